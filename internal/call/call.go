@@ -1,0 +1,86 @@
+// Package call is the vocabulary that hosts, analysers and guards share:
+// a Call comes in, is reduced to Effects, and gets a Verdict.
+package call
+
+import "time"
+
+// Skill is the name of the skill whose invocation arms the delegation guard.
+const Skill = "multi-agent-mux-loop"
+
+// The environment that run_loop gives each of its children.
+const (
+	EnvRun   = "LOOPGUARD_RUN"
+	EnvRole  = "LOOPGUARD_ROLE"
+	EnvRound = "LOOPGUARD_ROUND"
+)
+
+// Role is what a child process was started to do.
+type Role string
+
+// Of the roles, only Worker may change the workspace.
+const (
+	Planner  Role = "planner"
+	Worker   Role = "worker"
+	Reviewer Role = "reviewer"
+	Verify   Role = "verify"
+	Guardian Role = "guardian"
+)
+
+// Event is the moment at which the host ran the hook.
+type Event int
+
+// Ignored stands for every event that loopguard has no use for.
+const (
+	Ignored Event = iota
+	BeforeTool
+	AfterTool
+	Prompt
+)
+
+// Call is one hook payload, in no host's dialect.
+type Call struct {
+	Event      Event
+	Tool       string
+	ID         string // the host's id for this tool call
+	Session    string
+	Transcript string
+	Dir        string   // where relative paths start
+	Workspaces []string // the folders that the host has open
+	OwnDirs    []string // the host's plan, memory and artifact folders, as globs
+	Actions    []Action
+	// Message is what the user last typed, where the payload carries it.
+	Message *Message
+	// CanAsk is set when the host is known to show an "ask" reply to a person.
+	CanAsk bool
+	// SilentPass is set when the host would read its usual pass as a grant.
+	SilentPass bool
+}
+
+// ActionKind says how to read an Action's text.
+type ActionKind int
+
+// The kinds of action, each with what its Text holds.
+const (
+	Edit     ActionKind = iota + 1 // a path, or nothing when the call names none
+	Patch                          // a patch that names its files
+	Shell                          // shell text
+	Python                         // Python source
+	Schedule                       // the prompt of a job that runs later
+)
+
+// Action is one thing that a tool call asks for.
+type Action struct {
+	Kind   ActionKind
+	Text   string
+	Script string // Schedule: the file that the job runs
+}
+
+// Message is one message that the user typed.
+type Message struct {
+	// Text is the message as the model gets it, which may be an expansion of what was typed.
+	Text    string
+	Invokes bool      // it invokes the Skill
+	Time    time.Time // zero when the source gives none
+	// Repeated is set when the host sends the same message again with later calls.
+	Repeated bool
+}

@@ -1,0 +1,54 @@
+// Package child runs one program so that nothing it starts outlives it, or us.
+package child
+
+import (
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"time"
+)
+
+// Grace is how long a program has between TERM and KILL.
+const Grace = 5 * time.Second
+
+// Job is a program to run.
+type Job struct {
+	Argv           []string
+	Dir            string
+	Env            []string // added to our own
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Grace, if set, replaces the package's.
+	Grace time.Duration
+	// Hold stays open until the last of the job's processes is gone, even if we are killed.
+	Hold *os.File
+}
+
+// Shell is the command line that runs text, which is the user's own, in the shell.
+func Shell(text string) []string {
+	if runtime.GOOS != "windows" {
+		return []string{"/bin/sh", "-c", text}
+	}
+	if sh, err := exec.LookPath("sh"); err == nil {
+		return []string{sh, "-c", text}
+	}
+	return []string{"cmd", "/c", text}
+}
+
+// Self is a path that runs this program again.
+func Self() (string, error) {
+	if runtime.GOOS == "linux" {
+		// This one still works after an upgrade has replaced the file.
+		if _, err := os.Stat("/proc/self/exe"); err == nil {
+			return "/proc/self/exe", nil
+		}
+	}
+	return os.Executable()
+}
+
+func (j Job) attach(cmd *exec.Cmd) {
+	cmd.Dir = j.Dir
+	cmd.Env = append(cmd.Environ(), j.Env...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = j.Stdin, j.Stdout, j.Stderr
+}

@@ -1,0 +1,68 @@
+// Package cli is the loopguard command: the table of its subcommands, one file each.
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"loopguard/internal/ui"
+	"loopguard/internal/workspace"
+)
+
+var commands = []ui.Command{
+	{Name: "validate", Args: "[FILE] [--json]", Run: validate,
+		Summary: "check hook and config files, for CI"},
+	{Name: "status", Args: "[--json]", Run: status,
+		Summary: "show the loop and the guards in this workspace"},
+	{Name: "pause", Args: "[DURATION]", Run: pauseGuard,
+		Summary: "lift the delegation guard in this workspace, for 15m by default"},
+	{Name: "unpause", Run: unpauseGuard,
+		Summary: "end a pause"},
+	{Name: "hook", Args: "[--host NAME]",
+		Summary: "judge one tool call from stdin; hosts run this"},
+	{Name: "version", Args: "[--json]", Run: ui.Version,
+		Summary: "name the commit that this was built from"},
+}
+
+const about = `loopguard is a hook for coding agents. It keeps an orchestrator from editing
+files while a loop runs.`
+
+// Main runs the command and returns its exit status.
+func Main(args []string) int {
+	if isHook(args) {
+		return runHook(args)
+	}
+	return ui.Report("loopguard", dispatch(args))
+}
+
+func dispatch(args []string) error {
+	args = ui.SpellOut(args)
+	if len(args) == 0 || args[0] == "help" {
+		fmt.Printf("%s\n\nusage: loopguard COMMAND\n\n%s", about, ui.Listing(commands))
+		return nil
+	}
+	command, ok := ui.Find(commands, args[0])
+	if !ok {
+		return ui.Usage(fmt.Errorf("unknown command %q", args[0]), "loopguard help lists the commands")
+	}
+	return command.Call("loopguard", args[1:])
+}
+
+// isHook also takes a bare loopguard, with or without flags, when a program is feeding it.
+func isHook(args []string) bool {
+	args = ui.SpellOut(args)
+	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		return args[0] == "hook"
+	}
+	return !ui.IsTerminal(os.Stdin)
+}
+
+// here is the workspace that the user is in.
+func here() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", ui.Failed(err, "cd into the project first")
+	}
+	return workspace.Root(dir), nil
+}

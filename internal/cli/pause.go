@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"fmt"
+	"time"
+
+	"loopguard/internal/marker"
+	"loopguard/internal/pause"
+	"loopguard/internal/ui"
+)
+
+const (
+	defaultPause = 15 * time.Minute
+	stateHint    = "make loopguard's state folder writable, or point XDG_STATE_HOME at one that is"
+)
+
+func pauseGuard(flags ui.Flags, args []string) error {
+	operands, err := flags.Operands(args, 1)
+	if err != nil {
+		return err
+	}
+	length := defaultPause
+	if len(operands) == 1 {
+		if length, err = time.ParseDuration(operands[0]); err != nil || length <= 0 {
+			return ui.Usage(fmt.Errorf("%q is not a duration", operands[0]), "give a number with its unit, such as 90s, 15m or 2h")
+		}
+	}
+	root, err := guardedRoot()
+	if err != nil {
+		return err
+	}
+	until := time.Now().Add(length)
+	if err := pause.Set(root, until); err != nil {
+		return ui.Failed(err, stateHint)
+	}
+	fmt.Printf("The delegation guard is paused in %s until %s. loopguard unpause ends that.\n", ui.Line(root), until.Format(time.TimeOnly))
+	return nil
+}
+
+func unpauseGuard(flags ui.Flags, args []string) error {
+	if _, err := flags.Operands(args, 0); err != nil {
+		return err
+	}
+	root, err := guardedRoot()
+	if err != nil {
+		return err
+	}
+	if err := pause.Clear(root); err != nil {
+		return ui.Failed(err, stateHint)
+	}
+	fmt.Printf("The delegation guard is on in %s.\n", ui.Line(root))
+	return nil
+}
+
+// guardedRoot is the workspace of the loop that governs the user's folder, which
+// from inside a submodule is not the nearest one.
+func guardedRoot() (string, error) {
+	root, err := here()
+	if m, live := marker.Governing(root, func(dir string) bool { return dir == root }); err == nil && live {
+		return m.Root, nil
+	}
+	return root, err
+}

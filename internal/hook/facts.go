@@ -1,0 +1,127 @@
+package hook
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"loopguard/internal/call"
+	"loopguard/internal/config"
+	"loopguard/internal/guard"
+	"loopguard/internal/host"
+	"loopguard/internal/marker"
+	"loopguard/internal/pause"
+	"loopguard/internal/store"
+	"loopguard/internal/workspace"
+)
+
+// facts answers the guards' questions about one call. Each answer is fetched
+// when it is first asked for, so a call with no effects touches no file.
+type facts struct {
+	host *host.Host
+	call call.Call
+	warn func(message string)
+
+	workspaces []string
+	configs    map[string]*config.Config
+	signal     *signal
+}
+
+func newFacts(h *host.Host, c call.Call, warn func(string)) *facts {
+	return &facts{host: h, call: c, warn: warn}
+}
+
+// dir is where the call's relative paths start.
+func (f *facts) dir() string {
+	if filepath.IsAbs(f.call.Dir) {
+		return f.call.Dir
+	}
+	base, _ := os.Getwd() // without one, relative paths start at the root and lie in no workspace
+	if len(f.call.Workspaces) > 0 {
+		base = workspace.Join(base, f.call.Workspaces[0])
+	}
+	return workspace.Join(base, f.call.Dir)
+}
+
+// placed reports whether the payload says where the agent works.
+func (f *facts) placed() bool { return len(f.call.Workspaces) > 0 || f.call.Dir != "" }
+
+// roots lists the workspaces of the payload.
+func (f *facts) roots() []string {
+	if f.workspaces == nil {
+		for _, dir := range f.call.Workspaces {
+			f.workspaces = append(f.workspaces, workspace.Root(workspace.Join(f.dir(), dir)))
+		}
+	}
+	if f.workspaces == nil {
+		f.workspaces = []string{workspace.Root(f.dir())}
+	}
+	return f.workspaces
+}
+
+// conversation is the key under which messages, denials and grants are kept.
+func (f *facts) conversation() string {
+	if key := cmp.Or(os.Getenv(call.EnvRun), f.call.Session, f.call.Transcript); key != "" {
+		return key
+	}
+	return f.roots()[0]
+}
+
+func (f *facts) Caller() guard.Caller {
+	own := slices.Clone(f.call.OwnDirs)
+	for i, dir := range own {
+		if filepath.IsAbs(dir) {
+			own[i] = workspace.Resolve(dir)
+		}
+	}
+	return guard.Caller{
+		Run:     os.Getenv(call.EnvRun),
+		Role:    call.Role(os.Getenv(call.EnvRole)),
+		Home:    workspace.Resolve(store.Home()),
+		Roots:   f.roots(),
+		OwnDirs: own,
+	}
+}
+
+func (f *facts) Config(root string) *config.Config {
+	if c, ok := f.configs[root]; ok {
+		return c
+	}
+	c, problems := config.Load(root)
+	for _, problem := range problems {
+		f.warn(problem.String())
+	}
+	if f.configs == nil {
+		f.configs = map[string]*config.Config{}
+	}
+	f.configs[root] = &c
+	return &c
+}
+
+func (f *facts) Resolve(w call.Write) string { return workspace.Resolve(w.Path) }
+
+func (f *facts) LoopOver(path string) (guard.Loop, bool) {
+	loop, found := f.findLoop(path)
+	if !found {
+		return loop, false
+	}
+	_, paused := pause.Until(loop.Root)
+	return loop, !paused
+}
+
+func (f *facts) findLoop(path string) (guard.Loop, bool) {
+	if m, live := marker.Governing(path, func(dir string) bool { return slices.Contains(f.roots(), dir) }); live {
+		f.noteLoop(m)
+		return guard.Loop{Root: m.Root, Running: true, Run: m.Run}, true
+	}
+	root, armed := f.signalOver(path)
+	return guard.Loop{Root: root}, armed
+}
+
+// record reports a failure to store something, which never changes a verdict.
+func (f *facts) record(what string, err error) {
+	if err != nil {
+		f.warn("could not record " + what + ": " + err.Error())
+	}
+}

@@ -1,0 +1,93 @@
+package host
+
+import (
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// object is a JSON object split once into its members, so that looking up
+// many keys does not scan a large payload many times.
+type object []member
+
+type member struct {
+	key   string
+	value gjson.Result
+}
+
+func fields(value gjson.Result) object {
+	if !value.IsObject() {
+		return nil
+	}
+	o := make(object, 0, 16)
+	value.ForEach(func(key, value gjson.Result) bool {
+		o = append(o, member{key.Str, value})
+		return true
+	})
+	return o
+}
+
+// get returns the value of the first of keys that is there and not null.
+func (o object) get(keys ...string) gjson.Result {
+	for _, key := range keys {
+		for i := range o {
+			if o[i].key == key && o[i].value.Type != gjson.Null {
+				return o[i].value
+			}
+		}
+	}
+	return gjson.Result{}
+}
+
+func (o object) has(key string) bool { return o.get(key).Exists() }
+
+// text returns the first of keys that holds a string that is not empty.
+func (o object) text(keys ...string) string {
+	for _, key := range keys {
+		if text := o.get(key).Str; text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+// paths reads a list of folders.
+func (o object) paths(key string) []string {
+	var paths []string
+	for _, item := range o.get(key).Array() {
+		if item.Str != "" {
+			paths = append(paths, fromURI(item.Str))
+		}
+	}
+	return paths
+}
+
+func fromURI(path string) string {
+	rest, isURI := strings.CutPrefix(path, "file://")
+	if plain, err := url.PathUnescape(rest); isURI && err == nil {
+		return plain
+	}
+	return rest
+}
+
+// joinText reads message content: a string, or a list of parts with text.
+func joinText(content gjson.Result) string {
+	if !content.IsArray() {
+		return content.Str
+	}
+	var parts []string
+	for _, part := range content.Array() {
+		if text := part.Get("text").Str; text != "" {
+			parts = append(parts, text)
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+// timeOf is zero for anything but an RFC 3339 time.
+func timeOf(value gjson.Result) time.Time {
+	t, _ := time.Parse(time.RFC3339, value.Str)
+	return t
+}

@@ -1,0 +1,75 @@
+package proc
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// On Linux /proc is read directly. gopsutil, which serves the other systems,
+// would add its start-up to every tool call and hundreds of system calls to a lookup.
+
+// tick is the unit of start times in /proc, which is the same on every architecture that Go supports.
+const tick = time.Second / 100
+
+// Find looks up pid.
+func Find(pid int) (Process, bool) {
+	stat := read(pid, "stat")
+	// The name may itself hold spaces and brackets.
+	open, end := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
+	if open < 0 || end < open {
+		return Process{}, false
+	}
+	fields := strings.Fields(stat[end+1:])
+	if len(fields) < 20 {
+		return Process{}, false
+	}
+	_, uids, _ := strings.Cut(read(pid, "status"), "\nUid:\t")
+	uid, _, _ := strings.Cut(uids, "\t")
+	return Process{
+		PID:     pid,
+		Name:    stat[open+1 : end],
+		Zombie:  fields[0] == "Z" || fields[0] == "X",
+		Parent:  number(fields[1]),
+		Group:   number(fields[2]),
+		Session: number(fields[3]),
+		Started: booted().Add(time.Duration(number(fields[19])) * tick),
+		UID:     number(uid),
+	}, true
+}
+
+func booted() time.Time {
+	var up unix.Timespec
+	if unix.ClockGettime(unix.CLOCK_BOOTTIME, &up) != nil {
+		return time.Time{}
+	}
+	return time.Now().Round(0).Add(-time.Duration(up.Nano()))
+}
+
+func pids() []int {
+	entries, _ := os.ReadDir("/proc") // without /proc there is nothing to list
+	var found []int
+	for _, entry := range entries {
+		if pid := number(entry.Name()); pid > 0 {
+			found = append(found, pid)
+		}
+	}
+	return found
+}
+
+// read returns "" for a process that is gone or hidden.
+func read(pid int, file string) string {
+	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + file)
+	return string(data)
+}
+
+func number(text string) int {
+	n, err := strconv.Atoi(text)
+	if err != nil {
+		return -1
+	}
+	return n
+}

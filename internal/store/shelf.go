@@ -1,0 +1,128 @@
+package store
+
+import (
+	"encoding/hex"
+	"errors"
+	"hash/fnv"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// lockWait is shorter than the hook's time limit, so a stuck holder costs a record and no more.
+const lockWait = 1500 * time.Millisecond
+
+// Shelf is a folder of state records, one file for each key. Reading one takes
+// no lock and does not slow down as the shelf fills.
+type Shelf[T any] struct {
+	Name string
+	Keep int // how many of the newest records to keep; 0 keeps all
+}
+
+// Digest is a short stable name for a text. It resists accidents, not attacks.
+func Digest(parts ...string) string {
+	h := fnv.New128a()
+	for _, part := range parts {
+		h.Write([]byte(part))
+		h.Write([]byte{0})
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}
+
+func (s Shelf[T]) path(key string) (string, error) {
+	return StatePath(filepath.Join(s.Name, Digest(key)+".json"))
+}
+
+// Get returns the record for key. A damaged record counts as none.
+func (s Shelf[T]) Get(key string) (record T, ok bool) {
+	path, err := s.path(key)
+	if err == nil {
+		record, err = Load[T](path)
+	}
+	return record, err == nil
+}
+
+// Put stores the record for key.
+func (s Shelf[T]) Put(key string, record T) error {
+	return s.Update(key, func(old *T) { *old = record })
+}
+
+// Update changes the record for key under the shelf's lock, starting from the
+// zero record when there is none.
+func (s Shelf[T]) Update(key string, change func(*T)) error {
+	path, err := s.path(key)
+	if err != nil {
+		return err
+	}
+	lock, err := Lock(filepath.Dir(path)+".lock", lockWait)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	record, loadErr := Load[T](path)
+	change(&record)
+	if err := Save(path, record, 0o600); err != nil || s.Keep == 0 {
+		return err
+	}
+	// The kernel's file times are too coarse to order records written in one tick.
+	err = os.Chtimes(path, time.Time{}, time.Now())
+	if loadErr != nil {
+		err = errors.Join(err, prune(filepath.Dir(path), s.Keep))
+	}
+	return err
+}
+
+// Delete removes the record for key, if there is one.
+func (s Shelf[T]) Delete(key string) error {
+	path, err := s.path(key)
+	if err != nil {
+		return err
+	}
+	if err := os.Remove(path); !Missing(err) {
+		return err
+	}
+	return nil
+}
+
+// All returns the readable records, oldest first.
+func (s Shelf[T]) All() []T {
+	records := []T{}
+	dir, err := StatePath(s.Name)
+	if err != nil {
+		return records
+	}
+	for _, file := range oldestFirst(dir, 0) {
+		if record, err := Load[T](filepath.Join(dir, file.Name())); err == nil {
+			records = append(records, record)
+		}
+	}
+	return records
+}
+
+func prune(dir string, keep int) error {
+	var err error
+	files := oldestFirst(dir, keep)
+	for _, file := range files[:max(0, len(files)-keep)] {
+		err = errors.Join(err, os.Remove(filepath.Join(dir, file.Name())))
+	}
+	return err
+}
+
+// oldestFirst lists the records in dir, or nothing when there are no more than floor.
+func oldestFirst(dir string, floor int) []fs.FileInfo {
+	entries, _ := os.ReadDir(dir) // an unreadable shelf is an empty one
+	if len(entries) <= floor {
+		return nil
+	}
+	var files []fs.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && strings.HasSuffix(entry.Name(), ".json") {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
+	return files
+}

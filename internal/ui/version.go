@@ -1,0 +1,41 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+)
+
+// commit is set by the Makefile, through the linker.
+var commit string
+
+// Version is the version command of both programs.
+func Version(flags Flags, args []string) error {
+	asJSON := flags.Bool("json", false, "")
+	if _, err := flags.Operands(args, 0); err != nil {
+		return err
+	}
+	v := struct {
+		Commit   string `json:"commit"`
+		Go       string `json:"go"`
+		Platform string `json:"platform"`
+	}{cmp.Or(commit, revision(), "unknown"), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
+	if *asJSON {
+		return JSON(v)
+	}
+	fmt.Printf("loopguard %s (%s, %s)\n", v.Commit, v.Go, v.Platform)
+	return nil
+}
+
+// revision is the commit that a plain "go build" records.
+func revision() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				return setting.Value
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,144 @@
+// Package workspace answers where a path really leads, and which project it is in.
+package workspace
+
+import (
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"loopguard/internal/store"
+)
+
+const (
+	separator = string(filepath.Separator)
+	maxLinks  = 40   // the kernel's own limit
+	maxPath   = 4096 // no longer path can be opened
+)
+
+// Join is the absolute form of path as typed in dir. It keeps "..", whose
+// meaning depends on the symlinks before it.
+func Join(dir, path string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		path = store.Home() + path[1:]
+	}
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return strings.TrimSuffix(dir, separator) + separator + path
+}
+
+// Resolve follows the symlinks and ".." in an absolute path as the kernel
+// would. Unlike filepath.EvalSymlinks, it accepts files that do not exist yet.
+func Resolve(path string) string {
+	done, rest := splitRoot(path)
+	for links := 0; rest != "" && len(done) < maxPath; {
+		var name string
+		name, rest, _ = strings.Cut(rest, separator)
+		next := filepath.Join(done, name)
+		target, err := os.Readlink(next)
+		switch {
+		case err != nil || links == maxLinks:
+			done = next
+			continue
+		case filepath.IsAbs(target):
+			done, target = splitRoot(target)
+		}
+		links++
+		rest = target + separator + rest
+	}
+	return done
+}
+
+// ResolveEntry is Resolve for the name itself: a final symlink is not followed.
+func ResolveEntry(path string) string {
+	dir, name := filepath.Split(path)
+	return filepath.Join(Resolve(dir), name)
+}
+
+func splitRoot(path string) (root, rest string) {
+	volume := filepath.VolumeName(path)
+	return volume + separator, strings.TrimLeft(filepath.FromSlash(path[len(volume):]), separator)
+}
+
+// Upward yields a resolved path and then each folder above it.
+func Upward(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for yield(path) {
+			parent := filepath.Dir(path)
+			if parent == path {
+				return
+			}
+			path = parent
+		}
+	}
+}
+
+// GitRoot is the nearest folder with .git at or above a resolved path.
+func GitRoot(path string) (string, bool) {
+	for dir := range Upward(path) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir, true
+		}
+	}
+	return "", false
+}
+
+// Root is the workspace of someone who works in dir.
+func Root(dir string) string {
+	dir = Resolve(dir)
+	if root, ok := GitRoot(dir); ok {
+		return root
+	}
+	return dir
+}
+
+// IsLinkedWorktree tells a checkout made by "git worktree add" from a
+// submodule, whose .git is a file too but which belongs to its parent's tree.
+func IsLinkedWorktree(dir string) bool {
+	data, err := store.ReadFile(filepath.Join(dir, ".git"), maxPath)
+	if err != nil {
+		return false
+	}
+	gitDir := strings.TrimSpace(strings.TrimPrefix(string(data), "gitdir:"))
+	return filepath.Base(filepath.Dir(gitDir)) == "worktrees"
+}
+
+// Relative returns path below root, with slashes; "." for root itself.
+// Both must be clean and absolute.
+func Relative(root, path string) (string, bool) {
+	root = strings.TrimSuffix(root, separator)
+	if len(path) < len(root) || !sameName(path[:len(root)], root) {
+		return "", false
+	}
+	rest := path[len(root):]
+	if rest == "" || rest == separator {
+		return ".", true
+	}
+	return filepath.ToSlash(rest[1:]), rest[0] == filepath.Separator
+}
+
+// Contains reports whether path is root or lies below it.
+func Contains(root, path string) bool {
+	_, ok := Relative(root, path)
+	return ok && root != ""
+}
+
+func sameName(a, b string) bool {
+	foldsCase := runtime.GOOS == "darwin" || runtime.GOOS == "windows"
+	return a == b || foldsCase && strings.EqualFold(a, b)
+}
+
+// IsDir reports whether path leads to a folder.
+func IsDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().Type() == fs.ModeDir
+}
+
+// Exists reports whether there is anything, even a dangling symlink, at path.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
