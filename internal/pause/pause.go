@@ -16,7 +16,9 @@ type record struct {
 var shelf = store.Shelf[record]{Name: "pauses", Keep: 256}
 
 // Set pauses the guard in root until the given time.
-func Set(root string, until time.Time) error { return shelf.Put(root, record{Root: root, Until: until}) }
+func Set(root string, until time.Time) error {
+	return shelf.Put(root, record{Root: root, Until: until})
+}
 
 // Clear ends a pause.
 func Clear(root string) error { return shelf.Delete(root) }

@@ -1,0 +1,70 @@
+// Package kit runs the real binaries in a scratch world, for the tests.
+package kit
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+// Bin is the folder of the built binaries, once Main has run.
+var Bin string
+
+// Repo is the path of a file in the source tree.
+func Repo(parts ...string) string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(append([]string{filepath.Dir(file), "..", ".."}, parts...)...)
+}
+
+// Main builds the binaries and any extra packages as a release is built, and runs the tests.
+func Main(m *testing.M, extra ...string) int {
+	var err error
+	if Bin, err = os.MkdirTemp("", "lg-bin"); err == nil {
+		defer os.RemoveAll(Bin)
+		err = os.Chmod(Bin, 0o755) // some tests run them as another user
+	}
+	if err == nil {
+		build := exec.Command("go", append([]string{"build", "-trimpath", "-ldflags=-s -w", "-o", Bin + "/", "./cmd/..."}, extra...)...)
+		build.Dir, build.Stderr = Repo(), os.Stderr
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+		err = build.Run()
+	}
+	if err == nil {
+		err = linkTools()
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "building the binaries:", err)
+		return 1
+	}
+	return m.Run()
+}
+
+// tools are the machine's programs that tests may run.
+const tools = `sh bash git make cat chmod cp cut dd dirname basename echo env false find grep gzip head ln ls mkdir mkfifo mktemp
+	mv nohup printf ps pgrep python3 node perl awk rm rmdir sed seq setsid setpriv sleep sort tail tar tee test timeout touch tr
+	true truncate uname unshare mount wc xargs yes date kill install patch`
+
+func linkTools() error {
+	err := os.Mkdir(systemPath(), 0o755)
+	for _, tool := range strings.Fields(tools) {
+		if path, missing := exec.LookPath(tool); missing == nil {
+			err = errors.Join(err, os.Symlink(path, filepath.Join(systemPath(), tool)))
+		}
+	}
+	return err
+}
+
+// Need skips a test that compares against programs that this machine lacks.
+func Need(t testing.TB, programs ...string) {
+	t.Helper()
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil {
+			t.Skipf("%s is not installed", program)
+		}
+	}
+}
