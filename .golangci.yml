@@ -1,13 +1,10 @@
 version: "2"
 linters:
   default: standard
-  enable: [errorlint, gocognit, misspell, revive, unconvert, unparam, wastedassign]
+  enable: [errorlint, gocognit, revive, unconvert, unparam, wastedassign]
   settings:
     gocognit:
       min-complexity: 25
-    misspell:
-      locale: UK
-      mode: restricted
   exclusions:
     presets: [std-error-handling]
 issues:

@@ -1,11 +1,115 @@
 package call
 
+import "strings"
+
+// Unknown stands, inside any text, for a part that cannot be known without
+// running something. It is a Unicode noncharacter, so real text lacks it and
+// parsers carry it through as part of a word.
+const Unknown = "\ufdd0"
+
+// Known reports whether all of text is known.
+func Known(text string) bool { return !strings.Contains(text, Unknown) }
+
+// Show is text for a person, with each unknown part as an ellipsis.
+func Show(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case string(r) == Unknown:
+			return '…'
+		case r >= FirstTag:
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// FirstTag starts the private-use runes with which an analyser may follow Unknown, to note where the text came from.
+const FirstTag rune = 0xf0000
+
 // Effects is all that a call is known to do. Guards judge this, never text.
 type Effects struct {
-	Writes []Write
+	Writes   []Write   `json:"writes,omitempty"`
+	Signals  []Signal  `json:"signals,omitempty"`
+	Services []Service `json:"services,omitempty"`
+	// StartsLoop is set when the call runs run_loop with a task.
+	StartsLoop bool `json:"starts_loop,omitempty"`
 }
 
 // Write is a change to a file or to what a folder holds.
 type Write struct {
-	Path string // absolute, with symlinks and ".." still in it
+	// Path is absolute, with symlinks, ".." and glob characters still in it.
+	Path string `json:"path"`
+	// Entry means that the name itself changes: a symlink there is not followed.
+	Entry bool `json:"entry,omitempty"`
+	// Tree means that all below Path changes too.
+	Tree    bool `json:"tree,omitempty"`
+	Removes bool `json:"removes,omitempty"`
+	// Later is set in a scheduled job.
+	Later bool `json:"later,omitempty"`
+}
+
+// Signal is a signal that ends or stops processes.
+type Signal struct {
+	Targets Processes `json:"targets"`
+	Later   bool      `json:"later,omitempty"`
+}
+
+// Processes selects processes as pgrep does: every condition that is set must
+// hold, so the zero value selects them all.
+type Processes struct {
+	Host     bool     `json:"host,omitempty"` // the parent of the agent's shell
+	PIDs     []int    `json:"pids,omitempty"`
+	Parents  []int    `json:"parents,omitempty"`
+	Groups   []int    `json:"groups,omitempty"`
+	Sessions []int    `json:"sessions,omitempty"`
+	Users    []string `json:"users,omitempty"` // names or numbers
+	Filters  []Filter `json:"filters,omitempty"`
+	Newest   bool     `json:"newest,omitempty"`
+	Oldest   bool     `json:"oldest,omitempty"`
+}
+
+// Filter matches one field of a process against a regular expression.
+type Filter struct {
+	On      Field  `json:"on"`
+	Pattern string `json:"pattern"` // in Go's syntax
+	Invert  bool   `json:"invert,omitempty"`
+}
+
+// Field is a text by which a process can be looked up.
+type Field string
+
+// A row is a line of ps: the user and the pid, then the name or the command line.
+const (
+	ByName        Field = "name"
+	ByProgram     Field = "program" // the last part of the command line's first word
+	ByCommandLine Field = "command line"
+	ByShortRow    Field = "short ps row"
+	ByRow         Field = "ps row"
+)
+
+// Manager is what keeps a service running.
+type Manager string
+
+// With Machine, Login and Hermes the manager is itself what is operated.
+const (
+	Systemd     Manager = "systemd"
+	SystemdUser Manager = "systemd --user"
+	Launchd     Manager = "launchd"
+	PM2         Manager = "pm2"
+	Supervisor  Manager = "supervisor"
+	Container   Manager = "container"
+	Tmux        Manager = "tmux"
+	Screen      Manager = "screen"
+	Login       Manager = "login"
+	Hermes      Manager = "hermes"
+	Machine     Manager = "machine"
+)
+
+// Service is the stopping or restarting of a service, or its start.
+type Service struct {
+	Manager Manager `json:"manager"`
+	// Name may be a glob. Empty means the caller's own, or the manager's default.
+	Name   string `json:"name,omitempty"`
+	Starts bool   `json:"starts,omitempty"`
+	Later  bool   `json:"later,omitempty"`
 }

@@ -63,17 +63,16 @@ func encodeClaude(_ call.Call, v call.Verdict) Reply {
 }
 
 func claudeRecord(line gjson.Result) (call.Message, bool) {
-	if line.Get("type").Str != "user" {
+	if line.Get("type").Str != "user" || line.Get("message.content.0.type").Str == "tool_result" {
 		return call.Message{}, false
 	}
 	r := fields(line)
-	content := r.get("message").Get("content")
 	origin := r.get("origin").Get("kind").Str
 	if r.get("isMeta").Bool() || r.get("isSidechain").Bool() || r.get("isCompactSummary").Bool() ||
-		origin != "" && origin != "human" || content.Get(`#(type=="tool_result")`).Exists() {
+		origin != "" && origin != "human" {
 		return call.Message{}, false
 	}
-	m, ok := claudeMessage(joinText(content))
+	m, ok := claudeMessage(joinText(r.get("message").Get("content")))
 	m.Time = timeOf(r.get("timestamp"))
 	return m, ok
 }

@@ -43,14 +43,17 @@ func startsWithAny(text string, prefixes ...string) bool {
 
 // plainRecord reads the transcript lines that follow no host's format.
 func plainRecord(record gjson.Result) (call.Message, bool) {
+	if record.Get("type").Exists() {
+		return call.Message{}, false
+	}
 	r := fields(record)
 	text := joinText(r.get("content"))
 	m := typed(text)
 	m.Time = timeOf(r.get("timestamp", "created_at"))
-	if !r.has("role") && !r.has("type") && !r.has("source") {
+	if !r.has("role") && !r.has("source") {
 		// Nothing says who wrote it, so it can arm the guard but never lift it.
 		m.Invokes = slices.Contains(strings.Fields(text), "/"+call.Skill)
 		return m, m.Invokes
 	}
-	return m, r.text("role") == "user" && !r.has("type") && text != ""
+	return m, r.text("role") == "user" && text != ""
 }

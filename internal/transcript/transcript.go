@@ -5,7 +5,9 @@ package transcript
 import (
 	"bytes"
 	"io"
+	"strings"
 	"time"
+	"unsafe"
 
 	"loopguard/internal/call"
 	"loopguard/internal/store"
@@ -15,9 +17,12 @@ const (
 	// Window is how far back from the end a transcript is read.
 	Window = 1 << 20
 	chunk  = 16 << 10
+	// rareEnd is the end of the skill's name. A search is quickest when its first letter is rare.
+	rareEnd = "x-loop"
 )
 
 // Reader reads one line, and reports whether it is a message that the user typed.
+// It must not keep the line.
 type Reader func(line string) (call.Message, bool)
 
 // Found is a message with its place in the file.
@@ -53,7 +58,7 @@ type tail struct {
 }
 
 func (t *tail) invoked(read Reader) bool {
-	_, ok := t.last(Window, []byte(call.Skill), func(line string) (call.Message, bool) {
+	_, ok := t.last(Window, []byte(rareEnd), func(line string) (call.Message, bool) {
 		m, ok := read(line)
 		return m, ok && m.Invokes
 	})
@@ -100,7 +105,9 @@ func lastLine(data, needle []byte, read Reader) (Found, bool) {
 		start := bytes.LastIndexByte(data[:len(data)-1], '\n') + 1
 		line := bytes.TrimPrefix(data[start:], []byte(store.BOM))
 		if bytes.Contains(line, needle) {
-			if m, ok := read(string(line)); ok {
+			// Not copied, since fresh memory is what a short process pays most for.
+			if m, ok := read(unsafe.String(unsafe.SliceData(line), len(line))); ok {
+				m.Text = strings.Clone(m.Text)
 				return Found{Message: m, Offset: int64(start)}, true
 			}
 		}
