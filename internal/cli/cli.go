@@ -13,6 +13,10 @@ import (
 var commands = []ui.Command{
 	{Name: "validate", Args: "[FILE] [--json]", Run: validate,
 		Summary: "check hook and config files, for CI"},
+	{Name: "explain", Args: "[--in-loop] [--json] COMMAND", Run: explain,
+		Summary: "show a shell command's effects, verdict and rule, without running it"},
+	{Name: "check-job", Args: "[--prompt TEXT] [--script FILE]", Run: checkJob,
+		Summary: "for schedulers: exit 1 if a job would stop the agent's host"},
 	{Name: "status", Args: "[--json]", Run: status,
 		Summary: "show the loop and the guards in this workspace"},
 	{Name: "pause", Args: "[DURATION]", Run: pauseGuard,

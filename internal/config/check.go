@@ -11,24 +11,30 @@ import (
 // must not be able to make the hook run a command, or to switch a guard off.
 type workspacePart struct {
 	Delegation Delegation `toml:"delegation"`
+	Lifecycle  Lifecycle  `toml:"lifecycle"`
 	Loop       Loop       `toml:"loop"`
 }
 
 var userOnly = []string{"approvals", "observers", "agents", "restarts"}
 
-func (c *Config) workspacePart() workspacePart { return workspacePart{c.Delegation, c.Loop} }
+func (c *Config) workspacePart() workspacePart {
+	return workspacePart{c.Delegation, c.Lifecycle, c.Loop}
+}
 
-func (c *Config) setWorkspacePart(p workspacePart) { c.Delegation, c.Loop = p.Delegation, p.Loop }
+func (c *Config) setWorkspacePart(p workspacePart) {
+	c.Delegation, c.Lifecycle, c.Loop = p.Delegation, p.Lifecycle, p.Loop
+}
 
 func (c *Config) withoutLists() Config {
 	bare := *c
-	bare.Delegation.Allow = nil
+	bare.Delegation.Allow, bare.Lifecycle.Services = nil, nil
 	return bare
 }
 
 func (c *Config) withListsOf(earlier Config) Config {
 	all := *c
 	all.Delegation.Allow = slices.Concat(earlier.Delegation.Allow, c.Delegation.Allow)
+	all.Lifecycle.Services = slices.Concat(earlier.Lifecycle.Services, c.Lifecycle.Services)
 	return all
 }
 

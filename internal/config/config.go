@@ -13,12 +13,18 @@ const WorkspaceFile = ".loopguard.toml"
 // Config is every setting, with the defaults filled in.
 type Config struct {
 	Delegation Delegation `toml:"delegation"`
+	Lifecycle  Lifecycle  `toml:"lifecycle"`
 	Loop       Loop       `toml:"loop"`
 }
 
 // Delegation tunes the delegation guard.
 type Delegation struct {
 	Allow []string `toml:"allow"` // globs, from the workspace root, that anyone may write
+}
+
+// Lifecycle tunes the lifecycle guard.
+type Lifecycle struct {
+	Services []string `toml:"services"` // more that an agent may not stop
 }
 
 // Loop holds the defaults for run_loop's flags.

@@ -17,19 +17,35 @@ import (
 // Delegation denies writes in a loop's workspace to all but that loop's worker.
 func Delegation(effects *call.Effects, facts Facts) call.Verdict {
 	for _, write := range effects.Writes {
-		target := facts.Resolve(write)
-		loop, governed := facts.LoopOver(target)
-		if !governed {
+		if write.Later {
 			continue
 		}
-		caller := facts.Caller()
-		name, _ := workspace.Relative(loop.Root, target)
-		isWorker := caller.Role == call.Worker && loop.Run != "" && caller.Run == loop.Run
-		if !isWorker && !hostOwns(caller, target, name) && !anyCovers(facts.Config(loop.Root).Delegation.Allow, name) {
-			return delegationDenial(loop, caller, name)
+		target := facts.Resolve(write)
+		targets := []string{target}
+		if write.Tree {
+			targets = append(targets, slices.DeleteFunc(slices.Clone(facts.Caller().Roots), func(root string) bool { return !reaches(target, root) })...)
+		}
+		for _, target := range targets {
+			if v := judgeWrite(target, facts); v.Decision != call.Pass {
+				return v
+			}
 		}
 	}
 	return call.Verdict{}
+}
+
+func judgeWrite(target string, facts Facts) call.Verdict {
+	loop, governed := facts.LoopOver(target)
+	if !governed {
+		return call.Verdict{}
+	}
+	caller := facts.Caller()
+	name, _ := workspace.Relative(loop.Root, target)
+	isWorker := caller.Role == call.Worker && loop.Run != "" && caller.Run == loop.Run
+	if isWorker || hostOwns(caller, target, name) || anyCovers(facts.Config(loop.Root).Delegation.Allow, name) {
+		return call.Verdict{}
+	}
+	return delegationDenial(loop, caller, name)
 }
 
 func hostOwns(caller Caller, target, name string) bool {
@@ -76,8 +92,4 @@ func delegationDenial(loop Loop, caller Caller, name string) call.Verdict {
 		`a loop is live in this workspace, and only its worker may change %s. `+
 			`Follow it with run_loop.sh wait, and pass on what you want changed with run_loop.sh say "...". `+
 			`You can still read, test, and write outside the workspace.`, what))
-}
-
-func deny(rule, reason string) call.Verdict {
-	return call.Verdict{Decision: call.Deny, Rule: rule, Reason: "Blocked: " + reason}
 }

@@ -5,6 +5,7 @@ package guard
 import (
 	"loopguard/internal/call"
 	"loopguard/internal/config"
+	"loopguard/internal/proc"
 )
 
 // Facts is the world around one call.
@@ -17,6 +18,27 @@ type Facts interface {
 	Resolve(w call.Write) string
 	// LoopOver is the loop that governs a resolved path, unless a person has paused it.
 	LoopOver(path string) (Loop, bool)
+
+	// Ancestors lists the processes that the caller runs in, nearest first.
+	Ancestors() []proc.Described
+	AllProcesses() []proc.Described
+	UID(user string) (int, bool)
+	OwnServices() []call.Service
+	Gateway() Gateway
+}
+
+// Judge asks each guard in turn. The first to object decides.
+func Judge(effects *call.Effects, facts Facts) call.Verdict {
+	for _, guard := range []func(*call.Effects, Facts) call.Verdict{Lifecycle, Delegation} {
+		if v := guard(effects, facts); v.Decision != call.Pass {
+			return v
+		}
+	}
+	return call.Verdict{}
+}
+
+func deny(rule, reason string) call.Verdict {
+	return call.Verdict{Decision: call.Deny, Rule: rule, Reason: "Blocked: " + call.Show(reason)}
 }
 
 // Caller is the agent behind a call.

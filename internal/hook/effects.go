@@ -1,23 +1,49 @@
 package hook
 
 import (
+	"os"
+	"slices"
+
 	"loopguard/internal/call"
+	"loopguard/internal/patch"
+	"loopguard/internal/shell"
 	"loopguard/internal/workspace"
 )
 
-// effectsOf reduces a call's actions to what they would do.
-func effectsOf(f *facts) *call.Effects {
-	effects := &call.Effects{}
-	for _, action := range f.call.Actions {
-		effects.Writes = append(effects.Writes, call.Write{Path: f.editTarget(action.Text)})
+// effectsOf reduces a call's actions to what they would do, and says what it could not follow.
+func effectsOf(f *facts) (*call.Effects, []error) {
+	if len(f.call.Actions) == 0 {
+		return &call.Effects{}, nil
 	}
-	return effects
+	a := shell.New(shell.Env{Dir: f.dir(), Lookup: os.LookupEnv, InProject: f.inProject})
+	for _, action := range f.call.Actions {
+		switch action.Kind {
+		case call.Edit:
+			a.Effects.Writes = append(a.Effects.Writes, f.edit(action.Text))
+		case call.Patch:
+			for _, path := range patch.Paths(action.Text) {
+				a.Effects.Writes = append(a.Effects.Writes, f.edit(path))
+			}
+		case call.Shell:
+			a.Shell(action.Text)
+		case call.Python:
+			a.Python(action.Text)
+		case call.Schedule:
+			a.Job(action.Text, action.Script)
+		}
+	}
+	return &a.Effects, a.Problems
 }
 
-// editTarget takes an edit that names no file as a write to the workspace.
-func (f *facts) editTarget(path string) string {
+// edit takes an edit that names no file as a write to the workspace.
+func (f *facts) edit(path string) call.Write {
 	if path == "" {
-		return f.roots()[0]
+		return call.Write{Path: f.roots()[0]}
 	}
-	return workspace.Join(f.dir(), path)
+	return call.Write{Path: workspace.Join(f.dir(), path)}
+}
+
+func (f *facts) inProject(path string) bool {
+	path = workspace.Resolve(path)
+	return slices.ContainsFunc(f.roots(), func(root string) bool { return workspace.Contains(root, path) })
 }

@@ -12,6 +12,7 @@ import (
 	"loopguard/internal/host"
 	"loopguard/internal/marker"
 	"loopguard/internal/pause"
+	"loopguard/internal/proc"
 	"loopguard/internal/store"
 	"loopguard/internal/workspace"
 )
@@ -22,10 +23,13 @@ type facts struct {
 	host *host.Host
 	call call.Call
 	warn func(message string)
+	// readOnly keeps the facts from noting what they see.
+	readOnly bool
 
 	workspaces []string
 	configs    map[string]*config.Config
 	signal     *signal
+	ancestors  []proc.Described
 }
 
 func newFacts(h *host.Host, c call.Call, warn func(string)) *facts {
@@ -99,7 +103,12 @@ func (f *facts) Config(root string) *config.Config {
 	return &c
 }
 
-func (f *facts) Resolve(w call.Write) string { return workspace.Resolve(w.Path) }
+func (f *facts) Resolve(w call.Write) string {
+	if w.Entry {
+		return workspace.ResolveEntry(w.Path)
+	}
+	return workspace.Resolve(w.Path)
+}
 
 func (f *facts) LoopOver(path string) (guard.Loop, bool) {
 	loop, found := f.findLoop(path)

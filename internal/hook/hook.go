@@ -51,6 +51,12 @@ func handle(a *answer, f *facts) {
 	if f.call.Event != call.BeforeTool {
 		return
 	}
-	effects := effectsOf(f)
-	a.set(guard.Delegation(effects, f))
+	effects, problems := effectsOf(f)
+	a.set(guard.Judge(effects, f))
+	for _, problem := range problems {
+		a.failOpen(problem)
+	}
+	if effects.StartsLoop {
+		f.latestMessage() // an invocation with no time of its own must be seen before the run that answers it
+	}
 }

@@ -92,7 +92,7 @@ func (s *signal) answeredIn(root string) bool {
 
 // noteLoop remembers a loop that run_loop did not start, since it will leave no journal.
 func (f *facts) noteLoop(m marker.Marker) {
-	if m.Run == "" {
+	if m.Run == "" && !f.readOnly {
 		f.firstSeen(m.Root, strconv.Itoa(m.PID)+" "+m.Lstart, m.Started)
 	}
 }

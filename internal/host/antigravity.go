@@ -15,6 +15,9 @@ var antigravity = Host{
 			"write_to_file", "replace_file_content", "multi_replace_file_content", "notebook_edit", // as documented
 			"write_file", "edit_file", // from 1.5
 		},
+		Shell:    []string{"run_command"},
+		Python:   []string{"run_workflow"},
+		Schedule: []string{"schedule"},
 	},
 	OwnDirs: []string{"~/.gemini/antigravity*/{brain,knowledge}"},
 	detect: func(p object) bool {

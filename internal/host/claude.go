@@ -13,7 +13,9 @@ var claude = Host{
 	Name:  "claude",
 	Title: "Claude Code",
 	Tools: Tools{
-		Edit: []string{"Write", "Edit", "MultiEdit", "NotebookEdit"},
+		Edit:     []string{"Write", "Edit", "MultiEdit", "NotebookEdit"},
+		Shell:    []string{"Bash", "Monitor"},
+		Schedule: []string{"CronCreate", "ScheduleWakeup"},
 	},
 	OwnDirs: []string{"~/.claude/{plans,projects,todos,tasks,agent-memory}", ".claude/{plans,agent-memory,agent-memory-local}"},
 	decode:  decodeClaude,

@@ -34,7 +34,7 @@ type Reply struct {
 }
 
 // All lists the hosts in the order in which payloads are tested.
-var All = []*Host{&antigravity, &claude}
+var All = []*Host{&antigravity, &hermes, &claude}
 
 // Named returns the host with that name, or nil.
 func Named(name string) *Host {

@@ -1,7 +1,13 @@
 // Package proc tells what the system knows of a process: its identity and its relatives.
 package proc
 
-import "time"
+import (
+	"cmp"
+	"os"
+	"os/user"
+	"strconv"
+	"time"
+)
 
 // Process is one process as it was when it was looked up.
 type Process struct {
@@ -34,4 +40,52 @@ func Descendants(pid int) []Process {
 		delete(children, queue[0]) // pids that were reused during the scan could form a cycle
 	}
 	return found
+}
+
+// Described is a process with the texts by which ps and pgrep show it.
+type Described struct {
+	Process
+	CommandLine string
+	User        string
+}
+
+func describe(p Process) Described {
+	d := Described{Process: p, CommandLine: cmp.Or(commandLine(p.PID), p.Name), User: strconv.Itoa(p.UID)}
+	if p.UID == os.Getuid() {
+		d.User = cmp.Or(os.Getenv("USER"), d.User)
+	}
+	return d
+}
+
+// Ancestors lists this process's ancestors, nearest first.
+func Ancestors() []Described {
+	const most = 256 // a pid that is reused during the walk could form a cycle
+	found := []Described{}
+	for p, ok := Find(os.Getppid()); ok && len(found) < most; p, ok = Find(p.Parent) {
+		found = append(found, describe(p))
+	}
+	return found
+}
+
+// All lists every process.
+func All() []Described {
+	var found []Described
+	for _, pid := range pids() {
+		if p, ok := Find(pid); ok {
+			found = append(found, describe(p))
+		}
+	}
+	return found
+}
+
+// UID is the number of a user who is given by name or by number.
+func UID(name string) (int, bool) {
+	if name != "" && name == os.Getenv("USER") {
+		return os.Getuid(), true
+	}
+	if u, err := user.Lookup(name); err == nil {
+		name = u.Uid
+	}
+	uid, err := strconv.Atoi(name)
+	return uid, err == nil
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -41,12 +42,17 @@ func Find(pid int) (Process, bool) {
 	}, true
 }
 
-func booted() time.Time {
+// booted is read once, so that start times can be compared with each other exactly.
+var booted = sync.OnceValue(func() time.Time {
 	var up unix.Timespec
 	if unix.ClockGettime(unix.CLOCK_BOOTTIME, &up) != nil {
 		return time.Time{}
 	}
 	return time.Now().Round(0).Add(-time.Duration(up.Nano()))
+})
+
+func commandLine(pid int) string {
+	return strings.ReplaceAll(strings.TrimRight(read(pid, "cmdline"), "\x00"), "\x00", " ")
 }
 
 func pids() []int {

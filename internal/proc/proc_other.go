@@ -44,3 +44,8 @@ func pids() []int {
 	}
 	return found
 }
+
+func commandLine(pid int) string {
+	text, _ := (&process.Process{Pid: int32(pid)}).Cmdline() // another user's may be hidden
+	return text
+}

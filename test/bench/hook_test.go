@@ -36,11 +36,16 @@ func TestHook(t *testing.T) {
 	looping.StartLoop()
 	read := func() string { return kit.Claude("Read", `{"file_path":"{ws}/src/app.py"}`) }
 	edit := func() string { return kit.Edit("{ws}/src/app.py") }
+	pipeline := func() string {
+		return kit.Bash(`git log --oneline -20 2>&1 | grep -i "fix" | head -5 && go test ./... | tail -20`)
+	}
 	compare(t, 1000, []*subject{
 		{name: "an empty static Go program", w: quiet, argv: []string{filepath.Join(kit.Bin, "empty")}, stdin: read},
 		hook("a read", quiet, read, false),
 		hook("an edit", quiet, edit, false),
 		hook("an edit, 50 MB transcript", withTranscript(t, 50<<20), edit, false),
+		hook("a shell pipeline", quiet, pipeline, false),
+		hook("a shell pipeline in a loop", looping, pipeline, false),
 		hook("an edit in a loop", looping, edit, true),
 	})
 }

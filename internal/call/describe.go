@@ -1,0 +1,76 @@
+package call
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Describe puts each effect into words.
+func (e *Effects) Describe() []string {
+	lines := []string{}
+	add := func(text string, later bool) {
+		if later {
+			text += ", later"
+		}
+		lines = append(lines, Show(text))
+	}
+	for _, w := range e.Writes {
+		add(w.String(), w.Later)
+	}
+	for _, s := range e.Signals {
+		add("signal "+s.Targets.String(), s.Later)
+	}
+	for _, s := range e.Services {
+		add(s.String(), s.Later)
+	}
+	if e.StartsLoop {
+		add("start a loop", false)
+	}
+	return slices.Compact(lines)
+}
+
+func (w Write) String() string {
+	text := "write "
+	if w.Removes {
+		text = "remove "
+	}
+	if text += filepath.Clean(w.Path); w.Tree {
+		text += " and all below it"
+	}
+	return text
+}
+
+func (s Service) String() string {
+	verb := "stop or restart"
+	if s.Starts {
+		verb = "start"
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s %s %s", verb, s.Manager, s.Name))
+}
+
+func (p Processes) String() string {
+	var terms []string
+	add := func(set bool, text string) {
+		if set {
+			terms = append(terms, text)
+		}
+	}
+	add(p.Host, "the shell's parent")
+	add(len(p.PIDs) > 0, fmt.Sprint("pid ", p.PIDs))
+	add(len(p.Parents) > 0, fmt.Sprint("parent ", p.Parents))
+	add(len(p.Groups) > 0, fmt.Sprint("group ", p.Groups))
+	add(len(p.Sessions) > 0, fmt.Sprint("session ", p.Sessions))
+	add(len(p.Users) > 0, fmt.Sprint("user ", p.Users))
+	for _, f := range p.Filters {
+		add(!f.Invert, fmt.Sprintf("%s matches /%s/", f.On, f.Pattern))
+		add(f.Invert, fmt.Sprintf("%s does not match /%s/", f.On, f.Pattern))
+	}
+	add(p.Newest, "the newest")
+	add(p.Oldest, "the oldest")
+	if terms == nil {
+		return "every process"
+	}
+	return "processes: " + strings.Join(terms, ", ")
+}

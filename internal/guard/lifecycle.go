@@ -1,0 +1,118 @@
+package guard
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"loopguard/internal/call"
+	"loopguard/internal/ui"
+)
+
+// Lifecycle denies stopping, restarting or killing what the agent runs in. Nothing overrides it.
+func Lifecycle(effects *call.Effects, facts Facts) call.Verdict {
+	for _, signal := range effects.Signals {
+		if v := judgeSignal(signal, facts); v.Decision != call.Pass {
+			return v
+		}
+	}
+	for _, service := range effects.Services {
+		if v := judgeService(service, facts); v.Decision != call.Pass {
+			return v
+		}
+	}
+	return call.Verdict{}
+}
+
+func judgeSignal(signal call.Signal, facts Facts) call.Verdict {
+	const advice = "If you meant another process, kill it by its pid or by a pattern that matches it alone. Otherwise ask"
+	s, ok := newSelector(signal.Targets, facts)
+	if !ok {
+		return call.Verdict{}
+	}
+	if (signal.Later || facts.Gateway().Inside) && s.takesGateway() {
+		return lifecycleDenial("lifecycle.gateway", signal.Later, "kill the Hermes gateway", advice)
+	}
+	if p, found := s.victim(facts); found {
+		// The arguments are left out: they can hold secrets.
+		return lifecycleDenial("lifecycle.process", signal.Later, fmt.Sprintf("kill %s (pid %d)", ui.Clip(field(p, call.ByProgram), 60), p.PID), advice)
+	}
+	return call.Verdict{}
+}
+
+func judgeService(s call.Service, facts Facts) call.Verdict {
+	gateway := facts.Gateway()
+	switch {
+	// A job runs inside the gateway wherever it was created, so even starting one there replaces it.
+	case (s.Later || gateway.Inside && !s.Starts) && gateway.is(s):
+		return lifecycleDenial("lifecycle.gateway", s.Later, "stop or restart the Hermes gateway", "Ask")
+	case s.Starts || s.Manager == call.Hermes:
+		return call.Verdict{}
+	case s.Manager == call.Machine:
+		return lifecycleDenial("lifecycle.machine", s.Later, "shut down or restart this machine", "Ask")
+	}
+	what := func(name string) string {
+		return fmt.Sprintf("stop or restart %s (%s)", strings.TrimSuffix(name, ":"), s.Manager)
+	}
+	own := facts.OwnServices()
+	if i := slices.IndexFunc(own, func(o call.Service) bool { return o.Manager == s.Manager && names(s, o.Name) }); i >= 0 {
+		first := slices.IndexFunc(own, func(o call.Service) bool { return o.Manager == s.Manager })
+		if isSystemd(s) {
+			first = i
+		}
+		return lifecycleDenial("lifecycle.service", s.Later, what(own[first].Name), "Ask")
+	}
+	for _, name := range facts.Config(facts.Caller().Roots[0]).Lifecycle.Services {
+		// "Everything" under one manager says nothing of a service that may be under another.
+		if (s.Name != "*" || isSystemd(s)) && names(s, name) {
+			return lifecycleDenial("lifecycle.service", s.Later, what(name), "Ask")
+		}
+	}
+	return call.Verdict{}
+}
+
+func isSystemd(s call.Service) bool {
+	return s.Manager == call.Systemd || s.Manager == call.SystemdUser
+}
+
+// names reports whether the operation's name, which may be a glob, takes in the service called name.
+func names(s call.Service, name string) bool {
+	pattern, name := strings.ToLower(s.Name), strings.TrimSuffix(strings.ToLower(name), ".service")
+	if pattern == name || pattern == name+".service" {
+		return true
+	}
+	bare, _ := path.Match(pattern, name)
+	full, _ := path.Match(pattern, name+".service")
+	return bare || full && isSystemd(s)
+}
+
+// Gateway is what the environment says of the Hermes gateway.
+type Gateway struct {
+	Inside  bool
+	Profile string // empty for the default one
+}
+
+func (g Gateway) is(s call.Service) bool {
+	suffix := ""
+	if g.Profile != "" {
+		suffix = "-" + g.Profile
+	}
+	switch {
+	case s.Manager == call.Hermes:
+		return s.Name == "" || s.Name == "*" || strings.EqualFold(s.Name, g.Profile) || s.Name == "default" && g.Profile == ""
+	case s.Manager == call.Launchd:
+		return names(s, "ai.hermes.gateway"+suffix)
+	}
+	return (s.Name != "*" || isSystemd(s)) && s.Manager != call.Container && names(s, "hermes-gateway"+suffix)
+}
+
+func lifecycleDenial(rule string, later bool, what, advice string) call.Verdict {
+	subject, runs := "this command", "you run"
+	if later {
+		subject, runs = "this scheduled job", "the agent runs"
+	}
+	return deny(rule, fmt.Sprintf("%s would %s, which %s in. An agent that ends its own host is resumed and does it again: "+
+		"a restart loop. No option or approval overrides this. %s the user to run the command from a separate terminal.",
+		subject, what, runs, advice))
+}

@@ -1,0 +1,88 @@
+package shell
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"loopguard/internal/call"
+)
+
+const (
+	curlValues = "-H -d -X -u -A -e -b -F -T -w -m -x -K -r -C -E -o --output --output-dir --header --data --data-raw --data-binary " +
+		"--data-urlencode --json --request --user --url --proto --retry --max-time --connect-timeout --write-out --form"
+	wgetValues = "-O -t -T -U -e -i -w -l -A -R --output-document --header --user-agent --post-data --tries --timeout"
+)
+
+// archivers pack, unpack and download.
+var archivers = []row{
+	{name: "tar gtar bsdtar", raw: true, do: tar},
+	{name: "unzip", values: "-P -x", dir: "-d", unless: "-l -t -p -c -v -z -Z", do: writesHere},
+	{name: "zip", values: "-x -i -P -b", unless: "-sf -h", do: func(c *cmd) { c.write(call.Write{Path: first(c.operands)}) }},
+	{name: "7z 7za", verbs: "x|e", dir: "-o", unless: "-so", do: writesHere},
+	{name: "7z 7za", verbs: "a", do: writesFirstOrHere},
+	{name: "gzip gunzip bzip2 bunzip2 xz unxz pigz zstd unzstd lz4", values: "-S -T -p", unless: "-c --stdout --to-stdout -l --list -t --test -o", do: writesOperands},
+	{name: "zstd unzstd", out: "-o"},
+	{name: "curl", values: curlValues, out: "-D --dump-header -c --cookie-jar", do: curl},
+	{name: "wget", values: wgetValues, dir: "-P --directory-prefix", out: "-o -a --output-file", unless: "--spider -h -V", do: wget},
+}
+
+var tarOptions = row{values: "-f -T -X -I -b --file --exclude --exclude-from --files-from --strip-components --transform", dir: "-C --directory"}
+
+func tar(c *cmd) {
+	c.args, c.operands, c.row = withDashes(c.args), nil, &tarOptions
+	c.parse()
+	if c.has("-c -r -u -A --create --append --update --delete") {
+		c.write(call.Write{Path: c.value("-f --file")})
+	}
+	for _, dir := range c.all(c.row.dir) {
+		c.dir = chdir(c.dir, dir)
+	}
+	if c.has("-x --extract --get") && !c.has("-O --to-stdout --to-command --help") {
+		writesHere(c)
+	}
+	if c.has("--remove-files") {
+		writesOperands(c)
+	}
+}
+
+// withDashes rewrites tar's old style, in which the letters come first and their values after them.
+func withDashes(args []string) []string {
+	if len(args) == 0 || strings.HasPrefix(args[0], "-") {
+		return args
+	}
+	var options []string
+	rest := args[1:]
+	for _, letter := range args[0] {
+		options = append(options, "-"+string(letter))
+		if tarOptions.takesValue(last(options)) {
+			options, rest = append(options, first(rest)), from(rest, 1)
+		}
+	}
+	return slices.Concat(options, rest)
+}
+
+func curl(c *cmd) {
+	c.dir = chdir(c.dir, cmp.Or(c.value("--output-dir"), "."))
+	c.writeAll(c.all("-o --output"), call.Write{})
+	if c.has("-O --remote-name --remote-name-all") {
+		c.download()
+	}
+}
+
+func wget(c *cmd) {
+	if c.has("-O --output-document") {
+		c.dir = c.sc.dir
+		c.writeAll(c.all("-O --output-document"), call.Write{})
+	} else {
+		c.download()
+	}
+}
+
+// download writes each URL to a file of its own name.
+func (c *cmd) download() {
+	for _, url := range append(c.operands, c.all("--url -i")...) {
+		c.write(call.Write{Path: "./" + path.Base(url)})
+	}
+}

@@ -1,0 +1,246 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"loopguard/internal/call"
+	"loopguard/internal/workspace"
+)
+
+const (
+	copyValues  = "-t -S --target-directory --suffix"
+	rsyncValues = "-e -f -T -B --rsh --filter --exclude --include --exclude-from --include-from --files-from --link-dest --chmod --chown --port --timeout --bwlimit --rsync-path"
+)
+
+// fileTools create, copy, move and remove files.
+var fileTools = []row{
+	{name: "rm unlink", do: remove},
+	{name: "rmdir trash trash-put", do: func(c *cmd) { c.writeAll(c.operands, call.Write{Entry: true}) }},
+	{name: "rimraf del-cli", unless: "--dry-run", do: func(c *cmd) { c.writeAll(c.operands, call.Write{Entry: true, Removes: true, Tree: true}) }},
+	{name: "shred", values: "-n -s --iterations --size", do: writesOperands},
+	{name: "touch", values: "-r -d -t --reference --date", do: func(c *cmd) { writesOperands(c); printsNothing(c) }},
+	{name: "truncate", values: "-s -r --size --reference", do: writesOperands},
+	{name: "fallocate mkfifo", values: "-l -o -m --length --offset", do: writesOperands},
+	{name: "mkdir", values: "-m --mode", do: mkdir},
+	{name: "chmod", raw: true, do: chmod},
+	{name: "chown chgrp", do: func(c *cmd) { c.changeMetadata(from(c.operands, 1)) }},
+	{name: "chattr", raw: true, do: func(c *cmd) { c.write(call.Write{Path: last(from(c.args, 1))}) }},
+	{name: "setfacl", values: "-m -x -M -X --modify --remove --set", unless: "--test", do: writesOperands},
+	{name: "cp ditto", values: copyValues, do: copyFiles},
+	{name: "install", values: copyValues + " -m -o -g --mode --owner --group", do: install},
+	{name: "mv", values: copyValues, do: move},
+	{name: "ln link", values: copyValues, do: symlink},
+	{name: "rename", values: "-e -E", unless: "-n --no-act --nono --dry-run", do: func(c *cmd) { c.write(call.Write{Path: last(c.operands), Entry: true}) }},
+	{name: "rsync", values: rsyncValues, unless: "-n --dry-run --list-only", do: rsync},
+	{name: "scp", values: "-P -i -o -F -J -c -l -S", do: rsync},
+	{name: "dd", raw: true, do: dd},
+	{name: "split csplit", values: "-a -b -C -l -n -t -f", do: split},
+	{name: "find gfind", raw: true, do: find},
+	{name: "fd fdfind", raw: true, do: fd},
+}
+
+func remove(c *cmd) {
+	c.writeAll(c.operands, call.Write{Entry: true, Removes: true, Tree: c.has("-r -R --recursive")})
+	c.out = ""
+}
+
+func mkdir(c *cmd) {
+	for _, name := range c.operands {
+		c.makeDir(name)
+	}
+	c.out = ""
+}
+
+// chmod reads its arguments itself, since a mode such as -x looks like an option.
+func chmod(c *cmd) {
+	c.operands = nil
+	for _, arg := range c.args {
+		if strings.HasPrefix(arg, "--") || len(arg) > 1 && arg[0] == '-' && strings.Trim(arg[1:], "Rcfvh") == "" {
+			c.parseOption(arg, nil)
+		} else {
+			c.operands = append(c.operands, arg)
+		}
+	}
+	if c.has("--reference") {
+		c.operands = append([]string{unknown}, c.operands...)
+	}
+	c.changeMetadata(from(c.operands, 1))
+}
+
+func (c *cmd) changeMetadata(names []string) {
+	c.writeAll(names, call.Write{Tree: c.has("-R --recursive")})
+}
+
+// transfer is one source of a copy, with the path that it gets.
+type transfer struct{ source, target string }
+
+func (c *cmd) transfers() []transfer {
+	sources, target := c.operands, c.value("-t --target-directory")
+	intoFolder := target != ""
+	if !intoFolder {
+		if len(sources) < 2 {
+			return nil
+		}
+		sources, target = sources[:len(sources)-1], last(sources)
+		intoFolder = !c.has("-T --no-target-directory") &&
+			(len(sources) > 1 || strings.HasSuffix(target, "/") || workspace.IsDir(c.path(target)))
+	}
+	transfers := make([]transfer, len(sources))
+	for i, source := range sources {
+		transfers[i] = transfer{source, target}
+		if name := path.Base(source); intoFolder && name != ".." && target != "" {
+			transfers[i].target = strings.TrimSuffix(target, "/") + "/" + name
+		}
+	}
+	return transfers
+}
+
+func copyFiles(c *cmd) {
+	for _, t := range c.transfers() {
+		c.write(call.Write{Path: t.target})
+		c.a.save(c.path(t.target), c.input([]string{t.source}), false)
+	}
+	c.out = ""
+}
+
+func install(c *cmd) {
+	if c.has("-d --directory") {
+		mkdir(c)
+	} else {
+		copyFiles(c)
+	}
+}
+
+func move(c *cmd) {
+	for _, t := range c.transfers() {
+		c.write(call.Write{Path: t.target, Entry: true})
+		c.write(call.Write{Path: t.source, Entry: true, Tree: true})
+		c.a.save(c.path(t.target), c.input([]string{t.source}), false)
+	}
+	c.out = ""
+}
+
+func symlink(c *cmd) {
+	if len(c.operands) == 1 && !c.has("-t --target-directory") {
+		c.operands = append(c.operands, ".")
+	}
+	if c.has("-n --no-dereference") && len(c.operands) == 2 && !strings.HasSuffix(c.operands[1], "/") && c.operands[1] != "." {
+		c.options = append(c.options, option{name: "-T"})
+	}
+	for _, t := range c.transfers() {
+		c.write(call.Write{Path: t.target, Entry: true})
+	}
+}
+
+func isRemote(name string) bool {
+	before, _, found := strings.Cut(name, ":")
+	return found && !strings.Contains(before, "/")
+}
+
+func rsync(c *cmd) {
+	c.options = slices.DeleteFunc(c.options, func(o option) bool { return inList("-t -T", o.name) }) // not cp's
+	for _, t := range c.transfers() {
+		if c.name == "rsync" && strings.HasSuffix(t.source, "/") {
+			t.target = last(c.operands)
+		}
+		if !isRemote(t.target) {
+			c.write(call.Write{Path: t.target})
+		}
+		if c.has("--remove-source-files") && !isRemote(t.source) {
+			c.write(call.Write{Path: t.source})
+		}
+	}
+}
+
+func dd(c *cmd) {
+	for _, arg := range c.args {
+		if file, ok := strings.CutPrefix(arg, "of="); ok {
+			c.write(call.Write{Path: file})
+		}
+	}
+}
+
+func split(c *cmd) {
+	prefix := c.value("-f")
+	if c.name == "split" {
+		prefix = first(from(c.operands, 1))
+	}
+	c.write(call.Write{Path: prefix + "x" + unknown})
+}
+
+// findTests narrow a search to files whose names or ages are not known here.
+const findTests = "-name -iname -path -ipath -wholename -regex -iregex -lname -newer -newermt -mtime -mmin -atime -amin -ctime -cmin -size -empty -user -group -perm -links -inum -xtype"
+
+func find(c *cmd) {
+	args := c.args
+	for inList("-H -L -P -E -x", first(args)) {
+		args = args[1:]
+	}
+	n := slices.IndexFunc(args, func(arg string) bool { return strings.IndexAny(arg, "-(!") == 0 })
+	if n < 0 {
+		n = len(args)
+	}
+	roots, expression := orHere(args[:n]), args[n:]
+	found := below(roots)
+	takesAll := !slices.ContainsFunc(expression, func(arg string) bool { return inList(findTests, arg) })
+	out := printed(found...)
+	for ; len(expression) > 0; expression = expression[1:] {
+		switch action := expression[0]; {
+		case action == "-delete" && takesAll && !slices.Contains(args, "l"):
+			c.writeAll(roots, call.Write{Removes: true, Tree: true})
+		case action == "-delete":
+			c.writeAll(found, call.Write{Entry: true, Removes: true})
+		case inList("-fprint -fprint0 -fprintf -fls", action):
+			c.write(call.Write{Path: first(expression[1:])})
+		case inList("-exec -execdir -ok -okdir", action):
+			end := 1 + len(until(expression[1:], "; +"))
+			c.runForEach(expression[1:end], "{}", found)
+			expression, out = expression[end-1:], unknownLine
+		case inList("-printf -ls", action):
+			out = unknownLine
+		case inList(findTests, action) && action != "-empty" && len(expression) > 1:
+			expression = expression[1:] // its value is data
+		}
+	}
+	c.result = result{out: out}
+}
+
+// until is the arguments before the first of the listed words.
+func until(args []string, ends string) []string {
+	if i := slices.IndexFunc(args, func(arg string) bool { return inList(ends, arg) }); i >= 0 {
+		return args[:i]
+	}
+	return args
+}
+
+// runForEach runs a command once for each item, with the item in place of the placeholder.
+func (c *cmd) runForEach(template []string, placeholder string, items []string) {
+	for _, item := range items[:min(len(items), maxRounds)] {
+		argv := make([]string, len(template))
+		for i, arg := range template {
+			argv[i] = unknown
+			if c.a.spend(len(arg) + strings.Count(arg, placeholder)*len(item)) {
+				argv[i] = strings.ReplaceAll(arg, placeholder, item)
+			}
+		}
+		c.run(argv...)
+	}
+}
+
+func fd(c *cmd) {
+	search := until(c.args, "-x -X --exec --exec-batch")
+	template := until(from(c.args, len(search)+1), ";")
+	c.args, c.operands, c.row = search, nil, &row{values: "-e -t -E -d -S --extension --type --exclude --max-depth --changed-within"}
+	c.parse()
+	found := below(orHere(from(c.operands, 1)))
+	if len(template) == 0 {
+		c.out = printed(found...)
+		return
+	}
+	if !strings.Contains(strings.Join(template, " "), "{") {
+		template = append(slices.Clip(template), "{}")
+	}
+	c.runForEach(template, "{}", found)
+}

@@ -1,0 +1,119 @@
+package shell
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"loopguard/internal/call"
+	"loopguard/internal/workspace"
+)
+
+// gitCommands lists each subcommand under git's own name for it, such as git-stash.
+// Those that change only the index or the refs, such as add and commit, have no row.
+var gitCommands = []row{
+	{name: "git", stop: true, values: "-c --git-dir --namespace", dir: "-C --work-tree", do: git},
+	{name: "git-merge git-rebase git-pull git-cherry-pick git-revert git-am git-filter-branch git-filter-repo",
+		unless: "-h --dry-run --quit --show-current-patch --edit-todo --analyze", do: writesTree},
+	{name: "git-checkout", values: "-b -B --orphan --conflict", unless: "-h", do: gitCheckout},
+	{name: "git-switch", values: "-c -C --create --force-create", unless: "-h", do: gitCheckout},
+	{name: "git-restore", values: "-s --source", do: gitRestore},
+	{name: "git-reset", when: "--hard --merge --keep", do: writesTree},
+	{name: "git-clean", values: "-e --exclude", unless: "-n --dry-run -h", do: writesPathspecs},
+	{name: "git-stash", values: "-m --message", unless: "-h", do: gitStash},
+	{name: "git-apply", values: "-p -C --directory --include --exclude", unless: "-h --cached", do: gitApply},
+	{name: "git-rm", unless: "-n --dry-run --cached -h", do: writesPathspecs},
+	{name: "git-mv", unless: "-n --dry-run", do: writesOperands},
+	{name: "git-read-tree", when: "-u", do: writesTree},
+	{name: "git-checkout-index", unless: "--prefix", do: writesTree},
+	{name: "git-bisect", verbs: "good|bad|skip|reset|run|old|new", do: writesTree},
+	{name: "git-bisect", verbs: "start * *", unless: "--no-checkout", do: writesTree},
+	{name: "git-submodule", verbs: "add|update|deinit", do: writesTree},
+	{name: "git-sparse-checkout", verbs: "set|add|init|disable|reapply", do: writesTree},
+	{name: "git-subtree", verbs: "add|pull|merge", do: writesTree},
+	{name: "git-worktree", verbs: "add|remove|move", values: "-b -B --reason", do: writesFirstOrHere},
+	{name: "git-clone", values: "-b -o -c -j --branch --depth --origin --config --filter --reference --shallow-since", do: clone},
+	{name: "git-format-patch", dir: "-o --output-directory", unless: "--stdout --output", do: writesHere},
+	{name: "git-archive", out: "-o --output"},
+	{name: "git-diff git-log git-show git-format-patch", out: "--output"},
+	{name: "git-diff git-show git-log", when: "--name-only", do: printsFiles},
+	{name: "git-ls-files git-status", do: printsFiles},
+	{name: "git-grep", when: "-l --name-only --files-with-matches", do: printsFiles},
+	{name: "git-rev-parse", when: "--show-toplevel", do: func(c *cmd) { c.print(c.gitRoot()) }},
+	{name: "gh glab", verbs: "pr|mr checkout", values: "-R --repo", do: writesTree},
+	{name: "gh glab", verbs: "repo clone", do: func(c *cmd) { c.operands = c.operands[:len(c.operands)-len(c.afterDashes())]; clone(c) }},
+	{name: "gh", verbs: "run|release download", values: "-R -n -p --repo --name --pattern", dir: "-D --dir", unless: "-O --output", do: writesHere},
+}
+
+func git(c *cmd) {
+	if c.has("--git-dir") && !c.has("--work-tree") {
+		c.dir = unknown
+	}
+	if len(c.operands) > 0 {
+		c.run(append([]string{"git-" + c.operands[0]}, c.operands[1:]...)...)
+	}
+}
+
+func (c *cmd) gitRoot() string {
+	if !known(c.dir) {
+		return c.dir
+	}
+	return workspace.Root(c.dir)
+}
+
+func writesTree(c *cmd) { c.write(call.Write{Path: c.gitRoot()}) }
+
+func printsFiles(c *cmd) { c.out = printed(someFile) }
+
+// writesPathspecs takes git's special forms, and unknown names, as some file in the tree: git accepts no other.
+func writesPathspecs(c *cmd) {
+	for _, spec := range orHere(c.operands) {
+		if strings.HasPrefix(spec, ":") || strings.HasPrefix(spec, unknown) {
+			writesTree(c)
+		} else {
+			c.write(call.Write{Path: spec})
+		}
+	}
+}
+
+func gitCheckout(c *cmd) {
+	newBranch := c.has("-b -B -c -C --create --force-create --orphan --detach")
+	switch {
+	case len(c.afterDashes()) > 0:
+		c.operands = c.afterDashes()
+		writesPathspecs(c)
+	case len(c.operands) == 0 && !c.has("-f --force -p --patch"), newBranch && first(c.operands) == "HEAD":
+		// A new branch at the same commit changes no file.
+	default:
+		writesTree(c)
+	}
+}
+
+func restoresFiles(c *cmd) bool {
+	return len(c.operands) > 0 && (!c.has("-S --staged") || c.has("-W --worktree"))
+}
+
+func gitRestore(c *cmd) {
+	if restoresFiles(c) {
+		writesPathspecs(c)
+	}
+}
+
+func gitStash(c *cmd) {
+	if !inList("list show drop clear create store export", first(c.operands)) {
+		writesTree(c)
+	}
+}
+
+func gitApply(c *cmd) {
+	if !c.has("--check --stat --numstat --summary") || c.has("--apply") {
+		writesTree(c)
+	}
+}
+
+func clone(c *cmd) {
+	if len(c.operands) > 0 && !slices.Contains(c.args, "-h") {
+		c.write(call.Write{Path: cmp.Or(first(c.operands[1:]), "./"+strings.TrimSuffix(path.Base(c.operands[0]), ".git"))})
+	}
+}

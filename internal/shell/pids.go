@@ -1,0 +1,108 @@
+package shell
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"loopguard/internal/call"
+)
+
+// This file follows a list of processes down a pipeline, as in ps | grep | awk | xargs kill.
+// A step that is not understood makes the list unknown, so that it never selects too much.
+
+// printProcesses prints a narrowed copy of a list of processes.
+func (c *cmd) printProcesses(o origin, narrow func(*call.Processes)) {
+	p := *o.processes
+	p.Filters = slices.Clip(p.Filters)
+	narrow(&p)
+	if o.processes = &p; c.a.spend(64 * len(p.Filters)) {
+		c.out = printed(c.a.tag(o))
+	}
+}
+
+func (c *cmd) grepProcesses(o origin, patterns []string) {
+	translate := fromBasic
+	switch {
+	case c.name == "fgrep" || c.has("-F --fixed-strings"):
+		translate = regexp.QuoteMeta
+	case c.name != "grep" || c.has("-E -P --extended-regexp"):
+		translate = fromExtended
+	}
+	var choices []string
+	for _, pattern := range patterns {
+		// The shell's own pid is in no ancestor's row, so leaving it out changes nothing.
+		if !known(pattern) && pattern != shellPID || o.row == "" {
+			return
+		}
+		choices = append(choices, translate(pattern))
+	}
+	filter := call.Filter{On: o.row, Pattern: strings.Join(choices, "|"), Invert: c.has("-v --invert-match")}
+	if c.has("-w --word-regexp") {
+		filter.Pattern = `\b(?:` + filter.Pattern + `)\b`
+	}
+	filter = refine(filter, c.has("-x"), c.has("-i --ignore-case"))
+	c.printProcesses(o, func(p *call.Processes) { p.Filters = append(p.Filters, filter) })
+}
+
+// awkColumn understands programs of the form: conditions { print $N }.
+func (c *cmd) awkColumn(program string) {
+	brace := strings.LastIndexByte(program, '{')
+	action := strings.Trim(program[brace+1:], "}; \n")
+	if brace < 0 || !strings.HasPrefix(action, "print") || !isNumber(strings.TrimLeft(action, "print $")) {
+		return
+	}
+	o := c.a.originOf(c.stdin)
+	if o.processes == nil {
+		c.out = c.a.column(c.stdin)
+		return
+	}
+	var filters []call.Filter
+	for condition := range strings.SplitSeq(program[:brace], "&&") {
+		if condition = strings.TrimSpace(condition); condition == "" || strings.ReplaceAll(condition, " ", "") == "NR>1" {
+			continue
+		}
+		filter, ok := awkCondition(condition, o.row)
+		if !ok {
+			return
+		}
+		filters = append(filters, filter)
+	}
+	c.printProcesses(o, func(p *call.Processes) { p.Filters = append(p.Filters, filters...) })
+}
+
+// awkCondition reads /re/, !/re/, $N ~ /re/, $N !~ /re/ and $N == "text". Which column N is, is not followed.
+func awkCondition(text string, row call.Field) (call.Filter, bool) {
+	start := strings.IndexAny(text, `/"`)
+	if start < 0 || row == "" || len(text) < start+2 || text[len(text)-1] != text[start] || !known(text) || strings.Contains(text, "||") {
+		return call.Filter{}, false
+	}
+	operator, body := strings.Trim(text[:start], "$0123456789NF "), text[start+1:len(text)-1]
+	filter := call.Filter{On: row, Pattern: fromExtended(body), Invert: strings.HasPrefix(operator, "!")}
+	if strings.HasSuffix(operator, "=") {
+		filter.Pattern = "(^| )" + regexp.QuoteMeta(body) + "( |$)"
+	}
+	return filter, operator == "" || inList("! ~ !~ == !=", operator)
+}
+
+// fromExtended turns a POSIX extended expression into Go's syntax.
+func fromExtended(pattern string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(pattern, `\<`, `\b`), `\>`, `\b`)
+}
+
+// fromBasic does so for a basic expression, where a backslash makes these characters special and not the reverse.
+func fromBasic(pattern string) string {
+	const swapped = "|(){}+?"
+	var b strings.Builder
+	for i := 0; i < len(pattern); i++ {
+		escaped := pattern[i] == '\\' && i+1 < len(pattern)
+		if escaped {
+			i++
+		}
+		if escaped != (strings.IndexByte(swapped, pattern[i]) >= 0) {
+			b.WriteByte('\\')
+		}
+		b.WriteByte(pattern[i])
+	}
+	return fromExtended(b.String())
+}
