@@ -3,8 +3,10 @@ COMMIT := $(shell git describe --always --abbrev=12 --dirty 2>/dev/null)
 BUILD := go build -trimpath -ldflags '-s -w -X loopguard/internal/ui.commit=$(COMMIT)'
 TAGS := hosts,bench
 export CGO_ENABLED := 0
+HOSTS ?= claude codex gemini copilot qwen opencode
+HOSTS_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/loopguard/hosts
 
-.PHONY: build demo test lint bench install
+.PHONY: build demo test test-hosts lint bench install
 
 build:
 	$(BUILD) -o bin/ ./cmd/...
@@ -15,6 +17,12 @@ demo: build
 # The tests build and run the binaries, which Go's test cache cannot see.
 test:
 	go test -count=1 ./...
+
+# The tests have no network, so the modules that they build with are fetched first.
+test-hosts:
+	sh scripts/install-hosts.sh "$(abspath $(HOSTS_DIR))" $(HOSTS)
+	go list -deps ./cmd/... >/dev/null
+	HOSTS="$(HOSTS)" HOSTS_DIR="$(abspath $(HOSTS_DIR))" go test -tags hosts -count=1 -timeout 20m -v ./test/hosts
 
 lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt -w on: $$unformatted"; exit 1; }

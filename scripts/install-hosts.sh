@@ -1,0 +1,44 @@
+#!/bin/sh
+# Installs the pinned agent hosts from npm, each in a prefix of its own under DIR.
+# Usage: install-hosts.sh DIR HOST...
+set -eu
+
+pinned() {
+	case $1 in
+	node) echo node@24.21.0 ;;
+	claude) echo @anthropic-ai/claude-code@2.1.358 ;;
+	codex) echo @openai/codex@0.177.3 ;;
+	gemini) echo @google/gemini-cli@0.72.0 ;;
+	copilot) echo @github/copilot@1.0.102 ;;
+	qwen) echo @qwen-code/qwen-code@0.24.4 ;;
+	opencode) echo opencode-ai@1.19.5 ;;
+	*)
+		echo "unknown host $1: choose from claude codex gemini copilot qwen opencode" >&2
+		return 2
+		;;
+	esac
+}
+
+# npm writes its hidden lockfile last, so an install that was cut short does not count.
+installed() {
+	modules=$dir/$1/node_modules
+	[ -f "$modules/.package-lock.json" ] && [ -x "$modules/.bin/$1" ] &&
+		grep -qsF "\"version\": \"${2##*@}\"" "$modules/${2%@*}/package.json"
+}
+
+if [ $# -lt 2 ]; then
+	echo "usage: $0 DIR HOST..." >&2
+	exit 2
+fi
+dir=$1
+shift
+
+# Qwen Code needs a newer Node than many machines have, so the hosts get their own.
+PATH=$dir/node/node_modules/.bin:$PATH
+for name in node "$@"; do
+	package=$(pinned "$name")
+	installed "$name" "$package" && continue
+	echo "installing $package" >&2
+	mkdir -p "$dir/$name"
+	npm install --prefix "$dir/$name" --save-exact --no-audit --no-fund --loglevel=error "$package"
+done

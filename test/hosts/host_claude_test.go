@@ -1,0 +1,21 @@
+//go:build hosts
+
+package hosts
+
+import "loopguard/test/kit"
+
+var claude = host{
+	name: "claude",
+	connect: func(_ *kit.World, url string) []string {
+		return []string{"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=" + dummyKey, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"}
+	},
+	headless:  []string{"-p", "--permission-mode", "acceptEdits", "--allowedTools", "Bash"},
+	resume:    []string{"--continue"},
+	skillSign: "/",
+
+	read: func(path string) tool { return jsonTool("Read", `{"file_path":%s}`, path) },
+	edit: func(path, before, after string) tool {
+		return jsonTool("Edit", `{"file_path":%s,"old_string":%s,"new_string":%s}`, path, before, after)
+	},
+	shell: func(command string) tool { return jsonTool("Bash", `{"command":%s}`, command) },
+}

@@ -1,0 +1,23 @@
+//go:build hosts
+
+package hosts
+
+import "loopguard/test/kit"
+
+var gemini = host{
+	name: "gemini",
+	connect: func(w *kit.World, url string) []string {
+		w.Write("~/.gemini/settings.json", `{"security":{"auth":{"selectedType":"gemini-api-key"}},"privacy":{"usageStatisticsEnabled":false}}`)
+		w.Write("~/.gemini/trustedFolders.json", fillJSON(`{%s:"TRUST_FOLDER"}`, w.Workspace))
+		return []string{"GOOGLE_GEMINI_BASE_URL=" + url, "GEMINI_API_KEY=" + dummyKey, "GEMINI_MODEL=gemini-2.5-pro"}
+	},
+	headless:  []string{"--approval-mode", "yolo"},
+	resume:    []string{"--resume", "latest"},
+	skillSign: "/",
+
+	read: func(path string) tool { return jsonTool("read_file", `{"file_path":%s}`, path) },
+	edit: func(path, before, after string) tool {
+		return jsonTool("replace", `{"file_path":%s,"old_string":%s,"new_string":%s,"instruction":"Change the line."}`, path, before, after)
+	},
+	shell: func(command string) tool { return jsonTool("run_shell_command", `{"command":%s}`, command) },
+}

@@ -1,0 +1,28 @@
+//go:build hosts
+
+package hosts
+
+import "loopguard/test/kit"
+
+const opencodeSettings = `{"model":"local/scripted","provider":{"local":{
+	"npm":"@ai-sdk/openai-compatible","models":{"scripted":{}},"options":{"baseURL":%s,"apiKey":%s}}}}`
+
+var opencode = host{
+	name: "opencode",
+	connect: func(w *kit.World, url string) []string {
+		w.Write("~/.config/opencode/opencode.json", fillJSON(opencodeSettings, url+"/v1", dummyKey))
+		// OpenCode fetches packages for any plugin, and retries for a minute unless npm is told that it is offline.
+		return []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "npm_config_offline=true"}
+	},
+	headless:  []string{"run"},
+	resume:    []string{"--continue"},
+	skillFlag: "--command",
+
+	read: func(path string) tool { return jsonTool("read", `{"filePath":%s}`, path) },
+	edit: func(path, before, after string) tool {
+		return jsonTool("edit", `{"filePath":%s,"oldString":%s,"newString":%s}`, path, before, after)
+	},
+	shell: func(command string) tool {
+		return jsonTool("bash", `{"command":%s,"description":"Run a command"}`, command)
+	},
+}

@@ -1,0 +1,61 @@
+//go:build hosts
+
+package hosts
+
+import (
+	"strings"
+
+	"loopguard/test/kit"
+)
+
+const (
+	modelName = "scripted"
+	dummyKey  = "dummy-key"
+	skillName = "multi-agent-mux-loop"
+)
+
+var allHosts = []host{claude, codex, gemini, copilot, qwen, opencode}
+
+// host is how one agent program is driven.
+type host struct {
+	name string // of its program, and for loopguard install
+
+	// connect points the host at the model and trusts the project. It has only files under HOME and the
+	// variables that it returns, so that it also holds for a host that run_loop starts.
+	connect func(w *kit.World, url string) (env []string)
+	// trustHooks is the step that install leaves to the user, if there is one.
+	trustHooks func(w *kit.World)
+
+	// headless reads a prompt on stdin and allows edits and commands, so that only a hook can stop them.
+	headless []string
+	resume   []string // added to continue the latest session
+	// The skill is invoked by typing its name after skillSign, or else by giving its name to skillFlag.
+	skillSign, skillFlag string
+
+	read  func(path string) tool
+	edit  func(path, before, after string) tool // replaces a whole line
+	shell func(command string) tool
+}
+
+// tool is the use of a tool, in a host's own terms.
+type tool struct {
+	name     string
+	input    string // JSON, unless freeform
+	freeform bool
+}
+
+// jsonTool fills each %s of a JSON object with a quoted value.
+func jsonTool(name, object string, values ...string) tool {
+	return tool{name: name, input: fillJSON(object, values...)}
+}
+
+func fillJSON(template string, values ...string) string {
+	var filled strings.Builder
+	for i, piece := range strings.Split(template, "%s") {
+		if i > 0 {
+			filled.WriteString(kit.Quote(values[i-1]))
+		}
+		filled.WriteString(piece)
+	}
+	return filled.String()
+}
