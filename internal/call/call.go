@@ -50,6 +50,8 @@ type Call struct {
 	Actions    []Action
 	// Message is what the user last typed, where the payload carries it.
 	Message *Message
+	// LoadsSkill is the host's time, if this call loads the Skill in a way that the user may have asked for.
+	LoadsSkill time.Time
 	// CanAsk is set when the host is known to show an "ask" reply to a person.
 	CanAsk bool
 	// SilentPass is set when the host would read its usual pass as a grant.
@@ -72,6 +74,7 @@ const (
 type Action struct {
 	Kind   ActionKind
 	Text   string
+	Dir    string // Shell: the folder to run in, if not the call's
 	Script string // Schedule: the file that the job runs
 }
 

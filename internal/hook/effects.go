@@ -25,7 +25,7 @@ func effectsOf(f *facts) (*call.Effects, []error) {
 				a.Effects.Writes = append(a.Effects.Writes, f.edit(path))
 			}
 		case call.Shell:
-			a.Shell(action.Text)
+			a.Shell(action.Text, action.Dir)
 		case call.Python:
 			a.Python(action.Text)
 		case call.Schedule:

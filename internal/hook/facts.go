@@ -58,6 +58,11 @@ func (f *facts) roots() []string {
 			f.workspaces = append(f.workspaces, workspace.Root(workspace.Join(f.dir(), dir)))
 		}
 	}
+	if f.workspaces == nil && !f.placed() && len(f.call.Actions) > 0 && filepath.IsAbs(f.call.Actions[0].Dir) {
+		if root, ok := workspace.GitRoot(workspace.Resolve(f.call.Actions[0].Dir)); ok {
+			f.workspaces = []string{root}
+		}
+	}
 	if f.workspaces == nil {
 		f.workspaces = []string{workspace.Root(f.dir())}
 	}

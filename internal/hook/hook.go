@@ -48,6 +48,9 @@ func Run(p Process, hostName string) (exit int) {
 
 func handle(a *answer, f *facts) {
 	f.noteMessage()
+	if f.call.Event == call.Prompt {
+		f.record("the host's call", host.NoteCall(f.host, f.roots()[0]))
+	}
 	if f.call.Event != call.BeforeTool {
 		return
 	}

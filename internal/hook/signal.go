@@ -22,7 +22,8 @@ type signal struct {
 	Digest  string        `json:"digest"` // of the text, which is never stored
 	Invokes bool          `json:"invokes"`
 	Time    time.Time     `json:"time"`
-	Roots   []string      `json:"workspaces,omitempty"` // where the agent was then; it may cd away
+	Roots   []string      `json:"workspaces,omitempty"`  // where the agent was then; it may cd away
+	Loaded  time.Time     `json:"skill_loaded,omitzero"` // by the host's clock
 }
 
 // sighting is when the hook first saw something that carries no time of its own.
@@ -41,19 +42,28 @@ func digest(m *call.Message) string { return store.Digest(strings.TrimSpace(m.Te
 
 func inLoop() bool { return os.Getenv(call.EnvRun) != "" }
 
+// sameMessage is how far apart a host's two reports of one typed line may be.
+const sameMessage = 2 * time.Second
+
 // noteMessage stores the user message that the call carries, and reports whether it is new.
 func (f *facts) noteMessage() bool {
+	if loaded := f.call.LoadsSkill; !loaded.IsZero() && !inLoop() {
+		f.record("the skill", messages.Update(f.conversation(), func(s *signal) { s.Loaded = loaded }))
+	}
 	m := f.call.Message
 	if m == nil || inLoop() {
 		return false
 	}
-	if m.Repeated {
-		last, _ := messages.Get(f.conversation())
-		// A plain tool call writes no file, unless it ends an invocation.
-		if last.Digest == digest(m) || f.call.Event != call.Prompt && !m.Invokes && !last.Invokes {
-			return false
-		}
+	last, _ := messages.Get(f.conversation())
+	same := last.Digest == digest(m)
+	// A plain tool call writes no file, unless it ends an invocation.
+	if m.Repeated && (same || f.call.Event != call.Prompt && !m.Invokes && !last.Invokes) {
+		return false
 	}
+	// Some hosts name the skill only in a first report, and send its expansion as the prompt.
+	sinceLoaded := m.Time.Sub(last.Loaded)
+	m.Invokes = m.Invokes || same && last.Invokes && time.Since(last.Time) < sameMessage ||
+		!last.Loaded.IsZero() && sinceLoaded >= 0 && sinceLoaded < sameMessage
 	s := signal{Digest: digest(m), Invokes: m.Invokes, Time: time.Now()}
 	if m.Invokes && f.placed() {
 		s.Roots = f.roots()

@@ -6,6 +6,9 @@ import (
 	"loopguard/internal/call"
 )
 
+// NamedHook is the key in Antigravity's hooks.json that loopguard owns. Each key there is one hook.
+const NamedHook = "mam-loop-delegation-guard"
+
 var antigravity = Host{
 	Name:  "antigravity",
 	Title: "Antigravity",
@@ -20,6 +23,21 @@ var antigravity = Host{
 		Schedule: []string{"schedule"},
 	},
 	OwnDirs: []string{"~/.gemini/antigravity*/{brain,knowledge}"},
+	Setup: Setup{
+		Programs: []string{"agy", "antigravity"}, Signs: []string{".agents/hooks.json", "~/.gemini/antigravity*"},
+		Project: ".agents/hooks.json", User: "~/.gemini/config/hooks.json", Also: []string{"hooks.json"},
+		Skills: sharedSkills, UserSkills: "~/.gemini/antigravity-cli/skills",
+		Root: NamedHook, Entry: typedEntry, Strict: true,
+		Events: []Event{
+			{Name: "PreToolUse", Kind: call.BeforeTool, Matchers: []string{
+				"file_change|edit_notebook|write_blob",
+				"write_to_file|replace_file_content|multi_replace_file_content|notebook_edit|write_file|edit_file|run_command|run_workflow|schedule",
+			}},
+			{Name: "PreInvocation", Kind: call.Prompt, Flat: true},
+		},
+		Step:   "trust the folder in Antigravity, and give headless runs --add-dir; agy -p /hooks lists what loaded",
+		Sample: `{"toolCall":{"name":"write_to_file"}}`,
+	},
 	detect: func(p object) bool {
 		return p.has("toolCall") || p.has("conversationId") && p.has("workspacePaths")
 	},
@@ -37,10 +55,8 @@ func decodeAntigravity(h *Host, p object) call.Call {
 		OwnDirs:    p.paths("artifactDirectoryPath"),
 	}
 	// A sub-agent's lastUserInput is empty, and a turn that a background task starts repeats the last one.
-	if text := p.text("lastUserInput"); text != "" {
-		m := antigravityMessage(text)
-		m.Repeated = true
-		c.Message = &m
+	if c.Message = message(inside(p.text("lastUserInput"), "USER_REQUEST")); c.Message != nil {
+		c.Message.Repeated = true
 	}
 	tool := fields(p.get("toolCall"))
 	switch event := p.text("hookEventName"); {
@@ -74,15 +90,6 @@ func antigravityRecord(line gjson.Result) (call.Message, bool) {
 		return call.Message{}, false
 	}
 	r := fields(line)
-	m := antigravityMessage(r.text("content"))
-	m.Time = timeOf(r.get("created_at"))
-	return m, r.text("source") == "USER_EXPLICIT" || !r.has("source")
-}
-
-// antigravityMessage leaves out the metadata, which can hold a whole skill.
-func antigravityMessage(text string) call.Message {
-	if request, ok := between(text, "USER_REQUEST"); ok {
-		text = request
-	}
-	return typed(text)
+	// What follows the request is metadata, which can hold a whole skill.
+	return recorded(inside(r.text("content"), "USER_REQUEST"), r.get("created_at"), oneOf(r.text("source"), "USER_EXPLICIT", ""))
 }

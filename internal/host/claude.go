@@ -9,13 +9,24 @@ import (
 	"loopguard/internal/call"
 )
 
+var claudeTools = Tools{
+	Edit:     []string{"Write", "Edit", "MultiEdit", "NotebookEdit"},
+	Shell:    []string{"Bash", "Monitor"},
+	Schedule: []string{"CronCreate", "ScheduleWakeup"},
+	Optional: []string{"MultiEdit"},
+}
+
 var claude = Host{
 	Name:  "claude",
 	Title: "Claude Code",
-	Tools: Tools{
-		Edit:     []string{"Write", "Edit", "MultiEdit", "NotebookEdit"},
-		Shell:    []string{"Bash", "Monitor"},
-		Schedule: []string{"CronCreate", "ScheduleWakeup"},
+	Tools: claudeTools,
+	Setup: Setup{
+		Programs: []string{"claude"}, Signs: []string{".claude", "~/.claude"},
+		Project: ".claude/settings.json", User: "~/.claude/settings.json", Also: []string{".claude/settings.local.json"},
+		HomeVariable: "CLAUDE_CONFIG_DIR", HomeDir: "~/.claude",
+		Skills: ".claude/skills", UserSkills: "~/.claude/skills",
+		Root: "hooks", Events: claudeEvents, Entry: typedEntry,
+		Step: "restart claude, in the project's root: elsewhere it loads no project hook",
 	},
 	OwnDirs: []string{"~/.claude/{plans,projects,todos,tasks,agent-memory}", ".claude/{plans,agent-memory,agent-memory-local}"},
 	decode:  decodeClaude,
@@ -36,19 +47,22 @@ func decodeClaude(h *Host, p object) call.Call {
 func decodeClaudeShape(h *Host, p object) call.Call {
 	c := call.Call{
 		ID:         p.text("tool_use_id"),
-		Session:    p.text("session_id"),
+		Session:    p.text("session_id", "sessionId"),
 		Transcript: p.text("transcript_path"),
 		Dir:        p.text("cwd"),
 	}
-	switch p.text("hook_event_name") {
-	case "PreToolUse", "":
+	switch p.text("hook_event_name", "hookEventName") {
+	case "PreToolUse", "preToolUse", "BeforeTool", "":
 		c.Event = call.BeforeTool
-		h.Tools.read(&c, p.text("tool_name"), p.get("tool_input"))
-	case "UserPromptSubmit", "UserPromptExpansion":
-		c.Event = call.Prompt
-		// With agent_id, the prompt is a sub-agent's task.
-		if m, ok := claudeMessage(p.text("prompt")); ok && !p.has("agent_id") {
-			c.Message = &m
+		// Hosts that run Claude Code's hooks give their tools its names.
+		if h.Tools.read(&c, p.text("tool_name"), p.get("tool_input")); c.Actions == nil {
+			claudeTools.read(&c, c.Tool, p.get("tool_input"))
+		}
+	case "PostToolUse", "postToolUse", "AfterTool":
+		c.Event = call.AfterTool
+	case "UserPromptSubmit", "UserPromptExpansion", "BeforeAgent", "beforeSubmitPrompt":
+		if c.Event = call.Prompt; !p.has("agent_id") { // or it is a sub-agent's task
+			c.Message = message(p.text("prompt"))
 		}
 	}
 	return c
@@ -74,18 +88,9 @@ func claudeRecord(line gjson.Result) (call.Message, bool) {
 		origin != "" && origin != "human" {
 		return call.Message{}, false
 	}
-	m, ok := claudeMessage(joinText(r.get("message").Get("content")))
-	m.Time = timeOf(r.get("timestamp"))
-	return m, ok
-}
-
-// claudeMessage reports false for the texts that Claude Code sends in the user's name.
-func claudeMessage(text string) (call.Message, bool) {
-	m := typed(text)
-	if startsWithAny(text, "<command-message>", "<command-name>") {
-		name, _ := between(text, "command-name")
-		m.Invokes = isSkill(strings.TrimPrefix(name, "/"))
+	m, ok := recorded(joinText(r.get("message").Get("content")), r.get("timestamp"), true)
+	if startsWithAny(m.Text, "<command-message>", "<command-name>") {
+		m.Invokes = isSkill(strings.TrimPrefix(inside(m.Text, "command-name"), "/"))
 	}
-	return m, text != "" && !startsWithAny(text, "<task-notification>", "<system-reminder>", "<local-command-",
-		"<bash-stdout>", "<bash-stderr>", "<teammate-message", "[Request interrupted by user")
+	return m, ok
 }

@@ -1,10 +1,6 @@
 package host
 
-import (
-	"strings"
-
-	"loopguard/internal/call"
-)
+import "loopguard/internal/call"
 
 var hermes = Host{
 	Name:  "hermes",
@@ -16,9 +12,20 @@ var hermes = Host{
 		Schedule: []string{"cronjob", "cronjob_manage"},
 	},
 	OwnDirs: []string{"~/.hermes/{memories,plans}", ".hermes/plans"},
+	Setup: Setup{
+		Programs: []string{"hermes"}, Signs: []string{"~/.hermes"},
+		User: "~/.hermes/config.yaml", HomeVariable: "HERMES_HOME", HomeDir: "~/.hermes", UserSkills: "~/.hermes/skills",
+		Format: YAML, Root: "hooks",
+		Events: []Event{
+			{Name: "pre_tool_call", Kind: call.BeforeTool, Matchers: []string{"write_file|patch|terminal|execute_code|cronjob|cronjob_manage"}},
+			{Name: "pre_llm_call", Kind: call.Prompt},
+		},
+		Entry:  `{"command":%s,"timeout":300}`,
+		Step:   "run hermes --accept-hooks once, then restart the gateway from a terminal: it skips hooks that were not accepted",
+		Sample: `{"hook_event_name":"pre_tool_call","tool_name":"write_file"}`,
+	},
 	detect: func(p object) bool {
-		event := p.text("hook_event_name")
-		return event == "pre_tool_call" || event == "post_tool_call" || event == "pre_llm_call"
+		return oneOf(p.text("hook_event_name"), "pre_tool_call", "post_tool_call", "pre_llm_call")
 	},
 	decode: decodeHermes,
 	encode: encodeHermes,
@@ -33,12 +40,9 @@ func decodeHermes(h *Host, p object) call.Call {
 		h.Tools.read(&c, p.text("tool_name"), p.get("tool_input"))
 	case "pre_llm_call":
 		c.Event = call.Prompt
-		text := strings.TrimSpace(joinText(extra.get("user_message")))
-		m := typed(text)
-		m.Invokes = m.Invokes || strings.HasPrefix(text, `[IMPORTANT: The user has invoked the "`+call.Skill+`" skill`)
-		isNotice := startsWithAny(text, "[IMPORTANT: Background process", "[SYSTEM:")
-		if text != "" && !isNotice && extra.text("platform") != "subagent" {
-			c.Message = &m
+		if m := message(joinText(extra.get("user_message"))); m != nil && extra.text("platform") != "subagent" {
+			m.Invokes = m.Invokes || startsWithAny(m.Text, `[IMPORTANT: The user has invoked the "`+call.Skill+`" skill`)
+			c.Message = m
 		}
 	}
 	return c

@@ -18,6 +18,7 @@ type Host struct {
 	Tools Tools
 	// OwnDirs are globs for the plans and memory that the host keeps, from ~ or from the workspace root.
 	OwnDirs []string
+	Setup   Setup
 
 	// detect recognises a payload by keys that no host before it in All sends.
 	detect func(p object) bool
@@ -34,7 +35,9 @@ type Reply struct {
 }
 
 // All lists the hosts in the order in which payloads are tested.
-var All = []*Host{&antigravity, &hermes, &claude}
+var All = []*Host{
+	&antigravity, &windsurf, &cline, &cursor, &hermes, &opencode, &droid, &gemini, &codex, &qwen, &vscode, &copilot, &claude,
+}
 
 // Named returns the host with that name, or nil.
 func Named(name string) *Host {

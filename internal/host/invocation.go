@@ -1,6 +1,7 @@
 package host
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -9,9 +10,35 @@ import (
 	"loopguard/internal/call"
 )
 
-// typed is a message as the user typed it.
-func typed(text string) call.Message {
-	return call.Message{Text: text, Invokes: startsWithCommand(text)}
+// isTyped reports false for the texts that hosts send in the user's name.
+func isTyped(text string) bool {
+	return strings.TrimSpace(text) != "" && !startsWithAny(text,
+		"<task-notification>", "<system-reminder>", "<system_notification>", "<subagent_notification>", "<session_context>",
+		"<local-command-", "<bash-stdout>", "<bash-stderr>", "<teammate-message", "[Request interrupted by user",
+		"[IMPORTANT: Background process", "[SYSTEM:")
+}
+
+// message reads a prompt, and is nil unless the user typed it.
+func message(text string) *call.Message {
+	if !isTyped(text) {
+		return nil
+	}
+	return &call.Message{Text: text, Invokes: startsWithCommand(text)}
+}
+
+// recorded is message for a transcript's record, where the host may say more of who wrote it.
+func recorded(text string, time gjson.Result, byUser bool) (call.Message, bool) {
+	return call.Message{Text: text, Invokes: startsWithCommand(text), Time: timeOf(time)}, byUser && isTyped(text)
+}
+
+// expandsSkill recognises the skill's text where a host puts it in place of the command.
+func expandsSkill(text string) bool {
+	for line := range strings.Lines(text) {
+		if dir, ok := strings.CutPrefix(line, "Base directory for this skill: "); ok {
+			return filepath.Base(strings.TrimSpace(dir)) == call.Skill
+		}
+	}
+	return false
 }
 
 // startsWithCommand reports whether text is the slash command. Anywhere but at
@@ -29,11 +56,12 @@ func isSkill(name string) bool {
 	return name == call.Skill || strings.HasSuffix(name, ":"+call.Skill)
 }
 
-// between returns the text inside the first <tag>...</tag>.
-func between(text, tag string) (string, bool) {
-	_, rest, found := strings.Cut(text, "<"+tag+">")
-	inner, _, _ := strings.Cut(rest, "</"+tag+">")
-	return inner, found
+// inside returns what is in the first <tag>...</tag>, or all of text if it has none.
+func inside(text, tag string) string {
+	if _, rest, found := strings.Cut(text, "<"+tag+">"); found {
+		text, _, _ = strings.Cut(rest, "</"+tag+">")
+	}
+	return text
 }
 
 func startsWithAny(text string, prefixes ...string) bool {
@@ -48,12 +76,11 @@ func plainRecord(record gjson.Result) (call.Message, bool) {
 	}
 	r := fields(record)
 	text := joinText(r.get("content"))
-	m := typed(text)
-	m.Time = timeOf(r.get("timestamp", "created_at"))
+	m, ok := recorded(text, r.get("timestamp", "created_at"), r.text("role") == "user")
 	if !r.has("role") && !r.has("source") {
 		// Nothing says who wrote it, so it can arm the guard but never lift it.
 		m.Invokes = slices.Contains(strings.Fields(text), "/"+call.Skill)
 		return m, m.Invokes
 	}
-	return m, r.text("role") == "user" && text != ""
+	return m, ok
 }

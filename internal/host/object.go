@@ -2,6 +2,7 @@ package host
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -91,3 +92,5 @@ func timeOf(value gjson.Result) time.Time {
 	t, _ := time.Parse(time.RFC3339, value.Str)
 	return t
 }
+
+func oneOf(text string, choices ...string) bool { return slices.Contains(choices, text) }

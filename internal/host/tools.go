@@ -8,7 +8,6 @@ import (
 
 	"loopguard/internal/call"
 	"loopguard/internal/patch"
-	"loopguard/internal/workspace"
 )
 
 // Tools names a host's tools by what they do. Any other tool has no effects.
@@ -17,10 +16,17 @@ type Tools struct {
 	Shell    []string
 	Python   []string
 	Schedule []string
+
+	// The rest is for checking matchers.
+	Optional      []string    // only some builds have these
+	Aliases       [][2]string // a tool, and another name by which a matcher may take it
+	IgnoreMatcher bool
 }
 
-// Guarded lists the tools that the hook must see.
-func (t *Tools) Guarded() []string { return slices.Concat(t.Edit, t.Shell, t.Python, t.Schedule) }
+// Required lists the tools that a matcher must send to the hook.
+func (t *Tools) Required() []string {
+	return slices.DeleteFunc(slices.Concat(t.Edit, t.Shell), func(name string) bool { return slices.Contains(t.Optional, name) })
+}
 
 // Hosts spell the same argument in many ways, and change the spelling between
 // versions, but no spelling means two things. So one list serves them all.
@@ -40,7 +46,7 @@ func (t *Tools) read(c *call.Call, name string, args gjson.Result) {
 	case slices.Contains(t.Edit, name):
 		c.Actions = edits(unwrap(args))
 	case slices.Contains(t.Shell, name):
-		readShell(c, unwrap(args))
+		c.Actions = commands(unwrap(args))
 	case slices.Contains(t.Python, name):
 		c.Actions = []call.Action{{Kind: call.Python, Text: unquote(fields(unwrap(args)).text("code", "Script"))}}
 	case slices.Contains(t.Schedule, name):
@@ -71,36 +77,29 @@ func editOf(path string) call.Action {
 	return call.Action{Kind: call.Edit, Text: fromURI(unquote(path))}
 }
 
-func readShell(c *call.Call, args gjson.Result) {
-	o := fields(args)
-	if dir := fromURI(unquote(o.text(dirKeys...))); dir != "" {
-		if len(c.Workspaces) == 0 && c.Dir != "" {
-			c.Workspaces = []string{c.Dir}
-		}
-		if c.Dir != "" {
-			dir = workspace.Join(c.Dir, dir)
-		}
-		c.Dir = dir
-	}
-	commands := args
+func commands(args gjson.Result) []call.Action {
+	o, list := fields(args), args
+	action := call.Action{Kind: call.Shell, Dir: fromURI(unquote(o.text(dirKeys...)))}
 	if o != nil {
-		commands = o.get(commandKeys...)
+		list = o.get(commandKeys...)
 	}
 	if o.has("commands") {
-		commands = unwrap(commands)
-	} else if o != nil && commands.IsArray() { // one program with its arguments
-		c.Actions = []call.Action{{Kind: call.Shell, Text: quoteWords(commands)}}
-		return
+		list = unwrap(list)
+	} else if o != nil && list.IsArray() { // one program with its arguments
+		action.Text = quoteWords(list)
+		return []call.Action{action}
 	}
-	for _, command := range commands.Array() {
-		text := command.Str
+	var actions []call.Action
+	for _, command := range list.Array() {
+		action.Text = command.Str
 		if parts := fields(command); parts != nil {
-			text = parts.text("command") + " " + quoteWords(parts.get("args"))
+			action.Text = parts.text("command") + " " + quoteWords(parts.get("args"))
 		} else if o.has("CommandLine") {
-			text = unquote(text)
+			action.Text = unquote(action.Text)
 		}
-		c.Actions = append(c.Actions, call.Action{Kind: call.Shell, Text: text})
+		actions = append(actions, action)
 	}
+	return actions
 }
 
 func quoteWords(list gjson.Result) string {
@@ -115,7 +114,7 @@ func quoteWords(list gjson.Result) string {
 func ShellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 func job(o object) []call.Action {
-	if action := o.text("action"); action != "" && !slices.Contains([]string{"create", "add", "update", "edit"}, strings.ToLower(action)) {
+	if action := o.text("action"); action != "" && !oneOf(strings.ToLower(action), "create", "add", "update", "edit") {
 		return nil
 	}
 	return []call.Action{{Kind: call.Schedule, Text: unquote(o.text("prompt", "Prompt")), Script: o.text("script")}}

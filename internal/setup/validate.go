@@ -47,7 +47,7 @@ func Validate(file string) Validation {
 	for _, hook := range hooks {
 		groups = append(groups, hook.PreToolUse...)
 	}
-	for _, tool := range host.Named("antigravity").Tools.Guarded() {
+	for _, tool := range host.Named("antigravity").Tools.Required() {
 		if !slices.ContainsFunc(groups, func(g group) bool { return g.guards(tool) }) {
 			v.Problems = append(v.Problems, fmt.Sprintf("%s: no matcher sends the tool %s to loopguard", file, tool))
 		}

@@ -5,6 +5,7 @@
 package shell
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -72,10 +73,10 @@ func New(env Env) *Analyser {
 
 func (a *Analyser) top() *scope { return &scope{dir: a.env.Dir} }
 
-// Shell adds the effects of shell text. Text that is nested too deeply has none.
-func (a *Analyser) Shell(text string) {
+// Shell adds the effects of shell text, run in dir if that is not empty. Text that is nested too deeply has none.
+func (a *Analyser) Shell(text, dir string) {
 	before := a.Effects
-	a.source(a.top(), text, unknownLine)
+	a.source(&scope{dir: chdir(a.env.Dir, cmp.Or(dir, "."))}, text, unknownLine)
 	if errors.Is(a.spent, errTooDeep) {
 		a.Effects = before
 	}

@@ -14,7 +14,7 @@ func analyse(dir, text string) *Analyser {
 		Lookup:    func(name string) (string, bool) { return "/home/u", name == "HOME" },
 		InProject: func(path string) bool { return strings.HasPrefix(path, dir+"/") },
 	})
-	a.Shell(text)
+	a.Shell(text, "")
 	return a
 }
 

@@ -1,0 +1,79 @@
+package host
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"loopguard/internal/call"
+)
+
+var copilot = Host{
+	Name:  "copilot",
+	Title: "Copilot CLI",
+	Tools: Tools{
+		Edit:     []string{"create", "edit", "apply_patch", "str_replace_editor"},
+		Shell:    []string{"bash"},
+		Optional: []string{"str_replace_editor"},
+	},
+	OwnDirs: []string{"~/.copilot/session-state"},
+	Setup: Setup{
+		Programs: []string{"copilot"}, Signs: []string{"~/.copilot"},
+		Project: ".github/hooks/loopguard.json", User: "~/.copilot/hooks/loopguard.json",
+		HomeVariable: "COPILOT_HOME", HomeDir: "~/.copilot",
+		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
+		Format: Flat, Root: "hooks", Versioned: true,
+		Events: []Event{{Name: "preToolUse", Kind: call.BeforeTool}, {Name: "userPromptSubmitted", Kind: call.Prompt}},
+		Entry:  `{"type":"command","bash":%s,"timeoutSec":300}`,
+		Step:   "trust the folder when copilot asks: until then it skips the project's hooks",
+		Sample: `{"sessionId":"sample","toolName":"create","toolArgs":{}}`,
+	},
+	// The second form is what it sends to a hook that was written for Claude Code.
+	detect: func(p object) bool { return p.has("sessionId") || p.has("timestamp") && p.has("hook_event_name") },
+	decode: decodeCopilot,
+	encode: encodeCopilot,
+	record: copilotRecord,
+}
+
+func decodeCopilot(h *Host, p object) call.Call {
+	c := call.Call{Dir: p.text("cwd"), Session: p.text("sessionId")}
+	switch {
+	case p.has("hook_event_name"):
+		c = decodeClaudeShape(h, p)
+	case p.has("toolResult") || p.has("error"):
+	case p.has("toolName"):
+		c.Event = call.BeforeTool
+		h.Tools.read(&c, p.text("toolName"), p.get("toolArgs"))
+	case p.has("prompt"):
+		c.Event, c.Message = call.Prompt, message(p.text("prompt"))
+	}
+	// A sub-agent has a session of its own, but acts for the user of its parent's.
+	if parent := p.text("parentAgentId", "parent_agent_id"); parent != "" {
+		c.Session, c.Message = parent, nil
+	}
+	if m := c.Message; m != nil && strings.HasPrefix(m.Text, "The user explicitly invoked") {
+		m.Invokes = strings.Contains(m.Text, `<skill-context name="`+call.Skill+`">`)
+	}
+	if c.Transcript == "" && filepath.IsLocal(c.Session) {
+		c.Transcript = cmp.Or(os.Getenv("COPILOT_HOME"), "~/.copilot") + "/session-state/" + c.Session + "/events.jsonl"
+	}
+	return c
+}
+
+func encodeCopilot(_ call.Call, v call.Verdict) Reply {
+	if v.Decision == call.Pass {
+		return Reply{}
+	}
+	return jsonReply("permissionDecision", quote(v.Decision), "permissionDecisionReason", quote(v.Reason))
+}
+
+func copilotRecord(line gjson.Result) (call.Message, bool) {
+	if line.Get("type").Str != "user.message" || line.Get("agentId").Exists() {
+		return call.Message{}, false
+	}
+	source := line.Get("data.source").Str
+	return recorded(line.Get("data.content").Str, line.Get("timestamp"), source == "" || source == "user")
+}

@@ -1,0 +1,65 @@
+package host
+
+import (
+	"github.com/tidwall/gjson"
+
+	"loopguard/internal/call"
+)
+
+const cursorPass = `{"permission":"allow"}`
+
+var cursor = Host{
+	Name:  "cursor",
+	Title: "Cursor",
+	Tools: Tools{
+		Edit:     []string{"Write", "Delete", "StrReplace", "EditNotebook"},
+		Shell:    []string{"Shell"},
+		Optional: []string{"StrReplace", "EditNotebook"},
+	},
+	OwnDirs: []string{"~/.cursor/{plans,projects}", ".cursor/plans"},
+	Setup: Setup{
+		Programs: []string{"cursor", "cursor-agent"}, Signs: []string{".cursor", "~/.cursor"},
+		Project: ".cursor/hooks.json", User: "~/.cursor/hooks.json",
+		Skills: sharedSkills, UserSkills: "~/.cursor/skills",
+		Format: Flat, Root: "hooks", Versioned: true,
+		Events:  []Event{{Name: "preToolUse", Kind: call.BeforeTool}, {Name: "beforeSubmitPrompt", Kind: call.Prompt}},
+		Entry:   `{"command":%s,"timeout":300}`,
+		Missing: cursorPass,
+	},
+	detect: func(p object) bool {
+		return p.has("cursor_version") || p.has("conversation_id") && p.has("workspace_roots")
+	},
+	decode: decodeCursor,
+	encode: encodeCursor,
+	record: cursorRecord,
+}
+
+func decodeCursor(h *Host, p object) call.Call {
+	c := decodeClaudeShape(h, p)
+	c.Session, c.Workspaces = p.text("conversation_id", "session_id"), p.paths("workspace_roots")
+	if p.text("hook_event_name") == "beforeShellExecution" {
+		c.Event, c.Tool = call.BeforeTool, "Shell"
+		c.Actions = []call.Action{{Kind: call.Shell, Text: p.text("command")}}
+	}
+	return c
+}
+
+// encodeCursor never asks, which Cursor does not enforce. Its "allow" skips no prompt, and silence may block.
+func encodeCursor(c call.Call, v call.Verdict) Reply {
+	switch {
+	case v.Decision != call.Pass:
+		return jsonReply("permission", quote(call.Deny), "user_message", quote(v.Reason), "agent_message", quote(v.Reason))
+	case c.Event == call.Prompt:
+		return jsonReply("continue", "true")
+	case c.Event == call.AfterTool:
+		return jsonReply()
+	}
+	return Reply{Stdout: cursorPass + "\n"}
+}
+
+func cursorRecord(line gjson.Result) (call.Message, bool) {
+	if line.Get("role").Str != "user" {
+		return call.Message{}, false
+	}
+	return recorded(inside(joinText(line.Get("message.content")), "user_query"), line.Get("timestamp"), true)
+}

@@ -1,0 +1,51 @@
+package host
+
+import (
+	"strings"
+
+	"loopguard/internal/call"
+)
+
+// OpenCode has no command hooks. A plugin sends the arguments of its callbacks.
+var opencode = Host{
+	Name:  "opencode",
+	Title: "OpenCode",
+	Tools: Tools{
+		Edit:  []string{"write", "edit", "multiedit", "apply_patch", "patch"},
+		Shell: []string{"bash"},
+	},
+	OwnDirs: []string{"~/.local/share/opencode/plans", ".opencode/plans"},
+	Setup: Setup{
+		Programs: []string{"opencode"}, Signs: []string{".opencode", "opencode.json*", "~/.config/opencode"},
+		Project: ".opencode/plugins/loopguard.js", User: "~/.config/opencode/plugins/loopguard.js",
+		HomeVariable: "XDG_CONFIG_HOME", HomeDir: "~/.config",
+		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
+		Format: Plugin,
+		Events: []Event{{Name: "tool.execute.before", Kind: call.BeforeTool}, {Name: "chat.message", Kind: call.Prompt}},
+		Sample: `{"input":{"tool":"write"},"output":{"args":{}}}`,
+	},
+	detect: func(p object) bool { return p.get("input").IsObject() && p.has("output") },
+	decode: decodeOpenCode,
+	encode: func(_ call.Call, v call.Verdict) Reply { return encodeAntigravity(call.Call{}, v) },
+}
+
+func decodeOpenCode(h *Host, p object) call.Call {
+	input, output := fields(p.get("input")), fields(p.get("output"))
+	c := call.Call{ID: input.text("callID"), Session: input.text("sessionID"), Dir: p.text("directory")}
+	if input.has("tool") {
+		c.Event = call.BeforeTool
+		h.Tools.read(&c, input.text("tool"), output.get("args"))
+		return c
+	}
+	c.Event = call.Prompt
+	var typed []string
+	for _, part := range output.get("parts").Array() {
+		if text := part.Get("text").Str; text != "" && !part.Get("synthetic").Bool() {
+			typed = append(typed, text)
+		}
+	}
+	if c.Message = message(strings.Join(typed, "\n")); c.Message != nil {
+		c.Message.Invokes = c.Message.Invokes || isSkill(input.text("command")) || expandsSkill(c.Message.Text)
+	}
+	return c
+}

@@ -1,0 +1,59 @@
+package host
+
+import "loopguard/internal/call"
+
+// Setup says where a host reads its hooks and skills. A path starts at the
+// workspace root, or with "~/" at the home folder.
+type Setup struct {
+	// The host is there if one of Programs is on PATH, or one of the globs in Signs matches.
+	Programs, Signs []string
+
+	Project, User string   // the file to install into; Project is empty where there is none
+	Preferred     string   // the name of a file beside those that the host reads instead, if it exists
+	Also          []string // more files that it reads hooks from
+	// HomeVariable, where it is set, replaces HomeDir at the start of a path.
+	HomeVariable, HomeDir string
+
+	Skills, UserSkills string
+
+	Format Format
+	Root   string // the key that holds the events
+	Events []Event
+	// Entry is one hook in JSON, with %s for its command. The timeout is 300 s, which outlasts any wait for a person.
+	Entry     string
+	Versioned bool // the file needs "version": 1
+	Strict    bool // a comment or a trailing comma makes the host drop the whole file
+	// Missing is printed when the binary is not there, for a host that may read silence as a denial.
+	Missing string
+
+	Step string // what is left to the user after an install
+	// Sample is an edit that names no file, for a host that would not be recognised in a Claude-shaped one.
+	Sample string
+}
+
+// Format is how a host stores its hooks.
+type Format int
+
+// The formats.
+const (
+	Grouped Format = iota // JSON: each event lists {"matcher", "hooks": [entries]}
+	Flat                  // JSON: each event lists entries
+	YAML                  // as Flat, and the command is not run by a shell
+	Plugin                // a JavaScript module
+	Scripts               // a folder with one executable for each event
+)
+
+// Event is one of a host's hook events.
+type Event struct {
+	Name     string
+	Kind     call.Event
+	Matchers []string // one entry for each; without any, one entry for all tools
+	Flat     bool     // its entries are not grouped, though the file's others are
+}
+
+const (
+	typedEntry   = `{"type":"command","command":%s,"timeout":300}`
+	sharedSkills = ".agents/skills"
+)
+
+var claudeEvents = []Event{{Name: "PreToolUse", Kind: call.BeforeTool}, {Name: "UserPromptSubmit", Kind: call.Prompt}}

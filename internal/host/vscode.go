@@ -1,0 +1,35 @@
+package host
+
+import "slices"
+
+var vscodeTools = Tools{
+	Edit: []string{
+		"create_file", "replace_string_in_file", "multi_replace_string_in_file", "insert_edit_into_file",
+		"edit_notebook_file", "apply_patch", "create_directory", "editFiles",
+	},
+	Shell:         []string{"run_in_terminal", "runTerminalCommand"},
+	IgnoreMatcher: true,
+}
+
+var vscode = Host{
+	Name:  "vscode",
+	Title: "VS Code",
+	Tools: vscodeTools,
+	Setup: Setup{
+		Programs: []string{"code", "code-insiders"}, Signs: []string{"~/.vscode*/extensions/github.copilot*"},
+		Project: ".github/hooks/loopguard-vscode.json", User: "~/.copilot/hooks/loopguard-vscode.json",
+		Skills: sharedSkills, UserSkills: "~/.copilot/skills",
+		Format: Flat, Root: "hooks", Events: claudeEvents, Entry: typedEntry,
+	},
+	detect: detectVSCode,
+	decode: decodeClaudeShape,
+	encode: encodeClaude,
+	record: copilotRecord,
+}
+
+// detectVSCode has to tell it from Copilot CLI, which sends the same shape with other tools and no transcript.
+func detectVSCode(p object) bool {
+	tool := p.text("tool_name")
+	return p.has("hookEventName") && p.has("sessionId") || p.has("timestamp") && p.has("hook_event_name") &&
+		(p.has("transcript_path") || slices.Contains(vscodeTools.Edit, tool) || slices.Contains(vscodeTools.Shell, tool))
+}

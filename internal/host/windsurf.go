@@ -1,0 +1,53 @@
+package host
+
+import (
+	"strings"
+
+	"loopguard/internal/call"
+)
+
+// Windsurf has an event for each kind of tool, so its events are its tools' names.
+var windsurf = Host{
+	Name:  "windsurf",
+	Title: "Windsurf",
+	Tools: Tools{
+		Edit:  []string{"pre_write_code"},
+		Shell: []string{"pre_run_command"},
+	},
+	OwnDirs: []string{"~/.codeium/windsurf/{memories,brain}", "~/.windsurf/plans", ".windsurf/plans"},
+	Setup: Setup{
+		Programs: []string{"windsurf"}, Signs: []string{".windsurf", ".devin", "~/.codeium/windsurf"},
+		Project: ".windsurf/hooks.json", User: "~/.codeium/windsurf/hooks.json", Also: []string{".devin/hooks.json", "~/.codeium/hooks.json"},
+		Skills: ".windsurf/skills", UserSkills: "~/.codeium/windsurf/skills",
+		Format: Flat, Root: "hooks",
+		Events: []Event{
+			{Name: "pre_write_code", Kind: call.BeforeTool}, {Name: "pre_run_command", Kind: call.BeforeTool},
+			{Name: "pre_user_prompt", Kind: call.Prompt},
+		},
+		Entry:  `{"command":%s}`,
+		Sample: `{"agent_action_name":"pre_write_code","tool_info":{}}`,
+	},
+	detect: func(p object) bool { return p.has("agent_action_name") },
+	decode: decodeWindsurf,
+	encode: encodeWindsurf,
+}
+
+func decodeWindsurf(h *Host, p object) call.Call {
+	c := call.Call{Session: p.text("trajectory_id")}
+	switch event := p.text("agent_action_name"); {
+	case event == "pre_user_prompt":
+		c.Event, c.Message = call.Prompt, message(p.get("tool_info").Get("user_prompt").Str)
+	case strings.HasPrefix(event, "pre_"):
+		c.Event = call.BeforeTool
+		h.Tools.read(&c, event, p.get("tool_info"))
+	}
+	return c
+}
+
+// encodeWindsurf is the one reply that exits 2: Windsurf never reads stdout.
+func encodeWindsurf(_ call.Call, v call.Verdict) Reply {
+	if v.Decision == call.Pass {
+		return Reply{}
+	}
+	return Reply{Stderr: v.Reason + "\n", Exit: 2}
+}
