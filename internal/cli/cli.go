@@ -11,6 +11,12 @@ import (
 )
 
 var commands = []ui.Command{
+	{Name: "install", Args: installArgs, Run: install,
+		Summary: "add the hook and the skill to each host found, in this project or with --user for all"},
+	{Name: "uninstall", Args: installArgs, Run: uninstall,
+		Summary: "take them out again"},
+	{Name: "doctor", Args: "[--json]", Run: doctor,
+		Summary: "find out whether the hook is really on, with a fix for each fault"},
 	{Name: "validate", Args: "[FILE] [--json]", Run: validate,
 		Summary: "check hook and config files, for CI"},
 	{Name: "explain", Args: "[--in-loop] [--json] COMMAND", Run: explain,

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -14,17 +15,21 @@ func validate(flags ui.Flags, args []string) error {
 	if err != nil {
 		return err
 	}
+	root, err := here()
+	if err != nil {
+		return err
+	}
 	if len(files) == 0 {
-		root, err := here()
-		if err != nil {
-			return err
-		}
-		files = []string{filepath.Join(root, "hooks.json")}
+		files = setup.ProjectFiles(root)
+	}
+	if len(files) == 0 {
+		return ui.Failed(errors.New("no file in this project runs or configures loopguard"), "run loopguard install, or name a file")
 	}
 	var results []setup.Validation
 	exit := 0
 	for _, file := range files {
-		result := setup.Validate(file)
+		path, _ := filepath.Abs(file) // here has found the working folder
+		result := setup.Validate(root, path)
 		results = append(results, result)
 		if len(result.Problems) > 0 {
 			exit = ui.ExitFailed

@@ -25,7 +25,7 @@ var antigravity = Host{
 	OwnDirs: []string{"~/.gemini/antigravity*/{brain,knowledge}"},
 	Setup: Setup{
 		Programs: []string{"agy", "antigravity"}, Signs: []string{".agents/hooks.json", "~/.gemini/antigravity*"},
-		Project: ".agents/hooks.json", User: "~/.gemini/config/hooks.json", Also: []string{"hooks.json"},
+		Project: ".agents/hooks.json", User: "~/.gemini/config/hooks.json",
 		Skills: sharedSkills, UserSkills: "~/.gemini/antigravity-cli/skills",
 		Root: NamedHook, Entry: typedEntry, Strict: true,
 		Events: []Event{
@@ -35,8 +35,9 @@ var antigravity = Host{
 			}},
 			{Name: "PreInvocation", Kind: call.Prompt, Flat: true},
 		},
-		Step:   "trust the folder in Antigravity, and give headless runs --add-dir; agy -p /hooks lists what loaded",
-		Sample: `{"toolCall":{"name":"write_to_file"}}`,
+		Step:        "trust the folder in Antigravity, and give headless runs --add-dir; agy -p /hooks lists what loaded",
+		ProjectStep: true,
+		Sample:      `{"toolCall":{"name":"write_to_file"}}`,
 	},
 	detect: func(p object) bool {
 		return p.has("toolCall") || p.has("conversationId") && p.has("workspacePaths")

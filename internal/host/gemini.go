@@ -20,10 +20,11 @@ var gemini = Host{
 		Programs: []string{"gemini"}, Signs: []string{".gemini", "~/.gemini"},
 		Project: ".gemini/settings.json", User: "~/.gemini/settings.json",
 		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
-		Root:   "hooks",
-		Events: []Event{{Name: "BeforeTool", Kind: call.BeforeTool}, {Name: "BeforeAgent", Kind: call.Prompt}},
-		Entry:  `{"type":"command","command":%s,"timeout":300000}`,
-		Step:   "trust the folder when gemini asks, and start it in the project's root: elsewhere it loads no project hook",
+		Root:        "hooks",
+		Events:      []Event{{Name: "BeforeTool", Kind: call.BeforeTool}, {Name: "BeforeAgent", Kind: call.Prompt}},
+		Entry:       `{"type":"command","command":%s,"timeout":300000}`,
+		Step:        "trust the folder when gemini asks, and start it in the project's root: elsewhere it loads no project hook",
+		ProjectStep: true,
 	},
 	detect: func(p object) bool {
 		return oneOf(p.text("hook_event_name"), "BeforeTool", "AfterTool", "BeforeAgent")

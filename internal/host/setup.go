@@ -26,7 +26,8 @@ type Setup struct {
 	// Missing is printed when the binary is not there, for a host that may read silence as a denial.
 	Missing string
 
-	Step string // what is left to the user after an install
+	Step        string // what is left to the user after an install
+	ProjectStep bool   // only after one in a project
 	// Sample is an edit that names no file, for a host that would not be recognised in a Claude-shaped one.
 	Sample string
 }

@@ -1,62 +1,182 @@
-// Package setup checks the files through which hosts run the hook.
 package setup
 
 import (
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"loopguard/internal/call"
 	"loopguard/internal/config"
 	"loopguard/internal/host"
 	"loopguard/internal/store"
+	"loopguard/internal/workspace"
 )
 
 // Validation is what is wrong with one file.
 type Validation struct {
 	File     string   `json:"file"`
+	Host     string   `json:"host,omitempty"`
 	Problems []string `json:"problems"`
 }
 
-type group struct {
-	Matcher string
-	Hooks   []struct{ Command string }
+// ProjectFiles lists the files in a workspace that concern loopguard.
+func ProjectFiles(root string) []string {
+	var files []string
+	for _, h := range host.All {
+		p := place{h, root, false}
+		for _, file := range p.files() {
+			path := hookTargets(h, file, "")[0].path
+			if text, _, err := read(path); !p.inHome() && (err != nil || strings.Contains(text, "loopguard")) {
+				files = append(files, path)
+			}
+		}
+	}
+	// A plugin keeps its hooks in its root.
+	if text, _, _ := read(filepath.Join(root, "hooks.json")); strings.Contains(text, "loopguard") {
+		files = append(files, filepath.Join(root, "hooks.json"))
+	}
+	if path := filepath.Join(root, config.WorkspaceFile); workspace.Exists(path) {
+		files = append(files, path)
+	}
+	return files
 }
 
-// Validate checks a config file, or a hooks.json in Antigravity's format.
-func Validate(file string) Validation {
-	v := Validation{File: file, Problems: []string{}}
-	data, err := store.ReadFile(file, 1<<20)
-	if err == nil && filepath.Ext(file) == ".toml" {
+// Validate checks a host's hook config, or a config file of loopguard's own.
+func Validate(root, file string) Validation {
+	v := Validation{File: Short(root, file), Problems: []string{}}
+	text, exists, err := read(file)
+	switch {
+	case !exists:
+		v.add("there is no such file")
+	case filepath.Ext(file) == ".toml":
 		for _, problem := range config.Check(file) {
+			problem.File = v.File
 			v.Problems = append(v.Problems, problem.String())
 		}
-		return v
-	}
-	var hooks map[string]struct{ PreToolUse []group }
-	if err == nil {
-		err = json.Unmarshal(data, &hooks)
-	}
-	if err != nil {
-		v.Problems = append(v.Problems, file+": "+err.Error())
-		return v
-	}
-	var groups []group
-	for _, hook := range hooks {
-		groups = append(groups, hook.PreToolUse...)
-	}
-	for _, tool := range host.Named("antigravity").Tools.Required() {
-		if !slices.ContainsFunc(groups, func(g group) bool { return g.guards(tool) }) {
-			v.Problems = append(v.Problems, fmt.Sprintf("%s: no matcher sends the tool %s to loopguard", file, tool))
+	case err != nil:
+		v.add(err.Error())
+	default:
+		p := placeOf(root, file)
+		v.Host = p.Name
+		for _, problem := range p.check(file, text) {
+			v.add(problem)
 		}
 	}
 	return v
 }
 
-func (g group) guards(tool string) bool {
-	matched, _ := regexp.MatchString("^(?:"+g.Matcher+")$", tool)
-	return (matched || g.Matcher == "" || g.Matcher == "*") &&
-		slices.ContainsFunc(g.Hooks, func(h struct{ Command string }) bool { return strings.Contains(h.Command, "loopguard") })
+func (v *Validation) add(problem string) { v.Problems = append(v.Problems, v.File+": "+problem) }
+
+// placeOf tells whose file this is: by where it lies, else by the hooks in it.
+func placeOf(root, file string) place {
+	best, named := host.Fallback(), false
+	for _, h := range host.All {
+		for _, p := range places(h, root) {
+			if p.owns(file) {
+				return p
+			}
+		}
+		entries, _ := place{Host: h}.targetFor(file).installed() // another host's format is bound to fail
+		// Of the hosts that share a shape, Claude Code comes last, so it wins unless the line names another.
+		if i := slices.IndexFunc(entries, func(e entry) bool { return kindOf(h, e) == call.BeforeTool }); i >= 0 && !named {
+			best, named = h, entries[i].host == h.Name
+		}
+	}
+	return place{best, root, false}
+}
+
+func (p place) owns(file string) bool {
+	if p.inHome() {
+		return slices.Contains(p.files(), file)
+	}
+	name := filepath.ToSlash(file)
+	if p.Setup.Format == host.Scripts || filepath.Base(file) == p.Setup.Preferred {
+		return strings.Contains(name, "/"+strings.Split(p.Setup.Project, "/")[0]+"/")
+	}
+	isUsers := slices.Contains(place{p.Host, p.root, true}.files(), file)
+	return !isUsers && slices.ContainsFunc(append([]string{p.Setup.Project}, p.Setup.Also...), func(own string) bool {
+		return strings.HasSuffix(name, "/"+own)
+	})
+}
+
+func (p place) targetFor(file string) target {
+	if p.Setup.Format == host.Scripts {
+		return target{path: file, editor: script(filepath.Base(file), "")}
+	}
+	return hookTargets(p.Host, file, "")[0]
+}
+
+func kindOf(h *host.Host, e entry) call.Event {
+	if i := slices.IndexFunc(h.Setup.Events, func(event host.Event) bool { return event.Name == e.event }); i >= 0 {
+		return h.Setup.Events[i].Kind
+	}
+	return call.Ignored
+}
+
+func (p place) check(file, text string) []string {
+	entries, err := p.targetFor(file).installed()
+	if err != nil {
+		return []string{err.Error()}
+	}
+	if len(entries) == 0 {
+		return []string{"no hook in it runs loopguard; loopguard install --host " + p.Name + " adds one"}
+	}
+	problems := p.dropsFile(text)
+	if p.Setup.Format != host.Scripts || kindOf(p.Host, entries[0]) == call.BeforeTool {
+		problems = append(problems, uncovered(p.Host, entries)...)
+	}
+	if i := slices.IndexFunc(entries, holdsHomePath); i >= 0 && !p.inHome() {
+		problems = append(problems, fmt.Sprintf("the hook holds a path in someone's home (%s), which no teammate has; loopguard install writes a line that finds it on PATH", entries[i].program))
+	}
+	return problems
+}
+
+// dropsFile says why the host would ignore every hook in a file.
+func (p place) dropsFile(text string) []string {
+	d, err := parseJSON(styleOf(text).strip(text))
+	switch {
+	case err != nil:
+	case p.Setup.Strict && !d.root.IsStandard():
+		return []string{p.Title + " drops a file that has a comment or a trailing comma"}
+	case d.find("disableAllHooks") != nil && compact(d.find("disableAllHooks")) == "true":
+		return []string{"disableAllHooks switches the hook off"}
+	}
+	return nil
+}
+
+func holdsHomePath(e entry) bool {
+	command := strings.ReplaceAll(e.command, `\`, "/")
+	return workspace.Contains(store.Home(), e.program) || strings.HasPrefix(e.program, "/root/") ||
+		strings.Contains(command, "/home/") || strings.Contains(command, "/Users/")
+}
+
+// uncovered names the edit and shell tools that no entry sends to the hook.
+func uncovered(h *host.Host, entries []entry) []string {
+	var missed []string
+	for _, tool := range h.Tools.Required() {
+		if !slices.ContainsFunc(entries, func(e entry) bool { return covers(h, e, tool) }) {
+			missed = append(missed, tool)
+		}
+	}
+	if missed == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("no matcher sends %s to loopguard; widen it, or run loopguard install --host %s", strings.Join(missed, ", "), h.Name)}
+}
+
+func covers(h *host.Host, e entry, tool string) bool {
+	switch {
+	case kindOf(h, e) != call.BeforeTool:
+		return false
+	case kindOf(h, entry{event: tool}) == call.BeforeTool: // each tool has an event of its own
+		return e.event == tool
+	case e.matcher == "" || e.matcher == "*" || h.Tools.IgnoreMatcher:
+		return true
+	}
+	// The whole name must match, as the strictest hosts demand.
+	pattern, err := regexp.Compile("^(?:" + e.matcher + ")$")
+	return err == nil && (pattern.MatchString(tool) ||
+		slices.ContainsFunc(h.Tools.Aliases, func(alias [2]string) bool { return alias[0] == tool && pattern.MatchString(alias[1]) }))
 }

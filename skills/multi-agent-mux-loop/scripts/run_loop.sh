@@ -1,4 +1,5 @@
 #!/bin/sh
+# Installed by loopguard; "loopguard uninstall" removes it.
 # Runs run_loop, wherever it is installed. An agent's shell often has a shorter
 # PATH than the user's, so the usual places are tried too.
 if command -v run_loop >/dev/null 2>&1; then

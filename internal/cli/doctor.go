@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"loopguard/internal/setup"
+	"loopguard/internal/ui"
+)
+
+func doctor(flags ui.Flags, args []string) error {
+	asJSON := flags.Bool("json", false, "")
+	if _, err := flags.Operands(args, 0); err != nil {
+		return err
+	}
+	root, err := here()
+	if err != nil {
+		return err
+	}
+	findings := setup.Doctor(root)
+	if *asJSON {
+		err = ui.JSON(findings)
+	} else {
+		printFindings(findings)
+	}
+	if err == nil && slices.ContainsFunc(findings, func(f setup.Finding) bool { return f.Level == setup.Broken }) {
+		return ui.Exit(ui.ExitFailed)
+	}
+	return err
+}
+
+func printFindings(findings []setup.Finding) {
+	colours := map[setup.Level]ui.Colour{setup.OK: ui.Green, setup.Note: ui.Yellow, setup.Broken: ui.Red}
+	for _, f := range findings {
+		fmt.Printf("%s %s: %s\n", colours[f.Level].On(os.Stdout, fmt.Sprintf("%-6s", f.Level)), f.Subject, ui.Line(f.Message))
+		if f.Fix != "" {
+			fmt.Println("       fix: " + f.Fix)
+		}
+	}
+}
