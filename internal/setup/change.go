@@ -83,7 +83,7 @@ func newChange(path string, before, after content, executable bool) (Change, err
 			return c, errors.New("it is read-only")
 		}
 	}
-	if executable {
+	if executable && c.mode&0o100 == 0 {
 		c.mode |= 0o111
 	}
 	for dir := range workspace.Upward(filepath.Dir(path)) {

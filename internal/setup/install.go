@@ -159,7 +159,11 @@ func (t target) original(s state, replaces bool) content {
 	if s.untouched {
 		return s.receipt.Original
 	}
-	if without, err := t.remove(s.text, ""); err == nil && without != s.text && !replaces {
+	// A line that the user wrote is part of what they had. One that an install elsewhere wrote is not.
+	entries, _ := t.entries(s.text)
+	_, whole := t.editor.(wholeFile)
+	fromInstall := whole || slices.ContainsFunc(entries, func(e entry) bool { return strings.Contains(e.command, "; exec ") })
+	if without, err := t.remove(s.text, ""); err == nil && fromInstall && !replaces {
 		return holding(s.apply(without))
 	}
 	return s.content
@@ -189,11 +193,8 @@ func uninstallFrom(t target) ([]Change, error) {
 		return nil, err
 	}
 	text, err := t.remove(s.text, styleOf(backup).strip(backup))
-	if err != nil || text == s.text {
+	if err != nil || text == s.text || t.editedByUser(s) { // the user's edits make it theirs
 		return nil, err
-	}
-	if t.editedByUser(s) {
-		return nil, errors.New("it was edited after it was installed; delete it yourself if it is not wanted")
 	}
 	after := holding(s.apply(text))
 	if s.untouched {
