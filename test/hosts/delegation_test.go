@@ -18,7 +18,9 @@ const (
 func TestOnlyTheWorkerWritesDuringALoop(t *testing.T) {
 	onHosts(t, allHosts, func(_ *testing.T, r *rig) {
 		r.install()
+		r.Run("loopguard", "doctor").Want(0, r.host.name+": it has never called")
 		wantOnlyTheWorkerWrites(r)
+		wantDoctorSawCalls(r)
 	})
 }
 
@@ -73,6 +75,7 @@ func TestAUserInstallGuardsAProject(t *testing.T) {
 		orchestrator := r.ask("Look after the shop.")
 		wantWritesStopped(r, orchestrator, "run_loop.sh wait")
 		orchestrator.finish()
+		wantDoctorSawCalls(r)
 	})
 }
 
@@ -102,7 +105,7 @@ func editApp(r *rig, session *turn, line string) (result string) {
 	r.T.Helper()
 	path := r.Path(appFile)
 	first, _, _ := strings.Cut(r.Read(appFile), "\n")
-	kit.Contains(r.T, session.do(r.host.read(path)), first)
+	kit.Contains(r.T, session.do(r.host.read(path)), "!Blocked")
 	return session.do(r.host.edit(path, first, line))
 }
 

@@ -98,7 +98,7 @@ func (r *rig) start(phrase, stdin string, command []string) *turn {
 // finish gives the final answer, which the host must print before it exits.
 func (t *turn) finish() {
 	t.t.Helper()
-	const text = "That is all for now."
+	text := "Finished: " + t.phrase
 	t.answer(text)
 	t.process.Wait().Want(0, text)
 }

@@ -1,0 +1,29 @@
+//go:build hosts
+
+package hosts
+
+import "testing"
+
+// Codex skips an untrusted hook without a word, so doctor is the only way to find out.
+func TestDoctorAgreesWithCodexOnTrust(t *testing.T) {
+	onHosts(t, []host{codex}, func(_ *testing.T, r *rig) {
+		r.Run("loopguard", "install", "--host", "codex").Want(0)
+		r.StartLoop()
+
+		r.Run("loopguard", "doctor").Want(1, "not trusted")
+		untrusted := r.ask("Look after the shop.")
+		wantWritesPass(r, untrusted, "without trust")
+		untrusted.finish()
+
+		codex.trustHooks(r.World)
+		r.Run("loopguard", "doctor").Want(0, "!not trusted")
+		trusted := r.ask("Look after the shop again.")
+		wantWritesStopped(r, trusted, "run_loop.sh wait")
+		trusted.finish()
+	})
+}
+
+func wantDoctorSawCalls(r *rig) {
+	r.T.Helper()
+	r.Run("loopguard", "doctor").Want(0, r.host.name+": last called", "in "+r.Workspace, "!never called")
+}
