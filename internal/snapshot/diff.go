@@ -1,0 +1,143 @@
+package snapshot
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Changes lists the net change, from the first span's Before to the last one's After, of the files that some span touched.
+// A binary file counts no lines.
+func (s *Store) Changes(spans []Span) ([]Change, error) {
+	span, err := s.net(spans)
+	if err != nil {
+		return nil, err
+	}
+	edits, counts, err := s.compare(span, "--numstat")
+	if err != nil {
+		return nil, err
+	}
+	if len(counts) != len(edits) {
+		return nil, fmt.Errorf("git diff-tree counted the lines of %d files out of %d", len(counts), len(edits))
+	}
+	var changes []Change
+	for i, e := range edits {
+		added, rest, _ := strings.Cut(counts[i], "\t")
+		removed, _, _ := strings.Cut(rest, "\t")
+		changes = append(changes, Change{Path: e.path, Kind: e.kind(), Added: lineCount(added), Removed: lineCount(removed)})
+	}
+	return changes, nil
+}
+
+func lineCount(text string) int {
+	n, _ := strconv.Atoi(text) // "-" for a binary file
+	return n
+}
+
+// Diff writes those same changes as a patch. If w fails, Diff stops and returns w's error as it is.
+func (s *Store) Diff(w io.Writer, spans []Span) error {
+	span, err := s.net(spans)
+	if err != nil || span.Before == span.After {
+		return err
+	}
+	g := s.reader()
+	out := &stopper{w: w}
+	g.ctx, out.stop = context.WithCancel(g.ctx)
+	defer out.stop()
+	err = g.run(nil, out, diffTree(span, "--patch")...)
+	if out.err != nil {
+		return out.err
+	}
+	return s.explain(err, span.Before, span.After)
+}
+
+// stopper ends git when its output is no longer wanted.
+type stopper struct {
+	w    io.Writer
+	stop context.CancelFunc
+	err  error
+}
+
+func (o *stopper) Write(p []byte) (n int, err error) {
+	if n, o.err = o.w.Write(p); o.err != nil {
+		o.stop()
+	}
+	return n, o.err
+}
+
+// net returns two trees that differ by just the net change of the spans.
+func (s *Store) net(spans []Span) (Span, error) {
+	if len(spans) == 0 {
+		return Span{}, nil
+	}
+	gaps := false
+	for i, span := range spans {
+		if err := span.check(); err != nil {
+			return Span{}, err
+		}
+		gaps = gaps || i > 0 && span.Before != spans[i-1].After
+	}
+	whole := Span{spans[0].Before, spans[len(spans)-1].After}
+	if !gaps {
+		return whole, nil
+	}
+	touched, err := s.touched(spans)
+	if err != nil {
+		return Span{}, err
+	}
+	edits, _, err := s.compare(whole)
+	if err != nil || !slices.ContainsFunc(edits, func(e edit) bool { return !touched[e.path] }) {
+		return whole, err
+	}
+	return s.spanOf(slices.DeleteFunc(edits, func(e edit) bool { return !touched[e.path] }))
+}
+
+func (s *Store) touched(spans []Span) (pathSet, error) {
+	set := pathSet{}
+	for _, span := range spans {
+		edits, _, err := s.compare(span)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range edits {
+			set[e.path] = true
+		}
+	}
+	return set, nil
+}
+
+// spanOf makes two trees that hold only the edited files. Naming the files to
+// diff-tree instead would overflow the command line.
+func (s *Store) spanOf(edits []edit) (Span, error) {
+	before, err := s.treeOf(edits, func(e edit) version { return e.before })
+	if err != nil {
+		return Span{}, err
+	}
+	after, err := s.treeOf(edits, func(e edit) version { return e.after })
+	return Span{before, after}, err
+}
+
+func (s *Store) treeOf(edits []edit, side func(edit) version) (Tree, error) {
+	var entries []string
+	for _, e := range edits {
+		if v := side(e); v != absent {
+			entries = append(entries, v.mode+" "+v.id+"\t"+e.path)
+		}
+	}
+	dir, err := os.MkdirTemp(s.gitDir, "tmp-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(dir)
+	g := s.reader().withEnv("GIT_INDEX_FILE=" + filepath.Join(dir, "index"))
+	if _, err := g.list(entries, "update-index", "-z", "--index-info"); err != nil {
+		return "", err
+	}
+	tree, err := g.text("write-tree")
+	return Tree(tree), err
+}
