@@ -37,7 +37,7 @@ func isolatedGit(ctx context.Context, dir string) git {
 		withEnv("GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull).
 		withOptions(settings(
 			"core.excludesFile="+os.DevNull, "core.attributesFile="+os.DevNull,
-			"core.quotePath=false", "core.compression=1", "index.version=4", "index.skipHash=true",
+			"core.quotePath=false", "core.compression=1", "index.version=4",
 			// A larger file is streamed and is diffed as binary, which bounds git's memory.
 			"core.bigFileThreshold=16m", "core.packedGitWindowSize=8m", "core.packedGitLimit=32m",
 		)...)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"loopguard/internal/marker"
@@ -60,6 +61,7 @@ func (s *Store) exists() bool {
 // prepare makes the repository, or clears what a kill left in it.
 func (s *Store) prepare(g git) error {
 	if s.exists() {
+		s.removeHalfPacks()
 		return remove(s.own("index.lock"))
 	}
 	// The index goes because it may name objects that are gone.
@@ -73,6 +75,16 @@ func (s *Store) prepare(g git) error {
 	}
 	// Written last, so that a repository that was half made is made again.
 	return store.WriteFile(s.own("info", "attributes"), []byte(byteExact), 0o600)
+}
+
+// removeHalfPacks frees the space of packs that a killed git was writing.
+func (s *Store) removeHalfPacks() {
+	entries, _ := os.ReadDir(s.own("objects", "pack"))
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), "tmp_") {
+			_ = os.Remove(s.own("objects", "pack", entry.Name())) // one that stays only wastes space
+		}
+	}
 }
 
 // explain turns a failure to read trees into ErrMissing when one of them is gone.

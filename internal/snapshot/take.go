@@ -49,7 +49,8 @@ func (s *Store) takeOnce(ctx context.Context, afresh bool) (Tree, error) {
 		return "", err
 	}
 	defer lock.Close()
-	g := s.git(ctx)
+	// A split index halves the cost of recording a few files among many.
+	g := s.git(ctx).withOptions(settings("core.splitIndex=true", "splitIndex.sharedIndexExpire=10.minutes.ago")...)
 	g.lock = lock
 	if err := s.prepare(g); err != nil {
 		return "", err
