@@ -6,7 +6,7 @@ export CGO_ENABLED := 0
 HOSTS ?= claude codex gemini copilot qwen opencode
 HOSTS_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/loopguard/hosts
 
-.PHONY: build demo test test-hosts lint bench install
+.PHONY: build demo test test-crash test-hosts lint bench install
 
 build:
 	$(BUILD) -o bin/ ./cmd/...
@@ -23,6 +23,10 @@ test-hosts:
 	sh scripts/install-hosts.sh "$(abspath $(HOSTS_DIR))" $(HOSTS)
 	go list -deps ./cmd/... >/dev/null
 	HOSTS="$(HOSTS)" HOSTS_DIR="$(abspath $(HOSTS_DIR))" go test -tags hosts -count=1 -timeout 20m -v ./test/hosts
+
+# Kills 200 runs at seeded random moments, and resumes each.
+test-crash:
+	go test -count=1 -timeout 30m -v ./test/e2e -run KilledRunsResume -crashes 200
 
 lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt -w on: $$unformatted"; exit 1; }

@@ -2,7 +2,11 @@
 // a Call comes in, is reduced to Effects, and gets a Verdict.
 package call
 
-import "time"
+import (
+	"cmp"
+	"os"
+	"time"
+)
 
 // Skill is the name of the skill whose invocation arms the delegation guard.
 const Skill = "multi-agent-mux-loop"
@@ -13,6 +17,21 @@ const (
 	EnvRole  = "LOOPGUARD_ROLE"
 	EnvRound = "LOOPGUARD_ROUND"
 )
+
+// ciPrefix is the only prefix whose variables Gemini CLI hands to its hooks when it runs in CI.
+const ciPrefix = "GEMINI_CLI_"
+
+// RoleEnv is the environment that tells a child's hooks who it is.
+func RoleEnv(run string, role Role, round string) []string {
+	pairs := []string{EnvRun + "=" + run, EnvRole + "=" + string(role), EnvRound + "=" + round}
+	for _, pair := range pairs {
+		pairs = append(pairs, ciPrefix+pair)
+	}
+	return pairs
+}
+
+// Getenv reads one of those variables.
+func Getenv(name string) string { return cmp.Or(os.Getenv(name), os.Getenv(ciPrefix+name)) }
 
 // Role is what a child process was started to do.
 type Role string

@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -17,6 +19,7 @@ type Job struct {
 	Argv           []string
 	Dir            string
 	Env            []string // added to our own
+	Unset          []string // names to take out of our own
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	// Grace, if set, replaces the package's.
@@ -49,6 +52,9 @@ func Self() (string, error) {
 
 func (j Job) attach(cmd *exec.Cmd) {
 	cmd.Dir = j.Dir
-	cmd.Env = append(cmd.Environ(), j.Env...)
+	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains(j.Unset, name)
+	}), j.Env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = j.Stdin, j.Stdout, j.Stderr
 }

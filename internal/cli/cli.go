@@ -29,6 +29,8 @@ var commands = []ui.Command{
 		Summary: "lift the delegation guard in this workspace, for 15m by default"},
 	{Name: "unpause", Run: unpauseGuard,
 		Summary: "end a pause"},
+	{Name: "restarts", Args: "record|status|clear [--name N] [--max 3] [--window 60s] [--json]", Run: restartBreaker,
+		Summary: "for supervisors: count boots, and exit 4 when there are too many"},
 	{Name: "hook", Args: "[--host NAME]",
 		Summary: "judge one tool call from stdin; hosts run this"},
 	{Name: "version", Args: "[--json]", Run: ui.Version,

@@ -3,52 +3,46 @@ package config
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
-
-// workspacePart is all that a workspace's file may set. A cloned repository
-// must not be able to make the hook run a command, or to switch a guard off.
-type workspacePart struct {
-	Delegation Delegation `toml:"delegation"`
-	Lifecycle  Lifecycle  `toml:"lifecycle"`
-	Loop       Loop       `toml:"loop"`
-}
-
-var userOnly = []string{"approvals", "observers", "agents", "restarts"}
-
-func (c *Config) workspacePart() workspacePart {
-	return workspacePart{c.Delegation, c.Lifecycle, c.Loop}
-}
-
-func (c *Config) setWorkspacePart(p workspacePart) {
-	c.Delegation, c.Lifecycle, c.Loop = p.Delegation, p.Lifecycle, p.Loop
-}
-
-func (c *Config) withoutLists() Config {
-	bare := *c
-	bare.Delegation.Allow, bare.Lifecycle.Services = nil, nil
-	return bare
-}
-
-func (c *Config) withListsOf(earlier Config) Config {
-	all := *c
-	all.Delegation.Allow = slices.Concat(earlier.Delegation.Allow, c.Delegation.Allow)
-	all.Lifecycle.Services = slices.Concat(earlier.Lifecycle.Services, c.Lifecycle.Services)
-	return all
-}
 
 // check drops each value that parses but cannot be used.
 func (l *layer) check() {
 	l.Delegation.Allow = slices.DeleteFunc(l.Delegation.Allow, func(glob string) bool {
 		return l.refuse(!doublestar.ValidatePattern(glob), glob, fmt.Sprintf("delegation.allow: %q is not a valid glob", glob))
 	})
-	if l.refuse(l.Loop.MaxRounds < 1, "max_rounds", "loop.max_rounds must be at least 1") {
-		l.Loop.MaxRounds = l.before.Loop.MaxRounds
+	l.checkLoop(&l.Loop, &l.before.Loop)
+	require(l, "restarts.max", &l.Restarts.Max, l.before.Restarts.Max, l.Restarts.Max >= 0, "0 or more")
+	l.requireDuration("restarts.window", &l.Restarts.Window, l.before.Restarts.Window)
+}
+
+func (l *layer) checkLoop(loop, before *Loop) {
+	const byName = "an agent's name in a workspace's file, not a command"
+	allowed := func(agent string) bool { return !l.inWorkspace || l.namesAgent(agent) }
+	require(l, "loop.worker", &loop.Worker, before.Worker, allowed(loop.Worker), byName)
+	require(l, "loop.planner", &loop.Planner, before.Planner, allowed(loop.Planner), byName)
+	require(l, "loop.reviewer", &loop.Reviewer, before.Reviewer, allowed(loop.Reviewer), byName)
+	loop.Reviewers = slices.DeleteFunc(loop.Reviewers, func(agent string) bool {
+		return l.refuse(!allowed(agent), "reviewers", "each of loop.reviewers must be "+byName)
+	})
+	require(l, "loop.max_rounds", &loop.MaxRounds, before.MaxRounds, loop.MaxRounds > 0, "at least 1")
+	require(l, "loop.max_cost", &loop.MaxCost, before.MaxCost, loop.MaxCost >= 0, "0 or more")
+	l.requireDuration("loop.timeout", &loop.Timeout, before.Timeout)
+	l.requireDuration("loop.max_time", &loop.MaxTime, before.MaxTime)
+}
+
+// require puts the earlier value back if this file set one that is not ok.
+func require[T comparable](l *layer, key string, value *T, before T, ok bool, want string) {
+	_, name, _ := strings.Cut(key, ".")
+	if l.refuse(*value != before && !ok, name, fmt.Sprintf("%s must be %s", key, want)) {
+		*value = before
 	}
-	if l.Loop.Worker != l.before.Loop.Worker && l.refuseCommand("worker", l.Loop.Worker) {
-		l.Loop.Worker = l.before.Loop.Worker
-	}
+}
+
+func (l *layer) requireDuration(key string, value *Duration, before Duration) {
+	require(l, key, value, before, value.Length() > 0, `a duration such as "90s", "15m" or "2h"`)
 }
 
 func (l *layer) refuse(bad bool, near, message string) bool {
@@ -56,9 +50,4 @@ func (l *layer) refuse(bad bool, near, message string) bool {
 		l.reject(near, message)
 	}
 	return bad
-}
-
-func (l *layer) refuseCommand(key, agent string) bool {
-	return l.refuse(l.inWorkspace && !l.namesAgent(agent), key,
-		"loop."+key+" must be an agent's name in a workspace's file, not a command")
 }

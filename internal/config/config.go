@@ -2,9 +2,12 @@
 package config
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
 
 	"loopguard/internal/store"
+	"loopguard/internal/ui"
 )
 
 // WorkspaceFile is the config file in a workspace's root.
@@ -12,9 +15,11 @@ const WorkspaceFile = ".loopguard.toml"
 
 // Config is every setting, with the defaults filled in.
 type Config struct {
-	Delegation Delegation `toml:"delegation"`
-	Lifecycle  Lifecycle  `toml:"lifecycle"`
-	Loop       Loop       `toml:"loop"`
+	Delegation Delegation       `toml:"delegation"`
+	Lifecycle  Lifecycle        `toml:"lifecycle"`
+	Loop       Loop             `toml:"loop"`
+	Agents     map[string]Agent `toml:"agents"`
+	Restarts   Restarts         `toml:"restarts"`
 }
 
 // Delegation tunes the delegation guard.
@@ -29,13 +34,28 @@ type Lifecycle struct {
 
 // Loop holds the defaults for run_loop's flags.
 type Loop struct {
-	Worker    string `toml:"worker"`
-	Verify    string `toml:"verify"`
-	MaxRounds int    `toml:"max_rounds"`
+	Worker    string   `toml:"worker"`
+	Planner   string   `toml:"planner"`
+	Reviewer  string   `toml:"reviewer"` // Load moves it to Reviewers
+	Reviewers []string `toml:"reviewers"`
+	Verify    string   `toml:"verify"`
+	MaxRounds int      `toml:"max_rounds"`
+	Timeout   Duration `toml:"timeout"`
+	MaxTime   Duration `toml:"max_time"`
+	MaxCost   float64  `toml:"max_cost"`
+}
+
+// Restarts tunes the restart breaker.
+type Restarts struct {
+	Max    int      `toml:"max"` // 0 turns it off
+	Window Duration `toml:"window"`
 }
 
 func defaults() Config {
-	return Config{Loop: Loop{MaxRounds: 5}}
+	return Config{
+		Loop:     Loop{MaxRounds: 5, Timeout: "30m", MaxTime: "8h"},
+		Restarts: Restarts{Max: 3, Window: "60s"},
+	}
 }
 
 // UserFile is the path of the user's config, or "" when there is no home.
@@ -55,8 +75,20 @@ func Load(root string) (Config, []Problem) {
 	return c, append(problems, c.addFile(filepath.Join(root, WorkspaceFile), true)...)
 }
 
+// LoadAndWarn is Load for a command, which reports the problems on stderr.
+func LoadAndWarn(program, root string) Config {
+	c, problems := Load(root)
+	for _, problem := range problems {
+		fmt.Fprintln(os.Stderr, program+": "+ui.Line(problem.String()))
+	}
+	return c
+}
+
 // Check returns the problems of one file, judged as a workspace's unless it is named like the user's.
 func Check(path string) []Problem {
-	c := defaults()
-	return c.addFile(path, filepath.Base(path) != "config.toml")
+	c, inWorkspace := defaults(), filepath.Base(path) != "config.toml"
+	if inWorkspace {
+		c.addFile(UserFile(), false) // for the agents that it names
+	}
+	return c.addFile(path, inWorkspace)
 }

@@ -58,9 +58,7 @@ func (l *layer) decode() bool {
 	decoder := toml.NewDecoder(strings.NewReader(l.text)).DisallowUnknownFields()
 	var err error
 	if l.inWorkspace {
-		part := l.workspacePart()
-		err = decoder.Decode(&part)
-		l.setWorkspacePart(part)
+		err = decoder.Decode(l.workspacePart())
 	} else {
 		err = decoder.Decode(&l.Config)
 	}

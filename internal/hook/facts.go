@@ -71,7 +71,7 @@ func (f *facts) roots() []string {
 
 // conversation is the key under which messages, denials and grants are kept.
 func (f *facts) conversation() string {
-	if key := cmp.Or(os.Getenv(call.EnvRun), f.call.Session, f.call.Transcript); key != "" {
+	if key := cmp.Or(call.Getenv(call.EnvRun), f.call.Session, f.call.Transcript); key != "" {
 		return key
 	}
 	return f.roots()[0]
@@ -85,8 +85,8 @@ func (f *facts) Caller() guard.Caller {
 		}
 	}
 	return guard.Caller{
-		Run:     os.Getenv(call.EnvRun),
-		Role:    call.Role(os.Getenv(call.EnvRole)),
+		Run:     call.Getenv(call.EnvRun),
+		Role:    call.Role(call.Getenv(call.EnvRole)),
 		Home:    workspace.Resolve(store.Home()),
 		Roots:   f.roots(),
 		OwnDirs: own,

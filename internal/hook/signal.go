@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,7 +39,7 @@ var (
 
 func digest(m *call.Message) string { return store.Digest(strings.TrimSpace(m.Text)) }
 
-func inLoop() bool { return os.Getenv(call.EnvRun) != "" }
+func inLoop() bool { return call.Getenv(call.EnvRun) != "" }
 
 // sameMessage is how far apart a host's two reports of one typed line may be.
 const sameMessage = 2 * time.Second

@@ -1,62 +1,175 @@
-// Package loop runs rounds of work and verification while it holds the marker.
+// Package loop runs a task's rounds of work, verification and review while it holds the marker.
 package loop
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"time"
 
-	"loopguard/internal/call"
-	"loopguard/internal/child"
+	"loopguard/internal/agent"
+	"loopguard/internal/config"
+	"loopguard/internal/journal"
+	"loopguard/internal/restarts"
+	"loopguard/internal/snapshot"
 	"loopguard/internal/ui"
 )
 
-// Options is what the user asked for.
-type Options struct {
-	Task      string
-	Worker    []string
-	Verify    string // empty for none
-	MaxRounds int
+// A usage limit is waited out, for twice as long each time.
+const firstWait, longestWait = 2 * time.Second, 15 * time.Minute
+
+// Watcher is told how a run is going.
+type Watcher interface {
+	Began(r *journal.Run)
+	// Doing says what the run is busy with, until the next call.
+	Doing(what string)
+	// Line is something that has happened.
+	Line(text string)
 }
 
-// Run carries out the task in root and returns the exit status.
-func Run(root string, o Options) (int, error) {
-	s, err := begin(root, NewID())
+// Request is a run to start or, with Resume, to go on with.
+type Request struct {
+	Root    string
+	Resume  string // a run's id
+	Options journal.Options
+}
+
+// loop is a session that runs rounds.
+type loop struct {
+	*session
+	team      map[string]agent.Agent
+	snapshots *snapshot.Store
+	watcher   Watcher
+}
+
+// Agents finds every agent that the options name.
+func Agents(o journal.Options, c *config.Config) (map[string]agent.Agent, error) {
+	agents := map[string]agent.Agent{}
+	for _, spec := range append([]string{o.Worker, o.Planner}, o.Reviewers...) {
+		if spec == "" {
+			continue
+		}
+		a, err := agent.Resolve(spec, c)
+		if err != nil {
+			return nil, err
+		}
+		agents[spec] = a
+	}
+	return agents, nil
+}
+
+// Run carries out a request. It returns the run, unless none began, and the exit status.
+func Run(req Request, c *config.Config, w Watcher) (r *journal.Run, exit int, err error) {
+	l := &loop{snapshots: snapshot.Open(req.Root), watcher: w}
+	if l.team, err = Agents(req.Options, c); err != nil {
+		return nil, 0, err
+	}
+	r = &journal.Run{ID: req.Resume, Root: req.Root, Started: time.Now()}
+	if req.Resume == "" {
+		r.ID = journal.NewID()
+	}
+	// The status is read first, since once the marker is ours the run reads as running.
+	if req.Resume != "" {
+		if r, err = journal.Load(req.Root, req.Resume); err != nil {
+			return nil, 0, err
+		}
+	}
+	if l.session, err = claim(req.Root, r.ID); err != nil {
+		return nil, 0, err
+	}
+	defer func() { err = errors.Join(err, l.end()) }()
+	if req.Resume != "" {
+		if r, err = l.reopen(r, c); err != nil {
+			return nil, 0, err
+		}
+	}
+	r.Options = req.Options
+	if err := l.begin(r); err != nil {
+		return nil, 0, err
+	}
+	w.Began(r)
+	return r, l.finish(l.rounds()), nil
+}
+
+// reopen reads the run again, now that no one else can change it, and asks the restart breaker.
+func (l *loop) reopen(earlier *journal.Run, c *config.Config) (*journal.Run, error) {
+	r, err := journal.Load(earlier.Root, earlier.ID)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	exit, err := s.rounds(o)
-	if s.signalExit() != 0 {
-		err = nil
+	if earlier.Status == journal.Failed {
+		r.Retried = len(r.Steps)
+		return r, nil
 	}
-	return cmp.Or(s.signalExit(), exit), errors.Join(err, s.end())
+	limit := restarts.Limit{Max: c.Restarts.Max, Window: c.Restarts.Window.Length()}
+	record, err := restarts.Resume(r.ID, r.Progress(), limit, time.Now())
+	if err != nil {
+		l.watcher.Line("the restart breaker is off: " + err.Error())
+	} else if record.Tripped {
+		return nil, &ui.Error{
+			Code: ui.ExitBreaker,
+			Err:  fmt.Errorf("the restart breaker is open: run %s keeps being interrupted, perhaps by its own task", r.ID),
+			Hint: "read run_loop log, then run loopguard restarts clear --name " + r.ID + "; new tasks still start",
+		}
+	}
+	return r, nil
 }
 
-func (s *session) rounds(o Options) (int, error) {
-	prompt, output := o.Task, ""
-	for round := 1; round <= o.MaxRounds; round++ {
-		exit, text, err := s.step(o.Worker, prompt, call.Worker, round)
-		if err == nil && o.Verify != "" {
-			exit, text, err = s.step(child.Shell(o.Verify), "", call.Verify, round)
-		}
-		if err != nil || s.ctx.Err() != nil {
-			return ui.ExitFailed, err
-		}
-		if exit == 0 {
-			fmt.Printf("done after %s\n", ui.Count(round, "round"))
-			return 0, nil
-		}
-		output = text
-		prompt = fmt.Sprintf("%s\n\nThe last round failed. Its output ends:\n\n%s", o.Task, output)
+func (l *loop) finish(e ending) int {
+	l.run.Status, l.run.Reason, l.run.Hint = e.status, e.reason, e.hint
+	exit := 0
+	if e.status != journal.Done {
+		exit = max(l.interrupted(), ui.ExitFailed)
 	}
-	fmt.Printf("%s\nnot done after %s: narrow the task, or raise --max-rounds\n", ui.Escape(output), ui.Count(o.MaxRounds, "round"))
-	return ui.ExitFailed, nil
+	l.log(fmt.Sprintf("%s %s", l.run.Status, l.run.Reason))
+	return exit
 }
 
-func (s *session) step(argv []string, prompt string, role call.Role, round int) (int, string, error) {
-	output := &child.Tail{Limit: 16 << 10}
-	exit, err := s.run(s.ctx, child.Job{Argv: argv, Stdin: strings.NewReader(prompt), Stdout: output, Stderr: output}, role, round)
-	fmt.Printf("round %d: %s exited %d\n", round, role, exit)
-	return exit, output.String(), err
+func (l *loop) rounds() ending {
+	o := l.run.Options
+	ctx, cancel := context.WithTimeout(l.ctx, o.MaxTime-l.run.Spent)
+	defer cancel()
+	err := l.closeWork()
+	for wait := firstWait; err == nil; {
+		step, end := next(l.run, len(l.run.Notes()))
+		cost, _ := l.run.Usage()
+		switch {
+		case end.status != "":
+			return end
+		case ctx.Err() != nil:
+			return ending{journal.Failed, l.outOfTime(), fmt.Sprintf("run_loop --resume --max-time %s goes on", ui.Length(2*o.MaxTime))}
+		case o.MaxCost > 0 && cost >= o.MaxCost && step.Kind != journal.Verify:
+			return ending{journal.Failed, fmt.Sprintf("it has cost $%.2f, and --max-cost is $%g", cost, o.MaxCost),
+				fmt.Sprintf("run_loop --resume --max-cost %.2f goes on", 2*cost)}
+		}
+		var limited bool
+		if limited, err = l.perform(ctx, step); limited && err == nil {
+			err, wait = l.waitOut(ctx, wait), min(2*wait, longestWait)
+		} else {
+			wait = firstWait
+		}
+	}
+	return ending{journal.Failed, err.Error(), "put that right, then run_loop --resume"}
+}
+
+func (l *loop) outOfTime() string {
+	reason := "its --max-time of " + ui.Length(l.run.Options.MaxTime) + " ran out"
+	if l.run.Reason != "" {
+		reason += ", " + l.run.Reason
+	}
+	return reason
+}
+
+func (l *loop) waitOut(ctx context.Context, wait time.Duration) error {
+	l.run.Reason = "waiting out a usage limit: " + gist(l.run.Steps[len(l.run.Steps)-1])
+	l.say(fmt.Sprintf("usage limit; trying again in %s, which costs no round", ui.Length(wait)))
+	l.watcher.Doing("waiting out a usage limit")
+	if err := l.save(); err != nil {
+		return err
+	}
+	select {
+	case <-ctx.Done():
+	case <-time.After(wait):
+	}
+	return nil
 }

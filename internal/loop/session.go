@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
@@ -16,54 +16,53 @@ import (
 	"loopguard/internal/child"
 	"loopguard/internal/journal"
 	"loopguard/internal/marker"
+	"loopguard/internal/proc"
 	"loopguard/internal/store"
 	"loopguard/internal/ui"
+	"loopguard/internal/workspace"
 )
+
+const watchEvery = 200 * time.Millisecond
 
 // session is this process's time as the loop of a workspace: from before its
 // first child until after its last.
 type session struct {
-	id, root string
-	ctx      context.Context
-	cancel   context.CancelCauseFunc
-	hold     *marker.Hold
+	run    *journal.Run
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	hold   *marker.Hold
 	// steps is a lock that each keeper shares, so it stays held while any child of this session lives.
 	steps *os.File
+
+	latest  journal.Latest
+	watched sync.WaitGroup
+	mu      sync.Mutex // guards saved, and the files that it is written to
+	saved   journal.Run
 }
 
 // signalled is the cause of a session that a signal ended.
 type signalled struct{ signal syscall.Signal }
 
-func (s signalled) Error() string { return "ended by signal: " + s.signal.String() }
+func (s signalled) Error() string { return "it was stopped (" + s.signal.String() + ")" }
 
-// NewID names a run by its start time, so that ids sort by age.
-func NewID() string {
-	const digits = 36 * 36 * 36
-	return time.Now().UTC().Format("20060102-150405-") + strconv.FormatInt(digits+rand.Int64N(35*digits), 36)
-}
-
-// begin listens for signals before it takes the marker, so that no signal can leave one behind.
-func begin(root, id string) (*session, error) {
-	s := &session{id: id, root: root}
+// claim takes the workspace. It listens for signals first, so that none can leave a marker behind.
+func claim(root, id string) (*session, error) {
+	s := &session{}
 	s.ctx, s.cancel = context.WithCancelCause(context.Background())
 	s.listen()
 	var err error
 	if s.hold, err = marker.Take(root, id); err != nil {
 		return nil, cannotBegin(root, err)
 	}
-	s.steps, err = store.LockFile(filepath.Join(root, marker.Dir, "steps.lock"), child.Grace+time.Second)
-	if err == nil {
-		err = journal.Latest{ID: id, Started: time.Now()}.Save(root)
-	}
-	if err != nil {
-		return nil, cannotBegin(root, errors.Join(err, s.end()))
+	if s.steps, err = store.LockFile(filepath.Join(root, marker.Dir, "steps.lock"), child.Grace+time.Second); err != nil {
+		return nil, cannotBegin(root, errors.Join(err, s.hold.Release()))
 	}
 	return s, nil
 }
 
 func cannotBegin(root string, err error) error {
 	if _, busy := errors.AsType[*marker.BusyError](err); busy {
-		return &ui.Error{Code: ui.ExitBusy, Err: err, Hint: "run_loop wait follows it; start this one when it has ended"}
+		return &ui.Error{Code: ui.ExitBusy, Err: err, Hint: "run_loop wait follows it; try again when it has ended"}
 	}
 	if errors.Is(err, store.ErrBusy) {
 		return &ui.Error{Code: ui.ExitBusy, Err: fmt.Errorf("a step of the last loop is still ending: %w", err), Hint: "try again in a few seconds"}
@@ -83,30 +82,78 @@ func (s *session) listen() {
 	go func() { s.cancel(signalled{(<-signals).(syscall.Signal)}) }()
 }
 
-// run runs one child of the loop.
-func (s *session) run(ctx context.Context, job child.Job, role call.Role, round int) (int, error) {
+// begin puts the run on record as this process's.
+func (s *session) begin(r *journal.Run) error {
+	self, _ := proc.Find(os.Getpid()) // without a start time, the marker still shows that the run is live
+	r.Status, r.Reason, r.Hint, r.PID, r.Born, r.Updated = journal.Running, "", "", os.Getpid(), self.Started, time.Now()
+	r.TakeStopRequest() // one that was meant for an earlier session
+	s.run, s.latest = r, journal.Latest{ID: r.ID, Started: time.Now()}
+	if err := s.save(); err != nil {
+		return cannotBegin(r.Root, err)
+	}
+	if err := s.latest.Save(r.Root); err != nil {
+		return cannotBegin(r.Root, err)
+	}
+	s.watched.Go(s.watch)
+	return nil
+}
+
+func (s *session) save() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := time.Now()
+	s.run.Spent, s.run.Updated = s.run.Spent+now.Sub(s.run.Updated), now
+	s.saved = *s.run
+	s.saved.Steps = append([]journal.Step{}, s.run.Steps...)
+	return s.saved.Save()
+}
+
+// watch acts on a request to stop, and puts the record back if a worker has deleted it.
+func (s *session) watch() {
+	for {
+		select {
+		case <-s.ctx.Done():
+			return
+		case <-time.After(watchEvery):
+		}
+		s.mu.Lock()
+		if s.saved.TakeStopRequest() {
+			s.cancel(signalled{syscall.SIGTERM})
+		}
+		if !workspace.Exists(s.saved.File(journal.RecordFile)) {
+			_ = errors.Join(s.saved.Save(), s.latest.Save(s.saved.Root)) // the next look tries again
+		}
+		s.mu.Unlock()
+	}
+}
+
+// spawn runs one child of the loop.
+func (s *session) spawn(ctx context.Context, job child.Job, role call.Role, round int) (int, error) {
 	job.Hold = s.steps
-	// Gemini CLI, when it runs in CI, hands its hooks only the variables with its own prefix.
-	for _, prefix := range []string{"", "GEMINI_CLI_"} {
-		job.Env = append(job.Env,
-			prefix+call.EnvRun+"="+s.id,
-			prefix+call.EnvRole+"="+string(role),
-			prefix+call.EnvRound+"="+strconv.Itoa(round))
+	job.Env = append(job.Env, call.RoleEnv(s.run.ID, role, strconv.Itoa(round))...)
+	exit, err := child.Run(ctx, job)
+	if ctx.Err() != nil {
+		err = nil // it was ended before it began
 	}
-	return child.Run(ctx, job)
+	return exit, err
 }
 
-// signalExit is the exit status for a session that a signal ended, or 0.
-func (s *session) signalExit() int {
-	if cause, ok := errors.AsType[signalled](context.Cause(s.ctx)); ok {
-		return ui.ExitSignal + int(cause.signal)
+// interrupted marks the run so and returns the exit status, if a signal has come. Otherwise it returns 0.
+func (s *session) interrupted() int {
+	cause, ok := errors.AsType[signalled](context.Cause(s.ctx))
+	if !ok {
+		return 0
 	}
-	return 0
+	s.run.Status, s.run.Reason, s.run.Hint = journal.Interrupted, cause.Error(), journal.ResumeHint
+	return ui.ExitSignal + int(cause.signal)
 }
 
-func (s *session) end() error {
-	if s.steps != nil {
-		s.steps.Close()
+// end saves the run, if one has begun, and then lets go of the workspace.
+func (s *session) end() (err error) {
+	s.cancel(nil)
+	s.watched.Wait()
+	if s.run != nil {
+		err = errors.Join(s.save(), s.latest.Save(s.run.Root))
 	}
-	return s.hold.Release()
+	return errors.Join(err, s.steps.Close(), s.hold.Release())
 }

@@ -2,86 +2,124 @@
 package loopcli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 
-	"loopguard/internal/agent"
 	"loopguard/internal/child"
-	"loopguard/internal/config"
+	"loopguard/internal/journal"
 	"loopguard/internal/loop"
-	"loopguard/internal/store"
+	"loopguard/internal/marker"
 	"loopguard/internal/ui"
 	"loopguard/internal/workspace"
 )
 
-const usage = `usage: run_loop --task TEXT | --task-file FILE|- [--worker A] [--verify CMD|none] [--max-rounds 5]
-       run_loop -- COMMAND...`
+const program = "run_loop"
+
+var commands = []ui.Command{
+	{Name: "status", Args: "[ID] [--json]", Run: status, Summary: "show where a run stands; without ID, the latest"},
+	{Name: "wait", Args: "[ID] [--timeout DURATION] [--json]", Run: wait, Summary: "wait for a run to end; exit 124 if the timeout comes first"},
+	{Name: "log", Args: "[ID] [--json]", Run: showLog, Summary: "show a run's steps and what they printed"},
+	{Name: "list", Args: "[--json]", Run: list, Summary: "list this workspace's runs"},
+	{Name: "say", Args: "TEXT", Run: say, Summary: "add a note to the next worker and reviewer prompts"},
+	{Name: "stop", Args: "[ID] [--json]", Run: stop, Summary: "stop a run, so that it can be resumed"},
+	{Name: "diff", Args: "[ID] [--round N]", Run: diff, Summary: "show what a run, or one round, changed"},
+	{Name: "undo", Args: "[ID] [--round N]", Run: undo, Summary: "take that back, unless a file has been edited since"},
+	{Name: "version", Args: "[--json]", Run: ui.Version, Summary: "name the commit that this was built from"},
+}
+
+const usage = `usage: run_loop --task TEXT | --task-file FILE|- | --resume [ID]  [OPTION]...
+
+run_loop has a worker agent do a task, runs the verification itself, and has the
+change reviewed, in rounds. Meanwhile loopguard keeps other agents from editing.
+
+  --worker A            default: the agent that called run_loop, else the first on PATH
+  --reviewer A|none     may be repeated; default: the worker's agent, fresh and read-only
+  --plan, --planner A   write a plan first
+  --verify CMD|none     default: detected from the project
+  --max-rounds 5
+  --timeout 30m         for each step
+  --max-time 8h         for the whole run
+  --max-cost USD        counts the agents that report a cost
+  --detach              go on in the background
+  --json                print the result as one object
+
+A is claude, codex, gemini, copilot, qwen, opencode or antigravity, with or without
+:MODEL; a name under [agents] in the config; or a shell command that reads stdin.
+
+  -- COMMAND...
+      hold the marker around another loop runner, as its worker
+`
 
 // Main runs the command and returns its exit status.
 func Main(args []string) int {
 	if status, isKeeper := child.Keep(); isKeeper {
 		return status
 	}
-	dir, err := os.Getwd()
-	exit := 0
-	if err == nil && len(args) > 1 && args[0] == "--" {
-		exit, err = wrap(workspace.Root(dir), args[1:])
-	} else if err == nil {
-		exit, err = start(workspace.Root(dir), args)
-	}
-	return cmp.Or(ui.Report("run_loop", err), exit)
+	return ui.Report(program, dispatch(ui.SpellOut(args)))
 }
 
-func wrap(root string, argv []string) (int, error) {
+func dispatch(args []string) error {
+	switch {
+	case len(args) == 0 || strings.HasPrefix(args[0], "-") && args[0] != "--":
+		return start(ui.NewFlags(usage+ui.Listing(commands)), args)
+	case args[0] == "--":
+		return wrap(args[1:])
+	case args[0] == "help":
+		fmt.Print(usage + ui.Listing(commands))
+		return nil
+	case args[0] == detachedArg:
+		return runDetached()
+	}
+	command, ok := ui.Find(commands, args[0])
+	if !ok {
+		return ui.Usage(fmt.Errorf("unknown command %q", args[0]), `a task goes after --task; run_loop help lists the commands`)
+	}
+	return command.Call(program, args[1:])
+}
+
+func wrap(argv []string) error {
+	const hint = "give a program and its arguments after --"
+	if len(argv) == 0 {
+		return ui.Usage(errors.New("there is no command to run"), hint)
+	}
 	if _, err := exec.LookPath(argv[0]); err != nil {
-		return 0, ui.Usage(err, "give a program and its arguments after --")
+		return ui.Usage(err, hint)
 	}
-	return loop.Wrap(root, argv)
+	_, root, err := here()
+	if err != nil {
+		return err
+	}
+	exit, err := loop.Wrap(root, argv)
+	if err != nil {
+		return err
+	}
+	return ui.Exit(exit)
 }
 
-func start(root string, args []string) (int, error) {
-	c, problems := config.Load(root)
-	for _, problem := range problems {
-		fmt.Fprintln(os.Stderr, "run_loop: "+ui.Line(problem.String()))
+// here is the folder that run_loop was started in, and its workspace.
+func here() (dir, root string, err error) {
+	if dir, err = os.Getwd(); err != nil {
+		return "", "", ui.Usage(err, "cd into the project first")
 	}
-	flags := ui.NewFlags(usage)
-	var o loop.Options
-	flags.StringVar(&o.Task, "task", "", "")
-	file := flags.String("task-file", "", "")
-	worker := flags.String("worker", cmp.Or(c.Loop.Worker, "claude"), "")
-	flags.StringVar(&o.Verify, "verify", c.Loop.Verify, "")
-	flags.IntVar(&o.MaxRounds, "max-rounds", c.Loop.MaxRounds, "")
-	_, err := flags.Operands(args, 0)
-	if err == nil && *file != "" {
-		o.Task, err = readTask(*file)
-	}
-	if err != nil {
-		return 0, err
-	}
-	if strings.TrimSpace(o.Task) == "" {
-		return 0, ui.Usage(errors.New("there is no task"), `give --task "what to do" or --task-file FILE`)
-	}
-	if o.Verify == "none" {
-		o.Verify = ""
-	}
-	if o.Worker, err = agent.Worker(*worker, o.Verify); err != nil {
-		return 0, err
-	}
-	return loop.Run(root, o)
+	dir = workspace.Resolve(dir)
+	return dir, workspace.Root(dir), nil
 }
 
-func readTask(file string) (string, error) {
-	data, err := os.ReadFile(file)
-	if file == "-" {
-		data, err = io.ReadAll(os.Stdin)
+// runsRoot is the workspace whose runs are meant: that of a live loop above, as
+// from a submodule, or outside git the nearest folder that has had a run.
+func runsRoot() (string, error) {
+	_, root, err := here()
+	if m, live := marker.Governing(root, func(dir string) bool { return dir == root }); err == nil && live {
+		return m.Root, nil
 	}
-	if err != nil {
-		return "", ui.Usage(err, "give --task-file a readable file, or - for stdin")
+	for dir := range workspace.Upward(root) {
+		if journal.ReadLatest(dir).ID != "" || workspace.Exists(filepath.Join(dir, ".git")) {
+			return dir, err
+		}
 	}
-	return store.Text(data), nil
+	return root, err
 }

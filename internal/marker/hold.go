@@ -45,6 +45,10 @@ func Take(root, run string) (*Hold, error) {
 		Root: root, Path: Path(root), PID: os.Getpid(), Run: run,
 		Lstart: self.Started.Format(lstartLayout), Started: time.Now(),
 	}}
+	// A workspace can lie inside another's, as a submodule does.
+	if outer, live := Governing(root, func(string) bool { return false }); live && outer.Root != root {
+		return nil, &BusyError{outer}
+	}
 	if err := hideFromGit(root); err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // Errors for files that are there but are not read.
@@ -79,4 +80,16 @@ func fromUTF16(data []byte, order binary.ByteOrder) string {
 		units[i] = order.Uint16(data[2*i:])
 	}
 	return string(utf16.Decode(units))
+}
+
+// FromLatin1 reads text that is not UTF-8 as the Western encoding that older editors save in.
+func FromLatin1(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	runes := make([]rune, len(text))
+	for i := range runes {
+		runes[i] = rune(text[i])
+	}
+	return string(runes)
 }

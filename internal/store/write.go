@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // WriteFile replaces path in one step, so that a reader or a kill meets either
@@ -29,6 +30,25 @@ func WriteFile(path string, data []byte, perm fs.FileMode) error {
 		_ = os.Remove(f.Name()) // the error that matters is the one being returned
 	}
 	return err
+}
+
+// OpenToAppend opens a private file for appending, making it if need be.
+func OpenToAppend(path string) (f *os.File, err error) {
+	err = inFolder(path, 0o600, func() error {
+		f, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE|syscall.O_NONBLOCK, 0o600)
+		return err
+	})
+	return f, err
+}
+
+// Append adds data to a private file in one write, so that parallel writers' lines stay whole.
+func Append(path string, data []byte) error {
+	f, err := OpenToAppend(path)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	return errors.Join(err, f.Close())
 }
 
 // inFolder runs create, and again after making path's folder if that was missing.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 )
 
 // Flags is a flag set that never prints or exits by itself, and that takes
@@ -28,6 +29,16 @@ func (f Flags) List(name string) *[]string {
 	var values []string
 	f.Func(name, "", func(value string) error { values = append(values, value); return nil })
 	return &values
+}
+
+// Length defines a flag that takes a duration above zero.
+func (f Flags) Length(d *time.Duration, name string) {
+	f.Func(name, "", func(text string) (err error) {
+		if *d, err = time.ParseDuration(text); err != nil || *d <= 0 {
+			return errors.New("it needs a duration such as 90s, 15m or 2h")
+		}
+		return nil
+	})
 }
 
 // Operands parses args and returns those that are not flags: at most limit, unless limit is negative.
@@ -64,6 +75,7 @@ func twoDashes(message string) string {
 	return strings.NewReplacer(
 		"flag provided but not defined: -", "unknown flag --",
 		"argument: -", "argument: --",
+		"parse error", "it needs a number",
 		"for flag -", "for flag --",
 	).Replace(message)
 }

@@ -124,8 +124,11 @@ func TestA9ToA12StaleMarkersPass(t *testing.T) {
 func foreignPID(w *kit.World) int {
 	kit.Need(w.T, "ps")
 	if os.Getuid() == 0 {
-		pid := strconv.Itoa(asUser(w).Start("sleep", "600").PID)
-		kit.Eventually(w.T, "it has changed user", func() bool { return strings.Contains(w.Run("ps", "-o", "uid=", "-p", pid).Stdout, "65534") })
+		pid := asUser(w).Start("sleep", "600").PID
+		kit.Eventually(w.T, "it has changed user", func() bool {
+			return strings.Contains(w.Run("ps", "-o", "uid=", "-p", strconv.Itoa(pid)).Stdout, "65534")
+		})
+		return pid
 	}
 	for line := range strings.Lines(w.Run("ps", "-A", "-o", "pid=", "-o", "uid=").Stdout) {
 		var pid, uid int

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"loopguard/test/kit"
@@ -49,4 +50,104 @@ func TestBadRequestsLeaveNothingBehind(t *testing.T) {
 func TestShimRunsRunLoop(t *testing.T) {
 	w := world(t)
 	w.Run("sh", kit.Repo("skills/multi-agent-mux-loop/scripts/run_loop.sh"), "--", "sh", "-c", `echo "$1"; exit 5`, "sh", "a  b").Want(5, "a  b")
+}
+
+// result is run_loop's --json.
+type result struct {
+	ID, Status, Reason string
+	Rounds             int
+	Cost               float64 `json:"cost_usd"`
+	Tokens             int
+	Changes            []struct{ Path string }
+}
+
+func resultOf(w *kit.World, r kit.Result) result { return kit.Decode[result](w.T, r.Stdout) }
+
+// task runs a loop whose worker and reviewers are shell commands.
+func task(w *kit.World, worker string, flags ...string) kit.Result {
+	w.T.Helper()
+	return w.Run("run_loop", append([]string{"--task", "the task", "--worker", worker}, flags...)...)
+}
+
+const (
+	changes = "echo $LOOPGUARD_ROUND >>work"
+	notes   = `echo "$LOOPGUARD_ROLE $LOOPGUARD_ROUND" >>~/steps; cat >~/$LOOPGUARD_ROLE$LOOPGUARD_ROUND; `
+)
+
+func TestStepsAndWhatEachIsTold(t *testing.T) {
+	w := world(t)
+	r := task(w, notes+changes, "--json", "--planner", notes+"echo the plan",
+		"--verify", notes+`echo broken in $LOOPGUARD_ROUND; [ $LOOPGUARD_ROUND -gt 1 ]`,
+		"--reviewer", notes+`if [ $LOOPGUARD_ROUND = 2 ]; then echo add a test; echo VERDICT: REVISE; else echo '[VERDICT: PASS]'; fi`,
+		"--reviewer", "echo '**VERDICT: APPROVE**'").Want(0)
+	if got := resultOf(w, r); got.Status != "done" || got.Rounds != 3 || len(got.Changes) != 1 {
+		t.Errorf("got %+v", got)
+	}
+	want := "verify 0\nplanner 0\nworker 1\nverify 1\nworker 2\nverify 2\nreviewer 2\nworker 3\nverify 3\nreviewer 3\n"
+	if got := w.Read("~/steps"); got != want {
+		t.Errorf("steps:\n%s", got)
+	}
+	kit.Contains(t, w.Read("~/worker1"), "the task", "the plan", "already failing", "broken in 0")
+	kit.Contains(t, w.Read("~/worker2"), "broken in 1", "!broken in 0")
+	kit.Contains(t, w.Read("~/worker3"), "add a test", "!broken in 1")
+	kit.Contains(t, w.Read("~/reviewer3"), "the task", "+1\n+2\n+3\n")
+	w.Run("run_loop", "log").Want(0, "round 2/5 review 1: asks for changes", "add a test")
+	w.Run("run_loop", "list").Want(0, "done", "3 rounds", "the task")
+}
+
+func TestOnlyEvidenceMakesARunDone(t *testing.T) {
+	for name, test := range map[string]struct {
+		worker string
+		flags  []string
+		exit   int
+		says   []string
+	}{
+		"idle":               {"echo all done", []string{"--verify", "echo x >>by-verify"}, 1, []string{"2 rounds", "changed nothing in two rounds", "try"}},
+		"put back":           {"if [ -e f ]; then rm f; else touch f; fi", []string{"--verify", "test ! -e f", "--max-loop", "2"}, 1, []string{"nothing"}},
+		"regression":         {changes, []string{"--verify", "test ! -e work", "--max-rounds", "1"}, 1, []string{"passed before the run", "--resume --max-rounds"}},
+		"echoed prompt":      {"echo 'VERDICT: APPROVE' >f", []string{"--reviewer", "cat"}, 1, []string{"gave no verdict"}},
+		"quoted verdict":     {changes, []string{"--reviewer", "echo I cannot say VERDICT: APPROVE", "--max-rounds", "1"}, 1, []string{"gave no verdict"}},
+		"one of two":         {changes, []string{"--reviewer", "echo VERDICT: APPROVE", "--reviewer", "echo '[VERDICT: NOT PASS]'", "--max-rounds", "1"}, 1, []string{"asks for changes"}},
+		"failed worker":      {changes + "; exit 3", []string{"--verify", "test -e work"}, 0, []string{"exit 3", "done"}},
+		"worker timed out":   {changes + "; sleep 600", []string{"--verify", "test -e work", "--timeout", "2s"}, 0, []string{"timed out", "done"}},
+		"verify timed out":   {changes, []string{"--verify", "trap 'exit 0' TERM; sleep 600 & wait", "--timeout", "1s", "--max-rounds", "1"}, 1, []string{"timed out"}},
+		"out of time":        {"sleep 600", []string{"--max-time", "1s"}, 1, []string{"--max-time of 1s ran out"}},
+		"control characters": {`printf '\033[2Jgone' >&2; exit 1`, nil, 1, []string{`\x1b[2Jgone`, "!\x1b"}},
+		"cleaned away":       {changes + "; git clean -qfdx -e work", nil, 0, []string{"done"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := world(t)
+			task(w, test.worker, test.flags...).Want(test.exit, test.says...)
+			w.Run("run_loop", "wait").Want(test.exit)
+			w.Run("run_loop", "log").Want(0, "!\x1b")
+		})
+	}
+}
+
+func TestOlderSpellingsAndBadFlags(t *testing.T) {
+	w := world(t)
+	for flags, want := range map[string]string{
+		"--plan-talk 2": "--plan", "--all-reviewer": "--reviewer", "--target-agent x": "--worker", "--max-rounds 0": "at least 1",
+		"--max-rounds x": "a number", "--timeout 5": "90s", "--max-cost -1": "more than 0", "--reviewer nobody": "no such agent",
+		"--reviewer codex": "not on PATH", "--resume": "keeps its task", "stray": "unexpected argument",
+	} {
+		task(w, "true", strings.Fields(flags)...).Want(2, want, "fix:")
+	}
+	w.Run("run_loop", "--task", "t").Want(2, "none of claude")
+	w.With("CODEX_SANDBOX_NETWORK_DISABLED=1").Run("run_loop", "--task", "t", "--worker", "true", "--detach").Want(2, "sandbox", "outside")
+	if w.Exists(".mam") {
+		t.Error(".mam was left behind")
+	}
+}
+
+func TestVerifyIsDetected(t *testing.T) {
+	w := world(t)
+	w.Program("npm", "")
+	task(w, changes).Want(0, "verify    none")
+	w.Write("package.json", `{"scripts":{"test":"jest"}}`)
+	w.Write("Makefile", "tests := a\nbuild:\n\techo test: no\n")
+	task(w, changes).Want(0, "verify    npm test")
+	w.Write("Makefile", "lint test: \n\ttrue\n")
+	task(w.In("src"), changes).Want(0, "cd .. && make test", "src/work")
+	task(w, changes, "--verify", "none").Want(0, "!baseline")
 }

@@ -1,0 +1,112 @@
+package loop
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"loopguard/internal/agent"
+	"loopguard/internal/journal"
+	"loopguard/internal/ui"
+)
+
+// ending is how a run ends. The zero ending means that it goes on.
+type ending struct {
+	status       journal.Status
+	reason, hint string
+}
+
+// next decides, from the record alone, which step comes next or how the run
+// ends. That is why a resumed run neither loses a step nor repeats one.
+func next(r *journal.Run, notes int) (journal.Step, ending) {
+	o := r.Options
+	round := len(r.Finished(journal.Work))
+	switch {
+	case round == 0 && o.Verify != "" && len(r.Finished(journal.Baseline)) == 0 && r.Rounds() == 0:
+		return journal.Step{Kind: journal.Baseline}, ending{}
+	case round == 0 && o.Planner != "" && len(r.Finished(journal.Plan)) == 0 && r.Rounds() == 0:
+		return journal.Step{Kind: journal.Plan}, ending{}
+	case round == 0 || r.Rounds() > round: // the first round, or one whose work was cut short
+		return journal.Step{Kind: journal.Work, Round: round + 1}, ending{}
+	case o.Verify != "" && len(r.InRound(journal.Verify, round)) == 0:
+		return journal.Step{Kind: journal.Verify, Round: round}, ending{}
+	}
+	reviews := r.InRound(journal.Review, round)
+	sound := len(r.Changes) > 0 && allPassed(r.InRound(journal.Verify, round))
+	switch {
+	case sound && len(reviews) < len(o.Reviewers):
+		return journal.Step{Kind: journal.Review, Round: round, Reviewer: len(reviews)}, ending{}
+	// A note that came too late for every agent gets a round of its own.
+	case sound && allPassed(reviews) && (notesSeen(r) >= notes || round >= o.MaxRounds):
+		return journal.Step{}, ending{status: journal.Done}
+	case idle(r, round) && idle(r, round-1) && notesSeen(r) >= notes:
+		return journal.Step{}, failure(r, "the worker changed nothing in two rounds in a row", `give the worker what it lacks with run_loop say "...", then run_loop --resume`)
+	case round >= o.MaxRounds:
+		return journal.Step{}, failure(r, "all "+ui.Count(o.MaxRounds, "round")+" are used",
+			fmt.Sprintf("run_loop --resume --max-rounds %d goes on; run_loop undo takes the changes back", 2*round))
+	}
+	return journal.Step{Kind: journal.Work, Round: round + 1}, ending{}
+}
+
+func allPassed(steps []journal.Step) bool {
+	return !slices.ContainsFunc(steps, func(s journal.Step) bool { return !s.Passed })
+}
+
+func notesSeen(r *journal.Run) (most int) {
+	for _, s := range r.Steps {
+		if s.Finished {
+			most = max(most, s.Notes)
+		}
+	}
+	return most
+}
+
+func idle(r *journal.Run, round int) bool {
+	counts := slices.ContainsFunc(r.Steps[r.Retried:], func(s journal.Step) bool { return s.Kind == journal.Work && s.Round == round })
+	return counts && len(r.Spans(round)) == 0
+}
+
+// failure adds to the reason whatever stood in the way in the last round.
+func failure(r *journal.Run, reason, hint string) ending {
+	round := r.Rounds()
+	reasons := []string{reason}
+	for _, work := range r.InRound(journal.Work, round) {
+		switch {
+		case len(work.Denied) > 0:
+			reasons = append(reasons, "its calls were denied: "+strings.Join(work.Denied, "; "))
+			hint = "allow those calls (args under [agents.NAME] in the config, or loopguard approve), then run_loop --resume"
+		case work.TimedOut:
+			reasons = append(reasons, "the worker ran out of its --timeout")
+		case work.Exit != 0 || work.Error != "":
+			reasons = append(reasons, fmt.Sprintf("the worker failed (exit %d): %s", work.Exit, gist(work)))
+		}
+	}
+	for _, verify := range r.InRound(journal.Verify, round) {
+		if !verify.Passed && allPassed(r.Finished(journal.Baseline)) {
+			reasons = append(reasons, "verify passed before the run and fails now: "+gist(verify))
+		} else if !verify.Passed {
+			reasons = append(reasons, "verify fails, as it already did before the run: "+gist(verify))
+		}
+	}
+	for _, review := range r.InRound(journal.Review, round) {
+		if !review.Verdict {
+			reasons = append(reasons, "a reviewer gave no verdict: "+gist(review))
+		} else if !review.Passed {
+			reasons = append(reasons, "a reviewer asks for changes (run_loop log has them)")
+		}
+	}
+	return ending{journal.Failed, strings.Join(reasons, "\n"), hint}
+}
+
+// gist is the one line that best says how a step went.
+func gist(s journal.Step) string {
+	if s.TimedOut {
+		return "it ran out of its --timeout"
+	}
+	for _, text := range []string{s.Error, s.Output} {
+		if line := agent.LastLine(text); line != "" {
+			return ui.Clip(line, 300)
+		}
+	}
+	return "it printed nothing"
+}

@@ -1,0 +1,84 @@
+package loopcli
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+
+	"loopguard/internal/child"
+	"loopguard/internal/config"
+	"loopguard/internal/journal"
+	"loopguard/internal/loop"
+	"loopguard/internal/ui"
+)
+
+// A detached run is this program started again. It gets the request on stdin,
+// which keeps the task out of the process list, and answers once on stdout.
+const detachedArg = "detached-run"
+
+// handshake is that answer: the run once it holds the marker, or why there is none.
+type handshake struct {
+	Run           *journal.Run
+	Code          int
+	Message, Hint string
+}
+
+func detach(req loop.Request, asJSON bool) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	var request bytes.Buffer
+	if err := ui.WriteJSON(&request, req); err != nil {
+		return err
+	}
+	cmd := exec.Command(self, detachedArg)
+	cmd.Stdin = &request
+	child.Detach(cmd)
+	answer, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	var h handshake
+	if err == nil {
+		err = json.NewDecoder(answer).Decode(&h)
+	}
+	switch {
+	case err != nil:
+		return ui.Failed(fmt.Errorf("the detached run did not start: %w", err), "run it without --detach to see why")
+	case h.Run == nil:
+		return &ui.Error{Code: h.Code, Err: errors.New(h.Message), Hint: h.Hint}
+	}
+	h.Run.Root = req.Root
+	if asJSON {
+		return ui.JSON(h.Run.Result())
+	}
+	fmt.Print(heading(h.Run))
+	fmt.Println("It goes on in the background. Follow it with: run_loop wait --timeout 90s")
+	return nil
+}
+
+func runDetached() error {
+	var req loop.Request
+	if err := json.NewDecoder(os.Stdin).Decode(&req); err != nil {
+		return ui.Usage(errors.New(detachedArg+" is for run_loop's own use"), "use --detach")
+	}
+	c, _ := config.Load(req.Root) // the process that started this one has reported the problems
+	r, exit, err := loop.Run(req, &c, starter{})
+	if r != nil {
+		return ui.Exit(exit)
+	}
+	failure := &ui.Error{Code: ui.ExitFailed}
+	errors.As(err, &failure)
+	return ui.JSON(handshake{Code: failure.Code, Message: err.Error(), Hint: failure.Hint})
+}
+
+// starter is the Watcher of a detached run, which has no one to tell but its starter.
+type starter struct{}
+
+func (starter) Began(r *journal.Run) { _ = ui.JSON(handshake{Run: r}) } // the run goes on if the starter is gone
+func (starter) Doing(string)         {}
+func (starter) Line(string)          {}

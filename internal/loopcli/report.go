@@ -1,0 +1,91 @@
+package loopcli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"loopguard/internal/journal"
+	"loopguard/internal/ui"
+)
+
+const mostFilesShown = 20
+
+func field(label, text string) string { return fmt.Sprintf("  %-9s %s\n", label, text) }
+
+func short(text string) string { return ui.Clip(ui.Line(text), 100) }
+
+// heading says what a run is made of, since any of it may have been picked for the user.
+func heading(r *journal.Run) string {
+	o := r.Options
+	text := "run " + r.ID + "\n"
+	if o.Planner != "" {
+		text += field("planner", short(o.Planner))
+	}
+	return text + field("worker", short(o.Worker)) +
+		field("reviewer", short(cmp.Or(strings.Join(o.Reviewers, ", "), none))) +
+		field("verify", short(cmp.Or(o.Verify, "none, so nothing tests the change")))
+}
+
+// conclude prints where a run stands, and ends the command with exit.
+func conclude(r *journal.Run, exit int, asJSON bool) error {
+	if !asJSON {
+		fmt.Print(report(r))
+	} else if err := ui.JSON(r.Result()); err != nil && exit == 0 {
+		return err
+	}
+	return ui.Exit(exit)
+}
+
+func report(r *journal.Run) string {
+	result := r.Result()
+	colour := map[journal.Status]ui.Colour{journal.Done: ui.Green, journal.Failed: ui.Red}[r.Status]
+	progress := ui.Count(result.Rounds, "round")
+	if result.Step != "" {
+		progress = fmt.Sprintf("round %d/%d, %s", result.Rounds, r.Options.MaxRounds, result.Step)
+	}
+	if r.Options.Command != nil {
+		progress = short(strings.Join(r.Options.Command, " "))
+	}
+	text := fmt.Sprintf("%s: run %s, %s, %s\n", cmp.Or(colour, ui.Yellow).On(os.Stdout, string(r.Status)), r.ID, progress, ui.Length(r.Elapsed()))
+	if r.Options.Command == nil {
+		text += changes(r) + field("cost", cost(result))
+	}
+	label := "why"
+	for line := range strings.Lines(r.Reason) {
+		text, label = text+field(label, ui.Line(strings.TrimSpace(line))), ""
+	}
+	if r.Hint != "" {
+		text += field("try", ui.Line(r.Hint))
+	}
+	return text
+}
+
+func changes(r *journal.Run) string {
+	if len(r.Changes) == 0 {
+		return field("changed", "nothing")
+	}
+	text := field("changed", ui.Count(len(r.Changes), "file")+" (run_loop diff shows how)")
+	for _, c := range r.Changes[:min(len(r.Changes), mostFilesShown)] {
+		note := fmt.Sprintf("+%d -%d", c.Added, c.Removed)
+		if c.Kind != "changed" {
+			note = c.Kind
+		}
+		text += field("", short(c.Path)+"  "+note)
+	}
+	if more := len(r.Changes) - mostFilesShown; more > 0 {
+		text += field("", fmt.Sprintf("and %d more", more))
+	}
+	return text
+}
+
+func cost(r journal.Result) string {
+	switch {
+	case r.Cost > 0:
+		return fmt.Sprintf("$%.2f, %d tokens", r.Cost, r.Tokens)
+	case r.Tokens > 0:
+		return fmt.Sprintf("%d tokens; no price was reported", r.Tokens)
+	}
+	return "not reported"
+}

@@ -1,0 +1,129 @@
+package loopcli
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"slices"
+
+	"loopguard/internal/agent"
+	"loopguard/internal/config"
+	"loopguard/internal/journal"
+	"loopguard/internal/loop"
+	"loopguard/internal/ui"
+	"loopguard/internal/workspace"
+)
+
+// start begins a run, or resumes one.
+func start(flags ui.Flags, args []string) error {
+	g, err := parse(flags, args)
+	if err != nil {
+		return err
+	}
+	dir, root, err := here()
+	if err != nil {
+		return err
+	}
+	req := loop.Request{Root: root}
+	var earlier *journal.Run
+	if g.resume {
+		if earlier, err = resumable(g.resumeID); err != nil {
+			return err
+		}
+		if earlier.Status == journal.Done {
+			return conclude(earlier, 0, g.json)
+		}
+		req = loop.Request{Root: earlier.Root, Resume: earlier.ID, Options: withoutNone(g.over(earlier.Options))}
+	}
+	c := config.LoadAndWarn(program, req.Root)
+	if !g.resume {
+		if req.Options, err = g.forNewRun(&c, dir, root); err != nil {
+			return err
+		}
+		req.Options.Dir, _ = workspace.Relative(root, dir)
+	}
+	if err := checkSurroundings(req.Options, &c, g.detach); err != nil {
+		return err
+	}
+	if g.detach {
+		return detach(req, g.json)
+	}
+	display := newDisplay(g.json)
+	r, exit, err := loop.Run(req, &c, display)
+	display.close()
+	if r == nil {
+		return err
+	}
+	if err != nil {
+		ui.Report(program, err)
+	}
+	return conclude(r, exit, g.json)
+}
+
+func resumable(id string) (*journal.Run, error) {
+	r, err := find(id)
+	switch {
+	case err != nil:
+		return nil, err
+	case r.Status == journal.Running:
+		return nil, &ui.Error{Code: ui.ExitBusy, Err: fmt.Errorf("another loop is live in this workspace: run %s", r.ID), Hint: "run_loop wait follows it"}
+	case r.Options.Command != nil:
+		return nil, ui.Usage(fmt.Errorf("run %s wrapped another loop runner, so it has no steps to resume", r.ID), "start that command again")
+	}
+	return r, nil
+}
+
+// checkSurroundings refuses a run that cannot work here, and warns of a limit that will not hold.
+func checkSurroundings(o journal.Options, c *config.Config, detached bool) error {
+	team, err := loop.Agents(o, c)
+	if err != nil {
+		return err
+	}
+	if _, err := exec.LookPath("git"); err != nil {
+		return ui.Usage(errors.New("git is not on PATH, and run_loop takes its snapshots with it"), "install git")
+	}
+	needsNetwork := slices.ContainsFunc(slices.Collect(maps.Values(team)), agent.Agent.IsBuiltin)
+	if err := checkSandbox(detached, needsNetwork); err != nil {
+		return err
+	}
+	for _, spec := range slices.Sorted(maps.Keys(team)) {
+		if o.MaxCost > 0 && !team[spec].ReportsCost() {
+			warn(fmt.Sprintf("--max-cost cannot count %s, which reports no cost", ui.Clip(spec, 40)))
+		}
+	}
+	return nil
+}
+
+// sandboxes are the hosts' sandboxes that show themselves in the environment.
+var sandboxes = []struct {
+	variable, host string
+	offline        bool
+	fix            string
+}{
+	{"CODEX_SANDBOX_NETWORK_DISABLED", "Codex", true, "run it with escalated permissions (sandbox_permissions: require_escalated)"},
+	{"CODEX_SANDBOX", "Codex", false, "run it with escalated permissions (sandbox_permissions: require_escalated)"},
+	{"SANDBOX_RUNTIME", "Claude Code", false, "run it with dangerouslyDisableSandbox, or add run_loop to sandbox.excludedCommands"},
+}
+
+func checkSandbox(detached, needsNetwork bool) error {
+	for _, s := range sandboxes {
+		if os.Getenv(s.variable) == "" {
+			continue
+		}
+		fix := "start it outside the sandbox: " + s.fix + ", or have the user run it in a terminal"
+		switch {
+		case detached:
+			return ui.Usage(fmt.Errorf("this is %s's sandbox, where a detached run would die with the command", s.host), fix)
+		case needsNetwork && s.offline:
+			return ui.Usage(fmt.Errorf("this is %s's sandbox, where an agent has no network", s.host), fix)
+		case needsNetwork:
+			warn(fmt.Sprintf("this is %s's sandbox, where an agent may not reach its model; if so, %s", s.host, fix))
+		}
+		break
+	}
+	return nil
+}
+
+func warn(text string) { fmt.Fprintln(os.Stderr, program+": "+ui.Line(text)) }

@@ -1,0 +1,58 @@
+package e2e
+
+import (
+	"testing"
+
+	"loopguard/test/kit"
+)
+
+// standInAgent puts a program on PATH that notes its arguments, works when it is the worker, and then runs script.
+func standInAgent(w *kit.World, name, script string) {
+	w.Program(name, `printf '%s\n' "$@" >~/`+name+`-$LOOPGUARD_ROLE; cat >/dev/null
+[ $LOOPGUARD_ROLE != worker ] || [ -e ~/idle ] || `+changes+"\n"+script)
+}
+
+const approves = `echo '{"type":"result","result":"VERDICT: APPROVE","total_cost_usd":0.75,"usage":{"input_tokens":7,"output_tokens":3}}'`
+
+func TestDefaultAgents(t *testing.T) {
+	w := world(t)
+	standInAgent(w, "claude", approves)
+	standInAgent(w, "codex", `echo '{"type":"item.completed","item":{"type":"agent_message","text":"VERDICT: APPROVE"}}'`)
+	w.Config("[agents.claude]\nargs = ['--mine']\n[agents.local]\ncommand = 'echo local >by-local; echo'")
+	w.Run("run_loop", "--task", "t", "--verify", "true && make -v $X").Want(0, "worker    claude", "reviewer  claude", "$1.50, 20 tokens")
+	kit.Contains(t, w.Read("~/claude-worker"), "acceptEdits", "Bash(true:*)", "Bash(make -v:*)", "--mine", "!dangerously")
+	kit.Contains(t, w.Read("~/claude-reviewer"), "Read,Grep,Glob", "!--mine", "!acceptEdits")
+
+	w.With("CODEX_THREAD_ID=1").Run("run_loop", "--task", "t", "--reviewer", "codex:big", "--max-cost", "1").Want(0, "worker    codex", "cannot count codex")
+	kit.Contains(t, w.Read("~/codex-reviewer"), "--model\nbig\n", "read-only")
+
+	w.Write(".loopguard.toml", "[loop]\nworker = 'local'\nreviewer = 'touch ~/ran'")
+	w.Run("run_loop", "--task", "t").Want(0, "by-local", "reviewer  none", "not a command")
+}
+
+func TestMaxCost(t *testing.T) {
+	w := world(t)
+	standInAgent(w, "claude", approves)
+	got := resultOf(w, task(w, "claude", "--verify", "false", "--max-cost", "1", "--json").Want(1, "--max-cost is $1"))
+	if got.Rounds != 2 || got.Cost != 1.5 || got.Tokens != 20 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAUsageLimitCostsNoRound(t *testing.T) {
+	w := world(t)
+	const limit = `echo '{"type":"result","is_error":true,"result":"Claude AI usage limit reached"}'; exit 1`
+	standInAgent(w, "claude", "[ -e ~/waited ] || { touch ~/waited; "+limit+"; }; "+approves)
+	task(w, "claude", "--max-rounds", "1").Want(0, "usage limit; trying again")
+	standInAgent(w, "claude", limit)
+	task(w, "claude", "--max-time", "1s").Want(1, "ran out, waiting out a usage limit")
+	standInAgent(w, "claude", `echo '{"type":"result","result":"I added a usage limit reached page."}'`)
+	task(w, "claude", "--reviewer", "none").Want(0, "!trying again")
+}
+
+func TestTheReportNamesDeniedCalls(t *testing.T) {
+	w := world(t)
+	w.Write("~/idle", "")
+	standInAgent(w, "claude", `echo '{"type":"result","permission_denials":[{"tool_name":"Bash","tool_input":{"command":"npm ci"}}]}'`)
+	task(w, "claude").Want(1, "its calls were denied: Bash npm ci", "[agents.NAME]")
+}

@@ -1,0 +1,76 @@
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"loopguard/internal/journal"
+	"loopguard/test/kit"
+)
+
+var crashes = flag.Int("crashes", 6, "how many runs TestKilledRunsResume kills")
+
+// traced notes each step that starts, and the pid of a grandchild that would outlive it.
+const traced = `sleep 600 & echo $! >>~/pids; echo "$LOOPGUARD_ROLE $LOOPGUARD_ROUND" >>~/steps; sleep 0.02; `
+
+var (
+	crashFlags = []string{
+		"--task", "t", "--planner", traced + "echo plan", "--worker", traced + "echo $LOOPGUARD_ROUND >work$LOOPGUARD_ROUND",
+		"--verify", traced + "test -e work2", "--reviewer", traced + "test -e work3 && echo VERDICT: APPROVE",
+	}
+	allSteps = []string{"verify 0", "planner 0", "worker 1", "verify 1", "worker 2", "verify 2", "reviewer 2", "worker 3", "verify 3", "reviewer 3"}
+)
+
+func TestKilledRunsResume(t *testing.T) {
+	start := time.Now()
+	kit.New(t).Run("run_loop", crashFlags...).Want(0)
+	whole := time.Since(start)
+	random := rand.New(rand.NewPCG(5, 5))
+	killedAt := map[int]int{}
+	for n := range *crashes {
+		moment := time.Duration(random.Float64() * float64(whole))
+		t.Run(fmt.Sprint(n), func(t *testing.T) { killedAt[killAndResume(kit.New(t), moment)]++ })
+	}
+	t.Logf("runs by the number of steps that they had finished: %v", killedAt)
+}
+
+// killAndResume returns how many steps were finished at the kill.
+func killAndResume(w *kit.World, moment time.Duration) int {
+	p := w.Start("run_loop", crashFlags...)
+	time.Sleep(moment)
+	p.Signal(syscall.SIGKILL)
+	p.Wait()
+	wantEdits(w, false)
+	ids := journal.IDs(w.Workspace)
+	if len(ids) == 0 { // it was killed before anything ran
+		w.Run("run_loop", crashFlags...).Want(0)
+		return 0
+	}
+	before, err := journal.Load(w.Workspace, ids[0])
+	kit.Check(w.T, err)
+	finished := before.Progress()
+	w.Run("run_loop", "--resume").Want(0, "3 rounds", "3 files")
+
+	// Only the step that was running may have started twice.
+	steps := strings.Split(strings.TrimSpace(w.Read("~/steps")), "\n")
+	if len(steps) > len(allSteps) && finished < len(allSteps) {
+		steps = slices.Delete(steps, finished, finished+1)
+	}
+	if !slices.Equal(steps, allSteps) {
+		w.T.Errorf("killed after %d finished steps, it ran:\n%s", finished, w.Read("~/steps"))
+	}
+	for text := range strings.FieldsSeq(w.Read("~/pids")) {
+		if pid, _ := strconv.Atoi(text); kit.Alive(pid) {
+			w.T.Errorf("process %d survives", pid)
+		}
+	}
+	w.Run("run_loop", "undo").Want(0, "work1", "work2", "work3")
+	return finished
+}
