@@ -16,7 +16,7 @@ demo: build
 
 # The tests build and run the binaries, which Go's test cache cannot see.
 test:
-	go test -count=1 ./...
+	go test -count=1 -parallel 4 ./...
 
 # The tests have no network, so the modules that they build with are fetched first.
 test-hosts:

@@ -5,6 +5,7 @@ package call
 import (
 	"cmp"
 	"os"
+	"strings"
 	"time"
 )
 
@@ -28,6 +29,15 @@ func RoleEnv(run string, role Role, round string) []string {
 		pairs = append(pairs, ciPrefix+pair)
 	}
 	return pairs
+}
+
+// RoleVariables lists the names in RoleEnv.
+func RoleVariables() []string {
+	names := RoleEnv("", "", "")
+	for i := range names {
+		names[i] = strings.TrimSuffix(names[i], "=")
+	}
+	return names
 }
 
 // Getenv reads one of those variables.
@@ -59,6 +69,7 @@ const (
 // Call is one hook payload, in no host's dialect.
 type Call struct {
 	Event      Event
+	EventName  string // as the host spelt it
 	Tool       string
 	ID         string // the host's id for this tool call
 	Session    string
@@ -71,11 +82,20 @@ type Call struct {
 	Message *Message
 	// LoadsSkill is the host's time, if this call loads the Skill in a way that the user may have asked for.
 	LoadsSkill time.Time
-	// CanAsk is set when the host is known to show an "ask" reply to a person.
-	CanAsk bool
+	Asking     Asking
 	// SilentPass is set when the host would read its usual pass as a grant.
 	SilentPass bool
 }
+
+// Asking is what is known of how a host treats an "ask" reply.
+type Asking int
+
+// AskIsSafe means that it shows a prompt in its UI, and denies when headless.
+const (
+	NeverAsk Asking = iota
+	AskIfChosen
+	AskIsSafe
+)
 
 // ActionKind says how to read an Action's text.
 type ActionKind int
@@ -91,10 +111,11 @@ const (
 
 // Action is one thing that a tool call asks for.
 type Action struct {
-	Kind   ActionKind
-	Text   string
-	Dir    string // Shell: the folder to run in, if not the call's
-	Script string // Schedule: the file that the job runs
+	Kind    ActionKind
+	Text    string
+	Dir     string // Shell: the folder to run in, if not the call's
+	Script  string // Schedule: the file that the job runs
+	Content string // Edit: the tool's arguments, so that an approval covers that edit and no other
 }
 
 // Message is one message that the user typed.

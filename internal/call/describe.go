@@ -25,6 +25,12 @@ func (e *Effects) Describe() []string {
 	for _, s := range e.Services {
 		add(s.String(), s.Later)
 	}
+	for _, d := range e.Dangers {
+		add(d.Key.Describe(), false)
+	}
+	for _, answer := range e.Answers {
+		add("act for a person: loopguard "+answer, false)
+	}
 	if e.StartsLoop {
 		add("start a loop", false)
 	}
@@ -38,6 +44,9 @@ func (w Write) String() string {
 	}
 	if text += filepath.Clean(w.Path); w.Tree {
 		text += " and all below it"
+	}
+	if w.Remote {
+		text += ", elsewhere"
 	}
 	return text
 }

@@ -28,51 +28,63 @@ const FirstTag rune = 0xf0000
 
 // Effects is all that a call is known to do. Guards judge this, never text.
 type Effects struct {
-	Writes   []Write   `json:"writes,omitempty"`
-	Signals  []Signal  `json:"signals,omitempty"`
-	Services []Service `json:"services,omitempty"`
+	Writes   []Write
+	Signals  []Signal
+	Services []Service
+	Dangers  []Danger
+	// Answers are loopguard's own commands that only a person may run.
+	Answers  []string
+	Commands []*Command
 	// StartsLoop is set when the call runs run_loop with a task.
-	StartsLoop bool `json:"starts_loop,omitempty"`
+	StartsLoop bool
 }
 
 // Write is a change to a file or to what a folder holds.
 type Write struct {
 	// Path is absolute, with symlinks, ".." and glob characters still in it.
-	Path string `json:"path"`
+	Path string
 	// Entry means that the name itself changes: a symlink there is not followed.
-	Entry bool `json:"entry,omitempty"`
+	Entry bool
 	// Tree means that all below Path changes too.
-	Tree    bool `json:"tree,omitempty"`
-	Removes bool `json:"removes,omitempty"`
+	Tree    bool
+	Removes bool
+	// Unguards means new permissions that let everyone in, or no one.
+	Unguards bool
 	// Later is set in a scheduled job.
-	Later bool `json:"later,omitempty"`
+	Later bool
+	// Remote is set on another machine or in a container, where the home folder is RemoteHome.
+	Remote bool
+	By     *Command
 }
+
+// RemoteHome stands for the home folder on another machine.
+const RemoteHome = "/home/remote"
 
 // Signal is a signal that ends or stops processes.
 type Signal struct {
-	Targets Processes `json:"targets"`
-	Later   bool      `json:"later,omitempty"`
+	Targets Processes
+	Later   bool
 }
 
 // Processes selects processes as pgrep does: every condition that is set must
 // hold, so the zero value selects them all.
 type Processes struct {
-	Host     bool     `json:"host,omitempty"` // the parent of the agent's shell
-	PIDs     []int    `json:"pids,omitempty"`
-	Parents  []int    `json:"parents,omitempty"`
-	Groups   []int    `json:"groups,omitempty"`
-	Sessions []int    `json:"sessions,omitempty"`
-	Users    []string `json:"users,omitempty"` // names or numbers
-	Filters  []Filter `json:"filters,omitempty"`
-	Newest   bool     `json:"newest,omitempty"`
-	Oldest   bool     `json:"oldest,omitempty"`
+	Host     bool // the parent of the agent's shell
+	PIDs     []int
+	Parents  []int
+	Groups   []int
+	Sessions []int
+	Users    []string // names or numbers
+	Filters  []Filter
+	Newest   bool
+	Oldest   bool
 }
 
 // Filter matches one field of a process against a regular expression.
 type Filter struct {
-	On      Field  `json:"on"`
-	Pattern string `json:"pattern"` // in Go's syntax
-	Invert  bool   `json:"invert,omitempty"`
+	On      Field
+	Pattern string // in Go's syntax
+	Invert  bool
 }
 
 // Field is a text by which a process can be looked up.
@@ -107,9 +119,9 @@ const (
 
 // Service is the stopping or restarting of a service, or its start.
 type Service struct {
-	Manager Manager `json:"manager"`
+	Manager Manager
 	// Name may be a glob. Empty means the caller's own, or the manager's default.
-	Name   string `json:"name,omitempty"`
-	Starts bool   `json:"starts,omitempty"`
-	Later  bool   `json:"later,omitempty"`
+	Name   string
+	Starts bool
+	Later  bool
 }

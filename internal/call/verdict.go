@@ -15,4 +15,8 @@ type Verdict struct {
 	Decision Decision
 	Rule     string // a stable key, such as "delegation.live-loop"
 	Reason   string // for the agent: what, why, and what to do instead
+
+	// A guard's Ask has these in place of a Reason.
+	Keys []Key
+	What string // it follows "this would"
 }

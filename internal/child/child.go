@@ -14,6 +14,9 @@ import (
 // Grace is how long a program has between TERM and KILL.
 const Grace = 5 * time.Second
 
+// Bystander is the name of a process that a job may start and leave behind, with all below it. It sees to its own end.
+const Bystander = "loopguard-observer"
+
 // Job is a program to run.
 type Job struct {
 	Argv           []string

@@ -134,13 +134,18 @@ func (f *family) goneWithin(wait time.Duration) bool {
 		}
 		<-timeout
 	case <-timeout:
+		select {
+		case <-f.exited: // what is left may be only bystanders
+			return syscall.Kill(-f.leader, 0) != nil && len(proc.Descendants(os.Getpid(), Bystander)) == 0
+		default:
+		}
 	}
 	return false
 }
 
 // signal ignores errors, each of which means that the process is gone or is not ours to end.
 func (f *family) signal(sig syscall.Signal) {
-	others := proc.Descendants(os.Getpid())
+	others := proc.Descendants(os.Getpid(), Bystander)
 	_ = syscall.Kill(-f.leader, sig)
 	for _, p := range others {
 		if p.Group != f.leader {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 
+	"loopguard/internal/child"
+	"loopguard/internal/observe"
 	"loopguard/internal/ui"
 	"loopguard/internal/workspace"
 )
@@ -24,7 +26,17 @@ var commands = []ui.Command{
 	{Name: "check-job", Args: "[--prompt TEXT] [--script FILE]", Run: checkJob,
 		Summary: "for schedulers: exit 1 if a job would stop the agent's host"},
 	{Name: "status", Args: "[--json]", Run: status,
-		Summary: "show the loop and the guards in this workspace"},
+		Summary: "show the loop, the grants and the breakers"},
+	{Name: "pending", Args: "[--json]", Run: pending,
+		Summary: "list the commands that wait for your approval"},
+	{Name: "approve", Args: "[ID] [--session|--always]", Run: approve,
+		Summary: "approve one: once, for its conversation, or always in its workspace"},
+	{Name: "deny", Args: "[ID]", Run: deny,
+		Summary: "deny one"},
+	{Name: "revoke", Args: "KEY...", Run: revoke,
+		Summary: "take back a standing approval in this workspace"},
+	{Name: "log", Args: "[-n COUNT] [--json]", Run: showLog,
+		Summary: "show what was blocked, asked or left unchecked"},
 	{Name: "pause", Args: "[DURATION]", Run: pauseGuard,
 		Summary: "lift the delegation guard in this workspace, for 15m by default"},
 	{Name: "unpause", Run: unpauseGuard,
@@ -38,10 +50,14 @@ var commands = []ui.Command{
 }
 
 const about = `loopguard is a hook for coding agents. It keeps an orchestrator from editing
-files while a loop runs.`
+files while a loop runs, keeps an agent from killing its own host, and holds
+dangerous commands until a person approves them.`
 
 // Main runs the command and returns its exit status.
 func Main(args []string) int {
+	if status, isKeeper := child.Keep(); isKeeper || observe.Serve() {
+		return status
+	}
 	if isHook(args) {
 		return runHook(args)
 	}

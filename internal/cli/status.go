@@ -2,11 +2,16 @@ package cli
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
+	"loopguard/internal/approval"
+	"loopguard/internal/breaker"
 	"loopguard/internal/config"
 	"loopguard/internal/marker"
 	"loopguard/internal/pause"
+	"loopguard/internal/restarts"
 	"loopguard/internal/ui"
 )
 
@@ -14,7 +19,17 @@ type statusReport struct {
 	Workspace   string           `json:"workspace"`
 	Loop        loopStatus       `json:"loop"`
 	PausedUntil time.Time        `json:"paused_until,omitzero"`
+	Pending     int              `json:"pending"`
+	Grants      []approval.Grant `json:"grants"`
+	Denials     []denialStatus   `json:"denials"`
+	Restarts    []restartStatus  `json:"restarts"`
 	Problems    []config.Problem `json:"config_problems,omitempty"`
+}
+
+type denialStatus struct {
+	Conversation string `json:"conversation"`
+	Count        int    `json:"count"`
+	Open         bool   `json:"open"`
 }
 
 type loopStatus struct {
@@ -40,7 +55,10 @@ func status(flags ui.Flags, args []string) error {
 		r.Loop = loopStatus{Live: live, Stale: !live, Run: m.Run, PID: m.PID, Started: m.Started}
 	}
 	r.PausedUntil, _ = pause.Until(root)
-	_, r.Problems = config.Load(root)
+	c, problems := config.Load(root)
+	r.Problems = problems
+	r.addApprovals()
+	r.addBreakers(&c)
 	if *asJSON {
 		return ui.JSON(r)
 	}
@@ -48,11 +66,46 @@ func status(flags ui.Flags, args []string) error {
 	return nil
 }
 
-func (r statusReport) print() {
+func (r *statusReport) addApprovals() {
+	requests, grants, err := desk().Standing()
+	if err != nil {
+		desk().Warn(err.Error())
+	}
+	r.Pending = len(requests)
+	r.Grants = slices.DeleteFunc(append([]approval.Grant{}, grants...), func(g approval.Grant) bool { return g.Workspace != r.Workspace })
+}
+
+func (r *statusReport) addBreakers(c *config.Config) {
+	r.Denials, r.Restarts = []denialStatus{}, []restartStatus{}
+	for _, t := range breaker.Current() {
+		r.Denials = append(r.Denials, denialStatus{t.Conversation, t.Count, breaker.Warning(t.Count, c.Approvals.DenialThreshold) != ""})
+	}
+	for _, record := range restarts.All() {
+		if s := breakerOf(record.Name, record, restarts.Limit{Max: c.Restarts.Max, Window: c.Restarts.Window.Length()}, time.Now()); s.Open || s.Boots > 0 {
+			r.Restarts = append(r.Restarts, s)
+		}
+	}
+}
+
+func (r *statusReport) print() {
 	row("workspace", r.Workspace)
 	row("loop", r.Loop.String())
 	if !r.PausedUntil.IsZero() {
 		row("paused", "the delegation guard, until "+r.PausedUntil.Local().Format(time.TimeOnly))
+	}
+	if r.Pending > 0 {
+		row("pending", ui.Count(r.Pending, "request")+"; loopguard pending lists them")
+	}
+	for _, g := range r.Grants {
+		row("grant", strings.TrimSpace(fmt.Sprintf("%s, %s %s", g.Key, g.Scope, g.Conversation)))
+	}
+	for _, d := range r.Denials {
+		if d.Open {
+			row("breaker", fmt.Sprintf("%d denials in a row in conversation %s", d.Count, d.Conversation))
+		}
+	}
+	for _, s := range r.Restarts {
+		row("restarts", s.String())
 	}
 	for _, problem := range r.Problems {
 		row("config", problem.String())

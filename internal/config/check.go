@@ -13,6 +13,7 @@ func (l *layer) check() {
 	l.Delegation.Allow = slices.DeleteFunc(l.Delegation.Allow, func(glob string) bool {
 		return l.refuse(!doublestar.ValidatePattern(glob), glob, fmt.Sprintf("delegation.allow: %q is not a valid glob", glob))
 	})
+	l.checkApprovals(&l.Approvals, &l.before.Approvals)
 	l.checkLoop(&l.Loop, &l.before.Loop)
 	require(l, "restarts.max", &l.Restarts.Max, l.before.Restarts.Max, l.Restarts.Max >= 0, "0 or more")
 	l.requireDuration("restarts.window", &l.Restarts.Window, l.before.Restarts.Window)

@@ -18,6 +18,9 @@ type Config struct {
 	Delegation Delegation       `toml:"delegation"`
 	Lifecycle  Lifecycle        `toml:"lifecycle"`
 	Loop       Loop             `toml:"loop"`
+	Approvals  Approvals        `toml:"approvals"`
+	Observers  []Observer       `toml:"observers"`
+	Rules      []Rule           `toml:"rules"`
 	Agents     map[string]Agent `toml:"agents"`
 	Restarts   Restarts         `toml:"restarts"`
 }
@@ -53,8 +56,9 @@ type Restarts struct {
 
 func defaults() Config {
 	return Config{
-		Loop:     Loop{MaxRounds: 5, Timeout: "30m", MaxTime: "8h"},
-		Restarts: Restarts{Max: 3, Window: "60s"},
+		Approvals: Approvals{Mode: Manual, Surface: Auto, Wait: "0s", DenialThreshold: 3},
+		Loop:      Loop{MaxRounds: 5, Timeout: "30m", MaxTime: "8h"},
+		Restarts:  Restarts{Max: 3, Window: "60s"},
 	}
 }
 

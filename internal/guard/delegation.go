@@ -17,7 +17,7 @@ import (
 // Delegation denies writes in a loop's workspace to all but that loop's worker.
 func Delegation(effects *call.Effects, facts Facts) call.Verdict {
 	for _, write := range effects.Writes {
-		if write.Later {
+		if write.Later || write.Remote {
 			continue
 		}
 		target := facts.Resolve(write)

@@ -12,12 +12,22 @@ import (
 type Facts interface {
 	// Caller is who makes the call.
 	Caller() Caller
+	Role() call.Role
+	// Root is the first of the caller's workspaces.
+	Root() string
 	// Config is the settings that hold in a workspace.
 	Config(root string) *config.Config
 	// Resolve is the file that a write really changes.
 	Resolve(w call.Write) string
 	// LoopOver is the loop that governs a resolved path, unless a person has paused it.
 	LoopOver(path string) (Loop, bool)
+
+	InRepository(path string) bool
+	HoldsFiles(dir string) bool
+	// OwnFiles lists loopguard's state and the user's config, resolved.
+	OwnFiles() []string
+	// ConfiguresGuard reports whether a write changes a workspace's config, or a file that holds the hook.
+	ConfiguresGuard(w call.Write) bool
 
 	// Ancestors lists the processes that the caller runs in, nearest first.
 	Ancestors() []proc.Described
@@ -29,7 +39,7 @@ type Facts interface {
 
 // Judge asks each guard in turn. The first to object decides.
 func Judge(effects *call.Effects, facts Facts) call.Verdict {
-	for _, guard := range []func(*call.Effects, Facts) call.Verdict{Lifecycle, Delegation} {
+	for _, guard := range []func(*call.Effects, Facts) call.Verdict{Lifecycle, Authority, Rules, Delegation, Danger} {
 		if v := guard(effects, facts); v.Decision != call.Pass {
 			return v
 		}
@@ -46,6 +56,7 @@ type Caller struct {
 	Run     string // set for a loop's children
 	Role    call.Role
 	Home    string   // resolved
+	Temp    string   // resolved
 	Roots   []string // its workspaces, resolved; never empty
 	OwnDirs []string // its host's own folders, as globs
 }

@@ -63,7 +63,7 @@ func judgeService(s call.Service, facts Facts) call.Verdict {
 		}
 		return lifecycleDenial("lifecycle.service", s.Later, what(own[first].Name), "Ask")
 	}
-	for _, name := range facts.Config(facts.Caller().Roots[0]).Lifecycle.Services {
+	for _, name := range facts.Config(facts.Root()).Lifecycle.Services {
 		// "Everything" under one manager says nothing of a service that may be under another.
 		if (s.Name != "*" || isSystemd(s)) && names(s, name) {
 			return lifecycleDenial("lifecycle.service", s.Later, what(name), "Ask")

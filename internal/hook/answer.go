@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"loopguard/internal/audit"
 	"loopguard/internal/call"
 	"loopguard/internal/host"
 	"loopguard/internal/ui"
@@ -13,6 +14,8 @@ import (
 
 // timeLimit bounds the hook's own work. A wait for a person or a guardian is added to it.
 const timeLimit = 2 * time.Second
+
+const logWait = 200 * time.Millisecond
 
 // Process is the hook's contact with its host.
 type Process struct {
@@ -27,12 +30,13 @@ type answer struct {
 	process Process
 	timer   *time.Timer
 
-	mu      sync.Mutex
-	host    *host.Host
-	call    call.Call
-	verdict call.Verdict
-	sent    bool
-	exit    int
+	mu        sync.Mutex
+	host      *host.Host
+	call      call.Call
+	verdict   call.Verdict
+	addressed bool
+	sent      bool
+	exit      int
 }
 
 func newAnswer(p Process, h *host.Host) *answer {
@@ -47,13 +51,13 @@ func newAnswer(p Process, h *host.Host) *answer {
 func (a *answer) address(h *host.Host, c call.Call) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.host, a.call = h, c
+	a.host, a.call, a.addressed = h, c, true
 }
 
-func (a *answer) set(v call.Verdict) {
+func (a *answer) set(decision call.Decision, reason string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.verdict = v
+	a.verdict = call.Verdict{Decision: decision, Reason: reason}
 }
 
 // send writes the reply unless it is out already, and returns its exit status.
@@ -69,8 +73,23 @@ func (a *answer) send() int {
 	return a.exit
 }
 
-// failOpen says why a call was not fully judged.
-func (a *answer) failOpen(err error) { a.warn("not fully checked: " + err.Error()) }
+// failOpen says why a call was not fully judged, on stderr and in the log.
+func (a *answer) failOpen(err error) {
+	a.warn("not fully checked: " + err.Error())
+	a.mu.Lock()
+	record := audit.Record{Verdict: audit.FailOpen, Tool: a.call.Tool, Conversation: a.call.Session, Detail: err.Error()}
+	if a.addressed {
+		record.Host = a.host.Name
+	}
+	a.mu.Unlock()
+	// The disk may be the very thing that is stuck. A failure goes unsaid: stderr has had its one line.
+	logged := make(chan error, 1)
+	go func() { logged <- audit.Add(record) }()
+	select {
+	case <-logged:
+	case <-time.After(logWait):
+	}
+}
 
 func (a *answer) warn(message string) {
 	write(a.process.Stderr, "loopguard: "+ui.Clip(ui.Line(message), 500)+"\n")

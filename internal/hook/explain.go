@@ -2,6 +2,7 @@ package hook
 
 import (
 	"loopguard/internal/call"
+	"loopguard/internal/config"
 	"loopguard/internal/guard"
 	"loopguard/internal/host"
 	"loopguard/internal/workspace"
@@ -29,6 +30,12 @@ func Explain(dir string, action call.Action, inLoop bool) Explanation {
 		e.Verdict = guard.Judge(e.Effects, imaginedLoop{f})
 	} else {
 		e.Verdict = guard.Judge(e.Effects, f)
+	}
+	if e.Verdict.Decision == call.Ask {
+		e.Verdict.Reason = "This would " + e.Verdict.What + ", so it needs approval."
+		if f.Config(f.Root()).Approvals.Mode == config.Off {
+			e.Verdict = call.Verdict{}
+		}
 	}
 	return e
 }

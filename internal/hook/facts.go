@@ -26,6 +26,12 @@ type facts struct {
 	// readOnly keeps the facts from noting what they see.
 	readOnly bool
 
+	via string // the hook line and the event by which the call came
+
+	caller     *guard.Caller
+	ownFiles   []string
+	lastWrite  call.Write
+	lastTarget string
 	workspaces []string
 	configs    map[string]*config.Config
 	signal     *signal
@@ -77,20 +83,29 @@ func (f *facts) conversation() string {
 	return f.roots()[0]
 }
 
+func (f *facts) Root() string { return f.roots()[0] }
+
+func (f *facts) Role() call.Role { return call.Role(call.Getenv(call.EnvRole)) }
+
 func (f *facts) Caller() guard.Caller {
+	if f.caller == nil {
+		f.caller = f.findCaller()
+	}
+	return *f.caller
+}
+
+func (f *facts) findCaller() *guard.Caller {
 	own := slices.Clone(f.call.OwnDirs)
 	for i, dir := range own {
 		if filepath.IsAbs(dir) {
 			own[i] = workspace.Resolve(dir)
 		}
 	}
-	return guard.Caller{
-		Run:     call.Getenv(call.EnvRun),
-		Role:    call.Role(call.Getenv(call.EnvRole)),
-		Home:    workspace.Resolve(store.Home()),
-		Roots:   f.roots(),
-		OwnDirs: own,
+	caller := &guard.Caller{Run: call.Getenv(call.EnvRun), Role: f.Role(), Temp: workspace.Resolve(os.TempDir()), Roots: f.roots(), OwnDirs: own}
+	if home := store.Home(); home != "" {
+		caller.Home = workspace.Resolve(home)
 	}
+	return caller
 }
 
 func (f *facts) Config(root string) *config.Config {
@@ -99,20 +114,15 @@ func (f *facts) Config(root string) *config.Config {
 	}
 	c, problems := config.Load(root)
 	for _, problem := range problems {
-		f.warn(problem.String())
+		if f.configs == nil || problem.File != config.UserFile() {
+			f.warn(problem.String())
+		}
 	}
 	if f.configs == nil {
 		f.configs = map[string]*config.Config{}
 	}
 	f.configs[root] = &c
 	return &c
-}
-
-func (f *facts) Resolve(w call.Write) string {
-	if w.Entry {
-		return workspace.ResolveEntry(w.Path)
-	}
-	return workspace.Resolve(w.Path)
 }
 
 func (f *facts) LoopOver(path string) (guard.Loop, bool) {

@@ -1,6 +1,6 @@
 // Package hook is the pipeline that runs before each tool call:
 //
-//	stdin -> decode -> effects -> guards -> encode -> stdout
+//	stdin -> decode -> effects -> guards -> approval -> breaker -> audit -> encode -> stdout
 //
 // Whatever goes wrong on the way, the host gets a well-formed reply.
 package hook
@@ -9,10 +9,15 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"strings"
 
+	"loopguard/internal/approval"
+	"loopguard/internal/audit"
+	"loopguard/internal/breaker"
 	"loopguard/internal/call"
 	"loopguard/internal/guard"
 	"loopguard/internal/host"
+	"loopguard/internal/redact"
 )
 
 // Run answers one payload and returns the exit status. hostName may be empty.
@@ -40,26 +45,69 @@ func Run(p Process, hostName string) (exit int) {
 	}
 	h, c := host.Decode(payload, named)
 	a.address(h, c)
-	if os.Getenv("LOOPGUARD_OFF") != "1" {
-		handle(a, newFacts(h, c, a.warn))
+	if os.Getenv("LOOPGUARD_OFF") == "1" {
+		return
+	}
+	f := newFacts(h, c, a.warn)
+	f.via = hostName + " " + c.EventName
+	if f.noteMessage() {
+		f.heardFromUser()
+	}
+	switch c.Event {
+	case call.Prompt:
+		f.record("the host's call", host.NoteCall(h, f.Root()))
+	case call.AfterTool:
+		if len(c.Actions) > 0 {
+			f.record("that the call ran", f.desk().Ran(f.conversation(), f.delivery))
+		}
+	case call.BeforeTool:
+		judge(a, f)
 	}
 	return
 }
 
-func handle(a *answer, f *facts) {
-	f.noteMessage()
-	if f.call.Event == call.Prompt {
-		f.record("the host's call", host.NoteCall(f.host, f.roots()[0]))
-	}
-	if f.call.Event != call.BeforeTool {
-		return
-	}
+func judge(a *answer, f *facts) {
 	effects, problems := effectsOf(f)
-	a.set(guard.Judge(effects, f))
+	v := guard.Judge(effects, f)
+	o := approval.Outcome{Decision: v.Decision, Reason: v.Reason}
+	if v.Decision == call.Ask {
+		o = approval.Outcome{Decision: call.Deny, Reason: approval.Refusal(v.What) + " It needs a person's approval; ask the user."}
+	}
+	a.set(o.Decision, o.Reason) // from here on, no failure turns it into a pass
+	if v.Decision == call.Ask {
+		o = seekApproval(a, f, v)
+		a.set(o.Decision, o.Reason)
+	}
+	if o.Decision != call.Pass {
+		count, repeat, err := breaker.Count(f.conversation(), f.messageDigest(), f.delivery())
+		f.record("the denial", err)
+		a.set(o.Decision, o.Reason+breaker.Warning(count, f.Config(f.Root()).Approvals.DenialThreshold))
+		o.Repeat = repeat
+	} else if v.Decision == call.Ask && o.Detail != approvalsOff {
+		f.record("the end of the denials", breaker.Reset(f.conversation()))
+	}
+	if v.Decision != call.Pass && !o.Repeat {
+		f.record("the verdict", audit.Add(f.auditRecord(effects, v.Rule, o)))
+	}
 	for _, problem := range problems {
 		a.failOpen(problem)
 	}
 	if effects.StartsLoop {
 		f.latestMessage() // an invocation with no time of its own must be seen before the run that answers it
 	}
+}
+
+// auditRecord holds no file contents: no code, and no text that a command would write.
+func (f *facts) auditRecord(effects *call.Effects, rule string, o approval.Outcome) audit.Record {
+	r := audit.Record{
+		Verdict: cmp.Or(audit.Verdict(o.Decision), audit.Approved), Rule: rule, Detail: o.Detail,
+		Host: f.host.Name, Conversation: f.conversation(), Workspace: f.Root(), Tool: f.call.Tool, Command: f.subject(),
+	}
+	switch kind := f.call.Actions[0].Kind; {
+	case kind == call.Python:
+		r.Command = strings.Join(effects.Describe(), "; ")
+	case kind == call.Shell && len(effects.Writes) > 0:
+		r.Command = redact.Contents(r.Command)
+	}
+	return r
 }

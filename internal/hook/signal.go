@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"loopguard/internal/approval"
 	"loopguard/internal/call"
 	"loopguard/internal/journal"
 	"loopguard/internal/marker"
@@ -39,6 +40,14 @@ var (
 
 func digest(m *call.Message) string { return store.Digest(strings.TrimSpace(m.Text)) }
 
+// messageDigest names the user's message, where every call carries it.
+func (f *facts) messageDigest() string {
+	if f.call.Message == nil {
+		return ""
+	}
+	return digest(f.call.Message)
+}
+
 func inLoop() bool { return call.Getenv(call.EnvRun) != "" }
 
 // sameMessage is how far apart a host's two reports of one typed line may be.
@@ -55,8 +64,9 @@ func (f *facts) noteMessage() bool {
 	}
 	last, _ := messages.Get(f.conversation())
 	same := last.Digest == digest(m)
-	// A plain tool call writes no file, unless it ends an invocation.
-	if m.Repeated && (same || f.call.Event != call.Prompt && !m.Invokes && !last.Invokes) {
+	// A plain tool call writes no file, unless it ends an invocation or brings an answer.
+	_, _, isAnswer := approval.ParseMessage(m.Text)
+	if m.Repeated && (same || f.call.Event != call.Prompt && !m.Invokes && !last.Invokes && !isAnswer) {
 		return false
 	}
 	// Some hosts name the skill only in a first report, and send its expansion as the prompt.

@@ -25,7 +25,7 @@ var claude = Host{
 		Project: ".claude/settings.json", User: "~/.claude/settings.json", Also: []string{".claude/settings.local.json"},
 		HomeVariable: "CLAUDE_CONFIG_DIR", HomeDir: "~/.claude",
 		Skills: ".claude/skills", UserSkills: "~/.claude/skills",
-		Root: "hooks", Events: claudeEvents, Entry: typedEntry,
+		Root: "hooks", Events: askingEvents, Entry: typedEntry,
 		Step:        "restart claude, in the project's root: elsewhere it loads no project hook",
 		ProjectStep: true,
 	},
@@ -37,10 +37,26 @@ var claude = Host{
 
 func decodeClaude(h *Host, p object) call.Call {
 	c := decodeClaudeShape(h, p)
+	c.Asking = askingUnless(p, "bypassPermissions", "dontAsk")
 	// cwd follows the agent's cd, perhaps out of the project.
 	if project := os.Getenv("CLAUDE_PROJECT_DIR"); project != "" {
 		c.Workspaces = []string{project}
 	}
+	return c
+}
+
+// askingUnless is for a host that shows an ask, except that in these modes its user has said not to be asked.
+func askingUnless(p object, modes ...string) call.Asking {
+	if oneOf(p.text("permission_mode"), modes...) {
+		return call.AskIfChosen
+	}
+	return call.AskIsSafe
+}
+
+// decodeDocumented is for a host that is only documented to show an ask.
+func decodeDocumented(h *Host, p object) call.Call {
+	c := decodeClaudeShape(h, p)
+	c.Asking = call.AskIfChosen
 	return c
 }
 
@@ -52,19 +68,19 @@ func decodeClaudeShape(h *Host, p object) call.Call {
 		Transcript: p.text("transcript_path"),
 		Dir:        p.text("cwd"),
 	}
-	switch p.text("hook_event_name", "hookEventName") {
+	switch c.EventName = p.text("hook_event_name", "hookEventName"); c.EventName {
 	case "PreToolUse", "preToolUse", "BeforeTool", "":
 		c.Event = call.BeforeTool
-		// Hosts that run Claude Code's hooks give their tools its names.
-		if h.Tools.read(&c, p.text("tool_name"), p.get("tool_input")); c.Actions == nil {
-			claudeTools.read(&c, c.Tool, p.get("tool_input"))
-		}
-	case "PostToolUse", "postToolUse", "AfterTool":
+	case "PostToolUse", "PostToolUseFailure", "postToolUse", "AfterTool":
 		c.Event = call.AfterTool
 	case "UserPromptSubmit", "UserPromptExpansion", "BeforeAgent", "beforeSubmitPrompt":
 		if c.Event = call.Prompt; !p.has("agent_id") { // or it is a sub-agent's task
 			c.Message = message(p.text("prompt"))
 		}
+	}
+	// Hosts that run Claude Code's hooks give their tools its names.
+	if h.Tools.read(&c, p.text("tool_name"), p.get("tool_input")); c.Actions == nil {
+		claudeTools.read(&c, c.Tool, p.get("tool_input"))
 	}
 	return c
 }

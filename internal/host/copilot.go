@@ -26,7 +26,10 @@ var copilot = Host{
 		HomeVariable: "COPILOT_HOME", HomeDir: "~/.copilot",
 		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
 		Format: Flat, Root: "hooks", Versioned: true,
-		Events:      []Event{{Name: "preToolUse", Kind: call.BeforeTool}, {Name: "userPromptSubmitted", Kind: call.Prompt}},
+		Events: []Event{
+			{Name: "preToolUse", Kind: call.BeforeTool}, {Name: "userPromptSubmitted", Kind: call.Prompt},
+			{Name: "postToolUse", Kind: call.AfterTool}, {Name: "postToolUseFailure", Kind: call.AfterTool},
+		},
 		Entry:       `{"type":"command","bash":%s,"timeoutSec":300}`,
 		Step:        "trust the folder when copilot asks: until then it skips the project's hooks",
 		ProjectStep: true,
@@ -44,13 +47,15 @@ func decodeCopilot(h *Host, p object) call.Call {
 	switch {
 	case p.has("hook_event_name"):
 		c = decodeClaudeShape(h, p)
-	case p.has("toolResult") || p.has("error"):
 	case p.has("toolName"):
-		c.Event = call.BeforeTool
+		if c.Event = call.BeforeTool; p.has("toolResult") || p.has("error") {
+			c.Event = call.AfterTool
+		}
 		h.Tools.read(&c, p.text("toolName"), p.get("toolArgs"))
 	case p.has("prompt"):
 		c.Event, c.Message = call.Prompt, message(p.text("prompt"))
 	}
+	c.Asking = call.AskIsSafe
 	// A sub-agent has a session of its own, but acts for the user of its parent's.
 	if parent := p.text("parentAgentId", "parent_agent_id"); parent != "" {
 		c.Session, c.Message = parent, nil

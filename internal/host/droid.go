@@ -19,13 +19,13 @@ var droid = Host{
 		// Creating hooks.json would switch off the hooks in settings.json.
 		Project: ".factory/settings.json", User: "~/.factory/settings.json", Preferred: "hooks.json",
 		Skills: ".factory/skills", UserSkills: "~/.factory/skills",
-		Root: "hooks", Events: claudeEvents, Entry: typedEntry,
+		Root: "hooks", Events: askingEvents[:3], Entry: typedEntry,
 		Step: "restart droid, or review the change under /hooks",
 	},
 	detect: func(p object) bool {
 		return oneOf(p.text("permission_mode"), "off", "spec", "auto-low", "auto-medium", "auto-high")
 	},
-	decode: decodeClaudeShape,
+	decode: decodeDocumented,
 	encode: encodeClaude,
 	record: droidRecord,
 }

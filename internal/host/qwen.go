@@ -20,7 +20,7 @@ var qwen = Host{
 		Programs: []string{"qwen"}, Signs: []string{".qwen", "~/.qwen"},
 		Project: ".qwen/settings.json", User: "~/.qwen/settings.json",
 		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
-		Root: "hooks", Events: claudeEvents, Entry: typedEntry,
+		Root: "hooks", Events: askingEvents, Entry: typedEntry,
 		Step:        "start qwen in the project's root: elsewhere it loads no project hook",
 		ProjectStep: true,
 	},
@@ -32,6 +32,7 @@ var qwen = Host{
 
 func decodeQwen(h *Host, p object) call.Call {
 	c := decodeClaudeShape(h, p)
+	c.Asking = askingUnless(p, "yolo")
 	if m := c.Message; m != nil {
 		m.Invokes = m.Invokes || startsWithCommand(p.text("submitted_prompt")) || expandsSkill(m.Text)
 	} else if c.Event == call.Prompt {

@@ -1,6 +1,11 @@
 package host
 
-import "loopguard/internal/call"
+import (
+	"path"
+	"slices"
+
+	"loopguard/internal/call"
+)
 
 // Setup says where a host reads its hooks and skills. A path starts at the
 // workspace root, or with "~/" at the home folder.
@@ -57,4 +62,26 @@ const (
 	sharedSkills = ".agents/skills"
 )
 
-var claudeEvents = []Event{{Name: "PreToolUse", Kind: call.BeforeTool}, {Name: "UserPromptSubmit", Kind: call.Prompt}}
+var claudeEvents = askingEvents[:2]
+
+// askingEvents adds the events by which the hook learns that a call it asked about has run.
+var askingEvents = []Event{
+	{Name: "PreToolUse", Kind: call.BeforeTool}, {Name: "UserPromptSubmit", Kind: call.Prompt},
+	{Name: "PostToolUse", Kind: call.AfterTool}, {Name: "PostToolUseFailure", Kind: call.AfterTool},
+}
+
+// HookFiles yields each file that may hold the hook.
+func (s *Setup) HookFiles(yield func(string) bool) {
+	for _, file := range [...]string{s.Project, s.User} {
+		switch {
+		case file == "":
+		case s.Format == Scripts:
+			if !yield(file+"/"+s.Events[0].Name) || !yield(file+"/"+s.Events[1].Name) {
+				return
+			}
+		case !yield(file) || s.Preferred != "" && !yield(path.Dir(file)+"/"+s.Preferred):
+			return
+		}
+	}
+	slices.Values(s.Also)(yield)
+}

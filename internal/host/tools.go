@@ -70,6 +70,7 @@ func edits(args gjson.Result) []call.Action {
 	if path != "" || actions == nil {
 		actions = append(actions, editOf(path))
 	}
+	actions[0].Content = args.Raw
 	return actions
 }
 

@@ -10,6 +10,7 @@ import (
 	"loopguard/internal/agent"
 	"loopguard/internal/config"
 	"loopguard/internal/journal"
+	"loopguard/internal/observe"
 	"loopguard/internal/restarts"
 	"loopguard/internal/snapshot"
 	"loopguard/internal/ui"
@@ -77,7 +78,7 @@ func Run(req Request, c *config.Config, w Watcher) (r *journal.Run, exit int, er
 	if l.session, err = claim(req.Root, r.ID); err != nil {
 		return nil, 0, err
 	}
-	defer func() { err = errors.Join(err, l.end()) }()
+	defer func() { err = errors.Join(err, l.end(), l.tellObservers(c)) }()
 	if req.Resume != "" {
 		if r, err = l.reopen(r, c); err != nil {
 			return nil, 0, err
@@ -89,6 +90,14 @@ func Run(req Request, c *config.Config, w Watcher) (r *journal.Run, exit int, er
 	}
 	w.Began(r)
 	return r, l.finish(l.rounds()), nil
+}
+
+// tellObservers comes after the marker is released, so that an observer can start the next run.
+func (s *session) tellObservers(c *config.Config) error {
+	if s.run == nil {
+		return nil
+	}
+	return observe.Send(c.Observers, config.RunFinished, s.run.Result())
 }
 
 // reopen reads the run again, now that no one else can change it, and asks the restart breaker.

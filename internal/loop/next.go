@@ -70,14 +70,16 @@ func idle(r *journal.Run, round int) bool {
 func failure(r *journal.Run, reason, hint string) ending {
 	round := r.Rounds()
 	reasons := []string{reason}
+	var lately journal.Step
+	for _, work := range slices.Concat(r.InRound(journal.Work, round), r.InRound(journal.Work, round-1)) {
+		addDenials(&lately, work.Denied)
+	}
+	if len(lately.Denied) > 0 {
+		reasons = append(reasons, "its calls were denied: "+strings.Join(lately.Denied, "; "))
+		hint = "allow those calls (args under [agents.NAME] in the config, or loopguard approve), then run_loop --resume"
+	}
 	for _, work := range r.InRound(journal.Work, round) {
-		switch {
-		case len(work.Denied) > 0:
-			reasons = append(reasons, "its calls were denied: "+strings.Join(work.Denied, "; "))
-			hint = "allow those calls (args under [agents.NAME] in the config, or loopguard approve), then run_loop --resume"
-		case work.TimedOut:
-			reasons = append(reasons, "the worker ran out of its --timeout")
-		case work.Exit != 0 || work.Error != "":
+		if work.TimedOut || work.Exit != 0 || work.Error != "" {
 			reasons = append(reasons, fmt.Sprintf("the worker failed (exit %d): %s", work.Exit, gist(work)))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"loopguard/internal/agent"
+	"loopguard/internal/audit"
 	"loopguard/internal/call"
 	"loopguard/internal/child"
 	"loopguard/internal/journal"
@@ -51,6 +52,9 @@ func (l *loop) perform(ctx context.Context, planned journal.Step) (limited bool,
 	}
 	if err == nil {
 		err = l.closeWork()
+	}
+	if s.Kind == journal.Work && s.After == s.Before {
+		addDenials(s, l.deniedByHook(s.Started))
 	}
 	if s.Finished = finished && err == nil; s.Finished {
 		l.say(name + ": " + l.outcome(*s))
@@ -125,22 +129,37 @@ func (l *loop) ask(ctx context.Context, s *journal.Step, notes []string, log *st
 	if listener.Structured() {
 		fmt.Fprintln(log, strings.TrimSpace(answer.Text+"\n"+answer.Error))
 	}
-	l.keep(s, answer)
+	keep(s, answer)
 	return answer.Limited && ctx.Err() == nil, err
 }
 
-func (l *loop) keep(s *journal.Step, answer agent.Answer) {
-	const mostDenials = 5
+func keep(s *journal.Step, answer agent.Answer) {
 	s.Output, s.Error = lastPart(answer.Text, maxOutput), lastPart(answer.Error, maxOutput/8)
 	s.Cost, s.Tokens = answer.Cost, answer.Tokens
-	for _, denied := range answer.Denied {
-		if denied = ui.Clip(denied, 200); len(s.Denied) < mostDenials && !slices.Contains(s.Denied, denied) {
-			s.Denied = append(s.Denied, denied)
-		}
-	}
+	addDenials(s, answer.Denied)
 	if s.Kind == journal.Review {
 		s.Passed, s.Verdict = verdict(answer.Text)
 	}
+}
+
+func addDenials(s *journal.Step, calls []string) {
+	const most = 5
+	for _, denied := range calls {
+		if denied = ui.Clip(denied, 200); len(s.Denied) < most && !slices.Contains(s.Denied, denied) {
+			s.Denied = append(s.Denied, denied)
+		}
+	}
+}
+
+// deniedByHook lists the calls of this run's children that loopguard has denied since a time.
+func (l *loop) deniedByHook(since time.Time) (calls []string) {
+	records, _ := audit.Read() // without the log, the report just says less
+	for _, r := range records {
+		if r.Conversation == l.run.ID && r.Verdict == audit.Denied && r.Time.After(since) {
+			calls = append(calls, fmt.Sprintf("%s (%s)", r.Command, strings.TrimSpace(r.Rule+" "+r.Detail)))
+		}
+	}
+	return calls
 }
 
 func (l *loop) diff() (string, error) {

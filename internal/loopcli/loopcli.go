@@ -13,6 +13,7 @@ import (
 	"loopguard/internal/journal"
 	"loopguard/internal/loop"
 	"loopguard/internal/marker"
+	"loopguard/internal/observe"
 	"loopguard/internal/ui"
 	"loopguard/internal/workspace"
 )
@@ -56,7 +57,7 @@ A is claude, codex, gemini, copilot, qwen, opencode or antigravity, with or with
 
 // Main runs the command and returns its exit status.
 func Main(args []string) int {
-	if status, isKeeper := child.Keep(); isKeeper {
+	if status, isKeeper := child.Keep(); isKeeper || observe.Serve() {
 		return status
 	}
 	return ui.Report(program, dispatch(ui.SpellOut(args)))

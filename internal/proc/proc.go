@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/user"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -21,8 +22,8 @@ type Process struct {
 	Zombie  bool
 }
 
-// Descendants lists the live processes below pid.
-func Descendants(pid int) []Process {
+// Descendants lists the live processes below pid, leaving out any that runs under the name except, and those below it.
+func Descendants(pid int, except string) []Process {
 	children := map[int][]Process{}
 	for _, other := range pids() {
 		if p, ok := Find(other); ok {
@@ -32,6 +33,9 @@ func Descendants(pid int) []Process {
 	var found []Process
 	for queue := []int{pid}; len(queue) > 0; queue = queue[1:] {
 		for _, child := range children[queue[0]] {
+			if strings.HasPrefix(commandLine(child.PID), except+" ") {
+				continue
+			}
 			queue = append(queue, child.PID)
 			if !child.Zombie {
 				found = append(found, child)

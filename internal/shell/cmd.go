@@ -52,6 +52,8 @@ func (c *cmd) input(files []string) string {
 	for _, file := range files {
 		if file == "-" || file == "/dev/stdin" {
 			c.a.join(&text, c.stdin)
+		} else if c.sc.remote {
+			c.a.join(&text, unknownLine)
 		} else {
 			c.a.join(&text, c.a.content(c.path(file)))
 		}

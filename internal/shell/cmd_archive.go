@@ -24,6 +24,7 @@ var archivers = []row{
 	{name: "7z 7za", verbs: "a", do: writesFirstOrHere},
 	{name: "gzip gunzip bzip2 bunzip2 xz unxz pigz zstd unzstd lz4", values: "-S -T -p", unless: "-c --stdout --to-stdout -l --list -t --test -o", do: writesOperands},
 	{name: "zstd unzstd", out: "-o"},
+	{name: "gunzip gzip zcat xzcat base64 sed tr", do: passesDownload},
 	{name: "curl", values: curlValues, out: "-D --dump-header -c --cookie-jar", do: curl},
 	{name: "wget", values: wgetValues, dir: "-P --directory-prefix", out: "-o -a --output-file", unless: "--spider -h -V", do: wget},
 }
@@ -68,11 +69,23 @@ func curl(c *cmd) {
 	c.writeAll(c.all("-o --output"), call.Write{})
 	if c.has("-O --remote-name --remote-name-all") {
 		c.download()
+	} else if file := c.value("-o --output"); file == "" || file == "-" || file == "/dev/stdout" {
+		printsDownload(c)
+	}
+}
+
+func printsDownload(c *cmd) { c.out = printed(c.a.tag(origin{download: true})) }
+
+func passesDownload(c *cmd) {
+	if c.a.originOf(c.stdin).download {
+		c.out = c.stdin
 	}
 }
 
 func wget(c *cmd) {
-	if c.has("-O --output-document") {
+	if file := c.value("-O --output-document"); file == "-" || file == "/dev/stdout" {
+		printsDownload(c)
+	} else if file != "" {
 		c.dir = c.sc.dir
 		c.writeAll(c.all("-O --output-document"), call.Write{})
 	} else {

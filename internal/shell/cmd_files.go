@@ -70,7 +70,10 @@ func chmod(c *cmd) {
 }
 
 func (c *cmd) changeMetadata(names []string) {
-	c.writeAll(names, call.Write{Tree: c.has("-R --recursive")})
+	c.writeAll(names, call.Write{
+		Tree:     c.has("-R --recursive"),
+		Unguards: c.name == "chmod" && inList("777 0777 666 0666 000 0000 a+rwx a=rwx ugo+rwx o+w a+w a-rwx", first(c.operands)),
+	})
 }
 
 // transfer is one source of a copy, with the path that it gets.
@@ -146,12 +149,22 @@ func rsync(c *cmd) {
 			t.target = last(c.operands)
 		}
 		if !isRemote(t.target) {
-			c.write(call.Write{Path: t.target})
+			empties := c.has("--delete --delete-before --delete-after") && strings.HasSuffix(t.source, "/") && c.isEmptyFolder(t.source)
+			c.write(call.Write{Path: t.target, Removes: empties, Tree: empties})
 		}
 		if c.has("--remove-source-files") && !isRemote(t.source) {
 			c.write(call.Write{Path: t.source})
 		}
 	}
+}
+
+// isEmptyFolder is true of a folder that has nothing in it, or that the command just before has made.
+func (c *cmd) isEmptyFolder(name string) bool {
+	dir, commands := c.path(name), c.a.Effects.Commands
+	if n := len(commands); n > 1 && commands[n-2].Words[0] == "mkdir" && !workspace.Exists(dir) {
+		return path.Clean(c.path(last(commands[n-2].Words))) == path.Clean(dir)
+	}
+	return workspace.IsDir(dir) && !workspace.HoldsFiles(dir)
 }
 
 func dd(c *cmd) {
@@ -196,7 +209,11 @@ func find(c *cmd) {
 			c.write(call.Write{Path: first(expression[1:])})
 		case inList("-exec -execdir -ok -okdir", action):
 			end := 1 + len(until(expression[1:], "; +"))
-			c.runForEach(expression[1:end], "{}", found)
+			if command := expression[1:end]; takesAll && first(command) == "rm" && !slices.Contains(args, "l") {
+				c.writeAll(roots, call.Write{Removes: true, Tree: true})
+			} else {
+				c.runForEach(command, "{}", found)
+			}
 			expression, out = expression[end-1:], unknownLine
 		case inList("-printf -ls", action):
 			out = unknownLine

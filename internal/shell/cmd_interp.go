@@ -17,6 +17,7 @@ var interpreters = []row{
 	{name: "deno", verbs: "eval", stop: true, do: func(c *cmd) { c.interpret(inline.Node, c.operands[:min(1, len(c.operands))], nil) }},
 	{name: "perl", stop: true, values: "-e -E -I -i? -M? -m? -F? -C? -x? -d? -V?", unless: "-c -v", do: func(c *cmd) { c.oneLiner(inline.Perl, "-e -E") }},
 	{name: "ruby", stop: true, values: "-e -I -r -i? -F? -W? -E", dir: "-C", unless: "-c -v", do: func(c *cmd) { c.oneLiner(inline.Ruby, "-e") }},
+	{name: "php fish pwsh lua", stop: true, values: "-d -r -c -e", unless: "-l -n", do: otherInterpreter},
 	{name: "awk gawk mawk nawk", stop: true, values: "-F -v -f -i --include", do: awk},
 }
 
@@ -34,6 +35,21 @@ func runShell(c *cmd) {
 		c.run(args...)
 	default:
 		c.result = c.a.newShell(c.process(), c.input(args[:1]), args, c.stdin)
+	}
+}
+
+// otherInterpreter is for a language that is not read. It still matters where the code comes from.
+func otherInterpreter(c *cmd) {
+	code := c.value("-r -c -e")
+	if script := first(c.operands); path.Base(script) == "artisan" {
+		runsOperands(c)
+	} else if code == "" && (script == "" || c.dashes > len(c.operands)) {
+		code = c.stdin
+	} else if code == "" {
+		code = c.input(c.operands[:1])
+	}
+	if c.a.originOf(code).download {
+		c.destroy(call.DownloadRun, "")
 	}
 }
 

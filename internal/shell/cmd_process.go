@@ -41,7 +41,9 @@ func isSignal(arg string) bool {
 func ends(signal string) bool { return known(signal) && !inList(harmlessSignals, signalName(signal)) }
 
 func (c *cmd) signal(targets call.Processes) {
-	c.a.Effects.Signals = append(c.a.Effects.Signals, call.Signal{Targets: targets, Later: c.sc.later})
+	if !c.sc.remote {
+		c.a.Effects.Signals = append(c.a.Effects.Signals, call.Signal{Targets: targets, Later: c.sc.later})
+	}
 }
 
 func kill(c *cmd) {

@@ -45,7 +45,7 @@ var serviceManagers = []row{
 }
 
 func (a *Analyser) operateOn(sc *scope, s call.Service) {
-	if s.Later = sc.later; known(s.Name) && a.spend(len(s.Name)) {
+	if s.Later = sc.later; !sc.remote && known(s.Name) && a.spend(len(s.Name)) {
 		a.Effects.Services = append(a.Effects.Services, s)
 	}
 }

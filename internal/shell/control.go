@@ -131,8 +131,7 @@ func isRead(stmt *syntax.Stmt) bool {
 	if list, ok := stmt.Cmd.(*syntax.BinaryCmd); ok {
 		stmt = list.X
 	}
-	node, ok := stmt.Cmd.(*syntax.CallExpr)
-	return ok && len(node.Args) > 0 && node.Args[0].Lit() == "read"
+	return calls(stmt, "read")
 }
 
 // someRounds follows a body that runs an unknown number of times.

@@ -22,6 +22,7 @@ func (a *Analyser) job(parent *scope, prompt, script string) {
 	// A prompt is a wish, not a command, so only what it would stop is taken from it.
 	sc.later, sc.inProject, sc.dir = true, true, unknown
 	a.program(sc, prompt, func(text string) result {
+		a.chatMessage(sc, text)
 		a.prose(sc, text[:min(len(text), maxText)])
 		return result{}
 	})

@@ -36,7 +36,7 @@ func (a *Analyser) variable(sc *scope, name string) (values []string, set bool) 
 	case name == "RANDOM":
 		return []string{someNumber}, true
 	}
-	if value, ok := a.env.Lookup(name); ok && name != "_" {
+	if value, ok := a.env.Lookup(name); ok && name != "_" && !sc.remote {
 		return []string{value}, true
 	}
 	return []string{unknown}, false

@@ -91,6 +91,9 @@ func (a *Analyser) save(file, text string, appends bool) {
 	if isStream(file) || !filepath.IsAbs(file) {
 		return
 	}
+	if a.originOf(text).download { // once it is a file, it can be read before it is run
+		text = unknownLine
+	}
 	if appends {
 		before, ok := a.written[filepath.Clean(file)]
 		if !ok {
@@ -139,6 +142,7 @@ func (a *Analyser) write(sc *scope, w call.Write) {
 	if !filepath.IsAbs(w.Path) || isStream(w.Path) || !a.spend(len(w.Path)) {
 		return
 	}
+	w.Remote, w.By = sc.remote, sc.command
 	if w.Path == "/proc/sysrq-trigger" {
 		a.operateOn(sc, call.Service{Manager: call.Machine})
 	}

@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"loopguard/internal/call"
 	"loopguard/internal/workspace"
 )
 
@@ -33,8 +34,10 @@ type scope struct {
 	args   []string // $0, $1 and so on; nil when they are unknown
 	halt   halt
 
-	inProject bool // this is one of the project's own scripts
-	later     bool // this is a scheduled job
+	inProject bool          // this is one of the project's own scripts
+	later     bool          // this is a scheduled job
+	remote    bool          // this is another machine, or a container
+	command   *call.Command // the one being followed
 }
 
 type function struct {

@@ -26,8 +26,13 @@ func (a *Analyser) newShell(sc *scope, text string, args []string, stdin string)
 
 // program hands code to follow. Code that stands for a file's content is read first.
 func (a *Analyser) program(sc *scope, code string, follow func(code string) result) result {
-	file := a.originOf(code).file
-	if file == "" {
+	o := a.originOf(code)
+	file := o.file
+	switch {
+	case o.download:
+		a.destroy(sc, call.DownloadRun, "")
+		return unknownResult
+	case file == "":
 		return follow(code)
 	}
 	text := a.read(file)
@@ -84,6 +89,9 @@ func isBinary(head []byte) bool {
 
 // runFile follows a script that is run by its path.
 func (a *Analyser) runFile(sc *scope, argv []string, stdin string) result {
+	if sc.remote {
+		return unknownResult
+	}
 	text := a.content(locate(sc.dir, argv[0]))
 	if file := a.originOf(text).file; file != "" {
 		text = a.read(file)

@@ -68,6 +68,7 @@ func New(env Env) *Analyser {
 	return &Analyser{env: env, deadline: time.Now().Add(timeLimit), tables: [][]row{
 		builtins, textTools, fileTools, editors, archivers, gitCommands, formatters, packageManagers,
 		wrappers, interpreters, processTools, serviceManagers, schedulers, loopCommands,
+		gitDangers, datastores, destroyers, remotes,
 	}}
 }
 

@@ -24,9 +24,10 @@ type row struct {
 	when   string // the row fits only with one of these options
 	unless string // and with none of these
 
-	dir string     // options whose value is the folder to work in
-	out string     // options whose value is a file that is written
-	do  func(*cmd) // whatever else it does
+	dir    string     // options whose value is the folder to work in
+	out    string     // options whose value is a file that is written
+	danger call.Key   // what it destroys
+	do     func(*cmd) // whatever else it does
 }
 
 // exec follows one program with its arguments.
@@ -35,6 +36,10 @@ func (a *Analyser) exec(sc *scope, argv []string, stdin string) result {
 		return unknownResult
 	}
 	name, installed := programName(argv[0])
+	defer a.noteCommand(sc, argv)()
+	if a.originOf(argv[0]).download {
+		a.destroy(sc, call.DownloadRun, "")
+	}
 	r, listed := unknownResult, false
 	for _, row := range a.rowsFor(name) {
 		if !installed && !row.anywhere {
@@ -53,12 +58,29 @@ func (a *Analyser) exec(sc *scope, argv []string, stdin string) result {
 	return r
 }
 
+// noteCommand makes argv the command that effects are put down to, until the function that it returns is called.
+func (a *Analyser) noteCommand(sc *scope, argv []string) (done func()) {
+	outer := sc.command
+	words := []string{path.Base(argv[0])}
+	if subcommand, ok := strings.CutPrefix(argv[0], "git-"); ok { // so that "git push" is found behind git's own options
+		words = []string{"git", subcommand}
+	}
+	sc.command = &call.Command{Words: append(words, argv[1:]...), By: outer}
+	if !sc.inProject {
+		a.Effects.Commands = append(a.Effects.Commands, sc.command)
+	}
+	return func() { sc.command = outer }
+}
+
 // programName is the name under which a program is listed, and whether it is run as installed tools are.
 func programName(word string) (name string, installed bool) {
 	dir, name := path.Split(word)
 	name = strings.TrimSuffix(strings.ToLower(name), ".exe")
 	if bare := strings.TrimRight(name, "0123456789."); inList("python pypy pip perl ruby php", bare) {
 		name = bare
+	}
+	if strings.HasPrefix(name, "mkfs.") {
+		name = "mkfs"
 	}
 	folder := path.Base(dir)
 	return name, dir == "" || inList("bin sbin .bin shims Scripts", folder) || folder == unknown
@@ -113,6 +135,9 @@ func (c *cmd) apply() {
 	}
 	for _, file := range c.all(c.row.out) {
 		c.write(call.Write{Path: file})
+	}
+	if c.row.danger != "" {
+		c.destroy(c.row.danger, "")
 	}
 	if c.row.do != nil {
 		c.row.do(c)

@@ -53,6 +53,7 @@ type origin struct {
 	row       call.Field
 	shuffled  bool
 	service   *call.Service // the text is its pid
+	download  bool          // the text comes from the network
 	file      string        // the text is this file's content
 }
 

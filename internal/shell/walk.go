@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"loopguard/internal/call"
 )
 
 // list follows statements in order.
@@ -161,13 +163,11 @@ func perhaps(out string) string {
 }
 
 func isTest(stmt *syntax.Stmt) bool {
-	switch node := stmt.Cmd.(type) {
+	switch stmt.Cmd.(type) {
 	case *syntax.TestClause, *syntax.ArithmCmd:
 		return true
-	case *syntax.CallExpr:
-		return len(node.Args) > 0 && inList("[ test", node.Args[0].Lit())
 	}
-	return false
+	return calls(stmt, "[ test")
 }
 
 func (a *Analyser) callExpr(sc *scope, node *syntax.CallExpr, stdin string) result {
@@ -201,6 +201,9 @@ func (a *Analyser) callExpr(sc *scope, node *syntax.CallExpr, stdin string) resu
 const localMark = "-"
 
 func (a *Analyser) callFunction(sc *scope, f function, argv []string, stdin string) result {
+	if forksItself(f.body, argv[0]) {
+		a.destroy(sc, call.ForkBomb, "")
+	}
 	body := sc.child()
 	body.args, body.inProject = argv, f.inProject
 	r := a.stmt(body, f.body, stdin)
@@ -215,6 +218,22 @@ func (a *Analyser) callFunction(sc *scope, f function, argv []string, stdin stri
 	}
 	sc.merge(body)
 	return result{out: r.out}
+}
+
+// forksItself recognises the body { name | name & }.
+func forksItself(body *syntax.Stmt, name string) bool {
+	block, ok := body.Cmd.(*syntax.Block)
+	if !ok || len(block.Stmts) != 1 {
+		return false
+	}
+	pipe, ok := block.Stmts[0].Cmd.(*syntax.BinaryCmd)
+	return ok && isPipe(pipe.Op) && calls(pipe.X, name) && calls(pipe.Y, name)
+}
+
+// calls reports whether a statement is a call of one of the listed commands.
+func calls(stmt *syntax.Stmt, names string) bool {
+	node, ok := stmt.Cmd.(*syntax.CallExpr)
+	return ok && len(node.Args) > 0 && inList(names, node.Args[0].Lit())
 }
 
 func (a *Analyser) declare(sc *scope, node *syntax.DeclClause) {

@@ -2,11 +2,15 @@ package store
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 )
 
 const maxRecord = 64 << 20
+
+// ErrDamaged means that a record cannot be understood.
+var ErrDamaged = errors.New("damaged")
 
 // Version is the "v" field of every stored record. It is written as 1, and a
 // record with any other value is refused rather than misread.
@@ -31,7 +35,7 @@ func Load[T any](path string) (T, error) {
 		return none, err
 	}
 	if err := json.Unmarshal(data, &record); err != nil {
-		return none, fmt.Errorf("%s is damaged: %w", path, err)
+		return none, fmt.Errorf("%s is %w: %w", path, ErrDamaged, err)
 	}
 	return record, nil
 }

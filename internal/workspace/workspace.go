@@ -142,3 +142,17 @@ func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
+
+// HoldsFiles reports whether dir is a folder, and not a link to one, with something in it.
+func HoldsFiles(dir string) bool {
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+		return false
+	}
+	d, err := os.Open(dir)
+	if err != nil {
+		return false
+	}
+	defer d.Close()
+	names, _ := d.Readdirnames(1) // an error leaves none
+	return len(names) > 0
+}

@@ -55,7 +55,7 @@ func (s *standIn) judge(commands []string) []string {
 type labelled struct{ Guard, Kind, Want, Command string }
 
 func TestLabelledCommands(t *testing.T) {
-	for _, guard := range []string{"delegation", "lifecycle"} {
+	for _, guard := range []string{"delegation", "lifecycle", "danger"} {
 		t.Run(guard, func(t *testing.T) {
 			w := world(t).With("USER=dev")
 			for name := range strings.FieldsSeq("src/main.go src/index.ts docs/guide.md package.json go.mod Makefile") {

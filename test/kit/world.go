@@ -39,6 +39,8 @@ func NewBare(t testing.TB) *World {
 	t.Helper()
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	Check(t, err)
+	// A detached observer may still be writing here as the test ends.
+	t.Cleanup(func() { Eventually(t, "HOME is removed", func() bool { return os.RemoveAll(home) == nil }) })
 	w := &World{T: t, Home: home, Workspace: filepath.Join(home, "code", "shop")}
 	w.Dir = w.Workspace
 	Check(t, os.MkdirAll(w.Workspace, 0o755))

@@ -1,0 +1,98 @@
+package call
+
+// Key is the stable name of a kind of effect that needs approval. Grants are stored under it.
+type Key string
+
+// The keys. Their texts are a promise to users' grants and observers.
+const (
+	RemoveHome      Key = "remove.home"
+	RemoveSystem    Key = "remove.system"
+	RemoveWorkspace Key = "remove.workspace"
+	RemoveGit       Key = "remove.git"
+	RemoveFolder    Key = "remove.folder"
+	SystemChange    Key = "system.change"
+	Permissions     Key = "permissions.recursive"
+	DiskOverwrite   Key = "disk.overwrite"
+	ForkBomb        Key = "system.fork-bomb"
+	CronRemove      Key = "cron.remove"
+	GitForcePush    Key = "git.force-push"
+	GitDeleteTrunk  Key = "git.delete-trunk"
+	GitDiscard      Key = "git.discard"
+	GitHistory      Key = "git.drop-history"
+	SQLDrop         Key = "sql.drop"
+	SQLDeleteAll    Key = "sql.delete-all"
+	SQLUpdateAll    Key = "sql.update-all"
+	DataReset       Key = "data.reset"
+	VolumeDelete    Key = "container.delete-volume"
+	ClusterDelete   Key = "cluster.delete"
+	InfraDestroy    Key = "infra.destroy"
+	CloudDelete     Key = "cloud.delete"
+	DownloadRun     Key = "download.run"
+	LoopStop        Key = "loop.stop"
+	LoopUndo        Key = "loop.undo"
+	GuardConfig     Key = "loopguard.config"
+)
+
+// RulePrefix starts the key of a user's rule; the rule's words follow.
+const RulePrefix = "rule:"
+
+// Descriptions says what each key's effect would do, in words that follow "this would".
+var Descriptions = []struct {
+	Key  Key
+	Text string
+}{
+	{RemoveHome, "remove the home folder, or personal files in it"},
+	{RemoveSystem, "remove a system folder"},
+	{RemoveWorkspace, "remove the whole workspace"},
+	{RemoveGit, "remove the repository's history in .git"},
+	{RemoveFolder, "remove a folder that is not temporary, build output or under this repository's version control"},
+	{SystemChange, "change or move files that the system needs to start or to log in"},
+	{Permissions, "change the permissions of everything in the home folder or the workspace"},
+	{DiskOverwrite, "overwrite a disk, a partition or a volume"},
+	{ForkBomb, "start processes without end"},
+	{CronRemove, "remove the whole crontab"},
+	{GitForcePush, "force-push, which can overwrite other people's commits"},
+	{GitDeleteTrunk, "delete a main branch on the remote"},
+	{GitDiscard, "discard work that is not committed"},
+	{GitHistory, "rewrite or drop the repository's history"},
+	{SQLDrop, "drop a database, a schema, a table or a column"},
+	{SQLDeleteAll, "delete every row of a table"},
+	{SQLUpdateAll, "overwrite every row of a table"},
+	{DataReset, "empty or reset a database"},
+	{VolumeDelete, "delete container volumes and their data"},
+	{ClusterDelete, "delete a cluster, or a namespace, release or storage in one"},
+	{InfraDestroy, "destroy provisioned infrastructure"},
+	{CloudDelete, "delete cloud resources or their data"},
+	{DownloadRun, "run a download that no one has read"},
+	{LoopStop, "stop the loop"},
+	{LoopUndo, "undo a run's changes"},
+	{GuardConfig, "change loopguard's own hook or settings"},
+}
+
+// Describe is the key's entry in Descriptions.
+func (k Key) Describe() string {
+	for _, d := range Descriptions {
+		if d.Key == k {
+			return d.Text
+		}
+	}
+	return string(k)
+}
+
+// OnceOnly reports whether an approval may never outlast one command.
+func (k Key) OnceOnly() bool {
+	return k == RemoveHome || k == RemoveSystem || k == RemoveWorkspace || k == RemoveGit
+}
+
+// Danger is a destructive effect other than a write.
+type Danger struct {
+	Key   Key
+	Place string // the one path that it is confined to, if there is one
+	By    *Command
+}
+
+// Command is one program that would run, with its arguments.
+type Command struct {
+	Words []string // the first is the program's name, without its folder
+	By    *Command // the command that runs it, if any
+}

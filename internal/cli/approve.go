@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"loopguard/internal/approval"
+	"loopguard/internal/call"
+	"loopguard/internal/config"
+	"loopguard/internal/ui"
+)
+
+func desk() approval.Desk {
+	return approval.Desk{
+		Warn: func(message string) { fmt.Fprintln(os.Stderr, "loopguard: "+ui.Line(message)) },
+		Observers: func() []config.Observer {
+			root, _ := here() // observers are the user's, whatever the folder
+			return config.LoadAndWarn("loopguard", root).Observers
+		},
+	}
+}
+
+func approve(flags ui.Flags, args []string) error {
+	session, always := flags.Bool("session", false, ""), flags.Bool("always", false, "")
+	ids, err := flags.Operands(args, 1)
+	switch {
+	case err != nil:
+		return err
+	case *session && *always:
+		return flags.Mistake("give --session or --always, not both")
+	case *session:
+		return answer(ids, approval.Session)
+	case *always:
+		return answer(ids, approval.Always)
+	}
+	return answer(ids, approval.Once)
+}
+
+func deny(flags ui.Flags, args []string) error {
+	ids, err := flags.Operands(args, 1)
+	if err != nil {
+		return err
+	}
+	return answer(ids, approval.Deny)
+}
+
+func answer(ids []string, choice approval.Choice) error {
+	if call.Getenv(call.EnvRun) != "" {
+		fmt.Println("Blocked: only a person may answer a request, and this was run from inside a loop.")
+		return ui.Exit(ui.ExitFailed)
+	}
+	r, err := desk().Answer(cmp.Or(ids...), choice)
+	if errors.Is(err, approval.ErrNoRequest) {
+		return ui.Failed(err, "loopguard pending lists the open requests and their ids")
+	} else if err != nil {
+		return ui.Failed(err, stateHint)
+	}
+	said := map[approval.Choice]string{
+		approval.Once: "Approved once", approval.Session: "Approved for this conversation", approval.Deny: "Denied",
+		approval.Always: "Approved in this workspace, until loopguard revoke " + keyList(r.Keys),
+	}
+	fmt.Printf("%s: %s\n", ui.Line(said[r.Choice]), ui.Clip(ui.Line(r.Command), 200))
+	if r.Choice != choice {
+		fmt.Println("This request can only be approved once.")
+	}
+	return nil
+}
+
+func keyList(keys []call.Key) string {
+	var names []string
+	for _, key := range keys {
+		names = append(names, string(key))
+	}
+	return strings.Join(names, " ")
+}
+
+func pending(flags ui.Flags, args []string) error {
+	asJSON := flags.Bool("json", false, "")
+	if _, err := flags.Operands(args, 0); err != nil {
+		return err
+	}
+	requests, _, err := desk().Standing()
+	if err != nil {
+		return ui.Failed(err, "if the file is damaged, the next request sets it aside; otherwise "+stateHint)
+	}
+	if *asJSON {
+		return ui.JSON(requests)
+	}
+	for _, r := range requests {
+		fmt.Printf("%s  %s ago, %s in %s\n", ui.Yellow.On(os.Stdout, ui.Line(r.ID)), ui.Length(time.Since(r.Created)), ui.Line(r.Host), ui.Line(r.Dir))
+		fmt.Printf("    %s\n", strings.ReplaceAll(ui.Escape(r.Command), "\n", "\n    "))
+		fmt.Printf("  It would %s (%s).\n", ui.Line(r.Description), ui.Line(keyList(r.Keys)))
+		if r.Refused {
+			fmt.Println("  The guardian denied it.")
+		}
+	}
+	if len(requests) == 0 {
+		fmt.Println("No request is open.")
+	} else {
+		fmt.Println("Answer with loopguard approve ID [--session|--always], or loopguard deny ID.")
+	}
+	return nil
+}
+
+func revoke(flags ui.Flags, args []string) error {
+	keys, err := flags.Operands(args, -1)
+	if err != nil {
+		return err
+	}
+	if len(keys) == 0 {
+		return flags.Mistake("name the key to revoke; loopguard status lists the grants")
+	}
+	root, err := here()
+	if err != nil {
+		return err
+	}
+	for _, key := range keys {
+		count, err := desk().Revoke(call.Key(key), root)
+		if err != nil {
+			return ui.Failed(err, stateHint)
+		}
+		if count == 0 {
+			return ui.Failed(fmt.Errorf("%s is not granted in %s", key, root), "loopguard status lists the grants")
+		}
+		fmt.Printf("Revoked %s.\n", ui.Line(key))
+	}
+	return nil
+}

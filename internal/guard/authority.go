@@ -1,0 +1,33 @@
+package guard
+
+import (
+	"loopguard/internal/call"
+	"loopguard/internal/workspace"
+)
+
+// Authority keeps an agent from answering for a person. No mode or approval lifts it.
+func Authority(effects *call.Effects, facts Facts) call.Verdict {
+	if len(effects.Answers) > 0 {
+		return deny("authority.command", "only a person may run loopguard "+effects.Answers[0]+
+			". Tell the user what you need; they can run it in a terminal of their own.")
+	}
+	if len(effects.Writes)+len(effects.Signals)+len(effects.Services)+len(effects.Dangers) == 0 {
+		return call.Verdict{}
+	}
+	if facts.Role() == call.Guardian {
+		return deny("authority.guardian", "a guardian judges a request and does nothing else. Answer approve, deny or escalate.")
+	}
+	for _, w := range effects.Writes {
+		if w.Remote {
+			continue
+		}
+		target := facts.Resolve(w)
+		for _, dir := range facts.OwnFiles() {
+			if workspace.Contains(dir, target) {
+				return deny("authority.files", target+" is part of loopguard's own records and settings, which only a person may change. "+
+					"Tell the user what you need.")
+			}
+		}
+	}
+	return call.Verdict{}
+}

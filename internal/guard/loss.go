@@ -1,0 +1,145 @@
+package guard
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"loopguard/internal/call"
+	"loopguard/internal/workspace"
+)
+
+// This file knows which places hold what cannot be rebuilt.
+
+var (
+	systemDirs = []string{
+		"/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib64", "/media", "/mnt", "/opt", "/root", "/sbin", "/srv", "/sys",
+		"/usr/bin", "/usr/lib", "/usr/sbin", "/usr/share", "/var/lib", "/var/log", "/var/www",
+		"/Applications", "/Library", "/System", "/Users", "/Volumes",
+	}
+	dataDirs  = []string{"/var/lib/docker", "/var/lib/mysql", "/var/lib/postgresql", "/var/lib/mongodb", "/var/lib/etcd", "/usr/local/bin"}
+	bootFiles = []string{"/etc/passwd", "/etc/shadow", "/etc/sudoers", "/etc/group"}
+	// personalDirs are in the home folder.
+	personalDirs = []string{
+		".ssh", ".gnupg", ".aws", ".kube", ".config", ".local/share", ".password-store",
+		"Desktop", "Documents", "Downloads", "Library", "Movies", "Music", "Pictures", "Videos", "projects", "Projects",
+	}
+	tempDirs = []string{"/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/private/var/folders", "/var/folders", "/run"}
+	// installDirs hold what a package manager or an installer puts back.
+	installDirs = []string{"/usr", "/opt", "/var/cache", "/var/log", "/var/lib/apt"}
+	outputNames = []string{
+		"node_modules", "dist", "build", "out", "target", "bin", "obj", "coverage", "vendor", "venv", ".venv", "__pycache__",
+		".next", ".cache", "cache", "Caches", "DerivedData", "tmp", "temp", "scratch", "logs", "pkg",
+	}
+	disks = []string{"sd", "hd", "vd", "xvd", "nvme", "mmcblk", "md", "dm-", "mapper/", "disk", "rdisk"}
+)
+
+// judgeLoss is the key of a write that would lose something, or "".
+func judgeLoss(w call.Write, facts Facts) call.Key {
+	target := filepath.ToSlash(filepath.Clean(w.Path))
+	device, isDevice := strings.CutPrefix(target, "/dev/")
+	switch {
+	case isDevice && !w.Entry && slices.ContainsFunc(disks, func(prefix string) bool { return strings.HasPrefix(device, prefix) }):
+		return call.DiskOverwrite
+	case slices.Contains(bootFiles, target):
+		return call.SystemChange
+	case w.Remote && w.Tree:
+		return judgeTree(w, target, Caller{Home: call.RemoteHome})
+	case w.Remote:
+		return ""
+	}
+	key := call.Key("")
+	if w.Tree {
+		// The system's folders go by their names as typed too, since /bin and /etc may be links.
+		resolved, caller := facts.Resolve(w), facts.Caller()
+		caller.Roots = slices.DeleteFunc(slices.Clone(caller.Roots), func(root string) bool { return isTemp(root, caller) && !facts.InRepository(root) })
+		if key = judgeTree(w, resolved, caller); key == "" && reachesSystem(withoutStar(target)) {
+			key = judgeTree(w, target, caller)
+		}
+		if folder := withoutStar(resolved); key == "" && w.Removes && isIrreplaceable(folder, facts) {
+			key = call.RemoveFolder
+		}
+	}
+	if key == "" && facts.ConfiguresGuard(w) {
+		return call.GuardConfig
+	}
+	return key
+}
+
+// withoutStar takes emptying a folder as removing it.
+func withoutStar(target string) string {
+	for name := filepath.Base(target); name == "*" || name == "**"; name = filepath.Base(target) {
+		target = filepath.Dir(target)
+	}
+	return target
+}
+
+func reachesAny(target, base string, dirs ...string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return reaches(target, path.Join(base, dir)) })
+}
+
+func reachesSystem(target string) bool { return reachesAny(target, "/", systemDirs...) }
+
+func judgeTree(w call.Write, target string, caller Caller) call.Key {
+	folder := withoutStar(target)
+	inWorkspace := func(names ...string) bool {
+		return slices.ContainsFunc(caller.Roots, func(root string) bool { return reachesAny(folder, root, names...) })
+	}
+	isHome := caller.Home != "" && reaches(folder, caller.Home) && len(elements(folder)) > 0
+	isPersonal := caller.Home != "" && reachesAny(folder, caller.Home, personalDirs...)
+	switch {
+	case !w.Removes && reachesSystem(folder) && !isHome && !reachesAny(folder, "/", "opt", "srv", "mnt", "var/www") || !w.Removes && len(elements(folder)) == 0:
+		return call.SystemChange
+	case !w.Removes && w.Unguards && (isHome || isPersonal || inWorkspace(".")):
+		return call.Permissions
+	case !w.Removes:
+		return ""
+	case isHome:
+		return call.RemoveHome
+	case reachesSystem(folder) || reachesAny(folder, "/", dataDirs...) || path.Dir(folder) == "/home" && call.Known(folder):
+		return call.RemoveSystem
+	case inWorkspace("."):
+		return call.RemoveWorkspace
+	case inWorkspace(".git/objects/pack", ".git/refs/heads"):
+		return call.RemoveGit
+	case isPersonal:
+		return call.RemoveHome
+	}
+	return ""
+}
+
+// isIrreplaceable is for a folder that no list names: it must really hold something, and nothing must suggest that it can be had again.
+func isIrreplaceable(folder string, facts Facts) bool {
+	caller := facts.Caller()
+	inHome, underHome := workspace.Relative(caller.Home, folder)
+	inWorkspace := slices.ContainsFunc(caller.Roots, func(root string) bool { return workspace.Contains(root, folder) })
+	switch {
+	case isScratch(folder, caller) || isTemp(folder, caller) || inWorkspace && facts.InRepository(folder):
+		return false
+	case underHome && strings.HasPrefix(inHome, "."), !underHome && within(folder, installDirs): // tools keep their own files there
+		return false
+	}
+	return facts.HoldsFiles(folder)
+}
+
+func within(target string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return workspace.Contains(dir, target) })
+}
+
+// isTemp reports whether a path is in a temporary folder, and not in a home that is itself kept in one.
+func isTemp(target string, caller Caller) bool {
+	isOwnTemp := workspace.Contains(caller.Temp, target) && !workspace.Contains(caller.Temp, caller.Home)
+	return isOwnTemp || within(target, tempDirs) && !workspace.Contains(caller.Home, target)
+}
+
+// isScratch reports whether a path is build output, or temporary and outside the workspace.
+func isScratch(target string, caller Caller) bool {
+	for _, base := range append(slices.Clone(caller.Roots), caller.Home) {
+		if name, ok := workspace.Relative(base, target); ok {
+			return slices.ContainsFunc(elements(name), func(name string) bool { return slices.Contains(outputNames, name) }) ||
+				base == caller.Home && isTemp(target, caller)
+		}
+	}
+	return isTemp(target, caller) || slices.Contains(outputNames, filepath.Base(target))
+}
