@@ -32,7 +32,7 @@ func TestAForcePushWaitsForApproval(t *testing.T) {
 		if pushed() {
 			t.Fatal("the push was not stopped")
 		}
-		t.Log(told)
+		kit.Contains(t, told, "Blocked", "force-push")
 		r.Run("loopguard", "approve").Want(0, forcePush)
 		if result := agent.do(r.host.shell(forcePush)); !pushed() {
 			t.Errorf("the retry did not go through: %s", result)
