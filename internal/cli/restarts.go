@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"loopguard/internal/config"
-	"loopguard/internal/journal"
+	"loopguard/internal/marker"
 	"loopguard/internal/restarts"
 	"loopguard/internal/ui"
 )
@@ -37,7 +37,7 @@ func restartBreaker(flags ui.Flags, args []string) error {
 		record, err = restarts.Boot(name, limit, now)
 	case "clear":
 		record, err = restarts.Record{}, restarts.Clear(name)
-		if id := journal.ReadLatest(root).ID; *given == "" && id != "" && err == nil {
+		if id := marker.ReadLatest(root).ID; *given == "" && id != "" && err == nil {
 			err = restarts.Clear(id)
 		}
 	default:

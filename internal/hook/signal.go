@@ -8,7 +8,6 @@ import (
 
 	"loopguard/internal/approval"
 	"loopguard/internal/call"
-	"loopguard/internal/journal"
 	"loopguard/internal/marker"
 	"loopguard/internal/store"
 	"loopguard/internal/transcript"
@@ -106,7 +105,7 @@ func (f *facts) signalOver(path string) (string, bool) {
 func (s *signal) answeredIn(root string) bool {
 	stale, _ := marker.Read(root)
 	seen, _ := sightings.Get(root)
-	return journal.ReadLatest(root).Started.After(s.Time) || stale.Started.After(s.Time) || seen.Time.After(s.Time)
+	return marker.ReadLatest(root).Started.After(s.Time) || stale.Started.After(s.Time) || seen.Time.After(s.Time)
 }
 
 // noteLoop remembers a loop that run_loop did not start, since it will leave no journal.

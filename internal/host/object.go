@@ -1,7 +1,7 @@
 package host
 
 import (
-	"net/url"
+	"encoding/hex"
 	"slices"
 	"strings"
 	"time"
@@ -65,12 +65,21 @@ func (o object) paths(key string) []string {
 	return paths
 }
 
+// fromURI does without net/url, whose imports every tool call would pay to initialise.
 func fromURI(path string) string {
 	rest, isURI := strings.CutPrefix(path, "file://")
-	if plain, err := url.PathUnescape(rest); isURI && err == nil {
-		return plain
+	if !isURI {
+		return path
 	}
-	return rest
+	parts := strings.Split(rest, "%")
+	for i, part := range parts[1:] {
+		if b, err := hex.DecodeString(part[:min(2, len(part))]); err == nil && len(b) == 1 {
+			parts[i+1] = string(b) + part[2:]
+		} else {
+			parts[i+1] = "%" + part
+		}
+	}
+	return strings.Join(parts, "")
 }
 
 // joinText reads message content: a string, or a list of parts with text.

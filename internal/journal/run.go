@@ -1,3 +1,4 @@
+// Package journal is a run's record on disk, in its own folder of the workspace.
 package journal
 
 import (

@@ -34,7 +34,7 @@ type session struct {
 	// steps is a lock that each keeper shares, so it stays held while any child of this session lives.
 	steps *os.File
 
-	latest  journal.Latest
+	latest  marker.Latest
 	watched sync.WaitGroup
 	mu      sync.Mutex // guards saved, and the files that it is written to
 	saved   journal.Run
@@ -87,7 +87,7 @@ func (s *session) begin(r *journal.Run) error {
 	self, _ := proc.Find(os.Getpid()) // without a start time, the marker still shows that the run is live
 	r.Status, r.Reason, r.Hint, r.PID, r.Born, r.Updated = journal.Running, "", "", os.Getpid(), self.Started, time.Now()
 	r.TakeStopRequest() // one that was meant for an earlier session
-	s.run, s.latest = r, journal.Latest{ID: r.ID, Started: time.Now()}
+	s.run, s.latest = r, marker.Latest{ID: r.ID, Started: time.Now()}
 	if err := s.save(); err != nil {
 		return cannotBegin(r.Root, err)
 	}

@@ -37,7 +37,7 @@ func latestID(root string) string {
 	ids := journal.IDs(root)
 	m, _ := marker.Read(root)
 	// The marker is written first, so it can name a run that is not yet on record as the latest.
-	for _, id := range []string{m.Run, journal.ReadLatest(root).ID} {
+	for _, id := range []string{m.Run, marker.ReadLatest(root).ID} {
 		if slices.Contains(ids, id) {
 			return id
 		}

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"loopguard/internal/child"
-	"loopguard/internal/journal"
 	"loopguard/internal/loop"
 	"loopguard/internal/marker"
 	"loopguard/internal/observe"
@@ -118,7 +117,7 @@ func runsRoot() (string, error) {
 		return m.Root, nil
 	}
 	for dir := range workspace.Upward(root) {
-		if journal.ReadLatest(dir).ID != "" || workspace.Exists(filepath.Join(dir, ".git")) {
+		if marker.ReadLatest(dir).ID != "" || workspace.Exists(filepath.Join(dir, ".git")) {
 			return dir, err
 		}
 	}

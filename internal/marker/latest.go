@@ -1,12 +1,9 @@
-// Package journal is a run's record on disk. run_loop writes it; the hook only
-// reads which run started last.
-package journal
+package marker
 
 import (
 	"path/filepath"
 	"time"
 
-	"loopguard/internal/marker"
 	"loopguard/internal/store"
 )
 
@@ -18,7 +15,7 @@ type Latest struct {
 	Started time.Time     `json:"started"`
 }
 
-func latestPath(root string) string { return filepath.Join(root, marker.Dir, "latest-run.json") }
+func latestPath(root string) string { return filepath.Join(root, Dir, "latest-run.json") }
 
 // ReadLatest returns the zero Latest when no run is on record.
 func ReadLatest(root string) Latest {
