@@ -1,12 +1,12 @@
 PREFIX ?= $(HOME)/.local
-COMMIT := $(shell git describe --always --abbrev=12 --dirty 2>/dev/null)
-BUILD := go build -trimpath -ldflags '-s -w -X loopguard/internal/ui.commit=$(COMMIT)'
+COMMIT := $(shell git describe --always --abbrev=12 --dirty --exclude='*' 2>/dev/null)
+BUILD := go build -trimpath -buildvcs=false -ldflags '-s -w -X loopguard/internal/ui.commit=$(COMMIT)'
 TAGS := hosts,bench
 export CGO_ENABLED := 0
 HOSTS ?= claude codex gemini copilot qwen opencode
 HOSTS_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/loopguard/hosts
 
-.PHONY: build demo test test-crash test-hosts lint bench install
+.PHONY: build demo test test-crash test-hosts lint bench install dist
 
 build:
 	$(BUILD) -o bin/ ./cmd/...
@@ -42,3 +42,8 @@ bench:
 install: build
 	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 bin/loopguard bin/run_loop "$(DESTDIR)$(PREFIX)/bin"
+	sh scripts/completions.sh "$(DESTDIR)$(PREFIX)/share"
+	@case ":$$PATH:" in *":$(PREFIX)/bin:"*) ;; *) echo "Put $(PREFIX)/bin on your PATH.";; esac
+
+dist: build
+	sh scripts/dist.sh $(or $(COMMIT),unknown) $(BUILD)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"loopguard/internal/child"
+	"loopguard/internal/host"
 	"loopguard/internal/observe"
 	"loopguard/internal/ui"
 	"loopguard/internal/workspace"
@@ -45,6 +46,7 @@ var commands = []ui.Command{
 		Summary: "for supervisors: count boots, and exit 4 when there are too many"},
 	{Name: "hook", Args: "[--host NAME]",
 		Summary: "judge one tool call from stdin; hosts run this"},
+	{Name: "completion", Args: "bash|zsh|fish", Summary: "print a shell's completion script"},
 	{Name: "version", Args: "[--json]", Run: ui.Version,
 		Summary: "name the commit that this was built from"},
 }
@@ -69,6 +71,10 @@ func dispatch(args []string) error {
 	if len(args) == 0 || args[0] == "help" {
 		fmt.Printf("%s\n\nusage: loopguard COMMAND\n\n%s", about, ui.Listing(commands))
 		return nil
+	}
+	if args[0] == "completion" {
+		hosts := ui.FlagValues{Flags: []string{"--host"}, Values: host.Names()}
+		return ui.Completion{Program: "loopguard", Commands: commands, Values: []ui.FlagValues{hosts}}.Print(args[1:])
 	}
 	command, ok := ui.Find(commands, args[0])
 	if !ok {

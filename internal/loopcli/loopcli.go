@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"loopguard/internal/child"
+	"loopguard/internal/config"
 	"loopguard/internal/loop"
 	"loopguard/internal/marker"
 	"loopguard/internal/observe"
@@ -28,6 +29,7 @@ var commands = []ui.Command{
 	{Name: "stop", Args: "[ID] [--json]", Run: stop, Summary: "stop a run, so that it can be resumed"},
 	{Name: "diff", Args: "[ID] [--round N]", Run: diff, Summary: "show what a run, or one round, changed"},
 	{Name: "undo", Args: "[ID] [--round N]", Run: undo, Summary: "take that back, unless a file has been edited since"},
+	{Name: "completion", Args: "bash|zsh|fish", Summary: "print a shell's completion script"},
 	{Name: "version", Args: "[--json]", Run: ui.Version, Summary: "name the commit that this was built from"},
 }
 
@@ -71,6 +73,9 @@ func dispatch(args []string) error {
 	case args[0] == "help":
 		fmt.Print(usage + ui.Listing(commands))
 		return nil
+	case args[0] == "completion":
+		agents := ui.FlagValues{Flags: []string{"--worker", "--planner", "--reviewer"}, Values: config.BuiltinAgents}
+		return ui.Completion{Program: program, Usage: usage, Commands: commands, Values: []ui.FlagValues{agents}}.Print(args[1:])
 	case args[0] == detachedArg:
 		return runDetached()
 	}

@@ -1,0 +1,32 @@
+package e2e
+
+import (
+	"testing"
+
+	"loopguard/test/kit"
+)
+
+// shellsComplete is, for each shell, a script that prints the completions of the words in its arguments.
+var shellsComplete = map[string]string{
+	"bash": `eval "$("$1" completion bash)"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); "_$1"; echo "${COMPREPLY[@]}"`,
+	"zsh":  `compdef() {}; compadd() { print -l -- "$@" }; eval "$("$1" completion zsh)"; words=("$@"); CURRENT=$#; "_$1"`,
+	"fish": `$argv[2] completion fish | source; complete -C (string join ' ' -- $argv[2..])`,
+}
+
+func TestCompletions(t *testing.T) {
+	for shell, script := range shellsComplete {
+		t.Run(shell, func(t *testing.T) {
+			w := world(t)
+			kit.Need(t, shell)
+			complete := func(words ...string) kit.Result {
+				return w.Run(shell, append([]string{"-c", script, shell}, words...)...)
+			}
+			complete("loopguard", "do").Want(0, "doctor")
+			complete("loopguard", "install", "--dr").Want(0, "--dry-run")
+			complete("loopguard", "install", "--host", "co").Want(0, "codex", "copilot")
+			complete("loopguard", "restarts", "cl").Want(0, "clear")
+			complete("run_loop", "--task", "t", "--max-c").Want(0, "--max-cost")
+			complete("run_loop", "--worker", "ge").Want(0, "gemini")
+		})
+	}
+}

@@ -1,0 +1,87 @@
+package e2e
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"loopguard/internal/store"
+	"loopguard/test/kit"
+)
+
+// storedWorld lays out what an earlier release stored, as if it had done so just now.
+func storedWorld(t *testing.T, version string) *kit.World {
+	t.Parallel()
+	w := kit.NewBare(t)
+	w.Git("init", "-q")
+	fixture := os.DirFS(kit.Repo("testdata/formats", version))
+	soon := time.Now().UTC().Add(5 * time.Minute).Format(time.RFC3339)
+	kit.Check(t, fs.WalkDir(fixture, ".", func(name string, d fs.DirEntry, err error) error {
+		if err != nil || d.IsDir() {
+			return err
+		}
+		data, err := fs.ReadFile(fixture, name)
+		name, text := strings.ReplaceAll(name, "dot-", "."), w.Fill(string(data))
+		for _, path := range []string{"until", "last", "requests.#.expires", "boots"} {
+			for _, stamp := range gjson.Get(text, path).Array() {
+				text = strings.ReplaceAll(text, stamp.Str, soon)
+			}
+		}
+		// These records are named after a path, which is another here.
+		for folder, key := range map[string]string{"pauses": "workspace", "installs": "path", "folders": "path"} {
+			if filepath.Base(filepath.Dir(name)) == folder {
+				name = filepath.Join(filepath.Dir(name), store.Digest(gjson.Get(text, key).Str)+".json")
+			}
+		}
+		w.Write("~/"+name, text)
+		return err
+	}))
+	w.In(".mam/snapshots/.git/refs") // git keeps no empty folder
+	return w
+}
+
+func TestVersion1StateOpens(t *testing.T) {
+	w := storedWorld(t, "v1")
+	w.Run("loopguard", "validate", w.Path("~/.config/loopguard/config.toml")).Want(0)
+	w.Run("loopguard", "status").Want(0, "stale marker", "paused", "1 request", "git.force-push, always")
+	w.Run("loopguard", "log").Want(0, "git reset --hard", "lifecycle.machine", "answered")
+	w.Run("loopguard", "restarts", "status", "--name", "bot", "--window", "1h").Want(0, "1 recent boot")
+	w.Run("loopguard", "doctor").Want(0, "claude: last called")
+	w.Run("loopguard", "pending").Want(0, "terraform destroy")
+	w.Hook(kit.Bash("git push --force")).Passes()
+	w.Hook(inSession(kit.Bash("git reset --hard"), "once")).Passes()
+	w.Hook(inSession(kit.Bash("sudo halt"), "open")).Denies("3 consecutive")
+	w.Run("loopguard", "unpause").Want(0)
+	w.Hook(inSession(kit.Edit("a"), "invoked")).Denies("the user invoked")
+	w.Run("loopguard", "uninstall").Want(0)
+	if got := w.Read(claudeSettings); got != "{}\n" {
+		t.Errorf("uninstall left %q", got)
+	}
+}
+
+func TestVersion1RunsOpen(t *testing.T) {
+	w := storedWorld(t, "v1")
+	w.Run("run_loop", "list").Want(0, "failed", "Add a line")
+	w.Run("run_loop", "log").Want(0, "round 1/1 work")
+	w.Run("run_loop", "diff").Want(0, "+round1")
+	w.Run("run_loop", "--resume", "--max-rounds", "2", "--reviewer", "grep -q 'a stored note' && echo VERDICT: APPROVE").Want(0, "2 rounds")
+	w.Run("run_loop", "undo").Want(0)
+	if got := w.Read("README.md"); got != "# Shop\n" {
+		t.Errorf("undo left %q", got)
+	}
+}
+
+// Hosts tie their trust to this text, so it can never change.
+func TestTheHookLineIsFixed(t *testing.T) {
+	w := world(t)
+	w.Run("loopguard", "install", "--host", "codex").Want(0)
+	const want = `[{"hooks":[{"type":"command","command":"command -v loopguard >/dev/null 2>&1 || exit 0; exec loopguard hook --host codex","timeout":300}]}]`
+	if got := gjson.Get(w.Read(".codex/hooks.json"), "hooks.PreToolUse|@ugly").Raw; got != want {
+		t.Errorf("got %s", got)
+	}
+}
