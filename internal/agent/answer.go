@@ -25,6 +25,7 @@ type Answer struct {
 const (
 	maxEvent = 1 << 20 // a longer line of JSON is a tool's output, not the answer
 	maxError = 4 << 10
+	maxCost  = 1e9
 )
 
 // Listener gathers an agent's answer from any amount of output, in bounded memory.
@@ -85,6 +86,10 @@ func (l *Listener) Answer(exit int) Answer {
 		l.event(l.stdout.String()) // one value on many lines
 	}
 	a := l.answer
+	// A figure such as NaN cannot be stored, and one below 0 would undo --max-cost.
+	if a.Tokens = max(a.Tokens, 0); !(a.Cost >= 0 && a.Cost <= maxCost) {
+		a.Cost = 0
+	}
 	if !l.sawEvent {
 		a.Text = l.stdout.String()
 	}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ func (l *layer) checkLoop(loop, before *Loop) {
 		return l.refuse(!allowed(agent), "reviewers", "each of loop.reviewers must be "+byName)
 	})
 	require(l, "loop.max_rounds", &loop.MaxRounds, before.MaxRounds, loop.MaxRounds > 0, "at least 1")
-	require(l, "loop.max_cost", &loop.MaxCost, before.MaxCost, loop.MaxCost >= 0, "0 or more")
+	require(l, "loop.max_cost", &loop.MaxCost, before.MaxCost, loop.MaxCost >= 0 && !math.IsInf(loop.MaxCost, 0), "an amount, or 0 for no limit")
 	l.requireDuration("loop.timeout", &loop.Timeout, before.Timeout)
 	l.requireDuration("loop.max_time", &loop.MaxTime, before.MaxTime)
 }

@@ -3,6 +3,7 @@ package journal
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -80,6 +81,7 @@ func load(root, id string) (*Run, error) {
 
 func (r *Run) check(id string) error {
 	o := r.Options
+	cost, _ := r.Usage()
 	switch {
 	case r.ID != id || !slices.Contains([]Status{Running, Done, Failed, Interrupted}, r.Status):
 		return errors.New("it has no status, or is another run's")
@@ -87,7 +89,7 @@ func (r *Run) check(id string) error {
 		return errors.New("its options are incomplete")
 	case slices.ContainsFunc(r.Steps, func(s Step) bool {
 		return !slices.Contains([]Kind{Baseline, Plan, Work, Verify, Review}, s.Kind) || s.Round < 0 || s.Reviewer < 0
-	}) || r.Retried < 0 || r.Retried > len(r.Steps):
+	}) || r.Retried < 0 || r.Retried > len(r.Steps) || math.IsInf(cost, 0):
 		return errors.New("its steps make no sense")
 	}
 	return nil

@@ -1,0 +1,76 @@
+package config
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+)
+
+const everyTable = `[delegation]
+allow = ["NOTES.md", "plans/**"]
+[lifecycle]
+services = ["my-agent.service"]
+[approvals]
+mode = "smart"
+surface = "gateway"
+wait = "5s"
+guardian = "claude"
+denial_breaker_threshold = 3 # 0 turns it off
+[[observers]]
+command = "notify-approval"
+events = ["run_finished"]
+[[rules]]
+match = "npm publish"
+action = "pass"
+[loop]
+worker = "codex"
+reviewers = ["claude:opus"]
+max_rounds = 2
+max_cost = 1.5
+timeout = "1m"
+[agents.local]
+command = "aider"
+args = ["--yes"]
+[restarts]
+max = 3
+window = "60s"
+`
+
+// Any file gives usable settings, and a workspace's file gains nothing that is the user's alone.
+func FuzzConfig(f *testing.F) {
+	f.Add(everyTable)
+	f.Add("\ufeffloop = {worker = 'sh x', max_cost = inf}\r\napprovals.mode = 'off'\r\nrules = [{match = 'a', action = 'ask'}]")
+	f.Add("[[loop]]\n[rules.a]\nb = 2026-12-25T07:32:10Z\n\"\\u00e9\" = \"\"\"a\"\"\"")
+	path := filepath.Join(f.TempDir(), "config.toml")
+	f.Fuzz(func(t *testing.T, text string) {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		user, project := defaults(), defaults()
+		user.addFile(path, false)
+		project.addFile(path, true)
+		if !usable(user) || !usable(project) {
+			t.Errorf("unusable settings: %+v, %+v", user, project)
+		}
+		if overreaches(project) {
+			t.Errorf("a workspace's file gave %+v", project)
+		}
+	})
+}
+
+func usable(c Config) bool {
+	a, l := c.Approvals, c.Loop
+	return slices.Contains([]Mode{Manual, Smart, Off}, a.Mode) && slices.Contains([]Surface{Auto, CLI, Gateway}, a.Surface) &&
+		a.Wait.Length() >= 0 && a.Wait.Length() <= maxWait && a.DenialThreshold >= 0 &&
+		l.MaxRounds > 0 && l.Timeout.Length() > 0 && l.MaxTime.Length() > 0 && l.MaxCost >= 0 && l.MaxCost <= math.MaxFloat64 &&
+		c.Restarts.Max >= 0 && c.Restarts.Window.Length() > 0
+}
+
+func overreaches(c Config) bool {
+	agents := append([]string{c.Loop.Worker, c.Loop.Planner}, c.Loop.Reviewers...)
+	return c.Approvals != defaults().Approvals || c.Restarts != defaults().Restarts || len(c.Observers)+len(c.Agents) > 0 ||
+		slices.ContainsFunc(c.Rules, func(r Rule) bool { return r.Action == Pass }) ||
+		slices.ContainsFunc(agents, func(agent string) bool { return agent != "" && !c.namesAgent(agent) })
+}
