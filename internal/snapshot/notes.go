@@ -2,11 +2,12 @@ package snapshot
 
 import (
 	"maps"
-	"os"
 	"slices"
 
 	"loopguard/internal/store"
 )
+
+const maxNote = 1 << 30
 
 // pathSet is a note kept beside the trees: a fact that undo needs, but that must
 // not give a state a new name. A folder's path ends in a slash.
@@ -21,7 +22,7 @@ func (s *Store) leftOutNote(tree Tree) string { return s.own("left-out", string(
 func (s *Store) privateNote() string { return s.own("private") }
 
 func readNote(note string) (pathSet, error) {
-	data, err := os.ReadFile(note)
+	data, err := store.ReadFile(note, maxNote)
 	if err != nil && !store.Missing(err) {
 		return nil, err
 	}

@@ -116,7 +116,7 @@ func unchanged(a, b fs.FileInfo) bool {
 }
 
 func writeIfChanged(path, text string) error {
-	if old, _ := os.ReadFile(path); string(old) == text {
+	if old, err := store.ReadFile(path, int64(len(text))); err == nil && string(old) == text {
 		return nil
 	}
 	return store.WriteFile(path, []byte(text), 0o600)
