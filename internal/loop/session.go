@@ -67,8 +67,11 @@ func cannotBegin(root string, err error) error {
 	if errors.Is(err, store.ErrBusy) {
 		return &ui.Error{Code: ui.ExitBusy, Err: fmt.Errorf("a step of the last loop is still ending: %w", err), Hint: "try again in a few seconds"}
 	}
-	return ui.Usage(fmt.Errorf("cannot write to the workspace %s: %w", root, err),
-		"make it and its "+marker.Dir+" folder writable, or start run_loop in a copy that is")
+	hint := "make it and its " + marker.Dir + " folder writable, or start run_loop in a copy that is"
+	if errors.Is(err, syscall.ENOSPC) {
+		hint = "free some disk space"
+	}
+	return ui.Usage(fmt.Errorf("cannot write to the workspace %s: %w", root, err), hint)
 }
 
 func (s *session) listen() {

@@ -95,7 +95,7 @@ func showLog(flags ui.Flags, args []string) error {
 		defer f.Close()
 		log = f
 	} else if !store.Missing(err) {
-		return err
+		return ui.Failed(err, "make it a readable file, or delete it; run_loop status needs no log")
 	}
 	if !*asJSON {
 		return copyEscaped(os.Stdout, log)

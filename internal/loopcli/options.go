@@ -172,8 +172,10 @@ func (g *given) readTask() (string, error) {
 	switch task = strings.TrimSpace(task); {
 	case task == "":
 		return "", ui.Usage(errors.New("there is no task"), taskHint)
-	case len(task) > maxTask || strings.Contains(task, "\x00"):
-		return "", ui.Usage(errors.New("the task is not text, or is longer than 1 MiB"), "put bulky material in files, and name them in the task")
+	case strings.Contains(task, "\x00"):
+		return "", ui.Usage(errors.New("the task is not text: it holds a NUL byte"), "save it as plain text in UTF-8")
+	case len(task) > maxTask:
+		return "", ui.Usage(errors.New("the task is longer than 1 MiB"), "put bulky material in files, and name them in the task")
 	}
 	return store.FromLatin1(task), nil
 }

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 
 	"loopguard/internal/host"
 	"loopguard/internal/store"
@@ -73,7 +74,7 @@ func (r Request) each(plan func(target) ([]Change, error), targets func(place) [
 		for _, c := range changes {
 			if !r.DryRun {
 				if err = c.apply(); err != nil {
-					err = ui.Failed(err, "make the file and its folder writable, and run this again")
+					err = ui.Failed(err, writeHint(err))
 					break
 				}
 			}
@@ -83,6 +84,13 @@ func (r Request) each(plan func(target) ([]Change, error), targets func(place) [
 		outcomes = append(outcomes, o)
 	}
 	return outcomes
+}
+
+func writeHint(err error) string {
+	if errors.Is(err, syscall.ENOSPC) {
+		return "free some disk space, and run this again"
+	}
+	return "make the file and its folder writable, and run this again"
 }
 
 func (r Request) planAll(plan func(target) ([]Change, error), targets []target) ([]Change, error) {
