@@ -27,10 +27,6 @@ type content struct {
 
 func holding(text string) content { return content{text != "", []byte(text)} }
 
-func (c content) same(other content) bool {
-	return c.Exists == other.Exists && string(c.Data) == string(other.Data)
-}
-
 // receipt lets uninstall give back the very bytes that were there, as long as
 // the file has not changed since. Without one, it takes our part out by structure.
 type receipt struct {
@@ -102,7 +98,8 @@ func (c Change) apply() error {
 			return err
 		}
 		removeFolders(filepath.Dir(file))
-		return receipts.Delete(c.Path)
+		_ = receipts.Delete(c.Path) // one that stays matches no later file, and there may be no state folder
+		return nil
 	}
 	// The notes below only make a later uninstall exact, so the install goes on without them.
 	for dir := range workspace.Upward(filepath.Dir(file)) {
