@@ -105,6 +105,7 @@ func (y yamlHooks) add(text string, _ bool) (string, error) {
 	if err != nil || y.complete(have) {
 		return text, err
 	}
+	original := text
 	if text, err = y.remove(text, ""); err != nil {
 		return "", err
 	}
@@ -119,8 +120,8 @@ func (y yamlHooks) add(text string, _ bool) (string, error) {
 			return "", err
 		}
 	}
-	if have, err = y.entries(text); err != nil || !y.complete(have) {
-		return "", errors.New("its layout is one that cannot be added to safely")
+	if have, err = y.entries(text); err != nil || !y.complete(have) || !y.sameSettings(original, text) {
+		return "", unsafeLayout(original)
 	}
 	return text, nil
 }
@@ -177,7 +178,7 @@ func (y yamlHooks) remove(text, _ string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	lines := strings.SplitAfter(text, "\n")
+	original, lines := text, strings.SplitAfter(text, "\n")
 	var touched [][]string
 	for _, hook := range slices.Backward(y.hooks(top)) {
 		if !hook.ours() {
@@ -198,8 +199,10 @@ func (y yamlHooks) remove(text, _ string) (string, error) {
 	for _, path := range touched {
 		text = dropIfEmpty(text, path)
 	}
-	_, err = parseYAML(text)
-	return text, err
+	if !y.sameSettings(original, text) {
+		return "", unsafeLayout(original)
+	}
+	return text, nil
 }
 
 func dropIfEmpty(text string, path []string) string {
