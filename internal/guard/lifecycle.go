@@ -98,10 +98,10 @@ func (g Gateway) is(s call.Service) bool {
 	if g.Profile != "" {
 		suffix = "-" + g.Profile
 	}
-	switch {
-	case s.Manager == call.Hermes:
+	if s.Manager == call.Hermes {
 		return s.Name == "" || s.Name == "*" || strings.EqualFold(s.Name, g.Profile) || s.Name == "default" && g.Profile == ""
-	case s.Manager == call.Launchd:
+	}
+	if s.Manager == call.Launchd {
 		return names(s, "ai.hermes.gateway"+suffix)
 	}
 	return (s.Name != "*" || isSystemd(s)) && s.Manager != call.Container && names(s, "hermes-gateway"+suffix)

@@ -40,13 +40,15 @@ func judgeLoss(w call.Write, facts Facts) call.Key {
 	target := filepath.ToSlash(filepath.Clean(w.Path))
 	device, isDevice := strings.CutPrefix(target, "/dev/")
 	switch {
+	case keepsContent(w):
 	case isDevice && !w.Entry && slices.ContainsFunc(disks, func(prefix string) bool { return strings.HasPrefix(device, prefix) }):
 		return call.DiskOverwrite
 	case slices.Contains(bootFiles, target):
 		return call.SystemChange
-	case w.Remote && w.Tree:
+	}
+	if w.Remote && w.Tree {
 		return judgeTree(w, target, Caller{Home: call.RemoteHome})
-	case w.Remote:
+	} else if w.Remote {
 		return ""
 	}
 	key := call.Key("")
@@ -65,6 +67,11 @@ func judgeLoss(w call.Write, facts Facts) call.Key {
 		return call.GuardConfig
 	}
 	return key
+}
+
+// keepsContent reports whether a write only sets an owner, a time or an ordinary mode.
+func keepsContent(w call.Write) bool {
+	return w.By != nil && !w.Unguards && slices.Contains([]string{"chmod", "chown", "chgrp", "setfacl", "touch"}, w.By.Words[0])
 }
 
 // withoutStar takes emptying a folder as removing it.

@@ -18,15 +18,26 @@ const (
 // archivers pack, unpack and download.
 var archivers = []row{
 	{name: "tar gtar bsdtar", raw: true, do: tar},
-	{name: "unzip", values: "-P -x", dir: "-d", unless: "-l -t -p -c -v -z -Z", do: writesHere},
-	{name: "zip", values: "-x -i -P -b", unless: "-sf -h", do: func(c *cmd) { c.write(call.Write{Path: first(c.operands)}) }},
+	{name: "unzip", values: "-P -x", dir: "-d", unless: "-l -t -p -c -v -z -Z -h", do: unpacks},
+	{name: "zip", values: "-x -i -P -b", unless: "-sf -h -T", do: func(c *cmd) { c.write(call.Write{Path: first(c.operands)}) }},
 	{name: "7z 7za", verbs: "x|e", dir: "-o", unless: "-so", do: writesHere},
 	{name: "7z 7za", verbs: "a", do: writesFirstOrHere},
 	{name: "gzip gunzip bzip2 bunzip2 xz unxz pigz zstd unzstd lz4", values: "-S -T -p", unless: "-c --stdout --to-stdout -l --list -t --test -o", do: writesOperands},
+	{name: "unrar", verbs: "x|e *", do: writesFirstOrHere},
+	{name: "cpio", values: "-F -H -I", dir: "-D --directory", when: "-i --extract", unless: "-t --list --to-stdout", do: writesHere},
+	{name: "zipfile tarfile", when: "-e --extract", do: func(c *cmd) { c.write(call.Write{Path: orHere(from(c.operands, 1))[0]}) }},
+	{name: "zipfile tarfile", out: "-c --create"},
 	{name: "zstd unzstd", out: "-o"},
 	{name: "gunzip gzip zcat xzcat base64 sed tr", do: passesDownload},
 	{name: "curl", values: curlValues, out: "-D --dump-header -c --cookie-jar", do: curl},
-	{name: "wget", values: wgetValues, dir: "-P --directory-prefix", out: "-o -a --output-file", unless: "--spider -h -V", do: wget},
+	{name: "http https xh", out: "-o --output", unless: "-d --download", do: printsDownload},
+	{name: "docker podman kubectl oc", verbs: "cp", values: kubeValues, do: fetches},
+	{name: "docker podman", verbs: "compose|container cp", values: composeValues, do: fetches},
+	{name: "aws", verbs: "s3 cp|sync|mv", values: awsValues, unless: "--dryrun", do: fetches},
+	{name: "gsutil", verbs: "cp|rsync|mv", unless: "-n", do: fetches},
+	{name: "gcloud", verbs: "storage cp|rsync|mv", values: cloudValues, unless: "--dry-run", do: fetches},
+	{name: "rclone", verbs: "copy|copyto|sync|move", unless: "-n --dry-run", do: fetches},
+	{name: "wget", values: wgetValues, dir: "-P --directory-prefix", out: "-o -a --output-file", unless: "--spider --delete-after -h -V", do: wget},
 }
 
 var tarOptions = row{values: "-f -T -X -I -b --file --exclude --exclude-from --files-from --strip-components --transform", dir: "-C --directory"}
@@ -40,6 +51,7 @@ func tar(c *cmd) {
 	for _, dir := range c.all(c.row.dir) {
 		c.dir = chdir(c.dir, dir)
 	}
+	c.dir = chdir(c.dir, cmp.Or(c.value("--one-top-level"), "."))
 	if c.has("-x --extract --get") && !c.has("-O --to-stdout --to-command --help") {
 		writesHere(c)
 	}
@@ -97,5 +109,18 @@ func wget(c *cmd) {
 func (c *cmd) download() {
 	for _, url := range append(c.operands, c.all("--url -i")...) {
 		c.write(call.Write{Path: "./" + path.Base(url)})
+	}
+}
+
+func unpacks(c *cmd) {
+	if len(c.operands) > 0 {
+		writesHere(c)
+	}
+}
+
+// fetches is a copy from a bucket or a container. An option's value that the row does not know can only come later.
+func fetches(c *cmd) {
+	if len(c.operands) > 1 && isRemote(c.operands[0]) && !isRemote(c.operands[1]) {
+		c.write(call.Write{Path: c.operands[1]})
 	}
 }

@@ -16,9 +16,12 @@ const (
 
 // destroyers delete what lives outside the file system, or beneath it.
 var destroyers = []row{
-	{name: "mkfs mke2fs mkswap newfs blkdiscard", values: "-t -L -U -b -n -m -O", unless: "-V", do: writesOperands},
+	{name: "mkfs mke2fs mkdosfs mkntfs mkswap newfs blkdiscard pvcreate", values: "-t -L -U -b -n -m -O", unless: "-V", do: writesOperands},
 	{name: "wipefs", values: "-t -o", when: "-a --all -o --offset", unless: "-n --no-act", do: writesOperands},
-	{name: "fdisk sfdisk gdisk cfdisk", unless: "-l --list -d --dump -J --json -s -x -V -F -n --no-act", do: writesFirstOrHere},
+	{name: "fdisk sfdisk gdisk cfdisk", unless: "-l --list -d --dump -J --json -s -x -V -F -n --no-act --verify --list-free --show-size -g", do: partitions},
+	{name: "nvme", verbs: "format|sanitize", do: writesFirstOrHere},
+	{name: "badblocks", values: "-b -c -o -t", when: "-w", do: writesFirstOrHere},
+	{name: "ddrescue", values: "-b -c -r", when: "-f --force", do: func(c *cmd) { c.write(call.Write{Path: first(from(c.operands, 1))}) }},
 	{name: "sgdisk", when: "-Z -z -o -d --zap-all --zap --clear --delete", do: writesLast},
 	{name: "parted", values: "-a", verbs: "* mklabel|mktable|rm|mkpart|resizepart", do: parted},
 	{name: "cryptsetup", verbs: "luksformat|lukserase|erase", do: writesFirstOrHere},
@@ -50,6 +53,10 @@ var destroyers = []row{
 		verbs: "* terminate-instances|delete-stack|delete-bucket|delete-table|delete-cluster|delete-db-instance|delete-db-cluster|" +
 			"delete-volume|delete-snapshot|delete-file-system|delete-hosted-zone|delete-user-pool|delete-repository|schedule-key-deletion"},
 	{name: "gcloud az doctl", values: cloudValues, unless: "-h", do: cloudDelete},
+	{name: "az", verbs: "storage blob|file delete-batch", values: cloudValues, unless: "--dryrun", danger: call.CloudDelete},
+	{name: "azd", verbs: "down", danger: call.InfraDestroy},
+	{name: "bq", verbs: "rm", danger: call.CloudDelete},
+	{name: "gsutil", verbs: "rb", danger: call.CloudDelete},
 	{name: "gsutil", verbs: "rm", when: "-r -R", danger: call.CloudDelete},
 	{name: "gcloud", verbs: "storage rm", when: "-r -R --recursive", danger: call.CloudDelete},
 	{name: "rclone", verbs: "purge", unless: "-n --dry-run", danger: call.CloudDelete},
@@ -67,6 +74,13 @@ func (a *Analyser) destroy(sc *scope, key call.Key, place string) {
 	}
 	if !sc.inProject {
 		a.Effects.Dangers = append(a.Effects.Dangers, call.Danger{Key: key, Place: place, By: sc.command})
+	}
+}
+
+// partitions lets fdisk go when its commands are known and none of them writes the table.
+func partitions(c *cmd) {
+	if c.name == "sfdisk" || !known(c.stdin) || slices.Contains(strings.Fields(c.stdin), "w") {
+		writesFirstOrHere(c)
 	}
 }
 

@@ -17,6 +17,9 @@ var datastores = []row{
 	{name: "dropdb", danger: call.SQLDrop},
 	{name: "mysqladmin", verbs: "drop", values: "-h -u -P -p?", danger: call.SQLDrop},
 	{name: "redis-cli valkey-cli", verbs: "flushall|flushdb", values: "-h -p -a -n -u -s --user --pass", danger: call.DataReset},
+	{name: "redis-cli valkey-cli", values: "-h -p -a -n -u -s --user --pass", do: redisScript},
+	{name: "etcdctl", verbs: "del", when: "--prefix --from-key", do: etcdDelete},
+	{name: "bq", verbs: "query", unless: "--dry_run", do: func(c *cmd) { c.sql(strings.Join(c.operands, " "), "") }},
 	{name: "mongo mongosh", values: "--eval", do: mongo},
 	{name: "rails rake", anywhere: true, do: railsTasks},
 	{name: "artisan", anywhere: true, verbs: "migrate:fresh|migrate:reset|migrate:refresh|db:wipe", unless: "--pretend", do: resetsData},
@@ -31,6 +34,11 @@ var datastores = []row{
 	{name: "typeorm", verbs: "schema:drop", values: "-d", do: resetsData},
 	{name: "supabase", verbs: "db reset", do: resetsData},
 	{name: "flyway liquibase", verbs: "clean|drop-all|dropall", do: resetsData},
+	{name: "manage.py django-admin django", anywhere: true, verbs: "migrate * zero", unless: "--plan --fake", do: resetsData},
+	{name: "console", anywhere: true, verbs: "doctrine:database:drop|doctrine:schema:drop", values: "--env", when: "-f --force", do: resetsData},
+	{name: "diesel sqlx", verbs: "database|db reset|drop", do: resetsData},
+	{name: "dbmate", verbs: "drop", values: "-u -e -d --url", do: resetsData},
+	{name: "migrate", verbs: "drop", oneDash: true, values: "-path -database -source", do: resetsData},
 	{name: "dotnet", verbs: "ef database drop", unless: "--dry-run", do: resetsData},
 }
 
@@ -52,9 +60,24 @@ func railsTasks(c *cmd) {
 	}
 }
 
+func redisScript(c *cmd) {
+	flushes := func(line string) bool {
+		return inList("flushall flushdb", strings.ToLower(first(strings.Fields(line))))
+	}
+	if len(c.operands) == 0 && slices.ContainsFunc(lines(c.stdin), flushes) {
+		c.destroy(call.DataReset, "")
+	}
+}
+
+func etcdDelete(c *cmd) {
+	if len(c.operands) == 1 && strings.Trim(c.operands[0], "/") == "" {
+		c.destroy(call.DataReset, "")
+	}
+}
+
 func mongo(c *cmd) {
 	code := strings.Join(strings.Fields(withoutLiterals(strings.Join(append(c.all("--eval"), c.stdin), "\n"), "//")), "")
-	if slices.ContainsFunc([]string{".dropDatabase(", ".drop()", ".deleteMany({})", ".remove({})"}, func(use string) bool { return strings.Contains(code, use) }) {
+	if slices.ContainsFunc([]string{".dropDatabase(", ".drop()", ".deleteMany({})", ".deleteMany()", ".remove({})"}, func(use string) bool { return strings.Contains(code, use) }) {
 		c.destroy(call.DataReset, "")
 	}
 }
@@ -80,10 +103,14 @@ func sqlite(c *cmd) {
 // sql judges statements by their first words. A file of them is not read: migrations and dumps drop tables as a matter of course.
 func (c *cmd) sql(text, place string) {
 	var keys []call.Key
+	var temporary []string
 	committed := 0
 	for statement := range strings.SplitSeq(strings.ToUpper(withoutLiterals(text, "--")), ";") {
 		words := strings.Fields(statement)
 		switch key := sqlDanger(words); {
+		case first(words) == "CREATE" && inList("TEMP TEMPORARY", first(words[1:])):
+			temporary = append(temporary, tableOf(words))
+		case key != "" && !strings.Contains(statement, ",") && slices.Contains(temporary[max(0, len(temporary)-maxRounds):], tableOf(words)):
 		case inList("BEGIN START COMMIT", first(words)):
 			committed = len(keys)
 		case slices.Equal(words, []string{"ROLLBACK"}):
@@ -95,6 +122,17 @@ func (c *cmd) sql(text, place string) {
 	for _, key := range keys {
 		c.destroy(key, place)
 	}
+}
+
+// tableOf is the first name in a statement.
+func tableOf(words []string) string {
+	for _, word := range from(words, 1) {
+		if !inList("TEMP TEMPORARY TABLE IF NOT EXISTS FROM", word) {
+			name, _, _ := strings.Cut(word, "(")
+			return name
+		}
+	}
+	return ""
 }
 
 func sqlDanger(words []string) call.Key {
@@ -119,7 +157,8 @@ func sqlDanger(words []string) call.Key {
 func withoutLiterals(text, comment string) string {
 	var b strings.Builder
 	for text != "" {
-		open, end, stand := 1, "", " "
+		var end string
+		open, stand := 1, " "
 		switch {
 		case text[0] == '\'' || text[0] == '"' || text[0] == '`':
 			end, stand = text[:1], " x "

@@ -10,7 +10,7 @@ import (
 
 // editors change files in place.
 var editors = []row{
-	{name: "sed gsed", values: "-e -f -l -i? -I? --expression --file", do: sed},
+	{name: "sed gsed", values: "-e -f -l -i? -I? --expression --file --line-length", do: sed},
 	{name: "yq", values: "-o -p -I --output-format --input-format --indent --from-file", when: "-i --inplace --in-place", do: yq},
 	{name: "dasel", verbs: "put|delete", values: "-t -v -r -w -s", unless: "-o --out", out: "-f --file"},
 	{name: "sd", values: "-f -n --flags", unless: "-p --preview", do: func(c *cmd) { c.writeAll(from(c.operands, 2), call.Write{}) }},
@@ -19,9 +19,12 @@ var editors = []row{
 	{name: "ex vi vim nvim", values: "-c -u -S --cmd", do: lineEditor},
 	{name: "ast-grep sg", values: "-p -r -l -c --pattern --rewrite --lang --rule --config", when: "-U --update-all", do: astGrep},
 	{name: "patch", values: "-p -i -r -F -B -z -V -D --input --strip", dir: "-d --directory", out: "-o --output",
-		unless: "--dry-run -C --check", do: patchFiles},
+		unless: "--dry-run -C --check -v", do: patchFiles},
 	{name: "apply_patch applypatch", raw: true, do: applyPatch},
-	{name: "iconv pandoc base64 shuf envsubst tree", values: "-f -t", out: "-o --output"},
+	{name: "iconv pandoc base64 shuf envsubst tree gpg age", values: "-f -t", out: "-o --output"},
+	{name: "xxd", oneDash: true, values: "-c -g -l -s -o -n -R -cols -len -seek -name -groupsize", do: writesAfterFirst},
+	{name: "json.tool", values: "--indent", do: writesAfterFirst},
+	{name: "xattr setfattr", values: "-n -v", when: "-w -d -c -n -x", do: writesLast},
 	{name: "openssl", oneDash: true, out: "-out -keyout"},
 	{name: "ssh-keygen", values: "-t -b -C -N", when: "-t", out: "-f"},
 }

@@ -1,9 +1,11 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"loopguard/internal/call"
+	"loopguard/internal/workspace"
 )
 
 const (
@@ -16,32 +18,52 @@ const (
 
 // formatters rewrite sources. Compilers and test runners have no row: building and testing pass.
 var formatters = []row{
-	{name: "gofmt goimports gofumpt golines", oneDash: true, values: "-r -local -m", when: "-w", do: writesOperands},
+	{name: "gofmt goimports gofumpt golines", oneDash: true, values: "-r -local -m", when: "-w", do: rewrites},
 	{name: "go", verbs: "fmt|fix", oneDash: true, dir: "-C", unless: "-n -diff", do: writesGoPackages},
 	{name: "golangci-lint", verbs: "run", when: "--fix", do: writesHere},
 	{name: "golangci-lint", verbs: "fmt", unless: "-d --diff --stdin", do: writesHere},
-	{name: "prettier", values: jsValues, when: "-w --write", do: writesOperands},
-	{name: "eslint stylelint standard xo oxlint markdownlint markdownlint-cli2 tslint", values: jsValues, when: "--fix", do: writesOperandsOrHere},
-	{name: "biome", verbs: "format|lint|check", when: "--write --apply --apply-unsafe --fix", do: writesOperandsOrHere},
-	{name: "deno dprint taplo zig", verbs: "fmt|format", unless: checkOnly + " --stdin", do: writesOperandsOrHere},
+	{name: "prettier", values: jsValues, when: "-w --write", do: rewrites},
+	{name: "eslint stylelint standard xo oxlint markdownlint markdownlint-cli2 tslint", values: jsValues, when: "--fix", do: rewritesOrHere},
+	{name: "biome", verbs: "format|lint|check", when: "--write --apply --apply-unsafe --fix", do: rewritesOrHere},
+	{name: "deno dprint taplo zig", verbs: "fmt|format", unless: checkOnly + " --stdin", do: rewritesOrHere},
 	{name: "black isort rustfmt stylua mdformat yamlfmt pyupgrade swiftformat", values: pythonValues + " --edition",
-		unless: checkOnly + " -c -d --code --stdout --emit --lint -lint -dry --show-config", do: writesOperands},
-	{name: "ruff", verbs: "format", values: pythonValues, unless: checkOnly + " --stdin-filename", do: writesOperandsOrHere},
-	{name: "ruff", verbs: "check", values: pythonValues, when: "--fix --fix-only", unless: "--diff --no-fix --stdin-filename", do: writesOperandsOrHere},
-	{name: "autopep8 yapf autoflake docformatter", values: "--max-line-length --style --select --ignore", when: "-i --in-place", do: writesOperands},
-	{name: "clang-format", oneDash: true, values: "-style --style", when: "-i", unless: "-n --dry-run", do: writesOperands},
-	{name: "google-java-format", when: "-i -r --replace", do: writesOperands},
-	{name: "shfmt", values: "-i -ln", oneDash: true, when: "-w --write", do: writesOperands},
-	{name: "codespell typos 2to3", values: "-L -S -I -f", when: "-w --write --write-changes", do: writesOperandsOrHere},
-	{name: "rubocop standardrb", values: "-c -r -f --config --only --except --format", when: "-a -A -x --fix --autocorrect --autocorrect-all --auto-correct", do: writesOperandsOrHere},
+		unless: checkOnly + " -c -d --code --stdout --emit --lint -lint -dry --show-config --print-config --show-files", do: rewrites},
+	{name: "ruff", verbs: "format", values: pythonValues, unless: checkOnly + " --stdin-filename", do: rewritesOrHere},
+	{name: "ruff", verbs: "check", values: pythonValues, when: "--fix --fix-only", unless: "--diff --no-fix --stdin-filename", do: rewritesOrHere},
+	{name: "autopep8 yapf autoflake docformatter", values: "--max-line-length --style --select --ignore", when: "-i --in-place", do: rewrites},
+	{name: "clang-format", oneDash: true, values: "-style --style", when: "-i", unless: "-n --dry-run", do: rewrites},
+	{name: "google-java-format", when: "-i -r --replace", do: rewrites},
+	{name: "shfmt", values: "-i -ln", oneDash: true, when: "-w --write", do: rewrites},
+	{name: "codespell typos 2to3", values: "-L -S -I -f", when: "-w --write --write-changes", do: rewritesOrHere},
+	{name: "rubocop standardrb", values: "-c -r -f --config --only --except --format", when: "-a -A -x --fix --autocorrect --autocorrect-all --auto-correct", do: rewritesOrHere},
 	{name: "ktlint swiftlint", when: "-F --format --fix", do: writesHere},
-	{name: "php-cs-fixer", verbs: "fix", unless: "--dry-run", do: writesOperandsOrHere},
+	{name: "php-cs-fixer", verbs: "fix", unless: "--dry-run", do: rewritesOrHere},
 	{name: "cargo", verbs: "fmt|fix", values: cargoValues, unless: "--check", do: cargoFormat},
 	{name: "cargo", verbs: "clippy", values: cargoValues, when: "--fix", do: writesCrate},
 	{name: "terraform tofu", verbs: "fmt", oneDash: true, dir: "-chdir", unless: "-check --check", do: terraformFormat},
 	{name: "mix dotnet", verbs: "format", unless: "--check-formatted --dry-run --verify-no-changes", do: writesHere},
-	{name: "dart", verbs: "format", unless: "-o --output", do: writesOperands},
-	{name: "jest vitest", when: "-u --update --updateSnapshot", do: writesHere},
+	{name: "dart", verbs: "format", unless: "-o --output", do: rewrites},
+	{name: "ruff", values: pythonValues, when: "--fix", unless: "--diff --no-fix --stdin-filename", do: ruffWithoutVerb},
+	{name: "buf", verbs: "format", when: "-w --write", do: rewritesOrHere},
+	{name: "sqlfluff", verbs: "fix|format", values: "-d -r -e --dialect --rules --exclude-rules --config", unless: "--check", do: rewritesOrHere},
+	{name: "clang-tidy", oneDash: true, values: "-p", when: "-fix --fix -fix-errors --fix-errors", do: writesFirstOrHere},
+	{name: "sort-package-json", unless: "-c --check --stdin", do: rewritesOrHere},
+	{name: "jest vitest", when: "-u --update --updateSnapshot", unless: "--listTests --showConfig", do: writesHere},
+}
+
+func rewrites(c *cmd) { c.writeAll(c.sources(), call.Write{}) }
+
+func rewritesOrHere(c *cmd) { c.writeAll(orHere(c.sources()), call.Write{}) }
+
+// sources leaves out the values of options that the row does not know: plain words that follow an option and name no file.
+func (c *cmd) sources() []string {
+	values := map[string]bool{}
+	for i, word := range from(c.args, 1) {
+		if strings.HasPrefix(c.args[i], "-") && !c.row.mentions(c.args[i]) && known(word) && !strings.ContainsAny(word, "./*") {
+			values[word] = true
+		}
+	}
+	return slices.DeleteFunc(c.operands, func(word string) bool { return values[word] && !workspace.Exists(c.path(word)) })
 }
 
 // writesGoPackages takes ./... as the folder that it starts from.
@@ -52,13 +74,20 @@ func writesGoPackages(c *cmd) {
 }
 
 func cargoFormat(c *cmd) {
-	if !inList(strings.Join(c.afterDashes(), " "), "--check") {
+	if rustfmt := c.afterDashes(); len(until(rustfmt, "--check stdout --emit=stdout --print-config --help --version")) == len(rustfmt) {
 		writesCrate(c)
 	}
 }
 
 func terraformFormat(c *cmd) {
 	if c.value("-write") != "false" {
+		writesOperandsOrHere(c)
+	}
+}
+
+// ruffWithoutVerb is the older spelling of "ruff check".
+func ruffWithoutVerb(c *cmd) {
+	if first(c.operands) != "check" {
 		writesOperandsOrHere(c)
 	}
 }

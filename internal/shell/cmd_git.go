@@ -25,6 +25,8 @@ var gitCommands = []row{
 	{name: "git-apply", values: "-p -C --directory --include --exclude", unless: "-h --cached", do: gitApply},
 	{name: "git-rm", unless: "-n --dry-run --cached -h", do: writesPathspecs},
 	{name: "git-mv", unless: "-n --dry-run", do: writesOperands},
+	{name: "git-merge-file", values: "-L", unless: "-p --stdout -h", do: writesFirstOrHere},
+	{name: "git-lfs", verbs: "pull|checkout", do: writesTree},
 	{name: "git-read-tree", when: "-u", do: writesTree},
 	{name: "git-checkout-index", unless: "--prefix", do: writesTree},
 	{name: "git-bisect", verbs: "good|bad|skip|reset|run|old|new", do: writesTree},
@@ -33,7 +35,7 @@ var gitCommands = []row{
 	{name: "git-sparse-checkout", verbs: "set|add|init|disable|reapply", do: writesTree},
 	{name: "git-subtree", verbs: "add|pull|merge", do: writesTree},
 	{name: "git-worktree", verbs: "add|remove|move", values: "-b -B --reason", do: writesFirstOrHere},
-	{name: "git-clone", values: "-b -o -c -j --branch --depth --origin --config --filter --reference --shallow-since", do: clone},
+	{name: "git-clone", values: "-b -o -c -j --branch --depth --origin --config --filter --reference --shallow-since --jobs --template --separate-git-dir", do: clone},
 	{name: "git-format-patch", dir: "-o --output-directory", unless: "--stdout --output", do: writesHere},
 	{name: "git-archive", out: "-o --output"},
 	{name: "git-diff git-log git-show git-format-patch", out: "--output"},
@@ -41,6 +43,7 @@ var gitCommands = []row{
 	{name: "git-ls-files git-status", do: printsFiles},
 	{name: "git-grep", when: "-l --name-only --files-with-matches", do: printsFiles},
 	{name: "git-rev-parse", when: "--show-toplevel", do: func(c *cmd) { c.print(c.gitRoot()) }},
+	{name: "git-rev-parse", when: "--git-dir --absolute-git-dir", do: func(c *cmd) { c.print(c.gitRoot() + "/.git") }},
 	{name: "gh glab", verbs: "pr|mr checkout", values: "-R --repo", do: writesTree},
 	{name: "gh glab", verbs: "repo clone", do: func(c *cmd) { c.operands = c.operands[:len(c.operands)-len(c.afterDashes())]; clone(c) }},
 	{name: "gh", verbs: "run|release download", values: "-R -n -p --repo --name --pattern", dir: "-D --dir", unless: "-O --output", do: writesHere},
@@ -49,6 +52,9 @@ var gitCommands = []row{
 func git(c *cmd) {
 	if c.has("--git-dir") && !c.has("--work-tree") {
 		c.dir = unknown
+	}
+	if tree, _ := c.sc.get("GIT_WORK_TREE"); len(tree) == 1 && !c.has("--work-tree") {
+		c.dir = chdir(c.dir, tree[0])
 	}
 	if len(c.operands) > 0 {
 		c.run(append([]string{"git-" + c.operands[0]}, c.operands[1:]...)...)

@@ -73,6 +73,8 @@ func restoreDiscards(c *cmd) {
 
 func gitClean(c *cmd) {
 	for _, spec := range orHere(c.operands) {
-		c.destroy(call.GitDiscard, c.path(spec))
+		if c.has("-d") || c.isSweeping(spec) || someMatch(spec) != spec { // one named file is no more than rm
+			c.destroy(call.GitDiscard, c.path(spec))
+		}
 	}
 }

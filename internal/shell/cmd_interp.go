@@ -17,7 +17,9 @@ var interpreters = []row{
 	{name: "deno", verbs: "eval", stop: true, do: func(c *cmd) { c.interpret(inline.Node, c.operands[:min(1, len(c.operands))], nil) }},
 	{name: "perl", stop: true, values: "-e -E -I -i? -M? -m? -F? -C? -x? -d? -V?", unless: "-c -v", do: func(c *cmd) { c.oneLiner(inline.Perl, "-e -E") }},
 	{name: "ruby", stop: true, values: "-e -I -r -i? -F? -W? -E", dir: "-C", unless: "-c -v", do: func(c *cmd) { c.oneLiner(inline.Ruby, "-e") }},
-	{name: "php fish pwsh lua", stop: true, values: "-d -r -c -e", unless: "-l -n", do: otherInterpreter},
+	{name: "php fish pwsh lua", stop: true, values: "-d -r -c -e -R -B -E", unless: "-l -n", do: otherInterpreter},
+	{name: "php", stop: true, values: "-d -r", when: "-r", do: phpWrites},
+	{name: "fish", stop: true, values: "-c", when: "-c", unless: "-n", do: func(c *cmd) { c.shell(c.value("-c")) }},
 	{name: "awk gawk mawk nawk", stop: true, values: "-F -v -f -i --include", do: awk},
 }
 
@@ -40,8 +42,8 @@ func runShell(c *cmd) {
 
 // otherInterpreter is for a language that is not read. It still matters where the code comes from.
 func otherInterpreter(c *cmd) {
-	code := c.value("-r -c -e")
-	if script := first(c.operands); path.Base(script) == "artisan" {
+	code := c.value("-r -c -e -R -B -E")
+	if script := first(c.operands); inList("artisan console", path.Base(script)) {
 		runsOperands(c)
 	} else if code == "" && (script == "" || c.dashes > len(c.operands)) {
 		code = c.stdin
@@ -50,6 +52,19 @@ func otherInterpreter(c *cmd) {
 	}
 	if c.a.originOf(code).download {
 		c.destroy(call.DownloadRun, "")
+	}
+}
+
+// phpWrites finds the statements of a one-liner that start by writing to a file named in full.
+func phpWrites(c *cmd) {
+	for statement := range strings.SplitSeq(c.value("-r"), ";") {
+		function, rest, _ := strings.Cut(strings.TrimSpace(statement), "(")
+		if !inList("file_put_contents unlink touch", function) || strings.IndexAny(rest, `'"`) != 0 {
+			continue
+		}
+		if file, after, _ := strings.Cut(rest[1:], rest[:1]); strings.IndexAny(after, ",)") == 0 && !strings.ContainsAny(file, "$:") {
+			c.write(call.Write{Path: file})
+		}
 	}
 }
 
@@ -130,5 +145,6 @@ func awk(c *cmd) {
 	}
 	if len(files) == 0 {
 		c.awkColumn(program)
+		c.awkKills(program)
 	}
 }

@@ -9,7 +9,7 @@ import (
 const (
 	npmDirs     = "-C --prefix --dir --cwd"
 	npmValues   = "-w -F --workspace --filter --registry --loglevel"
-	npmHarmless = "-g --global --dry-run --location -h"
+	npmHarmless = "-g --global --dry-run --check --location -h"
 	uvDirs      = "--directory --project"
 )
 
@@ -24,10 +24,15 @@ var packageManagers = []row{
 	{name: "npm pnpm yarn", verbs: "version *", dir: npmDirs, do: writesHere},
 	{name: "ncu npm-check-updates", when: "-u --upgrade", do: writesHere},
 	{name: "go", verbs: "get", oneDash: true, dir: "-C", unless: "-n", do: writesHere},
-	{name: "go", verbs: "mod|work tidy|init|edit|vendor|use|sync", oneDash: true, dir: "-C", unless: "-diff -print -json", do: writesHere},
+	{name: "go", verbs: "mod|work tidy|init|edit|vendor|use|sync", oneDash: true, dir: "-C", unless: "-diff -print -json -modfile -o", do: writesHere},
+	{name: "go", verbs: "mod vendor", oneDash: true, dir: "-C", out: "-o"},
 	{name: "cargo", verbs: "add|remove|rm|update|upgrade|vendor|generate-lockfile", values: cargoValues, unless: "-n --dry-run", do: writesCrate},
 	{name: "cargo", verbs: "new|init", values: "--name --vcs --edition", do: writesFirstOrHere},
-	{name: "uv", verbs: "add|remove|sync|lock", dir: uvDirs, unless: "--dry-run --check --check-exists", do: writesHere},
+	{name: "uv", verbs: "add|remove|sync", dir: uvDirs, unless: "--dry-run --check --script", do: writesHere},
+	{name: "uv", verbs: "add|remove", dir: uvDirs, out: "--script"},
+	{name: "uv", verbs: "lock", dir: uvDirs, unless: "--script --dry-run --check --check-exists --locked --frozen", do: writesHere},
+	{name: "uv poetry", verbs: "version *", dir: uvDirs + " -C", unless: "--dry-run --output-format", do: writesHere},
+	{name: "poetry", verbs: "new", values: "--name", do: writesOperands},
 	{name: "uv", verbs: "init|venv", values: "-p --python --name", dir: uvDirs, do: writesFirstOrHere},
 	{name: "uv", verbs: "export|pip", out: "-o --output-file"},
 	{name: "venv virtualenv", values: "-p --python --prompt", do: writesOperands},

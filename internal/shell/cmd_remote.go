@@ -9,7 +9,7 @@ import (
 const (
 	sshValues  = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
 	execValues = "-e -u -w --env --user --workdir --env-file --index"
-	runValues  = execValues + " -v -p --volume --publish --name --network --entrypoint --platform --mount"
+	runValues  = execValues + " -h -v -p --hostname --volume --publish --name --network --entrypoint --platform --mount"
 )
 
 // remotes run a command on another machine or in a container. Nothing there can
@@ -38,12 +38,19 @@ func (c *cmd) elsewhere(sc *scope, argv []string) {
 }
 
 func ssh(c *cmd) {
+	host := first(c.operands)
 	// Options may follow the host too.
 	c.args, c.operands = from(c.operands, 1), nil
 	c.parse()
 	argv := []string{"sh"}
 	if len(c.operands) > 0 {
 		argv = []string{"sh", "-c", strings.Join(c.operands, " ")}
+	}
+	// Another port of this machine usually leads into a virtual one.
+	if inList("localhost 127.0.0.1 ::1", host[strings.LastIndex(host, "@")+1:]) && !c.has("-p -o -F -J") {
+		c.dir = unknown
+		c.run(argv...)
+		return
 	}
 	c.elsewhere(c.remote(call.RemoteHome), argv)
 }

@@ -66,3 +66,17 @@ func systemdRun(c *cmd) {
 func hermesCron(c *cmd) {
 	c.a.job(c.sc, strings.Join(append(from(c.operands, 1), c.all("--prompt")...), "\n"), c.value("--script"))
 }
+
+// cronFile follows text that is saved where cron reads it. There a user's name stands before each command.
+func (a *Analyser) cronFile(parent *scope, file, text string) {
+	if file != "/etc/crontab" && !strings.HasPrefix(file, "/etc/cron.d/") {
+		return
+	}
+	for _, line := range lines(text) {
+		sc := parent.child()
+		sc.later, sc.dir = true, unknown
+		if job := cronCommand(line); strings.ContainsAny(job, " \t") {
+			a.newShell(sc, job[strings.IndexAny(job, " \t"):], nil, "")
+		}
+	}
+}

@@ -24,6 +24,7 @@ var textTools = []row{
 	{name: "head tail", values: "-n -c", do: headOrTail},
 	{name: "grep egrep fgrep rg ag ack", values: grepValues, do: grep},
 	{name: "cut tr", values: "-d? -f -c -b", do: func(c *cmd) { c.out = c.a.column(c.stdin) }},
+	{name: "jq", verbs: ".pid", do: func(c *cmd) { c.out = c.a.pidFile(c.input(c.operands)) }},
 	{name: "ls", do: ls},
 	{name: "pwd", do: func(c *cmd) { c.print(c.dir) }},
 	{name: "dirname", do: dirname},
@@ -101,6 +102,7 @@ func (a *Analyser) format(out *strings.Builder, format string, args []string) []
 func tee(c *cmd) {
 	writesOperands(c)
 	for _, file := range c.operands {
+		c.a.cronFile(c.sc, c.path(file), c.stdin)
 		c.a.save(c.path(file), c.stdin, c.has("-a --append"))
 	}
 	c.out = c.stdin

@@ -11,10 +11,10 @@ const uvRunValues = "-p -w --python --with --with-requirements --extra --group -
 
 // wrappers run another command.
 var wrappers = []row{
-	{name: "sudo doas", stop: true, values: "-u -g -h -p -C -T -r -t --user --group", dir: "-D --chdir", unless: "-l --list -v -V", do: env},
+	{name: "sudo doas pkexec run0", stop: true, values: "-u -g -h -p -C -T -r -t --user --group", dir: "-D --chdir", unless: "-l --list -v -V", do: env},
 	{name: "env cross-env", stop: true, values: "-u -S --unset --split-string", dir: "-C --chdir", do: env},
 	{name: "su runuser", values: "-c -s -u -g --command --shell", do: su},
-	{name: "nohup setsid caffeinate unbuffer chronic busybox noglob", stop: true, do: runsOperands},
+	{name: "nohup setsid caffeinate unbuffer chronic busybox noglob daemonize systemd-cat systemd-inhibit", stop: true, do: runsOperands},
 	{name: "exec", stop: true, values: "-a", do: runsOperands},
 	{name: "nice ionice stdbuf", stop: true, values: "-n -c -i -o -e --adjustment", do: runsOperands},
 	{name: "time", stop: true, values: "-f --format", out: "-o --output", do: runsOperands},

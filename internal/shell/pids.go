@@ -106,3 +106,30 @@ func fromBasic(pattern string) string {
 	}
 	return fromExtended(b.String())
 }
+
+// pidFile is the pid in a JSON file, which stands for its process as a plain pid file does.
+func (a *Analyser) pidFile(text string) string {
+	if a.originOf(text).file == "" {
+		return unknownLine
+	}
+	return text
+}
+
+// awkKills understands programs that build a kill command from a column: print "kill " $2, or system("kill " $2).
+func (c *cmd) awkKills(program string) {
+	head, rest, _ := strings.Cut(program, `"kill `)
+	options, column, found := strings.Cut(rest, `"`)
+	brace := strings.LastIndexByte(head, '{')
+	if !found || brace < 0 || c.a.originOf(c.stdin).processes == nil {
+		return
+	}
+	c.awkColumn(head[:brace] + "{print " + strings.Trim(column, ", )};") + "}")
+	text := "kill " + options + " " + c.out
+	c.out = unknownLine
+	switch strings.Trim(head[brace+1:], "( ") {
+	case "print":
+		c.out = text
+	case "system":
+		c.shell(text)
+	}
+}

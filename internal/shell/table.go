@@ -35,6 +35,9 @@ func (a *Analyser) exec(sc *scope, argv []string, stdin string) result {
 	if len(argv) == 0 || !a.spend(16*len(argv)) {
 		return unknownResult
 	}
+	if service, ok := strings.CutPrefix(argv[0], "/etc/init.d/"); ok {
+		argv = append([]string{"service", service}, argv[1:]...)
+	}
 	name, installed := programName(argv[0])
 	defer a.noteCommand(sc, argv)()
 	if a.originOf(argv[0]).download {
@@ -115,14 +118,22 @@ func (c *cmd) fits() bool {
 		return false
 	}
 	c.parse()
+	if c.name == "cargo" && strings.HasPrefix(first(c.operands), "+") { // a toolchain
+		c.operands = c.operands[1:]
+	}
 	for verb := range strings.FieldsSeq(c.row.verbs) {
 		if len(c.operands) == 0 || !isVerb(verb, c.operands[0]) {
 			return false
 		}
 		c.verb, c.operands = strings.ToLower(c.operands[0]), c.operands[1:]
 	}
-	asksForHelp := c.has("--help -help") || len(c.args) == 1 && inList("--version -version", c.args[0])
-	return !asksForHelp && !c.has(c.row.unless) && (c.row.when == "" || c.has(c.row.when))
+	return !c.asksForHelp() && !c.has(c.row.unless) && (c.row.when == "" || c.has(c.row.when))
+}
+
+// asksForHelp takes -h for help only in tools with subcommands: to chown or shutdown it means something else.
+func (c *cmd) asksForHelp() bool {
+	return c.has("--help -help") || c.row.verbs != "" && c.has("-h") && !c.row.takesValue("-h") ||
+		len(c.args) == 1 && inList("--version -version", c.args[0])
 }
 
 func isVerb(choices, word string) bool {

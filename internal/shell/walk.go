@@ -41,6 +41,7 @@ func (a *Analyser) stmt(sc *scope, stmt *syntax.Stmt, stdin string) result {
 	}
 	streams := a.redirect(sc, stmt.Redirs, stdin)
 	r := a.command(sc, stmt.Cmd, streams.stdin)
+	a.cronFile(sc, streams.file, r.out)
 	r.out = a.deliver(streams, r.out)
 	if stmt.Negated {
 		r.status = r.status.not()
