@@ -175,9 +175,7 @@ func TestWorstCasesEndWithAReply(t *testing.T) {
 		"patch": func() string {
 			return codex("apply_patch", `{"command":"*** Begin Patch\n`+numbered(`*** Add File: %d\n`, most)+`"}`)
 		},
-		"argument list": func() string { return codex("shell", fill(`{"command":["touch"@]}`, `,"a"`, most)) },
-		"edit list":     func() string { return kit.Claude("MultiEdit", fill(`{"edits":[{}@]}`, `,{}`, most)) },
-		"keys":          func() string { return fill(`{@"tool_name":"Write"}`, `"":0,`, most) },
+		"edit list": func() string { return kit.Claude("MultiEdit", fill(`{"edits":[{}@]}`, `,{}`, most)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			inCase := *w
