@@ -35,7 +35,7 @@ func FuzzYAMLSettings(f *testing.F) {
 		"", "# nothing yet", "{}\n", "model: a\nhooks: {} # none\n", "---\nhooks:\nprompt: |\n  a\n\n  b\nlist:\n- 1\n",
 		"hooks:\n    pre_tool_call:\n    - command: lint # mine\n      timeout: 5\n    other: []\nz: &a {b: 'c'}\ny: *a\n",
 		"hooks:\n  pre_tool_call:\n    - matcher: terminal\n      command: loopguard hook\nz: \"1\"\n",
-		"prompt: |\n a line break would change this",
+		"prompt: |\n a line break would change this", "\r\r0:", "# mixed\r\n# ends\r\nhooks:\r\n  other: []\nz: 1\n",
 	} {
 		f.Add(text)
 	}

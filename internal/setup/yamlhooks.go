@@ -20,6 +20,11 @@ type yamlHooks struct {
 }
 
 func parseYAML(text string) (ast.Node, error) {
+	// The parser's line numbers must be ours, and it takes a CR for a line's end too.
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	if strings.Contains(text, "\r") {
+		return nil, errors.New("some of its lines end with CR alone; save it with LF or CRLF")
+	}
 	file, err := parser.ParseBytes([]byte(text), 0)
 	switch {
 	case err != nil:
