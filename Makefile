@@ -8,8 +8,11 @@ HOSTS_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/loopguard/hosts
 
 .PHONY: build demo test test-crash test-hosts lint bench install dist
 
+# The binaries are copied into place because a file fresh from the linker, which writes
+# through mmap, is cached in small pages and starts a tenth more slowly than a copy.
 build:
-	$(BUILD) -o bin/ ./cmd/...
+	$(BUILD) -o bin/.linked/ ./cmd/...
+	@cd bin/.linked && for f in *; do cp "$$f" "../$$f.new" && mv "../$$f.new" "../$$f" || exit; done; cd .. && rm -r .linked
 
 demo: build
 	@sh scripts/demo.sh

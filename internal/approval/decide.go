@@ -55,6 +55,8 @@ func (d Desk) decide(ask *Request, c *config.Config) (Outcome, error) {
 		return asked(r), nil
 	case wait > 0:
 		return d.await(ask, r.ID, wait)
+	case r.Again:
+		return blocked(r, "A person has denied it. Do not try it again, or another way. If they change their mind, they can run: loopguard approve "+r.ID), nil
 	}
 	return blocked(r, "It needs a person's approval. Ask the user to run, or to send as a message: loopguard approve "+r.ID+
 		" (and then run the same command again). Do not try another way."), nil
@@ -109,6 +111,7 @@ func (l *ledger) add(r Request, wait time.Duration) *Request {
 		r.ID = fmt.Sprintf("%06x", rand.N(1<<24))
 	}
 	r.Created = time.Now()
+	r.Again = l.find(func(other *Request) bool { return other.Choice == Deny && !other.Spent && other.isFor(&r) }) != nil
 	if r.Expires = r.Created.Add(lifetime); wait > 0 && r.Surface == config.Gateway && !r.Refused {
 		r.Expires = r.Created.Add(wait)
 	}

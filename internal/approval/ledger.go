@@ -52,6 +52,8 @@ type Request struct {
 	Expires      time.Time      `json:"expires"`
 	// Refused means that the guardian has denied it.
 	Refused bool `json:"guardian_denied,omitempty"`
+	// Again means that a person has lately denied the same call.
+	Again bool `json:"denied_before,omitempty"`
 
 	// Call is the call that asked or, once Spent, the one that ran.
 	Call   call.Delivery `json:"call"`

@@ -13,7 +13,7 @@ import (
 const (
 	lapse = 10 * time.Minute
 	// remembered is how many calls are kept, to recognise one that is delivered twice among parallel ones.
-	remembered = 16
+	remembered = 8
 )
 
 // Tally is one conversation's denials in a row.
@@ -26,7 +26,7 @@ type Tally struct {
 	Recent       []call.Delivery `json:"recent"`
 }
 
-var shelf = store.Shelf[Tally]{Name: "denials", Keep: 256}
+var shelf = store.Shelf[Tally]{Name: "denials", Keep: 256, InPlace: true}
 
 // Count adds a denial, unless it is the same call again. It returns the denials in a row.
 func Count(conversation, message string, d call.Delivery) (count int, repeat bool, err error) {

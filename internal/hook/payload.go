@@ -22,8 +22,8 @@ const (
 
 var (
 	errNotObject = errors.New("the input is not a JSON object")
-	errTooLarge  = fmt.Errorf("the input is larger than %d MiB", maxPayload>>20)
-	errTooDeep   = fmt.Errorf("the input is nested deeper than %d levels", maxDepth)
+	errTooLarge  = errors.New("the input is larger than 32 MiB")
+	errTooDeep   = errors.New("the input is nested deeper than 1000 levels")
 )
 
 // readPayload reads one JSON object and no more: some hosts leave stdin open after it.

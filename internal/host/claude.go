@@ -25,7 +25,7 @@ var claude = Host{
 		Project: ".claude/settings.json", User: "~/.claude/settings.json", Also: []string{".claude/settings.local.json"},
 		HomeVariable: "CLAUDE_CONFIG_DIR", HomeDir: "~/.claude",
 		Skills: ".claude/skills", UserSkills: "~/.claude/skills",
-		Root: "hooks", Events: askingEvents, Entry: typedEntry,
+		Root: "hooks", Events: askingEventsWithFailure, Entry: typedEntry,
 		Step:        "restart claude, in the project's root: elsewhere it loads no project hook",
 		ProjectStep: true,
 	},

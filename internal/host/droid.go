@@ -19,7 +19,7 @@ var droid = Host{
 		// Creating hooks.json would switch off the hooks in settings.json.
 		Project: ".factory/settings.json", User: "~/.factory/settings.json", Preferred: "hooks.json",
 		Skills: ".factory/skills", UserSkills: "~/.factory/skills",
-		Root: "hooks", Events: askingEvents[:3], Entry: typedEntry,
+		Root: "hooks", Events: askingEvents, Entry: typedEntry,
 		Step: "restart droid, or review the change under /hooks",
 	},
 	detect: func(p object) bool {

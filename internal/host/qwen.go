@@ -20,7 +20,7 @@ var qwen = Host{
 		Programs: []string{"qwen"}, Signs: []string{".qwen", "~/.qwen"},
 		Project: ".qwen/settings.json", User: "~/.qwen/settings.json",
 		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
-		Root: "hooks", Events: askingEvents, Entry: typedEntry,
+		Root: "hooks", Events: askingEventsWithFailure, Entry: typedEntry,
 		Step:        "start qwen in the project's root: elsewhere it loads no project hook",
 		ProjectStep: true,
 	},

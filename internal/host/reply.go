@@ -1,8 +1,9 @@
 package host
 
 import (
-	"encoding/json"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // jsonReply writes one object from alternating keys and already encoded values.
@@ -18,6 +19,5 @@ func jsonObject(members ...string) string {
 }
 
 func quote[T ~string](text T) string {
-	data, _ := json.Marshal(string(text)) // a string always encodes
-	return string(data)
+	return string(gjson.AppendJSONString(nil, string(text)))
 }

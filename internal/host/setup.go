@@ -62,13 +62,19 @@ const (
 	sharedSkills = ".agents/skills"
 )
 
-var claudeEvents = askingEvents[:2]
+var claudeEvents = []Event{{Name: "PreToolUse", Kind: call.BeforeTool}, {Name: "UserPromptSubmit", Kind: call.Prompt}}
 
-// askingEvents adds the events by which the hook learns that a call it asked about has run.
-var askingEvents = []Event{
-	{Name: "PreToolUse", Kind: call.BeforeTool}, {Name: "UserPromptSubmit", Kind: call.Prompt},
-	{Name: "PostToolUse", Kind: call.AfterTool}, {Name: "PostToolUseFailure", Kind: call.AfterTool},
-}
+// The hosts that can ask also tell the hook that a call has run, and some do so apart for one that failed.
+var (
+	askingEvents = []Event{
+		{Name: "PreToolUse", Kind: call.BeforeTool}, {Name: "UserPromptSubmit", Kind: call.Prompt},
+		{Name: "PostToolUse", Kind: call.AfterTool},
+	}
+	askingEventsWithFailure = []Event{
+		{Name: "PreToolUse", Kind: call.BeforeTool}, {Name: "UserPromptSubmit", Kind: call.Prompt},
+		{Name: "PostToolUse", Kind: call.AfterTool}, {Name: "PostToolUseFailure", Kind: call.AfterTool},
+	}
+)
 
 // HookFiles yields each file that may hold the hook.
 func (s *Setup) HookFiles(yield func(string) bool) {

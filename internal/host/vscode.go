@@ -19,7 +19,7 @@ var vscode = Host{
 		Programs: []string{"code", "code-insiders"}, Signs: []string{"~/.vscode*/extensions/github.copilot*"},
 		Project: ".github/hooks/loopguard-vscode.json", User: "~/.copilot/hooks/loopguard-vscode.json",
 		Skills: sharedSkills, UserSkills: "~/.copilot/skills",
-		Format: Flat, Root: "hooks", Events: askingEvents[:3], Entry: typedEntry,
+		Format: Flat, Root: "hooks", Events: askingEvents, Entry: typedEntry,
 	},
 	detect: detectVSCode,
 	decode: decodeDocumented,

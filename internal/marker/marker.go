@@ -94,13 +94,20 @@ func Governing(path string, own func(dir string) bool) (Marker, bool) {
 			file = Path(dir)
 		}
 		if m, ok := read(dir, file); ok && m.Live() {
-			return m, true
-		}
-		if workspace.IsLinkedWorktree(dir) {
-			break
+			return m, !worktreeBetween(path, dir)
 		}
 	}
 	return Marker{}, false
+}
+
+// worktreeBetween reports whether path is in a linked git worktree below root, which is a workspace of its own.
+func worktreeBetween(path, root string) bool {
+	for dir := range workspace.Upward(path) {
+		if dir == root || workspace.IsLinkedWorktree(dir) {
+			return dir != root
+		}
+	}
+	return false
 }
 
 // Live reports whether the loop that wrote m is still running. The lock comes

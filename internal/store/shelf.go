@@ -2,13 +2,16 @@ package store
 
 import (
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"hash/fnv"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -20,6 +23,9 @@ const lockWait = 1500 * time.Millisecond
 type Shelf[T any] struct {
 	Name string
 	Keep int // how many of the newest records to keep; 0 keeps all
+	// InPlace overwrites a small record with one write, which a kill cannot split and which costs far less
+	// than a new file. A reader that takes no lock may meet a mixture, so it is for records that only Update depends on.
+	InPlace bool
 }
 
 // Digest is a short stable name for a text. It resists accidents, not attacks.
@@ -64,7 +70,7 @@ func (s Shelf[T]) Update(key string, change func(*T)) error {
 	defer lock.Close()
 	record, loadErr := Load[T](path)
 	change(&record)
-	if err := Save(path, record, 0o600); err != nil || s.Keep == 0 {
+	if err := s.save(path, record, loadErr == nil); err != nil || s.Keep == 0 {
 		return err
 	}
 	// The kernel's file times are too coarse to order records written in one tick.
@@ -73,6 +79,33 @@ func (s Shelf[T]) Update(key string, change func(*T)) error {
 		err = errors.Join(err, prune(filepath.Dir(path), s.Keep))
 	}
 	return err
+}
+
+func (s Shelf[T]) save(path string, record T, exists bool) error {
+	data, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
+	if !s.InPlace || !exists || !overwrite(path, data) {
+		return WriteFile(path, append(data, '\n'), 0o600)
+	}
+	return nil
+}
+
+// overwrite pads data with spaces to the file's length, so that one write within one page replaces it all.
+func overwrite(path string, data []byte) bool {
+	const page = 4096
+	f, err := os.OpenFile(path, os.O_WRONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	size, err := f.Seek(0, io.SeekEnd)
+	if err != nil || max(size, int64(len(data))) > page {
+		return false
+	}
+	_, err = f.WriteAt(append(data, strings.Repeat(" ", max(0, int(size)-len(data)))...), 0)
+	return err == nil
 }
 
 // Delete removes the record for key, if there is one.

@@ -99,6 +99,8 @@ func TestD1D2Gateway(t *testing.T) {
 	w.Hook(retry).Passes() // the same call, delivered twice
 	w.Hook(kit.Bash(forcePush)).Denies()
 	w.Run("loopguard", "approve").Want(1, "4 are open")
+	w.Run("loopguard", "deny", held(w, kit.Bash(forcePush))).Want(0, "Denied")
+	w.Hook(kit.Bash(forcePush)).Denies("A person has denied it", "loopguard approve")
 }
 
 func TestD1D2HostsOwnPrompt(t *testing.T) {
