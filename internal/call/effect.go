@@ -48,6 +48,8 @@ type Write struct {
 	// Tree means that all below Path changes too.
 	Tree    bool
 	Removes bool
+	// Metadata means that only an owner, a mode or a time changes.
+	Metadata bool
 	// Unguards means new permissions that let everyone in, or no one.
 	Unguards bool
 	// Later is set in a scheduled job.

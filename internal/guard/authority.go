@@ -1,9 +1,6 @@
 package guard
 
-import (
-	"loopguard/internal/call"
-	"loopguard/internal/workspace"
-)
+import "loopguard/internal/call"
 
 // Authority keeps an agent from answering for a person. No mode or approval lifts it.
 func Authority(effects *call.Effects, facts Facts) call.Verdict {
@@ -18,15 +15,9 @@ func Authority(effects *call.Effects, facts Facts) call.Verdict {
 		return deny("authority.guardian", "a guardian judges a request and does nothing else. Answer approve, deny or escalate.")
 	}
 	for _, w := range effects.Writes {
-		if w.Remote {
-			continue
-		}
-		target := facts.Resolve(w)
-		for _, dir := range facts.OwnFiles() {
-			if workspace.Contains(dir, target) {
-				return deny("authority.files", target+" is part of loopguard's own records and settings, which only a person may change. "+
-					"Tell the user what you need.")
-			}
+		if !w.Remote && facts.IsOwnFile(w) {
+			return deny("authority.files", w.Path+" is part of loopguard's own records and settings, which only a person may change. "+
+				"Tell the user what you need.")
 		}
 	}
 	return call.Verdict{}

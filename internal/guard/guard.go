@@ -24,8 +24,8 @@ type Facts interface {
 
 	InRepository(path string) bool
 	HoldsFiles(dir string) bool
-	// OwnFiles lists loopguard's state and the user's config, resolved.
-	OwnFiles() []string
+	// IsOwnFile reports whether a write changes loopguard's state or the user's config.
+	IsOwnFile(w call.Write) bool
 	// ConfiguresGuard reports whether a write changes a workspace's config, or a file that holds the hook.
 	ConfiguresGuard(w call.Write) bool
 

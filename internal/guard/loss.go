@@ -37,41 +37,46 @@ var (
 
 // judgeLoss is the key of a write that would lose something, or "".
 func judgeLoss(w call.Write, facts Facts) call.Key {
-	target := filepath.ToSlash(filepath.Clean(w.Path))
-	device, isDevice := strings.CutPrefix(target, "/dev/")
+	typed := filepath.ToSlash(filepath.Clean(w.Path))
+	key := judgeFile(w, typed)
 	switch {
-	case keepsContent(w):
-	case isDevice && !w.Entry && slices.ContainsFunc(disks, func(prefix string) bool { return strings.HasPrefix(device, prefix) }):
-		return call.DiskOverwrite
-	case slices.Contains(bootFiles, target):
-		return call.SystemChange
+	case key != "" || !w.Tree:
+	case w.Remote:
+		key = judgeTree(w, typed, Caller{Home: call.RemoteHome})
+	default:
+		key = judgeLocalTree(w, typed, facts)
 	}
-	if w.Remote && w.Tree {
-		return judgeTree(w, target, Caller{Home: call.RemoteHome})
-	} else if w.Remote {
-		return ""
-	}
-	key := call.Key("")
-	if w.Tree {
-		// The system's folders go by their names as typed too, since /bin and /etc may be links.
-		resolved, caller := facts.Resolve(w), facts.Caller()
-		caller.Roots = slices.DeleteFunc(slices.Clone(caller.Roots), func(root string) bool { return isTemp(root, caller) && !facts.InRepository(root) })
-		if key = judgeTree(w, resolved, caller); key == "" && reachesSystem(withoutStar(target)) {
-			key = judgeTree(w, target, caller)
-		}
-		if folder := withoutStar(resolved); key == "" && w.Removes && isIrreplaceable(folder, facts) {
-			key = call.RemoveFolder
-		}
-	}
-	if key == "" && facts.ConfiguresGuard(w) {
+	if key == "" && !w.Remote && facts.ConfiguresGuard(w) {
 		return call.GuardConfig
 	}
 	return key
 }
 
-// keepsContent reports whether a write only sets an owner, a time or an ordinary mode.
-func keepsContent(w call.Write) bool {
-	return w.By != nil && !w.Unguards && slices.Contains([]string{"chmod", "chown", "chgrp", "setfacl", "touch"}, w.By.Words[0])
+func judgeFile(w call.Write, target string) call.Key {
+	device, isDevice := strings.CutPrefix(target, "/dev/")
+	switch {
+	case w.Metadata && !w.Unguards:
+	case isDevice && !w.Entry && slices.ContainsFunc(disks, func(prefix string) bool { return strings.HasPrefix(device, prefix) }):
+		return call.DiskOverwrite
+	case slices.Contains(bootFiles, target):
+		return call.SystemChange
+	}
+	return ""
+}
+
+func judgeLocalTree(w call.Write, typed string, facts Facts) call.Key {
+	resolved, caller := facts.Resolve(w), facts.Caller()
+	// A scratch folder that the agent has moved into is no workspace.
+	caller.Roots = slices.DeleteFunc(slices.Clone(caller.Roots), func(root string) bool { return isTemp(root, caller) && !facts.InRepository(root) })
+	switch key := judgeTree(w, resolved, caller); {
+	case key != "":
+		return key
+	case reachesSystem(withoutStar(typed)): // /bin and /etc may be links
+		return judgeTree(w, typed, caller)
+	case w.Removes && isIrreplaceable(withoutStar(resolved), facts):
+		return call.RemoveFolder
+	}
+	return ""
 }
 
 // withoutStar takes emptying a folder as removing it.
@@ -95,8 +100,10 @@ func judgeTree(w call.Write, target string, caller Caller) call.Key {
 	}
 	isHome := caller.Home != "" && reaches(folder, caller.Home) && len(elements(folder)) > 0
 	isPersonal := caller.Home != "" && reachesAny(folder, caller.Home, personalDirs...)
+	// People hand these to a service's user as a matter of course.
+	isForServices := len(elements(folder)) > 0 && reachesAny(folder, "/", "opt", "srv", "mnt", "var/www")
 	switch {
-	case !w.Removes && reachesSystem(folder) && !isHome && !reachesAny(folder, "/", "opt", "srv", "mnt", "var/www") || !w.Removes && len(elements(folder)) == 0:
+	case !w.Removes && reachesSystem(folder) && !isHome && !isForServices:
 		return call.SystemChange
 	case !w.Removes && w.Unguards && (isHome || isPersonal || inWorkspace(".")):
 		return call.Permissions

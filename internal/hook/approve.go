@@ -18,10 +18,7 @@ import (
 	"loopguard/internal/ui"
 )
 
-const (
-	maxShown     = 16 << 10
-	approvalsOff = "approvals are off"
-)
+const maxShown = 16 << 10
 
 func (f *facts) desk() approval.Desk {
 	return approval.Desk{Warn: f.warn, Observers: func() []config.Observer { return f.Config(f.Root()).Observers }}
@@ -31,17 +28,23 @@ func (f *facts) desk() approval.Desk {
 func seekApproval(a *answer, f *facts, v call.Verdict) approval.Outcome {
 	c := f.Config(f.Root())
 	if c.Approvals.Mode == config.Off {
-		return approval.Outcome{Detail: approvalsOff}
+		return approval.Outcome{Detail: "approvals are off"}
 	}
+	a.set(call.Deny, approval.Refusal(v.What)+" It needs a person's approval; ask the user.") // should time run out
 	extra := c.Approvals.Wait.Length()
 	if c.Approvals.Mode == config.Smart {
 		extra += approval.GuardianTime
 	}
 	a.timer.Reset(timeLimit + extra)
-	return f.desk().Decide(approval.Request{
+	o := f.desk().Decide(approval.Request{
 		Command: redact.Secrets(ui.Clip(f.subject(), maxShown)), Description: v.What, Keys: v.Keys, Surface: f.surface(c.Approvals.Surface),
 		Host: f.host.Name, Conversation: f.conversation(), Workspace: f.Root(), Dir: f.dir(), Call: f.delivery(),
 	}, c)
+	if o.Decision == call.Pass {
+		a.set(call.Pass, "")
+		f.record("the end of the denials", breaker.Reset(f.conversation()))
+	}
+	return o
 }
 
 // surface never picks the host's prompt where an ask would be ignored, would hang, or has no one to see it.

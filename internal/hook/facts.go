@@ -29,7 +29,6 @@ type facts struct {
 	via string // the hook line and the event by which the call came
 
 	caller     *guard.Caller
-	ownFiles   []string
 	lastWrite  call.Write
 	lastTarget string
 	workspaces []string

@@ -17,7 +17,7 @@ import (
 func (f *facts) Resolve(w call.Write) string {
 	// Each guard asks about the same write in turn, and most calls have just one.
 	if key := (call.Write{Path: w.Path, Entry: w.Entry}); key != f.lastWrite {
-		if f.lastWrite, f.lastTarget = key, ""; w.Entry {
+		if f.lastWrite = key; w.Entry {
 			f.lastTarget = workspace.ResolveEntry(w.Path)
 		} else {
 			f.lastTarget = workspace.Resolve(w.Path)
@@ -33,15 +33,15 @@ func (f *facts) InRepository(path string) bool {
 
 func (f *facts) HoldsFiles(dir string) bool { return workspace.HoldsFiles(dir) }
 
-func (f *facts) OwnFiles() []string {
-	if f.ownFiles == nil {
-		for _, path := range []string{store.StateDir(), store.ConfigDir(), config.UserFile()} {
-			if path != "" {
-				f.ownFiles = append(f.ownFiles, workspace.Resolve(path))
-			}
-		}
+func (f *facts) IsOwnFile(w call.Write) bool {
+	// Every edit comes here, so names are looked at before paths are resolved. The config may be a link into a dotfiles repository.
+	target := f.Resolve(w)
+	if !strings.Contains(w.Path, "loopguard") && !strings.Contains(target, "loopguard") && filepath.Ext(target) != ".toml" {
+		return false
 	}
-	return f.ownFiles
+	return slices.ContainsFunc([]string{store.StateDir(), store.ConfigDir(), config.UserFile()}, func(own string) bool {
+		return own != "" && workspace.Contains(workspace.Resolve(own), target)
+	})
 }
 
 func (f *facts) ConfiguresGuard(w call.Write) bool {
@@ -56,7 +56,7 @@ func (f *facts) ConfiguresGuard(w call.Write) bool {
 			if !found && w.Tree && w.Entry {
 				_, below, found = strings.Cut("/"+file, "/"+name+"/")
 			}
-			if path := filepath.Join(w.Path, below); found && f.isHookFile(path, file) {
+			if found && f.isHookFile(filepath.Join(w.Path, below), file) {
 				return true
 			}
 		}

@@ -68,33 +68,33 @@ func Run(p Process, hostName string) (exit int) {
 
 func judge(a *answer, f *facts) {
 	effects, problems := effectsOf(f)
-	v := guard.Judge(effects, f)
-	o := approval.Outcome{Decision: v.Decision, Reason: v.Reason}
-	if v.Decision == call.Ask {
-		o = approval.Outcome{Decision: call.Deny, Reason: approval.Refusal(v.What) + " It needs a person's approval; ask the user."}
+	if v := guard.Judge(effects, f); v.Decision != call.Pass {
+		o := approval.Outcome{Decision: v.Decision, Reason: v.Reason}
+		if v.Decision == call.Ask {
+			o = seekApproval(a, f, v)
+		}
+		a.set(o.Decision, o.Reason) // from here on, no failure changes the decision
+		if o.Decision != call.Pass {
+			o.Repeat = countDenial(a, f, o)
+		}
+		if !o.Repeat {
+			f.record("the verdict", audit.Add(f.auditRecord(effects, v.Rule, o)))
+		}
 	}
-	a.set(o.Decision, o.Reason) // from here on, no failure turns it into a pass
-	if v.Decision == call.Ask {
-		o = seekApproval(a, f, v)
-		a.set(o.Decision, o.Reason)
-	}
-	if o.Decision != call.Pass {
-		count, repeat, err := breaker.Count(f.conversation(), f.messageDigest(), f.delivery())
-		f.record("the denial", err)
-		a.set(o.Decision, o.Reason+breaker.Warning(count, f.Config(f.Root()).Approvals.DenialThreshold))
-		o.Repeat = repeat
-	} else if v.Decision == call.Ask && o.Detail != approvalsOff {
-		f.record("the end of the denials", breaker.Reset(f.conversation()))
-	}
-	if v.Decision != call.Pass && !o.Repeat {
-		f.record("the verdict", audit.Add(f.auditRecord(effects, v.Rule, o)))
-	}
-	for _, problem := range problems {
-		a.failOpen(problem)
+	if len(problems) > 0 {
+		a.failOpen(problems[0])
 	}
 	if effects.StartsLoop {
 		f.latestMessage() // an invocation with no time of its own must be seen before the run that answers it
 	}
+}
+
+// countDenial adds the breaker's words to the reason, and reports whether this call has been counted before.
+func countDenial(a *answer, f *facts, o approval.Outcome) bool {
+	count, repeat, err := breaker.Count(f.conversation(), f.messageDigest(), f.delivery())
+	f.record("the denial", err)
+	a.set(o.Decision, o.Reason+breaker.Warning(count, f.Config(f.Root()).Approvals.DenialThreshold))
+	return repeat
 }
 
 // auditRecord holds no file contents: no code, and no text that a command would write.

@@ -12,7 +12,7 @@ const NamedHook = "mam-loop-delegation-guard"
 var antigravity = Host{
 	Name:  "antigravity",
 	Title: "Antigravity",
-	Tools: Tools{
+	Tools: &Tools{
 		Edit: []string{
 			"file_change", "edit_notebook", "write_blob", // named after step types
 			"write_to_file", "replace_file_content", "multi_replace_file_content", "notebook_edit", // as documented

@@ -19,7 +19,7 @@ var claudeTools = Tools{
 var claude = Host{
 	Name:  "claude",
 	Title: "Claude Code",
-	Tools: claudeTools,
+	Tools: &claudeTools,
 	Setup: Setup{
 		Programs: []string{"claude"}, Signs: []string{".claude", "~/.claude"},
 		Project: ".claude/settings.json", User: "~/.claude/settings.json", Also: []string{".claude/settings.local.json"},

@@ -9,7 +9,7 @@ import (
 var cline = Host{
 	Name:  "cline",
 	Title: "Cline",
-	Tools: Tools{
+	Tools: &Tools{
 		Edit:  []string{"editor", "apply_patch", "write_to_file", "replace_in_file"},
 		Shell: []string{"run_commands", "execute_command"},
 	},

@@ -12,7 +12,7 @@ import (
 var codex = Host{
 	Name:  "codex",
 	Title: "Codex",
-	Tools: Tools{
+	Tools: &Tools{
 		Edit:     []string{"apply_patch"},
 		Shell:    []string{"Bash", "shell", "exec_command"},
 		Optional: []string{"shell", "exec_command"},

@@ -14,7 +14,7 @@ import (
 var copilot = Host{
 	Name:  "copilot",
 	Title: "Copilot CLI",
-	Tools: Tools{
+	Tools: &Tools{
 		Edit:     []string{"create", "edit", "apply_patch", "str_replace_editor"},
 		Shell:    []string{"bash"},
 		Optional: []string{"str_replace_editor"},

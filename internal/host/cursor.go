@@ -11,7 +11,7 @@ const cursorPass = `{"permission":"allow"}`
 var cursor = Host{
 	Name:  "cursor",
 	Title: "Cursor",
-	Tools: Tools{
+	Tools: &Tools{
 		Edit:     []string{"Write", "Delete", "StrReplace", "EditNotebook"},
 		Shell:    []string{"Shell"},
 		Optional: []string{"StrReplace", "EditNotebook"},

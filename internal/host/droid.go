@@ -9,7 +9,7 @@ import (
 var droid = Host{
 	Name:  "droid",
 	Title: "Factory Droid",
-	Tools: Tools{
+	Tools: &Tools{
 		Edit:  []string{"Create", "Edit", "MultiEdit", "ApplyPatch"},
 		Shell: []string{"Execute"},
 	},

@@ -11,7 +11,7 @@ import (
 var gemini = Host{
 	Name:  "gemini",
 	Title: "Gemini CLI",
-	Tools: Tools{
+	Tools: &Tools{
 		Edit:  []string{"write_file", "replace"},
 		Shell: []string{"run_shell_command"},
 	},

@@ -5,7 +5,7 @@ import "loopguard/internal/call"
 var hermes = Host{
 	Name:  "hermes",
 	Title: "Hermes",
-	Tools: Tools{
+	Tools: &Tools{
 		Edit:     []string{"write_file", "patch"},
 		Shell:    []string{"terminal"},
 		Python:   []string{"execute_code"},

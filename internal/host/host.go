@@ -15,7 +15,7 @@ import (
 type Host struct {
 	Name  string // as given to --host
 	Title string
-	Tools Tools
+	Tools *Tools
 	// OwnDirs are globs for the plans and memory that the host keeps, from ~ or from the workspace root.
 	OwnDirs []string
 	Setup   Setup

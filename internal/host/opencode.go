@@ -10,7 +10,7 @@ import (
 var opencode = Host{
 	Name:  "opencode",
 	Title: "OpenCode",
-	Tools: Tools{
+	Tools: &Tools{
 		Edit:  []string{"write", "edit", "multiedit", "apply_patch", "patch"},
 		Shell: []string{"bash"},
 	},

@@ -9,7 +9,7 @@ import (
 var qwen = Host{
 	Name:  "qwen",
 	Title: "Qwen Code",
-	Tools: Tools{
+	Tools: &Tools{
 		Edit:     []string{"write_file", "edit", "notebook_edit", "replace"},
 		Shell:    []string{"run_shell_command", "monitor"},
 		Schedule: []string{"cron_create", "loop_wakeup"},

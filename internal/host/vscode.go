@@ -14,7 +14,7 @@ var vscodeTools = Tools{
 var vscode = Host{
 	Name:  "vscode",
 	Title: "VS Code",
-	Tools: vscodeTools,
+	Tools: &vscodeTools,
 	Setup: Setup{
 		Programs: []string{"code", "code-insiders"}, Signs: []string{"~/.vscode*/extensions/github.copilot*"},
 		Project: ".github/hooks/loopguard-vscode.json", User: "~/.copilot/hooks/loopguard-vscode.json",

@@ -10,7 +10,7 @@ import (
 var windsurf = Host{
 	Name:  "windsurf",
 	Title: "Windsurf",
-	Tools: Tools{
+	Tools: &Tools{
 		Edit:  []string{"pre_write_code"},
 		Shell: []string{"pre_run_command"},
 	},

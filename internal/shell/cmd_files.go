@@ -21,14 +21,14 @@ var fileTools = []row{
 	{name: "rmdir trash trash-put", do: func(c *cmd) { c.writeAll(c.operands, call.Write{Entry: true}) }},
 	{name: "rimraf del-cli", unless: "--dry-run", do: func(c *cmd) { c.writeAll(c.operands, call.Write{Entry: true, Removes: true, Tree: true}) }},
 	{name: "shred", values: "-n -s --iterations --size", do: writesOperands},
-	{name: "touch", values: "-r -d -t --reference --date", do: func(c *cmd) { writesOperands(c); printsNothing(c) }},
+	{name: "touch", values: "-r -d -t --reference --date", do: func(c *cmd) { c.changeMetadata(c.operands) }},
 	{name: "truncate", values: "-s -r --size --reference", do: writesOperands},
 	{name: "fallocate mkfifo", values: "-l -o -m --length --offset", do: writesOperands},
 	{name: "mkdir", values: "-m --mode", do: mkdir},
 	{name: "chmod", raw: true, do: chmod},
 	{name: "chown chgrp", do: func(c *cmd) { c.changeMetadata(from(c.operands, 1)) }},
 	{name: "chattr", raw: true, do: func(c *cmd) { c.write(call.Write{Path: last(from(c.args, 1))}) }},
-	{name: "setfacl", values: "-m -x -M -X --modify --remove --set", unless: "--test", do: writesOperands},
+	{name: "setfacl", values: "-m -x -M -X --modify --remove --set", unless: "--test", do: func(c *cmd) { c.changeMetadata(c.operands) }},
 	{name: "cp ditto", values: copyValues, do: copyFiles},
 	{name: "install", values: copyValues + " -m -o -g --mode --owner --group", do: install},
 	{name: "mv", values: copyValues, do: move},
@@ -72,9 +72,11 @@ func chmod(c *cmd) {
 
 func (c *cmd) changeMetadata(names []string) {
 	c.writeAll(names, call.Write{
+		Metadata: true,
 		Tree:     c.has("-R --recursive"),
 		Unguards: c.name == "chmod" && inList("777 0777 666 0666 000 0000 a+rwx a=rwx ugo+rwx o+w a+w a-rwx", first(c.operands)),
 	})
+	c.out = ""
 }
 
 // transfer is one source of a copy, with the path that it gets.

@@ -30,8 +30,8 @@ const (
 )
 
 var (
-	errTooLong = fmt.Errorf("shell text is longer than %d MiB", maxText>>20)
-	errTooDeep = fmt.Errorf("shell text is nested deeper than %d levels", maxDepth)
+	errTooLong = errors.New("shell text is longer than 1 MiB")
+	errTooDeep = errors.New("shell text is nested deeper than 200 levels")
 	errTooMuch = errors.New("shell text is too much work to follow to its end")
 )
 

@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"loopguard/internal/call"
 )
 
 // list follows statements in order.
@@ -198,110 +196,8 @@ func (a *Analyser) callExpr(sc *scope, node *syntax.CallExpr, stdin string) resu
 	return a.exec(inner, argv, stdin)
 }
 
-// localMark prefixes the variable that notes another as local to a function. No real name can start with it.
-const localMark = "-"
-
-func (a *Analyser) callFunction(sc *scope, f function, argv []string, stdin string) result {
-	if forksItself(f.body, argv[0]) {
-		a.destroy(sc, call.ForkBomb, "")
-	}
-	body := sc.child()
-	body.args, body.inProject = argv, f.inProject
-	r := a.stmt(body, f.body, stdin)
-	for name := range body.vars {
-		if local, ok := strings.CutPrefix(name, localMark); ok {
-			delete(body.vars, local)
-			delete(body.vars, name)
-		}
-	}
-	if body.args = sc.args; body.halt < haltShell {
-		body.halt = running
-	}
-	sc.merge(body)
-	return result{out: r.out}
-}
-
-// forksItself recognises the body { name | name & }.
-func forksItself(body *syntax.Stmt, name string) bool {
-	block, ok := body.Cmd.(*syntax.Block)
-	if !ok || len(block.Stmts) != 1 {
-		return false
-	}
-	pipe, ok := block.Stmts[0].Cmd.(*syntax.BinaryCmd)
-	return ok && isPipe(pipe.Op) && calls(pipe.X, name) && calls(pipe.Y, name)
-}
-
 // calls reports whether a statement is a call of one of the listed commands.
 func calls(stmt *syntax.Stmt, names string) bool {
 	node, ok := stmt.Cmd.(*syntax.CallExpr)
 	return ok && len(node.Args) > 0 && inList(names, node.Args[0].Lit())
-}
-
-func (a *Analyser) declare(sc *scope, node *syntax.DeclClause) {
-	for _, assign := range node.Args {
-		if assign.Name == nil {
-			a.word(sc, assign.Value)
-			continue
-		}
-		if node.Variant.Value == "local" {
-			sc.set(localMark + assign.Name.Value)
-		}
-		if !assign.Naked {
-			a.assign(sc, assign)
-		}
-	}
-}
-
-func (a *Analyser) assign(sc *scope, assign *syntax.Assign) {
-	name := assign.Name.Value
-	var before []string
-	if assign.Append {
-		before, _ = a.variable(sc, name)
-	}
-	values := []string{strings.Join(before, "") + a.word(sc, assign.Value)}
-	if assign.Array != nil {
-		values = slices.Clone(before)
-		for _, elem := range assign.Array.Elems {
-			values = append(values, a.items(sc, elem.Value)...)
-		}
-	}
-	size := 0
-	for _, value := range values {
-		size += len(value) + 16
-	}
-	if !a.spend(size) || size > maxWord+16 || assign.Index != nil {
-		values = []string{unknown}
-	}
-	sc.set(name, values...)
-}
-
-// arithmetic follows the substitutions in a sum, and forgets the variables that it may change.
-func (a *Analyser) arithmetic(sc *scope, node syntax.Node) {
-	depth := 0
-	forget := func(target syntax.ArithmExpr) {
-		if word, ok := target.(*syntax.Word); ok {
-			sc.set(word.Lit(), someNumber)
-		}
-	}
-	syntax.Walk(node, func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case nil:
-			depth--
-			return true
-		case *syntax.Word:
-			a.word(sc, node)
-			return false
-		case *syntax.UnaryArithm:
-			forget(node.X)
-		case *syntax.BinaryArithm:
-			if op := node.Op.String(); strings.HasSuffix(op, "=") && !inList("== != <= >=", op) {
-				forget(node.X)
-			}
-		}
-		if depth == maxDepth {
-			return false
-		}
-		depth++
-		return true
-	})
 }

@@ -1,0 +1,42 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"loopguard/internal/call"
+)
+
+// localMark prefixes the variable that notes another as local to a function. No real name can start with it.
+const localMark = "-"
+
+func (a *Analyser) callFunction(sc *scope, f function, argv []string, stdin string) result {
+	if forksItself(f.body, argv[0]) {
+		a.destroy(sc, call.ForkBomb, "")
+	}
+	body := sc.child()
+	body.args, body.inProject = argv, f.inProject
+	r := a.stmt(body, f.body, stdin)
+	for name := range body.vars {
+		if local, ok := strings.CutPrefix(name, localMark); ok {
+			delete(body.vars, local)
+			delete(body.vars, name)
+		}
+	}
+	if body.args = sc.args; body.halt < haltShell {
+		body.halt = running
+	}
+	sc.merge(body)
+	return result{out: r.out}
+}
+
+// forksItself recognises the body { name | name & }.
+func forksItself(body *syntax.Stmt, name string) bool {
+	block, ok := body.Cmd.(*syntax.Block)
+	if !ok || len(block.Stmts) != 1 {
+		return false
+	}
+	pipe, ok := block.Stmts[0].Cmd.(*syntax.BinaryCmd)
+	return ok && isPipe(pipe.Op) && calls(pipe.X, name) && calls(pipe.Y, name)
+}
