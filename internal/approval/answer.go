@@ -14,7 +14,7 @@ import (
 )
 
 // ErrNoRequest means that an answer names no one open request.
-var ErrNoRequest = errors.New("no such request")
+var ErrNoRequest = errors.New("nothing was answered")
 
 // Answer closes the request with that id or, without one, the only one that is open.
 // A choice that reaches further than the request allows becomes Once.
@@ -53,9 +53,9 @@ func (l *ledger) pick(id string) (*Request, error) {
 	case id == "" && len(open) == 1:
 		return open[0], nil
 	case id == "":
-		return nil, fmt.Errorf("%w: %d are open, and no id was given", ErrNoRequest, len(open))
+		return nil, fmt.Errorf("%w: no id was given, and %d are open", ErrNoRequest, len(open))
 	case r == nil:
-		return nil, fmt.Errorf("%w: %s", ErrNoRequest, id)
+		return nil, fmt.Errorf("%w: there is no such request as %s", ErrNoRequest, id)
 	case r.Choice != "":
 		return nil, fmt.Errorf("%w: %s is already closed (%s)", ErrNoRequest, id, r.Choice)
 	}

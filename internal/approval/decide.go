@@ -156,7 +156,11 @@ func blocked(r *Request, rest string) Outcome {
 func Refusal(description string) string { return "Blocked: this would " + description + "." }
 
 func asked(r *Request) Outcome {
-	return Outcome{Decision: call.Ask, Reason: "Blocked until a person approves: this would " + r.Description + ".", Detail: r.detail()}
+	reason := "Blocked until a person approves: this would " + r.Description + "."
+	if r.ID != "" { // a headless host shows no prompt, and hands this to the agent
+		reason += " If no prompt is shown, the user can run: loopguard approve " + r.ID
+	}
+	return Outcome{Decision: call.Ask, Reason: reason, Detail: r.detail()}
 }
 
 func (r *Request) detail() string {

@@ -16,7 +16,8 @@ type Verdict struct {
 	Rule     string // a stable key, such as "delegation.live-loop"
 	Reason   string // for the agent: what, why, and what to do instead
 
-	// A guard's Ask has these in place of a Reason.
+	// Keys are what an Ask needs approval for.
 	Keys []Key
-	What string // it follows "this would"
+	// What is the file that a write was denied to or, for an Ask, words that follow "this would".
+	What string
 }

@@ -29,6 +29,8 @@ type Job struct {
 	Grace time.Duration
 	// Hold stays open until the last of the job's processes is gone, even if we are killed.
 	Hold *os.File
+	// Stamp is a file whose time is set to that moment, if we are killed.
+	Stamp string
 }
 
 // Shell is the command line that runs text, which is the user's own, in the shell.

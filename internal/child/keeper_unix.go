@@ -30,14 +30,14 @@ const (
 // Keep does the keeper's work if this process was started as one. Every program
 // that calls Run must call Keep first thing, and exit with the status if so.
 func Keep() (status int, isKeeper bool) {
-	if len(os.Args) < 3 || os.Args[0] != keeperName {
+	if len(os.Args) < 4 || os.Args[0] != keeperName {
 		return 0, false
 	}
 	grace, _ := time.ParseDuration(os.Args[1]) // Run wrote it
-	return keep(grace, os.Args[2:]), true
+	return keep(grace, os.Args[2], os.Args[3:]), true
 }
 
-func keep(grace time.Duration, argv []string) int {
+func keep(grace time.Duration, stamp string, argv []string) int {
 	runtime.LockOSThread() // the parent-death signal is tied to the thread that forks
 	syscall.CloseOnExec(leashFD)
 	syscall.CloseOnExec(holdFD)
@@ -64,6 +64,11 @@ func keep(grace time.Duration, argv []string) int {
 	}
 	f.end(grace, orphaned)
 	<-f.exited
+	select {
+	case <-orphaned:
+		_ = os.Chtimes(stamp, time.Time{}, time.Now()) // there may be no such file
+	default:
+	}
 	return exitCode(f.status)
 }
 

@@ -26,7 +26,7 @@ func Run(ctx context.Context, j Job) (int, error) {
 	leash, keepersEnd := pair[0], pair[1]
 	defer leash.Close()
 	grace := cmp.Or(j.Grace, Grace)
-	cmd := exec.CommandContext(ctx, self, append([]string{grace.String()}, j.Argv...)...)
+	cmd := exec.CommandContext(ctx, self, append([]string{grace.String(), j.Stamp}, j.Argv...)...)
 	cmd.Args[0] = keeperName
 	j.attach(cmd)
 	cmd.ExtraFiles = []*os.File{keepersEnd, j.Hold}

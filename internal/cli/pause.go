@@ -22,7 +22,7 @@ func pauseGuard(flags ui.Flags, args []string) error {
 	length := defaultPause
 	if len(operands) == 1 {
 		if length, err = time.ParseDuration(operands[0]); err != nil || length <= 0 {
-			return ui.Usage(fmt.Errorf("%q is not a duration", operands[0]), "give a number with its unit, such as 90s, 15m or 2h")
+			return ui.Usage(fmt.Errorf("%q is not a duration above zero", operands[0]), "give a number with its unit, such as 90s, 15m or 2h")
 		}
 	}
 	root, err := guardedRoot()

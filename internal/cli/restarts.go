@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,6 +31,10 @@ func restartBreaker(flags ui.Flags, args []string) error {
 		return flags.Mistake("--max must be 0 or more")
 	}
 	name, now := cmp.Or(*given, "default"), time.Now()
+	// Without a name, asking and clearing mean this workspace's run, if it is that one's breaker that is open.
+	if id := marker.ReadLatest(root).ID; *given == "" && restarts.Get(id).Tripped && !slices.Contains(verbs, "record") {
+		name = id
+	}
 	record := restarts.Get(name)
 	switch strings.Join(verbs, "") {
 	case "status":
@@ -37,9 +42,6 @@ func restartBreaker(flags ui.Flags, args []string) error {
 		record, err = restarts.Boot(name, limit, now)
 	case "clear":
 		record, err = restarts.Record{}, restarts.Clear(name)
-		if id := marker.ReadLatest(root).ID; *given == "" && id != "" && err == nil {
-			err = restarts.Clear(id)
-		}
 	default:
 		return flags.Mistake("say record, status or clear")
 	}

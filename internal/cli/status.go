@@ -9,6 +9,7 @@ import (
 	"loopguard/internal/approval"
 	"loopguard/internal/breaker"
 	"loopguard/internal/config"
+	"loopguard/internal/hook"
 	"loopguard/internal/marker"
 	"loopguard/internal/pause"
 	"loopguard/internal/restarts"
@@ -18,6 +19,7 @@ import (
 type statusReport struct {
 	Workspace   string           `json:"workspace"`
 	Loop        loopStatus       `json:"loop"`
+	Invoked     []time.Time      `json:"skill_invoked"`
 	PausedUntil time.Time        `json:"paused_until,omitzero"`
 	Pending     int              `json:"pending"`
 	Grants      []approval.Grant `json:"grants"`
@@ -49,7 +51,7 @@ func status(flags ui.Flags, args []string) error {
 	if err != nil {
 		return err
 	}
-	r := statusReport{Workspace: root}
+	r := statusReport{Workspace: root, Invoked: hook.Invoked(root)}
 	if m, found := marker.Read(root); found {
 		live := m.Live()
 		r.Loop = loopStatus{Live: live, Stale: !live, Run: m.Run, PID: m.PID, Started: m.Started}
@@ -90,6 +92,9 @@ func (r *statusReport) addBreakers(c *config.Config) {
 func (r *statusReport) print() {
 	row("workspace", r.Workspace)
 	row("loop", r.Loop.String())
+	for _, at := range r.Invoked {
+		row("invoked", ui.Length(time.Since(at))+" ago; that conversation's edits are denied until a loop has run, or until its next message")
+	}
 	if !r.PausedUntil.IsZero() {
 		row("paused", "the delegation guard, until "+r.PausedUntil.Local().Format(time.TimeOnly))
 	}

@@ -26,7 +26,7 @@ func Delegation(effects *call.Effects, facts Facts) call.Verdict {
 			targets = append(targets, slices.DeleteFunc(slices.Clone(facts.Caller().Roots), func(root string) bool { return !reaches(target, root) })...)
 		}
 		for _, target := range targets {
-			if v := judgeWrite(target, facts); v.Decision != call.Pass {
+			if v := judgeWrite(target, write.By, facts); v.Decision != call.Pass {
 				return v
 			}
 		}
@@ -34,7 +34,7 @@ func Delegation(effects *call.Effects, facts Facts) call.Verdict {
 	return call.Verdict{}
 }
 
-func judgeWrite(target string, facts Facts) call.Verdict {
+func judgeWrite(target string, by *call.Command, facts Facts) call.Verdict {
 	loop, governed := facts.LoopOver(target)
 	if !governed {
 		return call.Verdict{}
@@ -45,7 +45,16 @@ func judgeWrite(target string, facts Facts) call.Verdict {
 	if isWorker || hostOwns(caller, target, name) || anyCovers(facts.Config(loop.Root).Delegation.Allow, name) {
 		return call.Verdict{}
 	}
-	return delegationDenial(loop, caller, name)
+	v := delegationDenial(loop, caller, name)
+	if v.What = call.Show(name); givenToRunLoop(by) {
+		v.Reason += " This write is in a command that you gave to run_loop.sh (--verify, an agent, or after --), which counts as your own." +
+			" Leave --verify out to have it detected, or name one of the project's own scripts or make targets."
+	}
+	return v
+}
+
+func givenToRunLoop(by *call.Command) bool {
+	return by != nil && (strings.HasPrefix(by.Words[0], "run_loop") || givenToRunLoop(by.By))
 }
 
 func hostOwns(caller Caller, target, name string) bool {

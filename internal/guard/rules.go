@@ -14,7 +14,7 @@ import (
 func Rules(effects *call.Effects, facts Facts) call.Verdict {
 	for rule := range matching(rulesFor(effects, facts), config.Deny, effects) {
 		return deny(call.RulePrefix+rule.Match, "a rule in loopguard's config forbids "+rule.Match+because(rule)+
-			". Do not look for another way to do it; tell the user what you need.")
+			"; do not look for another way to do it; tell the user what you need.")
 	}
 	return call.Verdict{}
 }

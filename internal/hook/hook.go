@@ -69,7 +69,7 @@ func Run(p Process, hostName string) (exit int) {
 func judge(a *answer, f *facts) {
 	effects, problems := effectsOf(f)
 	if v := guard.Judge(effects, f); v.Decision != call.Pass {
-		o := approval.Outcome{Decision: v.Decision, Reason: v.Reason}
+		o := approval.Outcome{Decision: v.Decision, Reason: v.Reason, Detail: v.What}
 		if v.Decision == call.Ask {
 			o = seekApproval(a, f, v)
 		}

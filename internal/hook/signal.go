@@ -101,6 +101,17 @@ func (f *facts) signalOver(path string) (string, bool) {
 	return roots[i], true
 }
 
+// Invoked lists when the user asked, in each conversation in root, for a loop that has not yet run.
+func Invoked(root string) []time.Time {
+	times := []time.Time{}
+	for _, s := range messages.All() {
+		if s.Invokes && slices.Contains(s.Roots, root) && !s.answeredIn(root) {
+			times = append(times, s.Time)
+		}
+	}
+	return times
+}
+
 // answeredIn reports whether a run has started in root since the message.
 func (s *signal) answeredIn(root string) bool {
 	stale, _ := marker.Read(root)

@@ -35,8 +35,10 @@ func (r *Run) File(name string) string { return filepath.Join(runsDir(r.Root), r
 const (
 	RecordFile = "run.json"
 	LogFile    = "log"
-	stopFile   = "stop"
-	notesDir   = "notes"
+	// AliveFile's time is the latest at which the run's processes can have been running.
+	AliveFile = "alive"
+	stopFile  = "stop"
+	notesDir  = "notes"
 )
 
 // Save replaces the record. It is private: a task and an agent's output can hold anything.
@@ -89,7 +91,7 @@ func (r *Run) check(id string) error {
 		return errors.New("its options are incomplete")
 	case slices.ContainsFunc(r.Steps, func(s Step) bool {
 		return !slices.Contains([]Kind{Baseline, Plan, Work, Verify, Review}, s.Kind) || s.Round < 0 || s.Reviewer < 0
-	}) || r.Retried < 0 || r.Retried > len(r.Steps) || math.IsInf(cost, 0):
+	}) || r.Undone < 0 || r.Retried < 0 || r.Retried > len(r.Steps) || math.IsInf(cost, 0):
 		return errors.New("its steps make no sense")
 	}
 	return nil
@@ -111,6 +113,24 @@ func IDs(root string) []string {
 		}
 	}
 	return ids
+}
+
+// AliveUntil notes that the run's processes may be running until then.
+func (r *Run) AliveUntil(t time.Time) error {
+	if !workspace.Exists(r.File(AliveFile)) {
+		if err := store.Append(r.File(AliveFile), nil); err != nil {
+			return err
+		}
+	}
+	return os.Chtimes(r.File(AliveFile), time.Time{}, t)
+}
+
+// LastAlive is that time, or now if it is not on record.
+func (r *Run) LastAlive() time.Time {
+	if info, err := os.Stat(r.File(AliveFile)); err == nil {
+		return info.ModTime()
+	}
+	return time.Now()
 }
 
 // RequestStop asks the run to stop, for a caller that cannot signal it.

@@ -47,7 +47,9 @@ type Run struct {
 	Spent   time.Duration `json:"spent_ns"` // the time for which it has really been running
 	Steps   []Step        `json:"steps"`
 	// Retried is how many steps there were when a failed run was last resumed: their idle rounds are forgiven.
-	Retried int               `json:"retried,omitempty"`
+	Retried int `json:"retried,omitempty"`
+	// Undone is how many steps there were at the last undo: what they verified and approved is no longer there.
+	Undone  int               `json:"undone,omitempty"`
 	Changes []snapshot.Change `json:"changes,omitempty"`
 	Reason  string            `json:"reason,omitempty"` // why it is not done, or is waiting
 	Hint    string            `json:"hint,omitempty"`
@@ -88,6 +90,7 @@ type Step struct {
 	Cost     float64       `json:"cost,omitempty"`
 	Tokens   int64         `json:"tokens,omitempty"`
 	Notes    int           `json:"notes,omitempty"` // how many of the user's notes its prompt held
+	Undone   bool          `json:"undone,omitempty"`
 	Before   snapshot.Tree `json:"before,omitempty"`
 	After    snapshot.Tree `json:"after,omitempty"`
 }
@@ -120,6 +123,18 @@ func (r *Run) Spans(round int) []snapshot.Span {
 	var spans []snapshot.Span
 	for _, s := range r.Steps {
 		if s.After != "" && s.After != s.Before && (round == 0 || s.Round == round) {
+			spans = append(spans, snapshot.Span{Before: s.Before, After: s.After})
+		}
+	}
+	return spans
+}
+
+// Standing lists the spans of all work steps that have not been undone. Those that changed nothing
+// are among them, so that the last one ends with the files as the last worker left them.
+func (r *Run) Standing() []snapshot.Span {
+	var spans []snapshot.Span
+	for _, s := range r.Steps {
+		if s.After != "" && !s.Undone {
 			spans = append(spans, snapshot.Span{Before: s.Before, After: s.After})
 		}
 	}

@@ -41,6 +41,7 @@ type loop struct {
 	team      map[string]agent.Agent
 	snapshots *snapshot.Store
 	watcher   Watcher
+	lastAlive time.Time // of the session before this one
 }
 
 // Agents finds every agent that the options name.
@@ -84,7 +85,7 @@ func Run(req Request, c *config.Config, w Watcher) (r *journal.Run, exit int, er
 			return nil, 0, err
 		}
 	}
-	r.Options = req.Options
+	r.Options, l.lastAlive = req.Options, r.LastAlive()
 	if err := l.begin(r); err != nil {
 		return nil, 0, err
 	}
@@ -138,7 +139,7 @@ func (l *loop) rounds() ending {
 	o := l.run.Options
 	ctx, cancel := context.WithTimeout(l.ctx, o.MaxTime-l.run.Spent)
 	defer cancel()
-	err := l.closeWork()
+	err := l.closeWork(l.snapshots, l.lastAlive)
 	for wait := firstWait; err == nil; {
 		step, end := next(l.run, len(l.run.Notes()))
 		cost, _ := l.run.Usage()
@@ -157,6 +158,9 @@ func (l *loop) rounds() ending {
 		} else {
 			wait = firstWait
 		}
+	}
+	if errors.Is(err, snapshot.ErrMissing) {
+		return ending{journal.Failed, err.Error(), "start a new run with run_loop --task; the workspace's files are as the worker left them"}
 	}
 	return ending{journal.Failed, err.Error(), "put that right, then run_loop --resume"}
 }

@@ -32,7 +32,8 @@ func next(r *journal.Run, notes int) (journal.Step, ending) {
 		return journal.Step{Kind: journal.Verify, Round: round}, ending{}
 	}
 	reviews := r.InRound(journal.Review, round)
-	sound := len(r.Changes) > 0 && allPassed(r.InRound(journal.Verify, round))
+	workedSinceUndo := slices.ContainsFunc(r.Steps[min(r.Undone, len(r.Steps)):], func(s journal.Step) bool { return s.Kind == journal.Work })
+	sound := len(r.Changes) > 0 && workedSinceUndo && allPassed(r.InRound(journal.Verify, round))
 	switch {
 	case sound && len(reviews) < len(o.Reviewers):
 		return journal.Step{Kind: journal.Review, Round: round, Reviewer: len(reviews)}, ending{}
@@ -42,7 +43,7 @@ func next(r *journal.Run, notes int) (journal.Step, ending) {
 	case idle(r, round) && idle(r, round-1) && notesSeen(r) >= notes:
 		return journal.Step{}, failure(r, "the worker changed nothing in two rounds in a row", `give the worker what it lacks with run_loop say "...", then run_loop --resume`)
 	case round >= o.MaxRounds:
-		return journal.Step{}, failure(r, "all "+ui.Count(o.MaxRounds, "round")+" are used",
+		return journal.Step{}, failure(r, "it has had its "+ui.Count(o.MaxRounds, "round"),
 			fmt.Sprintf("run_loop --resume --max-rounds %d goes on; run_loop undo takes the changes back", 2*round))
 	}
 	return journal.Step{Kind: journal.Work, Round: round + 1}, ending{}

@@ -126,13 +126,20 @@ func (s *session) watch() {
 		if !workspace.Exists(s.saved.File(journal.RecordFile)) {
 			_ = errors.Join(s.saved.Save(), s.latest.Save(s.saved.Root)) // the next look tries again
 		}
+		s.beat(&s.saved)
 		s.mu.Unlock()
 	}
 }
 
+// beat lets a later resume tell what the worker changed from what was changed after run_loop was killed.
+func (s *session) beat(r *journal.Run) {
+	_ = r.AliveUntil(time.Now().Add(2 * watchEvery)) // the next beat tries again
+}
+
 // spawn runs one child of the loop.
 func (s *session) spawn(ctx context.Context, job child.Job, role call.Role, round int) (int, error) {
-	job.Hold = s.steps
+	job.Hold, job.Stamp = s.steps, s.run.File(journal.AliveFile)
+	s.beat(s.run)
 	job.Env = append(job.Env, call.RoleEnv(s.run.ID, role, strconv.Itoa(round))...)
 	exit, err := child.Run(ctx, job)
 	if ctx.Err() != nil {
@@ -158,5 +165,7 @@ func (s *session) end() (err error) {
 	if s.run != nil {
 		err = errors.Join(s.save(), s.latest.Save(s.run.Root))
 	}
-	return errors.Join(err, s.steps.Close(), s.hold.Release())
+	return errors.Join(err, s.release())
 }
+
+func (s *session) release() error { return errors.Join(s.steps.Close(), s.hold.Release()) }

@@ -14,6 +14,7 @@ import (
 	"loopguard/internal/call"
 	"loopguard/internal/child"
 	"loopguard/internal/journal"
+	"loopguard/internal/snapshot"
 	"loopguard/internal/ui"
 )
 
@@ -39,19 +40,19 @@ func (l *loop) perform(ctx context.Context, planned journal.Step) (limited bool,
 	stepCtx, cancel := context.WithTimeout(ctx, l.run.Options.Timeout)
 	defer cancel()
 	output := openStepLog(l.run)
-	if s.Kind == journal.Baseline || s.Kind == journal.Verify {
+	switch s.Kind {
+	case journal.Baseline, journal.Verify:
 		err = l.verify(stepCtx, s, output)
-	} else {
+	case journal.Review:
+		limited, err = l.review(stepCtx, s, notes, output)
+	default:
 		limited, err = l.ask(stepCtx, s, notes, output)
 	}
 	output.close()
 	s.Took, s.TimedOut = time.Since(s.Started), stepCtx.Err() != nil && ctx.Err() == nil
 	finished := err == nil && !limited && ctx.Err() == nil
-	if s.Kind == journal.Verify || s.Kind == journal.Baseline {
-		s.Passed = s.Exit == 0 && stepCtx.Err() == nil
-	}
 	if err == nil {
-		err = l.closeWork()
+		err = l.closeWork(l.snapshots, time.Time{})
 	}
 	if s.Kind == journal.Work && s.After == s.Before {
 		addDenials(s, l.deniedByHook(s.Started))
@@ -73,16 +74,44 @@ func unlessEnded(ctx context.Context, err error) error {
 }
 
 // closeWork takes the snapshot after a work step, even after one that was cut short, so that undo covers it.
-func (l *loop) closeWork() (err error) {
-	s := l.run.Unclosed()
-	if s == nil {
+// For a step that was killed, ended is when it ended: what has changed since is not its doing.
+func (s *session) closeWork(snapshots *snapshot.Store, ended time.Time) (err error) {
+	step := s.run.Unclosed()
+	if step == nil {
 		return nil
 	}
-	if s.After, err = l.snapshots.Take(context.Background()); err != nil || s.After == s.Before {
+	after, err := snapshots.Take(context.Background())
+	if err == nil && !ended.IsZero() {
+		after, err = snapshots.AsOf(snapshot.Span{Before: step.Before, After: after}, ended)
+	}
+	if err != nil {
 		return err
 	}
-	l.run.Changes, err = l.snapshots.Changes(l.run.Spans(0))
+	step.After = after
+	s.run.Changes, err = snapshots.Changes(s.run.Standing())
 	return err
+}
+
+// review withholds its approval if the change that was verified has been altered meanwhile.
+func (l *loop) review(ctx context.Context, s *journal.Step, notes []string, log *stepLog) (limited bool, err error) {
+	var span snapshot.Span
+	if span.Before, err = l.snapshots.Take(ctx); err != nil {
+		return false, unlessEnded(ctx, err)
+	}
+	if limited, err = l.ask(ctx, s, notes, log); err != nil || !s.Passed {
+		return limited, err
+	}
+	if span.After, err = l.snapshots.Take(context.Background()); err != nil {
+		return false, err
+	}
+	altered, err := l.snapshots.Changes([]snapshot.Span{span})
+	for _, c := range altered {
+		if s.Passed && slices.ContainsFunc(l.run.Changes, func(ours snapshot.Change) bool { return ours.Path == c.Path }) {
+			s.Passed, s.Output = false, c.Path+" was altered during the review, so it is no longer what was verified. Check it."
+			fmt.Fprintln(log, s.Output)
+		}
+	}
+	return limited, err
 }
 
 func (l *loop) dir() string { return filepath.Join(l.run.Root, l.run.Options.Dir) }
@@ -91,7 +120,7 @@ func (l *loop) verify(ctx context.Context, s *journal.Step, log *stepLog) (err e
 	tail := &child.Tail{Limit: maxOutput + 1}
 	both := io.MultiWriter(tail, log)
 	s.Exit, err = l.spawn(ctx, child.Job{Argv: child.Shell(l.run.Options.Verify), Dir: l.dir(), Stdout: both, Stderr: both}, call.Verify, s.Round)
-	s.Output = lastPart(tail.String(), maxOutput)
+	s.Output, s.Passed = lastPart(tail.String(), maxOutput), s.Exit == 0 && ctx.Err() == nil
 	return err
 }
 
@@ -164,47 +193,10 @@ func (l *loop) deniedByHook(since time.Time) (calls []string) {
 
 func (l *loop) diff() (string, error) {
 	diff := &firstPart{limit: maxDiff}
-	err := l.snapshots.Diff(diff, l.run.Spans(0))
+	err := l.snapshots.Diff(diff, l.run.Standing())
 	text := lastPart(string(diff.text), maxDiff)
 	if len(diff.text) == maxDiff {
 		return text + "\n[The diff is cut off here. Read the changed files themselves.]", nil
 	}
 	return text, err
-}
-
-func (l *loop) nameOf(s journal.Step) string {
-	o := l.run.Options
-	switch {
-	case s.Kind == journal.Baseline:
-		return "baseline verify"
-	case s.Kind == journal.Plan:
-		return "plan"
-	case s.Kind == journal.Review && len(o.Reviewers) > 1:
-		return fmt.Sprintf("round %d/%d review %d", s.Round, o.MaxRounds, s.Reviewer+1)
-	}
-	return fmt.Sprintf("round %d/%d %s", s.Round, o.MaxRounds, s.Kind)
-}
-
-// outcome says in a few words how a finished step went.
-func (l *loop) outcome(s journal.Step) string {
-	var words []string
-	add := func(applies bool, text string) {
-		if applies {
-			words = append(words, text)
-		}
-	}
-	isVerify := s.Kind == journal.Baseline || s.Kind == journal.Verify
-	add(s.Kind == journal.Plan && strings.TrimSpace(s.Output) != "", "written")
-	add(s.Kind == journal.Plan && strings.TrimSpace(s.Output) == "", "none was written")
-	add(s.Kind == journal.Work && len(l.run.Spans(s.Round)) > 0, "changed the tree")
-	add(s.Kind == journal.Work && len(l.run.Spans(s.Round)) == 0, "changed nothing")
-	add(isVerify && s.Passed, "passed")
-	add(isVerify && !s.Passed, "failed")
-	add(s.Kind == journal.Review && s.Passed, "approved")
-	add(s.Kind == journal.Review && !s.Passed && s.Verdict, "asks for changes")
-	add(s.Kind == journal.Review && !s.Verdict, "gave no verdict")
-	add(s.TimedOut, "timed out")
-	add(s.Exit != 0 && !s.TimedOut, fmt.Sprintf("exit %d", s.Exit))
-	add(len(s.Denied) > 0, ui.Count(len(s.Denied), "denied call"))
-	return fmt.Sprintf("%s (%s)", strings.Join(words, ", "), ui.Length(s.Took))
 }

@@ -9,11 +9,29 @@ import (
 
 // Undo takes back a run, or one round of it, and returns the files that it put back.
 // It holds the workspace meanwhile, so that no loop starts on a tree that is half restored.
-func Undo(r *journal.Run, round int) (files []string, err error) {
-	s, err := claim(r.Root, "undo-"+r.ID)
+func Undo(root, id string, round int) (files []string, err error) {
+	s, err := claim(root, "undo-"+id)
 	if err != nil {
 		return nil, err
 	}
-	files, err = snapshot.Open(r.Root).Undo(r.Spans(round))
-	return files, errors.Join(err, s.end())
+	defer func() { err = errors.Join(err, s.release()) }()
+	// Only now can no one else change the run.
+	if s.run, err = journal.Load(root, id); err != nil {
+		return nil, err
+	}
+	r, snapshots := s.run, snapshot.Open(root)
+	if err := s.closeWork(snapshots, r.LastAlive()); err != nil {
+		return nil, err
+	}
+	if files, err = snapshots.Undo(r.Spans(round)); err != nil {
+		return files, err
+	}
+	for i := range r.Steps {
+		r.Steps[i].Undone = r.Steps[i].Undone || r.Steps[i].After != "" && (round == 0 || r.Steps[i].Round == round)
+	}
+	r.Undone = len(r.Steps)
+	if r.Changes, err = snapshots.Changes(r.Standing()); err != nil {
+		return files, err
+	}
+	return files, r.Save()
 }

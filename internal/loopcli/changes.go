@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
+	"loopguard/internal/journal"
 	"loopguard/internal/loop"
 	"loopguard/internal/snapshot"
 	"loopguard/internal/ui"
+	"loopguard/internal/workspace"
 )
 
 func diff(flags ui.Flags, args []string) error {
@@ -16,6 +19,9 @@ func diff(flags ui.Flags, args []string) error {
 	r, round, err := chosenRound(flags, args)
 	if err != nil {
 		return err
+	}
+	if r.Unclosed() != nil && r.Status != journal.Running {
+		warn(fmt.Sprintf("run_loop was killed during the work of round %d; that step is left out until the run is resumed or undone", r.Rounds()))
 	}
 	snapshots, spans := snapshot.Open(r.Root), r.Spans(round)
 	if *asJSON {
@@ -39,13 +45,17 @@ func undo(flags ui.Flags, args []string) error {
 	if err != nil {
 		return err
 	}
-	files, err := loop.Undo(r, round)
+	files, err := loop.Undo(r.Root, r.ID, round)
 	if _, conflict := errors.AsType[*snapshot.ConflictError](err); conflict {
 		return ui.Failed(fmt.Errorf("nothing was undone, because of a conflict: %w", err),
-			"undo later rounds or runs first, or take the change back by hand: run_loop diff shows it")
+			"if a later round or run made them, undo that first; if you or the verify command did, run_loop diff shows what to take back by hand")
 	}
 	for _, file := range files {
-		fmt.Println("restored " + ui.Line(file))
+		verb := "restored"
+		if !workspace.Exists(filepath.Join(r.Root, file)) {
+			verb = "removed"
+		}
+		fmt.Println(verb, ui.Line(file))
 	}
 	if len(files) == 0 && err == nil {
 		fmt.Println("There is nothing to undo.")

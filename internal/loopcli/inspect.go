@@ -173,8 +173,6 @@ func chosenRound(flags ui.Flags, args []string) (r *journal.Run, round int, err 
 		err = ui.Usage(fmt.Errorf("run %s wrapped another loop runner, so it has no snapshots", r.ID), "run_loop list shows the other runs")
 	case round > r.Rounds():
 		err = ui.Usage(fmt.Errorf("run %s has no round %d", r.ID, round), "it has "+ui.Count(r.Rounds(), "round"))
-	case r.Unclosed() != nil && r.Status != journal.Running && (round == 0 || round == r.Rounds()):
-		warn(fmt.Sprintf("run_loop was killed during the work of round %d, and what that step changed is left out until the run is resumed", r.Rounds()))
 	}
 	return r, round, err
 }

@@ -63,6 +63,9 @@ func report(r *journal.Run) string {
 }
 
 func changes(r *journal.Run) string {
+	if len(r.Changes) == 0 && r.Undone > 0 {
+		return field("changed", "nothing that has not been undone")
+	}
 	if len(r.Changes) == 0 {
 		return field("changed", "nothing")
 	}

@@ -48,18 +48,27 @@ func start(flags ui.Flags, args []string) error {
 		return err
 	}
 	if g.detach {
-		return detach(req, g.json)
+		return refused(earlier, g.json, detach(req, g.json))
 	}
 	display := newDisplay(g.json)
 	r, exit, err := loop.Run(req, &c, display)
 	display.close()
 	if r == nil {
-		return err
+		return refused(earlier, g.json, err)
 	}
 	if err != nil {
 		ui.Report(program, err)
 	}
 	return conclude(r, exit, g.json)
+}
+
+// refused gives a program that asked for JSON the run that the restart breaker has kept from going on.
+func refused(r *journal.Run, asJSON bool, err error) error {
+	if e, ok := errors.AsType[*ui.Error](err); ok && e.Code == ui.ExitBreaker && asJSON {
+		r.Reason, r.Hint = e.Error(), e.Hint
+		return errors.Join(err, ui.JSON(r.Result()))
+	}
+	return err
 }
 
 func resumable(id string) (*journal.Run, error) {

@@ -44,6 +44,8 @@ type Finding struct {
 type doctor struct {
 	root     string
 	findings []Finding
+	// off is what switches the host's hooks off. It may stand in a file that has none, and matters only if another has.
+	off []Finding
 }
 
 func (d *doctor) add(level Level, subject, message, fix string) {
@@ -74,6 +76,7 @@ func (d *doctor) host(h *host.Host) bool {
 	var all []entry
 	var files []string
 	hasSkill := false
+	d.off = nil
 	for _, p := range places(h, d.root) {
 		hasSkill = hasSkill || workspace.Exists(skillTargets(p.skillDir())[0].path)
 		for _, file := range p.files() {
@@ -85,6 +88,7 @@ func (d *doctor) host(h *host.Host) bool {
 	if all == nil {
 		return false
 	}
+	d.findings = append(d.findings, d.off...)
 	install := "loopguard install --host " + h.Name
 	for _, problem := range uncovered(h, all) {
 		d.add(Broken, h.Name, problem, install)
@@ -120,9 +124,7 @@ func (d *doctor) file(p place, file string) (entries []entry) {
 			d.add(Broken, p.Name, Short(d.root, t.path)+" is not executable", "loopguard install --host "+p.Name)
 		}
 		for _, problem := range p.dropsFile(text) {
-			if len(found) > 0 {
-				d.add(Broken, p.Name, name+": "+problem, "take that out of the file")
-			}
+			d.off = append(d.off, Finding{Broken, p.Name, name + ": " + problem, "take that out of the file"})
 		}
 		entries = append(entries, found...)
 	}

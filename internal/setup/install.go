@@ -64,12 +64,22 @@ func (r Request) skillStillUsed(p place) bool {
 	})
 }
 
+// installedForUser is true of a host that has only the user's file, once --user has written that. A project must then leave it be.
+func (p place) installedForUser() bool {
+	entries, _ := hookTargets(p.Host, p.file(), "")[0].installed() // what cannot be read is refused later
+	return p.inHome() && slices.ContainsFunc(entries, func(e entry) bool { return e.command == hookLine(p.Host, e.program) })
+}
+
 // each plans all of a host's files before it writes one, so that a refusal leaves that host as it was.
 func (r Request) each(plan func(target) ([]Change, error), targets func(place) []target) []Outcome {
 	var outcomes []Outcome
 	done := map[string]bool{} // hosts share skill folders
 	for _, h := range r.Hosts {
 		o := Outcome{Host: h}
+		if !r.User && (place{Host: h, root: r.Root}).installedForUser() {
+			outcomes = append(outcomes, o)
+			continue
+		}
 		changes, err := r.planAll(plan, slices.DeleteFunc(targets(place{h, r.Root, r.User}), func(t target) bool { return done[t.path] }))
 		for _, c := range changes {
 			if !r.DryRun {

@@ -33,14 +33,22 @@ func (a *Analyser) job(parent *scope, prompt, script string) {
 }
 
 func (a *Analyser) jobScript(sc *scope, file string) {
-	text, written := a.written[filepath.Clean(file)]
-	if !written {
-		data, err := store.ReadFile(file, maxText)
-		if errors.Is(err, store.ErrTooLarge) {
-			a.problem(err)
-		}
-		text = strings.ReplaceAll(store.Text(data), "\x00", "\xff")
+	if text, written := a.written[filepath.Clean(file)]; written {
+		a.jobText(sc, file, text)
+		return
 	}
+	data, err := store.ReadFile(file, maxText)
+	if errors.Is(err, store.ErrTooLarge) {
+		a.problem(err)
+	}
+	a.jobText(sc.child(), file, store.Text(data))
+	if utf8.ValidString(store.Text(data)) && !utf8.Valid(data) { // it only starts like UTF-16
+		a.jobText(sc, file, string(data))
+	}
+}
+
+func (a *Analyser) jobText(sc *scope, file, text string) {
+	text = strings.ReplaceAll(text, "\x00", "\xff")
 	sc.dir = filepath.Dir(file)
 	if filepath.Ext(file) == ".py" || strings.Contains(strings.Join(interpreterOf(text), " "), "python") {
 		a.inline(sc.child(), inline.Python, text, file, nil)

@@ -2,10 +2,10 @@ package snapshot
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -83,29 +83,31 @@ func (s *Store) net(spans []Span) (Span, error) {
 		gaps = gaps || i > 0 && span.Before != spans[i-1].After
 	}
 	whole := Span{spans[0].Before, spans[len(spans)-1].After}
-	if !gaps {
-		return whole, nil
+	edits, _, err := s.compare(whole)
+	if err != nil || !gaps && !slices.ContainsFunc(edits, func(e edit) bool { return path.Base(e.path) == ".gitignore" }) {
+		return whole, err
 	}
 	touched, err := s.touched(spans)
-	if err != nil {
-		return Span{}, err
-	}
-	edits, _, err := s.compare(whole)
 	if err != nil || !slices.ContainsFunc(edits, func(e edit) bool { return !touched[e.path] }) {
 		return whole, err
 	}
 	return s.spanOf(slices.DeleteFunc(edits, func(e edit) bool { return !touched[e.path] }))
 }
 
+// touched leaves out the files that a span only began or ceased to ignore. They
+// did not change, and one that was ignored may be a secret that no reviewer should see.
 func (s *Store) touched(spans []Span) (pathSet, error) {
 	set := pathSet{}
 	for _, span := range spans {
 		edits, _, err := s.compare(span)
-		if err != nil {
+		hiddenBefore, errBefore := readNote(s.leftOutNote(span.Before))
+		hiddenAfter, errAfter := readNote(s.leftOutNote(span.After))
+		if err := errors.Join(err, errBefore, errAfter); err != nil {
 			return nil, err
 		}
 		for _, e := range edits {
-			set[e.path] = true
+			flipped := e.before == absent && hiddenBefore.covers(e.path) || e.after == absent && hiddenAfter.covers(e.path)
+			set[e.path] = set[e.path] || !flipped
 		}
 	}
 	return set, nil
@@ -114,30 +116,10 @@ func (s *Store) touched(spans []Span) (pathSet, error) {
 // spanOf makes two trees that hold only the edited files. Naming the files to
 // diff-tree instead would overflow the command line.
 func (s *Store) spanOf(edits []edit) (Span, error) {
-	before, err := s.treeOf(edits, func(e edit) version { return e.before })
+	before, err := s.treeOf("", edits, func(e edit) version { return e.before })
 	if err != nil {
 		return Span{}, err
 	}
-	after, err := s.treeOf(edits, func(e edit) version { return e.after })
+	after, err := s.treeOf("", edits, func(e edit) version { return e.after })
 	return Span{before, after}, err
-}
-
-func (s *Store) treeOf(edits []edit, side func(edit) version) (Tree, error) {
-	var entries []string
-	for _, e := range edits {
-		if v := side(e); v != absent {
-			entries = append(entries, v.mode+" "+v.id+"\t"+e.path)
-		}
-	}
-	dir, err := os.MkdirTemp(s.gitDir, "tmp-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(dir)
-	g := s.reader().withEnv("GIT_INDEX_FILE=" + filepath.Join(dir, "index"))
-	if _, err := g.list(entries, "update-index", "-z", "--index-info"); err != nil {
-		return "", err
-	}
-	tree, err := g.text("write-tree")
-	return Tree(tree), err
 }

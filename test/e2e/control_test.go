@@ -5,7 +5,9 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
+	"loopguard/internal/store"
 	"loopguard/test/kit"
 )
 
@@ -82,7 +84,7 @@ func TestStopSignalsNoStranger(t *testing.T) {
 func TestAFailedRunGoesOnWithNewLimits(t *testing.T) {
 	w := world(t)
 	task(w, changes, "--verify", "grep -q 3 work", "--max-rounds", "2").Want(1)
-	w.Run("run_loop", "--resume").Want(1, "all 2 rounds")
+	w.Run("run_loop", "--resume").Want(1, "its 2 rounds")
 	w.Run("run_loop", "--resume", "--max-rounds", "4").Want(0, "3 rounds")
 }
 
@@ -117,7 +119,7 @@ func TestDiffAndUndo(t *testing.T) {
 			kit.Contains(t, w.Read("README.md"), "round2")
 			w.Write("new2", "round2\n")
 			w.Write("mine", "kept")
-			w.Run("run_loop", "undo", "--round", "2").Want(0, "restored new2")
+			w.Run("run_loop", "undo", "--round", "2").Want(0, "removed new2")
 			w.In("sub").Run("run_loop", "undo").Want(0, "restored gone")
 			if w.Read("README.md")+w.Read("gone")+w.Read("mine") != "uncommitted\nx\nkept" || w.Exists("new1") || w.Read(".git/index") != index {
 				t.Errorf("after undo: %q", w.Files("."))
@@ -162,7 +164,44 @@ func TestC6OnlyTheResumeIsRefused(t *testing.T) {
 	w.Write("~/go", "")
 	w.Run("run_loop", "--resume").Want(4, "restarts clear --name "+id)
 	task(w, changes).Want(0)
-	w.Run("run_loop", "--resume", id).Want(4)
+	w.Run("run_loop", "--resume", id, "--json").Want(4, `"status":"interrupted"`)
 	w.Run("loopguard", "restarts", "clear", "--name", id).Want(0)
 	w.Run("run_loop", "--resume", id).Want(0)
+}
+
+func TestEditsAfterAKillAreNotTheWorkers(t *testing.T) {
+	for _, resumes := range []bool{false, true} {
+		w := kit.New(t)
+		p := w.Start("run_loop", "--task", "t", "--worker", "touch by-worker; "+waits)
+		worker := w.PID("~/worker-pid")
+		p.Signal(syscall.SIGKILL)
+		kit.Eventually(t, "the step has ended", func() bool { return !kit.Alive(worker) && !store.Held(w.Path(".mam/steps.lock")) })
+		time.Sleep(20 * time.Millisecond) // file times are coarse
+		w.Write("mine", "x")
+		w.Write("README.md", "mine")
+		if resumes {
+			w.Run("run_loop", "--resume", "--worker", "true").Want(0, "1 file", "by-worker")
+		}
+		w.Run("run_loop", "undo").Want(0, "removed by-worker")
+		if got := w.Read("mine") + w.Read("README.md"); got != "xmine" {
+			t.Errorf("undo left %q", got)
+		}
+	}
+}
+
+func TestWhatWasUndoneIsNoEvidence(t *testing.T) {
+	w := world(t)
+	task(w, changes, "--verify", "false", "--max-rounds", "1").Want(1)
+	w.Run("run_loop", "undo").Want(0)
+	w.Run("run_loop", "status").Want(0, "undone")
+	w.Run("run_loop", "--resume", "--max-rounds", "2", "--verify", "true", "--worker", "true").Want(1)
+}
+
+func TestAChangeToGitignoreChangesNoOtherFile(t *testing.T) {
+	w := world(t)
+	w.Write(".gitignore", ".env\n")
+	w.Write(".env", "SECRET\n")
+	w.Write("notes", "x\n")
+	task(w, "echo notes >.gitignore", "--reviewer", "cat >~/review; echo VERDICT: APPROVE").Want(0, "1 file")
+	kit.Contains(t, w.Read("~/review"), "+notes", "!SECRET", "!deleted")
 }

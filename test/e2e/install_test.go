@@ -82,6 +82,7 @@ func TestInstallFindsHosts(t *testing.T) {
 	w.Run("loopguard", "install").Want(0, ".codex/hooks.json", "Trust all", ".qwen/settings.json", "!Claude")
 	w.Run("loopguard", "uninstall", "--host", "codex").Want(0, "!SKILL.md") // Qwen still reads it
 	w.Run("loopguard", "uninstall").Want(0, "SKILL.md")
+	w.Run("loopguard", "install", "--user", "--host", "hermes").Want(0)
 	w.Run("loopguard", "uninstall").Want(0, "Nothing to remove")
 }
 
@@ -258,6 +259,8 @@ func TestDoctor(t *testing.T) {
 	if w.Exists("~/ran") {
 		t.Error("doctor ran the project's own command")
 	}
+	w.Write(".claude/settings.local.json", `{"disableAllHooks":true}`)
+	w.Run("loopguard", "doctor").Want(1, "settings.local.json: disableAllHooks")
 	w.Config("nonsense")
 	w.Run("loopguard", "doctor").Want(1, "config.toml:1")
 }

@@ -83,6 +83,7 @@ func TestB6ToB8Scripts(t *testing.T) {
 	for name, script := range map[string]string{
 		"a.sh":  "#!/bin/bash\r\nset -e\r\nhermes gateway restart\r\n",
 		"b.bin": "\xfehermes gateway restart\xff",
+		"e.bin": "\xff\xfe\nhermes gateway restart\n\xff",
 		"c.py":  "import os\nos.system('systemctl --user restart hermes-gateway')\n",
 		"d.sh":  "hermes gateway stop\nif (",
 	} {

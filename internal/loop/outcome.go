@@ -1,0 +1,46 @@
+package loop
+
+import (
+	"fmt"
+	"strings"
+
+	"loopguard/internal/journal"
+	"loopguard/internal/ui"
+)
+
+func (l *loop) nameOf(s journal.Step) string {
+	o := l.run.Options
+	switch {
+	case s.Kind == journal.Baseline:
+		return "baseline verify"
+	case s.Kind == journal.Plan:
+		return "plan"
+	case s.Kind == journal.Review && len(o.Reviewers) > 1:
+		return fmt.Sprintf("round %d/%d review %d", s.Round, o.MaxRounds, s.Reviewer+1)
+	}
+	return fmt.Sprintf("round %d/%d %s", s.Round, o.MaxRounds, s.Kind)
+}
+
+// outcome says in a few words how a finished step went.
+func (l *loop) outcome(s journal.Step) string {
+	var words []string
+	add := func(applies bool, text string) {
+		if applies {
+			words = append(words, text)
+		}
+	}
+	isVerify := s.Kind == journal.Baseline || s.Kind == journal.Verify
+	add(s.Kind == journal.Plan && strings.TrimSpace(s.Output) != "", "written")
+	add(s.Kind == journal.Plan && strings.TrimSpace(s.Output) == "", "none was written")
+	add(s.Kind == journal.Work && len(l.run.Spans(s.Round)) > 0, "changed the tree")
+	add(s.Kind == journal.Work && len(l.run.Spans(s.Round)) == 0, "changed nothing")
+	add(isVerify && s.Passed, "passed")
+	add(isVerify && !s.Passed, "failed")
+	add(s.Kind == journal.Review && s.Passed, "approved")
+	add(s.Kind == journal.Review && !s.Passed && s.Verdict, "asks for changes")
+	add(s.Kind == journal.Review && !s.Verdict, "gave no verdict")
+	add(s.TimedOut, "timed out")
+	add(s.Exit != 0 && !s.TimedOut, fmt.Sprintf("exit %d", s.Exit))
+	add(len(s.Denied) > 0, ui.Count(len(s.Denied), "denied call"))
+	return fmt.Sprintf("%s (%s)", strings.Join(words, ", "), ui.Length(s.Took))
+}
