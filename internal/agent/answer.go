@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/child"
+	"loopguard/internal/store"
 )
 
 // Answer is what an agent said, and what it reported of itself.
@@ -67,9 +68,7 @@ func (l *Listener) Write(p []byte) (int, error) {
 }
 
 func (l *Listener) event(text string) {
-	const mostBrackets = 100_000 // gjson.Valid recurses
-	text = strings.TrimSpace(text)
-	if strings.IndexAny(text, "{[") != 0 || strings.Count(text, "[")+strings.Count(text, "{") > mostBrackets || !gjson.Valid(text) {
+	if !store.IsJSON(text) {
 		return
 	}
 	for _, event := range gjson.Parse(text).Array() {

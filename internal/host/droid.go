@@ -35,7 +35,7 @@ func droidRecord(line gjson.Result) (call.Message, bool) {
 		return call.Message{}, false
 	}
 	var text string
-	for _, part := range line.Get("message.content").Array() {
+	for part := range items(line.Get("message.content")) {
 		if part := part.Str + part.Get("text").Str; isTyped(part) { // reminders come as parts of the same message
 			text += part
 		}

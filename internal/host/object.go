@@ -2,6 +2,7 @@ package host
 
 import (
 	"encoding/hex"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -25,9 +26,30 @@ func fields(value gjson.Result) object {
 	o := make(object, 0, 16)
 	value.ForEach(func(key, value gjson.Result) bool {
 		o = append(o, member{key.Str, value})
-		return true
+		return len(o) < mostMembers
 	})
 	return o
+}
+
+// No host sends this many, and a payload of millions of tiny values must not exhaust memory.
+// A list of arguments that is cut off at mostItems is still too long to be analysed.
+const mostMembers, mostItems = 10_000, 400_000
+
+// items yields the items of a list, or any other value as a list of one.
+func items(value gjson.Result) iter.Seq[gjson.Result] {
+	return func(yield func(gjson.Result) bool) {
+		if !value.IsArray() {
+			if value.Type != gjson.Null {
+				yield(value)
+			}
+			return
+		}
+		count := 0
+		value.ForEach(func(_, item gjson.Result) bool {
+			count++
+			return yield(item) && count < mostItems
+		})
+	}
 }
 
 // get returns the value of the first of keys that is there and not null.
@@ -57,7 +79,7 @@ func (o object) text(keys ...string) string {
 // paths reads a list of folders.
 func (o object) paths(key string) []string {
 	var paths []string
-	for _, item := range o.get(key).Array() {
+	for item := range items(o.get(key)) {
 		if item.Str != "" {
 			paths = append(paths, fromURI(item.Str))
 		}
@@ -88,7 +110,7 @@ func joinText(content gjson.Result) string {
 		return content.Str
 	}
 	var parts []string
-	for _, part := range content.Array() {
+	for part := range items(content) {
 		if text := part.Get("text").Str; text != "" {
 			parts = append(parts, text)
 		}

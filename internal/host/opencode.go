@@ -39,7 +39,7 @@ func decodeOpenCode(h *Host, p object) call.Call {
 	}
 	c.Event = call.Prompt
 	var typed []string
-	for _, part := range output.get("parts").Array() {
+	for part := range items(output.get("parts")) {
 		if text := part.Get("text").Str; text != "" && !part.Get("synthetic").Bool() {
 			typed = append(typed, text)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"loopguard/internal/call"
 	"loopguard/internal/patch"
+	"loopguard/internal/store"
 )
 
 // Tools names a host's tools by what they do. Any other tool has no effects.
@@ -64,7 +65,7 @@ func edits(args gjson.Result) []call.Action {
 		return nil
 	}
 	var actions []call.Action
-	for _, item := range unwrap(o.get("replacements", "files")).Array() {
+	for item := range items(unwrap(o.get("replacements", "files"))) {
 		actions = append(actions, editOf(item.Str+fields(item).text(pathKeys...)))
 	}
 	if path != "" || actions == nil {
@@ -91,7 +92,7 @@ func commands(args gjson.Result) []call.Action {
 		return []call.Action{action}
 	}
 	var actions []call.Action
-	for _, command := range list.Array() {
+	for command := range items(list) {
 		action.Text = command.Str
 		if parts := fields(command); parts != nil {
 			action.Text = parts.text("command") + " " + quoteWords(parts.get("args"))
@@ -105,7 +106,7 @@ func commands(args gjson.Result) []call.Action {
 
 func quoteWords(list gjson.Result) string {
 	var words []string
-	for _, word := range list.Array() {
+	for word := range items(list) {
 		words = append(words, ShellQuote(word.String()))
 	}
 	return strings.Join(words, " ")
@@ -131,9 +132,7 @@ func unquote(text string) string {
 
 // unwrap does so for a list or an object that arrives as a string.
 func unwrap(value gjson.Result) gjson.Result {
-	const mostBrackets = 100_000 // gjson.Valid recurses, and the payload's own depth check does not look inside strings
-	text := value.Str
-	if strings.IndexAny(text, "[{") == 0 && strings.Count(text, "[")+strings.Count(text, "{") <= mostBrackets && gjson.Valid(text) {
+	if text := value.Str; store.IsJSON(text) {
 		return gjson.Parse(text)
 	}
 	return value

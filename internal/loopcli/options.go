@@ -177,7 +177,7 @@ func (g *given) readTask() (string, error) {
 	case len(task) > maxTask:
 		return "", ui.Usage(errors.New("the task is longer than 1 MiB"), "put bulky material in files, and name them in the task")
 	}
-	return store.FromLatin1(task), nil
+	return store.FromWindows1252(task), nil
 }
 
 // readInput takes a pipe too, as from <(...), but never waits for one that has no writer.

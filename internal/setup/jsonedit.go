@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"loopguard/internal/store"
 )
 
 // jsonDoc edits JSON, with or without comments and trailing commas, by splicing
@@ -22,8 +24,7 @@ type jsonDoc struct {
 const space = " \t\r\n"
 
 func parseJSON(text string) (*jsonDoc, error) {
-	const mostBrackets = 100_000 // the parser recurses
-	if strings.Count(text, "[")+strings.Count(text, "{") > mostBrackets {
+	if store.MayBeTooDeep(text) {
 		return nil, errors.New("it is too large")
 	}
 	d := &jsonDoc{}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -172,7 +173,7 @@ func grep(c *cmd) {
 func below(roots []string) []string {
 	found := make([]string, len(roots))
 	for i, root := range roots {
-		if found[i] = someMatch(root); found[i] == root {
+		if found[i] = someMatch(root); found[i] == root || filepath.IsAbs(root) && workspace.IsDir(root) {
 			found[i] = strings.TrimSuffix(root, "/") + "/" + unknown
 		}
 	}

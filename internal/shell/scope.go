@@ -134,8 +134,12 @@ func locate(dir, name string) string {
 
 // chdir is where cd goes: it takes ".." by the name, not by the symlinks.
 func chdir(dir, to string) string {
+	// Only what was typed can be a glob, and not even that if a folder has that very name.
+	if some := someMatch(to); some != to && !workspace.IsDir(locate(dir, to)) {
+		to = some
+	}
 	if to = locate(dir, to); !filepath.IsAbs(to) || !known(to) && strings.Contains(to, "..") {
 		return unknown
 	}
-	return filepath.Clean(someMatch(to))
+	return filepath.Clean(to)
 }

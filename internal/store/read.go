@@ -82,14 +82,17 @@ func fromUTF16(data []byte, order binary.ByteOrder) string {
 	return string(utf16.Decode(units))
 }
 
-// FromLatin1 reads text that is not UTF-8 as the Western encoding that older editors save in.
-func FromLatin1(text string) string {
+// FromWindows1252 reads text that is not UTF-8 in the Western encoding that older editors save in.
+func FromWindows1252(text string) string {
 	if utf8.ValidString(text) {
 		return text
 	}
+	high := []rune("€?‚ƒ„…†‡ˆ‰Š‹Œ?Ž??‘’“”•–—˜™š›œ?žŸ") // 0x80 to 0x9f
 	runes := make([]rune, len(text))
 	for i := range runes {
-		runes[i] = rune(text[i])
+		if runes[i] = rune(text[i]); text[i] >= 0x80 && text[i] < 0xa0 {
+			runes[i] = high[text[i]-0x80]
+		}
 	}
 	return string(runes)
 }

@@ -161,6 +161,8 @@ func TestWorstCasesEndWithAReply(t *testing.T) {
 	w := world(t)
 	w.StartLoop()
 	for name, payload := range map[string]func() string{
+		"argument list":        func() string { return codex("shell", fill(`{"command":["touch"@]}`, `,"a"`, most)) },
+		"keys":                 func() string { return fill(`{@"tool_name":"Write"}`, `"":0,`, most) },
 		"tiny commands":        shell(fill("@", "a;", textLimit)),
 		"one pipeline":         shell(fill("@a", "a|", textLimit)),
 		"distinct writes":      shell(numbered(">%d;", textLimit)),
