@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 
+	_ "loopguard/internal/bigstack" // for a quicker start
 	"loopguard/internal/cli"
 )
 

@@ -18,7 +18,6 @@ func runHook(args []string) int {
 		fmt.Printf("usage: loopguard hook [--host NAME] <payload.json\n\nhosts: %s\n", strings.Join(host.Names(), " "))
 		return 0
 	}
-	growStack(len(args))
 	// A host that has closed its end of stdout must still see exit status 0.
 	signal.Ignore(syscall.SIGPIPE)
 	return hook.Run(hook.Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Exit: os.Exit}, hostFlag(args))
@@ -35,17 +34,4 @@ func hostFlag(args []string) string {
 		}
 	}
 	return ""
-}
-
-// growStack makes the stack as large as the hook will need while it is still shallow.
-// Each later doubling would have to look up every frame on it, in pages not yet loaded.
-//
-//go:noinline
-func growStack(n int) byte {
-	if n >= 0 { // always, but the compiler must not know
-		return 0
-	}
-	var frame [24 << 10]byte
-	frame[-n] = 1
-	return frame[-n/2]
 }

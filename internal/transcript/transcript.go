@@ -17,6 +17,8 @@ const (
 	// Window is how far back from the end a transcript is read.
 	Window = 1 << 20
 	chunk  = 16 << 10
+	// Searching a short file for the skill's name is quicker than parsing one chunk of it.
+	short = 8 * chunk
 	// rareEnd is the end of the skill's name. A search is quickest when its first letter is rare.
 	rareEnd = "x-loop"
 )
@@ -43,8 +45,12 @@ func Latest(path string, read Reader, ifInvoked bool) (Found, bool) {
 	}
 	defer f.Close()
 	t := tail{file: f, size: info.Size(), buf: make([]byte, chunk)}
-	found, ok := t.last(chunk, nil, read)
-	if !ok && t.size > chunk && (!ifInvoked || t.invoked(read)) {
+	var found Found
+	ok := false
+	if t.size > short { // the message is usually near the end
+		found, ok = t.last(chunk, nil, read)
+	}
+	if !ok && (!ifInvoked || t.invoked(read)) {
 		found, ok = t.last(Window, nil, read)
 	}
 	found.Written = info.ModTime()
