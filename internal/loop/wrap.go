@@ -8,18 +8,19 @@ import (
 
 	"loopguard/internal/call"
 	"loopguard/internal/child"
+	"loopguard/internal/config"
 	"loopguard/internal/journal"
 )
 
 // Wrap holds the marker of root around another loop runner, which runs as the
 // worker. It returns the runner's exit status.
-func Wrap(root string, argv []string) (exit int, err error) {
+func Wrap(root string, argv []string, c *config.Config) (exit int, err error) {
 	r := &journal.Run{ID: journal.NewID(), Root: root, Started: time.Now(), Options: journal.Options{Command: argv}}
 	s, err := claim(root, r.ID)
 	if err != nil {
 		return 0, err
 	}
-	defer func() { err = errors.Join(err, s.end()) }()
+	defer func() { err = errors.Join(err, s.end(), s.tellObservers(c)) }()
 	if err := s.begin(r); err != nil {
 		return 0, err
 	}

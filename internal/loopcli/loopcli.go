@@ -98,7 +98,8 @@ func wrap(argv []string) error {
 	if err != nil {
 		return err
 	}
-	exit, err := loop.Wrap(root, argv)
+	c := config.LoadAndWarn(program, root)
+	exit, err := loop.Wrap(root, argv, &c)
 	if err != nil {
 		return err
 	}

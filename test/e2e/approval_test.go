@@ -194,6 +194,10 @@ events = ["run_finished"]
 	if heard := events(w, 1)[0]; heard.Status != "done" {
 		t.Errorf("heard %+v", heard)
 	}
+	w.Run("run_loop", "--", "false").Want(1)
+	if heard := events(w, 2)[1]; heard.Status != "failed" {
+		t.Errorf("heard %+v", heard)
+	}
 	kit.Eventually(t, "the slow observer is ended", func() bool { return !kit.Alive(slow) })
 	w.Hook(kit.Bash(forcePush)).Denies()
 }
