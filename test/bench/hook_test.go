@@ -57,6 +57,8 @@ func TestHook(t *testing.T) {
 	quiet, looping := withTranscript(t, 0), kit.New(t)
 	looping.StartLoop()
 	installed(quiet)
+	newTurn := withTranscript(t, 50<<20)
+	newTurn.Write(kit.TranscriptFile, newTurn.Read(kit.TranscriptFile)+`{"type":"user","message":{"role":"user","content":"Go on."}}`+"\n")
 	read := func() string { return kit.Claude("Read", `{"file_path":"{ws}/src/app.py"}`) }
 	edit := func() string { return kit.Edit("{ws}/src/app.py") }
 	largeEdit := func() string {
@@ -73,8 +75,9 @@ func TestHook(t *testing.T) {
 		hook("a read", quiet, read, false),
 		hook("an edit", quiet, edit, false),
 		hook("an edit, ten times the payload", quiet, largeEdit, false),
-		hook("an edit, 2 MB transcript", withTranscript(t, 2<<20), edit, false),
-		hook("an edit, 50 MB transcript", withTranscript(t, 50<<20), edit, false),
+		hook("an edit, 50 MB transcript, a new turn", newTurn, edit, false),
+		hook("an edit, 2 MB transcript, one long turn", withTranscript(t, 2<<20), edit, false),
+		hook("an edit, 50 MB transcript, one long turn", withTranscript(t, 50<<20), edit, false),
 		hook("a shell pipeline", quiet, pipeline, false),
 		hook("a shell pipeline in a loop", looping, pipeline, false),
 		hook("an edit in a loop", looping, edit, true),
