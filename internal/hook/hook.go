@@ -109,5 +109,8 @@ func (f *facts) auditRecord(effects *call.Effects, rule string, o approval.Outco
 	case kind == call.Shell && len(effects.Writes) > 0:
 		r.Command = redact.Contents(r.Command)
 	}
+	if strings.Contains(r.Command, r.Detail) { // the file that was denied is named already
+		r.Detail = ""
+	}
 	return r
 }

@@ -27,7 +27,7 @@ var commands = []ui.Command{
 	{Name: "list", Args: "[--json]", Run: list, Summary: "list this workspace's runs"},
 	{Name: "say", Args: "TEXT", Run: say, Summary: "add a note to the next worker and reviewer prompts"},
 	{Name: "stop", Args: "[ID] [--json]", Run: stop, Summary: "stop a run, so that it can be resumed"},
-	{Name: "diff", Args: "[ID] [--round N]", Run: diff, Summary: "show what a run, or one round, changed"},
+	{Name: "diff", Args: "[ID] [--round N] [--json]", Run: diff, Summary: "show what a run, or one round, changed"},
 	{Name: "undo", Args: "[ID] [--round N]", Run: undo, Summary: "take that back, unless a file has been edited since"},
 	{Name: "completion", Args: "bash|zsh|fish", Summary: "print a shell's completion script"},
 	{Name: "version", Args: "[--json]", Run: ui.Version, Summary: "name the commit that this was built from"},

@@ -64,7 +64,7 @@ func systemdRun(c *cmd) {
 }
 
 func hermesCron(c *cmd) {
-	c.a.job(c.sc, strings.Join(append(from(c.operands, 1), c.all("--prompt")...), "\n"), c.value("--script"))
+	c.a.job(c.sc, strings.Join(append(c.operands, c.all("--prompt")...), "\n"), c.value("--script"))
 }
 
 // cronFile follows text that is saved where cron reads it. There a user's name stands before each command.

@@ -72,6 +72,7 @@ func (a *Analyser) jobText(sc *scope, file, text string) {
 // can stop something, followed by arguments that make it do so.
 func (a *Analyser) prose(sc *scope, text string) {
 	const longestCommand = 12
+	text = withoutSubstitutions(text)
 	for clause := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("\n`;&()[]<>“”—", r) }) {
 		words := strings.Fields(clause)
 		for i := 0; i < len(words) && a.spend(0); i++ {
@@ -87,6 +88,21 @@ func (a *Analyser) prose(sc *scope, text string) {
 				a.operateOn(sc, call.Service{Manager: call.Hermes})
 			}
 		}
+	}
+}
+
+// withoutSubstitutions moves each $(...) to a line of its own, so that the command around it stays whole, as in gui/$(id -u)/LABEL.
+func withoutSubstitutions(text string) string {
+	var outer, inner strings.Builder
+	for {
+		before, rest, found := strings.Cut(text, "$(")
+		command, after, closed := strings.Cut(rest, ")")
+		if !found || !closed {
+			return outer.String() + text + inner.String()
+		}
+		outer.WriteString(before + someNumber)
+		inner.WriteString("\n" + command)
+		text = after
 	}
 }
 

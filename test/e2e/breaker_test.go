@@ -100,9 +100,10 @@ func TestAuditLog(t *testing.T) {
 	w.Hook(kit.Claude("Write", `{"file_path":"a.txt","content":"CONTENT"}`)).Denies()
 	w.Hook(kit.Bash("echo CONTENT >b.txt; cat >c.txt <<E\nCONTENT\nE")).Denies()
 	w.Hook(kit.Bash("GH_TOKEN=SECRET git push -f https://me:SECRET@example.com/\x1b[2J"))
+	w.Hook(kit.Bash("touch 'my file'"))
 	w.Hook("not json")
 	kit.Contains(t, w.Read(auditFile)+w.Read("~/.local/state/loopguard/approvals.json"), "!CONTENT", "!SECRET")
-	w.Run("loopguard", "log").Want(0, "edit a.txt", ">b.txt", "git.force-push", "fail-open", "!\x1b")
+	w.Run("loopguard", "log").Want(0, "edit a.txt", ">b.txt", "(my file)", "!(a.txt)", "git.force-push", "fail-open", "!\x1b")
 	w.Run("loopguard", "log", "-n", "1", "--json").Want(0, `[{"v":1`, "!a.txt")
 	if info, err := os.Stat(w.Path(auditFile)); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("%v, %v", info, err)

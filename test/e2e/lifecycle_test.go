@@ -65,7 +65,7 @@ func TestB3LookAlikes(t *testing.T) {
 
 func TestB4B5Prompts(t *testing.T) {
 	w := world(t)
-	for _, command := range append(stopsGateway, "systemctl start hermes-gateway", "kill hermes gateway process") {
+	for _, command := range append(stopsGateway, "systemctl start hermes-gateway", "kill hermes gateway process", "launchctl kickstart -k gui/$(id -u)/ai.hermes.gateway") {
 		wantJob(w, command, "", true)
 		wantJob(w.With("_HERMES_GATEWAY=1"), "Upgrade, then run "+command+" to apply it.", "", true)
 		wantJob(w, "Do this: `sudo "+command+"`.", "", true)
