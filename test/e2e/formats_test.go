@@ -58,6 +58,10 @@ func TestVersion1StateOpens(t *testing.T) {
 	w.Hook(inSession(kit.Bash("sudo halt"), "open")).Denies("3 consecutive")
 	w.Run("loopguard", "unpause").Want(0)
 	w.Hook(inSession(kit.Edit("a"), "invoked")).Denies("the user invoked")
+	// This invocation has no time of its own, and is on record as seen before the stored run.
+	w.Write(kit.TranscriptFile, `{"content":"/multi-agent-mux-loop go"}`)
+	w.Hook(inSession(kit.Edit("a"), "seen")).Passes()
+	w.Hook(inSession(kit.Edit("a"), "unseen")).Denies()
 	w.Run("loopguard", "uninstall").Want(0)
 	if got := w.Read(claudeSettings); got != "{}\n" {
 		t.Errorf("uninstall left %q", got)
