@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"loopguard/internal/audit"
@@ -77,6 +78,7 @@ func (d Desk) noteAnswer(r *Request) {
 
 // Ran closes the request that the host's own prompt has answered, since the call is seen to have run.
 func (d Desk) Ran(conversation string, delivery func() call.Delivery) error {
+	delivery = sync.OnceValue(delivery) // it digests the call's whole input
 	return d.closeAsked(Once, func(r *Request) bool {
 		ran := delivery()
 		return r.Conversation == conversation && (r.Call.Input == ran.Input || ran.ID != "" && r.Call.ID == ran.ID)

@@ -17,7 +17,7 @@ type Outcome struct {
 	Decision call.Decision
 	Reason   string // for the agent, or the person who is asked
 	Detail   string // for the log
-	Repeat   bool   // it passes as a second delivery of a call that was approved
+	Repeat   bool   // it is a second delivery of a call that was already approved or denied
 }
 
 // Decide settles one call. ask is the request that would be made for it.

@@ -34,7 +34,6 @@ const (
 	lifetime        = time.Hour
 	sessionLifetime = 30 * 24 * time.Hour
 	mostRequests    = 256
-	lockWait        = 1500 * time.Millisecond
 )
 
 // Request is one question to a person.
@@ -130,7 +129,7 @@ func (d Desk) update(change func(l *ledger)) error {
 	if err != nil {
 		return err
 	}
-	lock, err := store.Lock(path+".lock", lockWait)
+	lock, err := store.Lock(path+".lock", store.LockWait)
 	if err != nil {
 		return err
 	}

@@ -13,15 +13,18 @@ type Delivery struct {
 	Time  time.Time `json:"time"`
 }
 
-// Absorb reports whether next is the same call again, and if so notes its way in.
-// Without ids, that is the same input by another way, at once.
+// Absorb reports whether next is the same call again. Without ids, that is
+// the same input by another way, at once, and that way is then noted.
 func (d *Delivery) Absorb(next Delivery) bool {
 	const atOnce = 2 * time.Second
-	same := d.ID == next.ID
-	if d.ID == "" || next.ID == "" {
-		same = next.Time.Sub(d.Time) < atOnce && !slices.ContainsFunc(next.Vias, func(via string) bool { return slices.Contains(d.Vias, via) })
+	if d.Input != next.Input {
+		return false
 	}
-	if same = same && d.Input == next.Input; same && d.ID != next.ID || same && d.ID == "" {
+	if d.ID != "" && next.ID != "" {
+		return d.ID == next.ID
+	}
+	same := next.Time.Sub(d.Time) < atOnce && !slices.ContainsFunc(next.Vias, func(via string) bool { return slices.Contains(d.Vias, via) })
+	if same {
 		d.Vias = append(d.Vias, next.Vias...)
 	}
 	return same

@@ -56,7 +56,7 @@ func unpauseGuard(flags ui.Flags, args []string) error {
 // from inside a submodule is not the nearest one.
 func guardedRoot() (string, error) {
 	root, err := here()
-	if m, live := marker.Governing(root, func(dir string) bool { return dir == root }); err == nil && live {
+	if m, live := marker.Over(root); err == nil && live {
 		return m.Root, nil
 	}
 	return root, err

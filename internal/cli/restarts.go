@@ -19,9 +19,9 @@ func restartBreaker(flags ui.Flags, args []string) error {
 		return err
 	}
 	c := config.LoadAndWarn("loopguard", root)
-	limit := restarts.Limit{Window: c.Restarts.Window.Length()}
+	limit := restarts.LimitOf(c.Restarts)
 	given, asJSON := flags.String("name", "", ""), flags.Bool("json", false, "")
-	flags.IntVar(&limit.Max, "max", c.Restarts.Max, "")
+	flags.IntVar(&limit.Max, "max", limit.Max, "")
 	flags.Length(&limit.Window, "window")
 	verbs, err := flags.Operands(args, 1)
 	if err != nil {

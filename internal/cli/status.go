@@ -83,7 +83,7 @@ func (r *statusReport) addBreakers(c *config.Config) {
 		r.Denials = append(r.Denials, denialStatus{t.Conversation, t.Count, breaker.Warning(t.Count, c.Approvals.DenialThreshold) != ""})
 	}
 	for _, record := range restarts.All() {
-		if s := breakerOf(record.Name, record, restarts.Limit{Max: c.Restarts.Max, Window: c.Restarts.Window.Length()}, time.Now()); s.Open || s.Boots > 0 {
+		if s := breakerOf(record.Name, record, restarts.LimitOf(c.Restarts), time.Now()); s.Open || s.Boots > 0 {
 			r.Restarts = append(r.Restarts, s)
 		}
 	}

@@ -38,7 +38,7 @@ func effectsOf(f *facts) (*call.Effects, []error) {
 // edit takes an edit that names no file as a write to the workspace.
 func (f *facts) edit(path string) call.Write {
 	if path == "" {
-		return call.Write{Path: f.roots()[0]}
+		return call.Write{Path: f.Root()}
 	}
 	return call.Write{Path: workspace.Join(f.dir(), path)}
 }

@@ -43,5 +43,5 @@ func Explain(dir string, action call.Action, inLoop bool) Explanation {
 type imaginedLoop struct{ *facts }
 
 func (l imaginedLoop) LoopOver(path string) (guard.Loop, bool) {
-	return guard.Loop{Root: l.roots()[0], Running: true}, workspace.Contains(l.roots()[0], path)
+	return guard.Loop{Root: l.Root(), Running: true}, workspace.Contains(l.Root(), path)
 }

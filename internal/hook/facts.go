@@ -79,7 +79,7 @@ func (f *facts) conversation() string {
 	if key := cmp.Or(call.Getenv(call.EnvRun), f.call.Session, f.call.Transcript); key != "" {
 		return key
 	}
-	return f.roots()[0]
+	return f.Root()
 }
 
 func (f *facts) Root() string { return f.roots()[0] }

@@ -66,15 +66,11 @@ func Run(req Request, c *config.Config, w Watcher) (r *journal.Run, exit int, er
 	if l.team, err = Agents(req.Options, c); err != nil {
 		return nil, 0, err
 	}
-	r = &journal.Run{ID: req.Resume, Root: req.Root, Started: time.Now()}
+	// A resumed run's status is read first, since once the marker is ours it reads as running.
 	if req.Resume == "" {
-		r.ID = journal.NewID()
-	}
-	// The status is read first, since once the marker is ours the run reads as running.
-	if req.Resume != "" {
-		if r, err = journal.Load(req.Root, req.Resume); err != nil {
-			return nil, 0, err
-		}
+		r = &journal.Run{ID: journal.NewID(), Root: req.Root, Started: time.Now()}
+	} else if r, err = journal.Load(req.Root, req.Resume); err != nil {
+		return nil, 0, err
 	}
 	if l.session, err = claim(req.Root, r.ID); err != nil {
 		return nil, 0, err
@@ -111,7 +107,7 @@ func (l *loop) reopen(earlier *journal.Run, c *config.Config) (*journal.Run, err
 		r.Retried = len(r.Steps)
 		return r, nil
 	}
-	limit := restarts.Limit{Max: c.Restarts.Max, Window: c.Restarts.Window.Length()}
+	limit := restarts.LimitOf(c.Restarts)
 	record, err := restarts.Resume(r.ID, r.Progress(), limit, time.Now())
 	if err != nil {
 		l.watcher.Line("the restart breaker is off: " + err.Error())

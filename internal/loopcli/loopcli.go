@@ -119,7 +119,7 @@ func here() (dir, root string, err error) {
 // from a submodule, or outside git the nearest folder that has had a run.
 func runsRoot() (string, error) {
 	_, root, err := here()
-	if m, live := marker.Governing(root, func(dir string) bool { return dir == root }); err == nil && live {
+	if m, live := marker.Over(root); err == nil && live {
 		return m.Root, nil
 	}
 	for dir := range workspace.Upward(root) {

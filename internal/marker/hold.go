@@ -49,7 +49,7 @@ func Take(root, run string) (*Hold, error) {
 	if outer, live := Governing(root, func(string) bool { return false }); live && outer.Root != root {
 		return nil, &BusyError{outer}
 	}
-	if err := hideFromGit(root); err != nil {
+	if err := HideFromGit(root); err != nil {
 		return nil, err
 	}
 	var err error
@@ -69,8 +69,8 @@ func Take(root, run string) (*Hold, error) {
 	return h, nil
 }
 
-// hideFromGit keeps Dir out of "git status" without touching the user's ignore files.
-func hideFromGit(root string) error {
+// HideFromGit keeps Dir out of "git status" without touching the user's ignore files.
+func HideFromGit(root string) error {
 	path := filepath.Join(root, Dir, ".gitignore")
 	if _, err := os.Lstat(path); err == nil {
 		return nil
@@ -93,7 +93,7 @@ func (h *Hold) watch() {
 }
 
 func (h *Hold) mend() error {
-	if err := hideFromGit(h.marker.Root); err != nil {
+	if err := HideFromGit(h.marker.Root); err != nil {
 		return err
 	}
 	if !h.locksTheFile() {
@@ -122,7 +122,7 @@ func (h *Hold) locksTheFile() bool {
 func (h *Hold) Release() error {
 	close(h.stop)
 	<-h.done
-	err := hideFromGit(h.marker.Root)
+	err := HideFromGit(h.marker.Root)
 	if m, ok := Read(h.marker.Root); ok && m.Run == h.marker.Run {
 		err = errors.Join(err, os.Remove(m.Path))
 	}

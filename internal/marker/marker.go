@@ -100,6 +100,11 @@ func Governing(path string, own func(dir string) bool) (Marker, bool) {
 	return Marker{}, false
 }
 
+// Over is Governing for a command that is run in the workspace at root.
+func Over(root string) (Marker, bool) {
+	return Governing(root, func(dir string) bool { return dir == root })
+}
+
 // worktreeBetween reports whether path is in a linked git worktree below root, which is a workspace of its own.
 func worktreeBetween(path, root string) bool {
 	for dir := range workspace.Upward(path) {

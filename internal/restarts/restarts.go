@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"loopguard/internal/config"
 	"loopguard/internal/store"
 )
 
@@ -14,6 +15,9 @@ type Limit struct {
 	Max    int
 	Window time.Duration
 }
+
+// LimitOf is the limit that the config sets.
+func LimitOf(c config.Restarts) Limit { return Limit{Max: c.Max, Window: c.Window.Length()} }
 
 // Record is the recent boots of one name.
 type Record struct {

@@ -66,8 +66,11 @@ func (r Request) skillStillUsed(p place) bool {
 
 // installedForUser is true of a host that has only the user's file, once --user has written that. A project must then leave it be.
 func (p place) installedForUser() bool {
+	if !p.inHome() {
+		return false
+	}
 	entries, _ := hookTargets(p.Host, p.file(), "")[0].installed() // what cannot be read is refused later
-	return p.inHome() && slices.ContainsFunc(entries, func(e entry) bool { return e.command == hookLine(p.Host, e.program) })
+	return slices.ContainsFunc(entries, func(e entry) bool { return e.command == hookLine(p.Host, e.program) })
 }
 
 // each plans all of a host's files before it writes one, so that a refusal leaves that host as it was.

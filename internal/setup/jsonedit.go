@@ -11,6 +11,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"loopguard/internal/store"
+	"loopguard/internal/ui"
 )
 
 // jsonDoc edits JSON, with or without comments and trailing commas, by splicing
@@ -174,8 +175,6 @@ func (d *jsonDoc) remove(path ...string) {
 
 func quote(text string) string {
 	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(text) // a string always encodes
+	_ = ui.WriteJSON(&b, text) // a string always encodes
 	return strings.TrimSpace(b.String())
 }

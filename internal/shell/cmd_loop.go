@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"loopguard/internal/call"
@@ -42,7 +43,7 @@ func actsForAPerson(c *cmd) {
 }
 
 func promptsAnAgent(c *cmd) {
-	for _, text := range append(c.args[:len(c.args):len(c.args)], c.stdin) {
+	for _, text := range append(slices.Clip(c.args), c.stdin) {
 		c.a.chatMessage(c.sc, text)
 	}
 }

@@ -137,15 +137,16 @@ func tmux(c *cmd) {
 }
 
 func (c *cmd) tmuxCommand(verb, server string) {
+	const runsCommand = "new new-session new-window neww split-window splitw run-shell run"
 	c.dir = chdir(c.dir, cmp.Or(c.value("-c"), "."))
 	switch {
 	case verb == "kill-server":
 		c.stop(call.Tmux, server+":")
 	case inList("kill-session kill-window kill-pane killw killp", verb) && !c.has("-a -C"):
 		c.stop(call.Tmux, server+":"+c.value("-t"))
-	case inList("new new-session new-window neww split-window splitw run-shell run", verb) && len(c.operands) > 1:
+	case inList(runsCommand, verb) && len(c.operands) > 1:
 		runsOperands(c)
-	case inList("new new-session new-window neww split-window splitw run-shell run", verb):
+	case inList(runsCommand, verb):
 		runsText(c)
 	case inList("send-keys send", verb) && inList("Enter C-m", last(c.operands)):
 		c.dir = unknown // wherever that pane is

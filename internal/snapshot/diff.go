@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,7 +83,7 @@ func (s *Store) net(spans []Span) (Span, error) {
 	}
 	whole := Span{spans[0].Before, spans[len(spans)-1].After}
 	edits, _, err := s.compare(whole)
-	if err != nil || !gaps && !slices.ContainsFunc(edits, func(e edit) bool { return path.Base(e.path) == ".gitignore" }) {
+	if err != nil || !gaps && !slices.ContainsFunc(edits, func(e edit) bool { return isIgnoreFile(e.path) }) {
 		return whole, err
 	}
 	touched, err := s.touched(spans)

@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +9,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	"loopguard/internal/child"
 )
 
 // git is one way to call the git program.
@@ -72,7 +73,7 @@ func (g git) withOptions(options ...string) git {
 }
 
 func (g git) run(stdin io.Reader, stdout io.Writer, args ...string) error {
-	var stderr lastWords
+	stderr := child.Tail{Limit: 1024} // the reason for a failure is at the end
 	cmd := exec.CommandContext(g.ctx, "git", slices.Concat(g.options, args)...)
 	cmd.Dir, cmd.Env = g.dir, g.env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &stderr
@@ -85,10 +86,10 @@ func (g git) run(stdin io.Reader, stdout io.Writer, args ...string) error {
 		return g.ctx.Err()
 	case errors.Is(err, exec.ErrNotFound):
 		return ErrNoGit
-	case len(stderr) == 0:
+	case stderr.String() == "":
 		return fmt.Errorf("git %s: %w", args[0], err)
 	}
-	return fmt.Errorf("git %s: %s (%w)", args[0], bytes.TrimSpace(stderr), err)
+	return fmt.Errorf("git %s: %s (%w)", args[0], strings.TrimSpace(stderr.String()), err)
 }
 
 // text returns the output of a command, without its final newline.
@@ -121,14 +122,4 @@ func splitRecords(text string) []string {
 func answeredNo(err error) bool {
 	var exit *exec.ExitError
 	return errors.As(err, &exit) && exit.ExitCode() == 1
-}
-
-// lastWords keeps the end of git's stderr, where the reason for a failure is.
-type lastWords []byte
-
-func (w *lastWords) Write(p []byte) (int, error) {
-	const keep = 1024
-	all := append(*w, p...)
-	*w = all[max(0, len(all)-keep):]
-	return len(p), nil
 }

@@ -41,10 +41,8 @@ func (s *Store) makeFolder(dir string) error {
 	if _, err := os.Stat(s.root); err != nil {
 		return err
 	}
-	if hide := filepath.Join(s.root, marker.Dir, ".gitignore"); !workspace.Exists(hide) {
-		if err := store.WriteFile(hide, []byte("*\n"), 0o644); err != nil {
-			return err
-		}
+	if err := marker.HideFromGit(s.root); err != nil {
+		return err
 	}
 	return os.MkdirAll(dir, 0o700)
 }
@@ -62,11 +60,11 @@ func (s *Store) exists() bool {
 func (s *Store) prepare(g git) error {
 	if s.exists() {
 		s.removeHalfPacks()
-		return remove(s.own("index.lock"))
+		return store.Remove(s.own("index.lock"))
 	}
 	// The index goes because it may name objects that are gone.
 	for _, name := range []string{"index", "index.lock", "config.lock", "HEAD.lock"} {
-		if err := remove(s.own(name)); err != nil {
+		if err := store.Remove(s.own(name)); err != nil {
 			return err
 		}
 	}
@@ -98,11 +96,4 @@ func (s *Store) explain(err error, trees ...Tree) error {
 		}
 	}
 	return err
-}
-
-func remove(path string) error {
-	if err := os.Remove(path); !store.Missing(err) {
-		return err
-	}
-	return nil
 }

@@ -30,7 +30,7 @@ func (s *Store) restore(plan []edit) ([]string, error) {
 	var done []string
 	for _, e := range plan {
 		if e.after == absent {
-			if err := remove(d.place(e.path)); err != nil {
+			if err := store.Remove(d.place(e.path)); err != nil {
 				return done, err
 			}
 			done = append(done, e.path)

@@ -56,7 +56,7 @@ func (s *Store) takeOnce(ctx context.Context, afresh bool) (Tree, error) {
 		return "", err
 	}
 	if afresh {
-		if err := remove(s.own("index")); err != nil {
+		if err := store.Remove(s.own("index")); err != nil {
 			return "", err
 		}
 	}

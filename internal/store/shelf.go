@@ -15,8 +15,8 @@ import (
 	"time"
 )
 
-// lockWait is shorter than the hook's time limit, so a stuck holder costs a record and no more.
-const lockWait = 1500 * time.Millisecond
+// LockWait is shorter than the hook's time limit, so a stuck holder costs a record and no more.
+const LockWait = 1500 * time.Millisecond
 
 // Shelf is a folder of state records, one file for each key. Reading one takes
 // no lock and does not slow down as the shelf fills.
@@ -63,7 +63,7 @@ func (s Shelf[T]) Update(key string, change func(*T)) error {
 	if err != nil {
 		return err
 	}
-	lock, err := Lock(filepath.Dir(path)+".lock", lockWait)
+	lock, err := Lock(filepath.Dir(path)+".lock", LockWait)
 	if err != nil {
 		return err
 	}
@@ -114,10 +114,7 @@ func (s Shelf[T]) Delete(key string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.Remove(path); !Missing(err) {
-		return err
-	}
-	return nil
+	return Remove(path)
 }
 
 // All returns the readable records, oldest first.

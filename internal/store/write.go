@@ -67,3 +67,11 @@ func inFolder(path string, perm fs.FileMode, create func() error) error {
 	}
 	return create()
 }
+
+// Remove removes the file at path, if there is one.
+func Remove(path string) error {
+	if err := os.Remove(path); !Missing(err) {
+		return err
+	}
+	return nil
+}
