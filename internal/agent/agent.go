@@ -13,7 +13,7 @@ import (
 	"loopguard/internal/child"
 	"loopguard/internal/config"
 	"loopguard/internal/store"
-	"loopguard/internal/ui"
+	"loopguard/internal/sys/hint"
 )
 
 // Agent is a built-in agent, or a shell command that stands for one.
@@ -34,6 +34,13 @@ type Task struct {
 	Scratch  string // a folder for any file that the command line needs
 }
 
+// SpecError means that what the user gave names no agent that can be run here.
+type SpecError struct{ problem string }
+
+func (e *SpecError) Error() string { return e.problem }
+
+func badSpec(problem, fix string) error { return hint.Add(&SpecError{problem}, fix) }
+
 // Resolve finds the agent that spec names: NAME, NAME:MODEL, an entry under [agents], or a shell command.
 func Resolve(spec string, c *config.Config) (Agent, error) {
 	spec = strings.TrimSpace(spec)
@@ -43,18 +50,18 @@ func Resolve(spec string, c *config.Config) (Agent, error) {
 	entry := c.Agents[name]
 	switch b := named(name); {
 	case isWord && entry.Command != "" && model != "":
-		return a, ui.Usage(fmt.Errorf("the agent %s is a command, so it takes no :MODEL", name), "put the model in its command")
+		return a, badSpec(fmt.Sprintf("the agent %s is a command, so it takes no :MODEL", name), "put the model in its command")
 	case isWord && entry.Command != "":
 		a.command, a.args = entry.Command, entry.Args
 	case isWord && b != nil && strings.HasPrefix(model, "-"):
-		return a, ui.Usage(fmt.Errorf("%q is not a model's name", model), "write it as "+name+":MODEL")
+		return a, badSpec(fmt.Sprintf("%q is not a model's name", model), "write it as "+name+":MODEL")
 	case isWord && b != nil:
 		a.builtin, a.model, a.args = b, model, entry.Args
 		if !onPath(b.program) {
-			return a, ui.Usage(fmt.Errorf("no such agent here: %s is not on PATH", b.program), "install it, or "+choices())
+			return a, badSpec(fmt.Sprintf("no such agent here: %s is not on PATH", b.program), "install it, or "+choices())
 		}
 	case isWord && !onPath(spec):
-		return a, ui.Usage(fmt.Errorf("no such agent: %q is not a known agent, an entry under [agents] or a program", spec), choices())
+		return a, badSpec(fmt.Sprintf("no such agent: %q is not a known agent, an entry under [agents] or a program", spec), choices())
 	default:
 		a.command = spec
 	}
@@ -74,7 +81,7 @@ func onPath(program string) bool {
 func Default() (string, error) {
 	installed := slices.DeleteFunc(slices.Clone(builtins), func(b builtin) bool { return !onPath(b.program) })
 	if len(installed) == 0 {
-		return "", ui.Usage(fmt.Errorf("no such agent: none of %s is on PATH", strings.Join(config.BuiltinAgents, ", ")),
+		return "", badSpec(fmt.Sprintf("no such agent: none of %s is on PATH", strings.Join(config.BuiltinAgents, ", ")),
 			`install one, or give --worker a shell command such as "sh work.sh"`)
 	}
 	// Backwards, since hosts that copy another also copy its variables.

@@ -11,6 +11,7 @@ import (
 
 	"loopguard/internal/child"
 	"loopguard/internal/store"
+	"loopguard/internal/sys/text"
 )
 
 // Answer is what an agent said, and what it reported of itself.
@@ -97,20 +98,14 @@ func (l *Listener) Answer(exit int) Answer {
 	}
 	switch {
 	case l.builtin == nil: // its stderr may be any program's, so only the plainest words count
-		a.Limited = strings.Contains(strings.ToLower(LastLine(a.Error)), "usage limit")
+		a.Limited = strings.Contains(strings.ToLower(text.LastLine(a.Error)), "usage limit")
 	case exit != 0 && !l.sawEvent:
-		a.Error = cmp.Or(a.Error, LastLine(a.Text))
+		a.Error = cmp.Or(a.Error, text.LastLine(a.Text))
 		fallthrough
 	default:
 		a.Limited = a.Limited || isLimit(a.Error)
 	}
 	return a
-}
-
-// LastLine is the last line of text that holds anything.
-func LastLine(text string) string {
-	text = strings.TrimSpace(text)
-	return strings.TrimSpace(text[strings.LastIndexByte(text, '\n')+1:])
 }
 
 var limitPhrases = []string{

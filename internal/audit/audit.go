@@ -10,7 +10,7 @@ import (
 
 	"loopguard/internal/redact"
 	"loopguard/internal/store"
-	"loopguard/internal/ui"
+	"loopguard/internal/sys/text"
 )
 
 const (
@@ -55,11 +55,11 @@ func Add(r Record) error {
 	}
 	r.Time = time.Now().UTC()
 	for _, field := range []*string{&r.Command, &r.Detail} {
-		*field = ui.Clip(redact.Secrets(ui.Clip(*field, 4*maxField)), maxField)
+		*field = text.Clip(redact.Secrets(text.Clip(*field, 4*maxField)), maxField)
 	}
-	r.Conversation, r.Tool = ui.Clip(r.Conversation, maxField), ui.Clip(r.Tool, maxField)
+	r.Conversation, r.Tool = text.Clip(r.Conversation, maxField), text.Clip(r.Tool, maxField)
 	var line bytes.Buffer
-	if err := ui.WriteJSON(&line, r); err != nil {
+	if err := text.WriteJSON(&line, r); err != nil {
 		return err
 	}
 	if isFull(path) {

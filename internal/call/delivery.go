@@ -13,9 +13,8 @@ type Delivery struct {
 	Time  time.Time `json:"time"`
 }
 
-// Absorb reports whether next is the same call again. Without ids, that is
-// the same input by another way, at once, and that way is then noted.
-func (d *Delivery) Absorb(next Delivery) bool {
+// IsSameCall reports whether next is this call again. Without ids, that is the same input by another way, at once.
+func (d Delivery) IsSameCall(next Delivery) bool {
 	const atOnce = 2 * time.Second
 	if d.Input != next.Input {
 		return false
@@ -23,9 +22,6 @@ func (d *Delivery) Absorb(next Delivery) bool {
 	if d.ID != "" && next.ID != "" {
 		return d.ID == next.ID
 	}
-	same := next.Time.Sub(d.Time) < atOnce && !slices.ContainsFunc(next.Vias, func(via string) bool { return slices.Contains(d.Vias, via) })
-	if same {
-		d.Vias = append(d.Vias, next.Vias...)
-	}
-	return same
+	cameThatWay := func(via string) bool { return slices.Contains(d.Vias, via) }
+	return next.Time.Sub(d.Time) < atOnce && !slices.ContainsFunc(next.Vias, cameThatWay)
 }

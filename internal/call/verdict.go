@@ -1,5 +1,7 @@
 package call
 
+import "strings"
+
 // Decision is the hook's answer to a call.
 type Decision string
 
@@ -15,9 +17,30 @@ type Verdict struct {
 	Decision Decision
 	Rule     string // a stable key, such as "delegation.live-loop"
 	Reason   string // for the agent: what, why, and what to do instead
+	File     string // the one that a write was denied to
+	// Findings are what an Ask needs approval for.
+	Findings []Finding
+}
 
-	// Keys are what an Ask needs approval for.
-	Keys []Key
-	// What is the file that a write was denied to or, for an Ask, words that follow "this would".
-	What string
+// Finding is one thing that needs approval.
+type Finding struct {
+	Key  Key
+	What string // in words that follow "this would"
+}
+
+// Keys lists the findings' keys.
+func (v Verdict) Keys() (keys []Key) {
+	for _, finding := range v.Findings {
+		keys = append(keys, finding.Key)
+	}
+	return keys
+}
+
+// What is all the findings, in words that follow "this would".
+func (v Verdict) What() string {
+	var parts []string
+	for _, finding := range v.Findings {
+		parts = append(parts, finding.What)
+	}
+	return strings.Join(parts, ", and ")
 }

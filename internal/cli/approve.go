@@ -11,15 +11,17 @@ import (
 	"loopguard/internal/approval"
 	"loopguard/internal/call"
 	"loopguard/internal/config"
+	"loopguard/internal/sys/text"
 	"loopguard/internal/ui"
 )
 
-func desk() approval.Desk {
-	return approval.Desk{
-		Warn: func(message string) { fmt.Fprintln(os.Stderr, "loopguard: "+ui.Line(message)) },
+func ledger() approval.Ledger {
+	return approval.Ledger{
+		Now:  time.Now,
+		Warn: func(message string) { fmt.Fprintln(os.Stderr, "loopguard: "+text.Line(message)) },
 		Observers: func() []config.Observer {
 			root, _ := here() // observers are the user's, whatever the folder
-			return config.LoadAndWarn("loopguard", root).Observers
+			return ui.Config("loopguard", root).Observers
 		},
 	}
 }
@@ -33,11 +35,11 @@ func approve(flags ui.Flags, args []string) error {
 	case *session && *always:
 		return flags.Mistake("give --session or --always, not both")
 	case *session:
-		return answer(ids, approval.Session)
+		return answer(ids, call.Session)
 	case *always:
-		return answer(ids, approval.Always)
+		return answer(ids, call.Always)
 	}
-	return answer(ids, approval.Once)
+	return answer(ids, call.Once)
 }
 
 func deny(flags ui.Flags, args []string) error {
@@ -45,25 +47,25 @@ func deny(flags ui.Flags, args []string) error {
 	if err != nil {
 		return err
 	}
-	return answer(ids, approval.Deny)
+	return answer(ids, call.Refused)
 }
 
-func answer(ids []string, choice approval.Choice) error {
+func answer(ids []string, choice call.Choice) error {
 	if call.Getenv(call.EnvRun) != "" {
 		fmt.Println("Blocked: only a person may answer a request, and this was run from inside a loop.")
 		return ui.Exit(ui.ExitFailed)
 	}
-	r, err := desk().Answer(cmp.Or(ids...), choice)
+	r, err := ledger().Answer(call.Answer{ID: cmp.Or(ids...), Choice: choice})
 	if errors.Is(err, approval.ErrNoRequest) {
 		return ui.Failed(err, "loopguard pending lists the open requests and their ids")
 	} else if err != nil {
 		return ui.Failed(err, stateHint)
 	}
-	said := map[approval.Choice]string{
-		approval.Once: "Approved once", approval.Session: "Approved for this conversation", approval.Deny: "Denied",
-		approval.Always: "Approved in this workspace, until loopguard revoke " + keyList(r.Keys),
+	said := map[call.Choice]string{
+		call.Once: "Approved once", call.Session: "Approved for this conversation", call.Refused: "Denied",
+		call.Always: "Approved in this workspace, until loopguard revoke " + keyList(r.Keys),
 	}
-	fmt.Printf("%s: %s\n", ui.Line(said[r.Choice]), ui.Clip(ui.Line(r.Command), 200))
+	fmt.Printf("%s: %s\n", text.Line(said[r.Choice]), text.Clip(text.Line(r.Command), 200))
 	if r.Choice != choice {
 		fmt.Println("This request can only be approved once.")
 	}
@@ -83,7 +85,7 @@ func pending(flags ui.Flags, args []string) error {
 	if _, err := flags.Operands(args, 0); err != nil {
 		return err
 	}
-	requests, _, err := desk().Standing()
+	requests, _, err := ledger().Standing()
 	if err != nil {
 		return ui.Failed(err, "if the file is damaged, the next request sets it aside; otherwise "+stateHint)
 	}
@@ -91,9 +93,9 @@ func pending(flags ui.Flags, args []string) error {
 		return ui.JSON(requests)
 	}
 	for _, r := range requests {
-		fmt.Printf("%s  %s ago, %s in %s\n", ui.Yellow.On(os.Stdout, ui.Line(r.ID)), ui.Length(time.Since(r.Created)), ui.Line(r.Host), ui.Line(r.Dir))
-		fmt.Printf("    %s\n", strings.ReplaceAll(ui.Escape(r.Command), "\n", "\n    "))
-		fmt.Printf("  It would %s (%s).\n", ui.Line(r.Description), ui.Line(keyList(r.Keys)))
+		fmt.Printf("%s  %s ago, %s in %s\n", ui.Yellow.On(os.Stdout, text.Line(r.ID)), text.Length(time.Since(r.Created)), text.Line(r.Host), text.Line(r.Dir))
+		fmt.Printf("    %s\n", strings.ReplaceAll(text.Escape(r.Command), "\n", "\n    "))
+		fmt.Printf("  It would %s (%s).\n", text.Line(r.Description), text.Line(keyList(r.Keys)))
 		if r.Refused {
 			fmt.Println("  The guardian denied it.")
 		}
@@ -119,14 +121,14 @@ func revoke(flags ui.Flags, args []string) error {
 		return err
 	}
 	for _, key := range keys {
-		count, err := desk().Revoke(call.Key(key), root)
+		count, err := ledger().Revoke(call.Key(key), root)
 		if err != nil {
 			return ui.Failed(err, stateHint)
 		}
 		if count == 0 {
 			return ui.Failed(fmt.Errorf("%s is not granted in %s", key, root), "loopguard status lists the grants")
 		}
-		fmt.Printf("Revoked %s.\n", ui.Line(key))
+		fmt.Printf("Revoked %s.\n", text.Line(key))
 	}
 	return nil
 }

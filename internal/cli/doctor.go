@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"loopguard/internal/setup"
+	"loopguard/internal/sys/text"
 	"loopguard/internal/ui"
 )
 
@@ -33,7 +34,7 @@ func doctor(flags ui.Flags, args []string) error {
 func printFindings(findings []setup.Finding) {
 	colours := map[setup.Level]ui.Colour{setup.OK: ui.Green, setup.Note: ui.Yellow, setup.Broken: ui.Red}
 	for _, f := range findings {
-		fmt.Printf("%s %s: %s\n", colours[f.Level].On(os.Stdout, fmt.Sprintf("%-6s", f.Level)), f.Subject, ui.Line(f.Message))
+		fmt.Printf("%s %s: %s\n", colours[f.Level].On(os.Stdout, fmt.Sprintf("%-6s", f.Level)), f.Subject, text.Line(f.Message))
 		if f.Fix != "" {
 			fmt.Println("       fix: " + f.Fix)
 		}

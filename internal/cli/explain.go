@@ -9,6 +9,7 @@ import (
 
 	"loopguard/internal/call"
 	"loopguard/internal/hook"
+	"loopguard/internal/sys/text"
 	"loopguard/internal/ui"
 )
 
@@ -76,11 +77,11 @@ func checkJob(flags ui.Flags, args []string) error {
 		return err
 	}
 	for _, problem := range e.Problems {
-		fmt.Fprintln(os.Stderr, "loopguard: not fully checked: "+ui.Line(problem))
+		fmt.Fprintln(os.Stderr, "loopguard: not fully checked: "+text.Line(problem))
 	}
 	if e.Verdict.Decision == call.Pass {
 		return nil
 	}
-	fmt.Println(ui.Line(e.Verdict.Reason))
+	fmt.Println(text.Line(e.Verdict.Reason))
 	return ui.Exit(ui.ExitFailed)
 }

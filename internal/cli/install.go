@@ -11,6 +11,7 @@ import (
 	"loopguard/internal/host"
 	"loopguard/internal/setup"
 	"loopguard/internal/store"
+	"loopguard/internal/sys/text"
 	"loopguard/internal/ui"
 )
 
@@ -111,9 +112,9 @@ func printChanges(r setup.Request, o setup.Outcome, unchanged string) {
 	for _, c := range o.Changes {
 		name := setup.Short(r.Root, c.Path)
 		if r.DryRun {
-			fmt.Printf("  would %s %s\n%s", c.Verb(), ui.Line(name), ui.Escape(strings.ReplaceAll(c.Diff(name), "\r\n", "\n")))
+			fmt.Printf("  would %s %s\n%s", c.Verb(), text.Line(name), text.Escape(strings.ReplaceAll(c.Diff(name), "\r\n", "\n")))
 		} else {
-			fmt.Printf("  %sd %s\n", c.Verb(), ui.Line(name))
+			fmt.Printf("  %sd %s\n", c.Verb(), text.Line(name))
 		}
 	}
 	if ui.Report("loopguard", o.Err) == 0 && o.Changes == nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"loopguard/internal/audit"
+	"loopguard/internal/sys/text"
 	"loopguard/internal/ui"
 )
 
@@ -35,8 +36,8 @@ func showLog(flags ui.Flags, args []string) error {
 		if r.Command != "" && r.Detail != "" {
 			what = r.Command + "  (" + r.Detail + ")"
 		}
-		verdict := cmp.Or(colours[r.Verdict], ui.Yellow).On(os.Stdout, fmt.Sprintf("%-9s", ui.Line(string(r.Verdict))))
-		line := fmt.Sprintf("%s  %s %-11s %-21s %s", r.Time.Local().Format("Jan _2 15:04:05"), verdict, ui.Line(r.Host), ui.Line(r.Rule), ui.Line(what))
+		verdict := cmp.Or(colours[r.Verdict], ui.Yellow).On(os.Stdout, fmt.Sprintf("%-9s", text.Line(string(r.Verdict))))
+		line := fmt.Sprintf("%s  %s %-11s %-21s %s", r.Time.Local().Format("Jan _2 15:04:05"), verdict, text.Line(r.Host), text.Line(r.Rule), text.Line(what))
 		fmt.Println(strings.TrimSpace(line))
 	}
 	if len(records) == 0 {

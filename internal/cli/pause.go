@@ -6,6 +6,7 @@ import (
 
 	"loopguard/internal/marker"
 	"loopguard/internal/pause"
+	"loopguard/internal/sys/text"
 	"loopguard/internal/ui"
 )
 
@@ -33,7 +34,7 @@ func pauseGuard(flags ui.Flags, args []string) error {
 	if err := pause.Set(root, until); err != nil {
 		return ui.Failed(err, stateHint)
 	}
-	fmt.Printf("The delegation guard is paused in %s until %s. loopguard unpause ends that.\n", ui.Line(root), until.Format(time.TimeOnly))
+	fmt.Printf("The delegation guard is paused in %s until %s. loopguard unpause ends that.\n", text.Line(root), until.Format(time.TimeOnly))
 	return nil
 }
 
@@ -48,7 +49,7 @@ func unpauseGuard(flags ui.Flags, args []string) error {
 	if err := pause.Clear(root); err != nil {
 		return ui.Failed(err, stateHint)
 	}
-	fmt.Printf("The delegation guard is on in %s.\n", ui.Line(root))
+	fmt.Printf("The delegation guard is on in %s.\n", text.Line(root))
 	return nil
 }
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"loopguard/internal/config"
 	"loopguard/internal/marker"
 	"loopguard/internal/restarts"
+	"loopguard/internal/sys/text"
 	"loopguard/internal/ui"
 )
 
@@ -18,7 +18,7 @@ func restartBreaker(flags ui.Flags, args []string) error {
 	if err != nil {
 		return err
 	}
-	c := config.LoadAndWarn("loopguard", root)
+	c := ui.Config("loopguard", root)
 	limit := restarts.LimitOf(c.Restarts)
 	given, asJSON := flags.String("name", "", ""), flags.Bool("json", false, "")
 	flags.IntVar(&limit.Max, "max", limit.Max, "")
@@ -66,12 +66,12 @@ func (s restartStatus) String() string {
 	if s.Open {
 		state = "open"
 	}
-	return fmt.Sprintf("%s: %s, %s", s.Name, state, ui.Count(s.Boots, "recent boot"))
+	return fmt.Sprintf("%s: %s, %s", s.Name, state, text.Count(s.Boots, "recent boot"))
 }
 
 func printBreaker(s restartStatus, asJSON bool) error {
 	if !asJSON {
-		fmt.Println(ui.Line(s.String()))
+		fmt.Println(text.Line(s.String()))
 	} else if err := ui.JSON(s); err != nil {
 		return err
 	}

@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"loopguard/internal/approval"
-	"loopguard/internal/breaker"
 	"loopguard/internal/config"
-	"loopguard/internal/hook"
+	"loopguard/internal/hook/session"
 	"loopguard/internal/marker"
 	"loopguard/internal/pause"
 	"loopguard/internal/restarts"
+	"loopguard/internal/sys/text"
 	"loopguard/internal/ui"
 )
 
@@ -51,7 +51,7 @@ func status(flags ui.Flags, args []string) error {
 	if err != nil {
 		return err
 	}
-	r := statusReport{Workspace: root, Invoked: hook.Invoked(root)}
+	r := statusReport{Workspace: root, Invoked: session.Invoked(root)}
 	if m, found := marker.Read(root); found {
 		live := m.Live()
 		r.Loop = loopStatus{Live: live, Stale: !live, Run: m.Run, PID: m.PID, Started: m.Started}
@@ -69,9 +69,9 @@ func status(flags ui.Flags, args []string) error {
 }
 
 func (r *statusReport) addApprovals() {
-	requests, grants, err := desk().Standing()
+	requests, grants, err := ledger().Standing()
 	if err != nil {
-		desk().Warn(err.Error())
+		ledger().Warn(err.Error())
 	}
 	r.Pending = len(requests)
 	r.Grants = slices.DeleteFunc(append([]approval.Grant{}, grants...), func(g approval.Grant) bool { return g.Workspace != r.Workspace })
@@ -79,8 +79,11 @@ func (r *statusReport) addApprovals() {
 
 func (r *statusReport) addBreakers(c *config.Config) {
 	r.Denials, r.Restarts = []denialStatus{}, []restartStatus{}
-	for _, t := range breaker.Current() {
-		r.Denials = append(r.Denials, denialStatus{t.Conversation, t.Count, breaker.Warning(t.Count, c.Approvals.DenialThreshold) != ""})
+	for _, s := range session.All() {
+		if count := s.Denials.InARow(time.Now()); count > 0 {
+			open := s.Denials.Warning(c.Approvals.DenialThreshold) != ""
+			r.Denials = append(r.Denials, denialStatus{s.Conversation, count, open})
+		}
 	}
 	for _, record := range restarts.All() {
 		if s := breakerOf(record.Name, record, restarts.LimitOf(c.Restarts), time.Now()); s.Open || s.Boots > 0 {
@@ -93,13 +96,13 @@ func (r *statusReport) print() {
 	row("workspace", r.Workspace)
 	row("loop", r.Loop.String())
 	for _, at := range r.Invoked {
-		row("invoked", ui.Length(time.Since(at))+" ago; that conversation's edits are denied until a loop has run, or until its next message")
+		row("invoked", text.Length(time.Since(at))+" ago; that conversation's edits are denied until a loop has run, or until its next message")
 	}
 	if !r.PausedUntil.IsZero() {
 		row("paused", "the delegation guard, until "+r.PausedUntil.Local().Format(time.TimeOnly))
 	}
 	if r.Pending > 0 {
-		row("pending", ui.Count(r.Pending, "request")+"; loopguard pending lists them")
+		row("pending", text.Count(r.Pending, "request")+"; loopguard pending lists them")
 	}
 	for _, g := range r.Grants {
 		row("grant", strings.TrimSpace(fmt.Sprintf("%s, %s %s", g.Key, g.Scope, g.Conversation)))
@@ -129,4 +132,4 @@ func (l loopStatus) String() string {
 	return "none"
 }
 
-func row(label, text string) { fmt.Printf("%-10s %s\n", label, ui.Line(text)) }
+func row(label, value string) { fmt.Printf("%-10s %s\n", label, text.Line(value)) }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"loopguard/internal/setup"
+	"loopguard/internal/sys/text"
 	"loopguard/internal/ui"
 )
 
@@ -43,10 +44,10 @@ func validate(flags ui.Flags, args []string) error {
 	}
 	for _, result := range results {
 		if len(result.Problems) == 0 {
-			fmt.Println(ui.Line(result.File) + ": ok")
+			fmt.Println(text.Line(result.File) + ": ok")
 		}
 		for _, problem := range result.Problems {
-			fmt.Println(ui.Line(problem))
+			fmt.Println(text.Line(problem))
 		}
 	}
 	return ui.Exit(exit)

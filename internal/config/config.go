@@ -2,12 +2,9 @@
 package config
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
 
 	"loopguard/internal/store"
-	"loopguard/internal/ui"
 )
 
 // WorkspaceFile is the config file in a workspace's root.
@@ -23,11 +20,6 @@ type Config struct {
 	Rules      []Rule           `toml:"rules"`
 	Agents     map[string]Agent `toml:"agents"`
 	Restarts   Restarts         `toml:"restarts"`
-}
-
-// Delegation tunes the delegation guard.
-type Delegation struct {
-	Allow []string `toml:"allow"` // globs, from the workspace root, that anyone may write
 }
 
 // Lifecycle tunes the lifecycle guard.
@@ -77,15 +69,6 @@ func Load(root string) (Config, []Problem) {
 	c := defaults()
 	problems := c.addFile(UserFile(), false)
 	return c, append(problems, c.addFile(filepath.Join(root, WorkspaceFile), true)...)
-}
-
-// LoadAndWarn is Load for a command, which reports the problems on stderr.
-func LoadAndWarn(program, root string) Config {
-	c, problems := Load(root)
-	for _, problem := range problems {
-		fmt.Fprintln(os.Stderr, program+": "+ui.Line(problem.String()))
-	}
-	return c
 }
 
 // Check returns the problems of one file, judged as a workspace's unless it is named like the user's.

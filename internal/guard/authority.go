@@ -2,8 +2,8 @@ package guard
 
 import "loopguard/internal/call"
 
-// Authority keeps an agent from answering for a person. No mode or approval lifts it.
-func Authority(effects *call.Effects, facts Facts) call.Verdict {
+// authority keeps an agent from answering for a person. No mode or approval lifts it.
+func authority(effects *call.Effects, role call.Role, disk Disk) call.Verdict {
 	if len(effects.Answers) > 0 {
 		return deny("authority.command", "only a person may run loopguard "+effects.Answers[0]+
 			". Tell the user what you need; they can run it in a terminal of their own.")
@@ -11,13 +11,14 @@ func Authority(effects *call.Effects, facts Facts) call.Verdict {
 	if len(effects.Writes)+len(effects.Signals)+len(effects.Services)+len(effects.Dangers) == 0 {
 		return call.Verdict{}
 	}
-	if facts.Role() == call.Guardian {
-		return deny("authority.guardian", "a guardian judges a request and does nothing else. Answer approve, deny or escalate.")
+	if role == call.Guardian {
+		return deny("authority.guardian",
+			"a guardian judges a request and does nothing else. Answer approve, deny or escalate.")
 	}
 	for _, w := range effects.Writes {
-		if !w.Remote && facts.IsOwnFile(w) {
-			return deny("authority.files", w.Path+" is part of loopguard's own records and settings, which only a person may change. "+
-				"Tell the user what you need.")
+		if !w.Remote && disk.IsOwnFile(w) {
+			return deny("authority.files", w.Path+" is part of loopguard's own records and settings, "+
+				"which only a person may change. Tell the user what you need.")
 		}
 	}
 	return call.Verdict{}

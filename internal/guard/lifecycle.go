@@ -1,48 +1,51 @@
 package guard
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"loopguard/internal/call"
-	"loopguard/internal/ui"
+	"loopguard/internal/sys/text"
 )
 
-// Lifecycle denies stopping, restarting or killing what the agent runs in. Nothing overrides it.
-func Lifecycle(effects *call.Effects, facts Facts) call.Verdict {
+// lifecycle denies stopping, restarting or killing what the agent runs in. Nothing overrides it.
+func lifecycle(effects *call.Effects, system System, settings Settings) call.Verdict {
 	for _, signal := range effects.Signals {
-		if v := judgeSignal(signal, facts); v.Decision != call.Pass {
+		if v := judgeSignal(signal, system); v.Decision != call.Pass {
 			return v
 		}
 	}
 	for _, service := range effects.Services {
-		if v := judgeService(service, facts); v.Decision != call.Pass {
+		if v := judgeService(service, system, settings); v.Decision != call.Pass {
 			return v
 		}
 	}
 	return call.Verdict{}
 }
 
-func judgeSignal(signal call.Signal, facts Facts) call.Verdict {
-	const advice = "If you meant another process, kill it by its pid or by a pattern that matches it alone. Otherwise ask"
-	s, ok := newSelector(signal.Targets, facts)
+func judgeSignal(signal call.Signal, system System) call.Verdict {
+	const advice = "If you meant another process, kill it by its pid or by a pattern that matches it alone. " +
+		"Otherwise ask"
+	s, ok := newSelector(signal.Targets, system)
 	if !ok {
 		return call.Verdict{}
 	}
-	if (signal.Later || facts.Gateway().Inside) && s.takesGateway() {
+	if (signal.Later || system.Gateway().Inside) && s.takesGateway() {
 		return lifecycleDenial("lifecycle.gateway", signal.Later, "kill the Hermes gateway", advice)
 	}
-	if p, found := s.victim(facts); found {
+	if p, found := s.victim(system); found {
 		// The arguments are left out: they can hold secrets.
-		return lifecycleDenial("lifecycle.process", signal.Later, fmt.Sprintf("kill %s (pid %d)", ui.Clip(field(p, call.ByProgram), 60), p.PID), advice)
+		what := fmt.Sprintf("kill %s (pid %d)", text.Clip(field(p, call.ByProgram), 60), p.PID)
+		return lifecycleDenial("lifecycle.process", signal.Later, what, advice)
 	}
 	return call.Verdict{}
 }
 
-func judgeService(s call.Service, facts Facts) call.Verdict {
-	gateway := facts.Gateway()
+func judgeService(s call.Service, system System, settings Settings) call.Verdict {
+	gateway := system.Gateway()
 	switch {
 	// A job runs inside the gateway wherever it was created, so even starting one there replaces it.
 	case (s.Later || gateway.Inside && !s.Starts) && gateway.is(s):
@@ -52,24 +55,33 @@ func judgeService(s call.Service, facts Facts) call.Verdict {
 	case s.Manager == call.Machine:
 		return lifecycleDenial("lifecycle.machine", s.Later, "shut down or restart this machine", "Ask")
 	}
-	what := func(name string) string {
-		return fmt.Sprintf("stop or restart %s (%s)", strings.TrimSuffix(name, ":"), s.Manager)
+	name, protected := protectedService(s, system, settings)
+	if !protected {
+		return call.Verdict{}
 	}
-	own := facts.OwnServices()
-	if i := slices.IndexFunc(own, func(o call.Service) bool { return o.Manager == s.Manager && names(s, o.Name) }); i >= 0 {
-		first := slices.IndexFunc(own, func(o call.Service) bool { return o.Manager == s.Manager })
-		if isSystemd(s) {
-			first = i
+	what := fmt.Sprintf("stop or restart %s (%s)", strings.TrimSuffix(name, ":"), s.Manager)
+	return lifecycleDenial("lifecycle.service", s.Later, what, "Ask")
+}
+
+// protectedService finds what the operation takes in, of the caller's own services and those in the config.
+func protectedService(s call.Service, system System, settings Settings) (string, bool) {
+	own := slices.DeleteFunc(system.OwnServices(), func(o call.Service) bool { return o.Manager != s.Manager })
+	for _, service := range own {
+		switch {
+		case !names(s, service.Name):
+		case isSystemd(s):
+			return service.Name, true
+		default: // the rest are other names for the first
+			return own[0].Name, true
 		}
-		return lifecycleDenial("lifecycle.service", s.Later, what(own[first].Name), "Ask")
 	}
-	for _, name := range facts.Config(facts.Root()).Lifecycle.Services {
+	for _, name := range settings.Config().Lifecycle.Services {
 		// "Everything" under one manager says nothing of a service that may be under another.
 		if (s.Name != "*" || isSystemd(s)) && names(s, name) {
-			return lifecycleDenial("lifecycle.service", s.Later, what(name), "Ask")
+			return name, true
 		}
 	}
-	return call.Verdict{}
+	return "", false
 }
 
 func isSystemd(s call.Service) bool {
@@ -99,7 +111,7 @@ func (g Gateway) is(s call.Service) bool {
 		suffix = "-" + g.Profile
 	}
 	if s.Manager == call.Hermes {
-		return s.Name == "" || s.Name == "*" || strings.EqualFold(s.Name, g.Profile) || s.Name == "default" && g.Profile == ""
+		return s.Name == "" || s.Name == "*" || strings.EqualFold(s.Name, cmp.Or(g.Profile, "default"))
 	}
 	if s.Manager == call.Launchd {
 		return names(s, "ai.hermes.gateway"+suffix)
@@ -112,7 +124,8 @@ func lifecycleDenial(rule string, later bool, what, advice string) call.Verdict 
 	if later {
 		subject, runs = "this scheduled job", "the agent runs"
 	}
-	return deny(rule, fmt.Sprintf("%s would %s, which %s in. An agent that ends its own host is resumed and does it again: "+
-		"a restart loop. No option or approval overrides this. %s the user to run the command from a separate terminal.",
+	return deny(rule, fmt.Sprintf("%s would %s, which %s in. "+
+		"An agent that ends its own host is resumed and does it again: a restart loop. "+
+		"No option or approval overrides this. %s the user to run the command from a separate terminal.",
 		subject, what, runs, advice))
 }

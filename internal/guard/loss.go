@@ -36,7 +36,7 @@ var (
 )
 
 // judgeLoss is the key of a write that would lose something, or "".
-func judgeLoss(w call.Write, facts Facts) call.Key {
+func judgeLoss(w call.Write, place Place, disk Disk) call.Key {
 	typed := filepath.ToSlash(filepath.Clean(w.Path))
 	key := judgeFile(w, typed)
 	switch {
@@ -44,9 +44,9 @@ func judgeLoss(w call.Write, facts Facts) call.Key {
 	case w.Remote:
 		key = judgeTree(w, typed, Caller{Home: call.RemoteHome})
 	default:
-		key = judgeLocalTree(w, typed, facts)
+		key = judgeLocalTree(w, typed, place, disk)
 	}
-	if key == "" && !w.Remote && facts.ConfiguresGuard(w) {
+	if key == "" && !w.Remote && disk.ConfiguresGuard(w) {
 		return call.GuardConfig
 	}
 	return key
@@ -64,16 +64,16 @@ func judgeFile(w call.Write, target string) call.Key {
 	return ""
 }
 
-func judgeLocalTree(w call.Write, typed string, facts Facts) call.Key {
-	resolved, caller := facts.Resolve(w), facts.Caller()
+func judgeLocalTree(w call.Write, typed string, place Place, disk Disk) call.Key {
+	resolved, caller := place.Resolve(w), place.Caller()
 	// A scratch folder that the agent has moved into is no workspace.
-	caller.Roots = slices.DeleteFunc(slices.Clone(caller.Roots), func(root string) bool { return isTemp(root, caller) && !facts.InRepository(root) })
+	caller.Roots = slices.DeleteFunc(slices.Clone(caller.Roots), func(root string) bool { return isTemp(root, caller) && !disk.InRepository(root) })
 	switch key := judgeTree(w, resolved, caller); {
 	case key != "":
 		return key
 	case reachesSystem(withoutStar(typed)): // /bin and /etc may be links
 		return judgeTree(w, typed, caller)
-	case w.Removes && isIrreplaceable(withoutStar(resolved), facts):
+	case w.Removes && isIrreplaceable(withoutStar(resolved), place, disk):
 		return call.RemoveFolder
 	}
 	return ""
@@ -124,17 +124,17 @@ func judgeTree(w call.Write, target string, caller Caller) call.Key {
 }
 
 // isIrreplaceable is for a folder that no list names: it must really hold something, and nothing must suggest that it can be had again.
-func isIrreplaceable(folder string, facts Facts) bool {
-	caller := facts.Caller()
+func isIrreplaceable(folder string, place Place, disk Disk) bool {
+	caller := place.Caller()
 	inHome, underHome := workspace.Relative(caller.Home, folder)
 	inWorkspace := slices.ContainsFunc(caller.Roots, func(root string) bool { return workspace.Contains(root, folder) })
 	switch {
-	case isScratch(folder, caller) || isTemp(folder, caller) || inWorkspace && facts.InRepository(folder):
+	case isScratch(folder, caller) || isTemp(folder, caller) || inWorkspace && disk.InRepository(folder):
 		return false
 	case underHome && strings.HasPrefix(inHome, "."), !underHome && within(folder, installDirs): // tools keep their own files there
 		return false
 	}
-	return facts.HoldsFiles(folder)
+	return disk.HoldsFiles(folder)
 }
 
 func within(target string, dirs []string) bool {

@@ -19,11 +19,11 @@ type selector struct {
 }
 
 // newSelector reports false for a pattern that does not compile, which selects nothing.
-func newSelector(targets call.Processes, facts Facts) (selector, bool) {
+func newSelector(targets call.Processes, system System) (selector, bool) {
 	const longestPattern = 4 << 10
 	s := selector{Processes: targets}
 	for _, user := range targets.Users {
-		if uid, ok := facts.UID(user); ok {
+		if uid, ok := system.UID(user); ok {
 			s.uids = append(s.uids, uid)
 		}
 	}
@@ -42,8 +42,8 @@ func newSelector(targets call.Processes, facts Facts) (selector, bool) {
 
 func (s selector) selects(p proc.Described) bool {
 	among := func(list []int, n int) bool { return len(list) == 0 || slices.Contains(list, n) }
-	if !among(s.PIDs, p.PID) || !among(s.Parents, p.Parent) || !among(s.Groups, p.Group) || !among(s.Sessions, p.Session) ||
-		len(s.Users) > 0 && !slices.Contains(s.uids, p.UID) {
+	if !among(s.PIDs, p.PID) || !among(s.Parents, p.Parent) || !among(s.Groups, p.Group) ||
+		!among(s.Sessions, p.Session) || len(s.Users) > 0 && !slices.Contains(s.uids, p.UID) {
 		return false
 	}
 	for i, filter := range s.Filters {
@@ -70,13 +70,13 @@ func field(p proc.Described, on call.Field) string {
 }
 
 // victim is the nearest of the caller's ancestors that the selection takes in.
-func (s selector) victim(facts Facts) (proc.Described, bool) {
-	ancestors := facts.Ancestors()
+func (s selector) victim(system System) (proc.Described, bool) {
+	ancestors := system.Ancestors()
 	if s.Host {
 		ancestors = ancestors[:min(1, len(ancestors))]
 	}
 	for _, p := range ancestors {
-		if s.selects(p) && (!s.Newest && !s.Oldest || s.isExtreme(p, facts)) {
+		if s.selects(p) && (!s.Newest && !s.Oldest || s.isExtreme(p, system)) {
 			return p, true
 		}
 	}
@@ -84,8 +84,8 @@ func (s selector) victim(facts Facts) (proc.Described, bool) {
 }
 
 // isExtreme reports whether p is the newest, or the oldest, of the processes selected.
-func (s selector) isExtreme(p proc.Described, facts Facts) bool {
-	return !slices.ContainsFunc(facts.AllProcesses(), func(other proc.Described) bool {
+func (s selector) isExtreme(p proc.Described, system System) bool {
+	return !slices.ContainsFunc(system.AllProcesses(), func(other proc.Described) bool {
 		older := other.Started.Before(p.Started) || other.Started.Equal(p.Started) && other.PID < p.PID
 		return other.PID != p.PID && older == s.Oldest && s.selects(other)
 	})

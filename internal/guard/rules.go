@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -10,30 +9,33 @@ import (
 	"loopguard/internal/config"
 )
 
-// Rules denies the commands that the user's deny rules name.
-func Rules(effects *call.Effects, facts Facts) call.Verdict {
-	for rule := range matching(rulesFor(effects, facts), config.Deny, effects) {
-		return deny(call.RulePrefix+rule.Match, "a rule in loopguard's config forbids "+rule.Match+because(rule)+
-			"; do not look for another way to do it; tell the user what you need.")
+// denyRules denies the commands that the user's deny rules name.
+func denyRules(effects *call.Effects, settings Settings) call.Verdict {
+	broken := matching(rulesFor(effects, settings), config.Deny, effects)
+	if len(broken) == 0 {
+		return call.Verdict{}
 	}
-	return call.Verdict{}
+	rule := broken[0]
+	return deny(call.RulePrefix+rule.Match, "a rule in loopguard's config forbids "+rule.Match+because(rule)+
+		"; do not look for another way to do it; tell the user what you need.")
 }
 
-func rulesFor(effects *call.Effects, facts Facts) []config.Rule {
+// rulesFor reads no config for a call that runs no command.
+func rulesFor(effects *call.Effects, settings Settings) []config.Rule {
 	if len(effects.Commands) == 0 {
 		return nil
 	}
-	return facts.Config(facts.Root()).Rules
+	return settings.Config().Rules
 }
 
-func matching(rules []config.Rule, action config.Action, effects *call.Effects) iter.Seq[config.Rule] {
-	return func(yield func(config.Rule) bool) {
-		for _, rule := range rules {
-			if rule.Action == action && slices.ContainsFunc(effects.Commands, func(c *call.Command) bool { return leads(rule, c) }) && !yield(rule) {
-				return
-			}
+func matching(rules []config.Rule, action config.Action, effects *call.Effects) (matched []config.Rule) {
+	for _, rule := range rules {
+		fits := func(c *call.Command) bool { return leads(rule, c) }
+		if rule.Action == action && slices.ContainsFunc(effects.Commands, fits) {
+			matched = append(matched, rule)
 		}
 	}
+	return matched
 }
 
 // leads reports whether the command starts with the rule's words.
@@ -52,5 +54,5 @@ func because(rule config.Rule) string {
 	if rule.Reason == "" {
 		return ""
 	}
-	return " (" + strings.TrimSpace(rule.Reason) + ")"
+	return " (" + strings.Join(strings.Fields(rule.Reason), " ") + ")"
 }

@@ -4,6 +4,7 @@ import (
 	"loopguard/internal/call"
 	"loopguard/internal/config"
 	"loopguard/internal/guard"
+	"loopguard/internal/hook/session"
 	"loopguard/internal/host"
 	"loopguard/internal/workspace"
 )
@@ -18,30 +19,31 @@ type Explanation struct {
 // Explain judges an action in dir as the hook would, but stores nothing and asks no one.
 // With inLoop, it does so as if a loop were live in dir's workspace.
 func Explain(dir string, action call.Action, inLoop bool) Explanation {
-	var e Explanation
-	f := newFacts(host.Fallback(), call.Call{Dir: dir, Actions: []call.Action{action}}, func(message string) { e.Problems = append(e.Problems, message) })
-	var problems []error
-	e.Effects, problems = effectsOf(f)
-	for _, problem := range problems {
-		f.warn(problem.Error())
-	}
-	f.readOnly, f.signal = true, &signal{}
+	p := newPipeline(host.Fallback(), call.Call{Dir: dir, Actions: []call.Action{action}})
+	p.loops.signal = &session.Signal{} // there is no conversation
+	facts := p.facts()
 	if inLoop {
-		e.Verdict = guard.Judge(e.Effects, imaginedLoop{f})
-	} else {
-		e.Verdict = guard.Judge(e.Effects, f)
+		facts.Loops = imaginedLoop{p.place.root()}
 	}
+	effects, problems := p.effects()
+	e := Explanation{Effects: effects, Verdict: guard.Judge(effects, facts)}
 	if e.Verdict.Decision == call.Ask {
-		e.Verdict.Reason = "This would " + e.Verdict.What + ", so it needs approval."
-		if f.Config(f.Root()).Approvals.Mode == config.Off {
+		e.Verdict.Reason = "This would " + e.Verdict.What() + ", so it needs approval."
+		if p.settings.Config().Approvals.Mode == config.Off {
 			e.Verdict = call.Verdict{}
 		}
+	}
+	for _, problem := range problems {
+		e.Problems = append(e.Problems, problem.Error())
+	}
+	for _, problem := range p.settings.problems {
+		e.Problems = append(e.Problems, problem.String())
 	}
 	return e
 }
 
-type imaginedLoop struct{ *facts }
+type imaginedLoop struct{ root string }
 
-func (l imaginedLoop) LoopOver(path string) (guard.Loop, bool) {
-	return guard.Loop{Root: l.Root(), Running: true}, workspace.Contains(l.Root(), path)
+func (l imaginedLoop) Over(path string) (guard.Loop, bool) {
+	return guard.Loop{Root: l.root, Running: true}, workspace.Contains(l.root, path)
 }

@@ -1,6 +1,6 @@
 // Package hook is the pipeline that runs before each tool call:
 //
-//	stdin -> decode -> effects -> guards -> approval -> breaker -> audit -> encode -> stdout
+//	stdin -> decode -> effects -> guards -> approval -> session -> audit -> encode -> stdout
 //
 // Whatever goes wrong on the way, the host gets a well-formed reply.
 package hook
@@ -9,108 +9,113 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"strings"
 
+	"loopguard/internal/analyze"
 	"loopguard/internal/approval"
 	"loopguard/internal/audit"
-	"loopguard/internal/breaker"
 	"loopguard/internal/call"
 	"loopguard/internal/guard"
 	"loopguard/internal/host"
-	"loopguard/internal/redact"
 )
 
-// Run answers one payload and returns the exit status. hostName may be empty.
-func Run(p Process, hostName string) (exit int) {
+// Run answers one payload and returns the status that is part of the reply. hostName may be empty.
+func Run(process Process, hostName string) (status int) {
 	named := host.Named(hostName)
-	a := newAnswer(p, cmp.Or(named, host.Fallback()))
-	defer a.timer.Stop()
+	r := newReply(process, cmp.Or(named, host.Fallback()))
+	defer r.timer.Stop()
 	defer func() {
 		// Left alone, a panic would exit with 2, which hosts read as a denial.
 		if fault := recover(); fault != nil {
-			a.failOpen(fmt.Errorf("internal error: %v", fault))
+			r.failOpen(fmt.Errorf("internal error: %v", fault))
 		}
-		exit = a.send()
+		status = r.send()
 	}()
 	if named == nil && hostName != "" {
-		a.warn(fmt.Sprintf("unknown --host %q; going by the payload", hostName))
+		r.warn(fmt.Sprintf("unknown --host %q; going by the payload", hostName))
 	}
-
-	payload, err := readPayload(p.Stdin)
+	payload, err := readPayload(process.Stdin)
 	if err != nil {
-		a.failOpen(err)
-		a.send()
-		drain(p.Stdin)
+		r.failOpen(err)
+		r.send()
+		drain(process.Stdin)
 		return
 	}
 	h, c := host.Decode(payload, named)
-	a.address(h, c)
-	if os.Getenv("LOOPGUARD_OFF") == "1" {
-		return
-	}
-	f := newFacts(h, c, a.warn)
-	f.via = hostName + " " + c.EventName
-	if f.noteMessage() {
-		f.heardFromUser()
-	}
-	switch c.Event {
-	case call.Prompt:
-		f.record("the host's call", host.NoteCall(h, f.Root()))
-	case call.AfterTool:
-		if len(c.Actions) > 0 {
-			f.record("that the call ran", f.desk().Ran(f.conversation(), f.delivery))
-		}
-	case call.BeforeTool:
-		judge(a, f)
+	r.address(h, c)
+	if os.Getenv("LOOPGUARD_OFF") != "1" {
+		p := newPipeline(h, c)
+		p.reply, p.via = r, hostName+" "+c.EventName
+		p.run()
 	}
 	return
 }
 
-func judge(a *answer, f *facts) {
-	effects, problems := effectsOf(f)
-	if v := guard.Judge(effects, f); v.Decision != call.Pass {
-		o := approval.Outcome{Decision: v.Decision, Reason: v.Reason, Detail: v.What}
-		if v.Decision == call.Ask {
-			o = seekApproval(a, f, v)
+// pipeline is one call on its way through the stages.
+type pipeline struct {
+	host     *host.Host
+	call     *call.Call
+	via      string // the hook line and the event by which the call came
+	reply    *reply
+	place    *place
+	settings *settings
+	loops    *loops
+}
+
+func newPipeline(h *host.Host, c call.Call) *pipeline {
+	at := &place{call: &c}
+	return &pipeline{host: h, call: &c, place: at, settings: &settings{place: at}, loops: &loops{place: at, host: h}}
+}
+
+func (p *pipeline) run() {
+	p.hearUser()
+	switch p.call.Event {
+	case call.Prompt:
+		p.warnIf(host.NoteCall(p.host, p.place.root()), "the host's call")
+	case call.AfterTool:
+		if len(p.call.Actions) > 0 {
+			p.warnIf(p.ledger().Ran(p.place.conversation(), p.delivery), "that the call ran")
 		}
-		a.set(o.Decision, o.Reason) // from here on, no failure changes the decision
-		if o.Decision != call.Pass {
-			o.Repeat = countDenial(a, f, o)
-		}
-		if !o.Repeat {
-			f.record("the verdict", audit.Add(f.auditRecord(effects, v.Rule, o)))
-		}
+	case call.BeforeTool:
+		p.judge()
+	}
+	p.reportConfig()
+}
+
+func (p *pipeline) judge() {
+	effects, problems := p.effects()
+	verdict := guard.Judge(effects, p.facts())
+	outcome := approval.Outcome{Decision: verdict.Decision, Reason: verdict.Reason}
+	if verdict.Decision == call.Ask {
+		outcome = p.seekApproval(verdict)
+	}
+	p.reply.set(outcome.Decision, outcome.Reason) // from here on, no failure changes the decision
+
+	p.storeSightings(effects)
+	if verdict.Decision != call.Pass && p.count(outcome) {
+		p.warnIf(audit.Add(p.auditRecord(effects, verdict, outcome)), "the verdict")
 	}
 	if len(problems) > 0 {
-		a.failOpen(problems[0])
-	}
-	if effects.StartsLoop {
-		f.latestMessage() // an invocation with no time of its own must be seen before the run that answers it
+		p.reply.failOpen(problems[0])
 	}
 }
 
-// countDenial adds the breaker's words to the reason, and reports whether this call has been counted before.
-func countDenial(a *answer, f *facts, o approval.Outcome) bool {
-	count, repeat, err := breaker.Count(f.conversation(), f.messageDigest(), f.delivery())
-	f.record("the denial", err)
-	a.set(o.Decision, o.Reason+breaker.Warning(count, f.Config(f.Root()).Approvals.DenialThreshold))
-	return repeat
+func (p *pipeline) effects() (*call.Effects, []error) {
+	if len(p.call.Actions) == 0 {
+		return &call.Effects{}, nil
+	}
+	env := analyze.Env{Dir: p.place.dir(), Root: p.place.root, InProject: p.place.holds, IsAgent: host.IsAgent}
+	return analyze.Effects(p.call.Actions, env)
 }
 
-// auditRecord holds no file contents: no code, and no text that a command would write.
-func (f *facts) auditRecord(effects *call.Effects, rule string, o approval.Outcome) audit.Record {
-	r := audit.Record{
-		Verdict: cmp.Or(audit.Verdict(o.Decision), audit.Approved), Rule: rule, Detail: o.Detail,
-		Host: f.host.Name, Conversation: f.conversation(), Workspace: f.Root(), Tool: f.call.Tool, Command: f.subject(),
+func (p *pipeline) facts() guard.Facts {
+	return guard.Facts{
+		Role: role(), Place: p.place, Settings: p.settings, Disk: disk{p.place}, Loops: p.loops, System: &system{},
 	}
-	switch kind := f.call.Actions[0].Kind; {
-	case kind == call.Python:
-		r.Command = strings.Join(effects.Describe(), "; ")
-	case kind == call.Shell && len(effects.Writes) > 0:
-		r.Command = redact.Contents(r.Command)
+}
+
+// warnIf reports a failure to store something, which never changes a verdict.
+func (p *pipeline) warnIf(err error, what string) {
+	if err != nil {
+		p.reply.warn("could not record " + what + ": " + err.Error())
 	}
-	if strings.Contains(r.Command, r.Detail) { // the file that was denied is named already
-		r.Detail = ""
-	}
-	return r
 }

@@ -41,7 +41,7 @@ func FuzzPayload(f *testing.F) {
 		}
 		h, c := host.Decode(payload, nil)
 		h.Record(input)
-		effectsOf(newFacts(h, c, func(string) {}))
+		newPipeline(h, c).effects()
 		for _, v := range []call.Verdict{{}, {Decision: call.Deny, Reason: input}} {
 			if reply := h.Encode(c, v).Stdout; reply != "" && !json.Valid([]byte(reply)) {
 				t.Errorf("%s replies %q", h.Name, reply)

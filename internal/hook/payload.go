@@ -81,11 +81,13 @@ func (s *scanner) scan(data []byte) (int, error) {
 		case b == '"':
 			s.inString = true
 		case b == '{' || b == '[':
-			if s.depth++; s.depth > maxDepth {
+			s.depth++
+			if s.depth > maxDepth {
 				return i, errTooDeep
 			}
 		case b == '}' || b == ']':
-			if s.depth--; s.depth == 0 {
+			s.depth--
+			if s.depth == 0 {
 				s.closed = true
 				return i + 1, nil
 			}

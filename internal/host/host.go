@@ -100,3 +100,8 @@ func (h *Host) Record(line string) (call.Message, bool) {
 	}
 	return plainRecord(record)
 }
+
+// IsAgent reports whether a program is a host that can be run headless.
+func IsAgent(program string) bool {
+	return oneOf(program, "claude", "codex", "gemini", "copilot", "qwen", "opencode", "agy")
+}

@@ -13,7 +13,7 @@ type LastCall struct {
 	Workspace string        `json:"workspace"`
 }
 
-var lastCalls = store.Shelf[LastCall]{Name: "hosts"}
+var lastCalls = store.Records[LastCall]{Folder: "hosts"}
 
 // NoteCall records that h has just called from the workspace root.
 func NoteCall(h *Host, root string) error {

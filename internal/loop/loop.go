@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"syscall"
 	"time"
 
 	"loopguard/internal/agent"
@@ -13,7 +14,8 @@ import (
 	"loopguard/internal/observe"
 	"loopguard/internal/restarts"
 	"loopguard/internal/snapshot"
-	"loopguard/internal/ui"
+	"loopguard/internal/sys/hint"
+	"loopguard/internal/sys/text"
 )
 
 // A usage limit is waited out, for twice as long each time.
@@ -60,33 +62,45 @@ func Agents(o journal.Options, c *config.Config) (map[string]agent.Agent, error)
 	return agents, nil
 }
 
-// Run carries out a request. It returns the run, unless none began, and the exit status.
-func Run(req Request, c *config.Config, w Watcher) (r *journal.Run, exit int, err error) {
-	l := &loop{snapshots: snapshot.Open(req.Root), watcher: w}
-	if l.team, err = Agents(req.Options, c); err != nil {
-		return nil, 0, err
+// Ended is how a session of a run ended. Run is nil if none began.
+type Ended struct {
+	Run    *journal.Run
+	Signal syscall.Signal // the one that stopped it, or 0
+}
+
+// Run carries out a request.
+func Run(req Request, c *config.Config, w Watcher) (ended Ended, err error) {
+	team, err := Agents(req.Options, c)
+	if err != nil {
+		return Ended{}, err
 	}
-	// A resumed run's status is read first, since once the marker is ours it reads as running.
-	if req.Resume == "" {
-		r = &journal.Run{ID: journal.NewID(), Root: req.Root, Started: time.Now()}
-	} else if r, err = journal.Load(req.Root, req.Resume); err != nil {
-		return nil, 0, err
-	}
-	if l.session, err = claim(req.Root, r.ID); err != nil {
-		return nil, 0, err
-	}
-	defer func() { err = errors.Join(err, l.end(), l.tellObservers(c)) }()
+	r := &journal.Run{ID: journal.NewID(), Root: req.Root, Started: time.Now()}
 	if req.Resume != "" {
-		if r, err = l.reopen(r, c); err != nil {
-			return nil, 0, err
+		// Its status is read first, since once the marker is ours it reads as running.
+		r, err = journal.Load(req.Root, req.Resume)
+		if err != nil {
+			return Ended{}, err
 		}
 	}
-	r.Options, l.lastAlive = req.Options, r.LastAlive()
+	s, err := claim(req.Root, r.ID)
+	if err != nil {
+		return Ended{}, err
+	}
+	l := &loop{session: s, team: team, snapshots: snapshot.Open(req.Root), watcher: w}
+	defer func() { err = errors.Join(err, l.end(), l.tellObservers(c)) }()
+	if req.Resume != "" {
+		r, err = l.reopen(r, c)
+		if err != nil {
+			return Ended{}, err
+		}
+	}
+	r.Options = req.Options
+	l.lastAlive = r.LastAlive()
 	if err := l.begin(r); err != nil {
-		return nil, 0, err
+		return Ended{}, err
 	}
 	w.Began(r)
-	return r, l.finish(l.rounds()), nil
+	return l.finish(l.rounds()), nil
 }
 
 // tellObservers comes after the marker is released, so that an observer can start the next run.
@@ -112,23 +126,21 @@ func (l *loop) reopen(earlier *journal.Run, c *config.Config) (*journal.Run, err
 	if err != nil {
 		l.watcher.Line("the restart breaker is off: " + err.Error())
 	} else if record.Tripped {
-		return nil, &ui.Error{
-			Code: ui.ExitBreaker,
-			Err:  fmt.Errorf("the restart breaker is open: run %s keeps being interrupted, perhaps by its own task", r.ID),
-			Hint: "read run_loop log, then run loopguard restarts clear --name " + r.ID + "; new tasks still start",
-		}
+		err := fmt.Errorf("%w: run %s keeps being interrupted, perhaps by its own task", restarts.ErrOpen, r.ID)
+		fix := "read run_loop log, then run loopguard restarts clear --name " + r.ID + "; new tasks still start"
+		return nil, hint.Add(err, fix)
 	}
 	return r, nil
 }
 
-func (l *loop) finish(e ending) int {
+func (l *loop) finish(e ending) Ended {
 	l.run.Status, l.run.Reason, l.run.Hint = e.status, e.reason, e.hint
-	exit := 0
+	ended := Ended{Run: l.run}
 	if e.status != journal.Done {
-		exit = max(l.interrupted(), ui.ExitFailed)
+		ended.Signal = l.interrupted()
 	}
 	l.log(fmt.Sprintf("%s %s", l.run.Status, l.run.Reason))
-	return exit
+	return ended
 }
 
 func (l *loop) rounds() ending {
@@ -143,7 +155,7 @@ func (l *loop) rounds() ending {
 		case end.status != "":
 			return end
 		case ctx.Err() != nil:
-			return ending{journal.Failed, l.outOfTime(), fmt.Sprintf("run_loop --resume --max-time %s goes on", ui.Length(2*o.MaxTime))}
+			return ending{journal.Failed, l.outOfTime(), fmt.Sprintf("run_loop --resume --max-time %s goes on", text.Length(2*o.MaxTime))}
 		case o.MaxCost > 0 && cost >= o.MaxCost && step.Kind != journal.Verify:
 			return ending{journal.Failed, fmt.Sprintf("it has cost $%.2f, and --max-cost is $%g", cost, o.MaxCost),
 				fmt.Sprintf("run_loop --resume --max-cost %.2f goes on", 2*cost)}
@@ -162,7 +174,7 @@ func (l *loop) rounds() ending {
 }
 
 func (l *loop) outOfTime() string {
-	reason := "its --max-time of " + ui.Length(l.run.Options.MaxTime) + " ran out"
+	reason := "its --max-time of " + text.Length(l.run.Options.MaxTime) + " ran out"
 	if l.run.Reason != "" {
 		reason += ", " + l.run.Reason
 	}
@@ -171,7 +183,7 @@ func (l *loop) outOfTime() string {
 
 func (l *loop) waitOut(ctx context.Context, wait time.Duration) error {
 	l.run.Reason = "waiting out a usage limit: " + gist(l.run.Steps[len(l.run.Steps)-1])
-	l.say(fmt.Sprintf("usage limit; trying again in %s, which costs no round", ui.Length(wait)))
+	l.say(fmt.Sprintf("usage limit; trying again in %s, which costs no round", text.Length(wait)))
 	l.watcher.Doing("waiting out a usage limit")
 	if err := l.save(); err != nil {
 		return err

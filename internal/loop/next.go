@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"loopguard/internal/agent"
 	"loopguard/internal/journal"
-	"loopguard/internal/ui"
+	"loopguard/internal/sys/text"
 )
 
 // ending is how a run ends. The zero ending means that it goes on.
@@ -43,7 +42,7 @@ func next(r *journal.Run, notes int) (journal.Step, ending) {
 	case idle(r, round) && idle(r, round-1) && notesSeen(r) >= notes:
 		return journal.Step{}, failure(r, "the worker changed nothing in two rounds in a row", `give the worker what it lacks with run_loop say "...", then run_loop --resume`)
 	case round >= o.MaxRounds:
-		return journal.Step{}, failure(r, "it has had its "+ui.Count(o.MaxRounds, "round"),
+		return journal.Step{}, failure(r, "it has had its "+text.Count(o.MaxRounds, "round"),
 			fmt.Sprintf("run_loop --resume --max-rounds %d goes on; run_loop undo takes the changes back", 2*round))
 	}
 	return journal.Step{Kind: journal.Work, Round: round + 1}, ending{}
@@ -106,9 +105,9 @@ func gist(s journal.Step) string {
 	if s.TimedOut {
 		return "it ran out of its --timeout"
 	}
-	for _, text := range []string{s.Error, s.Output} {
-		if line := agent.LastLine(text); line != "" {
-			return ui.Clip(line, 300)
+	for _, said := range []string{s.Error, s.Output} {
+		if line := text.LastLine(said); line != "" {
+			return text.Clip(line, 300)
 		}
 	}
 	return "it printed nothing"

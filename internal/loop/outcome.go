@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"loopguard/internal/journal"
-	"loopguard/internal/ui"
+	"loopguard/internal/sys/text"
 )
 
 func (l *loop) nameOf(s journal.Step) string {
@@ -41,6 +41,6 @@ func (l *loop) outcome(s journal.Step) string {
 	add(s.Kind == journal.Review && !s.Verdict, "gave no verdict")
 	add(s.TimedOut, "timed out")
 	add(s.Exit != 0 && !s.TimedOut, fmt.Sprintf("exit %d", s.Exit))
-	add(len(s.Denied) > 0, ui.Count(len(s.Denied), "denied call"))
-	return fmt.Sprintf("%s (%s)", strings.Join(words, ", "), ui.Length(s.Took))
+	add(len(s.Denied) > 0, text.Count(len(s.Denied), "denied call"))
+	return fmt.Sprintf("%s (%s)", strings.Join(words, ", "), text.Length(s.Took))
 }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"loopguard/internal/agent"
 	"loopguard/internal/journal"
+	"loopguard/internal/sys/text"
 )
 
 // Apart from the task, each part of a prompt is bounded, and none grows with the number of rounds.
@@ -133,7 +133,7 @@ func (f *firstPart) Write(p []byte) (int, error) {
 
 // verdict reads a review's last line. A verdict that is only quoted, as when the diff holds one, is none.
 func verdict(review string) (approved, given bool) {
-	line := strings.ToUpper(agent.LastLine(strings.TrimRight(review, "` \t\r\n")))
+	line := strings.ToUpper(text.LastLine(strings.TrimRight(review, "` \t\r\n")))
 	at := strings.LastIndex(line, "VERDICT")
 	if at < 0 {
 		return false, false

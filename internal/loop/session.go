@@ -18,9 +18,12 @@ import (
 	"loopguard/internal/marker"
 	"loopguard/internal/proc"
 	"loopguard/internal/store"
-	"loopguard/internal/ui"
+	"loopguard/internal/sys/hint"
 	"loopguard/internal/workspace"
 )
+
+// ErrUnwritable means that a run cannot be recorded in its workspace.
+var ErrUnwritable = errors.New("cannot write to the workspace")
 
 const watchEvery = 200 * time.Millisecond
 
@@ -60,18 +63,19 @@ func claim(root, id string) (*session, error) {
 	return s, nil
 }
 
+// cannotBegin says why the workspace could not be taken. A marker.BusyError or store.ErrBusy means that it is in use.
 func cannotBegin(root string, err error) error {
 	if _, busy := errors.AsType[*marker.BusyError](err); busy {
-		return &ui.Error{Code: ui.ExitBusy, Err: err, Hint: "run_loop wait follows it; try again when it has ended"}
+		return hint.Add(err, "run_loop wait follows it; try again when it has ended")
 	}
 	if errors.Is(err, store.ErrBusy) {
-		return &ui.Error{Code: ui.ExitBusy, Err: fmt.Errorf("a step of the last loop is still ending: %w", err), Hint: "try again in a few seconds"}
+		return hint.Add(fmt.Errorf("a step of the last loop is still ending: %w", err), "try again in a few seconds")
 	}
-	hint := "make it and its " + marker.Dir + " folder writable, or start run_loop in a copy that is"
+	fix := "make it and its " + marker.Dir + " folder writable, or start run_loop in a copy that is"
 	if errors.Is(err, syscall.ENOSPC) {
-		hint = "free some disk space"
+		fix = "free some disk space"
 	}
-	return ui.Usage(fmt.Errorf("cannot write to the workspace %s: %w", root, err), hint)
+	return hint.Add(fmt.Errorf("%w %s: %w", ErrUnwritable, root, err), fix)
 }
 
 func (s *session) listen() {
@@ -148,14 +152,14 @@ func (s *session) spawn(ctx context.Context, job child.Job, role call.Role, roun
 	return exit, err
 }
 
-// interrupted marks the run so and returns the exit status, if a signal has come. Otherwise it returns 0.
-func (s *session) interrupted() int {
+// interrupted marks the run so and returns the signal, if one has come. Otherwise it returns 0.
+func (s *session) interrupted() syscall.Signal {
 	cause, ok := errors.AsType[signalled](context.Cause(s.ctx))
 	if !ok {
 		return 0
 	}
 	s.run.Status, s.run.Reason, s.run.Hint = journal.Interrupted, cause.Error(), journal.ResumeHint
-	return ui.ExitSignal + int(cause.signal)
+	return cause.signal
 }
 
 // end saves the run, if one has begun, and then lets go of the workspace.

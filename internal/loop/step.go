@@ -15,7 +15,7 @@ import (
 	"loopguard/internal/child"
 	"loopguard/internal/journal"
 	"loopguard/internal/snapshot"
-	"loopguard/internal/ui"
+	"loopguard/internal/sys/text"
 )
 
 // perform makes one attempt at a step and records it. It reports whether the agent met a usage limit.
@@ -174,7 +174,7 @@ func keep(s *journal.Step, answer agent.Answer) {
 func addDenials(s *journal.Step, calls []string) {
 	const most = 5
 	for _, denied := range calls {
-		if denied = ui.Clip(denied, 200); len(s.Denied) < most && !slices.Contains(s.Denied, denied) {
+		if denied = text.Clip(denied, 200); len(s.Denied) < most && !slices.Contains(s.Denied, denied) {
 			s.Denied = append(s.Denied, denied)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"syscall"
 	"time"
 
 	"loopguard/internal/call"
@@ -13,23 +14,24 @@ import (
 )
 
 // Wrap holds the marker of root around another loop runner, which runs as the
-// worker. It returns the runner's exit status.
-func Wrap(root string, argv []string, c *config.Config) (exit int, err error) {
+// worker. It returns the runner's own status, and the signal that stopped it, if one did.
+func Wrap(root string, argv []string, c *config.Config) (status int, stopped syscall.Signal, err error) {
 	r := &journal.Run{ID: journal.NewID(), Root: root, Started: time.Now(), Options: journal.Options{Command: argv}}
 	s, err := claim(root, r.ID)
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
 	defer func() { err = errors.Join(err, s.end(), s.tellObservers(c)) }()
 	if err := s.begin(r); err != nil {
-		return 0, err
+		return 0, 0, err
 	}
-	exit, err = s.spawn(s.ctx, child.Job{Argv: argv, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}, call.Worker, 1)
-	if r.Status = journal.Done; exit != 0 || err != nil {
-		r.Status, r.Reason = journal.Failed, fmt.Sprintf("%s exited with %d", argv[0], exit)
+	job := child.Job{Argv: argv, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	status, err = s.spawn(s.ctx, job, call.Worker, 1)
+	r.Status = journal.Done
+	if status != 0 || err != nil {
+		r.Status, r.Reason = journal.Failed, fmt.Sprintf("%s exited with %d", argv[0], status)
 	}
-	if bySignal := s.interrupted(); bySignal != 0 {
-		exit, r.Hint = bySignal, ""
-	}
-	return exit, err
+	stopped = s.interrupted()
+	r.Hint = "" // there are no steps to resume
+	return status, stopped, err
 }

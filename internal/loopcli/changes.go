@@ -10,6 +10,7 @@ import (
 	"loopguard/internal/journal"
 	"loopguard/internal/loop"
 	"loopguard/internal/snapshot"
+	"loopguard/internal/sys/text"
 	"loopguard/internal/ui"
 	"loopguard/internal/workspace"
 )
@@ -55,7 +56,7 @@ func undo(flags ui.Flags, args []string) error {
 		if !workspace.Exists(filepath.Join(r.Root, file)) {
 			verb = "removed"
 		}
-		fmt.Println(verb, ui.Line(file))
+		fmt.Println(verb, text.Line(file))
 	}
 	if len(files) == 0 && err == nil {
 		fmt.Println("There is nothing to undo.")

@@ -12,6 +12,7 @@ import (
 	"loopguard/internal/config"
 	"loopguard/internal/journal"
 	"loopguard/internal/loop"
+	"loopguard/internal/sys/text"
 	"loopguard/internal/ui"
 )
 
@@ -32,7 +33,7 @@ func detach(req loop.Request, asJSON bool) error {
 		return err
 	}
 	var request bytes.Buffer
-	if err := ui.WriteJSON(&request, req); err != nil {
+	if err := text.WriteJSON(&request, req); err != nil {
 		return err
 	}
 	cmd := exec.Command(self, detachedArg)
@@ -67,12 +68,12 @@ func runDetached() error {
 		return ui.Usage(errors.New(detachedArg+" is for run_loop's own use"), "use --detach")
 	}
 	c, _ := config.Load(req.Root) // the process that started this one has reported the problems
-	r, exit, err := loop.Run(req, &c, starter{})
-	if r != nil {
-		return ui.Exit(exit)
+	ended, err := loop.Run(req, &c, starter{})
+	if ended.Run != nil {
+		return ui.Exit(exitOf(ended))
 	}
 	failure := &ui.Error{Code: ui.ExitFailed}
-	errors.As(err, &failure)
+	errors.As(withExitCode(err), &failure)
 	return ui.JSON(handshake{Code: failure.Code, Message: err.Error(), Hint: failure.Hint})
 }
 

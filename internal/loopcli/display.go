@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"loopguard/internal/journal"
+	"loopguard/internal/sys/text"
 	"loopguard/internal/ui"
 )
 
@@ -44,7 +45,7 @@ func (d *display) Began(r *journal.Run) {
 
 func (d *display) Doing(what string) { d.change(func() { d.doing = what }, "") }
 
-func (d *display) Line(text string) { d.change(nil, ui.Line(text)+"\n") }
+func (d *display) Line(line string) { d.change(nil, text.Line(line)+"\n") }
 
 func (d *display) close() { d.change(func() { d.closed = true }, "") }
 
@@ -72,9 +73,9 @@ func (d *display) liveLine() string {
 	if d.closed || d.doing == "" {
 		return ""
 	}
-	line := fmt.Sprintf("%s, %s so far", d.doing, ui.Length(time.Since(d.since).Truncate(time.Second)))
+	line := fmt.Sprintf("%s, %s so far", d.doing, text.Length(time.Since(d.since).Truncate(time.Second)))
 	if width, _, err := term.GetSize(int(d.out.Fd())); err == nil && width > 1 {
-		line = ui.Clip(line, width-1)
+		line = text.Clip(line, width-1)
 	}
 	return ui.Yellow.On(d.out, line)
 }

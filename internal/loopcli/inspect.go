@@ -15,6 +15,7 @@ import (
 	"loopguard/internal/journal"
 	"loopguard/internal/marker"
 	"loopguard/internal/store"
+	"loopguard/internal/sys/text"
 	"loopguard/internal/ui"
 )
 
@@ -115,7 +116,7 @@ func copyEscaped(w io.Writer, r io.Reader) error {
 	out := bufio.NewWriter(w)
 	for lines := bufio.NewReaderSize(r, 64<<10); ; {
 		line, err := lines.ReadSlice('\n')
-		if _, err := out.WriteString(ui.Escape(strings.Replace(string(line), "\r\n", "\n", 1))); err != nil {
+		if _, err := out.WriteString(text.Escape(strings.Replace(string(line), "\r\n", "\n", 1))); err != nil {
 			return err
 		}
 		if errors.Is(err, io.EOF) {
@@ -154,7 +155,7 @@ func list(flags ui.Flags, args []string) error {
 	}
 	for _, r := range results {
 		task, _, _ := strings.Cut(r.Task, "\n")
-		fmt.Printf("%s  %-11s  %-9s  %s\n", ui.Line(r.ID), r.Status, ui.Count(r.Rounds, "round"), ui.Clip(ui.Line(task), 60))
+		fmt.Printf("%s  %-11s  %-9s  %s\n", text.Line(r.ID), r.Status, text.Count(r.Rounds, "round"), text.Clip(text.Line(task), 60))
 	}
 	return nil
 }
@@ -172,7 +173,7 @@ func chosenRound(flags ui.Flags, args []string) (r *journal.Run, round int, err 
 	case r.Options.Command != nil:
 		err = ui.Usage(fmt.Errorf("run %s wrapped another loop runner, so it has no snapshots", r.ID), "run_loop list shows the other runs")
 	case round > r.Rounds():
-		err = ui.Usage(fmt.Errorf("run %s has no round %d", r.ID, round), "it has "+ui.Count(r.Rounds(), "round"))
+		err = ui.Usage(fmt.Errorf("run %s has no round %d", r.ID, round), "it has "+text.Count(r.Rounds(), "round"))
 	}
 	return r, round, err
 }

@@ -61,7 +61,7 @@ func Main(args []string) int {
 	if status, isKeeper := child.Keep(); isKeeper || observe.Serve() {
 		return status
 	}
-	return ui.Report(program, dispatch(ui.SpellOut(args)))
+	return ui.Report(program, withExitCode(dispatch(ui.SpellOut(args))))
 }
 
 func dispatch(args []string) error {
@@ -98,10 +98,13 @@ func wrap(argv []string) error {
 	if err != nil {
 		return err
 	}
-	c := config.LoadAndWarn(program, root)
-	exit, err := loop.Wrap(root, argv, &c)
+	c := ui.Config(program, root)
+	exit, stopped, err := loop.Wrap(root, argv, &c)
 	if err != nil {
 		return err
+	}
+	if stopped != 0 {
+		exit = ui.ExitSignal + int(stopped)
 	}
 	return ui.Exit(exit)
 }

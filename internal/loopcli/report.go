@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"loopguard/internal/journal"
+	"loopguard/internal/sys/text"
 	"loopguard/internal/ui"
 )
 
@@ -14,7 +15,7 @@ const mostFilesShown = 20
 
 func field(label, text string) string { return fmt.Sprintf("  %-9s %s\n", label, text) }
 
-func short(text string) string { return ui.Clip(ui.Line(text), 100) }
+func short(line string) string { return text.Clip(text.Line(line), 100) }
 
 // heading says what a run is made of, since any of it may have been picked for the user.
 func heading(r *journal.Run) string {
@@ -41,25 +42,25 @@ func conclude(r *journal.Run, exit int, asJSON bool) error {
 func report(r *journal.Run) string {
 	result := r.Result()
 	colour := map[journal.Status]ui.Colour{journal.Done: ui.Green, journal.Failed: ui.Red}[r.Status]
-	progress := ui.Count(result.Rounds, "round")
+	progress := text.Count(result.Rounds, "round")
 	if result.Step != "" {
 		progress = fmt.Sprintf("round %d/%d, %s", result.Rounds, r.Options.MaxRounds, result.Step)
 	}
 	if r.Options.Command != nil {
 		progress = short(strings.Join(r.Options.Command, " "))
 	}
-	text := fmt.Sprintf("%s: run %s, %s, %s\n", cmp.Or(colour, ui.Yellow).On(os.Stdout, string(r.Status)), r.ID, progress, ui.Length(r.Elapsed()))
+	out := fmt.Sprintf("%s: run %s, %s, %s\n", cmp.Or(colour, ui.Yellow).On(os.Stdout, string(r.Status)), r.ID, progress, text.Length(r.Elapsed()))
 	if r.Options.Command == nil {
-		text += changes(r) + field("cost", cost(result))
+		out += changes(r) + field("cost", cost(result))
 	}
 	label := "why"
 	for line := range strings.Lines(r.Reason) {
-		text, label = text+field(label, ui.Line(strings.TrimSpace(line))), ""
+		out, label = out+field(label, text.Line(strings.TrimSpace(line))), ""
 	}
 	if r.Hint != "" {
-		text += field("try", ui.Line(r.Hint))
+		out += field("try", text.Line(r.Hint))
 	}
-	return text
+	return out
 }
 
 func changes(r *journal.Run) string {
@@ -69,7 +70,7 @@ func changes(r *journal.Run) string {
 	if len(r.Changes) == 0 {
 		return field("changed", "nothing")
 	}
-	text := field("changed", ui.Count(len(r.Changes), "file")+" (run_loop diff shows how)")
+	text := field("changed", text.Count(len(r.Changes), "file")+" (run_loop diff shows how)")
 	for _, c := range r.Changes[:min(len(r.Changes), mostFilesShown)] {
 		note := fmt.Sprintf("+%d -%d", c.Added, c.Removed)
 		if c.Kind != "changed" {

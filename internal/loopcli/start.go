@@ -12,6 +12,7 @@ import (
 	"loopguard/internal/config"
 	"loopguard/internal/journal"
 	"loopguard/internal/loop"
+	"loopguard/internal/sys/text"
 	"loopguard/internal/ui"
 	"loopguard/internal/workspace"
 )
@@ -37,7 +38,7 @@ func start(flags ui.Flags, args []string) error {
 		}
 		req = loop.Request{Root: earlier.Root, Resume: earlier.ID, Options: withoutNone(g.over(earlier.Options))}
 	}
-	c := config.LoadAndWarn(program, req.Root)
+	c := ui.Config(program, req.Root)
 	if !g.resume {
 		if req.Options, err = g.forNewRun(&c, dir, root); err != nil {
 			return err
@@ -51,15 +52,15 @@ func start(flags ui.Flags, args []string) error {
 		return refused(earlier, g.json, detach(req, g.json))
 	}
 	display := newDisplay(g.json)
-	r, exit, err := loop.Run(req, &c, display)
+	ended, err := loop.Run(req, &c, display)
 	display.close()
-	if r == nil {
-		return refused(earlier, g.json, err)
+	if ended.Run == nil {
+		return refused(earlier, g.json, withExitCode(err))
 	}
 	if err != nil {
 		ui.Report(program, err)
 	}
-	return conclude(r, exit, g.json)
+	return conclude(ended.Run, exitOf(ended), g.json)
 }
 
 // refused gives a program that asked for JSON the run that the restart breaker has kept from going on.
@@ -99,7 +100,7 @@ func checkSurroundings(o journal.Options, c *config.Config, detached bool) error
 	}
 	for _, spec := range slices.Sorted(maps.Keys(team)) {
 		if o.MaxCost > 0 && !team[spec].ReportsCost() {
-			warn(fmt.Sprintf("--max-cost cannot count %s, which reports no cost", ui.Clip(spec, 40)))
+			warn(fmt.Sprintf("--max-cost cannot count %s, which reports no cost", text.Clip(spec, 40)))
 		}
 	}
 	return nil
@@ -135,4 +136,4 @@ func checkSandbox(detached, needsNetwork bool) error {
 	return nil
 }
 
-func warn(text string) { fmt.Fprintln(os.Stderr, program+": "+ui.Line(text)) }
+func warn(line string) { fmt.Fprintln(os.Stderr, program+": "+text.Line(line)) }

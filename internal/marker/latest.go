@@ -1,7 +1,10 @@
 package marker
 
 import (
+	"cmp"
+	"errors"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"loopguard/internal/store"
@@ -24,4 +27,35 @@ func ReadLatest(root string) Latest {
 }
 
 // Save records l as the latest run of root.
-func (l Latest) Save(root string) error { return store.Save(latestPath(root), l, 0o644) }
+func (l Latest) Save(root string) error {
+	if _, err := store.Load[Latest](latestPath(root)); errors.Is(err, store.ErrNewer) {
+		return err
+	}
+	return store.Save(latestPath(root), l, 0o644)
+}
+
+// Sighting is when the hook first saw something that may carry no time of its own.
+type Sighting struct {
+	V    store.Version `json:"v"`
+	What string        `json:"what"`
+	Time time.Time     `json:"time"`
+}
+
+// Sightings holds, for each workspace, the last loop that run_loop did not start, and that so left no Latest.
+var Sightings = store.Records[Sighting]{Folder: "sightings", Keep: 256}
+
+// NoteSighting records such a loop, unless it has been seen before.
+func (m Marker) NoteSighting(now time.Time) error {
+	what := strconv.Itoa(m.PID) + " " + m.Lstart
+	if seen, _ := Sightings.Get(m.Root); seen.What == what {
+		return nil
+	}
+	return Sightings.Put(m.Root, Sighting{What: what, Time: cmp.Or(m.Started, now)})
+}
+
+// StartedSince reports whether any loop has started in root since a time.
+func StartedSince(root string, since time.Time) bool {
+	stale, _ := Read(root)
+	seen, _ := Sightings.Get(root)
+	return ReadLatest(root).Started.After(since) || stale.Started.After(since) || seen.Time.After(since)
+}

@@ -17,7 +17,7 @@ import (
 	"loopguard/internal/call"
 	"loopguard/internal/child"
 	"loopguard/internal/config"
-	"loopguard/internal/ui"
+	"loopguard/internal/sys/text"
 )
 
 const (
@@ -51,7 +51,7 @@ func Send[T any](observers []config.Observer, event config.Event, payload T) err
 		return err
 	}
 	// The process that reads this is ours, and reads it all before it runs anything.
-	return errors.Join(ui.WriteJSON(stdin, payload), stdin.Close(), cmd.Process.Release())
+	return errors.Join(text.WriteJSON(stdin, payload), stdin.Close(), cmd.Process.Release())
 }
 
 // Serve runs the observers if this process was started by Send, and reports whether it was.

@@ -13,19 +13,19 @@ type record struct {
 	Until time.Time     `json:"until"`
 }
 
-var shelf = store.Shelf[record]{Name: "pauses", Keep: 256}
+var records = store.Records[record]{Folder: "pauses", Keep: 256}
 
 // Set pauses the guard in root until the given time.
 func Set(root string, until time.Time) error {
-	return shelf.Put(root, record{Root: root, Until: until})
+	return records.Put(root, record{Root: root, Until: until})
 }
 
 // Clear ends a pause.
-func Clear(root string) error { return shelf.Delete(root) }
+func Clear(root string) error { return records.Delete(root) }
 
 // Until reports whether root is paused, and until when.
 func Until(root string) (time.Time, bool) {
-	r, _ := shelf.Get(root)
+	r, _ := records.Get(root)
 	if time.Now().Before(r.Until) {
 		return r.Until, true
 	}

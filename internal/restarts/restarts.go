@@ -3,12 +3,16 @@
 package restarts
 
 import (
+	"errors"
 	"slices"
 	"time"
 
 	"loopguard/internal/config"
 	"loopguard/internal/store"
 )
+
+// ErrOpen means that a boot is refused.
+var ErrOpen = errors.New("the restart breaker is open")
 
 // Limit is how many boots in how long open the breaker. A Max of 0 never opens it.
 type Limit struct {
@@ -32,7 +36,7 @@ type Record struct {
 
 const keptBoots = 100
 
-var shelf = store.Shelf[Record]{Name: "restarts", Keep: 256}
+var records = store.Records[Record]{Folder: "restarts", Keep: 256}
 
 // Recent counts the boots within the window.
 func (r Record) Recent(l Limit, now time.Time) int {
@@ -50,7 +54,7 @@ func (r *Record) add(name string, l Limit, now time.Time) {
 
 // Boot records a boot of name.
 func Boot(name string, l Limit, now time.Time) (after Record, err error) {
-	err = shelf.Update(name, func(r *Record) {
+	err = records.Update(name, func(r *Record) {
 		r.add(name, l, now)
 		after = *r
 	})
@@ -60,7 +64,7 @@ func Boot(name string, l Limit, now time.Time) (after Record, err error) {
 // Resume records the boot of a run that has finished so many steps. Boots that
 // get nowhere open the breaker however slowly they come.
 func Resume(id string, finished int, l Limit, now time.Time) (after Record, err error) {
-	err = shelf.Update(id, func(r *Record) {
+	err = records.Update(id, func(r *Record) {
 		if r.add(id, l, now); r.Progress != finished {
 			r.Progress, r.Stalled = finished, 0
 		}
@@ -73,12 +77,12 @@ func Resume(id string, finished int, l Limit, now time.Time) (after Record, err 
 
 // Get returns what is on record for name, and records nothing.
 func Get(name string) Record {
-	r, _ := shelf.Get(name)
+	r, _ := records.Get(name)
 	return r
 }
 
 // All lists every name's record.
-func All() []Record { return shelf.All() }
+func All() []Record { return records.All() }
 
 // Clear forgets name's boots.
-func Clear(name string) error { return shelf.Delete(name) }
+func Clear(name string) error { return records.Delete(name) }

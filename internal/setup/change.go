@@ -43,8 +43,8 @@ type madeFolder struct {
 }
 
 var (
-	receipts    = store.Shelf[receipt]{Name: "installs"}
-	madeFolders = store.Shelf[madeFolder]{Name: "folders"}
+	receipts    = store.Records[receipt]{Folder: "installs"}
+	madeFolders = store.Records[madeFolder]{Folder: "folders"}
 )
 
 // Change is one file's part in an install or an uninstall.

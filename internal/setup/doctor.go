@@ -19,7 +19,7 @@ import (
 	"loopguard/internal/marker"
 	"loopguard/internal/pause"
 	"loopguard/internal/store"
-	"loopguard/internal/ui"
+	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace"
 )
 
@@ -158,7 +158,7 @@ func (d *doctor) try(p place, name string, e entry) {
 	case !onPath(e.program) && e.program == "loopguard":
 		d.add(Broken, p.Name, name+": loopguard is not on PATH, so every call passes", "put its folder on PATH, or use loopguard install --user")
 	default:
-		d.add(Broken, p.Name, fmt.Sprintf("%s: %s did not deny a sample edit (%s)", name, e.program, cmp.Or(ui.Clip(strings.TrimSpace(reply), 200), fmt.Sprint(cmp.Or(err, errNoReply)))),
+		d.add(Broken, p.Name, fmt.Sprintf("%s: %s did not deny a sample edit (%s)", name, e.program, cmp.Or(text.Clip(strings.TrimSpace(reply), 200), fmt.Sprint(cmp.Or(err, errNoReply)))),
 			"run loopguard install --host "+p.Name+" again, with --user if that is how it was installed")
 	}
 }

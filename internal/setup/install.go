@@ -11,7 +11,7 @@ import (
 
 	"loopguard/internal/host"
 	"loopguard/internal/store"
-	"loopguard/internal/ui"
+	"loopguard/internal/sys/hint"
 )
 
 // Request is what install or uninstall was asked to do.
@@ -87,7 +87,7 @@ func (r Request) each(plan func(target) ([]Change, error), targets func(place) [
 		for _, c := range changes {
 			if !r.DryRun {
 				if err = c.apply(); err != nil {
-					err = ui.Failed(err, writeHint(err))
+					err = hint.Add(err, writeHint(err))
 					break
 				}
 			}
@@ -111,11 +111,11 @@ func (r Request) planAll(plan func(target) ([]Change, error), targets []target) 
 	for _, t := range targets {
 		changes, err := plan(t)
 		if err != nil {
-			hint := "put that right, and run this again"
+			fix := "put that right, and run this again"
 			if errors.Is(err, errTaken) {
-				hint = "loopguard install --replace backs it up and takes its place; uninstall brings it back"
+				fix = "loopguard install --replace backs it up and takes its place; uninstall brings it back"
 			}
-			return nil, ui.Failed(fmt.Errorf("%s was left alone: %w", Short(r.Root, t.path), err), hint)
+			return nil, hint.Add(fmt.Errorf("%s was left alone: %w", Short(r.Root, t.path), err), fix)
 		}
 		all = append(all, changes...)
 	}

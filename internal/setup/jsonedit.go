@@ -11,7 +11,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"loopguard/internal/store"
-	"loopguard/internal/ui"
+	"loopguard/internal/sys/text"
 )
 
 // jsonDoc edits JSON, with or without comments and trailing commas, by splicing
@@ -173,8 +173,8 @@ func (d *jsonDoc) remove(path ...string) {
 	d.set(text)
 }
 
-func quote(text string) string {
+func quote(value string) string {
 	var b strings.Builder
-	_ = ui.WriteJSON(&b, text) // a string always encodes
+	_ = text.WriteJSON(&b, value) // a string always encodes
 	return strings.TrimSpace(b.String())
 }

@@ -5,12 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+
+	"github.com/tidwall/gjson"
+
+	"loopguard/internal/sys/hint"
 )
 
 const maxRecord = 64 << 20
 
-// ErrDamaged means that a record cannot be understood.
-var ErrDamaged = errors.New("damaged")
+// Errors for records that are there but are not read. A newer one must be left as it is.
+var (
+	ErrDamaged = errors.New("damaged")
+	ErrNewer   = errors.New("a later loopguard wrote it, and this one is older than it; it is left alone")
+)
 
 // Version is the "v" field of every stored record. It is written as 1, and a
 // record with any other value is refused rather than misread.
@@ -22,10 +29,13 @@ func (Version) MarshalJSON() ([]byte, error) { return []byte("1"), nil }
 // UnmarshalJSON refuses a version that this build does not know.
 func (*Version) UnmarshalJSON(data []byte) error {
 	if string(data) != "1" {
-		return fmt.Errorf("format version %s is not known to this build", data)
+		return fmt.Errorf("there is no format version %s", data)
 	}
 	return nil
 }
+
+// IsNewer reports whether a record has a later version, whatever the shape of the rest.
+func IsNewer(record []byte) bool { return gjson.GetBytes(record, "v").Num > 1 }
 
 // Load reads the JSON record at path.
 func Load[T any](path string) (T, error) {
@@ -33,6 +43,9 @@ func Load[T any](path string) (T, error) {
 	data, err := ReadFile(path, maxRecord)
 	if err != nil {
 		return none, err
+	}
+	if IsNewer(data) {
+		return none, hint.Add(fmt.Errorf("%s: %w", path, ErrNewer), "upgrade loopguard")
 	}
 	if err := json.Unmarshal(data, &record); err != nil {
 		return none, fmt.Errorf("%s is %w: %w", path, ErrDamaged, err)

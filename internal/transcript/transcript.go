@@ -17,8 +17,9 @@ const (
 	// Window is how far back from the end a transcript is read.
 	Window = 1 << 20
 	chunk  = 16 << 10
-	// Searching a short file for the skill's name is quicker than parsing even its last glance bytes.
-	short, glance = 8 * chunk, 4 << 10
+	// Searching a short file for the skill's name is quicker than parsing even its very end.
+	shortFile = 8 * chunk
+	veryEnd   = 4 << 10
 	// rareEnd is the end of the skill's name. A search is quickest when its first letter is rare.
 	rareEnd = "x-loop"
 )
@@ -47,8 +48,8 @@ func Latest(path string, read Reader, ifInvoked bool) (Found, bool) {
 	t := tail{file: f, size: info.Size(), buf: make([]byte, chunk)}
 	var found Found
 	ok := false
-	if t.size > short { // a message at the very end saves the search
-		found, ok = t.last(glance, nil, read)
+	if t.size > shortFile { // a message at the very end saves the search
+		found, ok = t.last(veryEnd, nil, read)
 	}
 	if !ok && (!ifInvoked || t.invoked(read)) {
 		found, ok = t.last(Window, nil, read)

@@ -3,12 +3,15 @@
 package ui
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strconv"
+
+	"loopguard/internal/config"
+	"loopguard/internal/sys/hint"
+	"loopguard/internal/sys/text"
 )
 
 // The exit codes that the commands share.
@@ -59,20 +62,22 @@ func Report(program string, err error) int {
 	known := &Error{Code: ExitFailed, Err: err}
 	errors.As(err, &known)
 	if known.Err != nil {
-		fmt.Fprintf(os.Stderr, "%s: %s\n", program, Escape(err.Error()))
+		fmt.Fprintf(os.Stderr, "%s: %s\n", program, text.Escape(err.Error()))
 	}
-	if known.Hint != "" {
-		fmt.Fprintf(os.Stderr, "  fix: %s\n", Escape(known.Hint))
+	if fix := cmp.Or(hint.Of(err), known.Hint); fix != "" {
+		fmt.Fprintf(os.Stderr, "  fix: %s\n", text.Escape(fix))
 	}
 	return known.Code
 }
 
 // JSON prints value on stdout as one line.
-func JSON[T any](value T) error { return WriteJSON(os.Stdout, value) }
+func JSON[T any](value T) error { return text.WriteJSON(os.Stdout, value) }
 
-// WriteJSON writes value to w as one line, leaving <, > and & readable.
-func WriteJSON[T any](w io.Writer, value T) error {
-	enc := json.NewEncoder(w)
-	enc.SetEscapeHTML(false)
-	return enc.Encode(value)
+// Config is the settings of the workspace root. Their problems are reported on stderr.
+func Config(program, root string) config.Config {
+	c, problems := config.Load(root)
+	for _, problem := range problems {
+		fmt.Fprintln(os.Stderr, program+": "+text.Line(problem.String()))
+	}
+	return c
 }

@@ -37,7 +37,7 @@ func TestE1E5ThirdDenialInAConversation(t *testing.T) {
 	}
 	w.Hook(kit.Prompt("try again"))
 	twoDenials(w)
-	for _, path := range w.Files("~/.local/state/loopguard/denials")[1:] {
+	for _, path := range w.Files("~/.local/state/loopguard/sessions")[1:] {
 		w.Write(path, regexp.MustCompile(`"last":"\d+`).ReplaceAllString(w.Read(path), `"last":"2001`))
 	}
 	twoDenials(w)

@@ -92,10 +92,11 @@ func TestDamagedJournal(t *testing.T) {
 	w := world(t)
 	id := resultOf(w, task(w, changes, "--json").Want(0)).ID
 	file := ".mam/runs/" + id + "/run.json"
-	for _, text := range []string{w.Read(file)[:80], "{}", strings.Replace(w.Read(file), `"v":1`, `"v":9`, 1)} {
+	later := strings.Replace(w.Read(file), `"v":1`, `"v":9`, 1)
+	for text, cause := range map[string]string{w.Read(file)[:80]: "is damaged", "{}": "is damaged", later: "older than it"} {
 		w.Write(file, text)
-		w.Run("run_loop", "--resume").Want(2, "is damaged", "fix:")
-		w.Run("run_loop", "list").Want(0, "is damaged")
+		w.Run("run_loop", "--resume").Want(2, cause, "fix:")
+		w.Run("run_loop", "list").Want(0, cause)
 	}
 	task(w, changes).Want(0)
 }

@@ -1,7 +1,10 @@
-package ui
+// Package text makes text fit to be shown or stored: escaped, clipped and counted.
+package text
 
 import (
+	"encoding/json"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"time"
@@ -37,9 +40,11 @@ func Line(text string) string { return strings.ReplaceAll(Escape(text), "\n", `\
 func Clip(text string, limit int) string {
 	count, cut := 0, 0
 	for i := range text {
-		if count++; count == limit {
+		count++
+		if count == limit {
 			cut = i
-		} else if count > limit {
+		}
+		if count > limit {
 			return text[:cut] + "…"
 		}
 	}
@@ -61,4 +66,17 @@ func Length(d time.Duration) string {
 	}
 	text := strings.Replace(d.Round(time.Second).String(), "m0s", "m", 1)
 	return strings.Replace(text, "h0m", "h", 1)
+}
+
+// LastLine is the last line of text that holds anything.
+func LastLine(text string) string {
+	text = strings.TrimSpace(text)
+	return strings.TrimSpace(text[strings.LastIndexByte(text, '\n')+1:])
+}
+
+// WriteJSON writes value to w as one line, leaving <, > and & readable.
+func WriteJSON[T any](w io.Writer, value T) error {
+	enc := json.NewEncoder(w)
+	enc.SetEscapeHTML(false)
+	return enc.Encode(value)
 }

@@ -11,17 +11,18 @@ import (
 	"loopguard/internal/proc"
 )
 
-// These facts say what the agent runs in.
+// system answers what the agent runs in.
+type system struct{ ancestors []proc.Described }
 
-func (f *facts) Ancestors() []proc.Described {
-	if f.ancestors == nil {
-		f.ancestors = proc.Ancestors()
+func (s *system) Ancestors() []proc.Described {
+	if s.ancestors == nil {
+		s.ancestors = proc.Ancestors()
 		// The shell that runs the hook line is gone by the time that the command runs.
-		for len(f.ancestors) > 1 && runsHookLine(f.ancestors[0]) {
-			f.ancestors = f.ancestors[1:]
+		for len(s.ancestors) > 1 && runsHookLine(s.ancestors[0]) {
+			s.ancestors = s.ancestors[1:]
 		}
 	}
-	return f.ancestors
+	return s.ancestors
 }
 
 func runsHookLine(p proc.Described) bool {
@@ -29,15 +30,15 @@ func runsHookLine(p proc.Described) bool {
 		strings.Contains(p.CommandLine, "c ") && strings.Contains(p.CommandLine, "loopguard")
 }
 
-func (f *facts) AllProcesses() []proc.Described {
+func (s *system) AllProcesses() []proc.Described {
 	return slices.DeleteFunc(proc.All(), func(p proc.Described) bool { return p.PID == os.Getpid() })
 }
 
-func (f *facts) UID(user string) (int, bool) { return proc.UID(user) }
+func (s *system) UID(user string) (int, bool) { return proc.UID(user) }
 
-func (f *facts) OwnServices() []call.Service { return proc.OwnServices() }
+func (s *system) OwnServices() []call.Service { return proc.OwnServices() }
 
-func (f *facts) Gateway() guard.Gateway {
+func (s *system) Gateway() guard.Gateway {
 	g := guard.Gateway{Inside: os.Getenv("_HERMES_GATEWAY") == "1"}
 	if home := filepath.Clean(os.Getenv("HERMES_HOME")); filepath.Base(filepath.Dir(home)) == "profiles" {
 		g.Profile = filepath.Base(home)

@@ -1,0 +1,52 @@
+package call
+
+import "strings"
+
+// Choice is how a request for approval was closed.
+type Choice string
+
+// The first three approve.
+const (
+	Once     Choice = "once"
+	Session  Choice = "session"
+	Always   Choice = "always"
+	Refused  Choice = "deny"
+	TimedOut Choice = "timeout"
+)
+
+// Approves reports whether the call may run.
+func (c Choice) Approves() bool { return c == Once || c == Session || c == Always }
+
+// Answer is a person's reply to a request. An empty ID means the only one that is open.
+type Answer struct {
+	ID     string
+	Choice Choice
+}
+
+// ParseAnswer reads a chat message that is, as a whole, an answer. The analyser
+// uses it too, so that what an agent may not send is just what would count.
+func ParseAnswer(message string) (Answer, bool) {
+	const longest = 100
+	if len(message) > longest {
+		return Answer{}, false
+	}
+	words := strings.Fields(strings.Trim(message, "` \t\r\n"))
+	if len(words) < 2 || !strings.EqualFold(words[0], "loopguard") || words[1] != "approve" && words[1] != "deny" {
+		return Answer{}, false
+	}
+	answer := Answer{Choice: Once}
+	if words[1] == "deny" {
+		answer.Choice = Refused
+	}
+	for _, word := range words[2:] {
+		switch {
+		case answer.Choice == Once && (word == "--session" || word == "--always"):
+			answer.Choice = Choice(word[2:])
+		case answer.ID == "" && !strings.HasPrefix(word, "-"):
+			answer.ID = word
+		default:
+			return Answer{}, false
+		}
+	}
+	return answer, true
+}

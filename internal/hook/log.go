@@ -1,0 +1,76 @@
+package hook
+
+import (
+	"cmp"
+	"strings"
+
+	"loopguard/internal/approval"
+	"loopguard/internal/audit"
+	"loopguard/internal/call"
+	"loopguard/internal/hook/session"
+	"loopguard/internal/patch"
+	"loopguard/internal/redact"
+	"loopguard/internal/store"
+)
+
+// This is the pipeline's audit stage.
+
+// auditRecord holds no file contents: no code, and no text that a command would write.
+func (p *pipeline) auditRecord(effects *call.Effects, v call.Verdict, o approval.Outcome) audit.Record {
+	r := p.record(cmp.Or(audit.Verdict(o.Decision), audit.Approved))
+	r.Rule, r.Command, r.Detail = v.Rule, p.subject(), o.Detail()
+	switch kind := p.call.Actions[0].Kind; {
+	case kind == call.Python:
+		r.Command = strings.Join(effects.Describe(), "; ")
+	case kind == call.Shell && len(effects.Writes) > 0:
+		r.Command = redact.Contents(r.Command)
+	}
+	if !strings.Contains(r.Command, v.File) {
+		r.Detail = v.File
+	}
+	return r
+}
+
+func (p *pipeline) record(verdict audit.Verdict) audit.Record {
+	return audit.Record{
+		Verdict: verdict, Host: p.host.Name, Tool: p.call.Tool,
+		Conversation: p.place.conversation(), Workspace: p.place.root(),
+	}
+}
+
+// subject is the call in words: its command or code, or the files that it edits.
+func (p *pipeline) subject() string {
+	var parts []string
+	for _, action := range p.call.Actions {
+		switch action.Kind {
+		case call.Edit:
+			parts = append(parts, strings.TrimSpace("edit "+action.Text))
+		case call.Patch:
+			parts = append(parts, "edit "+strings.Join(patch.Paths(action.Text), " "))
+		default:
+			parts = append(parts, strings.TrimSpace(action.Text+" "+action.Script))
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+// reportConfig says what the config files lack. Few hosts show stderr, so a file that
+// is dropped, with its rules, is also logged: once in each conversation.
+func (p *pipeline) reportConfig() {
+	var dropped []string
+	for _, problem := range p.settings.problems {
+		p.reply.warn(problem.String())
+		if problem.Fatal {
+			dropped = append(dropped, problem.String())
+		}
+	}
+	if len(dropped) == 0 {
+		return
+	}
+	record := p.record(audit.FailOpen)
+	record.Rule, record.Detail = "config.dropped", strings.Join(dropped, "; ")
+	if digest := store.Digest(record.Detail); session.Load(record.Conversation).Logged != digest {
+		p.warnIf(audit.Add(record), "the config's problem")
+		p.remember("the config's problem", func(r *session.Record) { r.Logged = digest })
+	}
+}

@@ -1,0 +1,109 @@
+package hook
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"loopguard/internal/call"
+	"loopguard/internal/guard"
+	"loopguard/internal/store"
+	"loopguard/internal/workspace"
+)
+
+// place answers where a call is made. Like the other facts, it looks each thing
+// up when it is first asked for, so a call with no effects touches no file.
+type place struct {
+	call *call.Call
+
+	workspaces []string
+	caller     *guard.Caller
+	// Each guard asks about the same write in turn, and most calls have just one.
+	lastWrite  call.Write
+	lastTarget string
+}
+
+// dir is where the call's relative paths start.
+func (p *place) dir() string {
+	if filepath.IsAbs(p.call.Dir) {
+		return p.call.Dir
+	}
+	base, _ := os.Getwd() // without one, relative paths start at the root and lie in no workspace
+	if len(p.call.Workspaces) > 0 {
+		base = workspace.Join(base, p.call.Workspaces[0])
+	}
+	return workspace.Join(base, p.call.Dir)
+}
+
+// isStated reports whether the payload says where the agent works.
+func (p *place) isStated() bool { return len(p.call.Workspaces) > 0 || p.call.Dir != "" }
+
+func (p *place) root() string { return p.roots()[0] }
+
+// roots lists the workspaces of the payload.
+func (p *place) roots() []string {
+	if p.workspaces != nil {
+		return p.workspaces
+	}
+	for _, dir := range p.call.Workspaces {
+		p.workspaces = append(p.workspaces, workspace.Root(workspace.Join(p.dir(), dir)))
+	}
+	if actions := p.call.Actions; !p.isStated() && len(actions) > 0 && filepath.IsAbs(actions[0].Dir) {
+		if root, ok := workspace.GitRoot(workspace.Resolve(actions[0].Dir)); ok {
+			p.workspaces = []string{root}
+		}
+	}
+	if p.workspaces == nil {
+		p.workspaces = []string{workspace.Root(p.dir())}
+	}
+	return p.workspaces
+}
+
+func (p *place) holds(path string) bool {
+	path = workspace.Resolve(path)
+	return slices.ContainsFunc(p.roots(), func(root string) bool { return workspace.Contains(root, path) })
+}
+
+// conversation is the key under which messages, denials and grants are kept.
+func (p *place) conversation() string {
+	if key := cmp.Or(call.Getenv(call.EnvRun), p.call.Session, p.call.Transcript); key != "" {
+		return key
+	}
+	return p.root()
+}
+
+func role() call.Role { return call.Role(call.Getenv(call.EnvRole)) }
+
+func inLoop() bool { return call.Getenv(call.EnvRun) != "" }
+
+func (p *place) Caller() guard.Caller {
+	if p.caller != nil {
+		return *p.caller
+	}
+	c := guard.Caller{Run: call.Getenv(call.EnvRun), Role: role(), Roots: p.roots()}
+	c.Temp = workspace.Resolve(os.TempDir())
+	if home := store.Home(); home != "" {
+		c.Home = workspace.Resolve(home)
+	}
+	for _, dir := range p.call.OwnDirs {
+		if filepath.IsAbs(dir) {
+			dir = workspace.Resolve(dir)
+		}
+		c.OwnDirs = append(c.OwnDirs, dir)
+	}
+	p.caller = &c
+	return c
+}
+
+func (p *place) Resolve(w call.Write) string {
+	key := call.Write{Path: w.Path, Entry: w.Entry}
+	switch {
+	case key == p.lastWrite:
+	case w.Entry:
+		p.lastWrite, p.lastTarget = key, workspace.ResolveEntry(w.Path)
+	default:
+		p.lastWrite, p.lastTarget = key, workspace.Resolve(w.Path)
+	}
+	return p.lastTarget
+}

@@ -1,0 +1,102 @@
+package hook
+
+import (
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"loopguard/internal/audit"
+	"loopguard/internal/call"
+	"loopguard/internal/host"
+	"loopguard/internal/sys/text"
+)
+
+// timeLimit bounds the hook's own work. A wait for a person or a guardian is added to it.
+const timeLimit = 2 * time.Second
+
+const logWait = 200 * time.Millisecond
+
+// Process is the hook's contact with its host.
+type Process struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Exit ends the process. It is called only when the time limit finds the pipeline stuck.
+	Exit func(code int)
+}
+
+// reply holds the best reply known so far, so that one can be given at any moment, exactly once.
+type reply struct {
+	process Process
+	timer   *time.Timer
+
+	mu        sync.Mutex
+	host      *host.Host
+	call      call.Call
+	verdict   call.Verdict
+	addressed bool
+	sent      bool
+	exit      int
+}
+
+func newReply(p Process, h *host.Host) *reply {
+	r := &reply{process: p, host: h}
+	r.timer = time.AfterFunc(timeLimit, func() {
+		r.failOpen(fmt.Errorf("no verdict within %s", timeLimit))
+		p.Exit(r.send())
+	})
+	return r
+}
+
+func (r *reply) address(h *host.Host, c call.Call) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.host, r.call, r.addressed = h, c, true
+}
+
+func (r *reply) set(decision call.Decision, reason string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.verdict = call.Verdict{Decision: decision, Reason: reason}
+}
+
+// send writes the reply unless it is out already, and returns its exit status.
+func (r *reply) send() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.sent {
+		encoded := r.host.Encode(r.call, r.verdict)
+		r.sent, r.exit = true, encoded.Exit
+		write(r.process.Stdout, encoded.Stdout)
+		write(r.process.Stderr, encoded.Stderr)
+	}
+	return r.exit
+}
+
+// failOpen says why a call was not fully judged, on stderr and in the log.
+func (r *reply) failOpen(err error) {
+	r.warn("not fully checked: " + err.Error())
+	r.mu.Lock()
+	record := audit.Record{Verdict: audit.FailOpen, Detail: err.Error()}
+	if r.addressed {
+		record.Host, record.Tool, record.Conversation = r.host.Name, r.call.Tool, r.call.Session
+	}
+	r.mu.Unlock()
+	// The disk may be the very thing that is stuck. A failure goes unsaid: stderr has had its one line.
+	logged := make(chan error, 1)
+	go func() { logged <- audit.Add(record) }()
+	select {
+	case <-logged:
+	case <-time.After(logWait):
+	}
+}
+
+func (r *reply) warn(message string) {
+	write(r.process.Stderr, "loopguard: "+text.Clip(text.Line(message), 500)+"\n")
+}
+
+func write(w io.Writer, s string) {
+	if s != "" {
+		_, _ = io.WriteString(w, s) // a host that has closed the pipe wants no reply
+	}
+}

@@ -1,0 +1,42 @@
+package session
+
+import (
+	"errors"
+
+	"loopguard/internal/marker"
+	"loopguard/internal/store"
+)
+
+// Format version 1 kept a conversation in three folders. What is there is read until the record is first written.
+
+type tally struct {
+	Conversation string `json:"conversation"`
+	Denials
+}
+
+var (
+	oldMessages = store.Records[Signal]{Folder: "messages"}
+	oldTallies  = store.Records[tally]{Folder: "denials"}
+)
+
+func loadVersion1(conversation string) Record {
+	message, _ := oldMessages.Get(conversation)
+	seen, _ := marker.Sightings.Get("message " + conversation)
+	t, _ := oldTallies.Get(conversation)
+	return Record{Conversation: conversation, Message: message, Seen: seen, Denials: t.Denials}
+}
+
+func deleteVersion1(conversation string) error {
+	seen := "message " + conversation
+	return errors.Join(oldMessages.Delete(conversation), oldTallies.Delete(conversation), marker.Sightings.Delete(seen))
+}
+
+func allVersion1() (all []Record) {
+	for _, message := range oldMessages.All() {
+		all = append(all, Record{Message: message})
+	}
+	for _, t := range oldTallies.All() {
+		all = append(all, Record{Conversation: t.Conversation, Denials: t.Denials})
+	}
+	return all
+}

@@ -1,0 +1,44 @@
+package loopcli
+
+import (
+	"errors"
+
+	"loopguard/internal/agent"
+	"loopguard/internal/journal"
+	"loopguard/internal/loop"
+	"loopguard/internal/marker"
+	"loopguard/internal/restarts"
+	"loopguard/internal/store"
+	"loopguard/internal/sys/hint"
+	"loopguard/internal/ui"
+)
+
+// exitOf is the exit code for a session that has ended.
+func exitOf(ended loop.Ended) int {
+	switch {
+	case ended.Signal != 0:
+		return ui.ExitSignal + int(ended.Signal)
+	case ended.Run.Status != journal.Done:
+		return ui.ExitFailed
+	}
+	return 0
+}
+
+// withExitCode gives the errors of the packages below the codes that the manual promises.
+func withExitCode(err error) error {
+	if _, decided := errors.AsType[*ui.Error](err); decided || err == nil {
+		return err
+	}
+	_, isBusy := errors.AsType[*marker.BusyError](err)
+	_, isBadAgent := errors.AsType[*agent.SpecError](err)
+	code := ui.ExitFailed
+	switch {
+	case isBusy || errors.Is(err, store.ErrBusy):
+		code = ui.ExitBusy
+	case isBadAgent || errors.Is(err, loop.ErrUnwritable):
+		code = ui.ExitUsage
+	case errors.Is(err, restarts.ErrOpen):
+		code = ui.ExitBreaker
+	}
+	return &ui.Error{Code: code, Err: err, Hint: hint.Of(err)}
+}
