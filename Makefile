@@ -3,6 +3,7 @@ COMMIT := $(shell git describe --always --abbrev=12 --dirty --exclude='*' 2>/dev
 BUILD := go build -trimpath -buildvcs=false -ldflags '-s -w -X loopguard/internal/ui.commit=$(COMMIT)'
 TAGS := hosts,bench
 export CGO_ENABLED := 0
+BASE ?= 50b5125
 HOSTS ?= claude codex gemini copilot qwen opencode
 HOSTS_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/loopguard/hosts
 
@@ -39,8 +40,9 @@ lint:
 	golangci-lint run --build-tags $(TAGS)
 	shellcheck .ci/run scripts/*.sh skills/*/scripts/*.sh
 
+# Each hook row is also timed for a build of the commit BASE, in the same run.
 bench:
-	go test -tags bench -count=1 -timeout 30m -v ./test/bench
+	go test -tags bench -count=1 -timeout 30m -v ./test/bench -base "$(BASE)"
 
 install: build
 	mkdir -p "$(DESTDIR)$(PREFIX)/bin"

@@ -13,30 +13,48 @@ import (
 	"loopguard/test/kit"
 )
 
-const passTarget, denialTarget = 1.6, 2.0
+const (
+	passTarget   = 1.6
+	denialTarget = 2.0
+	baseTarget   = 1.05
+)
 
-// hook checks that the payload gets the verdict that the row claims to time.
-func hook(name string, w *kit.World, payload func() string, denied bool) *subject {
-	w.Hook(payload()).Is(denied)
-	s := &subject{name: "pass: " + name, target: passTarget, w: w, stdin: payload,
-		argv: []string{filepath.Join(kit.Bin, "loopguard"), "hook", "--host", "claude"}}
+// builds are the two loopguard binaries that are compared. base is "" when there is none.
+type builds struct{ tree, base string }
+
+// The builds share a workspace, but each has a state folder of its own in the world's home.
+const (
+	treeState = "~/.local/state"
+	baseState = "~/.local/based"
+)
+
+func (b builds) hook(name string, w *kit.World, payload func() string, denied bool) *subject {
+	s := hookOf(b.tree, w.With("XDG_STATE_HOME="+w.Path(treeState)), payload, denied)
+	if b.base != "" {
+		s.base = hookOf(b.base, w.With("XDG_STATE_HOME="+w.Path(baseState)), payload, denied)
+	}
+	s.name, s.target = "pass: "+name, passTarget
 	if denied {
 		s.name, s.target = "denial: "+name, denialTarget
 	}
 	return s
 }
 
+// hookOf checks that the payload gets the verdict that the row claims to time.
+func hookOf(binary string, w *kit.World, payload func() string, denied bool) *subject {
+	argv := []string{binary, "hook", "--host", "claude"}
+	w.Feed(w.Fill(payload())).Run(binary, argv[1:]...).Want(0).Reply().Is(denied)
+	return &subject{w: w, argv: argv, stdin: payload}
+}
+
 // withTranscript makes a world whose transcript is one turn, followed by size bytes of tool results.
 func withTranscript(t *testing.T, size int) *kit.World {
 	w := kit.New(t)
-	result := `{"type":"user","message":{"role":"user","content":[{"type":"tool_result","content":"` + strings.Repeat("some output ", 160) + "\"}]}}\n"
-	w.Write(kit.TranscriptFile, w.Fixture("transcripts/claude/mentioned.jsonl")+strings.Repeat(result, size/len(result)))
+	result := `{"type":"user","message":{"role":"user","content":[{"type":"tool_result","content":"` +
+		strings.Repeat("some output ", 160) + "\"}]}}\n"
+	turn := w.Fixture("transcripts/claude/mentioned.jsonl")
+	w.Write(kit.TranscriptFile, turn+strings.Repeat(result, size/len(result)))
 	return w
-}
-
-// installed replaces the binaries by copies, as make build and make install leave them.
-func installed(w *kit.World) {
-	w.Run("sh", "-c", `cd "$1" && for f in empty loopguard; do cp $f $f.new && mv $f.new $f; done`, "sh", kit.Bin).Want(0)
 }
 
 // withHistory is a world with a live loop, a thousand past runs and a long audit log.
@@ -45,7 +63,9 @@ func withHistory(t *testing.T) *kit.World {
 	for n := range 1000 {
 		w.Write(fmt.Sprintf(".mam/runs/%d/run.json", n), "{}")
 	}
-	w.Write("~/.local/state/loopguard/audit.jsonl", strings.Repeat("{}\n", 500_000))
+	for _, state := range []string{treeState, baseState} {
+		w.Write(state+"/loopguard/audit.jsonl", strings.Repeat("{}\n", 500_000))
+	}
 	w.StartLoop()
 	return w
 }
@@ -56,9 +76,11 @@ const pythonHook = `python3 -c 'import json, sys; json.load(sys.stdin)["tool_nam
 func TestHook(t *testing.T) {
 	quiet, looping := withTranscript(t, 0), kit.New(t)
 	looping.StartLoop()
-	installed(quiet)
+	hook := builds{tree: buildTree(t), base: buildBase(t)}.hook
+	emptyProgram := installed(t, filepath.Join(kit.Bin, "empty"))
 	newTurn := withTranscript(t, 50<<20)
-	newTurn.Write(kit.TranscriptFile, newTurn.Read(kit.TranscriptFile)+`{"type":"user","message":{"role":"user","content":"Go on."}}`+"\n")
+	const message = `{"type":"user","message":{"role":"user","content":"Go on."}}` + "\n"
+	newTurn.Write(kit.TranscriptFile, newTurn.Read(kit.TranscriptFile)+message)
 	read := func() string { return kit.Claude("Read", `{"file_path":"{ws}/src/app.py"}`) }
 	edit := func() string { return kit.Edit("{ws}/src/app.py") }
 	largeEdit := func() string {
@@ -68,7 +90,7 @@ func TestHook(t *testing.T) {
 		return kit.Bash(`git log --oneline -20 2>&1 | grep -i "fix" | head -5 && go test ./... | tail -20`)
 	}
 	empty := func() *subject {
-		return &subject{name: "an empty static Go program", w: quiet, argv: []string{filepath.Join(kit.Bin, "empty")}, stdin: read}
+		return &subject{name: "an empty static Go program", w: quiet, argv: []string{emptyProgram}, stdin: read}
 	}
 	compare(t, 1000, []*subject{
 		empty(),
@@ -84,11 +106,13 @@ func TestHook(t *testing.T) {
 		hook("the same, 1,000 past runs and a long log", withHistory(t), edit, true),
 	})
 	if _, err := os.Stat("/usr/bin/python3"); err == nil {
-		compare(t, 100, []*subject{empty(), {name: "a shell-plus-Python hook", w: quiet, argv: []string{"/bin/sh", "-c", "/usr/bin/" + pythonHook}, stdin: read}})
+		argv := []string{"/bin/sh", "-c", "/usr/bin/" + pythonHook}
+		compare(t, 100, []*subject{empty(), {name: "a shell-plus-Python hook", w: quiet, argv: argv, stdin: read}})
 	}
 }
 
-// The hook is caught as it writes its reply to a full pipe, since the kernel's figure for an ended process includes its parent's.
+// The hook is caught as it writes its reply to a full pipe, since the kernel's figure for an ended
+// process includes its parent's.
 func TestHookSize(t *testing.T) {
 	w := withTranscript(t, 50<<20)
 	reader, writer, err := os.Pipe()

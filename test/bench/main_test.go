@@ -5,6 +5,7 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -25,11 +26,13 @@ type subject struct {
 	w      *kit.World
 	argv   []string
 	stdin  func() string
+	base   *subject // the same command from the base commit, if there is one
 	times  []time.Duration
+	faults []int64
 }
 
-// once times one run, from fork to exit. The payload waits in a pipe and the reply goes to one, as with a host.
-func (s *subject) once(t *testing.T) time.Duration {
+// once measures one run, from fork to exit. The payload waits in a pipe and the reply goes to one, as with a host.
+func (s *subject) once(t *testing.T) {
 	stdin, feed, err := os.Pipe()
 	kit.Check(t, err)
 	defer stdin.Close()
@@ -44,26 +47,46 @@ func (s *subject) once(t *testing.T) time.Duration {
 	start := time.Now()
 	pid, err := syscall.ForkExec(s.argv[0], s.argv, attr)
 	kit.Check(t, err)
-	_, err = syscall.Wait4(pid, nil, 0, nil)
+	var usage syscall.Rusage
+	_, err = syscall.Wait4(pid, nil, 0, &usage)
+	s.times = append(s.times, time.Since(start))
+	s.faults = append(s.faults, usage.Minflt)
 	kit.Check(t, err)
-	return time.Since(start)
 }
 
-func median(times []time.Duration) time.Duration {
-	return slices.Sorted(slices.Values(times))[len(times)/2]
+func median[T cmp.Ordered](values []T) T {
+	return slices.Sorted(slices.Values(values))[len(values)/2]
 }
 
-// compare runs the subjects in shuffled turns and prints each median over the first one's.
+func (s *subject) over(other *subject) float64 {
+	return float64(median(s.times)) / float64(median(other.times))
+}
+
+// compare runs the subjects and their bases in shuffled turns. It prints each median
+// over the first subject's, and over its base's.
 func compare(t *testing.T, runs int, subjects []*subject) {
+	all := slices.Clone(subjects)
+	for _, s := range subjects {
+		if s.base != nil {
+			all = append(all, s.base)
+		}
+	}
 	random := rand.New(rand.NewPCG(1, 1))
 	for range runs {
-		for _, i := range random.Perm(len(subjects)) {
-			subjects[i].times = append(subjects[i].times, subjects[i].once(t))
+		for _, i := range random.Perm(len(all)) {
+			all[i].once(t)
 		}
 	}
 	for _, s := range subjects {
-		ratio := float64(median(s.times)) / float64(median(subjects[0].times))
+		ratio := s.over(subjects[0])
 		fmt.Printf("%-52s %8.2f ms %6.2fx%s\n", s.name, median(s.times).Seconds()*1000, ratio, against(ratio, s.target))
+	}
+	for _, s := range subjects {
+		if s.base != nil {
+			ratio := s.over(s.base)
+			fmt.Printf("%-52s %6.3fx of %s, %d page faults to its %d%s\n",
+				s.name, ratio, *baseCommit, median(s.faults), median(s.base.faults), against(ratio, baseTarget))
+		}
 	}
 }
 
