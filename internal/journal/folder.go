@@ -100,7 +100,7 @@ func (r *Run) check(id string) error {
 // processLives covers the moment in which a deleted marker has not yet been put back.
 func (r *Run) processLives() bool {
 	p, ok := proc.Find(r.PID)
-	return ok && !p.Zombie && p.Started.Sub(r.Born).Abs() < 100*time.Millisecond
+	return ok && !p.Zombie && p.StartedAt(r.Born)
 }
 
 // IDs lists the runs of a workspace, oldest first to the second.

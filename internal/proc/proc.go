@@ -1,4 +1,8 @@
 // Package proc tells what the system knows of a process: its identity and its relatives.
+//
+// One process's identity comes from gopsutil, on every system. Lists of processes are read from the system's own
+// table on Linux and macOS: gopsutil has no groups or sessions, is slower (see BenchmarkList), and on macOS
+// starts ps twice for each process.
 package proc
 
 import (
@@ -8,9 +12,11 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/shirou/gopsutil/v3/process"
 )
 
-// Process is one process as it was when it was looked up.
+// Process is one row of the process table, as it was when it was read.
 type Process struct {
 	PID     int
 	Parent  int
@@ -25,10 +31,8 @@ type Process struct {
 // Descendants lists the live processes below pid, leaving out any that runs under the name except, and those below it.
 func Descendants(pid int, except string) []Process {
 	children := map[int][]Process{}
-	for _, other := range pids() {
-		if p, ok := Find(other); ok {
-			children[p.Parent] = append(children[p.Parent], p)
-		}
+	for _, p := range table() {
+		children[p.Parent] = append(children[p.Parent], p)
 	}
 	var found []Process
 	for queue := []int{pid}; len(queue) > 0; queue = queue[1:] {
@@ -65,8 +69,10 @@ func describe(p Process) Described {
 func Ancestors() []Described {
 	const most = 256 // a pid that is reused during the walk could form a cycle
 	found := []Described{}
-	for p, ok := Find(os.Getppid()); ok && len(found) < most; p, ok = Find(p.Parent) {
+	p, ok := row(os.Getppid())
+	for ok && len(found) < most {
 		found = append(found, describe(p))
+		p, ok = row(p.Parent)
 	}
 	return found
 }
@@ -74,9 +80,18 @@ func Ancestors() []Described {
 // All lists every process.
 func All() []Described {
 	var found []Described
-	for _, pid := range pids() {
-		if p, ok := Find(pid); ok {
-			found = append(found, describe(p))
+	for _, p := range table() {
+		found = append(found, describe(p))
+	}
+	return found
+}
+
+func table() []Process {
+	pids, _ := process.PidsWithContext(ownSystem()) // an unreadable table is an empty one
+	var found []Process
+	for _, pid := range pids {
+		if p, ok := row(int(pid)); ok {
+			found = append(found, p)
 		}
 	}
 	return found

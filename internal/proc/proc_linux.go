@@ -7,17 +7,15 @@ import (
 	"sync"
 	"time"
 
+	"github.com/shirou/gopsutil/v3/host"
+	"github.com/shirou/gopsutil/v3/process"
 	"golang.org/x/sys/unix"
 )
-
-// On Linux /proc is read directly. gopsutil, which serves the other systems,
-// would add its start-up to every tool call and hundreds of system calls to a lookup.
 
 // tick is the unit of start times in /proc, which is the same on every architecture that Go supports.
 const tick = time.Second / 100
 
-// Find looks up pid.
-func Find(pid int) (Process, bool) {
+func row(pid int) (Process, bool) {
 	stat := read(pid, "stat")
 	// The name may itself hold spaces and brackets.
 	open, end := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
@@ -51,19 +49,26 @@ var booted = sync.OnceValue(func() time.Time {
 	return time.Now().Round(0).Add(-time.Duration(up.Nano()))
 })
 
-func commandLine(pid int) string {
-	return strings.ReplaceAll(strings.TrimRight(read(pid, "cmdline"), "\x00"), "\x00", " ")
+// bootError is how far gopsutil's boot time, which it adds to every start time, is from the kernel's. It drops the
+// fraction of a second, and it goes by /proc/uptime, where some containers show their own age.
+var bootError = sync.OnceValue(func() time.Duration {
+	// gopsutil would first read the details of every CPU, module and device, to learn what it is running in.
+	// It keeps its first answer, so it is asked about an empty system.
+	_, _, _ = host.VirtualizationWithContext(systemAt(os.DevNull))
+	host.EnableBootTimeCache(true)
+	process.EnableBootTimeCache(true)
+	seconds, _ := host.BootTimeWithContext(ownSystem()) // on an error, start times count from zero too
+	return time.Unix(int64(seconds), 0).Sub(booted())
+})
+
+func startTime(p *process.Process) (time.Time, error) {
+	excess := bootError()
+	ms, err := p.CreateTimeWithContext(ownSystem())
+	return time.UnixMilli(ms).Add(-excess), err
 }
 
-func pids() []int {
-	entries, _ := os.ReadDir("/proc") // without /proc there is nothing to list
-	var found []int
-	for _, entry := range entries {
-		if pid := number(entry.Name()); pid > 0 {
-			found = append(found, pid)
-		}
-	}
-	return found
+func commandLine(pid int) string {
+	return strings.ReplaceAll(strings.TrimRight(read(pid, "cmdline"), "\x00"), "\x00", " ")
 }
 
 // read returns "" for a process that is gone or hidden.

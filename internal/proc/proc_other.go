@@ -1,48 +1,19 @@
-//go:build !linux
+//go:build !linux && !darwin
 
 package proc
 
-import (
-	"math"
-	"slices"
-	"time"
+import "github.com/shirou/gopsutil/v3/process"
 
-	"github.com/shirou/gopsutil/v3/process"
-)
-
-// Find looks up pid. What the system does not tell is left at zero.
-func Find(pid int) (Process, bool) {
-	if pid <= 0 || pid > math.MaxInt32 {
+// row leaves at zero what the system does not tell.
+func row(pid int) (Process, bool) {
+	p, err := process.NewProcess(int32(pid))
+	if err != nil || pid <= 0 {
 		return Process{}, false
 	}
-	found, err := process.NewProcess(int32(pid))
-	if err != nil {
-		return Process{}, false
-	}
-	p := Process{PID: pid, UID: -1}
-	p.Name, _ = found.Name()
-	if parent, err := found.Ppid(); err == nil {
-		p.Parent = int(parent)
-	}
-	if ms, err := found.CreateTime(); err == nil {
-		p.Started = time.UnixMilli(ms)
-	}
-	if uids, err := found.Uids(); err == nil && len(uids) > 0 {
-		p.UID = int(uids[0])
-	}
-	if states, err := found.Status(); err == nil {
-		p.Zombie = slices.Contains(states, process.Zombie)
-	}
-	return p, true
-}
-
-func pids() []int {
-	all, _ := process.Pids() // an unreadable table is an empty one
-	found := make([]int, len(all))
-	for i, pid := range all {
-		found[i] = int(pid)
-	}
-	return found
+	id, _ := Find(pid)
+	name, _ := p.Name()
+	parent, _ := p.Ppid()
+	return Process{PID: pid, Parent: int(parent), Name: name, UID: id.UID, Started: id.Started, Zombie: id.Zombie}, true
 }
 
 func commandLine(pid int) string {

@@ -1,0 +1,40 @@
+package proc
+
+import (
+	"encoding/binary"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+func row(pid int) (Process, bool) {
+	const zombie = 5 // SZOMB in sys/proc.h
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil || pid <= 0 {
+		return Process{}, false
+	}
+	session, _ := unix.Getsid(pid) // a zombie has none
+	return Process{
+		PID:     pid,
+		Name:    unix.ByteSliceToString(info.Proc.P_comm[:]),
+		Zombie:  info.Proc.P_stat == zombie,
+		Parent:  int(info.Eproc.Ppid),
+		Group:   int(info.Eproc.Pgid),
+		Session: session,
+		Started: time.Unix(info.Proc.P_starttime.Unix()),
+		UID:     int(info.Eproc.Pcred.P_ruid),
+	}, true
+}
+
+// commandLine reads a count of the arguments, the program's path, some padding, and then the arguments.
+func commandLine(pid int) string {
+	data, err := unix.SysctlRaw("kern.procargs2", pid)
+	if err != nil || len(data) < 4 { // another user's is hidden
+		return ""
+	}
+	count := int(binary.NativeEndian.Uint32(data))
+	_, rest, _ := strings.Cut(string(data[4:]), "\x00")
+	words := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
+	return strings.Join(words[:min(count, len(words))], " ")
+}
