@@ -2,15 +2,16 @@ package store
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"strings"
 	"syscall"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Errors for files that are there but are not read.
@@ -61,25 +62,11 @@ const BOM = "\xef\xbb\xbf"
 
 // Text turns a file as editors save it (a BOM, UTF-16, CRLF or CR) into plain UTF-8 lines.
 func Text(data []byte) string {
-	var text string
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		text = fromUTF16(data, binary.LittleEndian)
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		text = fromUTF16(data, binary.BigEndian)
-	default:
-		text = string(data)
-	}
-	text = strings.ReplaceAll(strings.TrimLeft(text, BOM), "\r\n", "\n")
+	// There is no error to handle: bad UTF-16 becomes U+FFFD.
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	text := strings.TrimLeft(string(decoded), BOM)
+	text = strings.ReplaceAll(text, "\r\n", "\n")
 	return strings.ReplaceAll(text, "\r", "\n")
-}
-
-func fromUTF16(data []byte, order binary.ByteOrder) string {
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return string(utf16.Decode(units))
 }
 
 // FromWindows1252 reads text that is not UTF-8 in the Western encoding that older editors save in.
