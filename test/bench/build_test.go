@@ -24,20 +24,35 @@ func run(t *testing.T, dir string, argv ...string) {
 	}
 }
 
-// installed copies a binary as make install does, since how a file was written changes how fast it starts.
-func installed(t *testing.T, binary string) string {
-	dir := t.TempDir()
-	run(t, dir, "cp", binary, ".")
-	return filepath.Join(dir, filepath.Base(binary))
+// installed makes fresh copies of a binary, as make install would, for the runs to take in turn. Where a file
+// happens to lie in memory moves its start by a few percent, which is as much as is being looked for.
+func installed(t *testing.T, binary string) []string {
+	var copies []string
+	for range 8 {
+		dir := t.TempDir()
+		run(t, dir, "cp", binary, ".")
+		copies = append(copies, filepath.Join(dir, filepath.Base(binary)))
+	}
+	return copies
 }
 
 // build uses the source's own Makefile, because the linker's settings count too.
 func build(t *testing.T, source string) string {
 	run(t, source, "make", "build")
-	return installed(t, filepath.Join(source, "bin", "loopguard"))
+	return filepath.Join(source, "bin", "loopguard")
 }
 
-func buildTree(t *testing.T) string { return build(t, kit.Repo()) }
+// builds are the copies of the two loopguard binaries that are compared. There may be no base.
+type builds struct{ tree, base []string }
+
+// buildBoth copies once both are built, so that neither's copies are older.
+func buildBoth(t *testing.T) builds {
+	tree, base := build(t, kit.Repo()), buildBase(t)
+	if base == "" {
+		return builds{tree: installed(t, tree)}
+	}
+	return builds{tree: installed(t, tree), base: installed(t, base)}
+}
 
 // buildBase returns "" when the commit is not here, as in a shallow clone or an unpacked archive.
 func buildBase(t *testing.T) string {

@@ -19,9 +19,6 @@ const (
 	baseTarget   = 1.05
 )
 
-// builds are the two loopguard binaries that are compared. base is "" when there is none.
-type builds struct{ tree, base string }
-
 // The builds share a workspace, but each has a state folder of its own in the world's home.
 const (
 	treeState = "~/.local/state"
@@ -30,7 +27,7 @@ const (
 
 func (b builds) hook(name string, w *kit.World, payload func() string, denied bool) *subject {
 	s := hookOf(b.tree, w.With("XDG_STATE_HOME="+w.Path(treeState)), payload, denied)
-	if b.base != "" {
+	if b.base != nil {
 		s.base = hookOf(b.base, w.With("XDG_STATE_HOME="+w.Path(baseState)), payload, denied)
 	}
 	s.name, s.target = "pass: "+name, passTarget
@@ -41,10 +38,10 @@ func (b builds) hook(name string, w *kit.World, payload func() string, denied bo
 }
 
 // hookOf checks that the payload gets the verdict that the row claims to time.
-func hookOf(binary string, w *kit.World, payload func() string, denied bool) *subject {
-	argv := []string{binary, "hook", "--host", "claude"}
-	w.Feed(w.Fill(payload())).Run(binary, argv[1:]...).Want(0).Reply().Is(denied)
-	return &subject{w: w, argv: argv, stdin: payload}
+func hookOf(copies []string, w *kit.World, payload func() string, denied bool) *subject {
+	args := []string{"hook", "--host", "claude"}
+	w.Feed(w.Fill(payload())).Run(copies[0], args...).Want(0).Reply().Is(denied)
+	return &subject{w: w, copies: copies, args: args, stdin: payload}
 }
 
 // withTranscript makes a world whose transcript is one turn, followed by size bytes of tool results.
@@ -76,7 +73,7 @@ const pythonHook = `python3 -c 'import json, sys; json.load(sys.stdin)["tool_nam
 func TestHook(t *testing.T) {
 	quiet, looping := withTranscript(t, 0), kit.New(t)
 	looping.StartLoop()
-	hook := builds{tree: buildTree(t), base: buildBase(t)}.hook
+	hook := buildBoth(t).hook
 	emptyProgram := installed(t, filepath.Join(kit.Bin, "empty"))
 	newTurn := withTranscript(t, 50<<20)
 	const message = `{"type":"user","message":{"role":"user","content":"Go on."}}` + "\n"
@@ -90,7 +87,7 @@ func TestHook(t *testing.T) {
 		return kit.Bash(`git log --oneline -20 2>&1 | grep -i "fix" | head -5 && go test ./... | tail -20`)
 	}
 	empty := func() *subject {
-		return &subject{name: "an empty static Go program", w: quiet, argv: []string{emptyProgram}, stdin: read}
+		return &subject{name: "an empty static Go program", w: quiet, copies: emptyProgram, stdin: read}
 	}
 	compare(t, 1000, []*subject{
 		empty(),
@@ -106,8 +103,9 @@ func TestHook(t *testing.T) {
 		hook("the same, 1,000 past runs and a long log", withHistory(t), edit, true),
 	})
 	if _, err := os.Stat("/usr/bin/python3"); err == nil {
-		argv := []string{"/bin/sh", "-c", "/usr/bin/" + pythonHook}
-		compare(t, 100, []*subject{empty(), {name: "a shell-plus-Python hook", w: quiet, argv: argv, stdin: read}})
+		python := &subject{name: "a shell-plus-Python hook", w: quiet, stdin: read}
+		python.copies, python.args = []string{"/bin/sh"}, []string{"-c", "/usr/bin/" + pythonHook}
+		compare(t, 100, []*subject{empty(), python})
 	}
 }
 
@@ -121,7 +119,8 @@ func TestHookSize(t *testing.T) {
 	defer writer.Close()
 	_, err = writer.Write(make([]byte, 64<<10))
 	kit.Check(t, err)
-	cmd := w.Feed(w.Fixture("payloads/antigravity/edit.json")).Command("loopguard", "hook")
+	binary := build(t, kit.Repo())
+	cmd := w.Feed(w.Fixture("payloads/antigravity/edit.json")).Command(binary, "hook")
 	cmd.Stdout = writer
 	pid := w.Launch(cmd).PID
 	time.Sleep(500 * time.Millisecond)
@@ -129,7 +128,7 @@ func TestHookSize(t *testing.T) {
 	var kB float64
 	_, err = fmt.Sscan(peak, &kB)
 	kit.Check(t, err)
-	size := float64(len(w.Read(filepath.Join(kit.Bin, "loopguard")))) / 1e6
+	size := float64(len(w.Read(binary))) / 1e6
 	fmt.Printf("%-52s %8.1f MB%s\n", "a pass's peak resident memory", kB/1000, against(kB/1000, 10))
 	fmt.Printf("%-52s %8.1f MB%s\n", "the binary", size, against(size, 8))
 }

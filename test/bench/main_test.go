@@ -24,7 +24,8 @@ type subject struct {
 	name   string
 	target float64 // the highest acceptable ratio to the first subject; 0 for none
 	w      *kit.World
-	argv   []string
+	copies []string // of the program
+	args   []string
 	stdin  func() string
 	base   *subject // the same command from the base commit, if there is one
 	times  []time.Duration
@@ -44,8 +45,9 @@ func (s *subject) once(t *testing.T) {
 	defer reply.Close()
 	defer stdout.Close()
 	attr := &syscall.ProcAttr{Dir: s.w.Dir, Env: s.w.Env, Files: []uintptr{stdin.Fd(), stdout.Fd(), stdout.Fd()}}
+	argv := append([]string{s.copies[len(s.times)%len(s.copies)]}, s.args...)
 	start := time.Now()
-	pid, err := syscall.ForkExec(s.argv[0], s.argv, attr)
+	pid, err := syscall.ForkExec(argv[0], argv, attr)
 	kit.Check(t, err)
 	var usage syscall.Rusage
 	_, err = syscall.Wait4(pid, nil, 0, &usage)
