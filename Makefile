@@ -1,6 +1,12 @@
 PREFIX ?= $(HOME)/.local
 COMMIT := $(shell git describe --always --abbrev=12 --dirty --exclude='*' 2>/dev/null)
-BUILD := go build -trimpath -buildvcs=false -ldflags '-s -w -X loopguard/internal/ui.commit=$(COMMIT)'
+# The hook is over long before its first garbage collection, so its time goes on the pages that it touches.
+# The Green Tea collector touches both ends of every span. It is left out for as long as Go allows that.
+EXPERIMENT := $(shell GOEXPERIMENT=nogreenteagc go env GOEXPERIMENT 2>/dev/null)
+# The runtime takes one heap sample as it starts, unless the rate is 0 already. //go:debug cannot set that.
+RUNTIME := $(shell go list -f '{{.DefaultGODEBUG}}' ./cmd/loopguard),memprofilerate=0
+LINK := -s -w -X runtime.godebugDefault=$(RUNTIME) -X loopguard/internal/ui.commit=$(COMMIT)
+BUILD := env GOEXPERIMENT=$(EXPERIMENT) go build -trimpath -buildvcs=false -ldflags '$(LINK)'
 TAGS := hosts,bench
 export CGO_ENABLED := 0
 BASE ?= 50b5125

@@ -10,7 +10,11 @@ import (
 
 	"github.com/shirou/gopsutil/v3/common"
 	"github.com/shirou/gopsutil/v3/process"
+
+	"loopguard/internal/proc/hostproc"
 )
+
+func init() { hostproc.Restore() }
 
 // Identity tells a process from a later one that has the same pid.
 type Identity struct {
