@@ -5,7 +5,7 @@ COMMIT := $(shell git describe --always --abbrev=12 --dirty --exclude='*' 2>/dev
 EXPERIMENT := $(shell GOEXPERIMENT=nogreenteagc go env GOEXPERIMENT 2>/dev/null)
 # The runtime takes one heap sample as it starts, unless the rate is 0 already. //go:debug cannot set that.
 RUNTIME := $(shell go list -f '{{.DefaultGODEBUG}}' ./cmd/loopguard),memprofilerate=0
-LINK := -s -w -X runtime.godebugDefault=$(RUNTIME) -X loopguard/internal/ui.commit=$(COMMIT)
+LINK := -s -w -X runtime.godebugDefault=$(RUNTIME) -X loopguard/cmd/internal/ui.commit=$(COMMIT)
 BUILD := env GOEXPERIMENT=$(EXPERIMENT) go build -trimpath -buildvcs=false -ldflags '$(LINK)'
 TAGS := hosts,bench
 export CGO_ENABLED := 0

@@ -1,4 +1,4 @@
-package loopcli
+package main
 
 import (
 	"bytes"
@@ -8,12 +8,12 @@ import (
 	"os"
 	"os/exec"
 
+	"loopguard/cmd/internal/ui"
 	"loopguard/internal/child"
 	"loopguard/internal/config"
 	"loopguard/internal/journal"
 	"loopguard/internal/loop"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/ui"
 )
 
 // A detached run is this program started again. It gets the request on stdin,

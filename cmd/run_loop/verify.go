@@ -1,4 +1,4 @@
-package loopcli
+package main
 
 import (
 	"path/filepath"

@@ -1,13 +1,13 @@
-package cli
+package main
 
 import (
 	"fmt"
 	"time"
 
+	"loopguard/cmd/internal/ui"
 	"loopguard/internal/marker"
 	"loopguard/internal/pause"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/ui"
 )
 
 const (

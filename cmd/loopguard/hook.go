@@ -1,4 +1,4 @@
-package cli
+package main
 
 import (
 	"fmt"
@@ -8,9 +8,9 @@ import (
 	"strings"
 	"syscall"
 
+	"loopguard/cmd/internal/ui"
 	"loopguard/internal/hook"
 	"loopguard/internal/host"
-	"loopguard/internal/ui"
 )
 
 func runHook(args []string) int {

@@ -1,4 +1,4 @@
-package loopcli
+package main
 
 import (
 	"cmp"
@@ -6,9 +6,9 @@ import (
 	"os"
 	"strings"
 
+	"loopguard/cmd/internal/ui"
 	"loopguard/internal/journal"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/ui"
 )
 
 const mostFilesShown = 20

@@ -1,4 +1,4 @@
-package loopcli
+package main
 
 import (
 	"cmp"
@@ -12,11 +12,11 @@ import (
 	"strings"
 	"syscall"
 
+	"loopguard/cmd/internal/ui"
 	"loopguard/internal/agent"
 	"loopguard/internal/config"
 	"loopguard/internal/journal"
 	"loopguard/internal/store"
-	"loopguard/internal/ui"
 )
 
 const (

@@ -1,8 +1,9 @@
-package loopcli
+package main
 
 import (
 	"errors"
 
+	"loopguard/cmd/internal/ui"
 	"loopguard/internal/agent"
 	"loopguard/internal/journal"
 	"loopguard/internal/loop"
@@ -10,7 +11,6 @@ import (
 	"loopguard/internal/restarts"
 	"loopguard/internal/store"
 	"loopguard/internal/sys/hint"
-	"loopguard/internal/ui"
 )
 
 // exitOf is the exit code for a session that has ended.

@@ -1,4 +1,4 @@
-package cli
+package main
 
 import (
 	"cmp"
@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"loopguard/cmd/internal/ui"
 	"loopguard/internal/marker"
 	"loopguard/internal/restarts"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/ui"
 )
 
 func restartBreaker(flags ui.Flags, args []string) error {

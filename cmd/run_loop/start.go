@@ -1,4 +1,4 @@
-package loopcli
+package main
 
 import (
 	"errors"
@@ -8,12 +8,12 @@ import (
 	"os/exec"
 	"slices"
 
+	"loopguard/cmd/internal/ui"
 	"loopguard/internal/agent"
 	"loopguard/internal/config"
 	"loopguard/internal/journal"
 	"loopguard/internal/loop"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/ui"
 	"loopguard/internal/workspace"
 )
 

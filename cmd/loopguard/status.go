@@ -1,4 +1,4 @@
-package cli
+package main
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"loopguard/cmd/internal/ui"
 	"loopguard/internal/approval"
 	"loopguard/internal/config"
 	"loopguard/internal/hook/session"
@@ -13,7 +14,6 @@ import (
 	"loopguard/internal/pause"
 	"loopguard/internal/restarts"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/ui"
 )
 
 type statusReport struct {

@@ -1,13 +1,13 @@
-package cli
+package main
 
 import (
 	"fmt"
 	"os"
 	"slices"
 
+	"loopguard/cmd/internal/ui"
 	"loopguard/internal/setup"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/ui"
 )
 
 func doctor(flags ui.Flags, args []string) error {

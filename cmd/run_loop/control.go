@@ -1,4 +1,4 @@
-package loopcli
+package main
 
 import (
 	"cmp"
@@ -10,11 +10,11 @@ import (
 	"syscall"
 	"time"
 
+	"loopguard/cmd/internal/ui"
 	"loopguard/internal/call"
 	"loopguard/internal/child"
 	"loopguard/internal/journal"
 	"loopguard/internal/marker"
-	"loopguard/internal/ui"
 )
 
 const (

@@ -1,4 +1,4 @@
-package cli
+package main
 
 import (
 	"cmp"
@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"loopguard/cmd/internal/ui"
 	"loopguard/internal/approval"
 	"loopguard/internal/call"
 	"loopguard/internal/config"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/ui"
 )
 
 func ledger() approval.Ledger {

@@ -1,4 +1,4 @@
-package loopcli
+package main
 
 import (
 	"fmt"
@@ -8,9 +8,9 @@ import (
 
 	"golang.org/x/term"
 
+	"loopguard/cmd/internal/ui"
 	"loopguard/internal/journal"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/ui"
 )
 
 // display shows a run as it goes: a line for each finished step and, on a

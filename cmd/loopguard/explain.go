@@ -1,4 +1,4 @@
-package cli
+package main
 
 import (
 	"cmp"
@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"loopguard/cmd/internal/ui"
 	"loopguard/internal/call"
 	"loopguard/internal/hook"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/ui"
 )
 
 func explain(flags ui.Flags, args []string) error {

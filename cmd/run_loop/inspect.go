@@ -1,4 +1,4 @@
-package loopcli
+package main
 
 import (
 	"bufio"
@@ -12,11 +12,11 @@ import (
 	"strings"
 	"time"
 
+	"loopguard/cmd/internal/ui"
 	"loopguard/internal/journal"
 	"loopguard/internal/marker"
 	"loopguard/internal/store"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/ui"
 )
 
 // find loads the run with that id or, without one, the latest.

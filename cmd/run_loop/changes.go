@@ -1,4 +1,4 @@
-package loopcli
+package main
 
 import (
 	"errors"
@@ -7,11 +7,11 @@ import (
 	"os"
 	"path/filepath"
 
+	"loopguard/cmd/internal/ui"
 	"loopguard/internal/journal"
 	"loopguard/internal/loop"
 	"loopguard/internal/snapshot"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/ui"
 	"loopguard/internal/workspace"
 )
 

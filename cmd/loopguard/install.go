@@ -1,4 +1,4 @@
-package cli
+package main
 
 import (
 	"errors"
@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"loopguard/cmd/internal/ui"
 	"loopguard/internal/host"
 	"loopguard/internal/setup"
 	"loopguard/internal/store"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/ui"
 )
 
 const installArgs = "[--host H]... [--user] [--dry-run] [--replace]"

@@ -1,13 +1,13 @@
-package cli
+package main
 
 import (
 	"errors"
 	"fmt"
 	"path/filepath"
 
+	"loopguard/cmd/internal/ui"
 	"loopguard/internal/setup"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/ui"
 )
 
 func validate(flags ui.Flags, args []string) error {

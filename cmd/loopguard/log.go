@@ -1,4 +1,4 @@
-package cli
+package main
 
 import (
 	"cmp"
@@ -6,9 +6,9 @@ import (
 	"os"
 	"strings"
 
+	"loopguard/cmd/internal/ui"
 	"loopguard/internal/audit"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/ui"
 )
 
 func showLog(flags ui.Flags, args []string) error {
