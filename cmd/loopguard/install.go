@@ -36,7 +36,8 @@ func parseRequest(flags ui.Flags, args []string) (r setup.Request, err error) {
 			r.Hosts = append(r.Hosts, h)
 		}
 	}
-	if store.Home() == "" && (r.User || slices.Contains(r.Hosts, host.Named("hermes"))) {
+	hasNoProjectFile := func(h *host.Host) bool { return h.Setup.Project == "" }
+	if store.Home() == "" && (r.User || slices.ContainsFunc(r.Hosts, hasNoProjectFile)) {
 		return r, ui.Usage(errors.New("there is no home folder to install into"), "set HOME")
 	}
 	r.Root, err = here()

@@ -19,7 +19,7 @@ func restartBreaker(flags ui.Flags, args []string) error {
 		return err
 	}
 	c := ui.Config("loopguard", root)
-	limit := restarts.LimitOf(c.Restarts)
+	limit := c.Restarts
 	given, asJSON := flags.String("name", "", ""), flags.Bool("json", false, "")
 	flags.IntVar(&limit.Max, "max", limit.Max, "")
 	flags.Length(&limit.Window, "window")

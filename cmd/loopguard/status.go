@@ -10,6 +10,7 @@ import (
 	"loopguard/internal/approval"
 	"loopguard/internal/config"
 	"loopguard/internal/hook/session"
+	"loopguard/internal/host"
 	"loopguard/internal/marker"
 	"loopguard/internal/pause"
 	"loopguard/internal/restarts"
@@ -57,7 +58,7 @@ func status(flags ui.Flags, args []string) error {
 		r.Loop = loopStatus{Live: live, Stale: !live, Run: m.Run, PID: m.PID, Started: m.Started}
 	}
 	r.PausedUntil, _ = pause.Until(root)
-	c, problems := config.Load(root)
+	c, problems := config.Load(root, host.IsAgent)
 	r.Problems = problems
 	r.addApprovals()
 	r.addBreakers(&c)
@@ -86,7 +87,7 @@ func (r *statusReport) addBreakers(c *config.Config) {
 		}
 	}
 	for _, record := range restarts.All() {
-		if s := breakerOf(record.Name, record, restarts.LimitOf(c.Restarts), time.Now()); s.Open || s.Boots > 0 {
+		if s := breakerOf(record.Name, record, c.Restarts, time.Now()); s.Open || s.Boots > 0 {
 			r.Restarts = append(r.Restarts, s)
 		}
 	}

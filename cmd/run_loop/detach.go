@@ -11,6 +11,7 @@ import (
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/child"
 	"loopguard/internal/config"
+	"loopguard/internal/host"
 	"loopguard/internal/journal"
 	"loopguard/internal/loop"
 	"loopguard/internal/sys/text"
@@ -67,7 +68,7 @@ func runDetached() error {
 	if err := json.NewDecoder(os.Stdin).Decode(&req); err != nil {
 		return ui.Usage(errors.New(detachedArg+" is for run_loop's own use"), "use --detach")
 	}
-	c, _ := config.Load(req.Root) // the process that started this one has reported the problems
+	c, _ := config.Load(req.Root, host.IsAgent) // the process that started this one has reported the problems
 	ended, err := loop.Run(req, &c, starter{})
 	if ended.Run != nil {
 		return ui.Exit(exitOf(ended))

@@ -11,7 +11,7 @@ import (
 
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/child"
-	"loopguard/internal/config"
+	"loopguard/internal/host"
 	"loopguard/internal/loop"
 	"loopguard/internal/marker"
 	"loopguard/internal/observe"
@@ -75,7 +75,7 @@ func dispatch(args []string) error {
 		fmt.Print(usage + ui.Listing(commands))
 		return nil
 	case args[0] == "completion":
-		agents := ui.FlagValues{Flags: []string{"--worker", "--planner", "--reviewer"}, Values: config.BuiltinAgents}
+		agents := ui.FlagValues{Flags: []string{"--worker", "--planner", "--reviewer"}, Values: host.AgentNames()}
 		return ui.Completion{Program: program, Usage: usage, Commands: commands, Values: []ui.FlagValues{agents}}.Print(args[1:])
 	case args[0] == detachedArg:
 		return runDetached()

@@ -137,7 +137,7 @@ func (g *given) forNewRun(c *config.Config, dir, root string) (o journal.Options
 	d := c.Loop
 	o = g.over(journal.Options{
 		Worker: d.Worker, Planner: d.Planner, Reviewers: d.Reviewers, Verify: d.Verify,
-		MaxRounds: d.MaxRounds, Timeout: d.Timeout.Length(), MaxTime: d.MaxTime.Length(), MaxCost: d.MaxCost,
+		MaxRounds: d.MaxRounds, Timeout: d.Timeout, MaxTime: d.MaxTime, MaxCost: d.MaxCost,
 	})
 	if o.Task, err = g.readTask(); err != nil {
 		return o, err

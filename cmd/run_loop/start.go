@@ -11,6 +11,7 @@ import (
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/agent"
 	"loopguard/internal/config"
+	"loopguard/internal/host"
 	"loopguard/internal/journal"
 	"loopguard/internal/loop"
 	"loopguard/internal/sys/text"
@@ -106,32 +107,20 @@ func checkSurroundings(o journal.Options, c *config.Config, detached bool) error
 	return nil
 }
 
-// sandboxes are the hosts' sandboxes that show themselves in the environment.
-var sandboxes = []struct {
-	variable, host string
-	offline        bool
-	fix            string
-}{
-	{"CODEX_SANDBOX_NETWORK_DISABLED", "Codex", true, "run it with escalated permissions (sandbox_permissions: require_escalated)"},
-	{"CODEX_SANDBOX", "Codex", false, "run it with escalated permissions (sandbox_permissions: require_escalated)"},
-	{"SANDBOX_RUNTIME", "Claude Code", false, "run it with dangerouslyDisableSandbox, or add run_loop to sandbox.excludedCommands"},
-}
-
 func checkSandbox(detached, needsNetwork bool) error {
-	for _, s := range sandboxes {
-		if os.Getenv(s.variable) == "" {
-			continue
-		}
-		fix := "start it outside the sandbox: " + s.fix + ", or have the user run it in a terminal"
-		switch {
-		case detached:
-			return ui.Usage(fmt.Errorf("this is %s's sandbox, where a detached run would die with the command", s.host), fix)
-		case needsNetwork && s.offline:
-			return ui.Usage(fmt.Errorf("this is %s's sandbox, where an agent has no network", s.host), fix)
-		case needsNetwork:
-			warn(fmt.Sprintf("this is %s's sandbox, where an agent may not reach its model; if so, %s", s.host, fix))
-		}
-		break
+	h, sandbox := host.InSandbox()
+	if h == nil {
+		return nil
+	}
+	where := "this is " + h.Title + "'s sandbox, where "
+	fix := "start it outside the sandbox: " + sandbox.WayOut + ", or have the user run it in a terminal"
+	switch {
+	case detached:
+		return ui.Usage(errors.New(where+"a detached run would die with the command"), fix)
+	case needsNetwork && sandbox.Offline:
+		return ui.Usage(errors.New(where+"an agent has no network"), fix)
+	case needsNetwork:
+		warn(where + "an agent may not reach its model; if so, " + fix)
 	}
 	return nil
 }

@@ -5,13 +5,15 @@ package agent
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"loopguard/internal/child"
 	"loopguard/internal/config"
+	"loopguard/internal/host"
 	"loopguard/internal/store"
 	"loopguard/internal/sys/hint"
 )
@@ -19,7 +21,7 @@ import (
 // Agent is a built-in agent, or a shell command that stands for one.
 type Agent struct {
 	Spec    string // as the user gave it
-	builtin *builtin
+	builtin *host.Host
 	model   string
 	args    []string // the user's extra arguments for a worker
 	command string
@@ -45,23 +47,24 @@ func badSpec(problem, fix string) error { return hint.Add(&SpecError{problem}, f
 func Resolve(spec string, c *config.Config) (Agent, error) {
 	spec = strings.TrimSpace(spec)
 	a := Agent{Spec: spec}
-	name, model, _ := strings.Cut(spec, ":")
-	isWord := !strings.ContainsAny(spec, " \t\n<>|&;$`")
-	entry := c.Agents[name]
-	switch b := named(name); {
+	name, isWord := config.AgentName(spec)
+	_, model, _ := strings.Cut(spec, ":")
+	entry, builtin := c.Agents[name], host.Agent(name)
+	switch {
 	case isWord && entry.Command != "" && model != "":
-		return a, badSpec(fmt.Sprintf("the agent %s is a command, so it takes no :MODEL", name), "put the model in its command")
+		return a, badSpec("the agent "+name+" is a command, so it takes no :MODEL", "put the model in its command")
 	case isWord && entry.Command != "":
 		a.command, a.args = entry.Command, entry.Args
-	case isWord && b != nil && strings.HasPrefix(model, "-"):
+	case isWord && builtin != nil && strings.HasPrefix(model, "-"):
 		return a, badSpec(fmt.Sprintf("%q is not a model's name", model), "write it as "+name+":MODEL")
-	case isWord && b != nil:
-		a.builtin, a.model, a.args = b, model, entry.Args
-		if !onPath(b.program) {
-			return a, badSpec(fmt.Sprintf("no such agent here: %s is not on PATH", b.program), "install it, or "+choices())
+	case isWord && builtin != nil:
+		a.builtin, a.model, a.args = builtin, model, entry.Args
+		if program := builtin.Headless.Program; !child.OnPath(program) {
+			return a, badSpec("no such agent here: "+program+" is not on PATH", "install it, or "+choices())
 		}
-	case isWord && !onPath(spec):
-		return a, badSpec(fmt.Sprintf("no such agent: %q is not a known agent, an entry under [agents] or a program", spec), choices())
+	case isWord && !child.OnPath(spec):
+		const problem = "no such agent: %q is not a known agent, an entry under [agents] or a program"
+		return a, badSpec(fmt.Sprintf(problem, spec), choices())
 	default:
 		a.command = spec
 	}
@@ -69,35 +72,30 @@ func Resolve(spec string, c *config.Config) (Agent, error) {
 }
 
 func choices() string {
-	return "name one of " + strings.Join(config.BuiltinAgents, ", ") + `, or give a shell command such as "sh work.sh"`
-}
-
-func onPath(program string) bool {
-	_, err := exec.LookPath(program)
-	return err == nil
+	return "name one of " + strings.Join(host.AgentNames(), ", ") + `, or give a shell command such as "sh work.sh"`
 }
 
 // Default is the agent whose shell we were started from, else the first one on PATH.
 func Default() (string, error) {
-	installed := slices.DeleteFunc(slices.Clone(builtins), func(b builtin) bool { return !onPath(b.program) })
+	installed := slices.DeleteFunc(host.Agents(), func(h *host.Host) bool { return !child.OnPath(h.Headless.Program) })
 	if len(installed) == 0 {
-		return "", badSpec(fmt.Sprintf("no such agent: none of %s is on PATH", strings.Join(config.BuiltinAgents, ", ")),
+		return "", badSpec("no such agent: none of "+strings.Join(host.AgentNames(), ", ")+" is on PATH",
 			`install one, or give --worker a shell command such as "sh work.sh"`)
 	}
 	// Backwards, since hosts that copy another also copy its variables.
-	for _, b := range slices.Backward(installed) {
-		if slices.ContainsFunc(b.signs, func(name string) bool { return os.Getenv(name) != "" }) {
-			return b.name, nil
+	for _, h := range slices.Backward(installed) {
+		if slices.ContainsFunc(h.Headless.Signs, func(name string) bool { return os.Getenv(name) != "" }) {
+			return h.Name, nil
 		}
 	}
-	return installed[0].name, nil
+	return installed[0].Name, nil
 }
 
 // IsBuiltin reports whether the agent can be started read-only.
 func (a Agent) IsBuiltin() bool { return a.builtin != nil }
 
 // ReportsCost reports whether the agent says what a step cost in money.
-func (a Agent) ReportsCost() bool { return a.builtin != nil && a.builtin.reportsCost }
+func (a Agent) ReportsCost() bool { return a.builtin != nil && a.builtin.Headless.ReportsCost }
 
 // Job is the process that carries out the task. The prompt is on its stdin, and never reaches a shell.
 func (a Agent) Job(t Task) (child.Job, error) {
@@ -109,31 +107,68 @@ func (a Agent) Job(t Task) (child.Job, error) {
 		}
 		return job, nil
 	}
-	b := a.builtin
-	job.Argv = slices.Concat([]string{b.program}, b.always)
+	b := &a.builtin.Headless
+	job.Argv = slices.Concat([]string{b.Program}, b.Always)
 	// The child is a session of its own, not a part of the one that started the loop.
-	job.Unset = slices.Concat(b.signs, []string{"CLAUDE_PROJECT_DIR"})
+	job.Unset = slices.Concat(b.Signs, host.ProjectVariables())
 	if a.model != "" {
 		job.Argv = append(job.Argv, "--model", a.model)
 	}
 	if t.MayWrite {
-		job.Argv = append(job.Argv, b.writer...)
-		for _, command := range simpleCommands(t.Verify) {
-			job.Argv = append(job.Argv, b.allow(command)...)
-		}
-		job.Argv = append(job.Argv, a.args...)
+		job.Argv = slices.Concat(job.Argv, b.Writer, permits(b, t.Verify), a.args)
 	} else {
-		job.Argv, job.Env = append(job.Argv, b.reader...), b.readerEnv
+		job.Argv, job.Env = append(job.Argv, b.Reader...), b.ReaderEnv
 	}
-	if !t.MayWrite && b.policy != "" {
-		file := filepath.Join(t.Scratch, b.name+"-policy.toml")
+	if !t.MayWrite && b.Policy != "" {
+		file := filepath.Join(t.Scratch, a.builtin.Name+"-policy.toml")
 		job.Argv = append(job.Argv, file)
-		if err := store.WriteFile(file, []byte(b.policy), 0o644); err != nil {
+		if err := store.WriteFile(file, []byte(b.Policy), 0o644); err != nil {
 			return job, err
 		}
 	}
-	if b.last != nil {
-		job.Argv = append(job.Argv, b.last(t)...)
+	if b.Last != nil {
+		job.Argv = append(job.Argv, b.Last(t.Dir, t.Prompt)...)
 	}
 	return job, nil
+}
+
+// permits is the arguments that let a writer run the commands in shell text.
+func permits(b *host.Headless, source string) (args []string) {
+	if b.Permit == nil {
+		return nil
+	}
+	for _, command := range simpleCommands(source) {
+		args = append(args, b.Permit(command)...)
+	}
+	return args
+}
+
+// simpleCommands lists the commands in shell text, each as far as its words are
+// plain. Agents grant leave by such prefixes, in rules that have no way to quote.
+func simpleCommands(source string) (commands []string) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
+	if err != nil {
+		return nil
+	}
+	for node := range syntax.Preorder(file) {
+		if command := plainWords(node); command != "" && !slices.Contains(commands, command) {
+			commands = append(commands, command)
+		}
+	}
+	return commands
+}
+
+func plainWords(node syntax.Node) string {
+	command, ok := node.(*syntax.CallExpr)
+	if !ok {
+		return ""
+	}
+	var words []string
+	for _, arg := range command.Args {
+		if arg.Lit() == "" || strings.ContainsAny(arg.Lit(), `(),*\`) {
+			break
+		}
+		words = append(words, arg.Lit())
+	}
+	return strings.Join(words, " ")
 }

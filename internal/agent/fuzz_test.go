@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+
+	"loopguard/internal/host"
 )
 
 // An answer does not depend on how the pipe cut the output, and the journal can store it.
@@ -20,8 +22,8 @@ func FuzzAnswer(f *testing.F) {
 		f.Add([]byte(output), uint8(7), false)
 	}
 	f.Fuzz(func(t *testing.T, output []byte, size uint8, failed bool) {
-		for i := range builtins {
-			a := Agent{builtin: &builtins[i]}
+		for _, h := range host.Agents() {
+			a := Agent{builtin: h}
 			whole, cut := hear(a, output, len(output)+1, failed), hear(a, output, int(size)+1, failed)
 			if _, err := json.Marshal(whole); err != nil || whole.Cost < 0 || whole.Tokens < 0 {
 				t.Fatalf("%+v cannot be counted: %v", whole, err)
@@ -33,7 +35,7 @@ func FuzzAnswer(f *testing.F) {
 	})
 }
 
-func hear(a Agent, output []byte, size int, failed bool) Answer {
+func hear(a Agent, output []byte, size int, failed bool) host.Answer {
 	l := a.Listen()
 	for piece := range slices.Chunk(output, size) {
 		_, _ = l.Write(piece) // it never fails

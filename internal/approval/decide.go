@@ -43,9 +43,9 @@ func (o Outcome) Detail() string {
 // LongestWait is how long Decide may wait for a guardian and a person.
 func LongestWait(settings config.Approvals) time.Duration {
 	if settings.Mode == config.Smart {
-		return settings.Wait.Length() + guardianTime
+		return settings.Wait + guardianTime
 	}
-	return settings.Wait.Length()
+	return settings.Wait
 }
 
 // Decide settles one call. ask is the request that would be made for it.
@@ -67,7 +67,7 @@ func (l Ledger) Decide(ask Request, c *config.Config) Outcome {
 }
 
 func (l Ledger) decide(ask *Request, c *config.Config) (Outcome, error) {
-	wait := c.Approvals.Wait.Length()
+	wait := c.Approvals.Wait
 	s, err := l.lookUp(ask, c.Approvals.Mode != config.Smart, wait)
 	if err == nil && !s.covered && s.open == nil {
 		switch l.consult(ask, c) {

@@ -63,3 +63,9 @@ func (j Job) attach(cmd *exec.Cmd) {
 	}), j.Env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = j.Stdin, j.Stdout, j.Stderr
 }
+
+// OnPath reports whether a program can be run by that name.
+func OnPath(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}

@@ -3,6 +3,9 @@ package config
 
 import (
 	"path/filepath"
+	"slices"
+	"strings"
+	"time"
 
 	"loopguard/internal/store"
 )
@@ -12,45 +15,56 @@ const WorkspaceFile = ".loopguard.toml"
 
 // Config is every setting, with the defaults filled in.
 type Config struct {
-	Delegation Delegation       `toml:"delegation"`
-	Lifecycle  Lifecycle        `toml:"lifecycle"`
-	Loop       Loop             `toml:"loop"`
-	Approvals  Approvals        `toml:"approvals"`
-	Observers  []Observer       `toml:"observers"`
-	Rules      []Rule           `toml:"rules"`
-	Agents     map[string]Agent `toml:"agents"`
-	Restarts   Restarts         `toml:"restarts"`
+	Delegation Delegation
+	Lifecycle  Lifecycle
+	Loop       Loop
+	Approvals  Approvals
+	Observers  []Observer
+	Rules      []Rule
+	Agents     map[string]Agent
+	Restarts   Restarts
 }
 
 // Lifecycle tunes the lifecycle guard.
 type Lifecycle struct {
-	Services []string `toml:"services"` // more that an agent may not stop
+	Services []string // more that an agent may not stop
 }
 
 // Loop holds the defaults for run_loop's flags.
 type Loop struct {
-	Worker    string   `toml:"worker"`
-	Planner   string   `toml:"planner"`
-	Reviewer  string   `toml:"reviewer"` // Load moves it to Reviewers
-	Reviewers []string `toml:"reviewers"`
-	Verify    string   `toml:"verify"`
-	MaxRounds int      `toml:"max_rounds"`
-	Timeout   Duration `toml:"timeout"`
-	MaxTime   Duration `toml:"max_time"`
-	MaxCost   float64  `toml:"max_cost"`
+	Worker    string
+	Planner   string
+	Reviewers []string
+	Verify    string
+	MaxRounds int
+	Timeout   time.Duration
+	MaxTime   time.Duration
+	MaxCost   float64
+}
+
+// Agent is an entry under [agents]: an agent of the user's own, or more arguments for a built-in worker.
+type Agent struct {
+	Command string
+	Args    []string
+}
+
+// AgentName is the NAME of NAME or NAME:MODEL. It reports false for what can only be a shell command.
+func AgentName(spec string) (name string, isWord bool) {
+	name, _, _ = strings.Cut(spec, ":")
+	return name, !strings.ContainsAny(spec, " \t\n<>|&;$`")
 }
 
 // Restarts tunes the restart breaker.
 type Restarts struct {
-	Max    int      `toml:"max"` // 0 turns it off
-	Window Duration `toml:"window"`
+	Max    int // 0 turns it off
+	Window time.Duration
 }
 
 func defaults() Config {
 	return Config{
-		Approvals: Approvals{Mode: Manual, Surface: Auto, Wait: "0s", DenialThreshold: 3},
-		Loop:      Loop{MaxRounds: 5, Timeout: "30m", MaxTime: "8h"},
-		Restarts:  Restarts{Max: 3, Window: "60s"},
+		Approvals: Approvals{Mode: Manual, Surface: Auto, DenialThreshold: 3},
+		Loop:      Loop{MaxRounds: 5, Timeout: 30 * time.Minute, MaxTime: 8 * time.Hour},
+		Restarts:  Restarts{Max: 3, Window: time.Minute},
 	}
 }
 
@@ -63,19 +77,22 @@ func UserFile() string {
 	return filepath.Join(dir, "config.toml")
 }
 
-// Load returns the settings for the workspace root. It always returns usable
-// settings: whatever a Problem names was left out.
-func Load(root string) (Config, []Problem) {
+// Load returns the settings for the workspace root. They are always usable: what could not be used was left out.
+// isBuiltin knows the agents that need no entry under [agents].
+func Load(root string, isBuiltin func(agent string) bool) (Config, []Problem) {
 	c := defaults()
-	problems := c.addFile(UserFile(), false)
-	return c, append(problems, c.addFile(filepath.Join(root, WorkspaceFile), true)...)
+	user := file{path: UserFile()}
+	project := file{path: filepath.Join(root, WorkspaceFile), inWorkspace: true, isBuiltin: isBuiltin}
+	problems := slices.Concat(user.addTo(&c), project.addTo(&c))
+	return c, problems
 }
 
 // Check returns the problems of one file, judged as a workspace's unless it is named like the user's.
-func Check(path string) []Problem {
-	c, inWorkspace := defaults(), filepath.Base(path) != "config.toml"
-	if inWorkspace {
-		c.addFile(UserFile(), false) // for the agents that it names
+func Check(path string, isBuiltin func(agent string) bool) []Problem {
+	c := defaults()
+	f := file{path: path, inWorkspace: filepath.Base(path) != "config.toml", isBuiltin: isBuiltin}
+	if f.inWorkspace {
+		(&file{path: UserFile()}).addTo(&c) // for the agents that it names
 	}
-	return c.addFile(path, inWorkspace)
+	return f.addTo(&c)
 }

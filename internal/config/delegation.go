@@ -10,7 +10,17 @@ import (
 
 // Delegation tunes the delegation guard.
 type Delegation struct {
-	Allow []string `toml:"allow"` // globs, from the workspace root, that anyone may write
+	Allow []string // globs, from the workspace root, that anyone may write
+}
+
+func (d *Delegation) read(t table) {
+	own := Delegation{Allow: t.list("allow", "a valid glob", doublestar.ValidatePattern)}
+	d.Allow = append(d.Allow, own.Allow...)
+	// There are many ways to spell "**", so names that no project would list stand for every file.
+	if t.file.inWorkspace && own.Allows("qz7") && own.Allows("jx/vq/k9.zq") {
+		message := "delegation.allow covers every file, which switches the delegation guard off; list only what needs it"
+		t.file.report(t.key+".allow", Problem{Message: message, Unguards: true})
+	}
 }
 
 // Allows reports whether anyone may write the file with that name, from the workspace root.

@@ -3,22 +3,28 @@ package config
 import (
 	"errors"
 	"fmt"
-	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
 
 	"loopguard/internal/store"
 )
 
-const maxFile = 1 << 20
+const (
+	maxFile      = 1 << 20
+	mostProblems = 100
+)
 
-// Problem is something in a config file that was skipped.
+// Problem is something in a config file that was skipped, or that its user must know of.
 type Problem struct {
 	File    string `json:"file"`
 	Line    int    `json:"line,omitempty"`
 	Message string `json:"message"`
 	Fatal   bool   `json:"fatal"` // the whole file was skipped
+	// Unguards is a setting that holds, and that switches a guard off.
+	Unguards bool `json:"unguards,omitempty"`
 }
 
 func (p Problem) String() string {
@@ -28,93 +34,80 @@ func (p Problem) String() string {
 	return p.File + ": " + p.Message
 }
 
-// addFile lays one file over c. Single values replace earlier ones; lists add to them.
-func (c *Config) addFile(path string, inWorkspace bool) []Problem {
-	data, err := store.ReadFile(path, maxFile)
+// file is one config file on its way into the settings.
+type file struct {
+	path        string
+	inWorkspace bool
+	isBuiltin   func(agent string) bool
+
+	source   string
+	offsets  map[string]int // of its keys, found at the first problem
+	problems []Problem
+}
+
+// addTo lays the file over c. Single values replace earlier ones; lists add to them.
+func (f *file) addTo(c *Config) []Problem {
+	data, err := store.ReadFile(f.path, maxFile)
 	if store.Missing(err) {
 		return nil
 	}
-	if err != nil {
-		return []Problem{{File: path, Message: err.Error() + "; the file is not used", Fatal: true}}
+	f.source = store.Text(data)
+	// Decoded into Config itself, one value of the wrong type would cost the whole file.
+	top := table{file: f}
+	if err == nil {
+		err = toml.Unmarshal([]byte(f.source), &top.values)
 	}
-	l := layer{before: *c, Config: c.withoutLists(), path: path, text: store.Text(data), inWorkspace: inWorkspace}
-	if l.decode() {
-		l.check()
-		*c = l.withListsOf(l.before)
+	if err == nil {
+		top.read(c.read)
+		return f.problems
 	}
-	return l.problems
+	problem := Problem{File: f.path, Fatal: true}
+	problem.Message = strings.TrimPrefix(err.Error(), "toml: ") + "; the file is not used"
+	if at, ok := errors.AsType[*toml.DecodeError](err); ok {
+		problem.Line, _ = at.Position()
+	}
+	return []Problem{problem}
 }
 
-// layer is one file on its way into the settings.
-type layer struct {
-	Config
-	before      Config
-	path, text  string
-	inWorkspace bool
-	problems    []Problem
-}
-
-func (l *layer) decode() bool {
-	decoder := toml.NewDecoder(strings.NewReader(l.text)).DisallowUnknownFields()
-	var err error
-	if l.inWorkspace {
-		err = decoder.Decode(l.workspacePart())
-	} else {
-		err = decoder.Decode(&l.Config)
+// report adds a problem at the line of a key such as ".rules.2.action", or else of what holds that key.
+func (f *file) report(key string, problem Problem) {
+	if len(f.problems) == mostProblems {
+		return
 	}
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		for _, e := range unknown.Errors {
-			l.unknownKey(&e)
+	if f.offsets == nil {
+		f.offsets = keyOffsets(f.source)
+	}
+	for key = strings.ToLower(key); key != "" && problem.Line == 0; key = key[:strings.LastIndexByte(key, '.')] {
+		if offset, ok := f.offsets[key]; ok {
+			problem.Line = 1 + strings.Count(f.source[:offset], "\n")
 		}
-		return true
 	}
-	if err != nil {
-		problem := Problem{File: l.path, Fatal: true, Message: explain(err) + "; the file is not used"}
-		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
-			problem.Line, _ = at.Position()
+	problem.File = f.path
+	f.problems = append(f.problems, problem)
+}
+
+func keyOffsets(source string) map[string]int {
+	offsets, tablesSeen := map[string]int{}, map[string]int{}
+	var parser unstable.Parser
+	var header string
+	for parser.Reset([]byte(source)); parser.NextExpression(); {
+		line := parser.Expression()
+		if line.Kind != unstable.KeyValue {
+			header = ""
 		}
-		l.problems = append(l.problems, problem)
+		key := header
+		for parts := line.Key(); parts.Next(); {
+			key += "." + strings.ToLower(string(parts.Node().Data))
+			offsets[key] = int(parts.Node().Raw.Offset)
+		}
+		switch line.Kind {
+		case unstable.Table:
+			header = key
+		case unstable.ArrayTable:
+			tablesSeen[key]++
+			header = key + "." + strconv.Itoa(tablesSeen[key])
+			offsets[header] = offsets[key]
+		}
 	}
-	return err == nil
-}
-
-func (l *layer) unknownKey(e *toml.DecodeError) {
-	line, _ := e.Position()
-	key := strings.Join(e.Key(), ".")
-	message := fmt.Sprintf("unknown key %s is skipped", key)
-	if table, _, _ := strings.Cut(key, "."); l.inWorkspace && slices.Contains(userOnly, table) {
-		message = fmt.Sprintf("%s is not allowed in a workspace's file and is skipped; move it to %s", key, UserFile())
-	}
-	l.problems = append(l.problems, Problem{File: l.path, Line: line, Message: message})
-}
-
-// explain takes the names of Go types out of the decoder's message.
-func explain(err error) string {
-	message := strings.TrimPrefix(err.Error(), "toml: ")
-	if got, want, ok := strings.Cut(message, " into struct field "); ok {
-		_, want, _ = strings.Cut(want, " of type ")
-		return strings.Replace(got, "cannot decode TOML", "found a value of type", 1) + " where " + typeName(want) + " is needed"
-	}
-	return message
-}
-
-func typeName(goType string) string {
-	switch {
-	case goType == "int" || goType == "float64":
-		return "a number"
-	case goType == "[]string":
-		return `a list such as ["a", "b"]`
-	case strings.HasPrefix(goType, "[]"):
-		return "a [[table]]"
-	}
-	return "a quoted string"
-}
-
-// reject reports a value that cannot be used, at the first line that mentions near.
-func (l *layer) reject(near, message string) {
-	line := 0
-	if at := strings.Index(l.text, near); at >= 0 {
-		line = 1 + strings.Count(l.text[:at], "\n")
-	}
-	l.problems = append(l.problems, Problem{File: l.path, Line: line, Message: message + "; it is skipped"})
+	return offsets
 }

@@ -38,6 +38,13 @@ max = 3
 window = "60s"
 `
 
+func isBuiltin(agent string) bool { return agent == "claude" || agent == "codex" }
+
+func isCommand(spec string) bool {
+	name, isWord := AgentName(spec)
+	return !isWord || spec != "" && spec != "none" && !isBuiltin(name)
+}
+
 // Any file gives usable settings, and a workspace's file gains nothing that is the user's alone.
 func FuzzConfig(f *testing.F) {
 	f.Add(everyTable)
@@ -49,8 +56,8 @@ func FuzzConfig(f *testing.F) {
 			t.Fatal(err)
 		}
 		user, project := defaults(), defaults()
-		user.addFile(path, false)
-		project.addFile(path, true)
+		(&file{path: path}).addTo(&user)
+		(&file{path: path, inWorkspace: true, isBuiltin: isBuiltin}).addTo(&project)
 		if !usable(user) || !usable(project) {
 			t.Errorf("unusable settings: %+v, %+v", user, project)
 		}
@@ -63,14 +70,14 @@ func FuzzConfig(f *testing.F) {
 func usable(c Config) bool {
 	a, l := c.Approvals, c.Loop
 	return slices.Contains([]Mode{Manual, Smart, Off}, a.Mode) && slices.Contains([]Surface{Auto, CLI, Gateway}, a.Surface) &&
-		a.Wait.Length() >= 0 && a.Wait.Length() <= maxWait && a.DenialThreshold >= 0 &&
-		l.MaxRounds > 0 && l.Timeout.Length() > 0 && l.MaxTime.Length() > 0 && l.MaxCost >= 0 && l.MaxCost <= math.MaxFloat64 &&
-		c.Restarts.Max >= 0 && c.Restarts.Window.Length() > 0
+		a.Wait >= 0 && a.Wait <= maxWait && a.DenialThreshold >= 0 &&
+		l.MaxRounds > 0 && l.Timeout > 0 && l.MaxTime > 0 && l.MaxCost >= 0 && l.MaxCost <= math.MaxFloat64 &&
+		c.Restarts.Max >= 0 && c.Restarts.Window > 0
 }
 
 func overreaches(c Config) bool {
 	agents := append([]string{c.Loop.Worker, c.Loop.Planner}, c.Loop.Reviewers...)
 	return c.Approvals != defaults().Approvals || c.Restarts != defaults().Restarts || len(c.Observers)+len(c.Agents) > 0 ||
 		slices.ContainsFunc(c.Rules, func(r Rule) bool { return r.Action == Pass }) ||
-		slices.ContainsFunc(agents, func(agent string) bool { return agent != "" && !c.namesAgent(agent) })
+		slices.ContainsFunc(agents, func(agent string) bool { return isCommand(agent) })
 }

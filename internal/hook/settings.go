@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"loopguard/internal/config"
+	"loopguard/internal/host"
 )
 
 // settings answers what the config files say.
@@ -19,9 +20,10 @@ func (s *settings) ConfigOf(root string) *config.Config {
 	if c, ok := s.configs[root]; ok {
 		return c
 	}
-	c, problems := config.Load(root)
+	c, problems := config.Load(root, host.IsAgent)
 	for _, problem := range problems {
-		if !slices.Contains(s.problems, problem) { // the user's file is read for each workspace
+		// The user's file is read for each workspace. A setting that holds is for doctor to speak of.
+		if !slices.Contains(s.problems, problem) && !problem.Unguards {
 			s.problems = append(s.problems, problem)
 		}
 	}

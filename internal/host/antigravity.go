@@ -6,9 +6,6 @@ import (
 	"loopguard/internal/call"
 )
 
-// NamedHook is the key in Antigravity's hooks.json that loopguard owns. Each key there is one hook.
-const NamedHook = "mam-loop-delegation-guard"
-
 var antigravity = Host{
 	Name:  "antigravity",
 	Title: "Antigravity",
@@ -27,17 +24,24 @@ var antigravity = Host{
 		Programs: []string{"agy", "antigravity"}, Signs: []string{".agents/hooks.json", "~/.gemini/antigravity*"},
 		Project: ".agents/hooks.json", User: "~/.gemini/config/hooks.json",
 		Skills: sharedSkills, UserSkills: "~/.gemini/antigravity-cli/skills",
-		Root: NamedHook, Entry: typedEntry, Strict: true,
+		Root: "mam-loop-delegation-guard", NamesHooks: true, Entry: typedEntry, Strict: true,
 		Events: []Event{
 			{Name: "PreToolUse", Kind: call.BeforeTool, Matchers: []string{
 				"file_change|edit_notebook|write_blob",
-				"write_to_file|replace_file_content|multi_replace_file_content|notebook_edit|write_file|edit_file|run_command|run_workflow|schedule",
+				"write_to_file|replace_file_content|multi_replace_file_content|notebook_edit|write_file|edit_file|" +
+					"run_command|run_workflow|schedule",
 			}},
 			{Name: "PreInvocation", Kind: call.Prompt, Flat: true},
 		},
 		Step:        "trust the folder in Antigravity, and give headless runs --add-dir; agy -p /hooks lists what loaded",
 		ProjectStep: true,
 		Sample:      `{"toolCall":{"name":"write_to_file"}}`,
+	},
+	// It is documented to take its prompt only as an argument, and has no read-only mode:
+	// the hook alone stops a reviewer's edits.
+	Headless: Headless{
+		Program: "agy", Preference: 7, Signs: []string{"ANTIGRAVITY_CONVERSATION_ID", "ANTIGRAVITY_AGENT"},
+		Last: func(dir, prompt string) []string { return []string{"--add-dir", dir, "-p", prompt} },
 	},
 	detect: func(p object) bool {
 		return p.has("toolCall") || p.has("conversationId") && p.has("workspacePaths")
@@ -56,7 +60,8 @@ func decodeAntigravity(h *Host, p object) call.Call {
 		OwnDirs:    p.paths("artifactDirectoryPath"),
 	}
 	// A sub-agent's lastUserInput is empty, and a turn that a background task starts repeats the last one.
-	if c.Message = message(inside(p.text("lastUserInput"), "USER_REQUEST")); c.Message != nil {
+	c.Message = message(inside(p.text("lastUserInput"), "USER_REQUEST"))
+	if c.Message != nil {
 		c.Message.Repeated = true
 	}
 	tool := fields(p.get("toolCall"))
@@ -92,5 +97,6 @@ func antigravityRecord(line gjson.Result) (call.Message, bool) {
 	}
 	r := fields(line)
 	// What follows the request is metadata, which can hold a whole skill.
-	return recorded(inside(r.text("content"), "USER_REQUEST"), r.get("created_at"), oneOf(r.text("source"), "USER_EXPLICIT", ""))
+	request := inside(r.text("content"), "USER_REQUEST")
+	return recorded(request, r.get("created_at"), oneOf(r.text("source"), "USER_EXPLICIT", ""))
 }

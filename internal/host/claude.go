@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"os"
 	"strings"
 
@@ -22,24 +23,40 @@ var claude = Host{
 	Tools: &claudeTools,
 	Setup: Setup{
 		Programs: []string{"claude"}, Signs: []string{".claude", "~/.claude"},
-		Project: ".claude/settings.json", User: "~/.claude/settings.json", Also: []string{".claude/settings.local.json"},
+		Project: ".claude/settings.json", User: "~/.claude/settings.json",
+		Also:         []string{".claude/settings.local.json"},
 		HomeVariable: "CLAUDE_CONFIG_DIR", HomeDir: "~/.claude",
 		Skills: ".claude/skills", UserSkills: "~/.claude/skills",
 		Root: "hooks", Events: askingEventsWithFailure, Entry: typedEntry,
 		Step:        "restart claude, in the project's root: elsewhere it loads no project hook",
 		ProjectStep: true,
 	},
-	OwnDirs: []string{"~/.claude/{plans,projects,todos,tasks,agent-memory}", ".claude/{plans,agent-memory,agent-memory-local}"},
-	decode:  decodeClaude,
-	encode:  encodeClaude,
-	record:  claudeRecord,
+	OwnDirs: []string{
+		"~/.claude/{plans,projects,todos,tasks,agent-memory}", ".claude/{plans,agent-memory,agent-memory-local}",
+	},
+	Headless: Headless{
+		Program: "claude", Preference: 1, Signs: []string{"CLAUDECODE"},
+		Always: []string{"-p", "--output-format", "json"},
+		Writer: []string{"--permission-mode", "acceptEdits"},
+		Reader: []string{"--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob", "--strict-mcp-config"},
+		Permit: func(command string) []string { return []string{"--allowedTools", "Bash(" + command + ":*)"} },
+		Read:   readResult, ReportsCost: true,
+	},
+	Sandboxes: []Sandbox{{
+		Variable: "SANDBOX_RUNTIME",
+		WayOut:   "run it with dangerouslyDisableSandbox, or add run_loop to sandbox.excludedCommands",
+	}},
+	projectVariable: "CLAUDE_PROJECT_DIR",
+	decode:          decodeClaude,
+	encode:          encodeClaude,
+	record:          claudeRecord,
 }
 
 func decodeClaude(h *Host, p object) call.Call {
 	c := decodeClaudeShape(h, p)
 	c.Asking = askingUnless(p, "bypassPermissions", "dontAsk")
 	// cwd follows the agent's cd, perhaps out of the project.
-	if project := os.Getenv("CLAUDE_PROJECT_DIR"); project != "" {
+	if project := os.Getenv(h.projectVariable); project != "" {
 		c.Workspaces = []string{project}
 	}
 	return c
@@ -63,23 +80,25 @@ func decodeDocumented(h *Host, p object) call.Call {
 // decodeClaudeShape reads the payload that Claude Code defined and many hosts copy.
 func decodeClaudeShape(h *Host, p object) call.Call {
 	c := call.Call{
+		EventName:  p.text("hook_event_name", "hookEventName"),
 		ID:         p.text("tool_use_id"),
 		Session:    p.text("session_id", "sessionId"),
 		Transcript: p.text("transcript_path"),
 		Dir:        p.text("cwd"),
 	}
-	switch c.EventName = p.text("hook_event_name", "hookEventName"); c.EventName {
+	switch c.EventName {
 	case "PreToolUse", "preToolUse", "BeforeTool", "":
 		c.Event = call.BeforeTool
 	case "PostToolUse", "PostToolUseFailure", "postToolUse", "AfterTool":
 		c.Event = call.AfterTool
 	case "UserPromptSubmit", "UserPromptExpansion", "BeforeAgent", "beforeSubmitPrompt":
-		if c.Event = call.Prompt; !p.has("agent_id") { // or it is a sub-agent's task
+		c.Event = call.Prompt
+		if !p.has("agent_id") { // or it is a sub-agent's task
 			c.Message = message(p.text("prompt"))
 		}
 	}
-	// Hosts that run Claude Code's hooks give their tools its names.
-	if h.Tools.read(&c, p.text("tool_name"), p.get("tool_input")); c.Actions == nil {
+	h.Tools.read(&c, p.text("tool_name"), p.get("tool_input"))
+	if c.Actions == nil { // hosts that run Claude Code's hooks give their tools its names
 		claudeTools.read(&c, c.Tool, p.get("tool_input"))
 	}
 	return c
@@ -110,4 +129,22 @@ func claudeRecord(line gjson.Result) (call.Message, bool) {
 		m.Invokes = isSkill(strings.TrimPrefix(inside(m.Text, "command-name"), "/"))
 	}
 	return m, ok
+}
+
+// readResult reads Claude Code's result, which Qwen Code copies.
+func readResult(event gjson.Result, a *Answer) {
+	if event.Get("type").Str != "result" && !event.Get("result").Exists() {
+		return
+	}
+	*a = Answer{Text: event.Get("result").Str, Cost: event.Get("total_cost_usd").Float()}
+	a.Tokens = sum(event.Get("usage"),
+		"input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+	if event.Get("is_error").Bool() {
+		a.Error, a.Text = cmp.Or(a.Text, event.Get("error.message").Str, event.Get("subtype").Str), ""
+		a.Limited = event.Get("api_error_status").Int() == 429
+	}
+	for _, denial := range event.Get("permission_denials").Array() {
+		subject := fields(denial.Get("tool_input")).text("command", "file_path")
+		a.Denied = append(a.Denied, strings.TrimSpace(denial.Get("tool_name").Str+" "+subject))
+	}
 }

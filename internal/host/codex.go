@@ -1,13 +1,20 @@
 package host
 
 import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
+	"loopguard/internal/sys/text"
 )
+
+const codexWayOut = "run it with escalated permissions (sandbox_permissions: require_escalated)"
 
 var codex = Host{
 	Name:  "codex",
@@ -24,7 +31,21 @@ var codex = Host{
 		Project: ".codex/hooks.json", User: "~/.codex/hooks.json", HomeVariable: "CODEX_HOME", HomeDir: "~/.codex",
 		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
 		Root: "hooks", Events: claudeEvents, Entry: typedEntry,
-		Step: `start codex in the project, trust the folder, and answer "Hooks need review" with "Trust all and continue"; until then it runs no hook`,
+		Step: `start codex in the project, trust the folder, ` +
+			`and answer "Hooks need review" with "Trust all and continue"; until then it runs no hook`,
+		Distrust: codexDistrust,
+	},
+	Headless: Headless{
+		Program: "codex", Preference: 2, Signs: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID"},
+		Always: []string{"exec", "--json", "--skip-git-repo-check"},
+		Writer: []string{"-s", "workspace-write"}, // commands run, in its sandbox
+		Reader: []string{"-s", "read-only"},
+		Last:   func(_, _ string) []string { return []string{"-"} },
+		Read:   readCodex,
+	},
+	Sandboxes: []Sandbox{
+		{Variable: "CODEX_SANDBOX_NETWORK_DISABLED", Offline: true, WayOut: codexWayOut},
+		{Variable: "CODEX_SANDBOX", WayOut: codexWayOut},
 	},
 	detect: func(p object) bool { return p.has("turn_id") },
 	decode: decodeCodex,
@@ -48,11 +69,13 @@ func decodeCodex(h *Host, p object) call.Call {
 
 // mentionsSkill finds $NAME as a word, which Codex acts on anywhere in a message.
 func mentionsSkill(text string) bool {
-	return startsWithCommand(text) || strings.Contains(text, call.Skill) && slices.ContainsFunc(strings.Fields(text), func(word string) bool {
+	isMention := func(word string) bool {
 		word, _, _ = strings.Cut(strings.TrimPrefix(word, "["), "](") // the UI may make it a link
 		name, mentioned := strings.CutPrefix(strings.TrimRight(word, ".,:;!"), "$")
 		return mentioned && isSkill(name)
-	})
+	}
+	return startsWithCommand(text) ||
+		strings.Contains(text, call.Skill) && slices.ContainsFunc(strings.Fields(text), isMention)
 }
 
 func codexRecord(line gjson.Result) (call.Message, bool) {
@@ -66,4 +89,49 @@ func codexRecord(line gjson.Result) (call.Message, bool) {
 		text = joinText(payload.Get("item.content"))
 	}
 	return call.Message{Text: text, Invokes: mentionsSkill(text), Time: timeOf(line.Get("timestamp"))}, isTyped(text)
+}
+
+func readCodex(event gjson.Result, a *Answer) {
+	switch event.Get("type").Str {
+	case "item.completed":
+		if event.Get("item.type").Str == "agent_message" {
+			a.Text = event.Get("item.text").Str
+		}
+	case "turn.completed": // so any error before it was retried
+		a.Error, a.Tokens = "", a.Tokens+sum(event.Get("usage"), "input_tokens", "output_tokens")
+	case "turn.failed", "error":
+		a.Error = cmp.Or(event.Get("error.message").Str, event.Get("message").Str)
+	}
+}
+
+func codexDistrust(i Installed) string {
+	var c struct {
+		Projects map[string]struct {
+			TrustLevel string `toml:"trust_level"`
+		}
+		Hooks struct {
+			State map[string]struct {
+				TrustedHash string `toml:"trusted_hash"`
+			}
+		}
+	}
+	_ = toml.Unmarshal([]byte(i.Text("~/.codex/config.toml")), &c) // a file that cannot be read trusts nothing
+	if !i.User && c.Projects[i.Root].TrustLevel != "trusted" {
+		return folderUntrusted
+	}
+	for _, hook := range i.Hooks {
+		event := map[string]string{"PreToolUse": "pre_tool_use", "UserPromptSubmit": "user_prompt_submit"}[hook.Event]
+		got := c.Hooks.State[i.File+":"+event+":"+hook.Position].TrustedHash
+		// The hash of an entry that install did not write cannot be worked out here.
+		isWrong := hook.Standard && hook.Matcher == "" && got != codexHash(event, hook.Command)
+		if event != "" && (got == "" || isWrong) {
+			return "the " + hook.Event + " hook is not trusted, so it does not run"
+		}
+	}
+	return ""
+}
+
+func codexHash(event, command string) string {
+	const identity = `{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":300,"type":"command"}]}`
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(fmt.Appendf(nil, identity, event, text.Quote(command))))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -33,8 +34,17 @@ var copilot = Host{
 		Entry:       `{"type":"command","bash":%s,"timeoutSec":300}`,
 		Step:        "trust the folder when copilot asks: until then it skips the project's hooks",
 		ProjectStep: true,
+		Distrust:    copilotDistrust,
 		Sample:      `{"sessionId":"sample","toolName":"create","toolArgs":{}}`,
 	},
+	Headless: Headless{
+		Program: "copilot", Preference: 4, Signs: []string{"COPILOT_CLI"},
+		Always: []string{"-s"},
+		Writer: []string{"--allow-tool", "write"},
+		Reader: []string{"--available-tools", "view,grep,glob"},
+		Permit: permitCopilot,
+	},
+	imitator: true,
 	// The second form is what it sends to a hook that was written for Claude Code.
 	detect: func(p object) bool { return p.has("sessionId") || p.has("timestamp") && p.has("hook_event_name") },
 	decode: decodeCopilot,
@@ -48,7 +58,8 @@ func decodeCopilot(h *Host, p object) call.Call {
 	case p.has("hook_event_name"):
 		c = decodeClaudeShape(h, p)
 	case p.has("toolName"):
-		if c.Event = call.BeforeTool; p.has("toolResult") || p.has("error") {
+		c.Event = call.BeforeTool
+		if p.has("toolResult") || p.has("error") {
 			c.Event = call.AfterTool
 		}
 		h.Tools.read(&c, p.text("toolName"), p.get("toolArgs"))
@@ -64,7 +75,8 @@ func decodeCopilot(h *Host, p object) call.Call {
 		m.Invokes = strings.Contains(m.Text, `<skill-context name="`+call.Skill+`">`)
 	}
 	if c.Transcript == "" && filepath.IsLocal(c.Session) {
-		c.Transcript = cmp.Or(os.Getenv("COPILOT_HOME"), "~/.copilot") + "/session-state/" + c.Session + "/events.jsonl"
+		home := cmp.Or(os.Getenv(h.Setup.HomeVariable), h.Setup.HomeDir)
+		c.Transcript = home + "/session-state/" + c.Session + "/events.jsonl"
 	}
 	return c
 }
@@ -82,4 +94,18 @@ func copilotRecord(line gjson.Result) (call.Message, bool) {
 	}
 	source := line.Get("data.source").Str
 	return recorded(line.Get("data.content").Str, line.Get("timestamp"), source == "" || source == "user")
+}
+
+// permitCopilot names the program too, since Copilot matches most commands by that alone.
+func permitCopilot(command string) []string {
+	program, _, _ := strings.Cut(command, " ")
+	return []string{"--allow-tool", "shell(" + program + ":*)"}
+}
+
+func copilotDistrust(i Installed) string {
+	folders := i.JSON("~/.copilot/config.json").Get("trustedFolders").Array()
+	if i.User || slices.ContainsFunc(folders, func(dir gjson.Result) bool { return i.isWithin(dir.Str) }) {
+		return ""
+	}
+	return folderUntrusted
 }

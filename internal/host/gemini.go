@@ -2,6 +2,8 @@ package host
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
 
 	"github.com/tidwall/gjson"
 
@@ -20,11 +22,21 @@ var gemini = Host{
 		Programs: []string{"gemini"}, Signs: []string{".gemini", "~/.gemini"},
 		Project: ".gemini/settings.json", User: "~/.gemini/settings.json",
 		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
-		Root:        "hooks",
-		Events:      []Event{{Name: "BeforeTool", Kind: call.BeforeTool}, {Name: "BeforeAgent", Kind: call.Prompt}},
-		Entry:       `{"type":"command","command":%s,"timeout":300000}`,
-		Step:        "trust the folder when gemini asks, and start it in the project's root: elsewhere it loads no project hook",
+		Root:   "hooks",
+		Events: []Event{{Name: "BeforeTool", Kind: call.BeforeTool}, {Name: "BeforeAgent", Kind: call.Prompt}},
+		Entry:  `{"type":"command","command":%s,"timeout":300000}`,
+		Step: "trust the folder when gemini asks, and start it in the project's root: " +
+			"elsewhere it loads no project hook",
 		ProjectStep: true,
+		Distrust:    geminiDistrust,
+	},
+	Headless: Headless{
+		Program: "gemini", Preference: 3, Signs: []string{"GEMINI_CLI"},
+		Always: []string{"-o", "json"},
+		Writer: []string{"--approval-mode", "auto_edit"},
+		Reader: []string{"--policy"}, Policy: geminiReadOnly, // its plan mode can leave itself
+		Permit: permitShellCommand,
+		Read:   readGemini,
 	},
 	detect: func(p object) bool {
 		return oneOf(p.text("hook_event_name"), "BeforeTool", "AfterTool", "BeforeAgent")
@@ -60,5 +72,41 @@ func geminiRecord(line gjson.Result) (call.Message, bool) {
 	}
 	text := joinText(line.Get("content"))
 	shown := cmp.Or(joinText(line.Get("displayContent")), text)
-	return call.Message{Text: text, Invokes: startsWithCommand(shown), Time: timeOf(line.Get("timestamp"))}, isTyped(shown)
+	m, ok := recorded(shown, line.Get("timestamp"), true)
+	m.Text = text
+	return m, ok
+}
+
+const geminiReadOnly = `[[rule]]
+toolName = ["read_file", "list_directory", "glob", "grep_search"]
+decision = "allow"
+priority = 950
+
+[[rule]]
+toolName = "*"
+decision = "deny"
+priority = 900
+`
+
+func permitShellCommand(command string) []string {
+	return []string{"--allowed-tools", "run_shell_command(" + command + ")"}
+}
+
+func readGemini(event gjson.Result, a *Answer) {
+	a.Text, a.Error = event.Get("response").Str, event.Get("error.message").Str
+	a.Limited = event.Get("error.code").Int() == 429
+	a.Tokens = sum(event, "stats.models.@values.#.tokens.total")
+}
+
+func geminiDistrust(i Installed) string {
+	asksForTrust := i.JSON("~/.gemini/settings.json").Get("security.folderTrust.enabled").Type != gjson.False
+	if i.User || !asksForTrust || os.Getenv("GEMINI_CLI_TRUST_WORKSPACE") == "true" {
+		return ""
+	}
+	for dir, level := range i.JSON("~/.gemini/trustedFolders.json").Map() {
+		if level.Str == "TRUST_FOLDER" && i.isWithin(dir) || level.Str == "TRUST_PARENT" && i.isWithin(filepath.Dir(dir)) {
+			return ""
+		}
+	}
+	return folderUntrusted
 }

@@ -1,6 +1,14 @@
 package host
 
-import "loopguard/internal/call"
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"loopguard/internal/call"
+)
 
 var hermes = Host{
 	Name:  "hermes",
@@ -17,12 +25,16 @@ var hermes = Host{
 		User: "~/.hermes/config.yaml", HomeVariable: "HERMES_HOME", HomeDir: "~/.hermes", UserSkills: "~/.hermes/skills",
 		Format: YAML, Root: "hooks",
 		Events: []Event{
-			{Name: "pre_tool_call", Kind: call.BeforeTool, Matchers: []string{"write_file|patch|terminal|execute_code|cronjob|cronjob_manage"}},
+			{Name: "pre_tool_call", Kind: call.BeforeTool, Matchers: []string{
+				"write_file|patch|terminal|execute_code|cronjob|cronjob_manage",
+			}},
 			{Name: "pre_llm_call", Kind: call.Prompt},
 		},
-		Entry:  `{"command":%s,"timeout":300}`,
-		Step:   "run hermes --accept-hooks once, then restart the gateway from a terminal: it skips hooks that were not accepted",
-		Sample: `{"hook_event_name":"pre_tool_call","tool_name":"write_file"}`,
+		Entry: `{"command":%s,"timeout":300}`,
+		Step: "run hermes --accept-hooks once, then restart the gateway from a terminal: " +
+			"it skips hooks that were not accepted",
+		Distrust: hermesDistrust,
+		Sample:   `{"hook_event_name":"pre_tool_call","tool_name":"write_file"}`,
 	},
 	detect: func(p object) bool {
 		return oneOf(p.text("hook_event_name"), "pre_tool_call", "post_tool_call", "pre_llm_call")
@@ -54,4 +66,20 @@ func encodeHermes(_ call.Call, v call.Verdict) Reply {
 		return Reply{}
 	}
 	return jsonReply("action", `"block"`, "message", quote(v.Reason))
+}
+
+func hermesDistrust(i Installed) string {
+	if os.Getenv("HERMES_ACCEPT_HOOKS") == "1" || strings.EqualFold(i.Setting("hooks_auto_accept"), "true") {
+		return ""
+	}
+	approvals := i.JSON("~/.hermes/shell-hooks-allowlist.json").Get("approvals").Array()
+	for _, hook := range i.Hooks {
+		fits := func(a gjson.Result) bool {
+			return a.Get("event").Str == hook.Event && a.Get("command").Str == hook.Command
+		}
+		if !slices.ContainsFunc(approvals, fits) {
+			return "the " + hook.Event + " hook is not trusted yet, so the gateway skips it"
+		}
+	}
+	return ""
 }

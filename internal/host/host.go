@@ -1,9 +1,10 @@
-// Package host speaks each agent host's dialect: it tells whose payload this is,
-// decodes it into a call.Call, and encodes the reply that this host obeys.
+// Package host is all that is known of each agent host: its payloads and replies, its
+// transcript, where its hooks are set and trusted, and how it is run headless.
 // A host is one file here, and one entry in All.
 package host
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -19,6 +20,12 @@ type Host struct {
 	// OwnDirs are globs for the plans and memory that the host keeps, from ~ or from the workspace root.
 	OwnDirs []string
 	Setup   Setup
+	// Headless is empty for a host that run_loop cannot start.
+	Headless  Headless
+	Sandboxes []Sandbox
+
+	projectVariable string
+	imitator        bool // it runs Claude Code's hooks too
 
 	// detect recognises a payload by keys that no host before it in All sends.
 	detect func(p object) bool
@@ -36,7 +43,8 @@ type Reply struct {
 
 // All lists the hosts in the order in which payloads are tested.
 var All = []*Host{
-	&antigravity, &windsurf, &cline, &cursor, &hermes, &opencode, &droid, &gemini, &codex, &qwen, &vscode, &copilot, &claude,
+	&antigravity, &windsurf, &cline, &cursor, &hermes, &opencode,
+	&droid, &gemini, &codex, &qwen, &vscode, &copilot, &claude,
 }
 
 // Named returns the host with that name, or nil.
@@ -61,29 +69,43 @@ func Names() []string {
 // blocks on a reply that it does not know, and the others ignore its pass.
 func Fallback() *Host { return &antigravity }
 
-// Decode finds the host of a valid JSON object and decodes it. Distinctive keys
-// outrank named, which may be nil, because hosts run each other's hook files.
+// Decode finds the host of a valid JSON object and decodes it. named, which may be nil, is the host on the hook's line.
 func Decode(payload string, named *Host) (*Host, call.Call) {
 	p := fields(gjson.Parse(payload))
 	h := identify(p, named)
 	c := h.decode(h, p)
+	// Hosts run each other's hook files, so the name can be wrong. But one stray key does not make it so.
+	if named != nil && h != named && !h.isImitating(p) {
+		if own := named.decode(named, p); named.couldSend(own) && len(own.Actions) >= len(c.Actions) {
+			own.Asking = min(own.Asking, c.Asking) // should it be the other after all, that may run what is asked about
+			h, c = named, own
+		}
+	}
 	c.OwnDirs = append(c.OwnDirs, h.OwnDirs...)
 	return h, c
 }
 
+// identify goes by the payload's keys first.
 func identify(p object, named *Host) *Host {
 	for _, h := range All {
 		if h.detect != nil && h.detect(p) {
 			return h
 		}
 	}
-	switch {
-	case named != nil:
-		return named
-	case p.has("hook_event_name") || p.has("tool_name"):
-		return &claude
+	if p.has("hook_event_name") || p.has("tool_name") {
+		return cmp.Or(named, &claude)
 	}
-	return Fallback()
+	return cmp.Or(named, Fallback())
+}
+
+// isImitating recognises what an imitator sends to Claude Code's hooks, which lacks what the real one always sends.
+func (h *Host) isImitating(p object) bool {
+	return h.imitator && p.has("hook_event_name") && p.has("timestamp") && !p.has("permission_mode")
+}
+
+// couldSend reports whether what h's decoder made of a payload is a call of h's.
+func (h *Host) couldSend(c call.Call) bool {
+	return (c.Tool != "" || c.Message != nil) && (c.EventName == "" || h.Setup.KindOf(c.EventName) != call.Ignored)
 }
 
 // Encode is the reply that gives this host the verdict.
@@ -99,9 +121,4 @@ func (h *Host) Record(line string) (call.Message, bool) {
 		}
 	}
 	return plainRecord(record)
-}
-
-// IsAgent reports whether a program is a host that can be run headless.
-func IsAgent(program string) bool {
-	return oneOf(program, "claude", "codex", "gemini", "copilot", "qwen", "opencode", "agy")
 }

@@ -13,9 +13,9 @@ import (
 // isTyped reports false for the texts that hosts send in the user's name.
 func isTyped(text string) bool {
 	return strings.TrimSpace(text) != "" && !startsWithAny(text,
-		"<task-notification>", "<system-reminder>", "<system_notification>", "<subagent_notification>", "<session_context>",
-		"<local-command-", "<bash-stdout>", "<bash-stderr>", "<teammate-message", "[Request interrupted by user",
-		"[IMPORTANT: Background process", "[SYSTEM:")
+		"<task-notification>", "<system-reminder>", "<system_notification>", "<subagent_notification>",
+		"<session_context>", "<local-command-", "<bash-stdout>", "<bash-stderr>", "<teammate-message",
+		"[Request interrupted by user", "[IMPORTANT: Background process", "[SYSTEM:")
 }
 
 // message reads a prompt, and is nil unless the user typed it.

@@ -24,6 +24,14 @@ var qwen = Host{
 		Step:        "start qwen in the project's root: elsewhere it loads no project hook",
 		ProjectStep: true,
 	},
+	Headless: Headless{
+		Program: "qwen", Preference: 5, Signs: []string{"QWEN_CODE"},
+		Always: []string{"-o", "stream-json"},
+		Writer: []string{"--approval-mode", "auto-edit"},
+		Reader: []string{"--approval-mode", "plan"},
+		Permit: permitShellCommand,
+		Read:   readResult,
+	},
 	detect: func(p object) bool { return p.has("timestamp") && p.has("permission_mode") },
 	decode: decodeQwen,
 	encode: encodeClaude,
@@ -46,7 +54,7 @@ func qwenRecord(line gjson.Result) (call.Message, bool) {
 		return call.Message{}, false
 	}
 	provenance := line.Get("provenance").Str
-	m, ok := recorded(joinText(line.Get("message.parts")), line.Get("timestamp"), provenance == "" || provenance == "real_user")
+	m, ok := recorded(joinText(line.Get("message.parts")), line.Get("timestamp"), oneOf(provenance, "", "real_user"))
 	m.Invokes = m.Invokes || expandsSkill(m.Text)
 	return m, ok && !line.Get("isSidechain").Bool()
 }

@@ -2,9 +2,13 @@ package host
 
 import (
 	"path"
+	"path/filepath"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"loopguard/internal/call"
+	"loopguard/internal/workspace"
 )
 
 // Setup says where a host reads its hooks and skills. A path starts at the
@@ -22,19 +26,51 @@ type Setup struct {
 	Skills, UserSkills string
 
 	Format Format
-	Root   string // the key that holds the events
-	Events []Event
-	// Entry is one hook in JSON, with %s for its command. The timeout is 300 s, which outlasts any wait for a person.
+	Source *string // of a Plugin, with a line that starts: const program = "loopguard"
+	Root   string  // the key that holds the events
+	// NamesHooks means that each key beside Root is one hook too, under a name of its author's choosing.
+	NamesHooks bool
+	Events     []Event
+	// Entry is one hook in JSON, with %s for its command. The timeout is 300 s,
+	// which outlasts any wait for a person.
 	Entry     string
 	Versioned bool // the file needs "version": 1
 	Strict    bool // a comment or a trailing comma makes the host drop the whole file
 	// Missing is printed when the binary is not there, for a host that may read silence as a denial.
 	Missing string
 
+	// Distrust says why the host would skip the hooks that are installed, or is "" if it would run them.
+	Distrust    func(Installed) string
 	Step        string // what is left to the user after an install
 	ProjectStep bool   // only after one in a project
 	// Sample is an edit that names no file, for a host that would not be recognised in a Claude-shaped one.
 	Sample string
+}
+
+// Installed is the hook as it stands in one file.
+type Installed struct {
+	Root  string // the workspace
+	User  bool   // the file is the user's, not the project's
+	File  string
+	Hooks []Hook
+	// Text and JSON read one of the host's files. One that cannot be read is empty, and so trusts nothing.
+	Text func(path string) string
+	JSON func(path string) gjson.Result
+	// Setting is the value of a key at the top of File, where that is YAML.
+	Setting func(key string) string
+}
+
+// Hook is one entry in a host's config.
+type Hook struct {
+	Event, Matcher, Command string
+	Position                string // its group's index and its own, such as "0:1"
+	Standard                bool   // its command is the one that install writes
+}
+
+const folderUntrusted = "this folder is not trusted, so the project's hooks do not run"
+
+func (i Installed) isWithin(dir string) bool {
+	return filepath.IsAbs(dir) && workspace.Contains(workspace.Resolve(dir), i.Root)
 }
 
 // Format is how a host stores its hooks.
@@ -62,19 +98,25 @@ const (
 	sharedSkills = ".agents/skills"
 )
 
-var claudeEvents = []Event{{Name: "PreToolUse", Kind: call.BeforeTool}, {Name: "UserPromptSubmit", Kind: call.Prompt}}
-
 // The hosts that can ask also tell the hook that a call has run, and some do so apart for one that failed.
 var (
-	askingEvents = []Event{
-		{Name: "PreToolUse", Kind: call.BeforeTool}, {Name: "UserPromptSubmit", Kind: call.Prompt},
-		{Name: "PostToolUse", Kind: call.AfterTool},
-	}
 	askingEventsWithFailure = []Event{
 		{Name: "PreToolUse", Kind: call.BeforeTool}, {Name: "UserPromptSubmit", Kind: call.Prompt},
 		{Name: "PostToolUse", Kind: call.AfterTool}, {Name: "PostToolUseFailure", Kind: call.AfterTool},
 	}
+	askingEvents = askingEventsWithFailure[:3]
+	claudeEvents = askingEventsWithFailure[:2]
 )
+
+// KindOf is the kind of one of the events that install sets, or call.Ignored.
+func (s *Setup) KindOf(name string) call.Event {
+	for _, event := range s.Events {
+		if event.Name == name {
+			return event.Kind
+		}
+	}
+	return call.Ignored
+}
 
 // HookFiles yields each file that may hold the hook.
 func (s *Setup) HookFiles(yield func(string) bool) {

@@ -26,7 +26,7 @@ type Tools struct {
 
 // Required lists the tools that a matcher must send to the hook.
 func (t *Tools) Required() []string {
-	return slices.DeleteFunc(slices.Concat(t.Edit, t.Shell), func(name string) bool { return slices.Contains(t.Optional, name) })
+	return slices.DeleteFunc(slices.Concat(t.Edit, t.Shell), func(name string) bool { return oneOf(name, t.Optional...) })
 }
 
 // Hosts spell the same argument in many ways, and change the spelling between
@@ -43,7 +43,8 @@ var (
 
 // read fills in what the tool call asks for.
 func (t *Tools) read(c *call.Call, name string, args gjson.Result) {
-	switch c.Tool = name; {
+	c.Tool = name
+	switch {
 	case slices.Contains(t.Edit, name):
 		c.Actions = edits(unwrap(args))
 	case slices.Contains(t.Shell, name):
@@ -58,7 +59,8 @@ func (t *Tools) read(c *call.Call, name string, args gjson.Result) {
 func edits(args gjson.Result) []call.Action {
 	o := fields(args)
 	path := o.text(pathKeys...)
-	if text := args.Str + o.text(patchKeys...); (path == "" || o.text("mode") == "patch") && len(patch.Paths(text)) > 0 {
+	text := args.Str + o.text(patchKeys...)
+	if (path == "" || o.text("mode") == "patch") && len(patch.Paths(text)) > 0 {
 		return []call.Action{{Kind: call.Patch, Text: text}}
 	}
 	if o.text("command") == "view" { // one tool that both reads and edits
@@ -116,7 +118,7 @@ func quoteWords(list gjson.Result) string {
 func ShellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 func job(o object) []call.Action {
-	if action := o.text("action"); action != "" && !oneOf(strings.ToLower(action), "create", "add", "update", "edit") {
+	if !oneOf(strings.ToLower(o.text("action")), "", "create", "add", "update", "edit") {
 		return nil
 	}
 	return []call.Action{{Kind: call.Schedule, Text: unquote(o.text("prompt", "Prompt")), Script: o.text("script")}}

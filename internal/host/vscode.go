@@ -1,7 +1,5 @@
 package host
 
-import "slices"
-
 var vscodeTools = Tools{
 	Edit: []string{
 		"create_file", "replace_string_in_file", "multi_replace_string_in_file", "insert_edit_into_file",
@@ -21,15 +19,16 @@ var vscode = Host{
 		Skills: sharedSkills, UserSkills: "~/.copilot/skills",
 		Format: Flat, Root: "hooks", Events: askingEvents, Entry: typedEntry,
 	},
-	detect: detectVSCode,
-	decode: decodeDocumented,
-	encode: encodeClaude,
-	record: copilotRecord,
+	imitator: true,
+	detect:   detectVSCode,
+	decode:   decodeDocumented,
+	encode:   encodeClaude,
+	record:   copilotRecord,
 }
 
 // detectVSCode has to tell it from Copilot CLI, which sends the same shape with other tools and no transcript.
 func detectVSCode(p object) bool {
 	tool := p.text("tool_name")
 	return p.has("hookEventName") && p.has("sessionId") || p.has("timestamp") && p.has("hook_event_name") &&
-		(p.has("transcript_path") || slices.Contains(vscodeTools.Edit, tool) || slices.Contains(vscodeTools.Shell, tool))
+		(p.has("transcript_path") || oneOf(tool, vscodeTools.Edit...) || oneOf(tool, vscodeTools.Shell...))
 }

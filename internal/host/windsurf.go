@@ -17,7 +17,8 @@ var windsurf = Host{
 	OwnDirs: []string{"~/.codeium/windsurf/{memories,brain}", "~/.windsurf/plans", ".windsurf/plans"},
 	Setup: Setup{
 		Programs: []string{"windsurf"}, Signs: []string{".windsurf", ".devin", "~/.codeium/windsurf"},
-		Project: ".windsurf/hooks.json", User: "~/.codeium/windsurf/hooks.json", Also: []string{".devin/hooks.json", "~/.codeium/hooks.json"},
+		Project: ".windsurf/hooks.json", User: "~/.codeium/windsurf/hooks.json",
+		Also:   []string{".devin/hooks.json", "~/.codeium/hooks.json"},
 		Skills: ".windsurf/skills", UserSkills: "~/.codeium/windsurf/skills",
 		Format: Flat, Root: "hooks",
 		Events: []Event{

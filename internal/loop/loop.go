@@ -121,7 +121,7 @@ func (l *loop) reopen(earlier *journal.Run, c *config.Config) (*journal.Run, err
 		r.Retried = len(r.Steps)
 		return r, nil
 	}
-	limit := restarts.LimitOf(c.Restarts)
+	limit := c.Restarts
 	record, err := restarts.Resume(r.ID, r.Progress(), limit, time.Now())
 	if err != nil {
 		l.watcher.Line("the restart breaker is off: " + err.Error())

@@ -13,6 +13,7 @@ import (
 	"loopguard/internal/audit"
 	"loopguard/internal/call"
 	"loopguard/internal/child"
+	"loopguard/internal/host"
 	"loopguard/internal/journal"
 	"loopguard/internal/snapshot"
 	"loopguard/internal/sys/text"
@@ -162,7 +163,7 @@ func (l *loop) ask(ctx context.Context, s *journal.Step, notes []string, log *st
 	return answer.Limited && ctx.Err() == nil, err
 }
 
-func keep(s *journal.Step, answer agent.Answer) {
+func keep(s *journal.Step, answer host.Answer) {
 	s.Output, s.Error = lastPart(answer.Text, maxOutput), lastPart(answer.Error, maxOutput/8)
 	s.Cost, s.Tokens = answer.Cost, answer.Tokens
 	addDenials(s, answer.Denied)

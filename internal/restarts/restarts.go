@@ -15,13 +15,7 @@ import (
 var ErrOpen = errors.New("the restart breaker is open")
 
 // Limit is how many boots in how long open the breaker. A Max of 0 never opens it.
-type Limit struct {
-	Max    int
-	Window time.Duration
-}
-
-// LimitOf is the limit that the config sets.
-func LimitOf(c config.Restarts) Limit { return Limit{Max: c.Max, Window: c.Window.Length()} }
+type Limit = config.Restarts
 
 // Record is the recent boots of one name.
 type Record struct {
@@ -40,7 +34,8 @@ var records = store.Records[Record]{Folder: "restarts", Keep: 256}
 
 // Recent counts the boots within the window.
 func (r Record) Recent(l Limit, now time.Time) int {
-	return len(slices.DeleteFunc(slices.Clone(r.Boots), func(boot time.Time) bool { return now.Sub(boot).Abs() > l.Window }))
+	isOld := func(boot time.Time) bool { return now.Sub(boot).Abs() > l.Window }
+	return len(slices.DeleteFunc(slices.Clone(r.Boots), isOld))
 }
 
 // Open reports whether a boot is to be refused.
@@ -65,7 +60,8 @@ func Boot(name string, l Limit, now time.Time) (after Record, err error) {
 // get nowhere open the breaker however slowly they come.
 func Resume(id string, finished int, l Limit, now time.Time) (after Record, err error) {
 	err = records.Update(id, func(r *Record) {
-		if r.add(id, l, now); r.Progress != finished {
+		r.add(id, l, now)
+		if r.Progress != finished {
 			r.Progress, r.Stalled = finished, 0
 		}
 		r.Stalled++

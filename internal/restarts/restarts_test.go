@@ -8,7 +8,7 @@ import (
 
 func TestBootsOnTheClock(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
-	limit := Limit{3, time.Minute}
+	limit := Limit{Max: 3, Window: time.Minute}
 	for name, test := range map[string]struct {
 		seconds []int64
 		open    []bool

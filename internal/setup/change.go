@@ -75,9 +75,10 @@ func (c Change) Diff(name string) string {
 func newChange(path string, before, after content, executable bool) (Change, error) {
 	c := Change{Path: path, before: before, after: after, mode: 0o644}
 	if info, err := os.Stat(path); err == nil {
-		if c.mode = info.Mode().Perm(); c.mode&0o200 == 0 {
-			return c, errors.New("it is read-only")
-		}
+		c.mode = info.Mode().Perm()
+	}
+	if c.mode&0o200 == 0 {
+		return c, errors.New("it is read-only")
 	}
 	if executable && c.mode&0o100 == 0 {
 		c.mode |= 0o111

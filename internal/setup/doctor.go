@@ -44,7 +44,8 @@ type Finding struct {
 type doctor struct {
 	root     string
 	findings []Finding
-	// off is what switches the host's hooks off. It may stand in a file that has none, and matters only if another has.
+	// off is what switches the host's hooks off. It may stand in a file that has none,
+	// and matters only if another has.
 	off []Finding
 }
 
@@ -98,13 +99,15 @@ func (d *doctor) host(h *host.Host) bool {
 	}
 	tool := h.Tools.Required()[0]
 	if len(slices.DeleteFunc(all, func(e entry) bool { return !covers(h, e, tool) })) > 1 {
-		d.add(Note, h.Name, "the hook is doubled, and runs twice for each call: "+strings.Join(files, ", "), "keep one: loopguard uninstall --host "+h.Name+", with or without --user")
+		d.add(Note, h.Name, "the hook is doubled, and runs twice for each call: "+strings.Join(files, ", "),
+			"keep one: loopguard uninstall --host "+h.Name+", with or without --user")
 	}
 	if !hasSkill {
 		d.add(Note, h.Name, "the skill is not installed", install)
 	}
 	if last, ok := h.LastCall(); ok {
-		d.add(OK, h.Name, fmt.Sprintf("last called %s ago, in %s", time.Since(last.Time).Round(time.Second), last.Workspace), "")
+		ago := time.Since(last.Time).Round(time.Second)
+		d.add(OK, h.Name, fmt.Sprintf("last called %s ago, in %s", ago, last.Workspace), "")
 	} else {
 		d.add(Note, h.Name, "it has never called the hook", "send it any message, then run loopguard doctor again")
 	}
@@ -131,13 +134,13 @@ func (d *doctor) file(p place, file string) (entries []entry) {
 	if entries == nil {
 		return nil
 	}
-	if why := p.untrusted(file, entries); why != "" {
+	if why := p.distrust(file, entries); why != "" {
 		d.add(Broken, p.Name, name+": "+why, p.Setup.Step)
 	}
 	tried := map[string]bool{}
 	for _, e := range entries {
-		if kindOf(p.Host, e) == call.BeforeTool && !tried[e.command] {
-			tried[e.command] = true
+		if kindOf(p.Host, e) == call.BeforeTool && !tried[e.Command] {
+			tried[e.Command] = true
 			d.try(p, name, e)
 		}
 	}
@@ -145,25 +148,26 @@ func (d *doctor) file(p place, file string) (entries []entry) {
 }
 
 func (d *doctor) try(p place, name string, e entry) {
+	install := "loopguard install --host " + p.Name
 	// A cloned repository must not get a program of its own run by a check.
-	isLocal := e.program != "loopguard" && (!filepath.IsAbs(e.program) || workspace.Contains(d.root, workspace.Resolve(e.program)))
-	if !p.inHome() && (e.foreign || isLocal) {
-		d.add(Note, p.Name, name+": the hook line is the project's own, so it was not run", "loopguard install --host "+p.Name+" adds the standard one")
+	isLocal := !filepath.IsAbs(e.program) || workspace.Contains(d.root, workspace.Resolve(e.program))
+	if !p.inHome() && (e.foreign || isLocal && e.program != "loopguard") {
+		d.add(Note, p.Name, name+": the hook line is the project's own, so it was not run", install+" adds the standard one")
 		return
 	}
-	reply, err := runSample(p.Host, e.command)
+	reply, err := runSample(p.Host, e.Command)
 	switch {
 	case strings.Contains(reply, "Blocked"):
 		d.add(OK, p.Name, name+": the hook denies a sample edit in a loop", "")
-	case !onPath(e.program) && e.program == "loopguard":
-		d.add(Broken, p.Name, name+": loopguard is not on PATH, so every call passes", "put its folder on PATH, or use loopguard install --user")
+	case e.program == "loopguard" && !child.OnPath(e.program):
+		d.add(Broken, p.Name, name+": loopguard is not on PATH, so every call passes",
+			"put its folder on PATH, or use loopguard install --user")
 	default:
-		d.add(Broken, p.Name, fmt.Sprintf("%s: %s did not deny a sample edit (%s)", name, e.program, cmp.Or(text.Clip(strings.TrimSpace(reply), 200), fmt.Sprint(cmp.Or(err, errNoReply)))),
-			"run loopguard install --host "+p.Name+" again, with --user if that is how it was installed")
+		why := cmp.Or(text.Clip(strings.TrimSpace(reply), 200), cmp.Or(err, errors.New("no reply")).Error())
+		d.add(Broken, p.Name, fmt.Sprintf("%s: %s did not deny a sample edit (%s)", name, e.program, why),
+			"run "+install+" again, with --user if that is how it was installed")
 	}
 }
-
-var errNoReply = errors.New("no reply")
 
 // runSample runs a hook line on an edit in a scratch workspace, in which this process poses as a loop.
 func runSample(h *host.Host, line string) (string, error) {
@@ -186,32 +190,41 @@ func runSample(h *host.Host, line string) (string, error) {
 	argv := child.Shell(line)
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.WaitDelay = dir, time.Second
-	cmd.Env = append(cmd.Environ(), marker.Env+"="+file, "XDG_STATE_HOME="+dir, "XDG_CONFIG_HOME="+dir, "CLAUDE_PROJECT_DIR="+dir, "LOOPGUARD_OFF=")
-	cmd.Stdin = strings.NewReader(cmp.Or(h.Setup.Sample, `{"tool_name":`+quote(h.Tools.Edit[0])+`}`))
+	cmd.Env = append(cmd.Environ(), marker.Env+"="+file, "LOOPGUARD_OFF=")
+	for _, name := range append(host.ProjectVariables(), "XDG_STATE_HOME", "XDG_CONFIG_HOME") {
+		cmd.Env = append(cmd.Env, name+"="+dir)
+	}
+	cmd.Stdin = strings.NewReader(cmp.Or(h.Setup.Sample, `{"tool_name":`+text.Quote(h.Tools.Edit[0])+`}`))
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }
 
 func (d *doctor) workspace() {
 	if os.Getenv("LOOPGUARD_OFF") == "1" {
-		d.add(Broken, "hook", "LOOPGUARD_OFF=1 makes it pass everything", "unset LOOPGUARD_OFF before you start the host")
+		d.add(Broken, "hook", "LOOPGUARD_OFF=1 makes it pass everything",
+			"unset LOOPGUARD_OFF before you start the host")
 	}
-	if !onPath("run_loop") {
+	if !child.OnPath("run_loop") {
 		d.add(Note, "run_loop", "it is not on PATH", "put the folder that holds it on PATH")
 	}
 	if m, ok := marker.Read(d.root); ok && !m.Live() {
-		d.add(Note, "marker", Short(d.root, m.Path)+" is stale; it blocks nothing", "delete it, or let the next loop replace it")
+		d.add(Note, "marker", Short(d.root, m.Path)+" is stale; it blocks nothing",
+			"delete it, or let the next loop replace it")
 	}
 	if until, paused := pause.Until(d.root); paused {
-		d.add(Note, "pause", "the delegation guard is paused until "+until.Local().Format(time.TimeOnly), "loopguard unpause")
+		d.add(Note, "pause", "the delegation guard is paused until "+until.Local().Format(time.TimeOnly),
+			"loopguard unpause")
 	}
-	_, problems := config.Load(d.root)
+	_, problems := config.Load(d.root, host.IsAgent)
 	for _, problem := range problems {
 		level := Note
-		if problem.Fatal {
+		if problem.Fatal || problem.Unguards {
 			level = Broken
 		}
 		d.add(level, "config", problem.String(), "correct that line")
+	}
+	for _, file := range store.NewerRecords() {
+		d.add(Broken, "state", file+": "+store.ErrNewer.Error(), "upgrade loopguard")
 	}
 	if err := stateWritable(); err != nil {
 		d.add(Broken, "state", err.Error(), "make the folder writable, or point XDG_STATE_HOME at one that is")

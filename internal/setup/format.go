@@ -8,14 +8,16 @@ import (
 
 	"loopguard/internal/host"
 	"loopguard/internal/store"
+	"loopguard/internal/sys/text"
 )
 
 // entry is one hook in a host's config.
 type entry struct {
-	event, matcher, command string
-	position                string // its group's index and its own, as Codex names it
+	host.Hook
 	lineUse
 }
+
+func newEntry(hook host.Hook) entry { return entry{hook, readLine(hook.Command)} }
 
 // editor is a file that loopguard has a part in. Its texts have no BOM and end lines with LF.
 type editor interface {
@@ -62,12 +64,12 @@ func wanted(s *host.Setup, event host.Event, line string) []string {
 	}
 	var items []string
 	for _, matcher := range matchers {
-		item := fmt.Sprintf(s.Entry, quote(line))
+		item := fmt.Sprintf(s.Entry, text.Quote(line))
 		if s.Format == host.Grouped && !event.Flat {
 			item = `{"hooks":[` + item + `]}`
 		}
 		if matcher != "" {
-			item = `{"matcher":` + quote(matcher) + "," + item[1:]
+			item = `{"matcher":` + text.Quote(matcher) + "," + item[1:]
 		}
 		items = append(items, item)
 	}
@@ -104,14 +106,14 @@ const maxSettings = 8 << 20
 // read returns a file's bytes, and whether it exists.
 func read(path string) (string, bool, error) {
 	data, err := store.ReadFile(path, maxSettings)
-	switch text := string(data); {
+	content := string(data)
+	switch {
 	case store.Missing(err):
 		return "", false, nil
-	case strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff"):
+	case strings.HasPrefix(content, "\xff\xfe") || strings.HasPrefix(content, "\xfe\xff"):
 		return "", true, errors.New("it is saved as UTF-16, and hosts read UTF-8")
-	default:
-		return text, true, err
 	}
+	return content, true, err
 }
 
 // installed lists the hooks in a target that run loopguard.

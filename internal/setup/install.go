@@ -64,13 +64,14 @@ func (r Request) skillStillUsed(p place) bool {
 	})
 }
 
-// installedForUser is true of a host that has only the user's file, once --user has written that. A project must then leave it be.
+// installedForUser is true of a host that has only the user's file, once --user has written that.
+// A project must then leave it be.
 func (p place) installedForUser() bool {
 	if !p.inHome() {
 		return false
 	}
 	entries, _ := hookTargets(p.Host, p.file(), "")[0].installed() // what cannot be read is refused later
-	return slices.ContainsFunc(entries, func(e entry) bool { return e.command == hookLine(p.Host, e.program) })
+	return slices.ContainsFunc(entries, func(e entry) bool { return e.Command == hookLine(p.Host, e.program) })
 }
 
 // each plans all of a host's files before it writes one, so that a refusal leaves that host as it was.
@@ -83,13 +84,15 @@ func (r Request) each(plan func(target) ([]Change, error), targets func(place) [
 			outcomes = append(outcomes, o)
 			continue
 		}
-		changes, err := r.planAll(plan, slices.DeleteFunc(targets(place{h, r.Root, r.User}), func(t target) bool { return done[t.path] }))
+		left := slices.DeleteFunc(targets(place{h, r.Root, r.User}), func(t target) bool { return done[t.path] })
+		changes, err := r.planAll(plan, left)
 		for _, c := range changes {
 			if !r.DryRun {
-				if err = c.apply(); err != nil {
-					err = hint.Add(err, writeHint(err))
-					break
-				}
+				err = c.apply()
+			}
+			if err != nil {
+				err = hint.Add(err, writeHint(err))
+				break
 			}
 			o.Changes, done[c.Path] = append(o.Changes, c), true
 		}
@@ -159,7 +162,8 @@ func (r Request) installIn(t target) ([]Change, error) {
 	var changes []Change
 	replaces := errors.Is(err, errTaken) && r.Replace
 	if replaces {
-		if changes, err = backUp(t.path, s.content); err == nil {
+		changes, err = backUp(t.path, s.content)
+		if err == nil {
 			text, err = t.add(s.text, true)
 		}
 	}
@@ -183,7 +187,8 @@ func (t target) original(s state, replaces bool) content {
 	// A line that the user wrote is part of what they had. One that an install elsewhere wrote is not.
 	entries, _ := t.entries(s.text)
 	_, whole := t.editor.(wholeFile)
-	fromInstall := whole || slices.ContainsFunc(entries, func(e entry) bool { return strings.Contains(e.command, "; exec ") })
+	isStandard := func(e entry) bool { return strings.Contains(e.Command, "; exec ") }
+	fromInstall := whole || slices.ContainsFunc(entries, isStandard)
 	if without, err := t.remove(s.text, ""); err == nil && fromInstall && !replaces {
 		return holding(s.apply(without))
 	}
@@ -210,7 +215,7 @@ func uninstallFrom(t target) ([]Change, error) {
 		return nil, nil
 	}
 	backup, hasBackup, backupErr := read(t.path + backupSuffix)
-	if err = errors.Join(err, backupErr); err != nil {
+	if err := errors.Join(err, backupErr); err != nil {
 		return nil, err
 	}
 	text, err := t.remove(s.text, styleOf(backup).strip(backup))

@@ -2,13 +2,13 @@ package setup
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/host"
+	"loopguard/internal/install/edit"
 )
 
 // jsonHooks is a host's JSON settings.
@@ -20,8 +20,8 @@ type jsonHooks struct {
 }
 
 // root is the path of the object that holds the events.
-func (j jsonHooks) root(d *jsonDoc) []string {
-	if j.bare && d.find(j.Root) == nil {
+func (j jsonHooks) root(d *edit.JSON) []string {
+	if j.bare && d.Plain(j.Root) == "" {
 		return nil
 	}
 	return []string{j.Root}
@@ -33,38 +33,44 @@ type located struct {
 	path []string
 }
 
+func below(path []string, keys ...string) []string { return slices.Concat(path, keys) }
+
 // hooksAt lists all the hooks under the events at root, ours or not.
-func hooksAt(d *jsonDoc, root []string) (found []located) {
-	for _, event := range d.children(d.find(root...)) {
-		for _, item := range d.children(event.value) {
-			group := slices.Concat(root, []string{event.key, item.key})
-			paths := [][]string{group}
-			if inner := d.children(d.find(append(slices.Clip(group), "hooks")...)); inner != nil {
-				paths = nil
-				for _, hook := range inner {
-					paths = append(paths, slices.Concat(group, []string{"hooks", hook.key}))
-				}
-			}
-			for _, path := range paths {
-				field := func(of []string, key string) string { return textOf(d.find(append(slices.Clip(of), key)...)) }
-				command := cmp.Or(field(path, "command"), field(path, "bash"))
-				found = append(found, located{entry{event.key, field(group, "matcher"), command, item.key + ":" + path[len(path)-1], readLine(command)}, path})
+func hooksAt(d *edit.JSON, root []string) (found []located) {
+	for _, event := range slices.Compact(slices.Sorted(slices.Values(d.Keys(root...)))) {
+		for _, item := range d.Keys(below(root, event)...) {
+			group := below(root, event, item)
+			for _, path := range hooksIn(d, group) {
+				hook := host.Hook{Event: event, Matcher: d.String(group, "matcher"), Position: item + ":" + path[len(path)-1]}
+				hook.Command = cmp.Or(d.String(path, "command"), d.String(path, "bash"))
+				found = append(found, located{newEntry(hook), path})
 			}
 		}
 	}
 	return found
 }
 
+// hooksIn lists the paths of a group's hooks. An item that is no group is a hook itself.
+func hooksIn(d *edit.JSON, group []string) (paths [][]string) {
+	for _, key := range d.Keys(below(group, "hooks")...) {
+		paths = append(paths, below(group, "hooks", key))
+	}
+	if paths == nil {
+		return [][]string{group}
+	}
+	return paths
+}
+
 func (j jsonHooks) entries(text string) ([]entry, error) {
-	d, err := parseJSON(text)
+	d, err := edit.ParseJSON(text)
 	if err != nil {
 		return nil, err
 	}
 	hooks := hooksAt(d, j.root(d))
-	if j.Root == host.NamedHook { // the user may have given the hook another name
+	if j.NamesHooks { // the user may have given the hook another name
 		hooks = nil
-		for _, named := range d.children(&d.root) {
-			hooks = append(hooks, hooksAt(d, []string{named.key})...)
+		for _, name := range d.Keys() {
+			hooks = append(hooks, hooksAt(d, []string{name})...)
 		}
 	}
 	var entries []entry
@@ -77,21 +83,21 @@ func (j jsonHooks) entries(text string) ([]entry, error) {
 }
 
 func (j jsonHooks) add(text string, replace bool) (string, error) {
-	d, err := parseJSON(text)
+	d, err := edit.ParseJSON(text)
 	if err != nil {
 		return "", err
 	}
 	root := j.root(d)
-	if j.Root == host.NamedHook && slices.ContainsFunc(hooksAt(d, root), func(hook located) bool { return !hook.ours() }) {
+	if j.NamesHooks && slices.ContainsFunc(hooksAt(d, root), func(hook located) bool { return !hook.ours() }) {
 		if !replace {
 			return "", errTaken
 		}
-		d.remove(root...)
+		d.Remove(root...)
 	}
-	if j.Versioned && d.find("version") == nil {
-		d.add(nil, "version", "1")
+	if j.Versioned && d.Plain("version") == "" {
+		d.Add(nil, "version", "1")
 	}
-	if err := ensure(d, root, "{}"); err != nil {
+	if err := d.Ensure(root, "{}"); err != nil {
 		return "", err
 	}
 	for _, event := range j.Events {
@@ -99,31 +105,16 @@ func (j jsonHooks) add(text string, replace bool) (string, error) {
 			return "", err
 		}
 	}
-	return d.text, d.err
+	return d.Text, d.Err
 }
 
-// ensure makes an empty object or list at path, unless there is one.
-func ensure(d *jsonDoc, path []string, empty string) error {
-	v := d.find(path...)
-	if v != nil && v.Value.Kind() == 'n' {
-		d.remove(path...)
-		v = nil
-	}
-	if v == nil {
-		d.add(path[:len(path)-1], path[len(path)-1], empty)
-	} else if byte(v.Value.Kind()) != empty[0] {
-		return fmt.Errorf("its %q is not of the form %s", path[len(path)-1], empty)
-	}
-	return d.err
-}
-
-func (j jsonHooks) addEvent(d *jsonDoc, root []string, event host.Event) error {
-	list := append(slices.Clip(root), event.Name)
-	inEvent := func(hook located) bool { return hook.ours() && hook.event == event.Name }
+func (j jsonHooks) addEvent(d *edit.JSON, root []string, event host.Event) error {
+	list := below(root, event.Name)
+	inEvent := func(hook located) bool { return hook.ours() && hook.Event == event.Name }
 	var have []string
 	for _, hook := range hooksAt(d, root) {
 		if inEvent(hook) {
-			have = append(have, compact(d.find(hook.path[:len(list)+1]...)))
+			have = append(have, d.Plain(hook.path[:len(list)+1]...))
 		}
 	}
 	want := wanted(j.Setup, event, j.line)
@@ -131,49 +122,50 @@ func (j jsonHooks) addEvent(d *jsonDoc, root []string, event host.Event) error {
 		return nil
 	}
 	drop(d, root, len(list), inEvent)
-	if err := ensure(d, list, "[]"); err != nil {
+	if err := d.Ensure(list, "[]"); err != nil {
 		return err
 	}
 	for _, item := range want {
-		d.add(list, "", item)
+		d.Add(list, "", item)
 	}
-	return d.err
+	return d.Err
 }
 
 // drop removes the chosen hooks, and whatever that leaves empty at a depth of more than keep.
-func drop(d *jsonDoc, root []string, keep int, chosen func(located) bool) {
+func drop(d *edit.JSON, root []string, keep int, chosen func(located) bool) {
 	for _, hook := range slices.Backward(hooksAt(d, root)) {
-		if !chosen(hook) || d.err != nil {
+		if !chosen(hook) || d.Err != nil {
 			continue
 		}
 		path := hook.path
 		for len(path) > keep+1 {
-			siblings := d.children(d.find(path[:len(path)-1]...))
+			siblings := d.Keys(path[:len(path)-1]...)
 			if isGroup := len(path) == len(root)+3; len(siblings) > 1 && !isGroup {
 				break
 			}
 			path = path[:len(path)-1]
 		}
-		d.remove(path...)
+		d.Remove(path...)
 	}
 }
 
 func (j jsonHooks) remove(text, backup string) (string, error) {
-	d, err := parseJSON(text)
+	d, err := edit.ParseJSON(text)
 	if err != nil {
 		return "", err
 	}
-	before := d.text
-	if drop(d, j.root(d), 0, func(hook located) bool { return hook.ours() }); d.text == before {
+	before := d.Text
+	drop(d, j.root(d), 0, located.ours)
+	if d.Text == before {
 		return text, nil
 	}
-	if old, err := parseJSON(backup); err == nil && old.find(j.Root) != nil && d.find(j.Root) == nil {
-		d.add(nil, j.Root, compact(old.find(j.Root)))
+	if old, err := edit.ParseJSON(backup); err == nil && old.Plain(j.Root) != "" && d.Plain(j.Root) == "" {
+		d.Add(nil, j.Root, old.Plain(j.Root))
 	}
-	if rest := strings.Join(strings.Fields(d.text), ""); rest == "{}" || j.Versioned && rest == `{"version":1}` {
+	if rest := strings.Join(strings.Fields(d.Text), ""); rest == "{}" || j.Versioned && rest == `{"version":1}` {
 		return "", nil
 	}
-	return d.text, d.err
+	return d.Text, d.Err
 }
 
 // sameJSON compares two values whatever the order of their keys, which hosts and formatters change.

@@ -87,7 +87,8 @@ func (u *lineUse) addCall(node *syntax.CallExpr) {
 	case words[0] == "sh" && words[1] == "-c":
 		inner := readLine(words[2])
 		*u = lineUse{cmp.Or(inner.program, u.program), cmp.Or(inner.host, u.host), u.foreign || inner.foreign}
-	case words[0] == "command" && words[1] == "-v", slices.Contains([]string{"test", "[", "exit", "echo"}, words[0]):
+	case words[0] == "command" && words[1] == "-v":
+	case slices.Contains([]string{"test", "[", "exit", "echo"}, words[0]):
 	default:
 		u.foreign = true
 	}

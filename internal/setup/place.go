@@ -4,12 +4,15 @@ package setup
 import (
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
+	"loopguard/internal/child"
 	"loopguard/internal/host"
+	"loopguard/internal/install/edit"
 	"loopguard/internal/store"
 	"loopguard/internal/workspace"
 )
@@ -38,7 +41,8 @@ func (p place) inHome() bool { return p.user || p.Setup.Project == "" }
 // file is the file, or for scripts the folder, to install into.
 func (p place) file() string {
 	path := p.usualFile()
-	if other := filepath.Join(filepath.Dir(path), p.Setup.Preferred); p.Setup.Preferred != "" && workspace.Exists(other) {
+	other := filepath.Join(filepath.Dir(path), p.Setup.Preferred)
+	if p.Setup.Preferred != "" && workspace.Exists(other) {
 		return other
 	}
 	return path
@@ -81,13 +85,9 @@ func places(h *host.Host, root string) []place {
 // Found lists the hosts that seem to be in use on this machine or in the workspace.
 func Found(root string) []*host.Host {
 	return slices.DeleteFunc(slices.Clone(host.All), func(h *host.Host) bool {
-		return !slices.ContainsFunc(h.Setup.Programs, onPath) && !slices.ContainsFunc(h.Setup.Signs, place{Host: h, root: root}.matches)
+		return !slices.ContainsFunc(h.Setup.Programs, child.OnPath) &&
+			!slices.ContainsFunc(h.Setup.Signs, place{Host: h, root: root}.matches)
 	})
-}
-
-func onPath(program string) bool {
-	_, err := exec.LookPath(program)
-	return err == nil
 }
 
 // matches reports whether a sign names an existing file. Only the sign is a glob, not the folder that it starts in.
@@ -112,4 +112,34 @@ func Short(root, path string) string {
 		return "~/" + name
 	}
 	return path
+}
+
+// distrust says why the host would skip the hooks in file, or is "" if it would run them.
+func (p place) distrust(file string, entries []entry) string {
+	if p.Setup.Distrust == nil {
+		return ""
+	}
+	i := host.Installed{Root: p.root, User: p.user, File: file, Text: p.text, JSON: p.json}
+	i.Setting = func(key string) string {
+		top, _ := edit.ParseYAML(p.text(file)) // its entries were read from it
+		return top.Get(key).String()
+	}
+	for _, e := range entries {
+		e.Standard = e.Command == hookLine(p.Host, "") || e.Command == hookLine(p.Host, e.program)
+		i.Hooks = append(i.Hooks, e.Hook)
+	}
+	return p.Setup.Distrust(i)
+}
+
+func (p place) text(name string) string {
+	data, _ := store.ReadFile(p.path(name), maxSettings) // what cannot be read is empty
+	return store.Text(data)
+}
+
+func (p place) json(name string) gjson.Result {
+	d, err := edit.ParseJSON(p.text(name))
+	if err != nil {
+		return gjson.Result{}
+	}
+	return gjson.Parse(d.Plain())
 }

@@ -10,6 +10,7 @@ import (
 	"loopguard/internal/call"
 	"loopguard/internal/config"
 	"loopguard/internal/host"
+	"loopguard/internal/install/edit"
 	"loopguard/internal/store"
 	"loopguard/internal/workspace"
 )
@@ -51,7 +52,7 @@ func Validate(root, file string) Validation {
 	case !exists:
 		v.add("there is no such file")
 	case filepath.Ext(file) == ".toml":
-		for _, problem := range config.Check(file) {
+		for _, problem := range config.Check(file, host.IsAgent) {
 			problem.File = v.File
 			v.Problems = append(v.Problems, problem.String())
 		}
@@ -80,7 +81,8 @@ func placeOf(root, file string) place {
 		}
 		entries, _ := place{Host: h}.targetFor(file).installed() // another host's format is bound to fail
 		// Of the hosts that share a shape, Claude Code comes last, so it wins unless the line names another.
-		if i := slices.IndexFunc(entries, func(e entry) bool { return kindOf(h, e) == call.BeforeTool }); i >= 0 && !named {
+		i := slices.IndexFunc(entries, func(e entry) bool { return kindOf(h, e) == call.BeforeTool })
+		if i >= 0 && !named {
 			best, named = h, entries[i].host == h.Name
 		}
 	}
@@ -108,12 +110,7 @@ func (p place) targetFor(file string) target {
 	return hookTargets(p.Host, file, "")[0]
 }
 
-func kindOf(h *host.Host, e entry) call.Event {
-	if i := slices.IndexFunc(h.Setup.Events, func(event host.Event) bool { return event.Name == e.event }); i >= 0 {
-		return h.Setup.Events[i].Kind
-	}
-	return call.Ignored
-}
+func kindOf(h *host.Host, e entry) call.Event { return h.Setup.KindOf(e.Event) }
 
 func (p place) check(file, text string) []string {
 	entries, err := p.targetFor(file).installed()
@@ -128,26 +125,27 @@ func (p place) check(file, text string) []string {
 		problems = append(problems, uncovered(p.Host, entries)...)
 	}
 	if i := slices.IndexFunc(entries, holdsHomePath); i >= 0 && !p.inHome() {
-		problems = append(problems, fmt.Sprintf("the hook holds a path in someone's home (%s), which no teammate has; loopguard install writes a line that finds it on PATH", entries[i].program))
+		problems = append(problems, "the hook holds a path in someone's home ("+entries[i].program+
+			"), which no teammate has; loopguard install writes a line that finds it on PATH")
 	}
 	return problems
 }
 
 // dropsFile says why the host would ignore every hook in a file.
 func (p place) dropsFile(text string) []string {
-	d, err := parseJSON(styleOf(text).strip(text))
+	d, err := edit.ParseJSON(styleOf(text).strip(text))
 	switch {
 	case err != nil:
-	case p.Setup.Strict && !d.root.IsStandard():
+	case p.Setup.Strict && !d.IsStandard():
 		return []string{p.Title + " drops a file that has a comment or a trailing comma"}
-	case d.find("disableAllHooks") != nil && compact(d.find("disableAllHooks")) == "true":
+	case d.Plain("disableAllHooks") == "true":
 		return []string{"disableAllHooks switches the hook off"}
 	}
 	return nil
 }
 
 func holdsHomePath(e entry) bool {
-	command := strings.ReplaceAll(e.command, `\`, "/")
+	command := strings.ReplaceAll(e.Command, `\`, "/")
 	return workspace.Contains(store.Home(), e.program) || strings.HasPrefix(e.program, "/root/") ||
 		strings.Contains(command, "/home/") || strings.Contains(command, "/Users/")
 }
@@ -163,20 +161,21 @@ func uncovered(h *host.Host, entries []entry) []string {
 	if missed == nil {
 		return nil
 	}
-	return []string{fmt.Sprintf("no matcher sends %s to loopguard; widen it, or run loopguard install --host %s", strings.Join(missed, ", "), h.Name)}
+	const problem = "no matcher sends %s to loopguard; widen it, or run loopguard install --host %s"
+	return []string{fmt.Sprintf(problem, strings.Join(missed, ", "), h.Name)}
 }
 
 func covers(h *host.Host, e entry, tool string) bool {
 	switch {
 	case kindOf(h, e) != call.BeforeTool:
 		return false
-	case kindOf(h, entry{event: tool}) == call.BeforeTool: // each tool has an event of its own
-		return e.event == tool
-	case e.matcher == "" || e.matcher == "*" || h.Tools.IgnoreMatcher:
+	case h.Setup.KindOf(tool) == call.BeforeTool: // each tool has an event of its own
+		return e.Event == tool
+	case e.Matcher == "" || e.Matcher == "*" || h.Tools.IgnoreMatcher:
 		return true
 	}
 	// The whole name must match, as the strictest hosts demand.
-	pattern, err := regexp.Compile("^(?:" + e.matcher + ")$")
-	return err == nil && (pattern.MatchString(tool) ||
-		slices.ContainsFunc(h.Tools.Aliases, func(alias [2]string) bool { return alias[0] == tool && pattern.MatchString(alias[1]) }))
+	pattern, err := regexp.Compile("^(?:" + e.Matcher + ")$")
+	takesAlias := func(alias [2]string) bool { return alias[0] == tool && pattern.MatchString(alias[1]) }
+	return err == nil && (pattern.MatchString(tool) || slices.ContainsFunc(h.Tools.Aliases, takesAlias))
 }

@@ -1,22 +1,21 @@
 package setup
 
 import (
-	_ "embed" // for the plugin
+	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
-	"loopguard"
 	"loopguard/internal/call"
 	"loopguard/internal/host"
+	"loopguard/internal/sys/text"
+	"loopguard/skills"
 )
 
 // signature is in every file that is wholly ours.
 const signature = `Installed by loopguard; "loopguard uninstall" removes it.`
-
-//go:embed plugin.js
-var pluginSource string
 
 // wholeFile is a file that is ours from its first line to its last.
 type wholeFile struct {
@@ -28,7 +27,7 @@ func (w wholeFile) entries(text string) ([]entry, error) {
 	if w.hooks == nil {
 		return nil, nil
 	}
-	return w.hooks(text), nil
+	return slices.DeleteFunc(w.hooks(text), func(e entry) bool { return e.program == "" }), nil
 }
 
 func (w wholeFile) add(text string, replace bool) (string, error) {
@@ -48,34 +47,28 @@ func (w wholeFile) remove(text, backup string) (string, error) {
 func skillTargets(dir string) []target {
 	dir = filepath.Join(dir, call.Skill)
 	return []target{
-		{filepath.Join(dir, "SKILL.md"), false, wholeFile{content: loopguard.SkillText}},
-		{filepath.Join(dir, "scripts", "run_loop.sh"), true, wholeFile{content: loopguard.SkillScript}},
+		{filepath.Join(dir, "SKILL.md"), false, wholeFile{content: skills.Text}},
+		{filepath.Join(dir, "scripts", "run_loop.sh"), true, wholeFile{content: skills.Script}},
 	}
 }
 
 func script(event, line string) wholeFile {
-	return wholeFile{"#!/bin/sh\n# " + signature + "\n" + line + "\n", func(text string) []entry {
-		if use := readLine(text); use.program != "" {
-			return []entry{{event: event, command: text, lineUse: use}}
-		}
-		return nil
-	}}
+	hooks := func(source string) []entry { return []entry{newEntry(host.Hook{Event: event, Command: source})} }
+	return wholeFile{"#!/bin/sh\n# " + signature + "\n" + line + "\n", hooks}
 }
 
 func plugin(h *host.Host, binary string) wholeFile {
 	const declaration = "const program = "
-	content := pluginSource
-	if binary != "" {
-		content = strings.Replace(content, declaration+`"loopguard"`, declaration+quote(binary), 1)
-	}
-	return wholeFile{content, func(text string) (entries []entry) {
-		_, rest, _ := strings.Cut(text, declaration)
+	hooks := func(source string) (entries []entry) {
+		_, rest, _ := strings.Cut(source, declaration)
 		command := host.ShellQuote(gjson.Parse(rest).Str) + " hook --host " + h.Name
 		for _, event := range h.Setup.Events {
-			if use := readLine(command); use.program != "" && strings.Contains(text, quote(event.Name)) {
-				entries = append(entries, entry{event: event.Name, command: command, lineUse: use})
+			if strings.Contains(source, text.Quote(event.Name)) {
+				entries = append(entries, newEntry(host.Hook{Event: event.Name, Command: command}))
 			}
 		}
 		return entries
-	}}
+	}
+	program := text.Quote(cmp.Or(binary, "loopguard"))
+	return wholeFile{strings.Replace(*h.Setup.Source, declaration+`"loopguard"`, declaration+program, 1), hooks}
 }

@@ -5,6 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/tidwall/gjson"
 
@@ -60,4 +64,16 @@ func Save[T any](path string, record T, perm fs.FileMode) error {
 		return err
 	}
 	return WriteFile(path, append(data, '\n'), perm)
+}
+
+// NewerRecords lists the files in the state folder that a later version wrote.
+func NewerRecords() (files []string) {
+	names, _ := doublestar.Glob(os.DirFS(StateDir()), "**/*.json") // the pattern is valid
+	for _, name := range names {
+		file := filepath.Join(StateDir(), name)
+		if _, err := Load[struct{}](file); errors.Is(err, ErrNewer) {
+			files = append(files, file)
+		}
+	}
+	return files
 }

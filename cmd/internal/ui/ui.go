@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"loopguard/internal/config"
+	"loopguard/internal/host"
 	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/text"
 )
@@ -75,7 +76,7 @@ func JSON[T any](value T) error { return text.WriteJSON(os.Stdout, value) }
 
 // Config is the settings of the workspace root. Their problems are reported on stderr.
 func Config(program, root string) config.Config {
-	c, problems := config.Load(root)
+	c, problems := config.Load(root, host.IsAgent)
 	for _, problem := range problems {
 		fmt.Fprintln(os.Stderr, program+": "+text.Line(problem.String()))
 	}

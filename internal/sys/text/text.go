@@ -80,3 +80,10 @@ func WriteJSON[T any](w io.Writer, value T) error {
 	enc.SetEscapeHTML(false)
 	return enc.Encode(value)
 }
+
+// Quote is a text as a JSON string.
+func Quote(text string) string {
+	var b strings.Builder
+	_ = WriteJSON(&b, text) // a string always encodes
+	return strings.TrimSpace(b.String())
+}

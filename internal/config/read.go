@@ -1,0 +1,123 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// read takes in a file's top table.
+//
+// A cloned repository must not be able to make the hook run a command, or to switch approvals off, so a workspace's
+// file may set only some tables. It can open every file to the orchestrator, which is reported.
+func (c *Config) read(top table) {
+	top.table("delegation", c.Delegation.read)
+	top.table("lifecycle", func(t table) {
+		c.Lifecycle.Services = append(c.Lifecycle.Services, t.list("services", "a quoted name", anything)...)
+	})
+	top.tables("rules", c.readRule)
+	if top.file.inWorkspace {
+		refuseUserOnly(top)
+	}
+	top.table("approvals", c.Approvals.read)
+	top.tables("observers", c.readObserver)
+	top.table("agents", c.readAgents)
+	top.table("loop", c.readLoop)
+	top.table("restarts", func(t table) {
+		t.count("max", &c.Restarts.Max, 0)
+		t.duration("window", &c.Restarts.Window, 1)
+	})
+}
+
+func refuseUserOnly(top table) {
+	for _, name := range slices.Sorted(maps.Keys(top.values)) {
+		if slices.Contains([]string{"approvals", "observers", "agents", "restarts"}, strings.ToLower(name)) {
+			top.report(name, name+" is not allowed in a workspace's file and is skipped; move it to "+UserFile())
+			delete(top.values, name)
+		}
+	}
+}
+
+func (a *Approvals) read(t table) {
+	choose(t, "mode", &a.Mode, Manual, Smart, Off)
+	choose(t, "surface", &a.Surface, Auto, CLI, Gateway)
+	t.text("guardian", &a.Guardian)
+	t.count("denial_breaker_threshold", &a.DenialThreshold, 0)
+	t.duration("wait", &a.Wait, 0)
+	if a.Wait > maxWait {
+		t.report("wait", `approvals.wait must be at most "4m", which is used instead`)
+		a.Wait = maxWait
+	}
+}
+
+func (c *Config) readRule(t table) {
+	var r Rule
+	t.text("match", &r.Match)
+	t.text("reason", &r.Reason)
+	choose(t, "action", &r.Action, Ask, Deny, Pass)
+	switch {
+	case strings.TrimSpace(r.Match) == "" || r.Action == "":
+		t.report("", "a rule needs words to match, and an action: ask, deny or pass; it is skipped")
+	case t.file.inWorkspace && r.Action == Pass:
+		t.report("action", fmt.Sprintf("the pass rule for %q is not allowed in a workspace's file", r.Match))
+	default:
+		c.Rules = append(c.Rules, r)
+	}
+}
+
+func (c *Config) readObserver(t table) {
+	var o Observer
+	t.text("command", &o.Command)
+	known := []Event{PreApproval, PostApproval, RunFinished}
+	for _, name := range t.list("events", "a quoted name", anything) {
+		o.Events = append(o.Events, Event(name))
+	}
+	switch {
+	case strings.TrimSpace(o.Command) == "":
+		t.report("", "an observer needs a command; it is skipped")
+	case slices.ContainsFunc(o.Events, func(e Event) bool { return !slices.Contains(known, e) }):
+		t.report("events", fmt.Sprintf("an observer's events are %s; it is skipped", known))
+	default:
+		c.Observers = append(c.Observers, o)
+	}
+}
+
+func (c *Config) readAgents(agents table) {
+	c.Agents = map[string]Agent{}
+	for _, name := range slices.Sorted(maps.Keys(agents.values)) {
+		agents.table(name, func(t table) {
+			a := Agent{Args: t.list("args", "a quoted string", anything)}
+			t.text("command", &a.Command)
+			c.Agents[name] = a
+		})
+	}
+}
+
+func (c *Config) readLoop(t table) {
+	want, isAgent := "a quoted string", anything
+	if t.file.inWorkspace {
+		want = "an agent's name in a workspace's file, not a command"
+		isAgent = func(spec string) bool {
+			name, isWord := AgentName(spec)
+			return isWord && (spec == "" || spec == "none" || t.file.isBuiltin(name) || c.Agents[name].Command != "")
+		}
+	}
+	l := &c.Loop
+	set(t, "worker", &l.Worker, want, isAgent)
+	set(t, "planner", &l.Planner, want, isAgent)
+	var first string
+	set(t, "reviewer", &first, want, isAgent)
+	reviewers := t.list("reviewers", want, isAgent)
+	if first != "" {
+		reviewers = slices.Insert(reviewers, 0, first)
+	}
+	if reviewers != nil { // they are one choice, not a list to add to
+		l.Reviewers = reviewers
+	}
+	t.text("verify", &l.Verify)
+	t.count("max_rounds", &l.MaxRounds, 1)
+	t.amount("max_cost", &l.MaxCost)
+	t.duration("timeout", &l.Timeout, 1)
+	t.duration("max_time", &l.MaxTime, 1)
+}
