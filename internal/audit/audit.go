@@ -5,6 +5,7 @@ package audit
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"time"
 
@@ -84,24 +85,28 @@ func rotate(path string) {
 }
 
 // Read returns the records, oldest first. It skips lines that are damaged.
-func Read() ([]Record, error) {
+// With store.ErrNewer, the records are all but those of a later version.
+func Read() (records []Record, skipped error) {
 	path, err := store.StatePath(file)
 	if err != nil {
 		return nil, err
 	}
-	records := []Record{}
+	records = []Record{}
 	for _, name := range []string{path + olderSuffix, path} {
 		data, err := store.ReadFile(name, 1<<30)
 		if err != nil && !store.Missing(err) {
 			return records, err
 		}
 		for line := range bytes.Lines(data) {
-			var r Record
 			// A full disk can cut a line short, and the next record then follows it on the same line.
-			if json.Unmarshal(line[max(0, bytes.LastIndex(line, []byte(`{"v":`))):], &r) == nil && r.Verdict != "" {
+			line = line[max(0, bytes.LastIndex(line, []byte(`{"v":`))):]
+			var r Record
+			if json.Unmarshal(line, &r) == nil && r.Verdict != "" {
 				records = append(records, r)
+			} else if store.IsNewer(line) {
+				skipped = fmt.Errorf("part of %s is not shown: %w", name, store.ErrNewer)
 			}
 		}
 	}
-	return records, nil
+	return records, skipped
 }

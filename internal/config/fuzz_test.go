@@ -17,15 +17,20 @@ mode = "smart"
 surface = "gateway"
 wait = "5s"
 guardian = "claude"
-denial_breaker_threshold = 3 # 0 turns it off
+denial_breaker_threshold = 4 # 0 turns it off
 [[observers]]
 command = "notify-approval"
 events = ["run_finished"]
 [[rules]]
 match = "npm publish"
 action = "pass"
+reason = "why"
 [loop]
 worker = "codex"
+planner = "local"
+reviewer = "codex"
+verify = "make"
+max_time = "1h"
 reviewers = ["claude:opus"]
 max_rounds = 2
 max_cost = 1.5
@@ -34,8 +39,8 @@ timeout = "1m"
 command = "aider"
 args = ["--yes"]
 [restarts]
-max = 3
-window = "60s"
+max = 0
+window = "90s"
 `
 
 func isBuiltin(agent string) bool { return agent == "claude" || agent == "codex" }

@@ -56,3 +56,16 @@ func TestTheReportNamesDeniedCalls(t *testing.T) {
 	standInAgent(w, "claude", `echo '{"type":"result","permission_denials":[{"tool_name":"Bash","tool_input":{"command":"npm ci"}}]}'`)
 	task(w, "claude").Want(1, "its calls were denied: Bash npm ci", "[agents.NAME]")
 }
+
+// With them, a host takes itself for a part of the orchestrator's session, and its hooks look in the wrong project.
+func TestAgentsDoNotInheritTheOrchestratorsSession(t *testing.T) {
+	w := world(t)
+	for agent, variable := range map[string]string{
+		"claude": "CLAUDECODE", "codex": "CODEX_THREAD_ID", "gemini": "GEMINI_CLI",
+		"copilot": "COPILOT_CLI", "qwen": "QWEN_CODE", "opencode": "OPENCODE",
+	} {
+		standInAgent(w, agent, "env >~/env")
+		task(w.With(variable+"=1", "CLAUDE_PROJECT_DIR=/elsewhere", "KEPT=1"), agent, "--reviewer", "none").Want(0)
+		kit.Contains(t, w.Read("~/env"), "KEPT=1", "!"+variable+"=", "!CLAUDE_PROJECT_DIR")
+	}
+}

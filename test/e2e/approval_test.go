@@ -357,3 +357,31 @@ func TestBrokenStateNeverPassesADanger(t *testing.T) {
 	w.Run("loopguard", "log").Want(0, "answered")
 	w.With("XDG_STATE_HOME=" + w.Path("README.md")).Hook(kit.Bash(forcePush)).Denies("could not be stored")
 }
+
+// An override would let a command read as another to the person who approves it.
+func TestTheApproverSeesNoControlCharacters(t *testing.T) {
+	w := world(t)
+	w.Config("[approvals]\n" + gateway)
+	held(w, kit.Bash(forcePush+" # \u202e\u2066\x1b[2J"))
+	for _, command := range []string{"pending", "approve", "log"} {
+		w.Run("loopguard", command).Want(0, `\u202e\u2066\x1b[2J`, "!\u202e", "!\u2066", "!\x1b")
+	}
+}
+
+func TestStateOfALaterVersionIsLeftAlone(t *testing.T) {
+	const ledger, later = stateDir + "/approvals.json", `{"v":2,"grants":{"kept":true}}`
+	w := world(t)
+	w.Config("[approvals]\n" + gateway)
+	w.Write(ledger, later)
+	w.Hook(kit.Bash(forcePush)).Denies("older than it")
+	for _, command := range []string{"pending", "approve", "doctor"} {
+		w.Run("loopguard", command).Want(1, "older than it", "upgrade loopguard")
+	}
+	w.Write(auditFile, `{"v":2,"verdict":"deny"}`+"\n"+w.Read(auditFile))
+	w.Run("loopguard", "log").Want(1, "older than it")
+	w.Write(".mam/latest-run.json", later)
+	task(w, changes).Want(2, "older than it", "upgrade loopguard")
+	if w.Read(ledger) != later || w.Read(".mam/latest-run.json") != later || w.Exists(ledger+".damaged") {
+		t.Errorf("it is now %q", w.Read(ledger))
+	}
+}

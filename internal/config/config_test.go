@@ -1,0 +1,100 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+)
+
+func read(t *testing.T, source string, inWorkspace bool) (Config, []Problem) {
+	path := filepath.Join(t.TempDir(), "config.toml")
+	if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	c := defaults()
+	problems := (&file{path: path, inWorkspace: inWorkspace, isBuiltin: isBuiltin}).addTo(&c)
+	return c, problems
+}
+
+func TestEveryKeyIsRead(t *testing.T) {
+	want := Config{
+		Delegation: Delegation{Allow: []string{"NOTES.md", "plans/**"}},
+		Lifecycle:  Lifecycle{Services: []string{"my-agent.service"}},
+		Approvals:  Approvals{Mode: Smart, Surface: Gateway, Wait: 5 * time.Second, Guardian: "claude", DenialThreshold: 4},
+		Observers:  []Observer{{Command: "notify-approval", Events: []Event{RunFinished}}},
+		Rules:      []Rule{{Match: "npm publish", Action: Pass, Reason: "why"}},
+		Loop: Loop{
+			Worker: "codex", Planner: "local", Reviewers: []string{"codex", "claude:opus"}, Verify: "make",
+			MaxRounds: 2, MaxCost: 1.5, Timeout: time.Minute, MaxTime: time.Hour,
+		},
+		Agents:   map[string]Agent{"local": {Command: "aider", Args: []string{"--yes"}}},
+		Restarts: Restarts{Max: 0, Window: 90 * time.Second},
+	}
+	if got, problems := read(t, everyTable, false); !reflect.DeepEqual(got, want) || problems != nil {
+		t.Errorf("got %+v, %v", got, problems)
+	}
+}
+
+// Each line of the full file is spoilt in turn, and must cost just what leaving it out does.
+func TestAValueOfTheWrongTypeIsSkippedAlone(t *testing.T) {
+	lines := strings.Split(everyTable, "\n")
+	with := func(i int, line string) string {
+		return strings.Join(lines[:i], "\n") + "\n" + line + "\n" + strings.Join(lines[i+1:], "\n")
+	}
+	for i, line := range lines {
+		key, value, isKey := strings.Cut(line, " = ")
+		if !isKey {
+			continue
+		}
+		want, _ := read(t, with(i, ""), false)
+		wrong := []string{"true", "2026-12-25", "{a = 1}", `"5"`}
+		if value[0] == '"' {
+			wrong = []string{"true", "30", "1.5", `["a"]`}
+		}
+		for _, value := range wrong {
+			got, problems := read(t, with(i, key+" = "+value), false)
+			if !reflect.DeepEqual(got, want) || len(problems) == 0 {
+				t.Fatalf("%s = %s gave %+v, %v", key, value, got, problems)
+			}
+			if p := problems[0]; p.Fatal || p.Line != i+1 || !strings.Contains(p.Message, key+" must be") {
+				t.Errorf("%s = %s on line %d: %v", key, value, i+1, p)
+			}
+		}
+	}
+}
+
+func TestADenyRuleOutlastsItsNeighbours(t *testing.T) {
+	const rule = "[[rules]]\nmatch = 'npm publish'\naction = 'deny'\n"
+	for source, wantLine := range map[string]int{
+		"loop = 5\n" + rule:                                                     1,
+		rule + "[[loop]]\nmax_rounds = 2":                                       4,
+		rule + "[[rules]]\nmatch = 'a'\naction = 7":                             6,
+		rule + "[[rules]]\naction = 'deny'":                                     4,
+		rule + "[loop]\ntimeout.minutes = 5":                                    5,
+		rule + "[delegation]\nallow = ['a', 5, '[']":                            5,
+		"\nagents = {a = 5, b = {args = 1}}\n" + rule:                           2,
+		"rules = [5, {match = 'npm publish', action = 'deny', reason = 1}]":     1,
+		"[RULES]\nMatch = 'npm publish'\naction = 'deny'\n[Loop]\nMAX_COST = 3": 0,
+	} {
+		c, problems := read(t, source, false)
+		problems = append(problems, Problem{})
+		if len(c.Rules) != 1 || c.Rules[0].Match != "npm publish" || problems[0].Line != wantLine {
+			t.Errorf("%q gave %+v, %v", source, c.Rules, problems)
+		}
+	}
+}
+
+func TestAProjectThatAllowsEverythingIsReported(t *testing.T) {
+	for globs, want := range map[string]bool{
+		`"**"`: true, `"**/*"`: true, `"/**/"`: true, `"./**"`: true, `"*", "*/**"`: true, `"{a,**}"`: true,
+		`"*"`: false, `"**/*.md"`: false, `"src/**"`: false,
+	} {
+		c, problems := read(t, "[delegation]\nallow = ["+globs+"]", true)
+		if got := len(problems) == 1 && problems[0].Unguards; got != want || len(c.Delegation.Allow) == 0 {
+			t.Errorf("%s: %v", globs, problems)
+		}
+	}
+}
