@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,10 +55,12 @@ func claim(root, id string) (*session, error) {
 	s.ctx, s.cancel = context.WithCancelCause(context.Background())
 	s.listen()
 	var err error
-	if s.hold, err = marker.Take(root, id); err != nil {
+	s.hold, err = marker.Take(root, id)
+	if err != nil {
 		return nil, cannotBegin(root, err)
 	}
-	if s.steps, err = store.LockFile(filepath.Join(root, marker.Dir, "steps.lock"), child.Grace+time.Second); err != nil {
+	s.steps, err = store.LockFile(filepath.Join(root, marker.Dir, "steps.lock"), child.Grace+time.Second)
+	if err != nil {
 		return nil, cannotBegin(root, errors.Join(err, s.hold.Release()))
 	}
 	return s, nil
@@ -71,7 +74,7 @@ func cannotBegin(root string, err error) error {
 	if errors.Is(err, store.ErrBusy) {
 		return hint.Add(fmt.Errorf("a step of the last loop is still ending: %w", err), "try again in a few seconds")
 	}
-	fix := "make it and its " + marker.Dir + " folder writable, or start run_loop in a copy that is"
+	fix := cmp.Or(hint.Of(err), "make it and its "+marker.Dir+" folder writable, or start run_loop in a copy that is")
 	if errors.Is(err, syscall.ENOSPC) {
 		fix = "free some disk space"
 	}
@@ -92,7 +95,8 @@ func (s *session) listen() {
 // begin puts the run on record as this process's.
 func (s *session) begin(r *journal.Run) error {
 	self, _ := proc.Find(os.Getpid()) // without a start time, the marker still shows that the run is live
-	r.Status, r.Reason, r.Hint, r.PID, r.Born, r.Updated = journal.Running, "", "", os.Getpid(), self.Started, time.Now()
+	r.Status, r.Reason, r.Hint = journal.Running, "", ""
+	r.PID, r.Born, r.Updated = os.Getpid(), self.Started, time.Now()
 	r.TakeStopRequest() // one that was meant for an earlier session
 	s.run, s.latest = r, marker.Latest{ID: r.ID, Started: time.Now()}
 	if err := s.save(); err != nil {

@@ -49,6 +49,9 @@ func Take(root, run string) (*Hold, error) {
 	if outer, live := Governing(root, func(string) bool { return false }); live && outer.Root != root {
 		return nil, &BusyError{outer}
 	}
+	if _, err := store.Load[Latest](latestPath(root)); errors.Is(err, store.ErrNewer) {
+		return nil, err
+	}
 	if err := HideFromGit(root); err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package marker
 
 import (
 	"cmp"
-	"errors"
 	"path/filepath"
 	"strconv"
 	"time"
@@ -27,12 +26,7 @@ func ReadLatest(root string) Latest {
 }
 
 // Save records l as the latest run of root.
-func (l Latest) Save(root string) error {
-	if _, err := store.Load[Latest](latestPath(root)); errors.Is(err, store.ErrNewer) {
-		return err
-	}
-	return store.Save(latestPath(root), l, 0o644)
-}
+func (l Latest) Save(root string) error { return store.Save(latestPath(root), l, 0o644) }
 
 // Sighting is when the hook first saw something that may carry no time of its own.
 type Sighting struct {
