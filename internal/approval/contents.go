@@ -50,7 +50,8 @@ func (c *contents) add(r Request, wait time.Duration) *Request {
 	for r.ID == "" || c.withID(r.ID) != nil {
 		r.ID = fmt.Sprintf("%06x", rand.N(1<<24))
 	}
-	r.Again = c.find(func(old *Request) bool { return old.Choice == call.Refused && !old.Spent && old.isFor(&r) }) != nil
+	wasDenied := func(old *Request) bool { return old.Choice == call.Refused && !old.Spent && old.isFor(&r) }
+	r.Again = c.find(wasDenied) != nil
 	r.Created, r.Expires = c.now, c.now.Add(lifetime)
 	if wait > 0 && r.Surface == config.Gateway && !r.Refused {
 		r.Expires = c.now.Add(wait)

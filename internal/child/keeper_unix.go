@@ -124,7 +124,8 @@ func (f *family) end(grace time.Duration, orphaned <-chan struct{}) {
 	}
 	// Again and again, because a process can fork between the listing and the signal.
 	for range 100 {
-		if f.signal(syscall.SIGKILL); f.goneWithin(2 * pollEvery) {
+		f.signal(syscall.SIGKILL)
+		if f.goneWithin(2 * pollEvery) {
 			return
 		}
 	}

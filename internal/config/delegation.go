@@ -18,7 +18,7 @@ func (d *Delegation) read(t table) {
 	d.Allow = append(d.Allow, own.Allow...)
 	// There are many ways to spell "**", so names that no project would list stand for every file.
 	if t.file.inWorkspace && own.Allows("qz7") && own.Allows("jx/vq/k9.zq") {
-		message := "delegation.allow covers every file, which switches the delegation guard off; list only what needs it"
+		message := "delegation.allow covers every file, which switches the delegation guard off; list fewer"
 		t.file.report(t.key+".allow", Problem{Message: message, Unguards: true})
 	}
 }

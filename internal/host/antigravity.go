@@ -33,7 +33,8 @@ var antigravity = Host{
 			}},
 			{Name: "PreInvocation", Kind: call.Prompt, Flat: true},
 		},
-		Step:        "trust the folder in Antigravity, and give headless runs --add-dir; agy -p /hooks lists what loaded",
+		Step: "trust the folder in Antigravity, and give headless runs --add-dir; " +
+			"agy -p /hooks lists what loaded",
 		ProjectStep: true,
 		Sample:      `{"toolCall":{"name":"write_to_file"}}`,
 	},

@@ -48,7 +48,8 @@ func decodeCursor(h *Host, p object) call.Call {
 func encodeCursor(c call.Call, v call.Verdict) Reply {
 	switch {
 	case v.Decision != call.Pass:
-		return jsonReply("permission", quote(call.Deny), "user_message", quote(v.Reason), "agent_message", quote(v.Reason))
+		reason := quote(v.Reason)
+		return jsonReply("permission", quote(call.Deny), "user_message", reason, "agent_message", reason)
 	case c.Event == call.Prompt:
 		return jsonReply("continue", "true")
 	case c.Event == call.AfterTool:

@@ -104,7 +104,8 @@ func geminiDistrust(i Installed) string {
 		return ""
 	}
 	for dir, level := range i.JSON("~/.gemini/trustedFolders.json").Map() {
-		if level.Str == "TRUST_FOLDER" && i.isWithin(dir) || level.Str == "TRUST_PARENT" && i.isWithin(filepath.Dir(dir)) {
+		if level.Str == "TRUST_FOLDER" && i.isWithin(dir) ||
+			level.Str == "TRUST_PARENT" && i.isWithin(filepath.Dir(dir)) {
 			return ""
 		}
 	}

@@ -22,8 +22,9 @@ var hermes = Host{
 	OwnDirs: []string{"~/.hermes/{memories,plans}", ".hermes/plans"},
 	Setup: Setup{
 		Programs: []string{"hermes"}, Signs: []string{"~/.hermes"},
-		User: "~/.hermes/config.yaml", HomeVariable: "HERMES_HOME", HomeDir: "~/.hermes", UserSkills: "~/.hermes/skills",
-		Format: YAML, Root: "hooks",
+		User: "~/.hermes/config.yaml", HomeVariable: "HERMES_HOME", HomeDir: "~/.hermes",
+		UserSkills: "~/.hermes/skills",
+		Format:     YAML, Root: "hooks",
 		Events: []Event{
 			{Name: "pre_tool_call", Kind: call.BeforeTool, Matchers: []string{
 				"write_file|patch|terminal|execute_code|cronjob|cronjob_manage",
@@ -44,6 +45,7 @@ var hermes = Host{
 }
 
 func decodeHermes(h *Host, p object) call.Call {
+	const invoked = `[IMPORTANT: The user has invoked the "` + call.Skill + `" skill`
 	extra := fields(p.get("extra"))
 	c := call.Call{ID: extra.text("tool_call_id"), Session: p.text("session_id"), Dir: p.text("cwd")}
 	switch p.text("hook_event_name") {
@@ -53,7 +55,7 @@ func decodeHermes(h *Host, p object) call.Call {
 	case "pre_llm_call":
 		c.Event = call.Prompt
 		if m := message(joinText(extra.get("user_message"))); m != nil && extra.text("platform") != "subagent" {
-			m.Invokes = m.Invokes || startsWithAny(m.Text, `[IMPORTANT: The user has invoked the "`+call.Skill+`" skill`)
+			m.Invokes = m.Invokes || startsWithAny(m.Text, invoked)
 			c.Message = m
 		}
 	}

@@ -28,7 +28,9 @@ var opencode = Host{
 		HomeVariable: "XDG_CONFIG_HOME", HomeDir: "~/.config",
 		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
 		Format: Plugin, Source: &openCodePlugin,
-		Events: []Event{{Name: "tool.execute.before", Kind: call.BeforeTool}, {Name: "chat.message", Kind: call.Prompt}},
+		Events: []Event{
+			{Name: "tool.execute.before", Kind: call.BeforeTool}, {Name: "chat.message", Kind: call.Prompt},
+		},
 		Sample: `{"input":{"tool":"write"},"output":{"args":{}}}`,
 	},
 	Headless: Headless{

@@ -26,7 +26,8 @@ type Tools struct {
 
 // Required lists the tools that a matcher must send to the hook.
 func (t *Tools) Required() []string {
-	return slices.DeleteFunc(slices.Concat(t.Edit, t.Shell), func(name string) bool { return oneOf(name, t.Optional...) })
+	isOptional := func(name string) bool { return slices.Contains(t.Optional, name) }
+	return slices.DeleteFunc(slices.Concat(t.Edit, t.Shell), isOptional)
 }
 
 // Hosts spell the same argument in many ways, and change the spelling between

@@ -55,10 +55,11 @@ func Load(root, id string) (*Run, error) {
 		r.Status = Running
 		return r, nil
 	}
-	if r.Status == Running { // unless it ended just now
-		if r, err = load(root, id); err == nil && r.Status == Running {
-			r.Status, r.Reason, r.Hint = Interrupted, "run_loop was killed", ResumeHint
-		}
+	if r.Status == Running {
+		r, err = load(root, id) // it may have ended just now
+	}
+	if err == nil && r.Status == Running {
+		r.Status, r.Reason, r.Hint = Interrupted, "run_loop was killed", ResumeHint
 	}
 	return r, err
 }
@@ -72,13 +73,14 @@ func load(root, id string) (*Run, error) {
 	if !filepath.IsLocal(id) || filepath.Base(id) != id || store.Missing(err) {
 		return nil, fmt.Errorf("%w: %s", ErrNoRun, id)
 	}
-	if err == nil {
-		if err = r.check(id); err != nil {
-			err = fmt.Errorf("%s is damaged: %w", path, err)
-		}
+	if err != nil {
+		return nil, err
+	}
+	if err := r.check(id); err != nil {
+		return nil, fmt.Errorf("%s is damaged: %w", path, err)
 	}
 	r.Root = root
-	return &r, err
+	return &r, nil
 }
 
 func (r *Run) check(id string) error {
@@ -155,7 +157,8 @@ func (r *Run) Notes() []string {
 	entries, _ := os.ReadDir(r.File(notesDir)) // without the folder there are none
 	var notes []string
 	for _, entry := range entries {
-		if n, err := store.Load[note](filepath.Join(r.File(notesDir), entry.Name())); err == nil && filepath.Ext(entry.Name()) == ".json" {
+		n, err := store.Load[note](filepath.Join(r.File(notesDir), entry.Name()))
+		if err == nil && filepath.Ext(entry.Name()) == ".json" {
 			notes = append(notes, n.Text)
 		}
 	}

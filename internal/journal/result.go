@@ -32,8 +32,8 @@ func (r *Run) Result() Result {
 	o := r.Options
 	result := Result{
 		ID: r.ID, Status: r.Status, Rounds: r.Rounds(), Reason: r.Reason, Hint: r.Hint,
-		Changes: append([]snapshot.Change{}, r.Changes...), Seconds: math.Round(r.Elapsed().Seconds()*10) / 10, Started: r.Started,
-		Workspace: r.Root, Task: o.Task, Worker: o.Worker, Reviewers: o.Reviewers, Verify: o.Verify,
+		Changes: append([]snapshot.Change{}, r.Changes...), Seconds: math.Round(r.Elapsed().Seconds()*10) / 10,
+		Started: r.Started, Workspace: r.Root, Task: o.Task, Worker: o.Worker, Reviewers: o.Reviewers, Verify: o.Verify,
 	}
 	result.Cost, result.Tokens = r.Usage()
 	if n := len(r.Steps); r.Status == Running && n > 0 {

@@ -24,7 +24,8 @@ func (l *loop) say(text string) {
 
 // log is best effort, as is stepLog: the record, not the log, is what a run depends on.
 func (l *loop) log(text string) {
-	_ = store.Append(l.run.File(journal.LogFile), fmt.Appendf(nil, "== %s %s\n", time.Now().Format(time.TimeOnly), strings.TrimSpace(text)))
+	line := fmt.Appendf(nil, "== %s %s\n", time.Now().Format(time.TimeOnly), strings.TrimSpace(text))
+	_ = store.Append(l.run.File(journal.LogFile), line)
 }
 
 // stepLog takes a step's stdout and stderr.
@@ -45,7 +46,8 @@ func (s *stepLog) Write(p []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	n := min(len(p), logStart-s.written)
-	if s.written += n; n > 0 {
+	s.written += n
+	if n > 0 {
 		_, _ = s.file.Write(p[:n])
 	}
 	if len(p) > 0 {

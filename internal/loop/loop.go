@@ -2,6 +2,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -144,33 +145,43 @@ func (l *loop) finish(e ending) Ended {
 }
 
 func (l *loop) rounds() ending {
-	o := l.run.Options
-	ctx, cancel := context.WithTimeout(l.ctx, o.MaxTime-l.run.Spent)
+	ctx, cancel := context.WithTimeout(l.ctx, l.run.Options.MaxTime-l.run.Spent)
 	defer cancel()
 	err := l.closeWork(l.snapshots, l.lastAlive)
 	for wait := firstWait; err == nil; {
 		step, end := next(l.run, len(l.run.Notes()))
-		cost, _ := l.run.Usage()
-		switch {
-		case end.status != "":
+		if end := cmp.Or(end, l.pastALimit(ctx, step)); end.status != "" {
 			return end
-		case ctx.Err() != nil:
-			return ending{journal.Failed, l.outOfTime(), fmt.Sprintf("run_loop --resume --max-time %s goes on", text.Length(2*o.MaxTime))}
-		case o.MaxCost > 0 && cost >= o.MaxCost && step.Kind != journal.Verify:
-			return ending{journal.Failed, fmt.Sprintf("it has cost $%.2f, and --max-cost is $%g", cost, o.MaxCost),
-				fmt.Sprintf("run_loop --resume --max-cost %.2f goes on", 2*cost)}
 		}
 		var limited bool
-		if limited, err = l.perform(ctx, step); limited && err == nil {
-			err, wait = l.waitOut(ctx, wait), min(2*wait, longestWait)
+		limited, err = l.perform(ctx, step)
+		if limited && err == nil {
+			err = l.waitOut(ctx, wait)
+			wait = min(2*wait, longestWait)
 		} else {
 			wait = firstWait
 		}
 	}
+	fix := "put that right, then run_loop --resume"
 	if errors.Is(err, snapshot.ErrMissing) {
-		return ending{journal.Failed, err.Error(), "start a new run with run_loop --task; the workspace's files are as the worker left them"}
+		fix = "start a new run with run_loop --task; the workspace's files are as the worker left them"
 	}
-	return ending{journal.Failed, err.Error(), "put that right, then run_loop --resume"}
+	return ending{journal.Failed, err.Error(), fix}
+}
+
+// pastALimit ends a run that has no time or money left for a step.
+func (l *loop) pastALimit(ctx context.Context, step journal.Step) ending {
+	o := l.run.Options
+	cost, _ := l.run.Usage()
+	switch {
+	case ctx.Err() != nil:
+		fix := "run_loop --resume --max-time " + text.Length(2*o.MaxTime) + " goes on"
+		return ending{journal.Failed, l.outOfTime(), fix}
+	case o.MaxCost > 0 && cost >= o.MaxCost && step.Kind != journal.Verify:
+		fix := fmt.Sprintf("run_loop --resume --max-cost %.2f goes on", 2*cost)
+		return ending{journal.Failed, fmt.Sprintf("it has cost $%.2f, and --max-cost is $%g", cost, o.MaxCost), fix}
+	}
+	return ending{}
 }
 
 func (l *loop) outOfTime() string {

@@ -31,7 +31,7 @@ func next(r *journal.Run, notes int) (journal.Step, ending) {
 		return journal.Step{Kind: journal.Verify, Round: round}, ending{}
 	}
 	reviews := r.InRound(journal.Review, round)
-	workedSinceUndo := slices.ContainsFunc(r.Steps[min(r.Undone, len(r.Steps)):], func(s journal.Step) bool { return s.Kind == journal.Work })
+	workedSinceUndo := slices.ContainsFunc(r.Steps[min(r.Undone, len(r.Steps)):], isWork)
 	sound := len(r.Changes) > 0 && workedSinceUndo && allPassed(r.InRound(journal.Verify, round))
 	switch {
 	case sound && len(reviews) < len(o.Reviewers):
@@ -40,13 +40,16 @@ func next(r *journal.Run, notes int) (journal.Step, ending) {
 	case sound && allPassed(reviews) && (notesSeen(r) >= notes || round >= o.MaxRounds):
 		return journal.Step{}, ending{status: journal.Done}
 	case idle(r, round) && idle(r, round-1) && notesSeen(r) >= notes:
-		return journal.Step{}, failure(r, "the worker changed nothing in two rounds in a row", `give the worker what it lacks with run_loop say "...", then run_loop --resume`)
+		return journal.Step{}, failure(r, "the worker changed nothing in two rounds in a row",
+			`give the worker what it lacks with run_loop say "...", then run_loop --resume`)
 	case round >= o.MaxRounds:
 		return journal.Step{}, failure(r, "it has had its "+text.Count(o.MaxRounds, "round"),
 			fmt.Sprintf("run_loop --resume --max-rounds %d goes on; run_loop undo takes the changes back", 2*round))
 	}
 	return journal.Step{Kind: journal.Work, Round: round + 1}, ending{}
 }
+
+func isWork(s journal.Step) bool { return s.Kind == journal.Work }
 
 func allPassed(steps []journal.Step) bool {
 	return !slices.ContainsFunc(steps, func(s journal.Step) bool { return !s.Passed })
@@ -62,7 +65,7 @@ func notesSeen(r *journal.Run) (most int) {
 }
 
 func idle(r *journal.Run, round int) bool {
-	counts := slices.ContainsFunc(r.Steps[r.Retried:], func(s journal.Step) bool { return s.Kind == journal.Work && s.Round == round })
+	counts := slices.ContainsFunc(r.Steps[r.Retried:], func(s journal.Step) bool { return isWork(s) && s.Round == round })
 	return counts && len(r.Spans(round)) == 0
 }
 
@@ -76,7 +79,8 @@ func failure(r *journal.Run, reason, hint string) ending {
 	}
 	if len(lately.Denied) > 0 {
 		reasons = append(reasons, "its calls were denied: "+strings.Join(lately.Denied, "; "))
-		hint = "allow those calls (args under [agents.NAME] in the config, or loopguard approve), then run_loop --resume"
+		hint = "allow those calls (args under [agents.NAME] in the config, or loopguard approve), " +
+			"then run_loop --resume"
 	}
 	for _, work := range r.InRound(journal.Work, round) {
 		if work.TimedOut || work.Exit != 0 || work.Error != "" {

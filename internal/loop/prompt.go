@@ -20,8 +20,8 @@ const (
 type prompt struct{ strings.Builder }
 
 func (p *prompt) section(title, text string) {
-	if text = strings.Trim(text, "\n"); strings.TrimSpace(text) != "" {
-		fmt.Fprintf(p, "## %s\n\n%s\n\n", title, text)
+	if strings.TrimSpace(text) != "" {
+		fmt.Fprintf(p, "## %s\n\n%s\n\n", title, strings.Trim(text, "\n"))
 	}
 }
 
@@ -44,13 +44,16 @@ func lastPart(text string, limit int) string {
 
 func planPrompt(r *journal.Run, notes []string) string {
 	p := begin(r, "You are the planner of a coding task. Read what you need, and change nothing.", notes)
-	p.section("Your answer", "A short plan for another agent to carry out: the files to change, the steps, and the risks.")
+	p.section("Your answer",
+		"A short plan for another agent to carry out: the files to change, the steps, and the risks.")
 	return p.String()
 }
 
 func workPrompt(r *journal.Run, round int, notes []string) string {
-	p := begin(r, fmt.Sprintf("You are the worker on a coding task, in round %d of at most %d. Make the changes yourself, in the files here. "+
-		"No one can answer questions, so decide. Do not commit, and do not start another loop.", round, r.Options.MaxRounds), notes)
+	const role = "You are the worker on a coding task, in round %d of at most %d. " +
+		"Make the changes yourself, in the files here. No one can answer questions, so decide. " +
+		"Do not commit, and do not start another loop."
+	p := begin(r, fmt.Sprintf(role, round, r.Options.MaxRounds), notes)
 	for _, plan := range r.Finished(journal.Plan) {
 		p.section("Plan", plan.Output)
 	}
@@ -60,7 +63,8 @@ func workPrompt(r *journal.Run, round int, notes []string) string {
 	}
 	for _, work := range r.InRound(journal.Work, round-1) {
 		if work.TimedOut {
-			p.section("Time", fmt.Sprintf("The last round was cut off after %s. What it changed is still there.", r.Options.Timeout))
+			p.section("Time", "The last round was cut off after "+r.Options.Timeout.String()+
+				". What it changed is still there.")
 		}
 	}
 	if len(r.Spans(round)) > 0 {
@@ -100,7 +104,8 @@ func (p *prompt) verification(r *journal.Run, round int) {
 }
 
 func reviewPrompt(r *journal.Run, notes []string, diff string) string {
-	p := begin(r, "You are the reviewer of a coding task that another agent has worked on. Read what you need, and change nothing.", notes)
+	p := begin(r, "You are the reviewer of a coding task that another agent has worked on. "+
+		"Read what you need, and change nothing.", notes)
 	if r.Options.Verify != "" {
 		p.section("Verification", "This command has been run, and passes:\n\n    "+r.Options.Verify)
 	}
@@ -111,7 +116,8 @@ func reviewPrompt(r *journal.Run, notes []string, diff string) string {
 	p.section(fmt.Sprintf("Changed files (%d)", len(r.Changes)), strings.Join(files, "\n"))
 	p.section("The diff since the run began", diff)
 	p.section("Your answer", "Judge whether the change does the task, correctly and without weakening a test. "+
-		"End with a line of its own, VERDICT: APPROVE if it does or VERDICT: REVISE if not. Before a REVISE, say exactly what must change.")
+		"End with a line of its own, VERDICT: APPROVE if it does or VERDICT: REVISE if not. "+
+		"Before a REVISE, say exactly what must change.")
 	return p.String()
 }
 
@@ -125,7 +131,8 @@ type firstPart struct {
 
 func (f *firstPart) Write(p []byte) (int, error) {
 	n := min(len(p), f.limit-len(f.text))
-	if f.text = append(f.text, p[:n]...); n < len(p) {
+	f.text = append(f.text, p[:n]...)
+	if n < len(p) {
 		return n, errFull
 	}
 	return n, nil

@@ -26,7 +26,8 @@ func (l *loop) perform(ctx context.Context, planned journal.Step) (limited bool,
 	notes := l.run.Notes()
 	if planned.Kind == journal.Work {
 		// Taken anew each round, so that what verify or the user has changed since is not counted as the worker's.
-		if planned.Before, err = l.snapshots.Take(ctx); err != nil {
+		planned.Before, err = l.snapshots.Take(ctx)
+		if err != nil {
 			return false, unlessEnded(ctx, err)
 		}
 	}
@@ -58,7 +59,8 @@ func (l *loop) perform(ctx context.Context, planned journal.Step) (limited bool,
 	if s.Kind == journal.Work && s.After == s.Before {
 		addDenials(s, l.deniedByHook(s.Started))
 	}
-	if s.Finished = finished && err == nil; s.Finished {
+	s.Finished = finished && err == nil
+	if s.Finished {
 		l.say(name + ": " + l.outcome(*s))
 	}
 	if err != nil {
@@ -96,20 +98,25 @@ func (s *session) closeWork(snapshots *snapshot.Store, ended time.Time) (err err
 // review withholds its approval if the change that was verified has been altered meanwhile.
 func (l *loop) review(ctx context.Context, s *journal.Step, notes []string, log *stepLog) (limited bool, err error) {
 	var span snapshot.Span
-	if span.Before, err = l.snapshots.Take(ctx); err != nil {
+	span.Before, err = l.snapshots.Take(ctx)
+	if err != nil {
 		return false, unlessEnded(ctx, err)
 	}
-	if limited, err = l.ask(ctx, s, notes, log); err != nil || !s.Passed {
+	limited, err = l.ask(ctx, s, notes, log)
+	if err != nil || !s.Passed {
 		return limited, err
 	}
-	if span.After, err = l.snapshots.Take(context.Background()); err != nil {
+	span.After, err = l.snapshots.Take(context.Background())
+	if err != nil {
 		return false, err
 	}
 	altered, err := l.snapshots.Changes([]snapshot.Span{span})
 	for _, c := range altered {
-		if s.Passed && slices.ContainsFunc(l.run.Changes, func(ours snapshot.Change) bool { return ours.Path == c.Path }) {
-			s.Passed, s.Output = false, c.Path+" was altered during the review, so it is no longer what was verified. Check it."
+		if slices.ContainsFunc(l.run.Changes, func(ours snapshot.Change) bool { return ours.Path == c.Path }) {
+			s.Passed = false
+			s.Output = c.Path + " was altered during the review, so it is no longer what was verified. Check it."
 			fmt.Fprintln(log, s.Output)
+			break
 		}
 	}
 	return limited, err
@@ -120,7 +127,8 @@ func (l *loop) dir() string { return filepath.Join(l.run.Root, l.run.Options.Dir
 func (l *loop) verify(ctx context.Context, s *journal.Step, log *stepLog) (err error) {
 	tail := &child.Tail{Limit: maxOutput + 1}
 	both := io.MultiWriter(tail, log)
-	s.Exit, err = l.spawn(ctx, child.Job{Argv: child.Shell(l.run.Options.Verify), Dir: l.dir(), Stdout: both, Stderr: both}, call.Verify, s.Round)
+	job := child.Job{Argv: child.Shell(l.run.Options.Verify), Dir: l.dir(), Stdout: both, Stderr: both}
+	s.Exit, err = l.spawn(ctx, job, call.Verify, s.Round)
 	s.Output, s.Passed = lastPart(tail.String(), maxOutput), s.Exit == 0 && ctx.Err() == nil
 	return err
 }
@@ -175,7 +183,8 @@ func keep(s *journal.Step, answer host.Answer) {
 func addDenials(s *journal.Step, calls []string) {
 	const most = 5
 	for _, denied := range calls {
-		if denied = text.Clip(denied, 200); len(s.Denied) < most && !slices.Contains(s.Denied, denied) {
+		denied = text.Clip(denied, 200)
+		if len(s.Denied) < most && !slices.Contains(s.Denied, denied) {
 			s.Denied = append(s.Denied, denied)
 		}
 	}

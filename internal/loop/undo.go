@@ -16,21 +16,24 @@ func Undo(root, id string, round int) (files []string, err error) {
 	}
 	defer func() { err = errors.Join(err, s.release()) }()
 	// Only now can no one else change the run.
-	if s.run, err = journal.Load(root, id); err != nil {
+	s.run, err = journal.Load(root, id)
+	if err != nil {
 		return nil, err
 	}
 	r, snapshots := s.run, snapshot.Open(root)
 	if err := s.closeWork(snapshots, r.LastAlive()); err != nil {
 		return nil, err
 	}
-	if files, err = snapshots.Undo(r.Spans(round)); err != nil {
+	files, err = snapshots.Undo(r.Spans(round))
+	if err != nil {
 		return files, err
 	}
 	for i := range r.Steps {
 		r.Steps[i].Undone = r.Steps[i].Undone || r.Steps[i].After != "" && (round == 0 || r.Steps[i].Round == round)
 	}
 	r.Undone = len(r.Steps)
-	if r.Changes, err = snapshots.Changes(r.Standing()); err != nil {
+	r.Changes, err = snapshots.Changes(r.Standing())
+	if err != nil {
 		return files, err
 	}
 	return files, r.Save()

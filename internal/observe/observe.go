@@ -69,7 +69,8 @@ func Serve() bool {
 	var running sync.WaitGroup
 	for _, command := range os.Args[1:] {
 		// An observer is the user's, not a part of the loop whose worker it hears of.
-		job := child.Job{Argv: child.Shell(command + "\nwait"), Stdin: bytes.NewReader(payload), Grace: grace, Unset: call.RoleVariables()}
+		job := child.Job{Argv: child.Shell(command + "\nwait"), Stdin: bytes.NewReader(payload), Grace: grace}
+		job.Unset = call.RoleVariables()
 		running.Go(func() { _, _ = child.Run(ctx, job) }) // there is no one to tell of a failure
 	}
 	running.Wait()

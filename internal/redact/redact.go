@@ -9,15 +9,27 @@ import (
 const mask = "[redacted]"
 
 var (
-	secretNames   = []string{"token", "secret", "passw", "pwd", "_pass", "-pass", "apikey", "_key", "-key", "credential", "authorization", "cookie", "signature"}
-	secretPrefix  = []string{"ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "sk-", "sk_live_", "xox", "AKIA", "ASIA", "AIza", "eyJ", "npm_", "hf_"}
+	secretNames = []string{
+		"token", "secret", "passw", "pwd", "_pass", "-pass", "apikey", "_key", "-key",
+		"credential", "authorization", "cookie", "signature",
+	}
+	secretPrefixes = []string{
+		"ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "sk-", "sk_live_", "xox",
+		"AKIA", "ASIA", "AIza", "eyJ", "npm_", "hf_",
+	}
 	authSchemes   = []string{"bearer", "basic", "token"}
-	passwordFlags = [][2]string{{"sshpass", "-p"}, {"redis-cli", "-a"}, {"login", "-p"}, {"mongo", "-p"}, {"sqlcmd", "-P"}, {"curl", "-u"}, {"curl", "--user"}}
+	passwordFlags = []passwordFlag{
+		{"sshpass", "-p"}, {"redis-cli", "-a"}, {"login", "-p"}, {"mongo", "-p"}, {"sqlcmd", "-P"},
+		{"curl", "-u"}, {"curl", "--user"},
+	}
 )
+
+type passwordFlag struct{ program, flag string }
 
 const gaps = " \t\n\"'`&?;,(){}|<>"
 
-// Secrets masks what looks like a credential. It masks single values only, so it cannot hide a command from the person who approves it.
+// Secrets masks what looks like a credential. It masks single values only,
+// so it cannot hide a command from the person who approves it.
 func Secrets(text string) string {
 	var b strings.Builder
 	s := scanner{text: text}
@@ -58,7 +70,7 @@ func (s *scanner) word(word string) string {
 	case word == "" || word[0] == '$':
 	case word == ":" && expected, lower == "bearer" || expected && slices.Contains(authSchemes, lower):
 		s.expects = true
-	case expected && word[0] != '-', len(word) >= 16 && slices.ContainsFunc(secretPrefix, func(p string) bool { return strings.HasPrefix(word, p) }):
+	case expected && word[0] != '-', isToken(word):
 		return mask
 	case assigns && isSecretName(name) && value == "":
 		s.expects, s.glued = true, true
@@ -68,7 +80,7 @@ func (s *scanner) word(word string) string {
 		return name + "=" + s.word(value[:min(len(value), 4096)]) + value[min(len(value), 4096):]
 	case strings.Contains(word, "://"):
 		return withoutUserinfo(word)
-	case strings.HasPrefix(word, "-p") && len(word) > 2 && (strings.Contains(s.text, "mysql") || strings.Contains(s.text, "mariadb")):
+	case strings.HasPrefix(word, "-p") && len(word) > 2 && containsAny(s.text, "mysql", "mariadb"):
 		return "-p" + mask
 	default:
 		s.expects = s.announces(word)
@@ -80,13 +92,23 @@ func (s *scanner) word(word string) string {
 func (s *scanner) announces(word string) bool {
 	isLabel := strings.HasPrefix(word, "--") || strings.HasSuffix(word, ":") || strings.EqualFold(word, "password") ||
 		strings.Contains(word, "_") && strings.Contains(s.text, word+`":`)
+	isFlag := func(f passwordFlag) bool { return word == f.flag && strings.Contains(s.text, f.program) }
 	return isLabel && isSecretName(word) && !strings.HasSuffix(word, "-stdin") ||
-		slices.ContainsFunc(passwordFlags, func(f [2]string) bool { return word == f[1] && strings.Contains(s.text, f[0]) })
+		slices.ContainsFunc(passwordFlags, isFlag)
 }
 
 func isSecretName(name string) bool {
 	name = strings.ToLower(name)
-	return name == "key" || name == "pass" || slices.ContainsFunc(secretNames, func(part string) bool { return strings.Contains(name, part) })
+	return name == "key" || name == "pass" || containsAny(name, secretNames...)
+}
+
+func isToken(word string) bool {
+	return len(word) >= 16 &&
+		slices.ContainsFunc(secretPrefixes, func(p string) bool { return strings.HasPrefix(word, p) })
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 func withoutUserinfo(url string) string {

@@ -152,7 +152,8 @@ func (d *doctor) try(p place, name string, e entry) {
 	// A cloned repository must not get a program of its own run by a check.
 	isLocal := !filepath.IsAbs(e.program) || workspace.Contains(d.root, workspace.Resolve(e.program))
 	if !p.inHome() && (e.foreign || isLocal && e.program != "loopguard") {
-		d.add(Note, p.Name, name+": the hook line is the project's own, so it was not run", install+" adds the standard one")
+		d.add(Note, p.Name, name+": the hook line is the project's own, so it was not run",
+			install+" adds the standard one")
 		return
 	}
 	reply, err := runSample(p.Host, e.Command)

@@ -41,7 +41,8 @@ func hooksAt(d *edit.JSON, root []string) (found []located) {
 		for _, item := range d.Keys(below(root, event)...) {
 			group := below(root, event, item)
 			for _, path := range hooksIn(d, group) {
-				hook := host.Hook{Event: event, Matcher: d.String(group, "matcher"), Position: item + ":" + path[len(path)-1]}
+				hook := host.Hook{Event: event, Matcher: d.String(group, "matcher")}
+				hook.Position = item + ":" + path[len(path)-1]
 				hook.Command = cmp.Or(d.String(path, "command"), d.String(path, "bash"))
 				found = append(found, located{newEntry(hook), path})
 			}

@@ -77,9 +77,10 @@ func (u *lineUse) addCall(node *syntax.CallExpr) {
 	u.foreign = u.foreign || len(node.Assigns) > 0
 	words = append(words, "", "", "")
 	name := strings.TrimSuffix(path.Base(words[0]), ".exe")
+	namesHost := words[1] == "hook" && words[2] == "--host" && host.Named(words[3]) != nil
 	switch {
 	case name == "loopguard" && slices.Contains([]string{"hook", "--host", ""}, words[1]),
-		words[1] == "hook" && words[2] == "--host" && host.Named(words[3]) != nil && strings.Contains(name, "loopguard"):
+		namesHost && strings.Contains(name, "loopguard"):
 		u.program = words[0]
 		if i := slices.Index(words, "--host"); i >= 0 {
 			u.host = words[i+1]

@@ -28,8 +28,8 @@ func (y yamlHooks) hooks(source string) (found []yamlHook, err error) {
 	events := top.Get(y.Root)
 	for _, event := range events.Keys() {
 		for _, item := range events.Get(event).Items() {
-			hook := host.Hook{Event: event, Matcher: item.Get("matcher").String(), Command: item.Get("command").String()}
-			if e := newEntry(hook); e.program != "" {
+			matcher, command := item.Get("matcher").String(), item.Get("command").String()
+			if e := newEntry(host.Hook{Event: event, Matcher: matcher, Command: command}); e.program != "" {
 				found = append(found, yamlHook{e, item.Line})
 			}
 		}

@@ -10,8 +10,8 @@ import (
 	"strings"
 )
 
-// Changes lists the net change, from the first span's Before to the last one's After, of the files that some span touched.
-// A binary file counts no lines.
+// Changes lists the net change, from the first span's Before to the last one's After, of the files that some
+// span touched. A binary file counts no lines.
 func (s *Store) Changes(spans []Span) ([]Change, error) {
 	span, err := s.net(spans)
 	if err != nil {
@@ -28,7 +28,7 @@ func (s *Store) Changes(spans []Span) ([]Change, error) {
 	for i, e := range edits {
 		added, rest, _ := strings.Cut(counts[i], "\t")
 		removed, _, _ := strings.Cut(rest, "\t")
-		changes = append(changes, Change{Path: e.path, Kind: e.kind(), Added: lineCount(added), Removed: lineCount(removed)})
+		changes = append(changes, Change{e.path, e.kind(), lineCount(added), lineCount(removed)})
 	}
 	return changes, nil
 }
@@ -63,7 +63,8 @@ type stopper struct {
 }
 
 func (o *stopper) Write(p []byte) (n int, err error) {
-	if n, o.err = o.w.Write(p); o.err != nil {
+	n, o.err = o.w.Write(p)
+	if o.err != nil {
 		o.stop()
 	}
 	return n, o.err
@@ -105,7 +106,8 @@ func (s *Store) touched(spans []Span) (pathSet, error) {
 			return nil, err
 		}
 		for _, e := range edits {
-			flipped := e.before == absent && hiddenBefore.covers(e.path) || e.after == absent && hiddenAfter.covers(e.path)
+			flipped := e.before == absent && hiddenBefore.covers(e.path) ||
+				e.after == absent && hiddenAfter.covers(e.path)
 			set[e.path] = set[e.path] || !flipped
 		}
 	}

@@ -42,7 +42,8 @@ func updateNote(note string, news pathSet) error {
 	changed := false
 	for path, in := range news {
 		changed = changed || set[path] != in
-		if set[path] = in; !in {
+		set[path] = in
+		if !in {
 			delete(set, path)
 		}
 	}

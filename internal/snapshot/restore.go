@@ -173,7 +173,8 @@ func writeFile(path string, content io.Reader, p permission) error {
 	if err != nil {
 		return err
 	}
-	if _, err = io.Copy(f, content); err == nil && p.exact {
+	_, err = io.Copy(f, content)
+	if err == nil && p.exact {
 		err = f.Chmod(p.bits)
 	}
 	return errors.Join(err, f.Close())

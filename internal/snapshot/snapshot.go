@@ -18,7 +18,7 @@ import (
 // Errors that the user can do something about.
 var (
 	ErrNoGit   = errors.New("snapshots need git, which is not installed or not on PATH")
-	ErrMissing = errors.New("the snapshot is missing: " + marker.Dir + "/snapshots was deleted or damaged after it was taken")
+	ErrMissing = errors.New("the snapshot is missing: " + marker.Dir + "/snapshots was deleted or damaged since")
 )
 
 // Tree names one recorded state. Equal states have equal names.

@@ -27,7 +27,8 @@ func (s *Store) Take(ctx context.Context) (Tree, error) {
 	for attempt := range attempts {
 		var tree Tree
 		// Late attempts start afresh, in case the fault is a damaged index.
-		if tree, err = s.takeOnce(ctx, attempt == attempts/2); err == nil {
+		tree, err = s.takeOnce(ctx, attempt == attempts/2)
+		if err == nil {
 			return tree, nil
 		}
 		s.last = taken{}
@@ -86,7 +87,8 @@ func (s *Store) scan(g git) (*scan, string, error) {
 	rules := found.rulesStamp(c.disk)
 	// Matching every entry against the rules is slow, so it waits for them to change.
 	if rules != s.last.rules || slices.ContainsFunc(found.stale, isIgnoreFile) {
-		if c.drop, err = c.newlyIgnored(); err != nil {
+		c.drop, err = c.newlyIgnored()
+		if err != nil {
 			return nil, "", err
 		}
 		found.unknown = append(found.unknown, c.drop...)

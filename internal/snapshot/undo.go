@@ -147,7 +147,8 @@ func (d disk) obstacles(path string, removed pathSet) []string {
 		}
 	}
 	var found []string
-	_ = filepath.WalkDir(d.place(path), func(place string, entry fs.DirEntry, err error) error { // errors are collected as obstacles
+	// Errors are collected as obstacles.
+	_ = filepath.WalkDir(d.place(path), func(place string, entry fs.DirEntry, err error) error {
 		name := path + filepath.ToSlash(strings.TrimPrefix(place, d.place(path)))
 		if !store.Missing(err) && (err != nil || !entry.IsDir() && !removed[name]) {
 			found = append(found, name)

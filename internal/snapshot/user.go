@@ -60,8 +60,9 @@ func (s *Store) askUser(ctx context.Context) (string, error) {
 
 // userFiles finds the index and the exclude file, which a linked worktree keeps elsewhere.
 func (s *Store) userFiles(g git) (index, exclude string, ok bool) {
-	if workspace.Exists(filepath.Join(s.root, ".git", "HEAD")) && !workspace.Exists(filepath.Join(s.root, ".git", "commondir")) {
-		return filepath.Join(s.root, ".git", "index"), filepath.Join(s.root, ".git", "info", "exclude"), true
+	dir := filepath.Join(s.root, ".git")
+	if workspace.Exists(filepath.Join(dir, "HEAD")) && !workspace.Exists(filepath.Join(dir, "commondir")) {
+		return filepath.Join(dir, "index"), filepath.Join(dir, "info", "exclude"), true
 	}
 	index, err := g.text("rev-parse", "--git-path", "index")
 	if err == nil {

@@ -23,7 +23,8 @@ func WriteFile(path string, data []byte, perm fs.FileMode) error {
 	if perm != 0o600 {
 		err = errors.Join(err, f.Chmod(perm))
 	}
-	if err = errors.Join(err, f.Close()); err == nil {
+	err = errors.Join(err, f.Close())
+	if err == nil {
 		err = os.Rename(f.Name(), path)
 	}
 	if err != nil {
