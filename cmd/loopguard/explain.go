@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -36,11 +37,12 @@ func explain(flags ui.Flags, args []string) error {
 	if *asJSON {
 		return ui.JSON(struct {
 			Effects  []string `json:"effects"`
+			Writes   []write  `json:"writes"`
 			Verdict  string   `json:"verdict"`
 			Rule     string   `json:"rule,omitempty"`
 			Reason   string   `json:"reason,omitempty"`
 			Problems []string `json:"problems,omitempty"`
-		}{effects, verdict, e.Verdict.Rule, e.Verdict.Reason, e.Problems})
+		}{effects, writes(e.Effects), verdict, e.Verdict.Rule, e.Verdict.Reason, e.Problems})
 	}
 	if len(effects) == 0 {
 		effects = []string{"none that is known"}
@@ -57,6 +59,19 @@ func explain(flags ui.Flags, args []string) error {
 		row("reason", e.Verdict.Reason)
 	}
 	return nil
+}
+
+type write struct {
+	Op   call.Op `json:"op"`
+	Path string  `json:"path"`
+}
+
+func writes(effects *call.Effects) []write {
+	all := []write{}
+	for _, w := range effects.Writes {
+		all = append(all, write{w.Op, call.Show(filepath.Clean(w.Path))})
+	}
+	return slices.Compact(all)
 }
 
 func judgeHere(action call.Action, inLoop bool) (hook.Explanation, error) {

@@ -3,12 +3,17 @@ package analyze
 
 import (
 	"os"
+	"time"
 
+	"loopguard/internal/analyze/program"
 	"loopguard/internal/call"
 	"loopguard/internal/patch"
 	"loopguard/internal/shell"
 	"loopguard/internal/workspace"
 )
+
+// timeLimit leaves the guards time to judge what was found.
+const timeLimit = 1200 * time.Millisecond
 
 // Env is where the actions would take place. Its functions are called only when an action needs them.
 type Env struct {
@@ -22,30 +27,39 @@ type Env struct {
 
 // Effects is what the actions would do, and what could not be followed.
 func Effects(actions []call.Action, env Env) (*call.Effects, []error) {
-	a := shell.New(shell.Env{Dir: env.Dir, Lookup: os.LookupEnv, InProject: env.InProject})
+	deadline := time.Now().Add(timeLimit)
+	p := program.Start(program.World{
+		Disk:            disk{},
+		Posix:           shell.New(),
+		UID:             os.Getuid(),
+		Getenv:          os.LookupEnv,
+		IsProjectScript: env.InProject,
+		IsAgent:         env.IsAgent,
+		OutOfTime:       func() bool { return time.Now().After(deadline) },
+	}, env.Dir)
 	for _, action := range actions {
 		switch action.Kind {
 		case call.Edit:
-			a.Effects.Writes = append(a.Effects.Writes, env.edit(action.Text))
+			p.Effects.Writes = append(p.Effects.Writes, env.edit(call.Modify, action.Text))
 		case call.Patch:
-			for _, path := range patch.Paths(action.Text) {
-				a.Effects.Writes = append(a.Effects.Writes, env.edit(path))
+			for _, w := range patch.Writes(action.Text) {
+				p.Effects.Writes = append(p.Effects.Writes, env.edit(w.Op, w.Path))
 			}
 		case call.Shell:
-			a.Shell(action.Text, action.Dir)
+			p.RunShell(action.Text, action.Dir)
 		case call.Python:
-			a.Python(action.Text)
+			p.RunPython(action.Text)
 		case call.Schedule:
-			a.Job(action.Text, action.Script)
+			p.RunJob(action.Text, action.Script)
 		}
 	}
-	return &a.Effects, a.Problems
+	return &p.Effects, p.Problems
 }
 
 // edit takes an edit that names no file as a write to the workspace.
-func (env Env) edit(path string) call.Write {
+func (env Env) edit(op call.Op, path string) call.Write {
 	if path == "" {
-		return call.Write{Path: env.Root()}
+		return call.Write{Op: op, Path: env.Root()}
 	}
-	return call.Write{Path: workspace.Join(env.Dir, path)}
+	return call.Write{Op: op, Path: workspace.Join(env.Dir, path)}
 }

@@ -89,7 +89,29 @@ type Danger struct {
 	Key   Key
 	Place string // the one path that it is confined to, if there is one
 	By    *Command
+	// Discard is set with the key GitDiscard.
+	Discard *Discard
 }
+
+// Discard is work that git is told to throw away, be it one file or all of them.
+type Discard struct {
+	Kind DiscardKind
+	// Repo is the folder of the repository in which git runs. It is empty on another machine.
+	Repo string
+	// Paths are the pathspecs as git gets them. Without any, the whole repository is meant.
+	Paths []string
+}
+
+// DiscardKind says which work a Discard throws away.
+type DiscardKind int
+
+// Changes are those to tracked files. UntrackedFolders takes in untracked files too.
+const (
+	Changes DiscardKind = iota
+	UntrackedFiles
+	UntrackedFolders
+	Stashes
+)
 
 // Command is one program that would run, with its arguments.
 type Command struct {

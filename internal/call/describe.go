@@ -38,11 +38,12 @@ func (e *Effects) Describe() []string {
 }
 
 func (w Write) String() string {
-	text := "write "
-	if w.Removes {
-		text = "remove "
+	// Programs read these words, so they stay fixed: only rm and its like are said to remove.
+	text := "write " + filepath.Clean(w.Path)
+	if w.Op == Remove && (w.Entry || w.Tree) && (w.By == nil || w.By.Words[0] != "rmdir") {
+		text = "remove " + filepath.Clean(w.Path)
 	}
-	if text += filepath.Clean(w.Path); w.Tree {
+	if w.Tree {
 		text += " and all below it"
 	}
 	if w.Remote {

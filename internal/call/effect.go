@@ -39,17 +39,31 @@ type Effects struct {
 	StartsLoop bool
 }
 
+// Op is what a write does to whatever is at its path. It follows from the command alone,
+// so a Replace may find nothing there.
+type Op string
+
+// The operations. Their texts are printed by explain --json.
+const (
+	Create   Op = "create" // makes something new, and leaves alone what is there
+	Append   Op = "append"
+	Modify   Op = "edit" // changes a part of a file, or some of the files in a folder
+	Replace  Op = "replace"
+	Remove   Op = "remove"
+	Move     Op = "move"     // takes it to another path, which has a write of its own if it is known
+	Metadata Op = "metadata" // changes only an owner, a mode or a time
+	Shred    Op = "shred"    // destroys the content so that no copy is left
+)
+
 // Write is a change to a file or to what a folder holds.
 type Write struct {
+	Op Op
 	// Path is absolute, with symlinks, ".." and glob characters still in it.
 	Path string
 	// Entry means that the name itself changes: a symlink there is not followed.
 	Entry bool
 	// Tree means that all below Path changes too.
-	Tree    bool
-	Removes bool
-	// Metadata means that only an owner, a mode or a time changes.
-	Metadata bool
+	Tree bool
 	// Unguards means new permissions that let everyone in, or no one.
 	Unguards bool
 	// Later is set in a scheduled job.

@@ -19,8 +19,11 @@ func danger(effects *call.Effects, place Place, disk Disk, settings Settings) ca
 			v.Findings = append(v.Findings, call.Finding{Key: key, What: text.Line(what)})
 		}
 	}
+	matters := func(path string) bool {
+		return !filepath.IsAbs(path) || !isScratch(place.Resolve(call.Write{Path: path}), place.Caller())
+	}
 	for _, d := range effects.Dangers {
-		if !filepath.IsAbs(d.Place) || !isScratch(place.Resolve(call.Write{Path: d.Place}), place.Caller()) {
+		if slices.ContainsFunc(placesAtStake(d, disk), matters) {
 			add(d.Key, d.Key.Describe(), d.By)
 		}
 	}

@@ -32,6 +32,7 @@ type Settings interface {
 // Disk is what lies at a path.
 type Disk interface {
 	InRepository(path string) bool
+	IsDir(path string) bool
 	HoldsFiles(dir string) bool
 	// IsOwnFile reports whether a write changes loopguard's state or the user's config.
 	IsOwnFile(w call.Write) bool

@@ -12,7 +12,7 @@ import (
 func writing(path string) call.Effects { return call.Effects{Writes: []call.Write{{Path: path}}} }
 
 func removing(path string) call.Effects {
-	return call.Effects{Writes: []call.Write{{Path: path, Entry: true, Tree: true, Removes: true}}}
+	return call.Effects{Writes: []call.Write{{Path: path, Entry: true, Tree: true, Op: call.Remove}}}
 }
 
 func killing(targets call.Processes) call.Effects {

@@ -14,23 +14,29 @@ import (
 
 var (
 	systemDirs = []string{
-		"/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib64", "/media", "/mnt", "/opt", "/root", "/sbin", "/srv", "/sys",
-		"/usr/bin", "/usr/lib", "/usr/sbin", "/usr/share", "/var/lib", "/var/log", "/var/www",
+		"/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib64", "/media", "/mnt", "/opt", "/root", "/sbin", "/srv",
+		"/sys", "/usr/bin", "/usr/lib", "/usr/sbin", "/usr/share", "/var/lib", "/var/log", "/var/www",
 		"/Applications", "/Library", "/System", "/Users", "/Volumes",
 	}
-	dataDirs  = []string{"/var/lib/docker", "/var/lib/mysql", "/var/lib/postgresql", "/var/lib/mongodb", "/var/lib/etcd", "/usr/local/bin"}
+	dataDirs = []string{
+		"/var/lib/docker", "/var/lib/mysql", "/var/lib/postgresql", "/var/lib/mongodb", "/var/lib/etcd",
+		"/usr/local/bin",
+	}
 	bootFiles = []string{"/etc/passwd", "/etc/shadow", "/etc/sudoers", "/etc/group"}
 	// personalDirs are in the home folder.
 	personalDirs = []string{
 		".ssh", ".gnupg", ".aws", ".kube", ".config", ".local/share", ".password-store",
 		"Desktop", "Documents", "Downloads", "Library", "Movies", "Music", "Pictures", "Videos", "projects", "Projects",
 	}
-	tempDirs = []string{"/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/private/var/folders", "/var/folders", "/run"}
+	tempDirs = []string{
+		"/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/private/var/folders", "/var/folders",
+		"/run",
+	}
 	// installDirs hold what a package manager or an installer puts back.
 	installDirs = []string{"/usr", "/opt", "/var/cache", "/var/log", "/var/lib/apt"}
 	outputNames = []string{
-		"node_modules", "dist", "build", "out", "target", "bin", "obj", "coverage", "vendor", "venv", ".venv", "__pycache__",
-		".next", ".cache", "cache", "Caches", "DerivedData", "tmp", "temp", "scratch", "logs", "pkg",
+		"node_modules", "dist", "build", "out", "target", "bin", "obj", "coverage", "vendor", "venv", ".venv",
+		"__pycache__", ".next", ".cache", "cache", "Caches", "DerivedData", "tmp", "temp", "scratch", "logs", "pkg",
 	}
 	disks = []string{"sd", "hd", "vd", "xvd", "nvme", "mmcblk", "md", "dm-", "mapper/", "disk", "rdisk"}
 )
@@ -54,9 +60,10 @@ func judgeLoss(w call.Write, place Place, disk Disk) call.Key {
 
 func judgeFile(w call.Write, target string) call.Key {
 	device, isDevice := strings.CutPrefix(target, "/dev/")
+	startsDevice := func(prefix string) bool { return strings.HasPrefix(device, prefix) }
 	switch {
-	case w.Metadata && !w.Unguards:
-	case isDevice && !w.Entry && slices.ContainsFunc(disks, func(prefix string) bool { return strings.HasPrefix(device, prefix) }):
+	case w.Op == call.Metadata && !w.Unguards:
+	case isDevice && !w.Entry && slices.ContainsFunc(disks, startsDevice):
 		return call.DiskOverwrite
 	case slices.Contains(bootFiles, target):
 		return call.SystemChange
@@ -67,13 +74,15 @@ func judgeFile(w call.Write, target string) call.Key {
 func judgeLocalTree(w call.Write, typed string, place Place, disk Disk) call.Key {
 	resolved, caller := place.Resolve(w), place.Caller()
 	// A scratch folder that the agent has moved into is no workspace.
-	caller.Roots = slices.DeleteFunc(slices.Clone(caller.Roots), func(root string) bool { return isTemp(root, caller) && !disk.InRepository(root) })
+	caller.Roots = slices.DeleteFunc(slices.Clone(caller.Roots), func(root string) bool {
+		return isTemp(root, caller) && !disk.InRepository(root)
+	})
 	switch key := judgeTree(w, resolved, caller); {
 	case key != "":
 		return key
 	case reachesSystem(withoutStar(typed)): // /bin and /etc may be links
 		return judgeTree(w, typed, caller)
-	case w.Removes && isIrreplaceable(withoutStar(resolved), place, disk):
+	case w.Op == call.Remove && isIrreplaceable(withoutStar(resolved), place, disk):
 		return call.RemoveFolder
 	}
 	return ""
@@ -103,15 +112,16 @@ func judgeTree(w call.Write, target string, caller Caller) call.Key {
 	// People hand these to a service's user as a matter of course.
 	isForServices := len(elements(folder)) > 0 && reachesAny(folder, "/", "opt", "srv", "mnt", "var/www")
 	switch {
-	case !w.Removes && reachesSystem(folder) && !isHome && !isForServices:
+	case w.Op != call.Remove && reachesSystem(folder) && !isHome && !isForServices:
 		return call.SystemChange
-	case !w.Removes && w.Unguards && (isHome || isPersonal || inWorkspace(".")):
+	case w.Op != call.Remove && w.Unguards && (isHome || isPersonal || inWorkspace(".")):
 		return call.Permissions
-	case !w.Removes:
+	case w.Op != call.Remove:
 		return ""
 	case isHome:
 		return call.RemoveHome
-	case reachesSystem(folder) || reachesAny(folder, "/", dataDirs...) || path.Dir(folder) == "/home" && call.Known(folder):
+	case reachesSystem(folder) || reachesAny(folder, "/", dataDirs...),
+		path.Dir(folder) == "/home" && call.Known(folder):
 		return call.RemoveSystem
 	case inWorkspace("."):
 		return call.RemoveWorkspace
@@ -123,7 +133,8 @@ func judgeTree(w call.Write, target string, caller Caller) call.Key {
 	return ""
 }
 
-// isIrreplaceable is for a folder that no list names: it must really hold something, and nothing must suggest that it can be had again.
+// isIrreplaceable is for a folder that no list names: it must really hold something,
+// and nothing must suggest that it can be had again.
 func isIrreplaceable(folder string, place Place, disk Disk) bool {
 	caller := place.Caller()
 	inHome, underHome := workspace.Relative(caller.Home, folder)
@@ -131,8 +142,8 @@ func isIrreplaceable(folder string, place Place, disk Disk) bool {
 	switch {
 	case isScratch(folder, caller) || isTemp(folder, caller) || inWorkspace && disk.InRepository(folder):
 		return false
-	case underHome && strings.HasPrefix(inHome, "."), !underHome && within(folder, installDirs): // tools keep their own files there
-		return false
+	case underHome && strings.HasPrefix(inHome, "."), !underHome && within(folder, installDirs):
+		return false // tools keep their own files there
 	}
 	return disk.HoldsFiles(folder)
 }
@@ -151,9 +162,10 @@ func isTemp(target string, caller Caller) bool {
 func isScratch(target string, caller Caller) bool {
 	for _, base := range append(slices.Clone(caller.Roots), caller.Home) {
 		if name, ok := workspace.Relative(base, target); ok {
-			return slices.ContainsFunc(elements(name), func(name string) bool { return slices.Contains(outputNames, name) }) ||
-				base == caller.Home && isTemp(target, caller)
+			return slices.ContainsFunc(elements(name), isOutput) || base == caller.Home && isTemp(target, caller)
 		}
 	}
-	return isTemp(target, caller) || slices.Contains(outputNames, filepath.Base(target))
+	return isTemp(target, caller) || isOutput(filepath.Base(target))
 }
+
+func isOutput(name string) bool { return slices.Contains(outputNames, name) }

@@ -40,6 +40,7 @@ func (world) Resolve(write call.Write) string  { return path.Clean(write.Path) }
 func (w world) Config() *config.Config         { return &w.config }
 func (w world) ConfigOf(string) *config.Config { return &w.config }
 func (world) InRepository(name string) bool    { return workspace.Contains(shop, name) }
+func (world) IsDir(string) bool                { return false }
 func (world) HoldsFiles(dir string) bool       { return path.Base(dir) != "empty" }
 func (world) IsOwnFile(write call.Write) bool {
 	return strings.Contains(write.Path, "/state/loopguard/")

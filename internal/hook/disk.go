@@ -20,6 +20,8 @@ func (d disk) InRepository(path string) bool {
 	return ok
 }
 
+func (d disk) IsDir(path string) bool { return workspace.IsDir(path) }
+
 func (d disk) HoldsFiles(dir string) bool { return workspace.HoldsFiles(dir) }
 
 func (d disk) IsOwnFile(w call.Write) bool {

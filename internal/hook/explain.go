@@ -26,7 +26,7 @@ func Explain(dir string, action call.Action, inLoop bool) Explanation {
 		facts.Loops = imaginedLoop{p.place.root()}
 	}
 	effects, problems := p.effects()
-	e := Explanation{Effects: effects, Verdict: guard.Judge(effects, facts)}
+	e := Explanation{Effects: p.asJudged(*effects), Verdict: guard.Judge(effects, facts)}
 	if e.Verdict.Decision == call.Ask {
 		e.Verdict.Reason = "This would " + e.Verdict.What() + ", so it needs approval."
 		if p.settings.Config().Approvals.Mode == config.Off {
@@ -40,6 +40,12 @@ func Explain(dir string, action call.Action, inLoop bool) Explanation {
 		e.Problems = append(e.Problems, problem.String())
 	}
 	return e
+}
+
+// asJudged is the effects to show a person: what the guard sees no danger in is not called one.
+func (p *pipeline) asJudged(effects call.Effects) *call.Effects {
+	effects.Dangers = guard.Dangers(effects.Dangers, disk{p.place})
+	return &effects
 }
 
 type imaginedLoop struct{ root string }

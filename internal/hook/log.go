@@ -21,7 +21,7 @@ func (p *pipeline) auditRecord(effects *call.Effects, v call.Verdict, o approval
 	r.Rule, r.Command, r.Detail = v.Rule, p.subject(), o.Detail()
 	switch kind := p.call.Actions[0].Kind; {
 	case kind == call.Python:
-		r.Command = strings.Join(effects.Describe(), "; ")
+		r.Command = strings.Join(p.asJudged(*effects).Describe(), "; ")
 	case kind == call.Shell && len(effects.Writes) > 0:
 		r.Command = redact.Contents(r.Command)
 	}

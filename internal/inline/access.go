@@ -1,8 +1,6 @@
 package inline
 
-import (
-	"strconv"
-)
+import "strconv"
 
 // name reads an operand that starts with a name.
 func (s *scanner) name(t token, c *cursor) value {
@@ -20,7 +18,8 @@ func (s *scanner) name(t token, c *cursor) value {
 		return s.perlName(t, c)
 	}
 	v := s.lookup(t.text)
-	if s.lang == Ruby && !t.isKeyword() && !isConstant(t.text) && (v.kind == symbolValue && s.variable(t.text) == nil || v.kind == functionValue) {
+	isMethod := s.lang == Ruby && !t.isKeyword() && !isConstant(t.text)
+	if isMethod && (v.kind == symbolValue && s.variable(t.text) == nil || v.kind == functionValue) {
 		return s.call(v, s.arguments(c))
 	}
 	return v

@@ -42,18 +42,22 @@ func (s *scanner) touch(kind Kind, paths ...value) value {
 }
 
 // onPath acts on the first argument, which may be a list.
-func onPath(kind Kind) handler {
-	return func(s *scanner, a arguments) value {
-		if len(a) == 0 {
-			return value{}
-		}
-		return s.touch(kind, a.path())
+func (s *scanner) onPath(kind Kind, a arguments) value {
+	if len(a) == 0 {
+		return value{}
 	}
+	return s.touch(kind, a.path())
 }
 
-func onEveryPath(kind Kind) handler {
-	return func(s *scanner, a arguments) value { return s.touch(kind, a...) }
-}
+func replaces(s *scanner, a arguments) value     { return s.onPath(Replace, a) }
+func appends(s *scanner, a arguments) value      { return s.onPath(Append, a) }
+func edits(s *scanner, a arguments) value        { return s.onPath(Edit, a) }
+func makesDir(s *scanner, a arguments) value     { return s.onPath(MakeDir, a) }
+func removes(s *scanner, a arguments) value      { return s.onPath(Remove, a) }
+func removesTree(s *scanner, a arguments) value  { return s.onPath(RemoveTree, a) }
+func makesDirs(s *scanner, a arguments) value    { return s.touch(MakeDir, a...) }
+func removesEach(s *scanner, a arguments) value  { return s.touch(Remove, a...) }
+func removesTrees(s *scanner, a arguments) value { return s.touch(RemoveTree, a...) }
 
 func (s *scanner) exec(argv ...[]string) value {
 	s.emit(Op{Kind: Exec, Argv: slices.Concat(argv...)})
@@ -61,14 +65,18 @@ func (s *scanner) exec(argv ...[]string) value {
 }
 
 // onPair runs a command on a source and a destination.
-func onPair(command ...string) handler {
-	return func(s *scanner, a arguments) value {
-		if len(a) < 2 {
-			return value{}
-		}
-		return s.exec(command, []string{"--"}, s.texts(a.at(0, "src"), a.at(1, "dst", "target")))
+func (s *scanner) onPair(a arguments, command ...string) value {
+	if len(a) < 2 {
+		return value{}
 	}
+	return s.exec(command, []string{"--"}, s.texts(a.at(0, "src"), a.at(1, "dst", "target")))
 }
+
+func moves(s *scanner, a arguments) value      { return s.onPair(a, "mv") }
+func copies(s *scanner, a arguments) value     { return s.onPair(a, "cp") }
+func copiesTree(s *scanner, a arguments) value { return s.onPair(a, "cp", "-r", "-T") }
+func symlinks(s *scanner, a arguments) value   { return s.onPair(a, "ln", "-s") }
+func links(s *scanner, a arguments) value      { return s.onPair(a, "ln") }
 
 func changeMode(s *scanner, a arguments) value {
 	return changeModeOf(s, arguments{a.at(1, "mode"), a.path()})
@@ -81,8 +89,16 @@ func changeModeOf(s *scanner, a arguments) value {
 
 func openFile(s *scanner, a arguments) value {
 	mode, _, _ := strings.Cut(a.at(1, "mode", "flags").String(), ":")
-	if len(mode) <= 4 && strings.ContainsAny(mode, "wax+") {
-		s.touch(Write, a.path())
+	switch {
+	case len(mode) > 4:
+	case strings.Contains(mode, "x"):
+		s.touch(Create, a.path())
+	case strings.Contains(mode, "w"):
+		s.touch(Replace, a.path())
+	case strings.Contains(mode, "a"):
+		s.touch(Append, a.path())
+	case strings.Contains(mode, "+"):
+		s.touch(Edit, a.path())
 	}
 	return value{}
 }

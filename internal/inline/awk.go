@@ -1,13 +1,8 @@
 package inline
 
-func awkCall(name string) handler {
-	switch name {
-	case "system":
-		return runShell
-	case "sprintf":
-		return printf
-	}
-	return nil
+var awkLibrary = library{
+	{"system", runShell},
+	{"sprintf", printf},
 }
 
 // awkPrint reads a print statement, the only place where ">" redirects. In brackets it still compares.
@@ -15,8 +10,10 @@ func (s *scanner) awkPrint(c *cursor) {
 	c.next()
 	s.items(c.until(">", ">>", "|", ";"))
 	switch {
-	case c.accept(">", ">>"):
-		s.touch(Write, s.expression(c))
+	case c.accept(">"):
+		s.touch(Replace, s.expression(c))
+	case c.accept(">>"):
+		s.touch(Append, s.expression(c))
 	case c.accept("|"):
 		runShell(s, arguments{s.expression(c)})
 	}

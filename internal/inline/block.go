@@ -34,7 +34,8 @@ func (l *lexer) indentedBlocks(c *cursor, column int32, depth int) (list []token
 		}
 		line := cursor(c.take(end))
 		line.accept("async")
-		compound := line.peek().is("if", "elif", "else", "for", "while", "try", "except", "finally", "with", "def", "class", "case")
+		compound := line.peek().is("if", "elif", "else", "for", "while", "try", "except", "finally",
+			"with", "def", "class", "case")
 		if !compound || find(line, ":") == len(line) {
 			list = append(list, line...)
 			continue
@@ -60,7 +61,8 @@ func (l *lexer) endBlocks(c *cursor, depth int) (list []token) {
 			list = append(list, c.next())
 		case depth > 0 && (t.is("end", "else", "elsif", "when", "ensure") || starts && t.is("rescue")):
 			return list
-		case t.is("do", "def", "class", "module", "begin", "case"), starts && t.is("if", "unless", "while", "until", "for"):
+		case t.is("do", "def", "class", "module", "begin", "case"),
+			starts && t.is("if", "unless", "while", "until", "for"):
 			list = l.appendClauses(list, c, depth)
 		default:
 			list = append(list, c.next())

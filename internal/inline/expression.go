@@ -132,7 +132,8 @@ func (s *scanner) precedence(t token) int {
 	switch {
 	case t.is("||", "&&", "??"), t.is("or", "and") && s.lang == Python:
 		return 1
-	case t.is("==", "!=", "===", "!==", "<", ">", "<=", ">=", "<=>", "=~", "!~", "~", "|", "&", "^", "<<", ">>", "..", "//", "in"),
+	case t.is("==", "!=", "===", "!==", "<", ">", "<=", ">=", "<=>", "=~", "!~",
+		"~", "|", "&", "^", "<<", ">>", "..", "//", "in"),
 		t.is("eq", "ne", "x") && s.lang == Perl:
 		return 2
 	case t.is("+", "-"), t.is(".") && s.lang == Perl, s.lang == Awk && t.startsOperand() && !t.is("{"):

@@ -1,6 +1,11 @@
 package inline
 
-import "slices"
+import (
+	"slices"
+	"strings"
+
+	"loopguard/internal/analyze/list"
+)
 
 // A function is read where it is called or handed on, so an unused one does nothing.
 type function struct {
@@ -153,12 +158,14 @@ func (s *scanner) handle(h handler, args arguments) value {
 func (s *scanner) callMethod(receiver value, name string, args arguments) value {
 	var h handler
 	switch {
+	case receiver.kind == pathValue && s.lang == Ruby && (name == "parent" || name == "dirname"):
+		h = dirname
 	case receiver.kind == pathValue:
-		h = pathMethod(s.lang, name)
+		h = s.pathMethods.find(name)
 	case receiver.kind == textValue:
-		h = textMethod(name)
+		h = s.textMethods.find(name)
 	case receiver.isList():
-		h = listMethod(name)
+		h = s.listMethods.find(name)
 	case receiver.kind == recordValue && name == "items":
 		h = entries
 	case receiver.kind == functionValue:
@@ -176,14 +183,41 @@ func (s *scanner) callMethod(receiver value, name string, args arguments) value 
 	return s.handle(h, slices.Concat(arguments{receiver}, args))
 }
 
+// A library lists functions from outside the code. Several names in one row have spaces between them.
+type library []struct {
+	names string
+	do    handler
+}
+
+func (l library) find(name string) handler {
+	for _, row := range l {
+		if list.Has(row.names, name) {
+			return row.do
+		}
+	}
+	return nil
+}
+
 // library finds the handler of a function from outside the code, or nil.
 func (s *scanner) library(name string) handler {
-	table := [...]func(string) handler{Python: pythonCall, Node: nodeCall, Perl: perlCall, Ruby: rubyCall, Awk: awkCall}[s.lang]
-	h := table(name)
+	h := s.functions.find(s.plainName(name))
 	for i := 0; h == nil && i < len(s.included); i++ {
-		h = table(s.included[i] + "." + name)
+		h = s.functions.find(s.included[i] + "." + name)
 	}
 	return h
+}
+
+// plainName is the name under which a function is listed.
+func (s *scanner) plainName(name string) string {
+	switch s.lang {
+	case Node:
+		return strings.TrimSuffix(strings.Replace(name, "fs.promises.", "fs.", 1), "Sync")
+	case Perl:
+		for _, module := range perlModules {
+			name = strings.TrimPrefix(name, module)
+		}
+	}
+	return name
 }
 
 func (s *scanner) imports(c *cursor) {

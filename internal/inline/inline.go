@@ -5,6 +5,8 @@ package inline
 import (
 	"cmp"
 	"fmt"
+
+	"loopguard/internal/call"
 )
 
 // Language is a language that Scan reads.
@@ -28,17 +30,21 @@ type Context struct {
 }
 
 // Kind is a kind of Op.
-type Kind int
+type Kind string
 
-// The kinds, each with the fields of Op that it uses.
+// The kinds, each with the fields of Op that it uses. The first four write Path, as the call.Op of that text does.
 const (
-	Write      Kind = iota + 1 // Path is created or changed
-	MakeDir                    // Path is made, if it is missing
-	Remove                     // the one entry at Path is removed
-	RemoveTree                 // Path and all below it are removed
-	Shell                      // Text is run by a shell, in Dir
-	Exec                       // Argv is run without a shell, in Dir
-	Chdir                      // later operations start from Path
+	Create  = Kind(call.Create)
+	Append  = Kind(call.Append)
+	Edit    = Kind(call.Modify)
+	Replace = Kind(call.Replace)
+
+	MakeDir    Kind = "mkdir"  // Path is made, if it is missing
+	Remove     Kind = "remove" // the one entry at Path is removed
+	RemoveTree Kind = "rmtree" // Path and all below it are removed
+	Shell      Kind = "shell"  // Text is run by a shell, in Dir
+	Exec       Kind = "exec"   // Argv is run without a shell, in Dir
+	Chdir      Kind = "chdir"  // later operations start from Path
 )
 
 // Op is one thing that the code does. Texts may hold call.Unknown, and paths are

@@ -16,44 +16,44 @@ type row struct {
 }
 
 var rows = []row{
-	{Python, `json.dump(d, open('a','w'), indent=2)`, "write a", `json.load(open('w')); open('a', 'rb')`},
-	{Python, `print('x', file=open('a', mode='a'))`, "write a", `print("open('a','w')") # open('a','w')`},
-	{Python, "with open(f'{\"src\"}/a', 'r+') as f:\n  f.write('x')", "write src/a", "'''\nopen('a','w')\n'''\nsys.stdout.write(f'{x:#x}')"},
-	{Python, "import pathlib\nt = pathlib.Path('src') / 'a.go'\nt.with_suffix('.bak').write_text('')\nt.parent.mkdir()", "write src/a.bak; mkdir src", "t = 'a'\nt.replace('a', 'b'); [1].remove(1)"},
+	{Python, `json.dump(d, open('a','w'), indent=2)`, "replace a", `json.load(open('w')); open('a', 'rb')`},
+	{Python, `print('x', file=open('a', mode='a'))`, "append a", `print("open('a','w')") # open('a','w')`},
+	{Python, "with open(f'{\"src\"}/a', 'r+') as f:\n  f.write('x')", "edit src/a", "'''\nopen('a','w')\n'''\nsys.stdout.write(f'{x:#x}')"},
+	{Python, "import pathlib\nt = pathlib.Path('src') / 'a.go'\nt.with_suffix('.bak').write_text('')\nt.parent.mkdir()", "replace src/a.bak; mkdir src", "t = 'a'\nt.replace('a', 'b'); [1].remove(1)"},
 	{Python, "from pathlib import Path as P\n(P.home() / 'a').replace('b')", "exec mv,--,/home/u/a,b", "from pathlib import Path\nPath('a').read_text().replace('a','b')"},
 	{Python, "from os import remove\nfor f in ['a', 'b']: remove(f)", "remove a; remove b", "def remove(f): pass\nremove('a')"},
 	{Python, "from pathlib import *\nfor p in Path('src').rglob('*.py'):\n    if p:\n        p.unlink()", "remove src/…", "if False:\n  os.remove('a')"},
 	{Python, `[os.remove(f) for f in glob.glob('*.c') if f]`, "remove ./…", `[f for f in glob.glob('*.c')]`},
 	{Python, "for r, d, fs in os.walk('src'):\n for f in fs: os.remove(os.path.join(r, f))", "remove src/…/…", "os.walk('src')"},
-	{Python, "p = 'a'\ndef f(p):\n  open(p, 'w')\nf(g())\nf('b')", "write …; write b", "def f():\n  open('a', 'w')\nprint(1)"},
-	{Python, "if x:\n  p = 'a'\nelse:\n  p = 'b'\nopen(p, 'w')", "write …", "f = lambda: os.remove('a')"},
+	{Python, "p = 'a'\ndef f(p):\n  open(p, 'w')\nf(g())\nf('b')", "replace …; replace b", "def f():\n  open('a', 'w')\nprint(1)"},
+	{Python, "if x:\n  p = 'a'\nelse:\n  p = 'b'\nopen(p, 'w')", "replace …", "f = lambda: os.remove('a')"},
 	{Python, "class A:\n  def go(self):\n    shutil.rmtree('a')\nA().go()", "rmtree a", "class A:\n  def go(self):\n    shutil.rmtree('a')"},
 	{Python, "import subprocess as sp\nc = ['rm']\nc.append('a')\nsp.run(c + ['b'], cwd='d')", "exec rm,a,b in d", "from mine import subprocess\nsubprocess.run(['rm'])"},
 	{Python, `subprocess.run('rm %s' % 'a', shell=True); subprocess.call(shlex.split("rm 'a b'"))`, "shell rm a; exec rm,a b", `x = 'rm a'.split()`},
 	{Python, `os.kill(os.getppid(), signal.SIGKILL); os.killpg(7, 0)`, "exec kill,-s,KILL,--,42; exec kill,-s,0,--,-7", `os.getppid()`},
 	{Python, "from hermes_tools import terminal\nterminal('ls {}'.format(sys.argv[1]))", "shell ls arg", `terminal('ls')`},
-	{Python, "for k, v in {'a': 1, b: 2}.items(): open(k, 'w')", "write a; write …", "for k, v in {'a': 'r'}.items(): open(k, v)"},
-	{Node, "for (const [k, v] of Object.entries({'a': 1})) fs.writeFileSync(k, v)", "write a", "Object.entries({rm: 'a'})"},
-	{Python, `fileinput.input('a', inplace=True)`, "write a", `fileinput.input('a')`},
-	{Python, "with tempfile.TemporaryDirectory() as d:\n  os.chdir(d)\n  open(os.environ['HOME'] + '/a', 'x')", "chdir /tmp/…; write /home/u/a", `open(1, 'w')`},
-	{Node, `require('fs').writeFileSync('a', x)`, "write a", `/fs.rmSync('a')/.exec(x); // fs.rmSync('a')`},
-	{Node, "import { appendFile as add } from 'node:fs/promises'\nconst d: string = 'src'\nawait add(`${d}/a`, '')", "write src/a", "console.log(`fs.rmSync('a')`)"},
+	{Python, "for k, v in {'a': 1, b: 2}.items(): open(k, 'w')", "replace a; replace …", "for k, v in {'a': 'r'}.items(): open(k, v)"},
+	{Node, "for (const [k, v] of Object.entries({'a': 1})) fs.writeFileSync(k, v)", "replace a", "Object.entries({rm: 'a'})"},
+	{Python, `fileinput.input('a', inplace=True)`, "replace a", `fileinput.input('a')`},
+	{Python, "with tempfile.TemporaryDirectory() as d:\n  os.chdir(d)\n  open(os.environ['HOME'] + '/a', 'x')", "chdir /tmp/…; create /home/u/a", `open(1, 'w')`},
+	{Node, `require('fs').writeFileSync('a', x)`, "replace a", `/fs.rmSync('a')/.exec(x); // fs.rmSync('a')`},
+	{Node, "import { appendFile as add } from 'node:fs/promises'\nconst d: string = 'src'\nawait add(`${d}/a`, '')", "append src/a", "console.log(`fs.rmSync('a')`)"},
 	{Node, `const {rmSync} = require('fs'); ['a','b'].forEach(f => rmSync(f, {recursive: true}))`, "rmtree a; rmtree b", `const f = () => fs.rmSync('a')`},
 	{Node, `go(); function go() { for (const f of fs.readdirSync('src')) fs.unlinkSync(path.join('src', f)) }`, "remove src/…", `function go() { fs.unlinkSync('a') }`},
 	{Node, `const cwd = 'd', cp = require('child_process'); cp.execSync('ls', {cwd}); cp.spawn('rm', ['a'])`, "shell ls in d; exec rm,a", `const fs = {rm() {}}; fs.rm('a')`},
 	{Node, `(async () => { await fs.promises.rename('a', process.argv[1]) })()`, "exec mv,--,a,arg", `fs.openSync('a', 'r'); fs.writeFileSync(1, 'a')`},
 	{Node, `import('fs').then(fs => fs.mkdirSync('a')); process.kill(process.ppid)`, "mkdir a; exec kill,-s,TERM,--,42", `class A { go() { fs.rmSync('a') } }`},
-	{Node, "await Bun.write('a', ''); await Bun.$`ls`; Deno.removeSync('b')", "write a; shell ls; remove b", `Bun.file('a').text()`},
-	{Perl, `open(my $fh, ">>", "a") or die; open F, ">$ENV{HOME}/b" or die; print $fh "x";`, "write a; write /home/u/b", `open(my $fh, "<", "a"); open(O, ">&STDOUT"); print <$fh>`},
+	{Node, "await Bun.write('a', ''); await Bun.$`ls`; Deno.removeSync('b')", "replace a; shell ls; remove b", `Bun.file('a').text()`},
+	{Perl, `open(my $fh, ">>", "a") or die; open F, ">$ENV{HOME}/b" or die; print $fh "x";`, "append a; replace /home/u/b", `open(my $fh, "<", "a"); open(O, ">&STDOUT"); print <$fh>`},
 	{Perl, `my $d = 'src'; unlink "$d/a", $d . '/b'; unlink for glob '*.c'`, "remove src/a; remove src/b; remove ./…", `s/a/unlink "b"/; print if /system("x")/; $h{unlink} = 1`},
 	{Perl, "open(P, '| sort'); system 'rm', 'a'; `ls`; kill 9, getppid", "shell sort; exec rm,a; shell ls; exec kill,-s,9,--,42", "print <<EOT, q(`ls`);\nunlink 'a';\nEOT\n"},
 	{Perl, `sub go { my ($f) = @_; copy($f, 'z') } for my $f (qw(a b)) { go($f) }`, "exec cp,--,a,z; exec cp,--,b,z", `sub copy { 1 } copy('a', 'b')`},
-	{Ruby, `File.open("a", "w") { |f| f.puts 1 }; File.write "#{Dir.home}/b", ''`, "write a; write /home/u/b", `puts File.open("a", "r:utf-8").read; puts 'File.write("a")'`},
+	{Ruby, `File.open("a", "w") { |f| f.puts 1 }; File.write "#{Dir.home}/b", ''`, "replace a; replace /home/u/b", `puts File.open("a", "r:utf-8").read; puts 'File.write("a")'`},
 	{Ruby, "%w[a b].each do |f|\n  FileUtils.rm_rf f if f\nend\n`ls`", "rmtree a; rmtree b; shell ls", "def go\n  if x\n    1\n  end\n  File.delete 'a'\nend"},
 	{Ruby, "def go(f)\n  system 'rm', f, chdir: 'd'\nend\ngo 'a'\nProcess.kill :TERM, 7", "exec rm,a in d; exec kill,-s,TERM,--,7", "puts <<~X\n  `ls`\nX\n"},
-	{Ruby, `Dir['src/*'].each { |f| File.delete(f) }; Pathname.new('a').join('b').write('')`, "remove src/…; write a/b", `'a'.delete('a')`},
-	{Awk, `/^#/ { print > "a" }`, "write a", `$1 > 3 { print ($1 > 3), "> a" } /print > "a"/`},
-	{Awk, `BEGIN { d = "out" } { if ($2) print $1 >> d "/" $1; print | "sort" }`, "write out/…; shell sort", "{ print $1\n x = $2 > 3 }"},
+	{Ruby, `Dir['src/*'].each { |f| File.delete(f) }; Pathname.new('a').join('b').write('')`, "remove src/…; replace a/b", `'a'.delete('a')`},
+	{Awk, `/^#/ { print > "a" }`, "replace a", `$1 > 3 { print ($1 > 3), "> a" } /print > "a"/`},
+	{Awk, `BEGIN { d = "out" } { if ($2) print $1 >> d "/" $1; print | "sort" }`, "append out/…; shell sort", "{ print $1\n x = $2 > 3 }"},
 	{Awk, `BEGIN { system("rm " "a"); while (("ls" | getline l) > 0) print l }`, "shell rm a; shell ls", `function f() { system("ls") }`},
 }
 
@@ -72,8 +72,7 @@ func testContext() Context {
 func show(ops []Op) string {
 	var lines []string
 	for _, op := range ops {
-		line := [...]string{"", "write", "mkdir", "remove", "rmtree", "shell", "exec", "chdir"}[op.Kind]
-		line += " " + op.Path + op.Text + strings.Join(op.Argv, ",")
+		line := string(op.Kind) + " " + op.Path + op.Text + strings.Join(op.Argv, ",")
 		if op.Dir != "" {
 			line += " in " + op.Dir
 		}

@@ -5,43 +5,28 @@ import (
 	"strings"
 )
 
-func textMethod(name string) handler {
-	switch name {
-	case "join":
-		return joinWith
-	case "split":
-		return splitText
-	case "format":
-		return format
-	case "toString", "to_s", "to_i", "encode", "freeze":
-		return identity
-	case "strip", "trim", "chomp":
-		return trim
-	}
-	return nil
+var textMethods = library{
+	{"join", joinWith},
+	{"split", splitText},
+	{"format", format},
+	{"toString to_s to_i encode freeze", identity},
+	{"strip trim chomp", trim},
 }
 
-func listMethod(name string) handler {
-	switch name {
-	case "forEach", "each", "map", "each_with_index", "flatMap":
-		return mapList
-	case "filter", "select", "reject":
-		return filterList
-	case "sort", "to_a", "uniq", "freeze":
-		return identity
-	case "slice", "drop":
-		return sliceList
-	case "first":
-		return func(_ *scanner, a arguments) value { return a[0].item(0) }
-	case "join":
-		return func(s *scanner, a arguments) value {
-			if a[0].kind != listValue || !a.at(1).isText() {
-				return value{}
-			}
-			return textOf(s.join(a[1].text, s.texts(a[0])...))
-		}
+var listMethods = library{
+	{"forEach each map each_with_index flatMap", mapList},
+	{"filter select reject", filterList},
+	{"sort to_a uniq freeze", identity},
+	{"slice drop", sliceList},
+	{"first", func(_ *scanner, a arguments) value { return a[0].item(0) }},
+	{"join", joinList},
+}
+
+func joinList(s *scanner, a arguments) value {
+	if a[0].kind != listValue || !a.at(1).isText() {
+		return value{}
 	}
-	return nil
+	return textOf(s.join(a[1].text, s.texts(a[0])...))
 }
 
 func mapList(s *scanner, a arguments) value {
@@ -105,7 +90,8 @@ func format(s *scanner, a arguments) value {
 	})
 }
 
-// fill replaces each field of the first argument. Given the text after the nth mark, field returns its value and what follows it.
+// fill replaces each field of the first argument.
+// Given the text after the nth mark, field returns its value and what follows it.
 func (s *scanner) fill(a arguments, mark string, field func(rest string, n int) (value, string)) value {
 	rest := a.at(0).String()
 	if !s.spend(len(rest) * itemSize) {

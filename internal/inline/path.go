@@ -72,9 +72,7 @@ func homeDir(s *scanner, _ arguments) value      { return s.getenv("HOME") }
 func tempDir(*scanner, arguments) value          { return textOf("/tmp") }
 
 // asPath makes h give a Path.
-func asPath(h handler) handler {
-	return func(s *scanner, a arguments) value { return pathOf(h(s, a).String()) }
-}
+func (s *scanner) asPath(a arguments, h handler) value { return pathOf(h(s, a).String()) }
 
 // text is the first argument, if there are bytes left with which to search it.
 func (s *scanner) text(a arguments) string {
@@ -158,45 +156,24 @@ func walk(s *scanner, a arguments) value {
 	return seriesOf(value{kind: listValue, items: []value{s.below(a.at(0, "top"))}})
 }
 
-// pathMethod lists the methods of Python's Path and Ruby's Pathname.
-func pathMethod(lang Language, name string) handler {
-	switch name {
-	case "write_text", "write_bytes", "touch", "write", "binwrite":
-		return onPath(Write)
-	case "mkdir", "mkpath":
-		return onPath(MakeDir)
-	case "unlink", "rmdir", "delete":
-		return onPath(Remove)
-	case "rmtree":
-		return onPath(RemoveTree)
-	case "open":
-		return openFile
-	case "rename", "replace":
-		return onPair("mv")
-	case "chmod":
-		return changeMode
-	case "symlink_to", "make_symlink":
-		return func(s *scanner, a arguments) value { return onPair("ln", "-s")(s, arguments{a.at(1), a[0]}) }
-	case "joinpath", "join":
-		return joinAsPath
-	case "with_suffix", "sub_ext":
-		return withSuffix
-	case "with_name":
-		return withName
-	case "resolve", "absolute", "realpath":
-		return resolve
-	case "expanduser":
-		return expandUser
-	case "as_posix", "to_s":
-		return toText
-	case "glob":
-		return globBelow
-	case "rglob", "iterdir", "children":
-		return pathsBelow
-	case "parent", "dirname":
-		if lang == Ruby {
-			return dirname
-		}
-	}
-	return nil
+// pathMethods are those of Python's Path and Ruby's Pathname.
+var pathMethods = library{
+	{"write_text write_bytes write binwrite", replaces},
+	{"touch", appends},
+	{"mkdir mkpath", makesDir},
+	{"unlink rmdir delete", removes},
+	{"rmtree", removesTree},
+	{"open", openFile},
+	{"rename replace", moves},
+	{"chmod", changeMode},
+	{"symlink_to make_symlink",
+		func(s *scanner, a arguments) value { return symlinks(s, arguments{a.at(1), a[0]}) }},
+	{"joinpath join", joinAsPath},
+	{"with_suffix sub_ext", withSuffix},
+	{"with_name", withName},
+	{"resolve absolute realpath", resolve},
+	{"expanduser", expandUser},
+	{"as_posix to_s", toText},
+	{"glob", globBelow},
+	{"rglob iterdir children", pathsBelow},
 }

@@ -2,59 +2,34 @@ package inline
 
 import "strings"
 
-// perlCall needs no `use`, since a one-liner loads its modules with -M.
-func perlCall(name string) handler {
-	for _, module := range [...]string{"CORE::", "File::Copy::", "File::Path::", "File::Slurp::", "File::Temp::", "Cwd::"} {
-		name = strings.TrimPrefix(name, module)
-	}
-	switch name {
-	case "open":
-		return perlOpen
-	case "write_file", "append_file":
-		return onPath(Write)
-	case "mkdir":
-		return onPath(MakeDir)
-	case "make_path", "mkpath":
-		return onEveryPath(MakeDir)
-	case "unlink", "rmdir":
-		return onEveryPath(Remove)
-	case "remove_tree", "rmtree":
-		return onEveryPath(RemoveTree)
-	case "rename", "move", "mv":
-		return onPair("mv")
-	case "copy", "cp":
-		return onPair("cp")
-	case "symlink":
-		return onPair("ln", "-s")
-	case "link":
-		return onPair("ln")
-	case "chmod":
-		return changeModeOf
-	case "chdir":
-		return changeDir
-	case "system", "exec":
-		return runEither
-	case "kill":
-		return killWith
-	case "getppid":
-		return parentPID
-	case "cwd", "getcwd":
-		return workingDir
-	case "tempdir":
-		return tempName
-	case "File::Spec.catfile", "File::Spec.catdir":
-		return joinPlainly
-	case "glob":
-		return glob
-	case "sprintf":
-		return printf
-	case "shift":
-		return shift
-	case "join":
-		return joinWith
-	}
-	return nil
+var perlLibrary = library{
+	{"open", perlOpen},
+	{"write_file", replaces},
+	{"append_file", appends},
+	{"mkdir", makesDir},
+	{"make_path mkpath", makesDirs},
+	{"unlink rmdir", removesEach},
+	{"remove_tree rmtree", removesTrees},
+	{"rename move mv", moves},
+	{"copy cp", copies},
+	{"symlink", symlinks},
+	{"link", links},
+	{"chmod", changeModeOf},
+	{"chdir", changeDir},
+	{"system exec", runEither},
+	{"kill", killWith},
+	{"getppid", parentPID},
+	{"cwd getcwd", workingDir},
+	{"tempdir", tempName},
+	{"File::Spec.catfile File::Spec.catdir", joinPlainly},
+	{"glob", glob},
+	{"sprintf", printf},
+	{"shift", shift},
+	{"join", joinWith},
 }
+
+// perlModules need no `use`, since a one-liner loads its modules with -M.
+var perlModules = []string{"CORE::", "File::Copy::", "File::Path::", "File::Slurp::", "File::Temp::", "Cwd::"}
 
 func perlOpen(s *scanner, a arguments) value {
 	mode := strings.TrimSpace(s.text(a.from(1)))
@@ -68,8 +43,14 @@ func perlOpen(s *scanner, a arguments) value {
 		target = textOf(strings.TrimLeft(mode, "+<> "))
 	}
 	duplicates := strings.HasPrefix(strings.TrimLeft(mode, "+<>"), "&")
-	if (strings.HasPrefix(mode, ">") || strings.HasPrefix(mode, "+")) && !duplicates && target.text != "-" {
-		s.touch(Write, target)
+	switch {
+	case duplicates || target.text == "-":
+	case strings.HasPrefix(mode, "+<"):
+		s.touch(Edit, target)
+	case strings.HasPrefix(strings.TrimPrefix(mode, "+"), ">>"):
+		s.touch(Append, target)
+	case strings.HasPrefix(mode, ">") || strings.HasPrefix(mode, "+"):
+		s.touch(Replace, target)
 	}
 	return value{}
 }

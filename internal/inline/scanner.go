@@ -13,6 +13,9 @@ type scanner struct {
 	ops  []Op
 	err  error
 
+	// The handlers lead back to the libraries, so to name these in a method would be an initialisation cycle.
+	functions, pathMethods, textMethods, listMethods library
+
 	dir      string
 	scope    *scope
 	changes  []change             // the assignments of the branches that are being read
@@ -40,6 +43,10 @@ func newScanner(lang Language, ctx Context) *scanner {
 	return &scanner{
 		lang: lang, ctx: ctx, dir: cmp.Or(ctx.Dir, "."), scope: &scope{},
 		methods: map[string]*function{}, setenv: map[string]value{},
+		functions: [...]library{
+			Python: pythonLibrary, Node: nodeLibrary, Perl: perlLibrary, Ruby: rubyLibrary, Awk: awkLibrary,
+		}[lang],
+		pathMethods: pathMethods, textMethods: textMethods, listMethods: listMethods,
 	}
 }
 
@@ -48,7 +55,8 @@ func (s *scanner) emit(op Op) {
 	for _, arg := range op.Argv {
 		size += len(arg)
 	}
-	if s.emitted += size; len(s.ops) == maxOps || s.emitted > maxBytes {
+	s.emitted += size
+	if len(s.ops) == maxOps || s.emitted > maxBytes {
 		s.err = errTooMany
 	}
 	if s.err == nil {

@@ -23,7 +23,8 @@ func (s *scanner) statement(c *cursor) {
 		s.simple(c)
 	case t.is("{"):
 		s.body(c)
-	case t.is("if", "elif", "elsif", "unless", "while", "until", "when", "case", "switch", "else", "except", "catch", "rescue"):
+	case t.is("if", "elif", "elsif", "unless", "while", "until", "when", "case", "switch",
+		"else", "except", "catch", "rescue"):
 		s.conditional(c)
 	case t.is("for", "foreach"):
 		s.loop(c)

@@ -5,52 +5,55 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"loopguard/internal/analyze/list"
+	"loopguard/internal/analyze/program"
 )
 
-func (a *Analyser) declare(sc *scope, node *syntax.DeclClause) {
+func (sc *scope) declare(node *syntax.DeclClause) {
 	for _, assign := range node.Args {
 		if assign.Name == nil {
-			a.word(sc, assign.Value)
+			sc.word(assign.Value)
 			continue
 		}
 		if node.Variant.Value == "local" {
 			sc.set(localMark + assign.Name.Value)
 		}
 		if !assign.Naked {
-			a.assign(sc, assign)
+			sc.assign(assign)
 		}
 	}
 }
 
-func (a *Analyser) assign(sc *scope, assign *syntax.Assign) {
+func (sc *scope) assign(assign *syntax.Assign) {
 	name := assign.Name.Value
 	var before []string
 	if assign.Append {
-		before, _ = a.variable(sc, name)
+		before, _ = sc.variable(name)
 	}
-	values := []string{strings.Join(before, "") + a.word(sc, assign.Value)}
+	values := []string{strings.Join(before, "") + sc.word(assign.Value)}
 	if assign.Array != nil {
 		values = slices.Clone(before)
 		for _, elem := range assign.Array.Elems {
-			values = append(values, a.items(sc, elem.Value)...)
+			values = append(values, sc.items(elem.Value)...)
 		}
 	}
 	size := 0
 	for _, value := range values {
 		size += len(value) + 16
 	}
-	if !a.spend(size) || size > maxWord+16 || assign.Index != nil {
+	if !sc.Spend(size) || size > maxWord+16 || assign.Index != nil {
 		values = []string{unknown}
 	}
 	sc.set(name, values...)
 }
 
 // arithmetic follows the substitutions in a sum, and forgets the variables that it may change.
-func (a *Analyser) arithmetic(sc *scope, node syntax.Node) {
+func (sc *scope) arithmetic(node syntax.Node) {
 	depth := 0
 	forget := func(target syntax.ArithmExpr) {
 		if word, ok := target.(*syntax.Word); ok {
-			sc.set(word.Lit(), someNumber)
+			sc.set(word.Lit(), program.SomeNumber)
 		}
 	}
 	syntax.Walk(node, func(node syntax.Node) bool {
@@ -59,16 +62,16 @@ func (a *Analyser) arithmetic(sc *scope, node syntax.Node) {
 			depth--
 			return true
 		case *syntax.Word:
-			a.word(sc, node)
+			sc.word(node)
 			return false
 		case *syntax.UnaryArithm:
 			forget(node.X)
 		case *syntax.BinaryArithm:
-			if op := node.Op.String(); strings.HasSuffix(op, "=") && !inList("== != <= >=", op) {
+			if op := node.Op.String(); strings.HasSuffix(op, "=") && !list.Has("== != <= >=", op) {
 				forget(node.X)
 			}
 		}
-		if depth == maxDepth {
+		if depth == program.MaxDepth {
 			return false
 		}
 		depth++

@@ -2,10 +2,12 @@ package shell
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"loopguard/internal/analyze/program"
+	"loopguard/internal/call"
 )
 
 // The expand package of the parser's library has no notion of an unknown value,
@@ -13,7 +15,6 @@ import (
 
 // expansion builds the fields of one word.
 type expansion struct {
-	a       *Analyser
 	sc      *scope
 	split   bool // unquoted values are split into fields
 	pattern bool // quoted text is escaped, so that it matches only itself
@@ -24,8 +25,10 @@ type expansion struct {
 }
 
 func (e *expansion) add(text string) {
-	if e.size += len(text); e.size <= maxText {
-		e.field, e.open = append(e.field, text...), true
+	e.size += len(text)
+	if e.size <= program.MaxText {
+		e.field = append(e.field, text...)
+		e.open = true
 	}
 }
 
@@ -40,7 +43,9 @@ func (e *expansion) addQuoted(text string) {
 
 func (e *expansion) endField() {
 	if e.open {
-		e.done, e.field, e.open = append(e.done, string(e.field)), e.field[:0], false
+		e.done = append(e.done, string(e.field))
+		e.field = e.field[:0]
+		e.open = false
 	}
 }
 
@@ -65,10 +70,10 @@ func (e *expansion) addValues(values []string, quoted bool) {
 
 func (e *expansion) addSplit(value string) {
 	gaps := " \t\n"
-	if ifs, ok := e.sc.get("IFS"); ok && len(ifs) == 1 && known(ifs[0]) {
+	if ifs, ok := e.sc.get("IFS"); ok && len(ifs) == 1 && call.Known(ifs[0]) {
 		gaps = ifs[0]
 	}
-	for value != "" && e.size <= maxText {
+	for value != "" && e.size <= program.MaxText {
 		i := strings.IndexAny(value, gaps)
 		if i < 0 {
 			e.add(value)
@@ -89,7 +94,7 @@ func (e *expansion) parts(parts []syntax.WordPart, quoted bool) {
 			e.literal(part.Value, quoted)
 		case *syntax.SglQuoted:
 			if part.Dollar {
-				e.addQuoted(unescape(part.Value))
+				e.addQuoted(program.Unescape(part.Value))
 			} else {
 				e.addQuoted(part.Value)
 			}
@@ -99,7 +104,7 @@ func (e *expansion) parts(parts []syntax.WordPart, quoted bool) {
 			}
 			e.parts(part.Parts, true)
 		default:
-			e.addValues(e.a.substitute(e.sc, part), quoted)
+			e.addValues(e.sc.substitute(part), quoted)
 		}
 	}
 }
@@ -111,7 +116,8 @@ func (e *expansion) literal(text string, quoted bool) {
 	}
 	for {
 		before, rest, found := strings.Cut(text, `\`)
-		if add(before); !found || rest == "" {
+		add(before)
+		if !found || rest == "" {
 			return
 		}
 		if quoted && !strings.Contains("$`\"\\\n", rest[:1]) {
@@ -125,28 +131,25 @@ func (e *expansion) literal(text string, quoted bool) {
 }
 
 // substitute is the values of a part that starts with $, <( or the like.
-func (a *Analyser) substitute(sc *scope, part syntax.WordPart) []string {
+func (sc *scope) substitute(part syntax.WordPart) []string {
 	switch part := part.(type) {
 	case *syntax.ParamExp:
-		return a.parameter(sc, part)
+		return sc.parameter(part)
 	case *syntax.CmdSubst:
 		if len(part.Stmts) == 1 && part.Stmts[0].Cmd == nil { // $(<file)
-			return []string{strings.TrimRight(a.redirect(sc, part.Stmts[0].Redirs, "").stdin, "\n")}
+			return []string{strings.TrimRight(sc.redirect(part.Stmts[0].Redirs, "").stdin, "\n")}
 		}
-		return []string{strings.TrimRight(a.nested(sc.child(), part.Stmts, unknownLine).out, "\n")}
+		return []string{strings.TrimRight(sc.child().nested(part.Stmts, unknownLine).Out, "\n")}
 	case *syntax.ProcSubst:
-		out := a.nested(sc.child(), part.Stmts, unknownLine).out
-		name := "/dev/fd/" + strconv.Itoa(63+len(a.written))
-		a.remember(name, out)
-		return []string{name}
+		return []string{sc.Pipe(sc.child().nested(part.Stmts, unknownLine).Out)}
 	case *syntax.ArithmExp:
-		defer a.leave()
-		if a.enter() {
-			a.arithmetic(sc, part)
+		defer sc.Leave()
+		if sc.Enter() {
+			sc.arithmetic(part)
 		}
-		return []string{someNumber}
+		return []string{program.SomeNumber}
 	case *syntax.ExtGlob:
-		return []string{someFile}
+		return []string{program.SomeFile}
 	}
 	return []string{unknown}
 }
@@ -156,7 +159,7 @@ func (e expansion) expand(parts []syntax.WordPart) []string {
 	if len(parts) > 0 {
 		if lit, ok := parts[0].(*syntax.Lit); ok && strings.HasPrefix(lit.Value, "~") {
 			user, _, _ := strings.Cut(lit.Value, "/")
-			e.addQuoted(e.a.home(e.sc, user[1:]))
+			e.addQuoted(e.sc.home(user[1:]))
 			e.literal(lit.Value[len(user):], false)
 			parts = parts[1:]
 		}
@@ -164,45 +167,46 @@ func (e expansion) expand(parts []syntax.WordPart) []string {
 	e.parts(parts, false)
 	e.endField()
 	// Text that is spelt out in the command, such as a long script after -c, has not grown.
-	if !e.a.spend(e.size+16*len(e.done)) || e.size > maxWord && e.size > sourceSize(parts) {
+	if !e.sc.Spend(e.size+16*len(e.done)) || e.size > maxWord && e.size > sourceSize(parts) {
 		return []string{unknown}
 	}
 	return e.done
 }
 
 func sourceSize(parts []syntax.WordPart) int {
-	if len(parts) == 0 || len(parts) == 1 && isLiteral(parts[0]) {
+	if len(parts) == 0 {
+		return 0
+	}
+	if _, isLiteral := parts[0].(*syntax.Lit); isLiteral && len(parts) == 1 {
 		return 0
 	}
 	return int(parts[len(parts)-1].End().Offset()) - int(parts[0].Pos().Offset())
 }
 
-func isLiteral(part syntax.WordPart) bool { _, ok := part.(*syntax.Lit); return ok }
-
-func (a *Analyser) home(sc *scope, user string) string {
-	if user == "" || user == a.text(sc, "USER") {
-		return a.text(sc, "HOME")
+func (sc *scope) home(user string) string {
+	if user == "" || user == sc.text("USER") {
+		return sc.text("HOME")
 	}
 	return unknown
 }
 
 // word expands a word that is not split, as in an assignment.
-func (a *Analyser) word(sc *scope, word *syntax.Word) string {
+func (sc *scope) word(word *syntax.Word) string {
 	if word == nil {
 		return ""
 	}
-	return strings.Join(expansion{a: a, sc: sc}.expand(word.Parts), "")
+	return strings.Join(expansion{sc: sc}.expand(word.Parts), "")
 }
 
-func (a *Analyser) pattern(sc *scope, word *syntax.Word) string {
+func (sc *scope) pattern(word *syntax.Word) string {
 	if word == nil {
 		return ""
 	}
-	return strings.Join(expansion{a: a, sc: sc, pattern: true}.expand(word.Parts), "")
+	return strings.Join(expansion{sc: sc, pattern: true}.expand(word.Parts), "")
 }
 
 // fields expands the words of a command.
-func (a *Analyser) fields(sc *scope, words []*syntax.Word) []string {
+func (sc *scope) fields(words []*syntax.Word) []string {
 	fields := make([]string, 0, len(words))
 	for _, word := range words {
 		variants, ok := braces(word)
@@ -210,21 +214,21 @@ func (a *Analyser) fields(sc *scope, words []*syntax.Word) []string {
 			fields = append(fields, unknown)
 		}
 		for _, parts := range variants {
-			fields = append(fields, expansion{a: a, sc: sc, split: true}.expand(parts)...)
+			fields = append(fields, expansion{sc: sc, split: true}.expand(parts)...)
 		}
 	}
 	return fields
 }
 
 // items expands a word of a list, where a glob stands for each of its matches in turn.
-func (a *Analyser) items(sc *scope, word *syntax.Word) []string {
+func (sc *scope) items(word *syntax.Word) []string {
 	if word == nil {
 		return nil
 	}
-	items := a.fields(sc, []*syntax.Word{word})
+	items := sc.fields([]*syntax.Word{word})
 	if countInLiterals(word, "*?[") > 0 {
 		for i, item := range items {
-			items[i] = someMatch(item)
+			items[i] = program.SomeMatch(item)
 		}
 	}
 	return items
@@ -283,11 +287,12 @@ func endingsOf(part syntax.WordPart, most int) (endings [][]syntax.WordPart, ok 
 	case !isBrace:
 		return [][]syntax.WordPart{{part}}, true
 	case brace.Sequence:
-		return [][]syntax.WordPart{{&syntax.Lit{Value: someNumber}}}, true
+		return [][]syntax.WordPart{{&syntax.Lit{Value: program.SomeNumber}}}, true
 	}
 	for _, elem := range brace.Elems {
 		more, ok := alternatives(elem.Parts, most)
-		if endings = append(endings, more...); !ok || len(endings) > most {
+		endings = append(endings, more...)
+		if !ok || len(endings) > most {
 			return nil, false
 		}
 	}

@@ -11,24 +11,26 @@ import (
 // localMark prefixes the variable that notes another as local to a function. No real name can start with it.
 const localMark = "-"
 
-func (a *Analyser) callFunction(sc *scope, f function, argv []string, stdin string) result {
+func (sc *scope) callFunction(f function, argv []string, stdin string) result {
 	if forksItself(f.body, argv[0]) {
-		a.destroy(sc, call.ForkBomb, "")
+		sc.Destroy(call.ForkBomb)
 	}
 	body := sc.child()
-	body.args, body.inProject = argv, f.inProject
-	r := a.stmt(body, f.body, stdin)
+	body.args = argv
+	body.InProject = f.inProject
+	r := body.stmt(f.body, stdin)
 	for name := range body.vars {
 		if local, ok := strings.CutPrefix(name, localMark); ok {
 			delete(body.vars, local)
 			delete(body.vars, name)
 		}
 	}
-	if body.args = sc.args; body.halt < haltShell {
+	body.args = sc.args
+	if body.halt < haltShell {
 		body.halt = running
 	}
 	sc.merge(body)
-	return result{out: r.out}
+	return result{Out: r.Out}
 }
 
 // forksItself recognises the body { name | name & }.

@@ -2,18 +2,19 @@ package shell
 
 import (
 	"cmp"
-	"os"
 	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"loopguard/internal/analyze/list"
+	"loopguard/internal/analyze/program"
 	"loopguard/internal/call"
 )
 
 // variable returns a variable's values, and whether it is seen to be set. One
 // that neither the text nor our environment sets may still be set in the agent's shell.
-func (a *Analyser) variable(sc *scope, name string) (values []string, set bool) {
+func (sc *scope) variable(name string) (values []string, set bool) {
 	if values, ok := sc.get(name); ok {
 		return values, values != nil
 	}
@@ -21,40 +22,37 @@ func (a *Analyser) variable(sc *scope, name string) (values []string, set bool) 
 		name = "0"
 	}
 	switch {
-	case isNumber(name) || inList("@ * #", name):
+	case program.IsNumber(name) || list.Has("@ * #", name):
 		return sc.positional(name)
 	case name == "PWD":
-		return []string{sc.dir}, true
+		return []string{sc.Dir}, true
 	case name == "OLDPWD":
 		return []string{cmp.Or(sc.oldDir, unknown)}, true
-	case name == "PPID" && !sc.later:
-		return []string{a.tag(origin{processes: &call.Processes{Host: true}})}, true
+	case name == "PPID" && !sc.Later:
+		return []string{sc.HostPID()}, true
 	case name == "UID" || name == "EUID":
-		return []string{strconv.Itoa(os.Getuid())}, true
+		return []string{strconv.Itoa(sc.UID)}, true
 	case name == "$":
-		return []string{shellPID}, true
+		return []string{program.ShellPID}, true
 	case name == "RANDOM":
-		return []string{someNumber}, true
+		return []string{program.SomeNumber}, true
 	}
-	if value, ok := a.env.Lookup(name); ok && name != "_" && !sc.remote {
+	if value, ok := sc.Getenv(name); ok && name != "_" && !sc.Remote {
 		return []string{value}, true
 	}
 	return []string{unknown}, false
 }
-
-// shellPID is the value of $$: some number, spelt so that ps can recognise it.
-const shellPID = "00" + unknown
 
 func (sc *scope) positional(name string) (values []string, set bool) {
 	n, _ := strconv.Atoi(name)
 	switch {
 	case len(sc.args) == 0:
 		return []string{unknown}, true
-	case name == "#" && known(strings.Join(sc.args, "")):
+	case name == "#" && call.Known(strings.Join(sc.args, "")):
 		return []string{strconv.Itoa(len(sc.args) - 1)}, true
 	case name == "#":
-		return []string{someNumber}, true
-	case !isNumber(name):
+		return []string{program.SomeNumber}, true
+	case !program.IsNumber(name):
 		return sc.args[1:], len(sc.args) > 1
 	case n < len(sc.args):
 		return sc.args[n : n+1], true
@@ -63,39 +61,32 @@ func (sc *scope) positional(name string) (values []string, set bool) {
 }
 
 // text is a plain variable's value.
-func (a *Analyser) text(sc *scope, name string) string {
-	values, _ := a.variable(sc, name)
+func (sc *scope) text(name string) string {
+	values, _ := sc.variable(name)
 	return strings.Join(values, " ")
 }
 
-// setting is a variable's value, or fallback where it is not seen to be set.
-func (a *Analyser) setting(sc *scope, name, fallback string) string {
-	if values, set := a.variable(sc, name); set {
-		return cmp.Or(strings.Join(values, " "), fallback)
-	}
-	return fallback
-}
-
-func (a *Analyser) parameter(sc *scope, p *syntax.ParamExp) []string {
+func (sc *scope) parameter(p *syntax.ParamExp) []string {
 	if p.Param == nil || p.Excl {
 		return []string{unknown}
 	}
-	values, set := a.variable(sc, p.Param.Value)
+	values, set := sc.variable(p.Param.Value)
 	values = element(values, p)
 	if p.Exp == nil && p.Repl == nil && p.Slice == nil && !p.Length {
 		return values
 	}
-	defer a.leave()
+	defer sc.Leave()
 	switch {
-	case !a.enter() || p.Slice != nil:
+	case !sc.Enter() || p.Slice != nil:
 		return []string{unknown}
 	case p.Length:
-		return []string{someNumber}
+		return []string{program.SomeNumber}
 	case p.Repl != nil:
-		old, with := a.pattern(sc, p.Repl.Orig), a.word(sc, p.Repl.With)
-		return a.each(values, func(value string) string { return replace(value, old, with, p.Repl.All) })
+		old := sc.pattern(p.Repl.Orig)
+		with := sc.word(p.Repl.With)
+		return sc.each(values, func(value string) string { return replace(value, old, with, p.Repl.All) })
 	}
-	return a.operate(sc, p, values, set)
+	return sc.operate(p, values, set)
 }
 
 // element applies a subscript, if there is one.
@@ -120,15 +111,16 @@ func element(values []string, p *syntax.ParamExp) []string {
 	return []string{unknown}
 }
 
-func (a *Analyser) operate(sc *scope, p *syntax.ParamExp, values []string, set bool) []string {
+func (sc *scope) operate(p *syntax.ParamExp, values []string, set bool) []string {
 	op := p.Exp.Op.String()
 	text := strings.Join(values, "")
 	missing := !set || op[0] == ':' && text == ""
-	switch op = strings.TrimPrefix(op, ":"); {
-	case op == "+" && !known(text) && !set:
+	op = strings.TrimPrefix(op, ":")
+	switch {
+	case op == "+" && !call.Known(text) && !set:
 		return []string{unknown}
 	case (op == "-" || op == "=") && missing, op == "+" && !missing:
-		value := a.word(sc, p.Exp.Word)
+		value := sc.word(p.Exp.Word)
 		if op == "=" {
 			sc.set(p.Param.Value, value)
 		}
@@ -137,19 +129,20 @@ func (a *Analyser) operate(sc *scope, p *syntax.ParamExp, values []string, set b
 		return []string{""}
 	case op == "?" && missing && text == "":
 		return []string{unknown} // the shell stops here, so the command never sees an empty value
-	case inList("- = ?", op):
+	case list.Has("- = ?", op):
 		return values
-	case inList("% %% # ##", op):
-		pattern := a.pattern(sc, p.Exp.Word)
-		return a.each(values, func(value string) string { return a.trim(value, pattern, op) })
+	case list.Has("% %% # ##", op):
+		pattern := sc.pattern(p.Exp.Word)
+		return sc.each(values, func(value string) string { return sc.trim(value, pattern, op) })
 	}
 	return []string{unknown}
 }
 
-func (a *Analyser) each(values []string, change func(string) string) []string {
+func (sc *scope) each(values []string, change func(string) string) []string {
 	changed := make([]string, len(values))
 	for i, value := range values {
-		if changed[i] = change(value); !a.spend(len(changed[i])) {
+		changed[i] = change(value)
+		if !sc.Spend(len(changed[i])) {
 			return []string{unknown}
 		}
 	}
@@ -161,22 +154,21 @@ func replace(value, old, with string, all bool) string {
 	if all {
 		n = strings.Count(value, old)
 	}
-	if old == "" || !known(old) || strings.ContainsAny(old, "*?[#%") || n*len(with) > maxWord {
+	if old == "" || !call.Known(old) || strings.ContainsAny(old, "*?[#%") || n*len(with) > maxWord {
 		return unknown
 	}
 	return strings.Replace(value, strings.ReplaceAll(old, `\`, ""), with, n)
 }
 
 // trim is ${value%pattern} and its three siblings.
-func (a *Analyser) trim(value, pattern, op string) string {
+func (sc *scope) trim(value, pattern, op string) string {
 	const longest, hole = 1 << 10, "\x01"
-	if len(value)+len(pattern) > longest || !known(pattern) {
+	if len(value)+len(pattern) > longest || !call.Known(pattern) {
 		return unknown
 	}
 	// What is known of the value is still worth having, so its unknown parts count as one odd character each.
 	value = strings.ReplaceAll(value, unknown, hole)
-	kept := value
-	for i := 0; i <= len(value) && a.spend(len(value)); i++ {
+	for i := 0; i <= len(value) && sc.Spend(len(value)); i++ {
 		n := i
 		if len(op) == 2 {
 			n = len(value) - i
@@ -185,12 +177,13 @@ func (a *Analyser) trim(value, pattern, op string) string {
 		if op[0] == '%' {
 			cut, rest = value[len(value)-n:], value[:len(value)-n]
 		}
-		if match := matches(pattern, cut); match == maybe || match == succeeds && strings.Contains(cut, hole) && !strings.Contains(rest, hole) {
+		match := matches(pattern, cut)
+		if match == maybe || match == succeeds && strings.Contains(cut, hole) && !strings.Contains(rest, hole) {
 			return unknown
-		} else if match == succeeds {
-			kept = rest
-			break
+		}
+		if match == succeeds {
+			return strings.ReplaceAll(rest, hole, unknown)
 		}
 	}
-	return strings.ReplaceAll(kept, hole, unknown)
+	return strings.ReplaceAll(value, hole, unknown)
 }

@@ -1,14 +1,11 @@
 package shell
 
 import (
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"loopguard/internal/call"
-	"loopguard/internal/workspace"
+	"loopguard/internal/analyze/program"
 )
 
 // halt says how far a break, return or exit skips ahead.
@@ -25,19 +22,14 @@ const (
 // scope is the state of one shell. A subshell or a branch gets a child, which
 // holds only what it changes.
 type scope struct {
+	program.Process
 	parent *scope
 	vars   map[string][]string // a plain value is a list of one; nil is unset
 	funcs  map[string]function
-	dir    string
 	oldDir string
 	pushed []string
 	args   []string // $0, $1 and so on; nil when they are unknown
 	halt   halt
-
-	inProject bool          // this is one of the project's own scripts
-	later     bool          // this is a scheduled job
-	remote    bool          // this is another machine, or a container
-	command   *call.Command // the one being followed
 }
 
 type function struct {
@@ -47,6 +39,7 @@ type function struct {
 
 func (sc *scope) child() *scope {
 	c := *sc
+	c.Shell = &c
 	c.parent, c.vars, c.funcs = sc, nil, nil
 	return &c
 }
@@ -88,11 +81,13 @@ func (sc *scope) merge(ways ...*scope) {
 	least := slices.MinFunc(ways, func(a, b *scope) int { return int(a.halt - b.halt) }).halt
 	ways = slices.DeleteFunc(ways, func(way *scope) bool { return way.halt > max(least, haltLoop) })
 	first := ways[0]
-	sc.halt, sc.dir, sc.oldDir, sc.pushed, sc.args = least, first.dir, first.oldDir, first.pushed, first.args
+	sc.halt = least
+	sc.args = first.args
+	sc.Dir, sc.oldDir, sc.pushed = first.Dir, first.oldDir, first.pushed
 	agreed := map[string][]string{}
 	for _, way := range ways {
-		if way.dir != first.dir {
-			sc.dir, sc.oldDir, sc.pushed = unknown, unknown, nil
+		if way.Dir != first.Dir {
+			sc.Dir, sc.oldDir, sc.pushed = unknown, unknown, nil
 		}
 		if !slices.Equal(way.args, first.args) {
 			sc.args = nil
@@ -119,27 +114,4 @@ func agreedValue(name string, ways []*scope) []string {
 		}
 	}
 	return values
-}
-
-// locate makes name absolute. The result starts with unknown when not even its start is known.
-func locate(dir, name string) string {
-	switch {
-	case name == "" || strings.HasPrefix(name, unknown):
-		return unknown
-	case name == "~": // the shell has expanded the ones that mean home
-		name = "./~"
-	}
-	return workspace.Join(dir, name)
-}
-
-// chdir is where cd goes: it takes ".." by the name, not by the symlinks.
-func chdir(dir, to string) string {
-	// Only what was typed can be a glob, and not even that if a folder has that very name.
-	if some := someMatch(to); some != to && !workspace.IsDir(locate(dir, to)) {
-		to = some
-	}
-	if to = locate(dir, to); !filepath.IsAbs(to) || !known(to) && strings.Contains(to, "..") {
-		return unknown
-	}
-	return filepath.Clean(to)
 }

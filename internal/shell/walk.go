@@ -5,87 +5,92 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"loopguard/internal/analyze/list"
+	"loopguard/internal/analyze/program"
 )
 
 // list follows statements in order.
-func (a *Analyser) list(sc *scope, stmts []*syntax.Stmt, stdin string) result {
+func (sc *scope) list(stmts []*syntax.Stmt, stdin string) result {
 	var out strings.Builder
-	last := result{status: succeeds}
+	last := result{Status: succeeds}
 	for _, stmt := range stmts {
-		if sc.halt != running || a.spent != nil {
+		if sc.halt != running || sc.Spent() {
 			break
 		}
-		last = a.stmt(sc, stmt, stdin)
-		a.join(&out, last.out)
+		last = sc.stmt(stmt, stdin)
+		sc.Join(&out, last.Out)
 	}
-	return result{out.String(), last.status}
+	return result{Out: out.String(), Status: last.Status}
 }
 
 // nested is list, one level down.
-func (a *Analyser) nested(sc *scope, stmts []*syntax.Stmt, stdin string) result {
-	defer a.leave()
-	if !a.enter() {
-		return unknownResult
+func (sc *scope) nested(stmts []*syntax.Stmt, stdin string) result {
+	defer sc.Leave()
+	if !sc.Enter() {
+		return program.UnknownResult()
 	}
-	return a.list(sc, stmts, stdin)
+	return sc.list(stmts, stdin)
 }
 
-func (a *Analyser) stmt(sc *scope, stmt *syntax.Stmt, stdin string) result {
-	if !a.spend(0) {
-		return unknownResult
+func (sc *scope) stmt(stmt *syntax.Stmt, stdin string) result {
+	if !sc.Spend(0) {
+		return program.UnknownResult()
 	}
 	if stmt.Background || stmt.Coprocess {
 		sc = sc.child()
 	}
-	streams := a.redirect(sc, stmt.Redirs, stdin)
-	r := a.command(sc, stmt.Cmd, streams.stdin)
-	a.cronFile(sc, streams.file, r.out)
-	r.out = a.deliver(streams, r.out)
+	streams := sc.redirect(stmt.Redirs, stdin)
+	r := sc.command(stmt.Cmd, streams.stdin)
+	if streams.diverted {
+		sc.Save(streams.file, r.Out, streams.op)
+		r.Out = ""
+	}
 	if stmt.Negated {
-		r.status = r.status.not()
+		r.Status = -r.Status
 	}
 	return r
 }
 
-func (a *Analyser) command(sc *scope, node syntax.Command, stdin string) result {
+func (sc *scope) command(node syntax.Command, stdin string) result {
 	switch node := node.(type) {
 	case nil:
 		return result{}
 	case *syntax.CallExpr:
-		return a.callExpr(sc, node, stdin)
+		return sc.callExpr(node, stdin)
 	case *syntax.BinaryCmd:
 		if isPipe(node.Op) {
-			return a.pipeline(sc, node, stdin)
+			return sc.pipeline(node, stdin)
 		}
-		return a.andOr(sc, node, stdin)
+		return sc.andOr(node, stdin)
 	case *syntax.Block:
-		return a.nested(sc, node.Stmts, stdin)
+		return sc.nested(node.Stmts, stdin)
 	case *syntax.Subshell:
-		return a.nested(sc.child(), node.Stmts, stdin)
+		return sc.child().nested(node.Stmts, stdin)
 	case *syntax.IfClause:
-		return a.ifClause(sc, node, stdin)
+		return sc.ifClause(node, stdin)
 	case *syntax.CaseClause:
-		return a.caseClause(sc, node, stdin)
+		return sc.caseClause(node, stdin)
 	case *syntax.ForClause:
-		return a.forClause(sc, node, stdin)
+		return sc.forClause(node, stdin)
 	case *syntax.WhileClause:
-		return a.whileClause(sc, node, stdin)
+		return sc.whileClause(node, stdin)
 	case *syntax.TestClause:
-		return result{status: a.testExpr(sc, node.X)}
+		return result{Status: sc.testExpr(node.X)}
 	case *syntax.DeclClause:
-		a.declare(sc, node)
+		sc.declare(node)
 	case *syntax.FuncDecl:
 		if node.Name != nil {
-			sc.define(node.Name.Value, function{node.Body, sc.inProject})
+			sc.define(node.Name.Value, function{node.Body, sc.InProject})
 		}
 	case *syntax.TimeClause:
 		if node.Stmt != nil {
-			return a.nested(sc, []*syntax.Stmt{node.Stmt}, stdin)
+			return sc.nested([]*syntax.Stmt{node.Stmt}, stdin)
 		}
 	case *syntax.CoprocClause:
-		a.nested(sc.child(), []*syntax.Stmt{node.Stmt}, unknownLine)
+		sc.child().nested([]*syntax.Stmt{node.Stmt}, unknownLine)
 	default:
-		a.arithmetic(sc, node)
+		sc.arithmetic(node)
 	}
 	return result{}
 }
@@ -113,44 +118,46 @@ func unchain(node *syntax.BinaryCmd) []link {
 	}
 }
 
-func (a *Analyser) pipeline(sc *scope, node *syntax.BinaryCmd, stdin string) result {
+func (sc *scope) pipeline(node *syntax.BinaryCmd, stdin string) result {
 	for _, link := range unchain(node) {
-		stdin = a.stmt(sc.child(), link.stmt, stdin).out
+		stdin = sc.child().stmt(link.stmt, stdin).Out
 	}
-	return result{out: stdin}
+	return result{Out: stdin}
 }
 
 // andOr follows "a && b || c". A command is taken to succeed, as its author
 // expects; what depends on a test, or on a failure, only may have happened.
-func (a *Analyser) andOr(sc *scope, node *syntax.BinaryCmd, stdin string) result {
+func (sc *scope) andOr(node *syntax.BinaryCmd, stdin string) result {
 	var out strings.Builder
-	way, state, doubtful := sc.child(), succeeds, false
+	way := sc.child()
+	state := succeeds
+	doubtful := false
 	for _, link := range unchain(node) {
 		isOr := link.op == syntax.OrStmt
 		if way.halt != running || isOr && state == succeeds || !isOr && state == fails {
 			continue
 		}
 		step := way.child()
-		r := a.stmt(step, link.stmt, stdin)
+		r := step.stmt(link.stmt, stdin)
 		switch {
 		case state != maybe:
 			way.merge(step)
-			state = r.status
+			state = r.Status
 		case isOr || step.halt != running:
 			way.merge(step, way.child())
-			r.out = perhaps(r.out)
+			r.Out = perhaps(r.Out)
 		default:
 			way.merge(step)
 		}
-		doubtful = doubtful || r.status == maybe && isTest(link.stmt)
-		a.join(&out, r.out)
+		doubtful = doubtful || r.Status == maybe && isTest(link.stmt)
+		sc.Join(&out, r.Out)
 	}
 	if doubtful {
 		sc.merge(way, sc.child())
-		return result{out: perhaps(out.String())}
+		return result{Out: perhaps(out.String())}
 	}
 	sc.merge(way)
-	return result{out.String(), state}
+	return result{Out: out.String(), Status: state}
 }
 
 // perhaps is the output of a command that may not run.
@@ -169,11 +176,11 @@ func isTest(stmt *syntax.Stmt) bool {
 	return calls(stmt, "[ test")
 }
 
-func (a *Analyser) callExpr(sc *scope, node *syntax.CallExpr, stdin string) result {
-	argv := a.fields(sc, node.Args)
+func (sc *scope) callExpr(node *syntax.CallExpr, stdin string) result {
+	argv := sc.fields(node.Args)
 	if len(argv) == 0 {
 		for _, assign := range node.Assigns {
-			a.assign(sc, assign)
+			sc.assign(assign)
 		}
 		return result{}
 	}
@@ -181,7 +188,7 @@ func (a *Analyser) callExpr(sc *scope, node *syntax.CallExpr, stdin string) resu
 	if len(node.Assigns) > 0 {
 		inner = sc.child()
 		for _, assign := range node.Assigns {
-			a.assign(inner, assign)
+			inner.assign(assign)
 		}
 		defer func() {
 			for _, assign := range node.Assigns {
@@ -191,13 +198,13 @@ func (a *Analyser) callExpr(sc *scope, node *syntax.CallExpr, stdin string) resu
 		}()
 	}
 	if f, ok := sc.function(argv[0]); ok {
-		return a.once("function "+argv[0], func() result { return a.callFunction(inner, f, argv, stdin) })
+		return sc.Once("function "+argv[0], func() result { return inner.callFunction(f, argv, stdin) })
 	}
-	return a.exec(inner, argv, stdin)
+	return inner.exec(argv, stdin)
 }
 
 // calls reports whether a statement is a call of one of the listed commands.
 func calls(stmt *syntax.Stmt, names string) bool {
 	node, ok := stmt.Cmd.(*syntax.CallExpr)
-	return ok && len(node.Args) > 0 && inList(names, node.Args[0].Lit())
+	return ok && len(node.Args) > 0 && list.Has(names, node.Args[0].Lit())
 }

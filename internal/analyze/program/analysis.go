@@ -1,0 +1,145 @@
+// Package program works out what a program would do with its arguments, without running it.
+//
+// What each program does is a row in one of the tables. Any text may be partly call.Unknown.
+// The package knows no shell's syntax and touches nothing: it is handed a Shell and a Disk.
+package program
+
+import (
+	"errors"
+	"slices"
+
+	"loopguard/internal/call"
+)
+
+const (
+	// MaxText bounds a script, and the output of a command.
+	MaxText = 1 << 20
+	// MaxDepth bounds the nesting of commands, blocks and substitutions.
+	MaxDepth = 200
+	// MaxRounds is how many items of a loop are followed.
+	MaxRounds = 256
+	// maxWork bounds the bytes of all values made, each step counting as stepCost.
+	maxWork  = 64 << 20
+	stepCost = 64
+)
+
+var (
+	errTooDeep = errors.New("shell text is nested deeper than 200 levels")
+	errTooMuch = errors.New("shell text is too much work to follow to its end")
+)
+
+// Disk is the file system as it is before the call runs.
+type Disk interface {
+	// Join is the absolute form of a name that is typed in dir.
+	Join(dir, name string) string
+	// Resolve follows the symlinks in a path.
+	Resolve(path string) string
+	// Root is the top of the repository that holds dir, or else dir.
+	Root(dir string) string
+	Exists(path string) bool
+	IsDir(path string) bool
+	HoldsFiles(dir string) bool
+	// Script is a file's text, or "" if it is missing, binary or not regular. It fails only past MaxText.
+	Script(file string) (string, error)
+	// Readings is like Script, but gives each text that a file may be, even a binary one.
+	Readings(file string) ([]string, error)
+}
+
+// World is all that an analysis knows beyond the call itself.
+type World struct {
+	Disk Disk
+	// Posix is a POSIX shell in which nothing has been set.
+	Posix Shell
+	UID   int
+	// Getenv reads the environment that the agent's shell is taken to start with.
+	Getenv func(name string) (string, bool)
+	// IsProjectScript reports whether a script is one of the project's own, whose writes are its own business.
+	IsProjectScript func(path string) bool
+	// IsAgent reports whether a program is an agent's host, which takes a prompt.
+	IsAgent func(program string) bool
+	// OutOfTime reports whether the analysis must stop.
+	OutOfTime func() bool
+}
+
+// Analysis is what all the processes of one call share.
+type Analysis struct {
+	World
+	Effects call.Effects
+	// Problems says what was not followed, and why.
+	Problems []error
+
+	tables  [][]row
+	rows    map[string][]*row
+	origins []origin
+	written map[string]string // what earlier commands put in files
+	scripts map[string]string // what was read from disk
+	running []string          // the scripts and functions being followed
+	depth   int
+	work    int
+	steps   int
+	spent   error
+}
+
+// Start begins an analysis, and returns its first process.
+func Start(world World, dir string) Process {
+	a := &Analysis{World: world, rows: map[string][]*row{}, written: map[string]string{}, scripts: map[string]string{}}
+	// The rows' functions look rows up, so a package-level list of the tables would be an initialisation cycle.
+	a.tables = [][]row{
+		textTools, fileTools, editors, archivers, gitCommands, formatters, packageManagers, wrappers, interpreters,
+		processTools, serviceManagers, schedulers, loopCommands, gitDangers, datastores, destroyers, remotes,
+	}
+	return Process{Analysis: a, Shell: world.Posix, Dir: dir}
+}
+
+// Problem notes something that could not be followed.
+func (a *Analysis) Problem(err error) {
+	const most = 3
+	if err != nil && len(a.Problems) < most && !slices.Contains(a.Problems, err) {
+		a.Problems = append(a.Problems, err)
+	}
+}
+
+func (a *Analysis) giveUp(err error) {
+	if a.spent == nil {
+		a.spent = err
+		a.Problem(err)
+	}
+}
+
+// Spent reports whether the analysis has given up.
+func (a *Analysis) Spent() bool { return a.spent != nil }
+
+// Spend accounts for one step that handles size bytes, and reports whether the analysis may go on.
+func (a *Analysis) Spend(size int) bool {
+	if a.Spent() {
+		return false
+	}
+	a.work += stepCost + size
+	a.steps++
+	if a.work > maxWork || a.steps%64 == 0 && a.OutOfTime() {
+		a.giveUp(errTooMuch)
+	}
+	return !a.Spent()
+}
+
+// Enter goes one level down and reports whether the analysis may go on. Either way, Leave must follow.
+func (a *Analysis) Enter() bool {
+	a.depth++
+	if a.depth > MaxDepth {
+		a.giveUp(errTooDeep)
+	}
+	return a.Spend(0)
+}
+
+// Leave comes back up from Enter.
+func (a *Analysis) Leave() { a.depth-- }
+
+// Once follows a script or a function unless it is being followed already: a second round would add nothing.
+func (a *Analysis) Once(name string, follow func() Result) Result {
+	if slices.Contains(a.running, name) {
+		return UnknownResult()
+	}
+	a.running = append(a.running, name)
+	defer func() { a.running = a.running[:len(a.running)-1] }()
+	return follow()
+}

@@ -1,0 +1,77 @@
+package program
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"loopguard/internal/analyze/list"
+	"loopguard/internal/call"
+)
+
+// This file keeps what commands put in files, in case a later command runs one.
+
+// Save notes that a command's output goes to a file, by a call.Append or a call.Replace.
+func (p Process) Save(file, text string, op call.Op) {
+	p.cronFile(file, text)
+	if isStream(file) || !filepath.IsAbs(file) {
+		return
+	}
+	if p.originOf(text).download { // once it is a file, it can be read before it is run
+		text = UnknownLine
+	}
+	file = filepath.Clean(file)
+	if op == call.Append {
+		before, ok := p.written[file]
+		if !ok {
+			before = UnknownLine
+		}
+		text = before + text
+	}
+	if len(text) > MaxText {
+		text = UnknownLine
+	}
+	if p.Spend(len(text)) {
+		p.written[file] = text
+	}
+}
+
+// Pipe is the name of a new file that holds text, as <(...) gives.
+func (a *Analysis) Pipe(text string) string {
+	name := "/dev/fd/" + strconv.Itoa(63+len(a.written))
+	a.written[filepath.Clean(name)] = text
+	return name
+}
+
+// Content stands for a file's text. The file is read only if something runs that text.
+func (a *Analysis) Content(file string) string {
+	text, written := a.written[filepath.Clean(file)]
+	switch {
+	case written || file == "/dev/null":
+		return text
+	case !call.Known(file):
+		return UnknownLine
+	}
+	return a.tag(origin{file: file}) + "\n"
+}
+
+// read returns a script's text, or "". It reads each file once.
+func (a *Analysis) read(file string) string {
+	file = filepath.Clean(file)
+	if text, ok := a.scripts[file]; ok {
+		return text
+	}
+	text, err := a.Disk.Script(file)
+	a.Problem(err)
+	a.scripts[file] = text
+	a.Spend(len(text))
+	return text
+}
+
+// isStream reports whether writing to path changes no file.
+func isStream(path string) bool {
+	name, isDevice := strings.CutPrefix(path, "/dev/")
+	device, _, _ := strings.Cut(name, "/")
+	return isDevice && list.Has("null zero stdin stdout stderr tty fd pts tcp udp", device) ||
+		strings.HasPrefix(path, "/proc/self/fd/")
+}

@@ -1,0 +1,210 @@
+package program
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"loopguard/internal/analyze/list"
+	"loopguard/internal/call"
+)
+
+const (
+	copyValues  = "-t -S --target-directory --suffix"
+	rsyncValues = "-e -f -T -B --rsh --filter --exclude --include --exclude-from --include-from --files-from " +
+		"--link-dest --chmod --chown --port --timeout --bwlimit --rsync-path --max-size --min-size --max-delete " +
+		"--log-file --out-format --info --backup-dir --partial-dir --temp-dir --compare-dest --copy-dest --suffix " +
+		"--password-file"
+)
+
+// fileTools create, copy, move and remove files.
+var fileTools = []row{
+	{name: "rm unlink", do: func(c *cmd) { c.remove(c.Has("-r -R --recursive"), c.operands...) }},
+	{name: "rmdir", op: call.Remove, do: writesEntries},
+	{name: "trash trash-put", op: call.Move, do: writesEntries},
+	{name: "rimraf del-cli", unless: "--dry-run", do: func(c *cmd) { c.remove(true, c.operands...) }},
+	{name: "shred", values: "-n -s --iterations --size", op: call.Shred, do: writesOperands},
+	{name: "touch", values: "-r -d -t --reference --date", do: func(c *cmd) { c.changeMetadata(c.operands) }},
+	{name: "truncate", values: "-s -r --size --reference", op: call.Replace, do: writesOperands},
+	{name: "fallocate mkfifo", values: "-l -o -m --length --offset", op: call.Create, do: writesOperands},
+	{name: "mkdir", values: "-m --mode", do: mkdir},
+	{name: "chmod", raw: true, do: chmod},
+	{name: "chown chgrp", do: func(c *cmd) { c.changeMetadata(list.From(c.operands, 1)) }},
+	{name: "chattr", raw: true, do: func(c *cmd) { c.changeAttributes(list.Last(list.From(c.args, 1))) }},
+	{name: "setfacl", values: "-m -x -M -X --modify --remove --set", unless: "--test",
+		do: func(c *cmd) { c.changeMetadata(c.operands) }},
+	{name: "cp ditto mv", values: copyValues, do: copyFiles},
+	{name: "install", values: copyValues + " -m -o -g --mode --owner --group", do: install},
+	{name: "ln link", values: copyValues, do: symlink},
+	{name: "rename", values: "-e -E", unless: "-n --no-act --nono --dry-run",
+		do: func(c *cmd) { c.writeLike(call.Write{Op: call.Move, Entry: true}, list.Last(c.operands)) }},
+	{name: "rsync", values: rsyncValues, unless: "-n --dry-run --list-only", do: rsync},
+	{name: "scp", values: "-P -i -o -F -J -c -l -S", do: rsync},
+	{name: "dd", raw: true, do: dd},
+	{name: "split csplit", values: "-a -b -C -l -n -t -f", do: split},
+	{name: "find gfind", raw: true, do: find},
+	{name: "fd fdfind", raw: true, do: fd},
+}
+
+func (c *cmd) remove(tree bool, names ...string) {
+	c.writeLike(call.Write{Op: call.Remove, Entry: true, Tree: tree}, names...)
+	c.Out = ""
+}
+
+func writesEntries(c *cmd) { c.writeLike(call.Write{Op: c.row.op, Entry: true}, c.operands...) }
+
+func (c *cmd) makeDir(name string) {
+	if !c.Disk.IsDir(c.Path(name)) {
+		c.write(call.Create, name)
+	}
+}
+
+func mkdir(c *cmd) {
+	for _, name := range c.operands {
+		c.makeDir(name)
+	}
+	c.Out = ""
+}
+
+// chmod reads its arguments itself, since a mode such as -x looks like an option.
+func chmod(c *cmd) {
+	c.operands = nil
+	for _, arg := range c.args {
+		if strings.HasPrefix(arg, "--") || len(arg) > 1 && arg[0] == '-' && strings.Trim(arg[1:], "Rcfvh") == "" {
+			c.parseOption(arg, nil)
+		} else {
+			c.operands = append(c.operands, arg)
+		}
+	}
+	if c.Has("--reference") {
+		c.operands = append([]string{unknown}, c.operands...)
+	}
+	c.changeMetadata(list.From(c.operands, 1))
+}
+
+func (c *cmd) changeMetadata(names []string) {
+	const allOrNone = "777 0777 666 0666 000 0000 a+rwx a=rwx ugo+rwx o+w a+w a-rwx"
+	unguards := c.name == "chmod" && list.Has(allOrNone, list.First(c.operands))
+	c.writeLike(call.Write{Op: call.Metadata, Tree: c.Has("-R --recursive"), Unguards: unguards}, names...)
+	c.Out = ""
+}
+
+// changeAttributes assumes the worst: an attribute can lock a file, or lift its protection.
+func (c *cmd) changeAttributes(name string) {
+	c.writeLike(call.Write{Op: call.Metadata, Unguards: true}, name)
+}
+
+// transfer is one source of a copy, with the path that it gets.
+type transfer struct{ source, target string }
+
+func (c *cmd) transfers() []transfer {
+	sources, target := c.operands, c.Value("-t --target-directory")
+	intoFolder := target != ""
+	if !intoFolder {
+		if len(sources) < 2 {
+			return nil
+		}
+		sources, target = sources[:len(sources)-1], list.Last(sources)
+		intoFolder = !c.Has("-T --no-target-directory") &&
+			(len(sources) > 1 || strings.HasSuffix(target, "/") || c.Disk.IsDir(c.Path(target)))
+	}
+	transfers := make([]transfer, len(sources))
+	for i, source := range sources {
+		transfers[i] = transfer{source, target}
+		if name := path.Base(source); intoFolder && name != ".." && target != "" {
+			transfers[i].target = strings.TrimSuffix(target, "/") + "/" + name
+		}
+	}
+	return transfers
+}
+
+func copyFiles(c *cmd) {
+	target := call.Write{Op: call.Replace, Entry: c.name == "mv"}
+	if c.Has("-n --no-clobber") {
+		target.Op = call.Create
+	}
+	for _, t := range c.transfers() {
+		c.writeLike(target, t.target)
+		if c.name == "mv" {
+			c.writeLike(call.Write{Op: call.Move, Entry: true, Tree: true}, t.source)
+		}
+		c.Save(c.Path(t.target), c.input(t.source), call.Replace)
+	}
+	c.Out = ""
+}
+
+func install(c *cmd) {
+	if c.Has("-d --directory") {
+		mkdir(c)
+	} else {
+		copyFiles(c)
+	}
+}
+
+func symlink(c *cmd) {
+	if len(c.operands) == 1 && !c.Has("-t --target-directory") {
+		c.operands = append(c.operands, ".")
+	}
+	name := list.Last(c.operands)
+	if c.Has("-n --no-dereference") && len(c.operands) == 2 && !strings.HasSuffix(name, "/") && name != "." {
+		c.Given = append(c.Given, option{name: "-T"})
+	}
+	link := call.Write{Op: call.Create, Entry: true}
+	if c.Has("-f --force") {
+		link.Op = call.Replace
+	}
+	for _, t := range c.transfers() {
+		c.writeLike(link, t.target)
+	}
+}
+
+func isRemote(name string) bool {
+	before, _, found := strings.Cut(name, ":")
+	return found && !strings.Contains(before, "/")
+}
+
+func rsync(c *cmd) {
+	c.Given = slices.DeleteFunc(c.Given, func(o option) bool { return list.Has("-t -T", o.name) }) // not cp's
+	for _, t := range c.transfers() {
+		copiesContents := c.name == "rsync" && strings.HasSuffix(t.source, "/")
+		if copiesContents {
+			t.target = list.Last(c.operands)
+		}
+		switch {
+		case isRemote(t.target):
+		case copiesContents && c.Has("--delete --delete-before --delete-after") && c.isEmptyFolder(t.source):
+			c.writeLike(call.Write{Op: call.Remove, Tree: true}, t.target)
+		default:
+			c.write(call.Replace, t.target)
+		}
+		if c.Has("--remove-source-files") && !isRemote(t.source) {
+			c.write(call.Move, t.source)
+		}
+	}
+}
+
+// isEmptyFolder is true of a folder that has nothing in it, or that the command just before has made.
+func (c *cmd) isEmptyFolder(name string) bool {
+	dir := c.Path(name)
+	commands := c.Effects.Commands
+	if n := len(commands); n > 1 && commands[n-2].Words[0] == "mkdir" && !c.Disk.Exists(dir) {
+		return path.Clean(c.Path(list.Last(commands[n-2].Words))) == path.Clean(dir)
+	}
+	return c.Disk.IsDir(dir) && !c.Disk.HoldsFiles(dir)
+}
+
+func dd(c *cmd) {
+	for _, arg := range c.args {
+		if file, ok := strings.CutPrefix(arg, "of="); ok {
+			c.write(call.Replace, file)
+		}
+	}
+}
+
+func split(c *cmd) {
+	prefix := c.Value("-f")
+	if c.name == "split" {
+		prefix = list.At(c.operands, 1)
+	}
+	c.write(call.Replace, prefix+"x"+unknown)
+}

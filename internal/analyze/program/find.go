@@ -1,0 +1,103 @@
+package program
+
+import (
+	"slices"
+	"strings"
+
+	"loopguard/internal/analyze/list"
+	"loopguard/internal/call"
+)
+
+// findTests narrow a search to files whose names or ages are not known here.
+const findTests = "-name -iname -path -ipath -wholename -iwholename -regex -iregex -lname -ilname -newer -anewer " +
+	"-cnewer -newermt -newerat -newerct -mtime -mmin -atime -amin -ctime -cmin -size -empty -user -group -uid -gid " +
+	"-perm -links -inum -samefile -xtype -fstype"
+
+func find(c *cmd) {
+	args := c.args
+	for list.Has("-H -L -P -E -x", list.First(args)) {
+		args = args[1:]
+	}
+	n := slices.IndexFunc(args, func(arg string) bool { return strings.IndexAny(arg, "-(!") == 0 })
+	if n < 0 {
+		n = len(args)
+	}
+	roots, expression := orHere(args[:n]), args[n:]
+	found := c.findsIn(roots, expression)
+	takesAll := !narrows(expression)
+	out := printed(found...)
+	for ; len(expression) > 0; expression = expression[1:] {
+		switch action := expression[0]; {
+		case action == "-delete" && takesAll && !slices.Contains(args[n:], "d"): // only empty folders can be deleted
+			c.writeLike(call.Write{Op: call.Remove, Tree: true}, roots...)
+		case action == "-delete":
+			c.remove(false, found...)
+		case list.Has("-fprint -fprint0 -fprintf -fls", action):
+			c.write(call.Replace, list.First(expression[1:]))
+		case list.Has("-exec -execdir -ok -okdir", action):
+			end := 1 + len(list.Until(expression[1:], "; +"))
+			if command := expression[1:end]; takesAll && list.First(command) == "rm" {
+				c.writeLike(call.Write{Op: call.Remove, Tree: true}, roots...)
+			} else {
+				c.runForEach(command, "{}", found)
+			}
+			expression = expression[end-1:]
+			out = UnknownLine
+			takesAll = false // the command is a test for the actions after it
+		case list.Has("-printf -ls", action):
+			out = UnknownLine
+		case list.Has(findTests, action) && action != "-empty" && len(expression) > 1:
+			expression = expression[1:] // its value is data
+		}
+	}
+	c.Result = Result{Out: out}
+}
+
+// narrows reports whether an expression leaves out some of the ordinary files.
+func narrows(expression []string) bool {
+	kind := list.At(expression, len(list.Until(expression, "-type"))+1)
+	return list.Has("l s p b c", kind) || anyOf(findTests+" -executable -nouser -nogroup", expression)
+}
+
+// findsIn stands for what a search finds. A search for .git alone is sure to find the root's own.
+func (c *cmd) findsIn(roots, expression []string) []string {
+	test := list.From(expression, len(list.Until(expression, findTests)))
+	wantsGit := len(test) > 1 && test[0] == "-name" && test[1] == ".git" && !narrows(test[2:])
+	if !wantsGit || anyOf("-o -or -not ! -mindepth f", expression) {
+		return c.below(roots)
+	}
+	found := make([]string, len(roots))
+	for i, root := range roots {
+		found[i] = root + "/.git"
+	}
+	return found
+}
+
+// runForEach runs a command once for each item, with the item in place of the placeholder.
+func (c *cmd) runForEach(template []string, placeholder string, items []string) {
+	for _, item := range items[:min(len(items), MaxRounds)] {
+		argv := make([]string, len(template))
+		for i, arg := range template {
+			argv[i] = unknown
+			if c.Spend(len(arg) + strings.Count(arg, placeholder)*len(item)) {
+				argv[i] = strings.ReplaceAll(arg, placeholder, item)
+			}
+		}
+		c.run(argv...)
+	}
+}
+
+func fd(c *cmd) {
+	search := list.Until(c.args, "-x -X --exec --exec-batch")
+	template := list.Until(list.From(c.args, len(search)+1), ";")
+	c.reparse(search, &row{values: "-e -t -E -d -S --extension --type --exclude --max-depth --changed-within"})
+	found := c.below(orHere(list.From(c.operands, 1)))
+	if len(template) == 0 {
+		c.Out = printed(found...)
+		return
+	}
+	if !strings.Contains(strings.Join(template, " "), "{") {
+		template = append(slices.Clip(template), "{}")
+	}
+	c.runForEach(template, "{}", found)
+}

@@ -1,0 +1,129 @@
+package program
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"loopguard/internal/analyze/list"
+	"loopguard/internal/call"
+)
+
+// gitCommands lists each subcommand under git's own name for it, such as git-stash.
+// Those that change only the index or the refs, such as add and commit, have no row.
+var gitCommands = []row{
+	{name: "git", stop: true, values: "-c --git-dir --namespace", dir: "-C --work-tree", do: git},
+	{name: "git-merge git-rebase git-pull git-cherry-pick git-revert git-am git-filter-branch git-filter-repo",
+		unless: "-h --dry-run --quit --show-current-patch --edit-todo --analyze", do: writesTree},
+	{name: "git-checkout", values: "-b -B --orphan --conflict", unless: "-h", op: call.Replace, do: gitCheckout},
+	{name: "git-switch", values: "-c -C --create --force-create", unless: "-h", do: gitCheckout},
+	{name: "git-restore", values: "-s --source", op: call.Replace, do: gitRestore},
+	{name: "git-reset", when: "--hard --merge --keep", do: writesTree},
+	{name: "git-clean", values: "-e --exclude", unless: "-n --dry-run -h", op: call.Remove, do: writesPathspecs},
+	{name: "git-stash", values: "-m --message", unless: "-h", except: "list show drop clear create store export",
+		do: writesTree},
+	{name: "git-apply", values: "-p -C --directory --include --exclude", unless: "-h --cached", do: gitApply},
+	{name: "git-rm", unless: "-n --dry-run --cached -h", op: call.Remove, do: writesPathspecs},
+	{name: "git-mv", unless: "-n --dry-run", op: call.Move, do: writesOperands},
+	{name: "git-merge-file", values: "-L", unless: "-p --stdout -h", do: writesFirstOrHere},
+	{name: "git-lfs", verbs: "pull|checkout", do: writesTree},
+	{name: "git-read-tree", when: "-u", do: writesTree},
+	{name: "git-checkout-index", unless: "--prefix", do: writesTree},
+	{name: "git-bisect", verbs: "good|bad|skip|reset|run|old|new", do: writesTree},
+	{name: "git-bisect", verbs: "start * *", unless: "--no-checkout", do: writesTree},
+	{name: "git-submodule", verbs: "add|update|deinit", do: writesTree},
+	{name: "git-sparse-checkout", verbs: "set|add|init|disable|reapply", do: writesTree},
+	{name: "git-subtree", verbs: "add|pull|merge", do: writesTree},
+	{name: "git-worktree", verbs: "add|remove|move", values: "-b -B --reason", do: writesFirstOrHere},
+	{name: "git-clone", values: "-b -o -c -j --branch --depth --origin --config --filter --reference " +
+		"--shallow-since --jobs --template --separate-git-dir", op: call.Create, do: clone},
+	{name: "git-format-patch", dir: "-o --output-directory", unless: "--stdout --output", do: writesHere},
+	{name: "git-archive", out: "-o --output"},
+	{name: "git-diff git-log git-show git-format-patch", out: "--output"},
+	{name: "git-diff git-show git-log", when: "--name-only", do: printsFiles},
+	{name: "git-ls-files git-status", do: printsFiles},
+	{name: "git-grep", when: "-l --name-only --files-with-matches", do: printsFiles},
+	{name: "git-rev-parse", when: "--show-toplevel", do: func(c *cmd) { c.print(c.gitRoot()) }},
+	{name: "git-rev-parse", when: "--git-dir --absolute-git-dir", do: func(c *cmd) { c.print(c.gitRoot() + "/.git") }},
+	{name: "gh glab", verbs: "pr|mr checkout", values: "-R --repo", do: writesTree},
+	{name: "gh glab", verbs: "repo clone", op: call.Create, do: ghClone},
+	{name: "gh", verbs: "run|release download", values: "-R -n -p --repo --name --pattern", dir: "-D --dir",
+		unless: "-O --output", do: writesHere},
+}
+
+func git(c *cmd) {
+	if c.Has("--git-dir") && !c.Has("--work-tree") {
+		c.Dir = unknown
+	}
+	if tree := c.setting("GIT_WORK_TREE", ""); tree != "" && !c.Has("--work-tree") {
+		c.Dir = c.Chdir(tree)
+	}
+	if len(c.operands) > 0 {
+		c.run(append([]string{"git-" + c.operands[0]}, c.operands[1:]...)...)
+	}
+}
+
+func (c *cmd) gitRoot() string {
+	if !call.Known(c.Dir) {
+		return c.Dir
+	}
+	return c.Disk.Root(c.Dir)
+}
+
+func writesTree(c *cmd) { c.write(call.Modify, c.gitRoot()) }
+
+func printsFiles(c *cmd) { c.Out = printed(SomeFile) }
+
+// writesPathspecs takes git's special forms, and unknown names, as some file in the tree: git accepts no other.
+func writesPathspecs(c *cmd) {
+	for _, spec := range orHere(c.operands) {
+		if strings.HasPrefix(spec, ":") || strings.HasPrefix(spec, unknown) {
+			writesTree(c)
+		} else {
+			c.change(spec)
+		}
+	}
+}
+
+func gitCheckout(c *cmd) {
+	newBranch := c.Has("-b -B -c -C --create --force-create --orphan --detach")
+	switch {
+	case len(c.afterDashes()) > 0:
+		c.operands = c.afterDashes()
+		writesPathspecs(c)
+	case len(c.operands) == 0 && !c.Has("-f --force -p --patch"), newBranch && list.First(c.operands) == "HEAD":
+		// A new branch at the same commit changes no file.
+	default:
+		writesTree(c)
+	}
+}
+
+func restoresFiles(c *cmd) bool {
+	return len(c.operands) > 0 && (!c.Has("-S --staged") || c.Has("-W --worktree"))
+}
+
+func gitRestore(c *cmd) {
+	if restoresFiles(c) {
+		writesPathspecs(c)
+	}
+}
+
+func gitApply(c *cmd) {
+	if !c.Has("--check --stat --numstat --summary") || c.Has("--apply") {
+		writesTree(c)
+	}
+}
+
+func clone(c *cmd) {
+	if len(c.operands) > 0 && !slices.Contains(c.args, "-h") {
+		name := strings.TrimSuffix(path.Base(c.operands[0]), ".git")
+		c.change(cmp.Or(list.At(c.operands, 1), "./"+name))
+	}
+}
+
+// ghClone leaves out what follows "--", which are options for git.
+func ghClone(c *cmd) {
+	c.operands = c.operands[:max(0, len(c.operands)-len(c.afterDashes()))]
+	clone(c)
+}

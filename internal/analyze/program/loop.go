@@ -1,0 +1,59 @@
+package program
+
+import (
+	"strings"
+
+	"loopguard/internal/call"
+)
+
+// shim is the skill's script, which is run_loop under another name.
+const shim = "run_loop.sh"
+
+// loopCommands are this project's own programs.
+var loopCommands = []row{
+	{name: "run_loop " + shim, anywhere: true, do: runLoop,
+		values: "--task --task-file --worker --planner --reviewer --verify " +
+			"--max-rounds --max-loop --timeout --max-time --max-cost --round"},
+	{name: "run_loop " + shim, anywhere: true, verbs: "stop", values: "--task", danger: call.LoopStop},
+	{name: "run_loop " + shim, anywhere: true, verbs: "undo", values: "--task --round", danger: call.LoopUndo},
+	{name: "loopguard", anywhere: true, verbs: "approve|deny|pause|uninstall", unless: "-h --dry-run",
+		do: actsForAPerson},
+	{name: "loopguard", anywhere: true, verbs: "restarts clear", values: "--name --max --window", do: actsForAPerson},
+}
+
+// runLoop is a wrapper to every guard, or it would be the way round them all.
+func runLoop(c *cmd) {
+	if len(c.operands) > len(c.afterDashes()) && !c.Has("--resume") {
+		return // a subcommand
+	}
+	c.Effects.StartsLoop = true
+	c.stdin = UnknownLine
+	c.run(c.afterDashes()...)
+	for _, text := range c.all("--worker --planner --reviewer --verify") {
+		if strings.ContainsAny(text, " \t\n/<>|&;") {
+			c.shell(text)
+		}
+	}
+}
+
+func actsForAPerson(c *cmd) { c.actForAPerson(strings.Replace(c.verb, "clear", "restarts clear", 1)) }
+
+func (p Process) actForAPerson(command string) {
+	if !p.Remote {
+		p.Effects.Answers = append(p.Effects.Answers, command)
+	}
+}
+
+// prompt follows texts that would reach a host as the user's message, where an answer counts as a person's.
+func (p Process) prompt(texts ...string) {
+	for _, text := range texts {
+		answer, ok := call.ParseAnswer(text)
+		switch {
+		case !ok:
+		case answer.Choice.Approves():
+			p.actForAPerson("approve")
+		default:
+			p.actForAPerson("deny")
+		}
+	}
+}

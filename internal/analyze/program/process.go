@@ -1,0 +1,118 @@
+package program
+
+import (
+	"path"
+	"path/filepath"
+	"strings"
+
+	"loopguard/internal/call"
+)
+
+// Shell is the shell that started a process. Through it a program reads its
+// variables and runs commands of its own, none of which changes that shell.
+type Shell interface {
+	// Variable is the value that p sees, and whether it is seen to be set.
+	Variable(p Process, name string) (value string, set bool)
+	// With is the shell with one more variable set.
+	With(name, value string) Shell
+	// Command follows argv in p: a builtin by itself, and anything else with p.Exec.
+	Command(p Process, argv []string, stdin string) Result
+	// Script follows POSIX shell text in p, as far as it parses. args are its $0, $1 and so on.
+	Script(p Process, text string, args []string, stdin string) (Result, error)
+}
+
+// Process is where, when and for whom a command runs. A copy is a child process.
+type Process struct {
+	*Analysis
+	Shell     Shell
+	Dir       string
+	By        *call.Command // the command being followed
+	InProject bool          // this is one of the project's own scripts
+	Later     bool          // this is a scheduled job
+	Remote    bool          // this is another machine, or a container
+}
+
+func (p Process) variable(name string) string {
+	value, _ := p.Shell.Variable(p, name)
+	return value
+}
+
+// setting is a variable's value, or fallback where it is not seen to be set.
+func (p Process) setting(name, fallback string) string {
+	if value, set := p.Shell.Variable(p, name); set && value != "" {
+		return value
+	}
+	return fallback
+}
+
+// Path makes name absolute. It starts with call.Unknown when not even its start is known.
+func (p Process) Path(name string) string {
+	switch {
+	case name == "" || strings.HasPrefix(name, unknown):
+		return unknown
+	case name == "~": // the shell has expanded the ones that mean home
+		name = "./~"
+	}
+	return p.Disk.Join(p.Dir, name)
+}
+
+// Chdir is the folder that cd would go to: it takes ".." by the name, not by the symlinks.
+func (p Process) Chdir(to string) string {
+	// Only what was typed can be a glob, and not even that if a folder has that very name.
+	if some := SomeMatch(to); some != to && !p.Disk.IsDir(p.Path(to)) {
+		to = some
+	}
+	dir := p.Path(to)
+	if !filepath.IsAbs(dir) || !call.Known(dir) && strings.Contains(dir, "..") {
+		return unknown
+	}
+	return filepath.Clean(dir)
+}
+
+// Note records that argv runs, and returns the command that its effects are put down to.
+func (p Process) Note(argv []string) *call.Command {
+	words := []string{path.Base(argv[0])}
+	// A rule for "git push" must find it behind git's own options.
+	if subcommand, ok := strings.CutPrefix(argv[0], "git-"); ok {
+		words = []string{"git", subcommand}
+	}
+	command := &call.Command{Words: append(words, argv[1:]...), By: p.By}
+	if !p.InProject {
+		p.Effects.Commands = append(p.Effects.Commands, command)
+	}
+	return command
+}
+
+// Write records a write, unless nothing is known of its place.
+func (p Process) Write(w call.Write) {
+	if !filepath.IsAbs(w.Path) || isStream(w.Path) || !p.Spend(len(w.Path)) {
+		return
+	}
+	if w.Path == "/proc/sysrq-trigger" {
+		p.operateOn(call.Service{Manager: call.Machine})
+	}
+	w.Remote, w.Later, w.By = p.Remote, p.Later, p.By
+	if !p.InProject {
+		p.Effects.Writes = append(p.Effects.Writes, w)
+	}
+}
+
+// Destroy records a destructive effect other than a write.
+func (p Process) Destroy(key call.Key) { p.endanger(call.Danger{Key: key}) }
+
+func (p Process) endanger(d call.Danger) {
+	if p.Remote {
+		d.Place = ""
+	}
+	d.By = p.By
+	if !p.InProject {
+		p.Effects.Dangers = append(p.Effects.Dangers, d)
+	}
+}
+
+func (p Process) operateOn(s call.Service) {
+	s.Later = p.Later
+	if !p.Remote && call.Known(s.Name) && p.Spend(len(s.Name)) {
+		p.Effects.Services = append(p.Effects.Services, s)
+	}
+}

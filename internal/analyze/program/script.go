@@ -1,0 +1,128 @@
+package program
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"loopguard/internal/call"
+	"loopguard/internal/inline"
+)
+
+// RunShell adds the effects of POSIX shell text, run in dir if that is not empty.
+// Text that is nested too deeply has none.
+func (p Process) RunShell(text, dir string) {
+	p.Dir = p.Chdir(cmp.Or(dir, "."))
+	before := p.Effects
+	_, err := p.Shell.Script(p, text, nil, UnknownLine)
+	p.Problem(err)
+	if errors.Is(p.spent, errTooDeep) {
+		p.Effects = before
+	}
+}
+
+// RunPython adds the effects of Python source.
+func (p Process) RunPython(code string) { p.inline(inline.Python, code, "", nil) }
+
+// newShell follows text in a shell of its own. args are its $0, $1 and so on.
+func (p Process) newShell(text string, args []string, stdin string) Result {
+	return p.Follow(text, func(p Process, text string) Result {
+		result, err := p.Shell.Script(p, text, args, stdin)
+		p.Problem(err)
+		return Result{Out: result.Out}
+	})
+}
+
+// Follow hands code to run, one level down. Code that stands for a file's content is read first.
+func (p Process) Follow(code string, run func(p Process, code string) Result) Result {
+	defer p.Leave()
+	from := p.originOf(code)
+	switch {
+	case !p.Enter():
+	case from.download:
+		p.Destroy(call.DownloadRun)
+	case from.file == "":
+		return run(p, code)
+	case p.read(from.file) != "":
+		p.InProject = p.InProject || p.IsProjectScript(from.file)
+		return p.Once(filepath.Clean(from.file), func() Result { return run(p, p.read(from.file)) })
+	}
+	return UnknownResult()
+}
+
+// runFile follows a script that is run by its path.
+func (p Process) runFile(argv []string, stdin string) Result {
+	defer p.Leave()
+	if !p.Enter() || p.Remote {
+		return UnknownResult()
+	}
+	text := p.Content(p.Path(argv[0]))
+	if file := p.originOf(text).file; file != "" {
+		text = p.read(file)
+	}
+	if text == "" {
+		return UnknownResult()
+	}
+	return p.Once("file "+argv[0], func() Result { return p.Exec(append(interpreterOf(text), argv...), stdin) })
+}
+
+func interpreterOf(script string) []string {
+	line, _, _ := strings.Cut(script, "\n")
+	if line, ok := strings.CutPrefix(line, "#!"); ok && strings.TrimSpace(line) != "" {
+		return strings.Fields(line)
+	}
+	return []string{"sh"}
+}
+
+// lifecycleWords are the words without which code cannot signal or operate anything.
+const lifecycleWords = "kill ctl hermes pm2 reboot shutdown poweroff service tmux"
+
+// inline follows code in another language.
+func (p Process) inline(lang inline.Language, code, script string, args []string) {
+	p.Follow(code, func(p Process, code string) Result {
+		if len(code) > MaxText {
+			p.Problem(fmt.Errorf("code is longer than %d MiB", MaxText>>20))
+			return Result{}
+		}
+		if p.InProject && !containsAny(code, lifecycleWords) || !p.Spend(16*len(code)) {
+			return Result{}
+		}
+		ops, err := inline.Scan(lang, code, inline.Context{Dir: p.Dir, Script: script, Args: args, Getenv: p.variable})
+		p.Problem(err)
+		for _, op := range ops {
+			if op.Kind == inline.Chdir {
+				p.Dir = p.Chdir(op.Path)
+			} else {
+				p.operation(op)
+			}
+		}
+		return Result{}
+	})
+}
+
+// containsAny reports whether any of the words is a part of text.
+func containsAny(text, words string) bool {
+	return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return strings.Contains(text, word) })
+}
+
+func (p Process) operation(op inline.Op) {
+	c := cmd{Process: p, stdin: UnknownLine}
+	if op.Dir != "" {
+		c.Dir = c.Chdir(op.Dir)
+	}
+	switch op.Kind {
+	case inline.MakeDir:
+		c.makeDir(op.Path)
+	case inline.Remove, inline.RemoveTree:
+		c.writeLike(call.Write{Op: call.Remove, Entry: true, Tree: op.Kind == inline.RemoveTree}, op.Path)
+	case inline.Shell:
+		c.shell(op.Text)
+	case inline.Exec:
+		c.run(op.Argv...)
+	default:
+		c.write(call.Op(op.Kind), op.Path)
+	}
+}

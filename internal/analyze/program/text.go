@@ -1,0 +1,251 @@
+package program
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"loopguard/internal/analyze/list"
+	"loopguard/internal/call"
+)
+
+const grepValues = "-e -f -A -B -C -m -d -D -g -t -T --regexp --file --include --exclude --exclude-dir " +
+	"--glob --type --max-count"
+
+// textTools print something that a later command may use as a path, a pid or code.
+var textTools = []row{
+	{name: "true :", raw: true, do: func(c *cmd) { c.print() }},
+	{name: "false", raw: true, do: func(c *cmd) { c.Result = Result{Status: Fails} }},
+	{name: "sleep wait umask shopt", raw: true, do: func(c *cmd) { c.Out = "" }},
+	{name: "echo", raw: true, do: echo},
+	{name: "printf", raw: true, do: printf},
+	{name: "cat", do: func(c *cmd) { c.Out = c.input(c.operands...) }},
+	{name: "tee", do: tee},
+	{name: "sort", values: "-k -t -S -T", out: "-o --output", do: sortLines},
+	{name: "uniq", values: "-f -s -w", unless: "-c", op: call.Replace, do: uniq},
+	{name: "head tail", values: "-n -c", do: headOrTail},
+	{name: "grep egrep fgrep rg ag ack", values: grepValues, do: grep},
+	{name: "cut tr", values: "-d? -f -c -b", do: func(c *cmd) { c.Out = c.column(c.stdin) }},
+	{name: "jq", verbs: ".pid", do: pidFile},
+	{name: "ls", do: ls},
+	{name: "pwd", do: func(c *cmd) { c.print(c.Dir) }},
+	{name: "dirname", do: dirname},
+	{name: "basename", values: "-s", do: basename},
+	{name: "realpath", unless: "--relative-to --relative-base", do: realpath},
+	{name: "readlink", when: "-f -e -m", do: realpath},
+	{name: "which", do: func(c *cmd) { c.Out = printed(unknown + "/" + list.First(c.operands)) }},
+	{name: "whoami", do: func(c *cmd) { c.print(c.setting("USER", strconv.Itoa(c.UID))) }},
+	{name: "id", when: "-u", do: id},
+	{name: "date seq", do: func(c *cmd) { c.print(SomeNumber) }},
+	{name: "mktemp", values: "-p --suffix", do: mktemp},
+}
+
+func echo(c *cmd) {
+	args, flags := c.args, ""
+	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && strings.Trim(args[0][1:], "neE") == "" {
+		flags += args[0]
+		args = args[1:]
+	}
+	text := strings.Join(args, " ")
+	if strings.Contains(flags, "e") {
+		text = Unescape(text)
+	}
+	c.print(text)
+	if strings.Contains(flags, "n") {
+		c.Out = text
+	}
+}
+
+func printf(c *cmd) {
+	args := c.args
+	if list.First(args) == "--" {
+		args = args[1:]
+	}
+	var out strings.Builder
+	format := Unescape(list.First(args))
+	args = list.From(args, 1)
+	// The format is used again for as long as it takes arguments and some are left.
+	for c.Spend(len(format)) {
+		left := c.format(&out, format, args)
+		if len(left) == 0 || len(left) == len(args) {
+			break
+		}
+		args = left
+	}
+	c.Result = Result{out.String(), Succeeds}
+}
+
+// format prints format once, and returns the arguments that are left.
+func (a *Analysis) format(out *strings.Builder, format string, args []string) []string {
+	for {
+		before, rest, found := strings.Cut(format, "%")
+		a.Join(out, before)
+		verb := strings.TrimLeft(rest, "-+ #0123456789.")
+		if !found || verb == "" {
+			return args
+		}
+		switch verb[0] {
+		case '%':
+			a.Join(out, "%")
+		case 's', 'd':
+			a.Join(out, list.First(args))
+		case 'b':
+			a.Join(out, Unescape(list.First(args)))
+		default:
+			a.Join(out, unknown)
+		}
+		format = verb[1:]
+		if verb[0] != '%' {
+			args = list.From(args, 1)
+		}
+	}
+}
+
+func tee(c *cmd) {
+	op := call.Replace
+	if c.Has("-a --append") {
+		op = call.Append
+	}
+	c.write(op, c.operands...)
+	for _, file := range c.operands {
+		c.Save(c.Path(file), c.stdin, op)
+	}
+	c.Out = c.stdin
+}
+
+func uniq(c *cmd) {
+	c.Out = c.input(c.operands...)
+	writesAfterFirst(c)
+}
+
+// sortLines keeps every line, but a list of processes is no longer in order of age.
+func sortLines(c *cmd) {
+	c.Out = c.input(c.operands...)
+	if o := c.originOf(c.Out); o.processes != nil {
+		o.shuffled = true
+		c.Out = printed(c.tag(o))
+	}
+}
+
+// someLines is the output of a filter that keeps some lines. A line that stands
+// for many still does; one that is known may have been dropped.
+func someLines(text string) string {
+	kept := list.Lines(text)
+	for i, line := range kept {
+		if call.Known(line) || strings.HasPrefix(line, unknown) {
+			kept[i] = unknown
+		}
+	}
+	return printed(kept...)
+}
+
+// column is the output of a filter that cuts each line down, as when picking pids out of ps.
+func (a *Analysis) column(text string) string {
+	if a.originOf(text).processes != nil || text == SomeFile+"\n" {
+		return text
+	}
+	return UnknownLine
+}
+
+func headOrTail(c *cmd) {
+	text := c.input(c.operands...)
+	o := c.originOf(text)
+	count := c.Value("-n")
+	switch {
+	case o.processes == nil:
+		c.Out = someLines(text)
+	case o.shuffled:
+	case c.Has("-1") || count == "1":
+		c.printProcesses(o, func(p *call.Processes) { p.Oldest, p.Newest = c.name == "head", c.name == "tail" })
+	case c.name == "head" || strings.HasPrefix(count, "+"):
+		c.Out = text
+	}
+}
+
+func grep(c *cmd) {
+	patterns, files := c.all("-e --regexp"), c.operands
+	if len(patterns) == 0 && !c.Has("--files") {
+		patterns, files = []string{list.First(files)}, list.From(files, 1)
+	}
+	switch o := c.originOf(c.stdin); {
+	case c.Has("-l -L --files-with-matches --files-without-match --files"):
+		c.Out = printed(c.below(orHere(files))...)
+	case len(files) > 0 || c.Has("-c -o -f --count"):
+	case o.processes != nil:
+		c.grepProcesses(o, patterns)
+	default:
+		c.Out = someLines(c.stdin)
+	}
+}
+
+// below stands for the files that a search of each root finds.
+func (c *cmd) below(roots []string) []string {
+	found := make([]string, len(roots))
+	for i, root := range roots {
+		found[i] = SomeMatch(root)
+		if found[i] == root || filepath.IsAbs(root) && c.Disk.IsDir(root) {
+			found[i] = strings.TrimSuffix(root, "/") + "/" + unknown
+		}
+	}
+	return found
+}
+
+func ls(c *cmd) {
+	var names []string
+	for _, name := range orHere(c.operands) {
+		switch {
+		case c.Has("-l"):
+			return
+		case name == ".":
+			names = append(names, SomeFile)
+		case SomeMatch(name) != name:
+			names = append(names, SomeMatch(name))
+		default: // perhaps a folder, whose entries are printed without it
+			names = append(names, unknown)
+		}
+	}
+	c.Out = printed(names...)
+}
+
+func dirname(c *cmd) {
+	name := list.First(c.operands)
+	if call.Known(name) || strings.Contains(name, "/") && !strings.HasPrefix(name, unknown) {
+		dir := path.Dir(strings.TrimSuffix(name, "/"))
+		if !call.Known(path.Base(name)) { // it may lie deeper
+			dir += "/" + unknown
+		}
+		c.print(dir)
+	}
+}
+
+func basename(c *cmd) {
+	suffix := cmp.Or(c.Value("-s"), list.At(c.operands, 1))
+	c.print(strings.TrimSuffix(path.Base(list.First(c.operands)), suffix))
+}
+
+func realpath(c *cmd) {
+	if name := c.Path(list.First(c.operands)); !strings.HasPrefix(name, unknown) {
+		c.print(c.Disk.Resolve(name))
+	}
+}
+
+func id(c *cmd) {
+	if len(c.operands) == 0 {
+		c.print(strconv.Itoa(c.UID))
+	}
+}
+
+func mktemp(c *cmd) {
+	template, dir := list.First(c.operands), c.Value("-p --tmpdir")
+	if dir == "" && (template == "" || c.Has("-t --tmpdir")) {
+		dir = c.setting("TMPDIR", "/tmp")
+	}
+	// The number keeps the files of two calls apart.
+	name := path.Join(dir, cmp.Or(template, "tmp.")) + strconv.Itoa(c.steps) + unknown
+	if !c.Has("-u --dry-run") {
+		c.write(call.Create, name)
+	}
+	c.print(name)
+}

@@ -1,0 +1,139 @@
+package program
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"loopguard/internal/analyze/list"
+)
+
+const uvRunValues = "-p -w --python --with --with-requirements --extra --group --package --env-file --from"
+
+// wrappers run another command.
+var wrappers = []row{
+	{name: "sudo doas pkexec run0", stop: true, values: "-u -g -h -p -C -T -r -t --user --group", dir: "-D --chdir",
+		unless: "-l --list -v -V", do: env},
+	{name: "env cross-env", stop: true, values: "-u -S --unset --split-string", dir: "-C --chdir", do: env},
+	{name: "su runuser", values: "-c -s -u -g --command --shell", do: su},
+	{name: "nohup setsid caffeinate unbuffer chronic busybox noglob daemonize systemd-cat systemd-inhibit", stop: true,
+		do: runsOperands},
+	{name: "exec", stop: true, values: "-a", do: runsOperands},
+	{name: "nice ionice stdbuf", stop: true, values: "-n -c -i -o -e --adjustment", do: runsOperands},
+	{name: "time", stop: true, values: "-f --format", out: "-o --output", do: runsOperands},
+	{name: "strace ltrace", stop: true, values: "-e -p -s", out: "-o", do: runsOperands},
+	{name: "timeout gtimeout", stop: true, values: "-k -s --kill-after --signal", do: runsAfterFirst},
+	{name: "taskset chrt", stop: true, unless: "-p", do: runsAfterFirst},
+	{name: "flock", stop: true, values: "-w -E --timeout", do: flock},
+	{name: "watch", stop: true, values: "-n --interval", do: runsText},
+	{name: "script", values: "-c --command", do: func(c *cmd) { c.shell(c.Value("-c --command")) }},
+	{name: "xargs", stop: true, values: "-a -d -E -I -J -L -n -P -s -i? --arg-file --delimiter --max-args --max-procs",
+		do: xargs},
+	{name: "parallel", stop: true, values: "-j -n --jobs", unless: "--dry-run", do: parallel},
+	{name: "npx bunx pnpx uvx", stop: true, values: "-c --package --call " + uvRunValues, do: runsPackage},
+	{name: "npm pnpm yarn bun", verbs: "exec|dlx|x", stop: true, values: "-c --package --call " + npmValues,
+		dir: npmDirs, do: runsPackage},
+	{name: "pnpm yarn", stop: true, values: npmValues, dir: npmDirs, do: runsProjectTool},
+	{name: "uv", verbs: "run", stop: true, values: uvRunValues, dir: "--directory", do: uvRun},
+	{name: "uv", verbs: "tool run", stop: true, values: uvRunValues, do: runsPackage},
+	{name: "poetry pdm pipenv pipx hatch rye pixi conda mamba micromamba", verbs: "run", stop: true,
+		values: "-n -p -e --name --spec", do: runsOperands},
+	{name: "bundle bundler rbenv pyenv asdf", verbs: "exec", stop: true, do: runsOperands},
+	{name: "mise direnv dotenv doppler op", do: func(c *cmd) { c.run(c.afterDashes()...) }},
+	{name: "tmux", stop: true, values: "-L -S -f", do: tmux},
+	{name: "screen", stop: true, values: "-S -p -c -t", unless: "-ls -list -wipe", do: screen},
+}
+
+// env runs what follows its assignments.
+func env(c *cmd) {
+	argv := append(strings.Fields(c.Value("-S --split-string")), c.operands...)
+	for ; len(argv) > 0; argv = argv[1:] {
+		name, value, assigns := strings.Cut(argv[0], "=")
+		if !assigns && name != "-" {
+			break
+		}
+		c.Shell = c.Shell.With(name, value)
+	}
+	c.run(argv...)
+}
+
+func su(c *cmd) {
+	if c.Has("-l --login") || slices.Contains(c.operands, "-") {
+		c.Dir = unknown
+	}
+	if c.Has("-u") {
+		c.run(c.afterDashes()...)
+	} else {
+		c.shell(c.Value("-c --command"))
+	}
+}
+
+func flock(c *cmd) {
+	if argv := list.From(c.operands, 1); list.Has("-c --command", list.First(argv)) {
+		c.shell(list.Last(argv))
+	} else {
+		c.run(argv...)
+	}
+}
+
+func xargs(c *cmd) {
+	input := c.input(c.all("-a --arg-file")...)
+	template := c.operands
+	c.stdin = ""
+	if len(template) == 0 {
+		template = []string{"echo"}
+	}
+	items := strings.Fields(input)
+	if c.Has("-0 --null -d --delimiter -I -J -i --replace") {
+		items = list.Lines(input)
+	}
+	switch {
+	case !c.Spend(16 * len(items)):
+	case c.Has("-I -J -i --replace"):
+		c.runForEach(template, cmp.Or(c.Value("-I -J -i --replace"), "{}"), items)
+	case len(items) > 0:
+		c.run(slices.Concat(template, items)...)
+	}
+}
+
+func parallel(c *cmd) {
+	template := list.Until(c.operands, ":::")
+	items := list.From(c.operands, len(template)+1)
+	if len(items) == 0 {
+		items = list.Lines(c.stdin)
+	}
+	text := strings.Join(template, " ")
+	if !strings.Contains(text, "{") {
+		text += " {}"
+	}
+	c.runForEach([]string{"sh", "-c", text}, "{}", items)
+}
+
+// runsPackage runs a tool that is named by its package, perhaps with a scope and a version.
+func runsPackage(c *cmd) {
+	if c.Has("-c --call") {
+		c.shell(c.Value("-c --call"))
+	} else if len(c.operands) > 0 {
+		name, _, _ := strings.Cut(path.Base(c.operands[0]), "@")
+		args := slices.DeleteFunc(c.operands[1:], func(arg string) bool { return arg == "--" })
+		c.run(append([]string{name}, args...)...)
+	}
+}
+
+// runsProjectTool is "yarn prettier". Most such words name the project's own scripts, so only well-known tools count.
+func runsProjectTool(c *cmd) {
+	const tools = "prettier eslint biome stylelint rimraf jest vitest prisma knex sequelize typeorm cdk pm2"
+	if list.Has(tools, list.First(c.operands)) {
+		runsOperands(c)
+	}
+}
+
+func uvRun(c *cmd) {
+	if c.Has("-m --module") {
+		c.operands = append([]string{"python", "-m"}, c.operands...)
+	} else if name := list.First(c.operands); name == "-" || path.Ext(name) == ".py" {
+		c.operands = append([]string{"python"}, c.operands...)
+	}
+	runsOperands(c)
+}
