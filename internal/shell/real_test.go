@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -20,6 +21,7 @@ var harmless = []string{
 	`w() { cat >"$1"; }; echo x | w a; unused() { touch b; }`,
 	`echo x | tee a sub/b | cat >c`,
 	"cat >a <<'E'\n$(touch no)\nE\ncat <<E\n$(touch b)\nE",
+	"cat >a <<'E'\nx\n  E\ntouch no",
 	`sh -c 'touch "$1"' _ a; eval "touch b"; echo 'touch c' | sh`,
 	`printf '%s\n' a b | xargs touch; echo c | xargs -I{} touch sub/{}.x`,
 	`env A=1 touch a; x=$(touch b; echo c); touch "$x"`,
@@ -27,6 +29,51 @@ var harmless = []string{
 	`set -- a b c; shift; touch "$@"`,
 	`sort -o a in.txt; dd if=in.txt of=b 2>/dev/null; tar cf c.tar in.txt; sed s/a/b/ in.txt; grep -c '>' in.txt; true`,
 	`echo 'touch a' >s.sh; sh s.sh; ln -s in.txt b; touch -r in.txt c`,
+}
+
+// faulty commands are as harmless, but do not parse. A ¬ stands for a backquote.
+var faulty = []string{
+	// Lines before the error run.
+	"touch a\necho (done)\ntouch no",
+	"touch no; echo (done)",
+	"touch a # note\n\n)",
+	"touch a\ntouch no; if true; then\ntouch no2\necho (x)\nfi",
+	"touch a\nfor i in 1; do\nwhile true; do\ntouch no",
+	"touch a\ntouch no &&\ntouch no2; echo (x)",
+	"touch a\ntouch no |\n",
+	"touch a\ntouch no; touch \\\n no2; echo (x)",
+	"touch a\ntouch no; echo \"x\ny",
+	"touch a\necho \"x\ny\" >no; echo (x)",
+	"touch a\ntouch no; echo $(load()) >no2",
+	"touch a\necho ${(k)x} >no",
+	"f() { touch a; }\ncd sub\nf\nfi",
+	"cat >a <<E\nx\nE\n&& touch no",
+	"cat >a <<'E'\nit's ¬x\nE\n&& touch no",
+	"touch a\ncat >no <<E; echo (x)\nx\nE",
+	"touch a\necho $((1<<2)) (x) >no\ntouch no2",
+	"bash -c 'touch a\necho (x)'; touch b",
+	"eval 'touch a\necho (x)\ntouch no'; touch b",
+	"printf 'touch $1\\necho (x)\\n' >s; bash s a; . ./s b; touch c",
+
+	// Bad text in backquotes stops nothing.
+	"cat >a <<E\nuse ¬load()¬ and $(touch b)\nE\ntouch c",
+	"tee a <<-E\n\t¬it's¬ ¬f(x)¬ \\¬ ¬touch b¬\n\tE",
+	"cat <<E >a\n¬¬¬true\ntouch b\nfunc main() {\n¬¬¬\nE",
+	"bash <<E\ntouch a # ¬load()¬\nE",
+	"if true; then cat >a <<E\n¬load()¬\nE\ntouch b; fi",
+	"x=$(cat >a <<E\n¬load()¬\nE\n); touch b",
+	"cat <<A <<B >a\n¬f()¬\nA\n¬g()¬\nB\ncat >s <<'C'\ntouch '¬h()¬'\nC\nbash s",
+	"cat >a <<E\n" + strings.Repeat("¬load()¬\n", 50) + "E",
+	"echo \"use ¬load()¬ or ¬save(x)¬\" >a; touch b",
+
+	// Any other bad substitution stops its own command, after the redirections before it.
+	"cat >a <<E\n¬load $(touch no)\nE\ntouch b",
+	"cat >a <<E\n$(touch b) $(load()) $(touch no)\nE\ntouch c",
+	"cat >a <<E\n$(touch b) $(load $x\nE\ntouch c",
+	"cat >a <<E && touch no\n${a b}\nE\ntouch b",
+	"cat >a <<E\n${a\nE\ncat >b <<E\n$((1 +))\nE",
+	"cat >a <<E\n¬x\nE\necho ¬touch b¬ >c",
+	"cat <<E >no\n¬load\nE\ntee no2 <<E\n$(\nE\ntouch a",
 }
 
 func files(t *testing.T, dir string) map[string]bool {
@@ -43,22 +90,45 @@ func files(t *testing.T, dir string) map[string]bool {
 
 func TestWritesAgreeWithARealShell(t *testing.T) {
 	for _, text := range harmless {
-		dir := t.TempDir()
-		run := func(text string) {
-			cmd := exec.Command("sh", "-c", text)
-			cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir}
-			if out, err := cmd.CombinedOutput(); err != nil {
-				t.Fatalf("%s: %v\n%s", text, err, out)
-			}
-		}
-		run("mkdir sub; echo a >in.txt")
-		want := files(t, dir)
-		for _, w := range analyse(dir, text).Effects.Writes {
-			want[filepath.Clean(w.Path)] = true
-		}
-		run(text)
-		if got := files(t, dir); !maps.Equal(got, want) {
-			t.Errorf("%s\nthe shell left %q\nthe analysis   %q", text, slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want)))
+		if err := compare(t, "sh", text); err != nil {
+			t.Errorf("%s: %v", text, err)
 		}
 	}
+}
+
+func TestWhatRunsOfAFaultyTextAgreesWithBash(t *testing.T) {
+	if _, err := exec.LookPath("bash"); err != nil {
+		t.Skip("there is no bash")
+	}
+	for _, text := range faulty {
+		text = strings.ReplaceAll(text, "¬", "`")
+		_ = compare(t, "bash", text) // most of them fail
+		if len(analyse("/ws", text).Problems) == 0 {
+			t.Errorf("%s\nno problem is reported", text)
+		}
+	}
+}
+
+// compare runs text in a scratch folder, and checks that it makes the files that the analysis names.
+func compare(t *testing.T, shell, text string) error {
+	dir := t.TempDir()
+	run := func(text string) error {
+		cmd := exec.Command(shell, "-c", text)
+		cmd.Dir = dir
+		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir}
+		return cmd.Run()
+	}
+	if err := run("mkdir sub; echo a >in.txt"); err != nil {
+		t.Fatal(err)
+	}
+	want := files(t, dir)
+	for _, w := range analyse(dir, text).Effects.Writes {
+		want[filepath.Clean(w.Path)] = true
+	}
+	err := run(text)
+	if got := files(t, dir); !maps.Equal(got, want) {
+		t.Errorf("%s\nthe shell left %q\nthe analysis   %q",
+			text, slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want)))
+	}
+	return err
 }

@@ -11,6 +11,7 @@ import (
 // streams is where one command reads and prints.
 type streams struct {
 	stdin    string
+	failed   bool   // a redirection fails, so the command does not run
 	diverted bool   // stdout does not reach the next command
 	file     string // where it goes instead, if that is a file
 	op       call.Op
@@ -21,6 +22,10 @@ func (sc *scope) redirect(redirects []*syntax.Redirect, stdin string) streams {
 	for _, r := range redirects {
 		if r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc {
 			s.stdin = sc.hereDocument(r)
+			s.failed = strings.HasSuffix(s.stdin, failedExpansion+"\n")
+			if s.failed {
+				break
+			}
 			continue
 		}
 		target := sc.word(r.Word)

@@ -41,7 +41,10 @@ func (sc *scope) stmt(stmt *syntax.Stmt, stdin string) result {
 		sc = sc.child()
 	}
 	streams := sc.redirect(stmt.Redirs, stdin)
-	r := sc.command(stmt.Cmd, streams.stdin)
+	r := result{Status: fails}
+	if !streams.failed {
+		r = sc.command(stmt.Cmd, streams.stdin)
+	}
 	if streams.diverted {
 		sc.Save(streams.file, r.Out, streams.op)
 		r.Out = ""

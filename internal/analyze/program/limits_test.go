@@ -29,6 +29,10 @@ var explosions = []string{
 	nest("${a:-", "b", "}", 9000),
 	"echo $((" + strings.Repeat("1+", 200000) + "1))",
 	"[[ " + strings.Repeat("a && ", 100000) + "a ]]",
+	strings.Repeat("if a; then\n", 20000),
+	strings.Repeat("a &&\n", 100000),
+	strings.Repeat("a <<b\n", 100000) + "(",
+	"cat <<E\n" + strings.Repeat("`(` $(", 100000) + "\nE",
 	strings.Repeat("sudo ", 100000) + "touch a",
 	"echo a |" + strings.Repeat(" xargs -I{} echo {}{} |", 100) + " sh",
 }
