@@ -16,8 +16,8 @@ func (a *Analysis) Depth() int { return a.depth }
 
 // Row is one row of the tables, as tests see it.
 type Row struct {
-	Programs []string
 	Call     string // roughly how it is called
+	programs []string
 	table, i int
 }
 
@@ -27,10 +27,17 @@ func (a *Analysis) Rows() []Row {
 		for i, r := range table {
 			programs := strings.Fields(r.name)
 			call := fmt.Sprint(programs[0], " ", r.verbs, " ", list.First(strings.Fields(r.when)))
-			rows = append(rows, Row{programs, call, t, i})
+			rows = append(rows, Row{call, programs, t, i})
 		}
 	}
 	return rows
+}
+
+// IsNamedIn reports whether a command may reach the row, which saves trying every case on it.
+func (r Row) IsNamedIn(command string) bool {
+	return slices.ContainsFunc(r.programs, func(name string) bool {
+		return strings.Contains(command, strings.TrimPrefix(name, "git-"))
+	})
 }
 
 // Drop takes a row away from this analysis alone.

@@ -117,7 +117,7 @@ func gitApply(c *cmd) {
 
 func clone(c *cmd) {
 	if len(c.operands) > 0 && !slices.Contains(c.args, "-h") {
-		name := strings.TrimSuffix(path.Base(c.operands[0]), ".git")
+		name := strings.TrimSuffix(path.Base(strings.ReplaceAll(c.operands[0], ":", "/")), ".git")
 		c.change(cmp.Or(list.At(c.operands, 1), "./"+name))
 	}
 }
