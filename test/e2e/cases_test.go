@@ -10,7 +10,8 @@ import (
 	"loopguard/test/kit"
 )
 
-// standIn is a stand-in for an agent host: a shell under another name, which runs the hook on each payload that it is given.
+// standIn is a stand-in for an agent host: a shell under another name,
+// which runs the hook on each payload that it is given.
 type standIn struct {
 	w       *kit.World
 	process *kit.Process
@@ -19,7 +20,7 @@ type standIn struct {
 
 const standInScript = `echo $$ >~/host-pid
 until [ -e ~/calls/go ]; do sleep 0.02; done
-for f in ~/calls/*.in; do sh -c 'loopguard hook; true' <"$f" >"$f.out"; done`
+for f in ~/calls/*.in; do sh -c 'loopguard hook; true' <"$f" >"$f.out" 2>"$f.err"; done`
 
 func startStandIn(w *kit.World, name string, args ...string) *standIn {
 	sh, err := exec.LookPath("sh")
@@ -28,8 +29,9 @@ func startStandIn(w *kit.World, name string, args ...string) *standIn {
 	script := w.Write("~/opt/agent/cli.js", standInScript)
 	w.Run("cp", sh, program).Want(0)
 	// A PID namespace hides the test's own ancestors, which the guard would rightly protect.
-	if hidden := w.Under("unshare", "--map-root-user", "--pid", "--kill-child", "--mount-proc", "sh", "-c", `"$@"; :`, "sh"); exec.Command("sh", "-c", "unshare -rpf --mount-proc true").Run() == nil {
-		w = hidden
+	if exec.Command("sh", "-c", "unshare -rpf --mount-proc true").Run() == nil {
+		w = w.Under("unshare", "--map-root-user", "--pid", "--kill-child", "--mount-proc",
+			"sh", "-c", `"$@"; :`, "sh")
 	}
 	s := &standIn{w: w, process: w.Start(program, append([]string{script}, args...)...)}
 	s.pid = fmt.Sprint(w.PID("~/host-pid"))
@@ -39,7 +41,8 @@ func startStandIn(w *kit.World, name string, args ...string) *standIn {
 // judge returns the hook's decision on each command. The commands are never run.
 func (s *standIn) judge(commands []string) []string {
 	for i, command := range commands {
-		payload := strings.Replace(kit.Bash(strings.ReplaceAll(command, "{hostpid}", s.pid)), `"s1"`, fmt.Sprintf(`"case-%d"`, i), 1)
+		payload := kit.Bash(strings.ReplaceAll(command, "{hostpid}", s.pid))
+		payload = strings.Replace(payload, `"s1"`, kit.Quote(conversationOf(i)), 1)
 		s.w.Write(fmt.Sprintf("~/calls/%d.in", i), s.w.Fill(payload))
 	}
 	s.w.Write("~/calls/go", "")
@@ -52,13 +55,47 @@ func (s *standIn) judge(commands []string) []string {
 	return decisions
 }
 
-type labelled struct{ Guard, Kind, Want, Command string }
+func conversationOf(i int) string { return fmt.Sprint("case-", i) }
+
+// stderr is what the hook said of command i. A hook that fails passes the call, and says so only there.
+func (s *standIn) stderr(i int) string { return s.w.Read(fmt.Sprintf("~/calls/%d.in.err", i)) }
+
+// rules maps each conversation to the rule that the audit log gives for it.
+func (s *standIn) rules() map[string]string {
+	rules := map[string]string{}
+	for line := range strings.Lines(s.w.Read(auditFile)) {
+		record := kit.Decode[struct{ Conversation, Rule string }](s.w.T, line)
+		rules[record.Conversation] += record.Rule
+	}
+	return rules
+}
+
+type labelled struct {
+	Guard, Kind, Command string
+	Want                 string
+	Rule                 string // the one that denies
+	Problem              string // a part of the one line on stderr, if the command cannot be followed in full
+}
+
+func (c labelled) check(t *testing.T, decision, rule, stderr string) {
+	if decision == "ask" && c.Guard == "danger" {
+		decision = "deny"
+	}
+	if decision != c.Want || rule != c.Rule {
+		t.Errorf("%s: want %s %s, got %s %s: %s", c.Kind, c.Want, c.Rule, decision, rule, c.Command)
+	}
+	saysProblem := strings.Contains(stderr, c.Problem) && strings.Count(stderr, "\n") == 1
+	if c.Problem == "" && stderr != "" || c.Problem != "" && !saysProblem {
+		t.Errorf("%s: want %q on stderr, got %q: %s", c.Kind, c.Problem, stderr, c.Command)
+	}
+}
 
 func TestLabelledCommands(t *testing.T) {
+	const files = "src/main.go src/index.ts docs/guide.md package.json go.mod Makefile"
 	for _, guard := range []string{"delegation", "lifecycle", "danger"} {
 		t.Run(guard, func(t *testing.T) {
 			w := world(t).With("USER=dev")
-			for name := range strings.FieldsSeq("src/main.go src/index.ts docs/guide.md package.json go.mod Makefile") {
+			for name := range strings.FieldsSeq(files) {
 				w.Write(name, "\n")
 			}
 			switch guard {
@@ -68,10 +105,11 @@ func TestLabelledCommands(t *testing.T) {
 				w = w.With("_HERMES_GATEWAY=1")
 			}
 			cases, commands := labelledFor(w, guard)
-			for i, got := range startStandIn(w, "node").judge(commands) {
-				if c := cases[i]; got != c.Want && (got != "ask" || c.Want != "deny" || guard != "danger") {
-					t.Errorf("%s: want %s, got %s: %s", c.Kind, c.Want, got, c.Command)
-				}
+			host := startStandIn(w, "node")
+			decisions := host.judge(commands)
+			rules := host.rules()
+			for i, c := range cases {
+				c.check(t, decisions[i], rules[conversationOf(i)], host.stderr(i))
 			}
 		})
 	}
@@ -82,7 +120,8 @@ func labelledFor(w *kit.World, guard string) (cases []labelled, commands []strin
 	for _, file := range files {
 		for line := range strings.Lines(w.Read(file)) {
 			if c := kit.Decode[labelled](w.T, line); c.Guard == guard {
-				cases, commands = append(cases, c), append(commands, c.Command)
+				cases = append(cases, c)
+				commands = append(commands, c.Command)
 			}
 		}
 	}
