@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/approval"
 	"loopguard/internal/call"
@@ -18,37 +20,34 @@ import (
 func ledger() approval.Ledger {
 	return approval.Ledger{
 		Now:  time.Now,
-		Warn: func(message string) { fmt.Fprintln(os.Stderr, "loopguard: "+text.Line(message)) },
+		Warn: func(message string) { ui.Warn(program, message) },
 		Observers: func() []config.Observer {
 			root, _ := here() // observers are the user's, whatever the folder
-			return ui.Config("loopguard", root).Observers
+			return ui.Config(program, root).Observers
 		},
 	}
 }
 
-func approve(flags ui.Flags, args []string) error {
-	session, always := flags.Bool("session", false, ""), flags.Bool("always", false, "")
-	ids, err := flags.Operands(args, 1)
-	switch {
-	case err != nil:
-		return err
-	case *session && *always:
-		return flags.Mistake("give --session or --always, not both")
-	case *session:
-		return answer(ids, call.Session)
-	case *always:
-		return answer(ids, call.Always)
-	}
-	return answer(ids, call.Once)
+func approveCommand() *cobra.Command {
+	const summary = "approve one: once, for its conversation, or always in its workspace"
+	var session, always bool
+	cmd := ui.Command("approve [ID]", summary, func(ids []string) error {
+		switch {
+		case session && always:
+			return ui.Mistake("give --session or --always, not both")
+		case session:
+			return answer(ids, call.Session)
+		case always:
+			return answer(ids, call.Always)
+		}
+		return answer(ids, call.Once)
+	})
+	cmd.Flags().BoolVar(&session, "session", false, "for the rest of its conversation")
+	cmd.Flags().BoolVar(&always, "always", false, "in its workspace, until it is revoked")
+	return cmd
 }
 
-func deny(flags ui.Flags, args []string) error {
-	ids, err := flags.Operands(args, 1)
-	if err != nil {
-		return err
-	}
-	return answer(ids, call.Refused)
-}
+func deny(ids []string) error { return answer(ids, call.Refused) }
 
 func answer(ids []string, choice call.Choice) error {
 	if call.Getenv(call.EnvRun) != "" {
@@ -58,12 +57,15 @@ func answer(ids []string, choice call.Choice) error {
 	r, err := ledger().Answer(call.Answer{ID: cmp.Or(ids...), Choice: choice})
 	if errors.Is(err, approval.ErrNoRequest) {
 		return ui.Failed(err, "loopguard pending lists the open requests and their ids")
-	} else if err != nil {
+	}
+	if err != nil {
 		return ui.Failed(err, stateHint)
 	}
 	said := map[call.Choice]string{
-		call.Once: "Approved once", call.Session: "Approved for this conversation", call.Refused: "Denied",
-		call.Always: "Approved in this workspace, until loopguard revoke " + keyList(r.Keys),
+		call.Once:    "Approved once",
+		call.Session: "Approved for this conversation",
+		call.Refused: "Denied",
+		call.Always:  "Approved in this workspace, until loopguard revoke " + keyList(r.Keys),
 	}
 	fmt.Printf("%s: %s\n", text.Line(said[r.Choice]), text.Clip(text.Line(r.Command), 200))
 	if r.Choice != choice {
@@ -80,20 +82,18 @@ func keyList(keys []call.Key) string {
 	return strings.Join(names, " ")
 }
 
-func pending(flags ui.Flags, args []string) error {
-	asJSON := flags.Bool("json", false, "")
-	if _, err := flags.Operands(args, 0); err != nil {
-		return err
-	}
+func pending(_ []string, asJSON bool) error {
 	requests, _, err := ledger().Standing()
 	if err != nil {
 		return ui.Failed(err, "if the file is damaged, the next request sets it aside; otherwise "+stateHint)
 	}
-	if *asJSON {
+	if asJSON {
 		return ui.JSON(requests)
 	}
 	for _, r := range requests {
-		fmt.Printf("%s  %s ago, %s in %s\n", ui.Yellow.On(os.Stdout, text.Line(r.ID)), text.Length(time.Since(r.Created)), text.Line(r.Host), text.Line(r.Dir))
+		id := ui.Yellow.On(os.Stdout, text.Line(r.ID))
+		age := text.Length(time.Since(r.Created))
+		fmt.Printf("%s  %s ago, %s in %s\n", id, age, text.Line(r.Host), text.Line(r.Dir))
 		fmt.Printf("    %s\n", strings.ReplaceAll(text.Escape(r.Command), "\n", "\n    "))
 		fmt.Printf("  It would %s (%s).\n", text.Line(r.Description), text.Line(keyList(r.Keys)))
 		if r.Refused {
@@ -108,13 +108,9 @@ func pending(flags ui.Flags, args []string) error {
 	return nil
 }
 
-func revoke(flags ui.Flags, args []string) error {
-	keys, err := flags.Operands(args, -1)
-	if err != nil {
-		return err
-	}
+func revoke(keys []string) error {
 	if len(keys) == 0 {
-		return flags.Mistake("name the key to revoke; loopguard status lists the grants")
+		return ui.Mistake("name the key to revoke; loopguard status lists the grants")
 	}
 	root, err := here()
 	if err != nil {

@@ -10,17 +10,13 @@ import (
 	"loopguard/internal/sys/text"
 )
 
-func doctor(flags ui.Flags, args []string) error {
-	asJSON := flags.Bool("json", false, "")
-	if _, err := flags.Operands(args, 0); err != nil {
-		return err
-	}
+func doctor(_ []string, asJSON bool) error {
 	root, err := here()
 	if err != nil {
 		return err
 	}
 	findings := setup.Doctor(root)
-	if *asJSON {
+	if asJSON {
 		err = ui.JSON(findings)
 	} else {
 		printFindings(findings)
@@ -34,7 +30,8 @@ func doctor(flags ui.Flags, args []string) error {
 func printFindings(findings []setup.Finding) {
 	colours := map[setup.Level]ui.Colour{setup.OK: ui.Green, setup.Note: ui.Yellow, setup.Broken: ui.Red}
 	for _, f := range findings {
-		fmt.Printf("%s %s: %s\n", colours[f.Level].On(os.Stdout, fmt.Sprintf("%-6s", f.Level)), f.Subject, text.Line(f.Message))
+		level := colours[f.Level].On(os.Stdout, fmt.Sprintf("%-6s", f.Level))
+		fmt.Printf("%s %s: %s\n", level, f.Subject, text.Line(f.Message))
 		if f.Fix != "" {
 			fmt.Println("       fix: " + f.Fix)
 		}

@@ -8,33 +8,49 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/call"
 	"loopguard/internal/hook"
 	"loopguard/internal/sys/text"
 )
 
-func explain(flags ui.Flags, args []string) error {
-	inLoop := flags.Bool("in-loop", false, "")
-	asJSON := flags.Bool("json", false, "")
-	// An unquoted command has options of its own.
-	if i := slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") }); i >= 0 &&
-		!strings.ContainsAny(args[i], " \n") && !slices.Contains(args[:i], "--") {
-		args = slices.Insert(args, i, "--")
+func explainCommand() *cobra.Command {
+	const summary = "show a shell command's effects, verdict and rule, without running it"
+	var inLoop bool
+	cmd := ui.JSONCommand("explain COMMAND...", summary, func(words []string, asJSON bool) error {
+		return explain(words, inLoop, asJSON)
+	})
+	cmd.Flags().BoolVar(&inLoop, "in-loop", false, "judge it as if a loop were live")
+	return cmd
+}
+
+// endOwnFlags puts "--" before a command that was given unquoted, since the options after it are its own.
+func endOwnFlags(args []string) []string {
+	for i := 1; i < len(args) && args[i] != "--"; i++ {
+		if strings.HasPrefix(args[i], "-") {
+			continue
+		}
+		if strings.ContainsAny(args[i], " \n") {
+			break
+		}
+		return slices.Insert(args, i, "--")
 	}
-	words, err := flags.Operands(args, -1)
-	if err != nil {
-		return err
-	}
+	return args
+}
+
+func explain(words []string, inLoop, asJSON bool) error {
 	if len(words) == 0 {
-		return flags.Mistake("there is no command to explain")
+		return ui.Mistake("there is no command to explain")
 	}
-	e, err := judgeHere(call.Action{Kind: call.Shell, Text: strings.Join(words, " ")}, *inLoop)
+	e, err := judgeHere(call.Action{Kind: call.Shell, Text: strings.Join(words, " ")}, inLoop)
 	if err != nil {
 		return err
 	}
-	effects, verdict := e.Effects.Describe(), cmp.Or(string(e.Verdict.Decision), "pass")
-	if *asJSON {
+	effects := e.Effects.Describe()
+	verdict := cmp.Or(string(e.Verdict.Decision), "pass")
+	if asJSON {
 		return ui.JSON(struct {
 			Effects  []string `json:"effects"`
 			Writes   []write  `json:"writes"`
@@ -82,17 +98,22 @@ func judgeHere(action call.Action, inLoop bool) (hook.Explanation, error) {
 	return hook.Explain(dir, action, inLoop), nil
 }
 
-func checkJob(flags ui.Flags, args []string) error {
-	prompt, script := flags.String("prompt", "", ""), flags.String("script", "", "")
-	if _, err := flags.Operands(args, 0); err != nil {
-		return err
-	}
-	e, err := judgeHere(call.Action{Kind: call.Schedule, Text: *prompt, Script: *script}, false)
+func checkJobCommand() *cobra.Command {
+	const summary = "for schedulers: exit 1 if a job would stop the agent's host"
+	job := call.Action{Kind: call.Schedule}
+	cmd := ui.Command("check-job", summary, func([]string) error { return checkJob(job) })
+	cmd.Flags().StringVar(&job.Text, "prompt", "", "the `TEXT` that the job gives an agent")
+	cmd.Flags().StringVar(&job.Script, "script", "", "the `FILE` that the job runs")
+	return cmd
+}
+
+func checkJob(job call.Action) error {
+	e, err := judgeHere(job, false)
 	if err != nil {
 		return err
 	}
 	for _, problem := range e.Problems {
-		fmt.Fprintln(os.Stderr, "loopguard: not fully checked: "+text.Line(problem))
+		ui.Warn(program, "not fully checked: "+problem)
 	}
 	if e.Verdict.Decision == call.Pass {
 		return nil

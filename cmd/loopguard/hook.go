@@ -1,26 +1,44 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"os/signal"
 	"slices"
 	"strings"
 	"syscall"
 
+	"github.com/spf13/cobra"
+
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/hook"
 	"loopguard/internal/host"
 )
 
+// hookCommand is only for help and completions.
+func hookCommand() *cobra.Command {
+	cmd := ui.Command("hook", "judge one tool call from stdin; hosts run this", func([]string) error { return nil })
+	cmd.Flags().String("host", "", "the `NAME` of the host that calls; default: known by its payload")
+	cmd.Example = "hosts: " + strings.Join(host.Names(), " ")
+	ui.Offer(cmd, host.Names(), "host")
+	return cmd
+}
+
+// isHook also takes a bare loopguard, with or without flags, when a program is feeding it.
+func isHook(args []string) bool {
+	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		return args[0] == "hook"
+	}
+	return !ui.IsTerminal(os.Stdin)
+}
+
 func runHook(args []string) int {
 	if slices.Contains(args, "--help") && ui.IsTerminal(os.Stdin) {
-		fmt.Printf("usage: loopguard hook [--host NAME] <payload.json\n\nhosts: %s\n", strings.Join(host.Names(), " "))
-		return 0
+		return run([]string{"help", "hook"})
 	}
 	// A host that has closed its end of stdout must still see exit status 0.
 	signal.Ignore(syscall.SIGPIPE)
-	return hook.Run(hook.Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Exit: os.Exit}, hostFlag(args))
+	process := hook.Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Exit: os.Exit}
+	return hook.Run(process, hostFlag(args))
 }
 
 // hostFlag picks out --host and ignores all else, so that a line written for another version still works.

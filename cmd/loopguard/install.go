@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/host"
 	"loopguard/internal/setup"
@@ -15,22 +17,31 @@ import (
 	"loopguard/internal/sys/text"
 )
 
-const installArgs = "[--host H]... [--user] [--dry-run] [--replace]"
-
 func hostsHint() string { return "name one with --host: " + strings.Join(host.Names(), " ") }
 
-func parseRequest(flags ui.Flags, args []string) (r setup.Request, err error) {
-	names := flags.List("host")
-	flags.BoolVar(&r.User, "user", false, "")
-	flags.BoolVar(&r.DryRun, "dry-run", false, "")
-	flags.BoolVar(&r.Replace, "replace", false, "")
-	if _, err := flags.Operands(args, 0); err != nil {
-		return r, err
-	}
-	for name := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(*names, " "), ",", " ")) {
+// setupCommand makes install or uninstall, which take the same flags.
+func setupCommand(name, summary string, run func(setup.Request) error) *cobra.Command {
+	var r setup.Request
+	var hosts []string
+	cmd := ui.Command(name, summary, func([]string) error {
+		if err := completeRequest(&r, hosts); err != nil {
+			return err
+		}
+		return run(r)
+	})
+	cmd.Flags().StringArrayVar(&hosts, "host", nil, "only the host with this `NAME`; may be repeated")
+	cmd.Flags().BoolVar(&r.User, "user", false, "in your home folder, for every project")
+	cmd.Flags().BoolVar(&r.DryRun, "dry-run", false, "show the changes, and make none")
+	cmd.Flags().BoolVar(&r.Replace, "replace", false, "replace an edited skill or another's hook, and keep a backup")
+	ui.Offer(cmd, host.Names(), "host")
+	return cmd
+}
+
+func completeRequest(r *setup.Request, hosts []string) (err error) {
+	for name := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(hosts, " "), ",", " ")) {
 		h := host.Named(strings.ToLower(name))
 		if h == nil {
-			return r, ui.Usage(fmt.Errorf("unknown host %q", name), hostsHint())
+			return ui.Usage(fmt.Errorf("unknown host %q", name), hostsHint())
 		}
 		if !slices.Contains(r.Hosts, h) {
 			r.Hosts = append(r.Hosts, h)
@@ -38,32 +49,32 @@ func parseRequest(flags ui.Flags, args []string) (r setup.Request, err error) {
 	}
 	hasNoProjectFile := func(h *host.Host) bool { return h.Setup.Project == "" }
 	if store.Home() == "" && (r.User || slices.ContainsFunc(r.Hosts, hasNoProjectFile)) {
-		return r, ui.Usage(errors.New("there is no home folder to install into"), "set HOME")
+		return ui.Usage(errors.New("there is no home folder to install into"), "set HOME")
 	}
 	r.Root, err = here()
-	return r, err
+	return err
 }
 
-func install(flags ui.Flags, args []string) error {
-	r, err := parseRequest(flags, args)
-	if err != nil {
-		return err
-	}
+func install(r setup.Request) error {
 	if r.Hosts == nil {
 		r.Hosts = setup.Found(r.Root)
 	}
 	if len(r.Hosts) == 0 {
-		return ui.Failed(errors.New("found no agent host on PATH, in this project or in your home folder"), hostsHint())
+		err := errors.New("found no agent host on PATH, in this project or in your home folder")
+		return ui.Failed(err, hostsHint())
 	}
 	if r.User {
-		if r.Binary, err = ownPath(); err != nil {
+		binary, err := ownPath()
+		if err != nil {
 			return err
 		}
+		r.Binary = binary
 	}
 	outcomes := setup.Install(r)
 	for _, o := range outcomes {
 		printChanges(r, o, "already installed")
-		if step := o.Host.Setup.Step; step != "" && o.Err == nil && (!r.User || !o.Host.Setup.ProjectStep) {
+		step := o.Host.Setup.Step
+		if step != "" && o.Err == nil && (!r.User || !o.Host.Setup.ProjectStep) {
 			fmt.Println("  next: " + step)
 		}
 	}
@@ -84,21 +95,19 @@ func ownPath() (string, error) {
 	}
 	listed, _ := exec.LookPath("loopguard")
 	a, errA := os.Stat(self)
-	if b, errB := os.Stat(listed); errA == nil && errB == nil && os.SameFile(a, b) {
+	b, errB := os.Stat(listed)
+	if errA == nil && errB == nil && os.SameFile(a, b) {
 		return listed, nil
 	}
 	return self, nil
 }
 
-func uninstall(flags ui.Flags, args []string) error {
-	r, err := parseRequest(flags, args)
-	if err != nil {
-		return err
-	}
+func uninstall(r setup.Request) error {
 	if r.Hosts == nil {
 		r.Hosts = host.All
 	}
-	outcomes := slices.DeleteFunc(setup.Uninstall(r), func(o setup.Outcome) bool { return o.Changes == nil && o.Err == nil })
+	untouched := func(o setup.Outcome) bool { return o.Changes == nil && o.Err == nil }
+	outcomes := slices.DeleteFunc(setup.Uninstall(r), untouched)
 	for _, o := range outcomes {
 		printChanges(r, o, "")
 	}
@@ -113,12 +122,15 @@ func printChanges(r setup.Request, o setup.Outcome, unchanged string) {
 	for _, c := range o.Changes {
 		name := setup.Short(r.Root, c.Path)
 		if r.DryRun {
-			fmt.Printf("  would %s %s\n%s", c.Verb(), text.Line(name), text.Escape(strings.ReplaceAll(c.Diff(name), "\r\n", "\n")))
+			diff := strings.ReplaceAll(c.Diff(name), "\r\n", "\n")
+			fmt.Printf("  would %s %s\n%s", c.Verb(), text.Line(name), text.Escape(diff))
 		} else {
 			fmt.Printf("  %sd %s\n", c.Verb(), text.Line(name))
 		}
 	}
-	if ui.Report("loopguard", o.Err) == 0 && o.Changes == nil {
+	if o.Err != nil {
+		ui.Report(program, o.Err)
+	} else if o.Changes == nil {
 		fmt.Println("  " + unchanged)
 	}
 }

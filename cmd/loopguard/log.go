@@ -6,28 +6,35 @@ import (
 	"os"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/audit"
 	"loopguard/internal/sys/text"
 )
 
-func showLog(flags ui.Flags, args []string) error {
+func logCommand() *cobra.Command {
+	var count int
+	cmd := ui.JSONCommand("log", "show what was blocked, asked or left unchecked", func(_ []string, asJSON bool) error {
+		return showLog(count, asJSON)
+	})
+	cmd.Flags().IntVarP(&count, "count", "n", 0, "only the last `COUNT` records; default: 30 on a terminal, else all")
+	return cmd
+}
+
+func showLog(count int, asJSON bool) error {
 	const onAScreen = 30
-	asJSON, count := flags.Bool("json", false, ""), flags.Int("n", 0, "")
-	if _, err := flags.Operands(args, 0); err != nil {
-		return err
-	}
 	records, err := audit.Read()
 	if err != nil {
 		return ui.Failed(err, "remove that file, or make it readable")
 	}
-	if *count == 0 && ui.IsTerminal(os.Stdout) {
-		*count = onAScreen
+	if count == 0 && ui.IsTerminal(os.Stdout) {
+		count = onAScreen
 	}
-	if *count > 0 {
-		records = records[max(0, len(records)-*count):]
+	if count > 0 {
+		records = records[max(0, len(records)-count):]
 	}
-	if *asJSON {
+	if asJSON {
 		return ui.JSON(records)
 	}
 	colours := map[audit.Verdict]ui.Colour{audit.Denied: ui.Red, audit.Approved: ui.Green, audit.Answered: ui.Green}
@@ -36,9 +43,11 @@ func showLog(flags ui.Flags, args []string) error {
 		if r.Command != "" && r.Detail != "" {
 			what = r.Command + "  (" + r.Detail + ")"
 		}
-		verdict := cmp.Or(colours[r.Verdict], ui.Yellow).On(os.Stdout, fmt.Sprintf("%-9s", text.Line(string(r.Verdict))))
-		line := fmt.Sprintf("%s  %s %-11s %-21s %s", r.Time.Local().Format("Jan _2 15:04:05"), verdict, text.Line(r.Host), text.Line(r.Rule), text.Line(what))
-		fmt.Println(strings.TrimSpace(line))
+		when := r.Time.Local().Format("Jan _2 15:04:05")
+		verdict := fmt.Sprintf("%-9s", text.Line(string(r.Verdict)))
+		verdict = cmp.Or(colours[r.Verdict], ui.Yellow).On(os.Stdout, verdict)
+		line := fmt.Sprintf("%s  %s %-11s %-21s ", when, verdict, text.Line(r.Host), text.Line(r.Rule))
+		fmt.Println(strings.TrimSpace(line + text.Line(what)))
 	}
 	if len(records) == 0 {
 		fmt.Println("Nothing has been blocked, asked or left unchecked yet.")

@@ -15,16 +15,14 @@ const (
 	stateHint    = "make loopguard's state folder writable, or point XDG_STATE_HOME at one that is"
 )
 
-func pauseGuard(flags ui.Flags, args []string) error {
-	operands, err := flags.Operands(args, 1)
-	if err != nil {
-		return err
-	}
+func pauseGuard(operands []string) (err error) {
 	length := defaultPause
 	if len(operands) == 1 {
-		if length, err = time.ParseDuration(operands[0]); err != nil || length <= 0 {
-			return ui.Usage(fmt.Errorf("%q is not a duration above zero", operands[0]), "give a number with its unit, such as 90s, 15m or 2h")
-		}
+		length, err = time.ParseDuration(operands[0])
+	}
+	if err != nil || length <= 0 {
+		err = fmt.Errorf("%q is not a duration above zero", operands[0])
+		return ui.Usage(err, "give a number with its unit, such as 90s, 15m or 2h")
 	}
 	root, err := guardedRoot()
 	if err != nil {
@@ -34,14 +32,12 @@ func pauseGuard(flags ui.Flags, args []string) error {
 	if err := pause.Set(root, until); err != nil {
 		return ui.Failed(err, stateHint)
 	}
-	fmt.Printf("The delegation guard is paused in %s until %s. loopguard unpause ends that.\n", text.Line(root), until.Format(time.TimeOnly))
+	fmt.Printf("The delegation guard is paused in %s until %s. loopguard unpause ends that.\n",
+		text.Line(root), until.Format(time.TimeOnly))
 	return nil
 }
 
-func unpauseGuard(flags ui.Flags, args []string) error {
-	if _, err := flags.Operands(args, 0); err != nil {
-		return err
-	}
+func unpauseGuard([]string) error {
 	root, err := guardedRoot()
 	if err != nil {
 		return err

@@ -3,9 +3,9 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
+
+	"github.com/spf13/cobra"
 
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/marker"
@@ -13,42 +13,59 @@ import (
 	"loopguard/internal/sys/text"
 )
 
-func restartBreaker(flags ui.Flags, args []string) error {
-	root, err := here()
-	if err != nil {
-		return err
+func restartsCommand() *cobra.Command {
+	const summary = "for supervisors: count boots, and exit 4 when there are too many"
+	var name string
+	var given restarts.Limit
+	var cmd *cobra.Command
+	cmd = ui.JSONCommand("restarts record|status|clear", summary, func(verbs []string, asJSON bool) error {
+		root, err := here()
+		if err != nil {
+			return err
+		}
+		limit := ui.Config(program, root).Restarts
+		limit.Window = cmp.Or(given.Window, limit.Window)
+		if cmd.Flags().Changed("max") {
+			limit.Max = given.Max
+		}
+		verb := cmp.Or(verbs...)
+		return restartBreaker(verb, cmp.Or(name, defaultBreaker(root, verb)), limit, asJSON)
+	})
+	cmd.Flags().StringVar(&name, "name", "", "the `NAME` of what is restarted")
+	cmd.Flags().IntVar(&given.Max, "max", 0, "open at `N` boots, or never if it is 0; default: 3")
+	ui.LengthFlag(cmd, &given.Window, "window", "count the boots within this `DURATION`; default: 60s")
+	return cmd
+}
+
+// defaultBreaker makes asking and clearing mean this workspace's run, if it is that one's breaker that is open.
+func defaultBreaker(root, verb string) string {
+	run := marker.ReadLatest(root).ID
+	if verb != "record" && restarts.Get(run).Tripped {
+		return run
 	}
-	c := ui.Config("loopguard", root)
-	limit := c.Restarts
-	given, asJSON := flags.String("name", "", ""), flags.Bool("json", false, "")
-	flags.IntVar(&limit.Max, "max", limit.Max, "")
-	flags.Length(&limit.Window, "window")
-	verbs, err := flags.Operands(args, 1)
-	if err != nil {
-		return err
-	}
+	return "default"
+}
+
+func restartBreaker(verb, name string, limit restarts.Limit, asJSON bool) (err error) {
 	if limit.Max < 0 {
-		return flags.Mistake("--max must be 0 or more")
+		return ui.Mistake("--max must be 0 or more")
 	}
-	name, now := cmp.Or(*given, "default"), time.Now()
-	// Without a name, asking and clearing mean this workspace's run, if it is that one's breaker that is open.
-	if id := marker.ReadLatest(root).ID; *given == "" && restarts.Get(id).Tripped && !slices.Contains(verbs, "record") {
-		name = id
-	}
-	record := restarts.Get(name)
-	switch strings.Join(verbs, "") {
+	now := time.Now()
+	var record restarts.Record
+	switch verb {
 	case "status":
+		record = restarts.Get(name)
 	case "record":
 		record, err = restarts.Boot(name, limit, now)
 	case "clear":
-		record, err = restarts.Record{}, restarts.Clear(name)
+		err = restarts.Clear(name)
 	default:
-		return flags.Mistake("say record, status or clear")
+		return ui.Mistake("say record, status or clear")
 	}
 	if err != nil {
 		return ui.Failed(err, stateHint)
 	}
-	return printBreaker(breakerOf(name, record, limit, now), *asJSON)
+	return printBreaker(breakerOf(name, record, limit, now), asJSON)
 }
 
 type restartStatus struct {
@@ -76,7 +93,8 @@ func printBreaker(s restartStatus, asJSON bool) error {
 		return err
 	}
 	if s.Open {
-		return &ui.Error{Code: ui.ExitBreaker, Hint: "find out why it keeps restarting, then run loopguard restarts clear --name " + s.Name}
+		fix := "find out why it keeps restarting, then run loopguard restarts clear --name " + s.Name
+		return &ui.Error{Code: ui.ExitBreaker, Hint: fix}
 	}
 	return nil
 }

@@ -43,11 +43,7 @@ type loopStatus struct {
 	Started time.Time `json:"started,omitzero"`
 }
 
-func status(flags ui.Flags, args []string) error {
-	asJSON := flags.Bool("json", false, "")
-	if _, err := flags.Operands(args, 0); err != nil {
-		return err
-	}
+func status(_ []string, asJSON bool) error {
 	root, err := guardedRoot()
 	if err != nil {
 		return err
@@ -62,7 +58,7 @@ func status(flags ui.Flags, args []string) error {
 	r.Problems = problems
 	r.addApprovals()
 	r.addBreakers(&c)
-	if *asJSON {
+	if asJSON {
 		return ui.JSON(r)
 	}
 	r.print()
@@ -72,10 +68,11 @@ func status(flags ui.Flags, args []string) error {
 func (r *statusReport) addApprovals() {
 	requests, grants, err := ledger().Standing()
 	if err != nil {
-		ledger().Warn(err.Error())
+		ui.Warn(program, err.Error())
 	}
 	r.Pending = len(requests)
-	r.Grants = slices.DeleteFunc(append([]approval.Grant{}, grants...), func(g approval.Grant) bool { return g.Workspace != r.Workspace })
+	elsewhere := func(g approval.Grant) bool { return g.Workspace != r.Workspace }
+	r.Grants = slices.DeleteFunc(append([]approval.Grant{}, grants...), elsewhere)
 }
 
 func (r *statusReport) addBreakers(c *config.Config) {
@@ -87,7 +84,8 @@ func (r *statusReport) addBreakers(c *config.Config) {
 		}
 	}
 	for _, record := range restarts.All() {
-		if s := breakerOf(record.Name, record, c.Restarts, time.Now()); s.Open || s.Boots > 0 {
+		s := breakerOf(record.Name, record, c.Restarts, time.Now())
+		if s.Open || s.Boots > 0 {
 			r.Restarts = append(r.Restarts, s)
 		}
 	}
@@ -97,7 +95,8 @@ func (r *statusReport) print() {
 	row("workspace", r.Workspace)
 	row("loop", r.Loop.String())
 	for _, at := range r.Invoked {
-		row("invoked", text.Length(time.Since(at))+" ago; that conversation's edits are denied until a loop has run, or until its next message")
+		row("invoked", text.Length(time.Since(at))+
+			" ago; that conversation's edits are denied until a loop has run, or until its next message")
 	}
 	if !r.PausedUntil.IsZero() {
 		row("paused", "the delegation guard, until "+r.PausedUntil.Local().Format(time.TimeOnly))

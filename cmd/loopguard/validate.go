@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -10,12 +11,7 @@ import (
 	"loopguard/internal/sys/text"
 )
 
-func validate(flags ui.Flags, args []string) error {
-	asJSON := flags.Bool("json", false, "")
-	files, err := flags.Operands(args, -1)
-	if err != nil {
-		return err
-	}
+func validate(files []string, asJSON bool) error {
 	root, err := here()
 	if err != nil {
 		return err
@@ -24,7 +20,8 @@ func validate(flags ui.Flags, args []string) error {
 		files = setup.ProjectFiles(root)
 	}
 	if len(files) == 0 {
-		return ui.Failed(errors.New("no file in this project runs or configures loopguard"), "run loopguard install, or name a file")
+		err := errors.New("no file in this project runs or configures loopguard")
+		return ui.Failed(err, "run loopguard install, or name a file")
 	}
 	var results []setup.Validation
 	exit := 0
@@ -36,11 +33,8 @@ func validate(flags ui.Flags, args []string) error {
 			exit = ui.ExitFailed
 		}
 	}
-	if *asJSON {
-		if err := ui.JSON(results); err != nil {
-			return err
-		}
-		return ui.Exit(exit)
+	if asJSON {
+		return cmp.Or(ui.JSON(results), ui.Exit(exit))
 	}
 	for _, result := range results {
 		if len(result.Problems) == 0 {

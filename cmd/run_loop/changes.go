@@ -1,11 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
+
+	"github.com/spf13/cobra"
 
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/journal"
@@ -15,22 +19,58 @@ import (
 	"loopguard/internal/workspace"
 )
 
-func diff(flags ui.Flags, args []string) error {
-	asJSON := flags.Bool("json", false, "")
-	r, round, err := chosenRound(flags, args)
+// roundFlag defines --round. Without it, round stays 0, which is the whole run.
+func roundFlag(cmd *cobra.Command, round *int) *cobra.Command {
+	cmd.Flags().Func("round", "only round `N`", func(value string) (err error) {
+		*round, err = strconv.Atoi(value)
+		if err != nil || *round < 1 {
+			return errors.New("rounds count from 1")
+		}
+		return nil
+	})
+	return cmd
+}
+
+// findWithRound is find for a run that must have snapshots of round.
+func findWithRound(id string, round int) (*journal.Run, error) {
+	r, err := find(id)
+	switch {
+	case err != nil:
+		return nil, err
+	case r.Options.Command != nil:
+		err = fmt.Errorf("run %s wrapped another loop runner, so it has no snapshots", r.ID)
+		return nil, ui.Usage(err, "run_loop list shows the other runs")
+	case round > r.Rounds():
+		err = fmt.Errorf("run %s has no round %d", r.ID, round)
+		return nil, ui.Usage(err, "it has "+text.Count(r.Rounds(), "round"))
+	}
+	return r, nil
+}
+
+func diffCommand() *cobra.Command {
+	var round int
+	run := func(ids []string, asJSON bool) error { return diff(cmp.Or(ids...), round, asJSON) }
+	return roundFlag(ui.JSONCommand("diff [ID]", "show what a run, or one round, changed", run), &round)
+}
+
+func diff(id string, round int, asJSON bool) error {
+	r, err := findWithRound(id, round)
 	if err != nil {
 		return err
 	}
 	if r.Unclosed() != nil && r.Status != journal.Running {
-		warn(fmt.Sprintf("run_loop was killed during the work of round %d; that step is left out until the run is resumed or undone", r.Rounds()))
+		warn(fmt.Sprintf("run_loop was killed during the work of round %d; "+
+			"that step is left out until the run is resumed or undone", r.Rounds()))
 	}
-	snapshots, spans := snapshot.Open(r.Root), r.Spans(round)
-	if *asJSON {
-		result := r.Result()
+	snapshots := snapshot.Open(r.Root)
+	spans := r.Spans(round)
+	if asJSON {
 		changes, err := snapshots.Changes(spans)
-		if result.Changes = append(result.Changes[:0], changes...); err != nil {
+		if err != nil {
 			return err
 		}
+		result := r.Result()
+		result.Changes = append(result.Changes[:0], changes...) // never null
 		return ui.JSON(result)
 	}
 	if !ui.IsTerminal(os.Stdout) { // exact, so that it can be applied
@@ -41,15 +81,22 @@ func diff(flags ui.Flags, args []string) error {
 	return copyEscaped(os.Stdout, reader)
 }
 
-func undo(flags ui.Flags, args []string) error {
-	r, round, err := chosenRound(flags, args)
+func undoCommand() *cobra.Command {
+	var round int
+	run := func(ids []string) error { return undo(cmp.Or(ids...), round) }
+	return roundFlag(ui.Command("undo [ID]", "take that back, unless a file has been edited since", run), &round)
+}
+
+func undo(id string, round int) error {
+	r, err := findWithRound(id, round)
 	if err != nil {
 		return err
 	}
 	files, err := loop.Undo(r.Root, r.ID, round)
 	if _, conflict := errors.AsType[*snapshot.ConflictError](err); conflict {
 		return ui.Failed(fmt.Errorf("nothing was undone, because of a conflict: %w", err),
-			"if a later round or run made them, undo that first; if you or the verify command did, run_loop diff shows what to take back by hand")
+			"if a later round or run made them, undo that first; "+
+				"if you or the verify command did, run_loop diff shows what to take back by hand")
 	}
 	for _, file := range files {
 		verb := "restored"

@@ -2,125 +2,127 @@ package main
 
 import (
 	"cmp"
-	"errors"
-	"flag"
 	"fmt"
-	"io"
 	"math"
-	"os"
 	"slices"
 	"strings"
-	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/agent"
 	"loopguard/internal/config"
+	"loopguard/internal/host"
 	"loopguard/internal/journal"
-	"loopguard/internal/store"
 )
 
-const (
-	maxTask  = 1 << 20
-	taskHint = `give --task "what to do", or --task-file FILE`
-	none     = "none"
-)
+// none outranks a default agent or verify command.
+const none = "none"
 
 // retired are flags of the shell script that run_loop replaces, with what to use instead.
-var retired = [][2]string{
+var retired = []struct{ name, instead string }{
 	{"plan-talk", "use --plan, or --planner AGENT"},
 	{"all-reviewer", "name each reviewer: --reviewer claude --reviewer codex"},
 	{"target-agent", "use --worker AGENT"},
 }
 
-// given is the command line of a run.
+// given is the command line of a run. What it leaves open is zero.
 type given struct {
 	journal.Options
 	taskFile, resumeID         string
 	plan, resume, detach, json bool
-	set                        []string // the names of the flags that were used
+	has                        func(flag string) bool
 }
 
-func (g *given) has(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(g.set, name) })
-}
-
-func parse(flags ui.Flags, args []string) (*given, error) {
-	g := &given{}
-	flags.StringVar(&g.Task, "task", "", "")
-	flags.StringVar(&g.taskFile, "task-file", "", "")
-	flags.StringVar(&g.Worker, "worker", "", "")
-	flags.StringVar(&g.Planner, "planner", "", "")
-	flags.StringVar(&g.Verify, "verify", "", "")
-	reviewers := flags.List("reviewer")
-	flags.IntVar(&g.MaxRounds, "max-rounds", 1, "")
-	flags.IntVar(&g.MaxRounds, "max-loop", 1, "")
-	flags.Length(&g.Timeout, "timeout")
-	flags.Length(&g.MaxTime, "max-time")
-	flags.Float64Var(&g.MaxCost, "max-cost", 1, "")
-	flags.BoolVar(&g.plan, "plan", false, "")
-	flags.BoolVar(&g.detach, "detach", false, "")
-	flags.BoolVar(&g.json, "json", false, "")
-	flags.BoolFunc("resume", "", func(id string) error {
-		g.resume, g.resumeID = true, strings.TrimPrefix(id, "true")
+// takeRunFlags makes root start or resume a run.
+func takeRunFlags(root *cobra.Command) {
+	flags := root.Flags()
+	g := &given{has: flags.Changed}
+	flags.StringVar(&g.Task, "task", "", "the task, as `TEXT`")
+	flags.StringVar(&g.taskFile, "task-file", "", "the task, in a `FILE`, or - for stdin")
+	flags.BoolFunc("resume", "go on with the run ID, or with the latest", func(id string) error {
+		g.resume = true
+		g.resumeID = strings.TrimPrefix(id, "true") // which is the value of a bare --resume
 		return nil
 	})
-	var old error
-	for _, r := range retired {
-		flags.BoolFunc(r[0], "", func(string) error {
-			old = ui.Usage(fmt.Errorf("there is no --%s", r[0]), r[1])
-			return nil
+	flags.StringVar(&g.Worker, "worker", "", "default: the `AGENT` that called run_loop, else the first on PATH")
+	flags.StringArrayVar(&g.Reviewers, "reviewer", nil,
+		"or none; may be repeated; default: the worker's `AGENT`, fresh and read-only")
+	flags.BoolVar(&g.plan, "plan", false, "write a plan first")
+	flags.StringVar(&g.Planner, "planner", "", "have this `AGENT` write it")
+	flags.StringVar(&g.Verify, "verify", "", "the `CMD` that must pass, or none; default: detected from the project")
+	flags.IntVar(&g.MaxRounds, "max-rounds", 0, "give up after `N` rounds; default: 5")
+	ui.LengthFlag(root, &g.Timeout, "timeout", "the longest `DURATION` of each step; default: 30m")
+	ui.LengthFlag(root, &g.MaxTime, "max-time", "the longest `DURATION` of the whole run; default: 8h")
+	flags.Float64Var(&g.MaxCost, "max-cost", 0, "the most `USD` to spend; counts the agents that report a cost")
+	flags.BoolVar(&g.detach, "detach", false, "go on in the background")
+	flags.BoolVar(&g.json, "json", false, "print the result as one object")
+	ui.Offer(root, host.AgentNames(), "worker", "reviewer", "planner")
+
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		if name == "max-loop" { // the shell script's name for it
+			return "max-rounds"
+		}
+		return pflag.NormalizedName(name)
+	})
+	for _, old := range retired {
+		flags.BoolFunc(old.name, "", func(string) error {
+			return ui.Usage(fmt.Errorf("there is no --%s", old.name), old.instead)
 		})
+		flags.Lookup(old.name).Hidden = true
 	}
-	operands, err := flags.Operands(args, -1)
-	if err = cmp.Or(old, err); err != nil {
-		return nil, err
+
+	root.RunE = func(_ *cobra.Command, operands []string) error {
+		if g.resume && len(operands) > 0 {
+			g.resumeID, operands = operands[0], operands[1:]
+		}
+		if err := g.check(operands); err != nil {
+			return err
+		}
+		return start(g)
 	}
-	flags.Visit(func(f *flag.Flag) { g.set = append(g.set, f.Name) })
-	if g.Reviewers = *reviewers; g.resume && len(operands) > 0 {
-		g.resumeID, operands = operands[0], operands[1:]
-	}
-	return g, g.check(flags, operands)
 }
 
-func (g *given) check(flags ui.Flags, operands []string) error {
+func (g *given) check(operands []string) error {
 	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
-	for _, rule := range []struct {
-		broken bool
-		what   string
-	}{
-		{len(operands) > 0, fmt.Sprintf("unexpected argument %q; quote a task or a command that has spaces", strings.Join(operands, " "))},
-		{g.has("task") && g.has("task-file"), "give --task or --task-file, not both"},
-		{g.resume && g.has("task", "task-file"), "a resumed run keeps its task; add to it with run_loop say"},
-		{g.MaxRounds < 1, "--max-rounds must be at least 1"},
-		{!(g.MaxCost > 0) || math.IsInf(g.MaxCost, 0), "--max-cost must be more than 0"},
-		{g.has("worker") && blank(g.Worker) || slices.ContainsFunc(g.Reviewers, blank), "an agent's name is empty"},
-		{g.has("verify") && blank(g.Verify), "--verify is empty; --verify none runs no verification"},
-		{slices.Contains(g.Reviewers, none) && len(g.Reviewers) > 1, "--reviewer none cannot go with other reviewers"},
-	} {
-		if rule.broken {
-			return flags.Mistake(rule.what)
-		}
+	switch {
+	case len(operands) > 0:
+		stray := strings.Join(operands, " ")
+		return ui.Mistake(fmt.Sprintf("unexpected argument %q; quote a task or a command that has spaces", stray))
+	case g.has("task") && g.has("task-file"):
+		return ui.Mistake("give --task or --task-file, not both")
+	case g.resume && (g.has("task") || g.has("task-file")):
+		return ui.Mistake("a resumed run keeps its task; add to it with run_loop say")
+	case g.has("max-rounds") && g.MaxRounds < 1:
+		return ui.Mistake("--max-rounds must be at least 1")
+	case g.has("max-cost") && (g.MaxCost <= 0 || math.IsNaN(g.MaxCost) || math.IsInf(g.MaxCost, 0)):
+		return ui.Mistake("--max-cost must be more than 0")
+	case g.has("worker") && blank(g.Worker), slices.ContainsFunc(g.Reviewers, blank):
+		return ui.Mistake("an agent's name is empty")
+	case g.has("verify") && blank(g.Verify):
+		return ui.Mistake("--verify is empty; --verify none runs no verification")
+	case slices.Contains(g.Reviewers, none) && len(g.Reviewers) > 1:
+		return ui.Mistake("--reviewer none cannot go with other reviewers")
 	}
 	return nil
 }
 
 // over lays the flags that were used over o.
 func (g *given) over(o journal.Options) journal.Options {
-	o.Worker, o.Planner = cmp.Or(g.Worker, o.Worker), cmp.Or(g.Planner, o.Planner)
-	o.Verify, o.Timeout, o.MaxTime = cmp.Or(g.Verify, o.Verify), cmp.Or(g.Timeout, o.Timeout), cmp.Or(g.MaxTime, o.MaxTime)
+	o.Worker = cmp.Or(g.Worker, o.Worker)
+	o.Planner = cmp.Or(g.Planner, o.Planner)
+	o.Verify = cmp.Or(g.Verify, o.Verify)
+	o.Timeout = cmp.Or(g.Timeout, o.Timeout)
+	o.MaxTime = cmp.Or(g.MaxTime, o.MaxTime)
+	o.MaxRounds = cmp.Or(g.MaxRounds, o.MaxRounds)
+	o.MaxCost = cmp.Or(g.MaxCost, o.MaxCost)
 	if g.Reviewers != nil {
 		o.Reviewers = g.Reviewers
-	}
-	if g.has("max-rounds", "max-loop") {
-		o.MaxRounds = g.MaxRounds
-	}
-	if g.has("max-cost") {
-		o.MaxCost = g.MaxCost
 	}
 	return o
 }
 
-// withoutNone turns "none", which outranks a default, into nothing.
 func withoutNone(o journal.Options) journal.Options {
 	if o.Verify == none {
 		o.Verify = ""
@@ -139,11 +141,13 @@ func (g *given) forNewRun(c *config.Config, dir, root string) (o journal.Options
 		Worker: d.Worker, Planner: d.Planner, Reviewers: d.Reviewers, Verify: d.Verify,
 		MaxRounds: d.MaxRounds, Timeout: d.Timeout, MaxTime: d.MaxTime, MaxCost: d.MaxCost,
 	})
-	if o.Task, err = g.readTask(); err != nil {
+	o.Task, err = g.readTask()
+	if err != nil {
 		return o, err
 	}
 	if o.Worker == "" {
-		if o.Worker, err = agent.Default(); err != nil {
+		o.Worker, err = agent.Default()
+		if err != nil {
 			return o, err
 		}
 	}
@@ -158,37 +162,4 @@ func (g *given) forNewRun(c *config.Config, dir, root string) (o journal.Options
 		o.Verify = detectVerify(dir, root)
 	}
 	return withoutNone(o), err
-}
-
-func (g *given) readTask() (string, error) {
-	task := g.Task
-	if g.has("task-file") {
-		data, err := readInput(g.taskFile)
-		if err != nil {
-			return "", ui.Usage(fmt.Errorf("cannot read the task: %w", err), "give --task-file a text file, or - for stdin")
-		}
-		task = store.Text(data)
-	}
-	switch task = strings.TrimSpace(task); {
-	case task == "":
-		return "", ui.Usage(errors.New("there is no task"), taskHint)
-	case strings.Contains(task, "\x00"):
-		return "", ui.Usage(errors.New("the task is not text: it holds a NUL byte"), "save it as plain text in UTF-8")
-	case len(task) > maxTask:
-		return "", ui.Usage(errors.New("the task is longer than 1 MiB"), "put bulky material in files, and name them in the task")
-	}
-	return store.FromWindows1252(task), nil
-}
-
-// readInput takes a pipe too, as from <(...), but never waits for one that has no writer.
-func readInput(name string) ([]byte, error) {
-	f := os.Stdin
-	if name != "-" {
-		var err error
-		if f, err = os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0); err != nil {
-			return nil, err
-		}
-		defer f.Close()
-	}
-	return io.ReadAll(io.LimitReader(f, 2*maxTask+4))
 }

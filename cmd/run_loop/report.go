@@ -13,18 +13,18 @@ import (
 
 const mostFilesShown = 20
 
-func field(label, text string) string { return fmt.Sprintf("  %-9s %s\n", label, text) }
+func field(label, value string) string { return fmt.Sprintf("  %-9s %s\n", label, value) }
 
 func short(line string) string { return text.Clip(text.Line(line), 100) }
 
 // heading says what a run is made of, since any of it may have been picked for the user.
 func heading(r *journal.Run) string {
 	o := r.Options
-	text := "run " + r.ID + "\n"
+	out := "run " + r.ID + "\n"
 	if o.Planner != "" {
-		text += field("planner", short(o.Planner))
+		out += field("planner", short(o.Planner))
 	}
-	return text + field("worker", short(o.Worker)) +
+	return out + field("worker", short(o.Worker)) +
 		field("reviewer", short(cmp.Or(strings.Join(o.Reviewers, ", "), none))) +
 		field("verify", short(cmp.Or(o.Verify, "none, so nothing tests the change")))
 }
@@ -49,13 +49,15 @@ func report(r *journal.Run) string {
 	if r.Options.Command != nil {
 		progress = short(strings.Join(r.Options.Command, " "))
 	}
-	out := fmt.Sprintf("%s: run %s, %s, %s\n", cmp.Or(colour, ui.Yellow).On(os.Stdout, string(r.Status)), r.ID, progress, text.Length(r.Elapsed()))
+	state := cmp.Or(colour, ui.Yellow).On(os.Stdout, string(r.Status))
+	out := fmt.Sprintf("%s: run %s, %s, %s\n", state, r.ID, progress, text.Length(r.Elapsed()))
 	if r.Options.Command == nil {
 		out += changes(r) + field("cost", cost(result))
 	}
 	label := "why"
 	for line := range strings.Lines(r.Reason) {
-		out, label = out+field(label, text.Line(strings.TrimSpace(line))), ""
+		out += field(label, text.Line(strings.TrimSpace(line)))
+		label = ""
 	}
 	if r.Hint != "" {
 		out += field("try", text.Line(r.Hint))
@@ -70,18 +72,18 @@ func changes(r *journal.Run) string {
 	if len(r.Changes) == 0 {
 		return field("changed", "nothing")
 	}
-	text := field("changed", text.Count(len(r.Changes), "file")+" (run_loop diff shows how)")
+	out := field("changed", text.Count(len(r.Changes), "file")+" (run_loop diff shows how)")
 	for _, c := range r.Changes[:min(len(r.Changes), mostFilesShown)] {
 		note := fmt.Sprintf("+%d -%d", c.Added, c.Removed)
 		if c.Kind != "changed" {
 			note = c.Kind
 		}
-		text += field("", short(c.Path)+"  "+note)
+		out += field("", short(c.Path)+"  "+note)
 	}
 	if more := len(r.Changes) - mostFilesShown; more > 0 {
-		text += field("", fmt.Sprintf("and %d more", more))
+		out += field("", fmt.Sprintf("and %d more", more))
 	}
-	return text
+	return out
 }
 
 func cost(r journal.Result) string {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"os/exec"
 	"slices"
 
@@ -19,11 +18,7 @@ import (
 )
 
 // start begins a run, or resumes one.
-func start(flags ui.Flags, args []string) error {
-	g, err := parse(flags, args)
-	if err != nil {
-		return err
-	}
+func start(g *given) error {
 	dir, root, err := here()
 	if err != nil {
 		return err
@@ -31,7 +26,8 @@ func start(flags ui.Flags, args []string) error {
 	req := loop.Request{Root: root}
 	var earlier *journal.Run
 	if g.resume {
-		if earlier, err = resumable(g.resumeID); err != nil {
+		earlier, err = resumable(g.resumeID)
+		if err != nil {
 			return err
 		}
 		if earlier.Status == journal.Done {
@@ -41,7 +37,8 @@ func start(flags ui.Flags, args []string) error {
 	}
 	c := ui.Config(program, req.Root)
 	if !g.resume {
-		if req.Options, err = g.forNewRun(&c, dir, root); err != nil {
+		req.Options, err = g.forNewRun(&c, dir, root)
+		if err != nil {
 			return err
 		}
 		req.Options.Dir, _ = workspace.Relative(root, dir)
@@ -58,9 +55,7 @@ func start(flags ui.Flags, args []string) error {
 	if ended.Run == nil {
 		return refused(earlier, g.json, withExitCode(err))
 	}
-	if err != nil {
-		ui.Report(program, err)
-	}
+	ui.Report(program, err)
 	return conclude(ended.Run, exitOf(ended), g.json)
 }
 
@@ -79,9 +74,11 @@ func resumable(id string) (*journal.Run, error) {
 	case err != nil:
 		return nil, err
 	case r.Status == journal.Running:
-		return nil, &ui.Error{Code: ui.ExitBusy, Err: fmt.Errorf("another loop is live in this workspace: run %s", r.ID), Hint: "run_loop wait follows it"}
+		err = fmt.Errorf("another loop is live in this workspace: run %s", r.ID)
+		return nil, &ui.Error{Code: ui.ExitBusy, Err: err, Hint: "run_loop wait follows it"}
 	case r.Options.Command != nil:
-		return nil, ui.Usage(fmt.Errorf("run %s wrapped another loop runner, so it has no steps to resume", r.ID), "start that command again")
+		err = fmt.Errorf("run %s wrapped another loop runner, so it has no steps to resume", r.ID)
+		return nil, ui.Usage(err, "start that command again")
 	}
 	return r, nil
 }
@@ -124,5 +121,3 @@ func checkSandbox(detached, needsNetwork bool) error {
 	}
 	return nil
 }
-
-func warn(line string) { fmt.Fprintln(os.Stderr, program+": "+text.Line(line)) }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -42,14 +43,16 @@ var projects = []struct {
 func detectVerify(dir, root string) string {
 	up := ""
 	for folder := range workspace.Upward(dir) {
-		if command := testCommand(folder); command != "" && up == "" {
+		command := testCommand(folder)
+		switch {
+		case command != "" && up == "":
 			return command
-		} else if command != "" {
-			return "cd " + strings.TrimSuffix(up, "/") + " && " + command
+		case command != "":
+			return "cd " + path.Clean(up) + " && " + command
+		case folder == root:
+			return ""
 		}
-		if up += "../"; folder == root {
-			break
-		}
+		up += "../"
 	}
 	return ""
 }
@@ -57,7 +60,8 @@ func detectVerify(dir, root string) string {
 func testCommand(dir string) string {
 	for _, p := range projects {
 		data, err := store.ReadFile(filepath.Join(dir, p.file), 4<<20)
-		if err == nil && (p.holds == nil || p.holds(store.Text(data))) && workspace.Exists(filepath.Join(dir, p.beside)) {
+		fits := err == nil && (p.holds == nil || p.holds(store.Text(data)))
+		if fits && workspace.Exists(filepath.Join(dir, p.beside)) {
 			return p.command
 		}
 	}
@@ -66,9 +70,10 @@ func testCommand(dir string) string {
 
 func hasTestTarget(text string) bool {
 	for line := range strings.Lines(text) {
-		targets, rest, isRule := strings.Cut(line, ":")
-		if isRule && strings.IndexAny(line, "\t #") != 0 && !strings.Contains(targets, "=") && !strings.HasPrefix(rest, "=") &&
-			slices.Contains(strings.Fields(targets), "test") {
+		targets, rest, hasColon := strings.Cut(line, ":")
+		isAssignment := strings.Contains(targets, "=") || strings.HasPrefix(rest, "=")
+		isRule := hasColon && !isAssignment && strings.IndexAny(line, "\t #") != 0
+		if isRule && slices.Contains(strings.Fields(targets), "test") {
 			return true
 		}
 	}

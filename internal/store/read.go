@@ -8,7 +8,6 @@ import (
 	"os"
 	"strings"
 	"syscall"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -67,19 +66,4 @@ func Text(data []byte) string {
 	text := strings.TrimLeft(string(decoded), BOM)
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	return strings.ReplaceAll(text, "\r", "\n")
-}
-
-// FromWindows1252 reads text that is not UTF-8 in the Western encoding that older editors save in.
-func FromWindows1252(text string) string {
-	if utf8.ValidString(text) {
-		return text
-	}
-	high := []rune("€?‚ƒ„…†‡ˆ‰Š‹Œ?Ž??‘’“”•–—˜™š›œ?žŸ") // 0x80 to 0x9f
-	runes := make([]rune, len(text))
-	for i := range runes {
-		if runes[i] = rune(text[i]); text[i] >= 0x80 && text[i] < 0xa0 {
-			runes[i] = high[text[i]-0x80]
-		}
-	}
-	return string(runes)
 }

@@ -17,10 +17,12 @@ const highWater = `awk '/VmHWM/ {print $2}' /proc/$(sed -n s/^pid=//p .mam/loop-
 
 func TestMemoryUnderAFlood(t *testing.T) {
 	w := kit.New(t)
-	w.Program("claude", `wc -c >>~/prompts; yes '{"type":"noise","text":"a line of it"}' | head -c 500000000; head -c 500000000 /dev/zero; seq 200000 >>work`)
+	w.Program("claude", `wc -c >>~/prompts; yes '{"type":"noise","text":"a line of it"}' | head -c 500000000
+		head -c 500000000 /dev/zero; seq 200000 >>work`)
 	w.Run("run_loop", "--task", "t", "--worker", "claude", "--max-rounds", "2",
 		"--verify", "yes failure | head -c 100000000; "+highWater+" >~/peak; [ $LOOPGUARD_ROUND = 2 ]",
-		"--reviewer", "wc -c >>~/prompts; yes | head -c 1000000000; echo VERDICT: APPROVE; "+highWater+" >~/peak").Want(0)
+		"--reviewer", "wc -c >>~/prompts; yes | head -c 1000000000; echo VERDICT: APPROVE; "+
+			highWater+" >~/peak").Want(0)
 	kB, err := strconv.ParseFloat(strings.TrimSpace(w.Read("~/peak")), 64)
 	kit.Check(t, err)
 	fmt.Printf("%-52s %8.1f MB%s\n", "run_loop's peak while each agent prints 1 GB", kB/1000, against(kB/1000, 50))
@@ -46,7 +48,8 @@ func TestRoundOverhead(t *testing.T) {
 		time.Sleep(time.Second) // git rereads files that are as new as its index
 		rounds := func(n int) func() {
 			return func() {
-				w.Run("run_loop", "--task", "t", "--worker", "echo x >>README.md", "--verify", "false", "--max-rounds", strconv.Itoa(n)).Want(1)
+				w.Run("run_loop", "--task", "t", "--worker", "echo x >>README.md", "--verify", "false",
+					"--max-rounds", strconv.Itoa(n)).Want(1)
 			}
 		}
 		first := timed(rounds(1))
@@ -60,7 +63,8 @@ func TestRoundOverhead(t *testing.T) {
 		if files == 50000 {
 			target = 3
 		}
-		fmt.Printf("%-52s %8.2f ms %6.2fx%s\n", fmt.Sprintf("a round in %d files, over git status", files), median(round).Seconds()*1000, ratio, against(ratio, target))
+		name := fmt.Sprintf("a round in %d files, over git status", files)
+		fmt.Printf("%-52s %8.2f ms %6.2fx%s\n", name, median(round).Seconds()*1000, ratio, against(ratio, target))
 		fmt.Printf("%-52s %8.2f ms\n", "  the first run there", first.Seconds()*1000)
 	}
 }

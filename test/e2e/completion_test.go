@@ -8,8 +8,10 @@ import (
 
 // shellsComplete is, for each shell, a script that prints the completions of the words in its arguments.
 var shellsComplete = map[string]string{
-	"bash": `eval "$("$1" completion bash)"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); "_$1"; echo "${COMPREPLY[@]}"`,
-	"zsh":  `compdef() {}; compadd() { print -l -- "$@" }; eval "$("$1" completion zsh)"; words=("$@"); CURRENT=$#; "_$1"`,
+	"bash": `eval "$("$1" completion bash)"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+		[[ $(complete -p "$1") =~ -F\ ([^ ]+) ]] && "${BASH_REMATCH[1]}"; echo "${COMPREPLY[@]}"`,
+	"zsh": `compdef() {}; _describe() { print -l -- $completions }; eval "$("$1" completion zsh)"
+		words=("$@"); CURRENT=$#; "_$1"`,
 	"fish": `$argv[2] completion fish | source; complete -C (string join ' ' -- $argv[2..])`,
 }
 
@@ -27,6 +29,9 @@ func TestCompletions(t *testing.T) {
 			complete("loopguard", "restarts", "cl").Want(0, "clear")
 			complete("run_loop", "--task", "t", "--max-c").Want(0, "--max-cost")
 			complete("run_loop", "--worker", "ge").Want(0, "gemini")
+			complete("run_loop", "--max-").Want(0, "--max-rounds", "!--max-loop")
+			complete("run_loop", "diff", "--r").Want(0, "--round", "!--reviewer")
+			complete("loopguard", "hook", "--host", "cl").Want(0, "claude")
 		})
 	}
 }

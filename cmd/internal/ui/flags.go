@@ -2,80 +2,80 @@ package ui
 
 import (
 	"errors"
-	"flag"
 	"fmt"
-	"io"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
-// Flags is a flag set that never prints or exits by itself, and that takes
-// flags after operands as well as before them.
-type Flags struct {
-	*flag.FlagSet
-	usage string
+// respell writes a command's arguments as cobra needs them. Here any flag may have one dash or two, but cobra reads
+// -json as four flags. The operands go last, after "--", so that none is taken for the name of a command.
+func respell(cmd *cobra.Command, args []string) []string {
+	cmd.InitDefaultHelpFlag()
+	var flags, operands []string
+	for len(args) > 0 && args[0] != "--" {
+		arg := args[0]
+		args = args[1:]
+		if arg == "-" || !strings.HasPrefix(arg, "-") {
+			operands = append(operands, arg)
+			continue
+		}
+		name, value, hasValue := strings.Cut(strings.TrimPrefix(arg[1:], "-"), "=")
+		flag := cmd.Flags().Lookup(name)
+		if len(name) == 1 {
+			flag = cmd.Flags().ShorthandLookup(name)
+		}
+		switch {
+		case flag == nil:
+			return append(flags, "--"+name+"=") // for cobra to report
+		case flag.Name == "help":
+			return append(flags, "--help")
+		case hasValue:
+			flags = append(flags, "--"+flag.Name+"="+value)
+		case flag.NoOptDefVal != "":
+			flags = append(flags, "--"+flag.Name)
+		case len(args) == 0:
+			return append(flags, "--"+flag.Name) // for cobra to report that its value is missing
+		default:
+			flags = append(flags, "--"+flag.Name+"="+args[0])
+			args = args[1:]
+		}
+	}
+	if len(args) > 0 {
+		args = args[1:]
+	}
+	return slices.Concat(flags, []string{"--"}, operands, args)
 }
 
-// NewFlags makes a flag set. Its usage text is the answer to --help; the first
-// paragraph of it is the hint for a mistake.
-func NewFlags(usage string) Flags {
-	set := flag.NewFlagSet("", flag.ContinueOnError)
-	set.SetOutput(io.Discard)
-	return Flags{set, usage}
+// flagMistake words pflag's errors as the manual does.
+func flagMistake(_ *cobra.Command, err error) error {
+	if decided, ok := errors.AsType[*Error](err); ok {
+		return decided
+	}
+	invalid, ok := errors.AsType[*pflag.InvalidValueError](err)
+	if !ok {
+		return Mistake(strings.Replace(err.Error(), "unknown flag:", "unknown flag", 1))
+	}
+	why := invalid.Unwrap().Error()
+	switch invalid.GetFlag().Value.Type() {
+	case "bool":
+		why = "it needs true or false"
+	case "int", "float64":
+		why = "it needs a number"
+	}
+	return Mistake(fmt.Sprintf("invalid value %q for flag --%s: %s", invalid.GetValue(), invalid.GetFlag().Name, why))
 }
 
-// List defines a flag that may be repeated.
-func (f Flags) List(name string) *[]string {
-	var values []string
-	f.Func(name, "", func(value string) error { values = append(values, value); return nil })
-	return &values
-}
-
-// Length defines a flag that takes a duration above zero.
-func (f Flags) Length(d *time.Duration, name string) {
-	f.Func(name, "", func(text string) (err error) {
-		if *d, err = time.ParseDuration(text); err != nil || *d <= 0 {
+// LengthFlag defines a flag that takes a duration above zero.
+func LengthFlag(cmd *cobra.Command, length *time.Duration, name, usage string) {
+	cmd.Flags().Func(name, usage, func(value string) (err error) {
+		*length, err = time.ParseDuration(value)
+		if err != nil || *length <= 0 {
 			return errors.New("it needs a duration such as 90s, 15m or 2h")
 		}
 		return nil
 	})
-}
-
-// Operands parses args and returns those that are not flags: at most limit, unless limit is negative.
-func (f Flags) Operands(args []string, limit int) ([]string, error) {
-	var operands []string
-	for len(args) > 0 {
-		if err := f.Parse(args); errors.Is(err, flag.ErrHelp) {
-			fmt.Println(f.usage)
-			return nil, &Error{}
-		} else if err != nil {
-			return nil, f.Mistake(twoDashes(err.Error()))
-		}
-		rest := f.Args()
-		if used := len(args) - len(rest); len(rest) == 0 || used > 0 && args[used-1] == "--" {
-			operands = append(operands, rest...)
-			break
-		}
-		operands, args = append(operands, rest[0]), rest[1:]
-	}
-	if limit >= 0 && len(operands) > limit {
-		return nil, f.Mistake(fmt.Sprintf("unexpected argument %q", operands[limit]))
-	}
-	return operands, nil
-}
-
-// Mistake is a usage error that shows how the command is called.
-func (f Flags) Mistake(what string) error {
-	synopsis, _, _ := strings.Cut(f.usage, "\n\n")
-	return Usage(errors.New(what), synopsis)
-}
-
-// twoDashes rewrites the flag package's messages to name flags as the manual does.
-func twoDashes(message string) string {
-	return strings.NewReplacer(
-		"flag provided but not defined: -", "unknown flag --",
-		"argument: -", "argument: --",
-		"parse error", "it needs a number",
-		"for flag -", "for flag --",
-	).Replace(message)
 }

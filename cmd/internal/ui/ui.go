@@ -71,6 +71,9 @@ func Report(program string, err error) int {
 	return known.Code
 }
 
+// Warn says on stderr what the user should know, though the command goes on.
+func Warn(program, line string) { fmt.Fprintln(os.Stderr, program+": "+text.Line(line)) }
+
 // JSON prints value on stdout as one line.
 func JSON[T any](value T) error { return text.WriteJSON(os.Stdout, value) }
 
@@ -78,7 +81,7 @@ func JSON[T any](value T) error { return text.WriteJSON(os.Stdout, value) }
 func Config(program, root string) config.Config {
 	c, problems := config.Load(root, host.IsAgent)
 	for _, problem := range problems {
-		fmt.Fprintln(os.Stderr, program+": "+text.Line(problem.String()))
+		Warn(program, problem.String())
 	}
 	return c
 }

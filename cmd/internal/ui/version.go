@@ -10,18 +10,13 @@ import (
 // commit is set by the Makefile, through the linker.
 var commit string
 
-// Version is the version command of both programs.
-func Version(flags Flags, args []string) error {
-	asJSON := flags.Bool("json", false, "")
-	if _, err := flags.Operands(args, 0); err != nil {
-		return err
-	}
+func version(_ []string, asJSON bool) error {
 	v := struct {
 		Commit   string `json:"commit"`
 		Go       string `json:"go"`
 		Platform string `json:"platform"`
 	}{cmp.Or(commit, revision(), "unknown"), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
-	if *asJSON {
+	if asJSON {
 		return JSON(v)
 	}
 	fmt.Printf("loopguard %s (%s, %s)\n", v.Commit, v.Go, v.Platform)

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"loopguard/cmd/internal/ui"
+	"loopguard/internal/journal"
+	"loopguard/internal/marker"
+	"loopguard/internal/workspace"
+)
+
+// runsRoot is the workspace whose runs are meant: that of a live loop above, as
+// from a submodule, or outside git the nearest folder that has had a run.
+func runsRoot() (string, error) {
+	_, root, err := here()
+	if m, live := marker.Over(root); err == nil && live {
+		return m.Root, nil
+	}
+	for dir := range workspace.Upward(root) {
+		if marker.ReadLatest(dir).ID != "" || workspace.Exists(filepath.Join(dir, ".git")) {
+			return dir, err
+		}
+	}
+	return root, err
+}
+
+// find loads the run with that id or, without one, the latest.
+func find(id string) (*journal.Run, error) {
+	root, err := runsRoot()
+	if err != nil {
+		return nil, err
+	}
+	if id == "" {
+		id = latestID(root)
+	}
+	if id == "" {
+		err = fmt.Errorf("%w: none has been started in %s", journal.ErrNoRun, root)
+		return nil, ui.Usage(err, `start one with run_loop --task "..."`)
+	}
+	return load(root, id)
+}
+
+func latestID(root string) string {
+	ids := journal.IDs(root)
+	m, _ := marker.Read(root)
+	// The marker is written first, so it can name a run that is not yet on record as the latest.
+	for _, id := range []string{m.Run, marker.ReadLatest(root).ID} {
+		if slices.Contains(ids, id) {
+			return id
+		}
+	}
+	return cmp.Or(ids[max(0, len(ids)-1):]...)
+}
+
+// load gives a live loop a moment to write its record, or to put it back.
+func load(root, id string) (*journal.Run, error) {
+	r, err := journal.Load(root, id)
+	for tries := 0; errors.Is(err, journal.ErrNoRun) && tries < 20 && isLive(root); tries++ {
+		time.Sleep(pollEvery)
+		r, err = journal.Load(root, id)
+	}
+	switch {
+	case errors.Is(err, journal.ErrNoRun):
+		return nil, ui.Usage(err, "run_loop list shows the ids")
+	case err != nil:
+		return nil, ui.Usage(err, "start a new run with run_loop --task; the workspace's files are not affected")
+	}
+	return r, nil
+}
+
+func isLive(root string) bool {
+	m, ok := marker.Read(root)
+	return ok && m.Live()
+}
+
+// findLive is find for the commands that also serve a loop which another runner holds, and which has no record.
+func findLive(id string) (*journal.Run, error) {
+	root, err := runsRoot()
+	if err != nil {
+		return nil, err
+	}
+	m, ok := marker.Read(root)
+	if id != "" || !ok || !m.Live() {
+		return find(id)
+	}
+	if m.Run != "" {
+		return load(root, m.Run)
+	}
+	return &journal.Run{
+		Root: root, Status: journal.Running, Started: m.Started, Updated: cmp.Or(m.Started, time.Now()),
+		Options: journal.Options{Command: []string{"another loop runner"}},
+	}, nil
+}

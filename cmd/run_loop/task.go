@@ -1,0 +1,58 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"syscall"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"loopguard/cmd/internal/ui"
+	"loopguard/internal/store"
+)
+
+const maxTask = 1 << 20
+
+func (g *given) readTask() (string, error) {
+	task := g.Task
+	if g.has("task-file") {
+		data, err := readInput(g.taskFile)
+		if err != nil {
+			err = fmt.Errorf("cannot read the task: %w", err)
+			return "", ui.Usage(err, "give --task-file a text file, or - for stdin")
+		}
+		task = store.Text(data)
+	}
+	task = strings.TrimSpace(task)
+	switch {
+	case task == "":
+		return "", ui.Usage(errors.New("there is no task"), `give --task "what to do", or --task-file FILE`)
+	case strings.Contains(task, "\x00"):
+		return "", ui.Usage(errors.New("the task is not text: it holds a NUL byte"), "save it as plain text in UTF-8")
+	case len(task) > maxTask:
+		err := errors.New("the task is longer than 1 MiB")
+		return "", ui.Usage(err, "put bulky material in files, and name them in the task")
+	case !utf8.ValidString(task):
+		warn("the task is not UTF-8, so it is read as Windows-1252, which garbles other encodings; save it as UTF-8")
+		return charmap.Windows1252.NewDecoder().String(task)
+	}
+	return task, nil
+}
+
+// readInput takes a pipe too, as from <(...), but never waits for one that has no writer.
+func readInput(name string) ([]byte, error) {
+	const limit = 2*maxTask + 4 // the longest task in UTF-16, and a little more to show that it is too long
+	if name == "-" {
+		return io.ReadAll(io.LimitReader(os.Stdin, limit))
+	}
+	f, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, limit))
+}
