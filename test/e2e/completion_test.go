@@ -32,6 +32,15 @@ func TestCompletions(t *testing.T) {
 			complete("run_loop", "--max-").Want(0, "--max-rounds", "!--max-loop")
 			complete("run_loop", "diff", "--r").Want(0, "--round", "!--reviewer")
 			complete("loopguard", "hook", "--host", "cl").Want(0, "claude")
+			complete("run_loop", "--resume", "ID", "--max-c").Want(0, "--max-cost")
+
+			complete("run_loop", "--verify", "'a (touch ran) $(touch ran); touch ran'", "--max-c").Want(0, "--max-cost")
+			if shell != "zsh" { // which takes redirections out before it asks
+				complete("loopguard", "log", ">", "ran", "--js")
+			}
+			if w.Exists("ran") {
+				t.Error("completing a line ran a part of it")
+			}
 		})
 	}
 }

@@ -83,6 +83,7 @@ func TestSpellingsOfLoopguard(t *testing.T) {
 		spelled("loopguard help install", 0, "usage: loopguard install", "--dry-run"),
 		spelled("loopguard help hook", 0, "--host"),
 		spelled("loopguard help frobnicate", 2, "unknown command"),
+		spelled("loopguard help me -please", 0, "usage: loopguard COMMAND"),
 		spelled("loopguard deny --h", 0, "usage: loopguard deny"),
 		spelled("loopguard deny -help --anything", 0, "usage: loopguard deny"),
 		spelled("loopguard --version", 0, "loopguard ", "(go"),

@@ -43,7 +43,7 @@ func (m Mistake) Error() string { return string(m) }
 func SpellOut(args []string) []string {
 	switch {
 	case len(args) == 0:
-	case args[0] == "-h" || args[0] == "--help" || args[0] == "-help":
+	case args[0] == "-h" || args[0] == "--help" || args[0] == "-help", args[0] == "help" && len(args) > 2:
 		return []string{"help"}
 	case args[0] == "--version":
 		return append([]string{"version"}, args[1:]...)
@@ -56,7 +56,8 @@ func SpellOut(args []string) []string {
 // Execute runs the command that args name. unknownHint is for a word that names none.
 func Execute(root *cobra.Command, args []string, unknownHint string) error {
 	cobra.EnableCommandSorting = false
-	cobra.MousetrapHelpText = "" // a host may well have been started from Explorer
+	cobra.MousetrapHelpText = ""    // a host may well have been started from Explorer
+	root.Args = cobra.ArbitraryArgs // or nothing is completed after an operand
 	root.SilenceErrors = true
 	root.SilenceUsage = true
 	root.SetHelpFunc(printHelp)

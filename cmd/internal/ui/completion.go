@@ -2,30 +2,40 @@ package ui
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 )
 
-// plainBash replaces the one function of cobra's script that needs the bash-completion package.
-const plainBash = `__%s_init_completion() {
+// cobra's scripts pass the line so far through eval, so what is added here keeps a Tab from running any of it.
+const (
+	// plainBash replaces the one function that needs the bash-completion package. It leaves redirections alone.
+	plainBash = `__%s_init_completion() {
     words=("${COMP_WORDS[@]}") cword=$COMP_CWORD cur=${COMP_WORDS[COMP_CWORD]} prev=${COMP_WORDS[COMP_CWORD-1]}
+    [[ " ${words[*]}" != *" "[\<\>\&]* ]]
 }
 `
+	// fishWords has lost its quotes, and a task or a verify command is often shell text.
+	fishWords  = "set -l args (commandline -opc)"
+	fishQuoted = fishWords + "; set args $args[1] (string escape -- $args[2..-1])"
+)
 
 func completionCommand(root *cobra.Command) *cobra.Command {
-	return Command("completion bash|zsh|fish", "print a shell's completion script", func(shell []string) error {
+	return Command("completion bash|zsh|fish", "print a shell's completion script", func(shell []string) (err error) {
+		var script strings.Builder
 		switch strings.Join(shell, "") {
 		case "bash":
-			defer fmt.Printf(plainBash, root.Name())
-			return root.GenBashCompletionV2(os.Stdout, true)
+			err = root.GenBashCompletionV2(&script, true)
+			fmt.Fprintf(&script, plainBash, root.Name())
 		case "zsh":
-			return root.GenZshCompletion(os.Stdout)
+			err = root.GenZshCompletion(&script)
 		case "fish":
-			return root.GenFishCompletion(os.Stdout, true)
+			err = root.GenFishCompletion(&script, true)
+		default:
+			return Mistake("name a shell")
 		}
-		return Mistake("name a shell")
+		fmt.Print(strings.Replace(script.String(), fishWords, fishQuoted, 1))
+		return err
 	})
 }
 
