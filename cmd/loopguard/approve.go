@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/approval"
 	"loopguard/internal/call"
 	"loopguard/internal/config"
+	"loopguard/internal/hook/approval"
 	"loopguard/internal/sys/text"
 )
 

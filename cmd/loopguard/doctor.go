@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/setup"
+	"loopguard/internal/install"
 	"loopguard/internal/sys/text"
 )
 
@@ -15,20 +15,20 @@ func doctor(_ []string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	findings := setup.Doctor(root)
+	findings := install.Doctor(root)
 	if asJSON {
 		err = ui.JSON(findings)
 	} else {
 		printFindings(findings)
 	}
-	if err == nil && slices.ContainsFunc(findings, func(f setup.Finding) bool { return f.Level == setup.Broken }) {
+	if err == nil && slices.ContainsFunc(findings, func(f install.Finding) bool { return f.Level == install.Broken }) {
 		return ui.Exit(ui.ExitFailed)
 	}
 	return err
 }
 
-func printFindings(findings []setup.Finding) {
-	colours := map[setup.Level]ui.Colour{setup.OK: ui.Green, setup.Note: ui.Yellow, setup.Broken: ui.Red}
+func printFindings(findings []install.Finding) {
+	colours := map[install.Level]ui.Colour{install.OK: ui.Green, install.Note: ui.Yellow, install.Broken: ui.Red}
 	for _, f := range findings {
 		level := colours[f.Level].On(os.Stdout, fmt.Sprintf("%-6s", f.Level))
 		fmt.Printf("%s %s: %s\n", level, f.Subject, text.Line(f.Message))

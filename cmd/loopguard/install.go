@@ -12,16 +12,16 @@ import (
 
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/host"
-	"loopguard/internal/setup"
-	"loopguard/internal/store"
+	"loopguard/internal/install"
+	"loopguard/internal/sys/store"
 	"loopguard/internal/sys/text"
 )
 
 func hostsHint() string { return "name one with --host: " + strings.Join(host.Names(), " ") }
 
 // setupCommand makes install or uninstall, which take the same flags.
-func setupCommand(name, summary string, run func(setup.Request) error) *cobra.Command {
-	var r setup.Request
+func setupCommand(name, summary string, run func(install.Request) error) *cobra.Command {
+	var r install.Request
 	var hosts []string
 	cmd := ui.Command(name, summary, func([]string) error {
 		if err := completeRequest(&r, hosts); err != nil {
@@ -37,7 +37,7 @@ func setupCommand(name, summary string, run func(setup.Request) error) *cobra.Co
 	return cmd
 }
 
-func completeRequest(r *setup.Request, hosts []string) (err error) {
+func completeRequest(r *install.Request, hosts []string) (err error) {
 	for name := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(hosts, " "), ",", " ")) {
 		h := host.Named(strings.ToLower(name))
 		if h == nil {
@@ -55,9 +55,9 @@ func completeRequest(r *setup.Request, hosts []string) (err error) {
 	return err
 }
 
-func install(r setup.Request) error {
+func runInstall(r install.Request) error {
 	if r.Hosts == nil {
-		r.Hosts = setup.Found(r.Root)
+		r.Hosts = install.Found(r.Root)
 	}
 	if len(r.Hosts) == 0 {
 		err := errors.New("found no agent host on PATH, in this project or in your home folder")
@@ -70,7 +70,7 @@ func install(r setup.Request) error {
 		}
 		r.Binary = binary
 	}
-	outcomes := setup.Install(r)
+	outcomes := install.Install(r)
 	for _, o := range outcomes {
 		printChanges(r, o, "already installed")
 		step := o.Host.Setup.Step
@@ -102,12 +102,12 @@ func ownPath() (string, error) {
 	return self, nil
 }
 
-func uninstall(r setup.Request) error {
+func runUninstall(r install.Request) error {
 	if r.Hosts == nil {
 		r.Hosts = host.All
 	}
-	untouched := func(o setup.Outcome) bool { return o.Changes == nil && o.Err == nil }
-	outcomes := slices.DeleteFunc(setup.Uninstall(r), untouched)
+	untouched := func(o install.Outcome) bool { return o.Changes == nil && o.Err == nil }
+	outcomes := slices.DeleteFunc(install.Uninstall(r), untouched)
 	for _, o := range outcomes {
 		printChanges(r, o, "")
 	}
@@ -117,10 +117,10 @@ func uninstall(r setup.Request) error {
 	return exitFor(outcomes)
 }
 
-func printChanges(r setup.Request, o setup.Outcome, unchanged string) {
+func printChanges(r install.Request, o install.Outcome, unchanged string) {
 	fmt.Println(o.Host.Title)
 	for _, c := range o.Changes {
-		name := setup.Short(r.Root, c.Path)
+		name := install.Short(r.Root, c.Path)
 		if r.DryRun {
 			diff := strings.ReplaceAll(c.Diff(name), "\r\n", "\n")
 			fmt.Printf("  would %s %s\n%s", c.Verb(), text.Line(name), text.Escape(diff))
@@ -135,9 +135,9 @@ func printChanges(r setup.Request, o setup.Outcome, unchanged string) {
 	}
 }
 
-func failed(o setup.Outcome) bool { return o.Err != nil }
+func failed(o install.Outcome) bool { return o.Err != nil }
 
-func exitFor(outcomes []setup.Outcome) error {
+func exitFor(outcomes []install.Outcome) error {
 	if slices.ContainsFunc(outcomes, failed) {
 		return ui.Exit(ui.ExitFailed)
 	}

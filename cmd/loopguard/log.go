@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/audit"
+	"loopguard/internal/event/audit"
 	"loopguard/internal/sys/text"
 )
 

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopguard/cmd/internal/ui"
-	_ "loopguard/internal/bigstack" // for a quicker start
-	"loopguard/internal/child"
-	"loopguard/internal/observe"
+	"loopguard/internal/event/observe"
+	_ "loopguard/internal/sys/bigstack" // for a quicker start
+	"loopguard/internal/sys/child"
 	"loopguard/internal/workspace"
 )
 
@@ -26,8 +26,8 @@ dangerous commands until a person approves them.`
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{Use: program + " COMMAND", Long: about}
 	root.AddCommand(
-		setupCommand("install", "add the hook and the skill to each host found, in this project or for --user", install),
-		setupCommand("uninstall", "take them out again", uninstall),
+		setupCommand("install", "add the hook and the skill to each host found, in this project or for --user", runInstall),
+		setupCommand("uninstall", "take them out again", runUninstall),
 		ui.JSONCommand("doctor", "find out whether the hook is really on, with a fix for each fault", doctor),
 		ui.JSONCommand("validate [FILE]...", "check hook and config files, for CI", validate),
 		explainCommand(),

@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/marker"
-	"loopguard/internal/pause"
 	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace/marker"
+	"loopguard/internal/workspace/pause"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/marker"
-	"loopguard/internal/restarts"
+	"loopguard/internal/loop/restarts"
 	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace/marker"
 )
 
 func restartsCommand() *cobra.Command {

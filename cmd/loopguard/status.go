@@ -7,14 +7,14 @@ import (
 	"time"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/approval"
 	"loopguard/internal/config"
+	"loopguard/internal/hook/approval"
 	"loopguard/internal/hook/session"
 	"loopguard/internal/host"
-	"loopguard/internal/marker"
-	"loopguard/internal/pause"
-	"loopguard/internal/restarts"
+	"loopguard/internal/loop/restarts"
 	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace/marker"
+	"loopguard/internal/workspace/pause"
 )
 
 type statusReport struct {

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/setup"
+	"loopguard/internal/install"
 	"loopguard/internal/sys/text"
 )
 
@@ -17,17 +17,17 @@ func validate(files []string, asJSON bool) error {
 		return err
 	}
 	if len(files) == 0 {
-		files = setup.ProjectFiles(root)
+		files = install.ProjectFiles(root)
 	}
 	if len(files) == 0 {
 		err := errors.New("no file in this project runs or configures loopguard")
 		return ui.Failed(err, "run loopguard install, or name a file")
 	}
-	var results []setup.Validation
+	var results []install.Validation
 	exit := 0
 	for _, file := range files {
 		path, _ := filepath.Abs(file) // here has found the working folder
-		result := setup.Validate(root, path)
+		result := install.Validate(root, path)
 		results = append(results, result)
 		if len(result.Problems) > 0 {
 			exit = ui.ExitFailed

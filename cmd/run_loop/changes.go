@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/journal"
 	"loopguard/internal/loop"
-	"loopguard/internal/snapshot"
+	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/snapshot"
 )
 
 // roundFlag defines --round. Without it, round stays 0, which is the whole run.

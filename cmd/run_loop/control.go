@@ -14,9 +14,9 @@ import (
 
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/call"
-	"loopguard/internal/child"
-	"loopguard/internal/journal"
-	"loopguard/internal/marker"
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/child"
+	"loopguard/internal/workspace/marker"
 )
 
 const (

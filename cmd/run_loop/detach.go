@@ -9,11 +9,11 @@ import (
 	"os/exec"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/child"
 	"loopguard/internal/config"
 	"loopguard/internal/host"
-	"loopguard/internal/journal"
 	"loopguard/internal/loop"
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/text"
 )
 

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/journal"
+	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 )
 

@@ -4,13 +4,13 @@ import (
 	"errors"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/agent"
-	"loopguard/internal/journal"
+	"loopguard/internal/host/agent"
 	"loopguard/internal/loop"
-	"loopguard/internal/marker"
-	"loopguard/internal/restarts"
-	"loopguard/internal/store"
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/loop/restarts"
 	"loopguard/internal/sys/hint"
+	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace/marker"
 )
 
 // exitOf is the exit code for a session that has ended.

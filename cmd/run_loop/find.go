@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/journal"
-	"loopguard/internal/marker"
+	"loopguard/internal/loop/journal"
 	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/marker"
 )
 
 // runsRoot is the workspace whose runs are meant: that of a live loop above, as

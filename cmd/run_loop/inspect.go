@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/journal"
-	"loopguard/internal/store"
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/store"
 	"loopguard/internal/sys/text"
 )
 

@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/child"
+	"loopguard/internal/event/observe"
 	"loopguard/internal/host"
 	"loopguard/internal/loop"
-	"loopguard/internal/observe"
+	"loopguard/internal/sys/child"
 	"loopguard/internal/workspace"
 )
 

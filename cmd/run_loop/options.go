@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/agent"
 	"loopguard/internal/config"
 	"loopguard/internal/host"
-	"loopguard/internal/journal"
+	"loopguard/internal/host/agent"
+	"loopguard/internal/loop/journal"
 )
 
 // none outranks a default agent or verify command.

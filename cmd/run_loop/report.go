@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/journal"
+	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 )
 

@@ -8,11 +8,11 @@ import (
 	"slices"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/agent"
 	"loopguard/internal/config"
 	"loopguard/internal/host"
-	"loopguard/internal/journal"
+	"loopguard/internal/host/agent"
 	"loopguard/internal/loop"
+	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace"
 )

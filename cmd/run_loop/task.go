@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/store"
+	"loopguard/internal/sys/store"
 )
 
 const maxTask = 1 << 20

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"loopguard/internal/store"
+	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 )
 

@@ -5,10 +5,10 @@ import (
 	"os"
 	"time"
 
+	"loopguard/internal/analyze/patch"
 	"loopguard/internal/analyze/program"
+	"loopguard/internal/analyze/shell"
 	"loopguard/internal/call"
-	"loopguard/internal/patch"
-	"loopguard/internal/shell"
 	"loopguard/internal/workspace"
 )
 

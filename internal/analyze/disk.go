@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"loopguard/internal/analyze/program"
-	"loopguard/internal/store"
+	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 )
 

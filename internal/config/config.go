@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"loopguard/internal/store"
+	"loopguard/internal/sys/store"
 )
 
 // WorkspaceFile is the config file in a workspace's root.

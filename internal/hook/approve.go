@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"time"
 
-	"loopguard/internal/approval"
 	"loopguard/internal/call"
 	"loopguard/internal/config"
-	"loopguard/internal/redact"
+	"loopguard/internal/event/redact"
+	"loopguard/internal/hook/approval"
 	"loopguard/internal/sys/text"
 )
 

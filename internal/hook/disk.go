@@ -8,7 +8,7 @@ import (
 	"loopguard/internal/call"
 	"loopguard/internal/config"
 	"loopguard/internal/host"
-	"loopguard/internal/store"
+	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 )
 

@@ -3,7 +3,7 @@ package hook
 import (
 	"loopguard/internal/call"
 	"loopguard/internal/config"
-	"loopguard/internal/guard"
+	"loopguard/internal/hook/guard"
 	"loopguard/internal/hook/session"
 	"loopguard/internal/host"
 	"loopguard/internal/workspace"

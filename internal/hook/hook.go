@@ -11,10 +11,10 @@ import (
 	"os"
 
 	"loopguard/internal/analyze"
-	"loopguard/internal/approval"
-	"loopguard/internal/audit"
 	"loopguard/internal/call"
-	"loopguard/internal/guard"
+	"loopguard/internal/event/audit"
+	"loopguard/internal/hook/approval"
+	"loopguard/internal/hook/guard"
 	"loopguard/internal/host"
 )
 

@@ -12,9 +12,9 @@ import (
 
 	"loopguard/internal/call"
 	"loopguard/internal/host"
-	"loopguard/internal/marker"
-	"loopguard/internal/store"
+	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/marker"
 	"loopguard/test/kit"
 )
 

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"strings"
 
-	"loopguard/internal/approval"
-	"loopguard/internal/audit"
+	"loopguard/internal/analyze/patch"
 	"loopguard/internal/call"
+	"loopguard/internal/event/audit"
+	"loopguard/internal/event/redact"
+	"loopguard/internal/hook/approval"
 	"loopguard/internal/hook/session"
-	"loopguard/internal/patch"
-	"loopguard/internal/redact"
-	"loopguard/internal/store"
+	"loopguard/internal/sys/store"
 )
 
 // This is the pipeline's audit stage.

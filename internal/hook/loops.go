@@ -4,13 +4,13 @@ import (
 	"slices"
 	"time"
 
-	"loopguard/internal/guard"
+	"loopguard/internal/hook/guard"
 	"loopguard/internal/hook/session"
 	"loopguard/internal/host"
-	"loopguard/internal/marker"
-	"loopguard/internal/pause"
-	"loopguard/internal/transcript"
+	"loopguard/internal/host/transcript"
 	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/marker"
+	"loopguard/internal/workspace/pause"
 )
 
 // loops answers whether a loop is live, or has just been asked for. It stores nothing:

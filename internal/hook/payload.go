@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"loopguard/internal/store"
+	"loopguard/internal/sys/store"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"loopguard/internal/call"
-	"loopguard/internal/guard"
-	"loopguard/internal/store"
+	"loopguard/internal/hook/guard"
+	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 )
 

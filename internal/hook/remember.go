@@ -3,8 +3,8 @@ package hook
 import (
 	"time"
 
-	"loopguard/internal/approval"
 	"loopguard/internal/call"
+	"loopguard/internal/hook/approval"
 	"loopguard/internal/hook/session"
 )
 

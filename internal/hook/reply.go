@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"loopguard/internal/audit"
 	"loopguard/internal/call"
+	"loopguard/internal/event/audit"
 	"loopguard/internal/host"
 	"loopguard/internal/sys/text"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"loopguard/internal/call"
-	"loopguard/internal/guard"
-	"loopguard/internal/proc"
+	"loopguard/internal/hook/guard"
+	"loopguard/internal/sys/proc"
 )
 
 // system answers what the agent runs in.

@@ -3,7 +3,7 @@ package host
 import (
 	"time"
 
-	"loopguard/internal/store"
+	"loopguard/internal/sys/store"
 )
 
 // LastCall is when a host last ran the hook for a prompt: the only proof that it loads the hook at all.

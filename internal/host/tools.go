@@ -6,9 +6,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"loopguard/internal/analyze/patch"
 	"loopguard/internal/call"
-	"loopguard/internal/patch"
-	"loopguard/internal/store"
+	"loopguard/internal/sys/store"
 )
 
 // Tools names a host's tools by what they do. Any other tool has no effects.

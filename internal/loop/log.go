@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"loopguard/internal/child"
-	"loopguard/internal/journal"
-	"loopguard/internal/store"
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/child"
+	"loopguard/internal/sys/store"
 )
 
 // Of each step's output the log keeps the start and the end, so a noisy step cannot fill the disk.

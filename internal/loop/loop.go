@@ -9,14 +9,14 @@ import (
 	"syscall"
 	"time"
 
-	"loopguard/internal/agent"
 	"loopguard/internal/config"
-	"loopguard/internal/journal"
-	"loopguard/internal/observe"
-	"loopguard/internal/restarts"
-	"loopguard/internal/snapshot"
+	"loopguard/internal/event/observe"
+	"loopguard/internal/host/agent"
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/loop/restarts"
 	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace/snapshot"
 )
 
 // A usage limit is waited out, for twice as long each time.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"loopguard/internal/journal"
-	"loopguard/internal/snapshot"
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/workspace/snapshot"
 )
 
 // steps are what a history is written in. Each belongs to the round of the last work step.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"loopguard/internal/journal"
+	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 )
 

@@ -14,13 +14,13 @@ import (
 	"time"
 
 	"loopguard/internal/call"
-	"loopguard/internal/child"
-	"loopguard/internal/journal"
-	"loopguard/internal/marker"
-	"loopguard/internal/proc"
-	"loopguard/internal/store"
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/hint"
+	"loopguard/internal/sys/proc"
+	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/marker"
 )
 
 // ErrUnwritable means that a run cannot be recorded in its workspace.

@@ -9,14 +9,14 @@ import (
 	"strings"
 	"time"
 
-	"loopguard/internal/agent"
-	"loopguard/internal/audit"
 	"loopguard/internal/call"
-	"loopguard/internal/child"
+	"loopguard/internal/event/audit"
 	"loopguard/internal/host"
-	"loopguard/internal/journal"
-	"loopguard/internal/snapshot"
+	"loopguard/internal/host/agent"
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace/snapshot"
 )
 
 // perform makes one attempt at a step and records it. It reports whether the agent met a usage limit.

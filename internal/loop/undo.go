@@ -3,8 +3,8 @@ package loop
 import (
 	"errors"
 
-	"loopguard/internal/journal"
-	"loopguard/internal/snapshot"
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/workspace/snapshot"
 )
 
 // Undo takes back a run, or one round of it, and returns the files that it put back.

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"loopguard/internal/call"
-	"loopguard/internal/child"
 	"loopguard/internal/config"
-	"loopguard/internal/journal"
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/child"
 )
 
 // Wrap holds the marker of root around another loop runner, which runs as the

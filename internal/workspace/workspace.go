@@ -9,7 +9,7 @@ import (
 	"runtime"
 	"strings"
 
-	"loopguard/internal/store"
+	"loopguard/internal/sys/store"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"loopguard/internal/store"
+	"loopguard/internal/sys/store"
 	"loopguard/test/kit"
 )
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"loopguard/internal/journal"
+	"loopguard/internal/loop/journal"
 	"loopguard/test/kit"
 )
 

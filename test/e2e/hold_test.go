@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"loopguard/internal/marker"
+	"loopguard/internal/workspace/marker"
 	"loopguard/test/kit"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"loopguard/internal/audit"
+	"loopguard/internal/event/audit"
 	"loopguard/test/kit"
 )
 

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"loopguard/internal/proc"
+	"loopguard/internal/sys/proc"
 )
 
 // hangLimit ends a command that would otherwise hold up the whole test run.

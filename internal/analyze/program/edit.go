@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"loopguard/internal/analyze/list"
+	"loopguard/internal/analyze/patch"
 	"loopguard/internal/call"
-	"loopguard/internal/patch"
 )
 
 // editors change files in place. Those that write the whole file anew replace it.

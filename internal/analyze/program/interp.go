@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"loopguard/internal/analyze/inline"
 	"loopguard/internal/analyze/list"
 	"loopguard/internal/call"
-	"loopguard/internal/inline"
 )
 
 // interpreters run code from an argument, a file or stdin.

@@ -7,9 +7,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"loopguard/internal/analyze/inline"
 	"loopguard/internal/analyze/list"
 	"loopguard/internal/call"
-	"loopguard/internal/inline"
 )
 
 // RunJob adds the effects of a job that an agent runs later: a prompt, a script, or both.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"loopguard/internal/analyze/program"
-	"loopguard/internal/shell"
+	"loopguard/internal/analyze/shell"
 	"loopguard/test/fake"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"loopguard/internal/analyze/inline"
 	"loopguard/internal/call"
-	"loopguard/internal/inline"
 )
 
 // RunShell adds the effects of POSIX shell text, run in dir if that is not empty.

@@ -3,8 +3,8 @@
 package session
 
 import (
-	"loopguard/internal/marker"
-	"loopguard/internal/store"
+	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace/marker"
 )
 
 // Record is one conversation.

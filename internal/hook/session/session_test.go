@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"loopguard/internal/call"
-	"loopguard/internal/transcript"
+	"loopguard/internal/host/transcript"
 )
 
 func at(seconds int) time.Time { return time.Unix(1e9+int64(seconds), 0) }

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"loopguard/internal/call"
-	"loopguard/internal/marker"
-	"loopguard/internal/store"
-	"loopguard/internal/transcript"
+	"loopguard/internal/host/transcript"
+	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace/marker"
 )
 
 // Signal is a conversation's latest user message, as far as it covers the gap

@@ -3,8 +3,8 @@ package session
 import (
 	"errors"
 
-	"loopguard/internal/marker"
-	"loopguard/internal/store"
+	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace/marker"
 )
 
 // Format version 1 kept a conversation in three folders. What is there is read until the record is first written.

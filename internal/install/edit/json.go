@@ -13,7 +13,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"loopguard/internal/store"
+	"loopguard/internal/sys/store"
 	"loopguard/internal/sys/text"
 )
 

@@ -1,0 +1,78 @@
+// Package observe tells the user's observer commands of an event. They run in a
+// process of their own, so whatever they do, no verdict is changed or delayed.
+package observe
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+	"time"
+
+	"loopguard/internal/call"
+	"loopguard/internal/config"
+	"loopguard/internal/sys/child"
+	"loopguard/internal/sys/text"
+)
+
+const (
+	timeLimit = 10 * time.Second
+	grace     = 250 * time.Millisecond
+)
+
+// Send starts the observers of event, each with payload on its stdin, and does not wait for them.
+func Send[T any](observers []config.Observer, event config.Event, payload T) error {
+	var commands []string
+	for _, o := range observers {
+		if slices.Contains(o.Events, event) || len(o.Events) == 0 && event != config.RunFinished {
+			commands = append(commands, o.Command)
+		}
+	}
+	if commands == nil {
+		return nil
+	}
+	self, err := child.Self()
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command(self, commands...)
+	cmd.Args[0] = child.Bystander
+	child.Detach(cmd)
+	stdin, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return err
+	}
+	// The process that reads this is ours, and reads it all before it runs anything.
+	return errors.Join(text.WriteJSON(stdin, payload), stdin.Close(), cmd.Process.Release())
+}
+
+// Serve runs the observers if this process was started by Send, and reports whether it was.
+// Every program that calls Send must call it first thing.
+func Serve() bool {
+	if os.Args[0] != child.Bystander {
+		return false
+	}
+	payload, err := io.ReadAll(os.Stdin)
+	if err != nil || !json.Valid(payload) {
+		return true
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), timeLimit-grace)
+	defer cancel()
+	var running sync.WaitGroup
+	for _, command := range os.Args[1:] {
+		// An observer is the user's, not a part of the loop whose worker it hears of.
+		job := child.Job{Argv: child.Shell(command + "\nwait"), Stdin: bytes.NewReader(payload), Grace: grace}
+		job.Unset = call.RoleVariables()
+		running.Go(func() { _, _ = child.Run(ctx, job) }) // there is no one to tell of a failure
+	}
+	running.Wait()
+	return true
+}

@@ -1,0 +1,127 @@
+package approval
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"loopguard/internal/call"
+	"loopguard/internal/config"
+	"loopguard/internal/sys/store"
+)
+
+const (
+	// lifetime is how long a request stays open, and then how long its "once" can be spent.
+	lifetime        = time.Hour
+	sessionLifetime = 30 * 24 * time.Hour
+	mostRequests    = 256
+)
+
+// contents is all requests and grants, with the rules for them. It does no I/O.
+type contents struct {
+	V        store.Version `json:"v"`
+	Requests []*Request    `json:"requests"`
+	Grants   []Grant       `json:"grants"`
+
+	now     time.Time
+	changed bool
+	events  []Event // for the observers, once the change is stored
+}
+
+func (c *contents) find(match func(*Request) bool) *Request {
+	if i := slices.IndexFunc(c.Requests, match); i >= 0 {
+		return c.Requests[i]
+	}
+	return nil
+}
+
+func (c *contents) withID(id string) *Request {
+	return c.find(func(r *Request) bool { return strings.EqualFold(r.ID, id) })
+}
+
+func (c *contents) open() []*Request {
+	return slices.DeleteFunc(append([]*Request{}, c.Requests...), func(r *Request) bool { return !r.isOpen() })
+}
+
+// add opens a request. wait is how long the hook will wait for its answer.
+func (c *contents) add(r Request, wait time.Duration) *Request {
+	for r.ID == "" || c.withID(r.ID) != nil {
+		r.ID = fmt.Sprintf("%06x", rand.N(1<<24))
+	}
+	wasDenied := func(old *Request) bool { return old.Choice == call.Refused && !old.Spent && old.isFor(&r) }
+	r.Again = c.find(wasDenied) != nil
+	r.Created, r.Expires = c.now, c.now.Add(lifetime)
+	if wait > 0 && r.Surface == config.Gateway && !r.Refused {
+		r.Expires = c.now.Add(wait)
+	}
+	c.Requests, c.changed = append(c.Requests, &r), true
+	c.events = append(c.events, r.Event(config.PreApproval))
+	return &r
+}
+
+func (c *contents) close(r *Request, choice call.Choice) {
+	r.Choice, r.Expires = choice, c.now.Add(lifetime)
+	c.changed = true
+	c.events = append(c.events, r.Event(config.PostApproval))
+}
+
+func (c *contents) expire() {
+	surplus := max(0, len(c.Requests)-mostRequests)
+	for i, r := range c.Requests {
+		if r.isOpen() && (c.now.After(r.Expires) || i < surplus) {
+			c.close(r, call.TimedOut)
+		}
+	}
+	c.Requests = slices.DeleteFunc(c.Requests[surplus:], func(r *Request) bool { return c.now.After(r.Expires) })
+	c.Grants = slices.DeleteFunc(c.Grants, func(g Grant) bool {
+		return g.Scope == call.Session && c.now.Sub(g.Time) > sessionLifetime
+	})
+}
+
+// cover finds what approves a call, spending a "once" if that is what does.
+func (c *contents) cover(ask *Request) (Outcome, bool) {
+	ran := c.find(func(r *Request) bool {
+		return r.Spent && r.Surface != config.CLI && r.isFor(ask) && r.Call.IsSameCall(ask.Call)
+	})
+	if ran != nil {
+		ran.Call.Vias, c.changed = append(ran.Call.Vias, ask.Call.Vias...), true
+		return Outcome{Basis: ByRequest, Request: ran.ID, Repeat: true}, true
+	}
+	isUngranted := func(key call.Key) bool { return !c.grants(key, ask) }
+	if !ask.OnceOnly() && !slices.ContainsFunc(ask.Keys, isUngranted) {
+		return Outcome{Basis: ByGrant}, true
+	}
+	once := c.find(func(r *Request) bool { return r.Choice == call.Once && !r.Spent && r.isFor(ask) })
+	if once == nil {
+		return Outcome{}, false
+	}
+	once.Spent, once.Surface, once.Call = true, config.Gateway, ask.Call
+	once.Call.Time, c.changed = c.now, true
+	return Outcome{Basis: ByRequest, Request: once.ID}, true
+}
+
+func (c *contents) grants(key call.Key, ask *Request) bool {
+	return slices.ContainsFunc(c.Grants, func(g Grant) bool {
+		inWorkspace := g.Scope == call.Always && g.Workspace == ask.Workspace
+		return g.Key == key && (inWorkspace || g.Scope == call.Session && g.Conversation == ask.Conversation)
+	})
+}
+
+// answer closes a request and grants what was chosen. A choice that reaches further than it allows becomes Once.
+func (c *contents) answer(r *Request, choice call.Choice) {
+	if choice.Approves() && r.OnceOnly() {
+		choice = call.Once
+	}
+	c.close(r, choice)
+	for _, key := range r.Keys {
+		g := Grant{Key: key, Scope: choice, Workspace: r.Workspace, Time: c.now}
+		if choice == call.Session {
+			g.Conversation = r.Conversation
+		}
+		if choice == call.Session || choice == call.Always {
+			c.Grants = append(c.Grants, g)
+		}
+	}
+}

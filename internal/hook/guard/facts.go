@@ -1,0 +1,74 @@
+package guard
+
+import (
+	"loopguard/internal/call"
+	"loopguard/internal/config"
+	"loopguard/internal/sys/proc"
+)
+
+// Facts is the world around one call. Each guard is handed the parts that it asks about. No question changes anything.
+type Facts struct {
+	Role     call.Role
+	Place    Place
+	Settings Settings
+	Disk     Disk
+	Loops    Loops
+	System   System
+}
+
+// Place is where the call is made.
+type Place interface {
+	Caller() Caller
+	// Resolve is the file that a write really changes.
+	Resolve(w call.Write) string
+}
+
+// Settings is the config of the caller's workspace, or of another.
+type Settings interface {
+	Config() *config.Config
+	ConfigOf(root string) *config.Config
+}
+
+// Disk is what lies at a path.
+type Disk interface {
+	InRepository(path string) bool
+	IsDir(path string) bool
+	HoldsFiles(dir string) bool
+	// IsOwnFile reports whether a write changes loopguard's state or the user's config.
+	IsOwnFile(w call.Write) bool
+	// ConfiguresGuard reports whether a write changes a workspace's config, or a file that holds the hook.
+	ConfiguresGuard(w call.Write) bool
+}
+
+// Loops knows what arms the delegation guard.
+type Loops interface {
+	// Over is the loop that governs a resolved path, unless a person has paused it.
+	Over(path string) (Loop, bool)
+}
+
+// System is what the caller runs in.
+type System interface {
+	// Ancestors lists the caller's, nearest first.
+	Ancestors() []proc.Described
+	AllProcesses() []proc.Described
+	UID(user string) (int, bool)
+	OwnServices() []call.Service
+	Gateway() Gateway
+}
+
+// Caller is the agent behind a call.
+type Caller struct {
+	Run     string // set for a loop's children
+	Role    call.Role
+	Home    string   // resolved
+	Temp    string   // resolved
+	Roots   []string // its workspaces, resolved; never empty
+	OwnDirs []string // its host's own folders, as globs
+}
+
+// Loop is a loop that is running, or that the user has just asked for.
+type Loop struct {
+	Root    string
+	Running bool
+	Run     string // may be empty, for a loop runner other than run_loop
+}

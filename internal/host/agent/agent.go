@@ -1,0 +1,174 @@
+// Package agent turns an agent's name into the command line that runs it
+// headless, and reads its answer.
+package agent
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"loopguard/internal/config"
+	"loopguard/internal/host"
+	"loopguard/internal/sys/child"
+	"loopguard/internal/sys/hint"
+	"loopguard/internal/sys/store"
+)
+
+// Agent is a built-in agent, or a shell command that stands for one.
+type Agent struct {
+	Spec    string // as the user gave it
+	builtin *host.Host
+	model   string
+	args    []string // the user's extra arguments for a worker
+	command string
+}
+
+// Task is what an agent is started for.
+type Task struct {
+	Prompt   string
+	Dir      string
+	MayWrite bool
+	Verify   string // the command that a writer may run
+	Scratch  string // a folder for any file that the command line needs
+}
+
+// SpecError means that what the user gave names no agent that can be run here.
+type SpecError struct{ problem string }
+
+func (e *SpecError) Error() string { return e.problem }
+
+func badSpec(problem, fix string) error { return hint.Add(&SpecError{problem}, fix) }
+
+// Resolve finds the agent that spec names: NAME, NAME:MODEL, an entry under [agents], or a shell command.
+func Resolve(spec string, c *config.Config) (Agent, error) {
+	spec = strings.TrimSpace(spec)
+	a := Agent{Spec: spec}
+	name, isWord := config.AgentName(spec)
+	_, model, _ := strings.Cut(spec, ":")
+	entry, builtin := c.Agents[name], host.Agent(name)
+	switch {
+	case isWord && entry.Command != "" && model != "":
+		return a, badSpec("the agent "+name+" is a command, so it takes no :MODEL", "put the model in its command")
+	case isWord && entry.Command != "":
+		a.command, a.args = entry.Command, entry.Args
+	case isWord && builtin != nil && strings.HasPrefix(model, "-"):
+		return a, badSpec(fmt.Sprintf("%q is not a model's name", model), "write it as "+name+":MODEL")
+	case isWord && builtin != nil:
+		a.builtin, a.model, a.args = builtin, model, entry.Args
+		if program := builtin.Headless.Program; !child.OnPath(program) {
+			return a, badSpec("no such agent here: "+program+" is not on PATH", "install it, or "+choices())
+		}
+	case isWord && !child.OnPath(spec):
+		const problem = "no such agent: %q is not a known agent, an entry under [agents] or a program"
+		return a, badSpec(fmt.Sprintf(problem, spec), choices())
+	default:
+		a.command = spec
+	}
+	return a, nil
+}
+
+func choices() string {
+	return "name one of " + strings.Join(host.AgentNames(), ", ") + `, or give a shell command such as "sh work.sh"`
+}
+
+// Default is the agent whose shell we were started from, else the first one on PATH.
+func Default() (string, error) {
+	installed := slices.DeleteFunc(host.Agents(), func(h *host.Host) bool { return !child.OnPath(h.Headless.Program) })
+	if len(installed) == 0 {
+		return "", badSpec("no such agent: none of "+strings.Join(host.AgentNames(), ", ")+" is on PATH",
+			`install one, or give --worker a shell command such as "sh work.sh"`)
+	}
+	// Backwards, since hosts that copy another also copy its variables.
+	for _, h := range slices.Backward(installed) {
+		if slices.ContainsFunc(h.Headless.Signs, func(name string) bool { return os.Getenv(name) != "" }) {
+			return h.Name, nil
+		}
+	}
+	return installed[0].Name, nil
+}
+
+// IsBuiltin reports whether the agent can be started read-only.
+func (a Agent) IsBuiltin() bool { return a.builtin != nil }
+
+// ReportsCost reports whether the agent says what a step cost in money.
+func (a Agent) ReportsCost() bool { return a.builtin != nil && a.builtin.Headless.ReportsCost }
+
+// Job is the process that carries out the task. The prompt is on its stdin, and never reaches a shell.
+func (a Agent) Job(t Task) (child.Job, error) {
+	job := child.Job{Dir: t.Dir, Stdin: strings.NewReader(t.Prompt)}
+	if a.builtin == nil {
+		job.Argv = child.Shell(a.command)
+		if len(a.args) > 0 {
+			job.Argv = slices.Concat(child.Shell(a.command+` "$@"`), []string{"sh"}, a.args)
+		}
+		return job, nil
+	}
+	b := &a.builtin.Headless
+	job.Argv = slices.Concat([]string{b.Program}, b.Always)
+	// The child is a session of its own, not a part of the one that started the loop.
+	job.Unset = slices.Concat(b.Signs, host.ProjectVariables())
+	if a.model != "" {
+		job.Argv = append(job.Argv, "--model", a.model)
+	}
+	if t.MayWrite {
+		job.Argv = slices.Concat(job.Argv, b.Writer, permits(b, t.Verify), a.args)
+	} else {
+		job.Argv, job.Env = append(job.Argv, b.Reader...), b.ReaderEnv
+	}
+	if !t.MayWrite && b.Policy != "" {
+		file := filepath.Join(t.Scratch, a.builtin.Name+"-policy.toml")
+		job.Argv = append(job.Argv, file)
+		if err := store.WriteFile(file, []byte(b.Policy), 0o644); err != nil {
+			return job, err
+		}
+	}
+	if b.Last != nil {
+		job.Argv = append(job.Argv, b.Last(t.Dir, t.Prompt)...)
+	}
+	return job, nil
+}
+
+// permits is the arguments that let a writer run the commands in shell text.
+func permits(b *host.Headless, source string) (args []string) {
+	if b.Permit == nil {
+		return nil
+	}
+	for _, command := range simpleCommands(source) {
+		args = append(args, b.Permit(command)...)
+	}
+	return args
+}
+
+// simpleCommands lists the commands in shell text, each as far as its words are
+// plain. Agents grant leave by such prefixes, in rules that have no way to quote.
+func simpleCommands(source string) (commands []string) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
+	if err != nil {
+		return nil
+	}
+	for node := range syntax.Preorder(file) {
+		if command := plainWords(node); command != "" && !slices.Contains(commands, command) {
+			commands = append(commands, command)
+		}
+	}
+	return commands
+}
+
+func plainWords(node syntax.Node) string {
+	command, ok := node.(*syntax.CallExpr)
+	if !ok {
+		return ""
+	}
+	var words []string
+	for _, arg := range command.Args {
+		if arg.Lit() == "" || strings.ContainsAny(arg.Lit(), `(),*\`) {
+			break
+		}
+		words = append(words, arg.Lit())
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,126 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"loopguard/internal/host"
+	"loopguard/internal/sys/store"
+	"loopguard/internal/sys/text"
+)
+
+// entry is one hook in a host's config.
+type entry struct {
+	host.Hook
+	lineUse
+}
+
+func newEntry(hook host.Hook) entry { return entry{hook, readLine(hook.Command)} }
+
+// editor is a file that loopguard has a part in. Its texts have no BOM and end lines with LF.
+type editor interface {
+	// entries lists the hooks that run loopguard.
+	entries(text string) ([]entry, error)
+	// add returns errTaken if someone else's work is in the way, unless it is told to replace that.
+	add(text string, replace bool) (string, error)
+	// remove returns "" when nothing but our part was there. backup is what add replaced, if anything.
+	remove(text, backup string) (string, error)
+}
+
+var errTaken = errors.New("it holds someone else's hook or skill of the same name")
+
+// target is one file to install into.
+type target struct {
+	path       string
+	executable bool
+	editor
+}
+
+// hookTargets lists the files through which the host runs line, given the file or folder that it reads them from.
+func hookTargets(h *host.Host, path, binary string) []target {
+	line := hookLine(h, binary)
+	switch h.Setup.Format {
+	case host.YAML:
+		return []target{{path: path, editor: yamlHooks{&h.Setup, line}}}
+	case host.Plugin:
+		return []target{{path: path, editor: plugin(h, binary)}}
+	case host.Scripts:
+		var targets []target
+		for _, event := range h.Setup.Events {
+			targets = append(targets, target{filepath.Join(path, event.Name), true, script(event.Name, line)})
+		}
+		return targets
+	}
+	return []target{{path: path, editor: jsonHooks{&h.Setup, line, filepath.Base(path) == h.Setup.Preferred}}}
+}
+
+// wanted lists an event's entries as JSON.
+func wanted(s *host.Setup, event host.Event, line string) []string {
+	matchers := event.Matchers
+	if matchers == nil {
+		matchers = []string{""}
+	}
+	var items []string
+	for _, matcher := range matchers {
+		item := fmt.Sprintf(s.Entry, text.Quote(line))
+		if s.Format == host.Grouped && !event.Flat {
+			item = `{"hooks":[` + item + `]}`
+		}
+		if matcher != "" {
+			item = `{"matcher":` + text.Quote(matcher) + "," + item[1:]
+		}
+		items = append(items, item)
+	}
+	return items
+}
+
+// style is how a file was saved.
+type style struct{ bom, crlf bool }
+
+func styleOf(data string) style {
+	lines := strings.Count(data, "\n")
+	return style{strings.HasPrefix(data, store.BOM), lines > 0 && strings.Count(data, "\r\n") == lines}
+}
+
+func (s style) strip(data string) string {
+	if s.crlf {
+		data = strings.ReplaceAll(data, "\r\n", "\n")
+	}
+	return strings.TrimPrefix(data, store.BOM)
+}
+
+func (s style) apply(text string) string {
+	if s.crlf {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	if s.bom && text != "" {
+		text = store.BOM + text
+	}
+	return text
+}
+
+const maxSettings = 8 << 20
+
+// read returns a file's bytes, and whether it exists.
+func read(path string) (string, bool, error) {
+	data, err := store.ReadFile(path, maxSettings)
+	content := string(data)
+	switch {
+	case store.Missing(err):
+		return "", false, nil
+	case strings.HasPrefix(content, "\xff\xfe") || strings.HasPrefix(content, "\xfe\xff"):
+		return "", true, errors.New("it is saved as UTF-16, and hosts read UTF-8")
+	}
+	return content, true, err
+}
+
+// installed lists the hooks in a target that run loopguard.
+func (t target) installed() ([]entry, error) {
+	data, exists, err := read(t.path)
+	if err != nil || !exists {
+		return nil, err
+	}
+	return t.entries(styleOf(data).strip(data))
+}

@@ -1,0 +1,241 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+
+	"loopguard/internal/host"
+	"loopguard/internal/sys/hint"
+	"loopguard/internal/sys/store"
+)
+
+// Request is what install or uninstall was asked to do.
+type Request struct {
+	Root    string
+	Hosts   []*host.Host
+	User    bool
+	Binary  string // written into the hook line; empty to find it on PATH
+	Replace bool
+	DryRun  bool
+}
+
+// Outcome is what happened for one host. With Err, the host's files were left alone, apart from Changes.
+type Outcome struct {
+	Host    *host.Host
+	Changes []Change
+	Err     error
+}
+
+// Install merges the hook and the skill into each host.
+func Install(r Request) []Outcome {
+	return r.each(r.installIn, func(p place) []target {
+		return append(hookTargets(p.Host, p.file(), r.Binary), skillTargets(p.skillDir())...)
+	})
+}
+
+// Uninstall takes out what Install put in.
+func Uninstall(r Request) []Outcome {
+	return r.each(uninstallFrom, func(p place) []target {
+		targets := hookTargets(p.Host, p.file(), "")
+		if p.file() != p.usualFile() {
+			targets = append(targets, hookTargets(p.Host, p.usualFile(), "")...)
+		}
+		if !r.skillStillUsed(p) {
+			targets = append(targets, skillTargets(p.skillDir())...)
+		}
+		return targets
+	})
+}
+
+// skillStillUsed reports whether a host that keeps its hook reads the same skill folder.
+func (r Request) skillStillUsed(p place) bool {
+	return slices.ContainsFunc(host.All, func(h *host.Host) bool {
+		other := place{h, r.Root, r.User}
+		if slices.Contains(r.Hosts, h) || other.skillDir() != p.skillDir() {
+			return false
+		}
+		entries, _ := hookTargets(h, other.file(), "")[0].installed() // what cannot be read runs nothing
+		return len(entries) > 0
+	})
+}
+
+// installedForUser is true of a host that has only the user's file, once --user has written that.
+// A project must then leave it be.
+func (p place) installedForUser() bool {
+	if !p.inHome() {
+		return false
+	}
+	entries, _ := hookTargets(p.Host, p.file(), "")[0].installed() // what cannot be read is refused later
+	return slices.ContainsFunc(entries, func(e entry) bool { return e.Command == hookLine(p.Host, e.program) })
+}
+
+// each plans all of a host's files before it writes one, so that a refusal leaves that host as it was.
+func (r Request) each(plan func(target) ([]Change, error), targets func(place) []target) []Outcome {
+	var outcomes []Outcome
+	done := map[string]bool{} // hosts share skill folders
+	for _, h := range r.Hosts {
+		o := Outcome{Host: h}
+		if !r.User && (place{Host: h, root: r.Root}).installedForUser() {
+			outcomes = append(outcomes, o)
+			continue
+		}
+		left := slices.DeleteFunc(targets(place{h, r.Root, r.User}), func(t target) bool { return done[t.path] })
+		changes, err := r.planAll(plan, left)
+		for _, c := range changes {
+			if !r.DryRun {
+				err = c.apply()
+			}
+			if err != nil {
+				err = hint.Add(err, writeHint(err))
+				break
+			}
+			o.Changes, done[c.Path] = append(o.Changes, c), true
+		}
+		o.Err = err
+		outcomes = append(outcomes, o)
+	}
+	return outcomes
+}
+
+func writeHint(err error) string {
+	if errors.Is(err, syscall.ENOSPC) {
+		return "free some disk space, and run this again"
+	}
+	return "make the file and its folder writable, and run this again"
+}
+
+func (r Request) planAll(plan func(target) ([]Change, error), targets []target) ([]Change, error) {
+	var all []Change
+	for _, t := range targets {
+		changes, err := plan(t)
+		if err != nil {
+			fix := "put that right, and run this again"
+			if errors.Is(err, errTaken) {
+				fix = "loopguard install --replace backs it up and takes its place; uninstall brings it back"
+			}
+			return nil, hint.Add(fmt.Errorf("%s was left alone: %w", Short(r.Root, t.path), err), fix)
+		}
+		all = append(all, changes...)
+	}
+	return all, nil
+}
+
+// state is a target's file as it is now.
+type state struct {
+	content
+	style
+	text       string
+	receipt    receipt
+	hasReceipt bool
+	untouched  bool // it is as install left it
+}
+
+func (t target) state() (state, error) {
+	data, exists, err := read(t.path)
+	s := state{content: content{exists, []byte(data)}, style: styleOf(data)}
+	s.text = s.strip(data)
+	s.receipt, s.hasReceipt = receipts.Get(t.path)
+	s.untouched = exists && s.receipt.Installed == store.Digest(data)
+	return s, err
+}
+
+// editedByUser reports whether a file that is wholly ours has been changed by hand.
+func (t target) editedByUser(s state) bool {
+	whole, ok := t.editor.(wholeFile)
+	return ok && s.Exists && s.hasReceipt && !s.untouched && s.text != whole.content
+}
+
+func (r Request) installIn(t target) ([]Change, error) {
+	s, err := t.state()
+	if err != nil {
+		return nil, err
+	}
+	text, err := t.add(s.text, false)
+	if err == nil && t.editedByUser(s) {
+		err = errTaken
+	}
+	var changes []Change
+	replaces := errors.Is(err, errTaken) && r.Replace
+	if replaces {
+		changes, err = backUp(t.path, s.content)
+		if err == nil {
+			text, err = t.add(s.text, true)
+		}
+	}
+	if err != nil || text == s.text && s.Exists && (!t.executable || isExecutable(t.path)) {
+		return nil, err
+	}
+	after := holding(text)
+	if _, whole := t.editor.(wholeFile); !whole {
+		after = holding(s.apply(text))
+	}
+	c, err := newChange(t.path, s.content, after, t.executable)
+	c.receipt = &receipt{Path: t.path, Original: t.original(s, replaces), Installed: store.Digest(string(after.Data))}
+	return append(changes, c), err
+}
+
+// original is what the file would be had loopguard never been installed.
+func (t target) original(s state, replaces bool) content {
+	if s.untouched {
+		return s.receipt.Original
+	}
+	// A line that the user wrote is part of what they had. One that an install elsewhere wrote is not.
+	entries, _ := t.entries(s.text)
+	_, whole := t.editor.(wholeFile)
+	isStandard := func(e entry) bool { return strings.Contains(e.Command, "; exec ") }
+	fromInstall := whole || slices.ContainsFunc(entries, isStandard)
+	if without, err := t.remove(s.text, ""); err == nil && fromInstall && !replaces {
+		return holding(s.apply(without))
+	}
+	return s.content
+}
+
+func isExecutable(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && (info.Mode()&0o100 != 0 || runtime.GOOS == "windows")
+}
+
+func backUp(path string, now content) ([]Change, error) {
+	if _, exists, _ := read(path + backupSuffix); exists {
+		return nil, fmt.Errorf("an earlier backup, %s, is in the way", path+backupSuffix)
+	}
+	c, err := newChange(path, content{}, now, false)
+	c.Path += backupSuffix
+	return []Change{c}, err
+}
+
+func uninstallFrom(t target) ([]Change, error) {
+	s, err := t.state()
+	if !s.Exists || err == nil && !strings.Contains(s.text, "loopguard") {
+		return nil, nil
+	}
+	backup, hasBackup, backupErr := read(t.path + backupSuffix)
+	if err := errors.Join(err, backupErr); err != nil {
+		return nil, err
+	}
+	text, err := t.remove(s.text, styleOf(backup).strip(backup))
+	if err != nil || text == s.text || t.editedByUser(s) { // the user's edits make it theirs
+		return nil, err
+	}
+	after := holding(s.apply(text))
+	if s.untouched {
+		after = s.receipt.Original
+	} else if _, whole := t.editor.(wholeFile); whole {
+		after = holding(backup)
+	} else if text == "" && s.receipt.Original.Exists {
+		after = s.receipt.Original
+	}
+	c, err := newChange(t.path, s.content, after, false)
+	if !hasBackup {
+		return []Change{c}, err
+	}
+	if info, err := os.Stat(t.path + backupSuffix); err == nil {
+		c.mode = info.Mode().Perm()
+	}
+	return []Change{c, {Path: t.path + backupSuffix, before: holding(backup)}}, err
+}

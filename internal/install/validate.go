@@ -1,0 +1,181 @@
+package install
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"loopguard/internal/call"
+	"loopguard/internal/config"
+	"loopguard/internal/host"
+	"loopguard/internal/install/edit"
+	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
+)
+
+// Validation is what is wrong with one file.
+type Validation struct {
+	File     string   `json:"file"`
+	Host     string   `json:"host,omitempty"`
+	Problems []string `json:"problems"`
+}
+
+// ProjectFiles lists the files in a workspace that concern loopguard.
+func ProjectFiles(root string) []string {
+	var files []string
+	for _, h := range host.All {
+		p := place{h, root, false}
+		for _, file := range p.files() {
+			path := hookTargets(h, file, "")[0].path
+			if text, _, err := read(path); !p.inHome() && (err != nil || strings.Contains(text, "loopguard")) {
+				files = append(files, path)
+			}
+		}
+	}
+	// A plugin keeps its hooks in its root.
+	if text, _, _ := read(filepath.Join(root, "hooks.json")); strings.Contains(text, "loopguard") {
+		files = append(files, filepath.Join(root, "hooks.json"))
+	}
+	if path := filepath.Join(root, config.WorkspaceFile); workspace.Exists(path) {
+		files = append(files, path)
+	}
+	return files
+}
+
+// Validate checks a host's hook config, or a config file of loopguard's own.
+func Validate(root, file string) Validation {
+	v := Validation{File: Short(root, file), Problems: []string{}}
+	text, exists, err := read(file)
+	switch {
+	case !exists:
+		v.add("there is no such file")
+	case filepath.Ext(file) == ".toml":
+		for _, problem := range config.Check(file, host.IsAgent) {
+			problem.File = v.File
+			v.Problems = append(v.Problems, problem.String())
+		}
+	case err != nil:
+		v.add(err.Error())
+	default:
+		p := placeOf(root, file)
+		v.Host = p.Name
+		for _, problem := range p.check(file, text) {
+			v.add(problem)
+		}
+	}
+	return v
+}
+
+func (v *Validation) add(problem string) { v.Problems = append(v.Problems, v.File+": "+problem) }
+
+// placeOf tells whose file this is: by where it lies, else by the hooks in it.
+func placeOf(root, file string) place {
+	best, named := host.Fallback(), false
+	for _, h := range host.All {
+		for _, p := range places(h, root) {
+			if p.owns(file) {
+				return p
+			}
+		}
+		entries, _ := place{Host: h}.targetFor(file).installed() // another host's format is bound to fail
+		// Of the hosts that share a shape, Claude Code comes last, so it wins unless the line names another.
+		i := slices.IndexFunc(entries, func(e entry) bool { return kindOf(h, e) == call.BeforeTool })
+		if i >= 0 && !named {
+			best, named = h, entries[i].host == h.Name
+		}
+	}
+	return place{best, root, false}
+}
+
+func (p place) owns(file string) bool {
+	if p.inHome() {
+		return slices.Contains(p.files(), file)
+	}
+	name := filepath.ToSlash(file)
+	if p.Setup.Format == host.Scripts || filepath.Base(file) == p.Setup.Preferred {
+		return strings.Contains(name, "/"+strings.Split(p.Setup.Project, "/")[0]+"/")
+	}
+	isUsers := slices.Contains(place{p.Host, p.root, true}.files(), file)
+	return !isUsers && slices.ContainsFunc(append([]string{p.Setup.Project}, p.Setup.Also...), func(own string) bool {
+		return strings.HasSuffix(name, "/"+own)
+	})
+}
+
+func (p place) targetFor(file string) target {
+	if p.Setup.Format == host.Scripts {
+		return target{path: file, editor: script(filepath.Base(file), "")}
+	}
+	return hookTargets(p.Host, file, "")[0]
+}
+
+func kindOf(h *host.Host, e entry) call.Event { return h.Setup.KindOf(e.Event) }
+
+func (p place) check(file, text string) []string {
+	entries, err := p.targetFor(file).installed()
+	if err != nil {
+		return []string{err.Error()}
+	}
+	if len(entries) == 0 {
+		return []string{"no hook in it runs loopguard; loopguard install --host " + p.Name + " adds one"}
+	}
+	problems := p.dropsFile(text)
+	if p.Setup.Format != host.Scripts || kindOf(p.Host, entries[0]) == call.BeforeTool {
+		problems = append(problems, uncovered(p.Host, entries)...)
+	}
+	if i := slices.IndexFunc(entries, holdsHomePath); i >= 0 && !p.inHome() {
+		problems = append(problems, "the hook holds a path in someone's home ("+entries[i].program+
+			"), which no teammate has; loopguard install writes a line that finds it on PATH")
+	}
+	return problems
+}
+
+// dropsFile says why the host would ignore every hook in a file.
+func (p place) dropsFile(text string) []string {
+	d, err := edit.ParseJSON(styleOf(text).strip(text))
+	switch {
+	case err != nil:
+	case p.Setup.Strict && !d.IsStandard():
+		return []string{p.Title + " drops a file that has a comment or a trailing comma"}
+	case d.Plain("disableAllHooks") == "true":
+		return []string{"disableAllHooks switches the hook off"}
+	}
+	return nil
+}
+
+func holdsHomePath(e entry) bool {
+	command := strings.ReplaceAll(e.Command, `\`, "/")
+	return workspace.Contains(store.Home(), e.program) || strings.HasPrefix(e.program, "/root/") ||
+		strings.Contains(command, "/home/") || strings.Contains(command, "/Users/")
+}
+
+// uncovered names the edit and shell tools that no entry sends to the hook.
+func uncovered(h *host.Host, entries []entry) []string {
+	var missed []string
+	for _, tool := range h.Tools.Required() {
+		if !slices.ContainsFunc(entries, func(e entry) bool { return covers(h, e, tool) }) {
+			missed = append(missed, tool)
+		}
+	}
+	if missed == nil {
+		return nil
+	}
+	const problem = "no matcher sends %s to loopguard; widen it, or run loopguard install --host %s"
+	return []string{fmt.Sprintf(problem, strings.Join(missed, ", "), h.Name)}
+}
+
+func covers(h *host.Host, e entry, tool string) bool {
+	switch {
+	case kindOf(h, e) != call.BeforeTool:
+		return false
+	case h.Setup.KindOf(tool) == call.BeforeTool: // each tool has an event of its own
+		return e.Event == tool
+	case e.Matcher == "" || e.Matcher == "*" || h.Tools.IgnoreMatcher:
+		return true
+	}
+	// The whole name must match, as the strictest hosts demand.
+	pattern, err := regexp.Compile("^(?:" + e.Matcher + ")$")
+	takesAlias := func(alias [2]string) bool { return alias[0] == tool && pattern.MatchString(alias[1]) }
+	return err == nil && (pattern.MatchString(tool) || slices.ContainsFunc(h.Tools.Aliases, takesAlias))
+}

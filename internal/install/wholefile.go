@@ -1,0 +1,74 @@
+package install
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"loopguard/internal/call"
+	"loopguard/internal/host"
+	"loopguard/internal/sys/text"
+	"loopguard/skills"
+)
+
+// signature is in every file that is wholly ours.
+const signature = `Installed by loopguard; "loopguard uninstall" removes it.`
+
+// wholeFile is a file that is ours from its first line to its last.
+type wholeFile struct {
+	content string
+	hooks   func(text string) []entry
+}
+
+func (w wholeFile) entries(text string) ([]entry, error) {
+	if w.hooks == nil {
+		return nil, nil
+	}
+	return slices.DeleteFunc(w.hooks(text), func(e entry) bool { return e.program == "" }), nil
+}
+
+func (w wholeFile) add(text string, replace bool) (string, error) {
+	if text != "" && !strings.Contains(text, signature) && !replace {
+		return "", errTaken
+	}
+	return w.content, nil
+}
+
+func (w wholeFile) remove(text, backup string) (string, error) {
+	if !strings.Contains(text, signature) {
+		return text, nil
+	}
+	return backup, nil
+}
+
+func skillTargets(dir string) []target {
+	dir = filepath.Join(dir, call.Skill)
+	return []target{
+		{filepath.Join(dir, "SKILL.md"), false, wholeFile{content: skills.Text}},
+		{filepath.Join(dir, "scripts", "run_loop.sh"), true, wholeFile{content: skills.Script}},
+	}
+}
+
+func script(event, line string) wholeFile {
+	hooks := func(source string) []entry { return []entry{newEntry(host.Hook{Event: event, Command: source})} }
+	return wholeFile{"#!/bin/sh\n# " + signature + "\n" + line + "\n", hooks}
+}
+
+func plugin(h *host.Host, binary string) wholeFile {
+	const declaration = "const program = "
+	hooks := func(source string) (entries []entry) {
+		_, rest, _ := strings.Cut(source, declaration)
+		command := host.ShellQuote(gjson.Parse(rest).Str) + " hook --host " + h.Name
+		for _, event := range h.Setup.Events {
+			if strings.Contains(source, text.Quote(event.Name)) {
+				entries = append(entries, newEntry(host.Hook{Event: event.Name, Command: command}))
+			}
+		}
+		return entries
+	}
+	program := text.Quote(cmp.Or(binary, "loopguard"))
+	return wholeFile{strings.Replace(*h.Setup.Source, declaration+`"loopguard"`, declaration+program, 1), hooks}
+}

@@ -1,0 +1,115 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"loopguard/internal/host"
+	"loopguard/internal/install/edit"
+	"loopguard/internal/sys/text"
+)
+
+// yamlHooks is a host's YAML config.
+type yamlHooks struct {
+	*host.Setup
+	line string
+}
+
+// yamlHook is a hook, with the line of its dash; 0 in a [flow] list.
+type yamlHook struct {
+	entry
+	dash int
+}
+
+func (y yamlHooks) hooks(source string) (found []yamlHook, err error) {
+	top, err := edit.ParseYAML(source)
+	events := top.Get(y.Root)
+	for _, event := range events.Keys() {
+		for _, item := range events.Get(event).Items() {
+			matcher, command := item.Get("matcher").String(), item.Get("command").String()
+			if e := newEntry(host.Hook{Event: event, Matcher: matcher, Command: command}); e.program != "" {
+				found = append(found, yamlHook{e, item.Line})
+			}
+		}
+	}
+	return found, err
+}
+
+func (y yamlHooks) entries(source string) (entries []entry, err error) {
+	hooks, err := y.hooks(source)
+	for _, hook := range hooks {
+		entries = append(entries, hook.entry)
+	}
+	return entries, err
+}
+
+func (y yamlHooks) add(original string, _ bool) (string, error) {
+	if y.isComplete(original) {
+		return original, nil
+	}
+	source, err := y.remove(original, "")
+	if err != nil {
+		return "", err
+	}
+	if strings.TrimSpace(source) == "{}" {
+		source = ""
+	} else if source != "" && !strings.HasSuffix(source, "\n") {
+		source += "\n"
+	}
+	spaced := strings.NewReplacer(`":`, `": `, `,"`, `, "`)
+	for _, event := range slices.Backward(y.Events) {
+		item := spaced.Replace(wanted(y.Setup, event, "COMMAND")[0])
+		item = strings.Replace(item, `"COMMAND"`, text.Quote(y.line), 1)
+		source, err = edit.InsertItem(source, []string{y.Root, event.Name}, item)
+		if err != nil {
+			return "", err
+		}
+	}
+	if !y.isComplete(source) || !edit.SameApartFrom(y.Root, original, source) {
+		return "", unsafeLayout(original)
+	}
+	return source, nil
+}
+
+func (y yamlHooks) isComplete(source string) bool {
+	have, _ := y.entries(source) // what does not parse has none
+	for _, event := range y.Events {
+		want := host.Hook{Event: event.Name, Matcher: strings.Join(event.Matchers, ""), Command: y.line}
+		if !slices.ContainsFunc(have, func(e entry) bool { return e.Hook == want }) {
+			return false
+		}
+	}
+	return true
+}
+
+func (y yamlHooks) remove(original, _ string) (string, error) {
+	hooks, err := y.hooks(original)
+	hooks = slices.DeleteFunc(hooks, func(hook yamlHook) bool { return !hook.ours() })
+	if len(hooks) == 0 {
+		return original, err
+	}
+	source := original
+	for _, hook := range slices.Backward(hooks) {
+		if hook.dash == 0 {
+			return "", fmt.Errorf("its %q is not written as an indented block", hook.Event)
+		}
+		source = edit.RemoveItem(source, hook.dash)
+	}
+	for _, hook := range hooks {
+		source = edit.RemoveIfEmpty(source, y.Root, hook.Event)
+	}
+	source = edit.RemoveIfEmpty(source, y.Root)
+	if !edit.SameApartFrom(y.Root, original, source) {
+		return "", unsafeLayout(original)
+	}
+	return source, nil
+}
+
+func unsafeLayout(source string) error {
+	if !strings.HasSuffix(source, "\n") {
+		return errors.New("it cannot be edited safely while its last line has no line break")
+	}
+	return errors.New("its layout is one that cannot be edited safely")
+}

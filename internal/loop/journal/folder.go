@@ -1,0 +1,166 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"loopguard/internal/sys/proc"
+	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/marker"
+)
+
+// ErrNoRun means that there is no such run on record.
+var ErrNoRun = errors.New("no such run")
+
+// NewID names a run by its start time.
+func NewID() string {
+	const digits = 36 * 36 * 36
+	return time.Now().UTC().Format("20060102-150405-") + strconv.FormatInt(digits+rand.Int64N(35*digits), 36)
+}
+
+func runsDir(root string) string { return filepath.Join(root, marker.Dir, "runs") }
+
+// File is the path of one of the run's files.
+func (r *Run) File(name string) string { return filepath.Join(runsDir(r.Root), r.ID, name) }
+
+// The files in a run's folder.
+const (
+	RecordFile = "run.json"
+	LogFile    = "log"
+	// AliveFile's time is the latest at which the run's processes can have been running.
+	AliveFile = "alive"
+	stopFile  = "stop"
+	notesDir  = "notes"
+)
+
+// Save replaces the record. It is private: a task and an agent's output can hold anything.
+func (r *Run) Save() error { return store.Save(r.File(RecordFile), r, 0o600) }
+
+// Load reads a run, with the status that it really has now.
+func Load(root, id string) (*Run, error) {
+	r, err := load(root, id)
+	if err != nil {
+		return nil, err
+	}
+	// A run counts as running until it has let go of the marker, so that an edit after "wait" passes.
+	if m, ok := marker.Read(root); ok && m.Run == id && m.Live() || r.Status == Running && r.processLives() {
+		r.Status = Running
+		return r, nil
+	}
+	if r.Status == Running {
+		r, err = load(root, id) // it may have ended just now
+	}
+	if err == nil && r.Status == Running {
+		r.Status, r.Reason, r.Hint = Interrupted, "run_loop was killed", ResumeHint
+	}
+	return r, err
+}
+
+// ResumeHint is what to do about an interrupted run.
+const ResumeHint = "run_loop --resume goes on from the last finished step"
+
+func load(root, id string) (*Run, error) {
+	path := (&Run{Root: root, ID: id}).File(RecordFile)
+	r, err := store.Load[Run](path)
+	if !filepath.IsLocal(id) || filepath.Base(id) != id || store.Missing(err) {
+		return nil, fmt.Errorf("%w: %s", ErrNoRun, id)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := r.check(id); err != nil {
+		return nil, fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	r.Root = root
+	return &r, nil
+}
+
+func (r *Run) check(id string) error {
+	o := r.Options
+	cost, _ := r.Usage()
+	switch {
+	case r.ID != id || !slices.Contains([]Status{Running, Done, Failed, Interrupted}, r.Status):
+		return errors.New("it has no status, or is another run's")
+	case o.Command == nil && (o.Task == "" || o.Worker == "" || o.MaxRounds < 1 || o.Timeout <= 0 || o.MaxTime <= 0):
+		return errors.New("its options are incomplete")
+	case slices.ContainsFunc(r.Steps, func(s Step) bool {
+		return !slices.Contains([]Kind{Baseline, Plan, Work, Verify, Review}, s.Kind) || s.Round < 0 || s.Reviewer < 0
+	}) || r.Undone < 0 || r.Retried < 0 || r.Retried > len(r.Steps) || math.IsInf(cost, 0):
+		return errors.New("its steps make no sense")
+	}
+	return nil
+}
+
+// processLives covers the moment in which a deleted marker has not yet been put back.
+func (r *Run) processLives() bool {
+	p, ok := proc.Find(r.PID)
+	return ok && !p.Zombie && p.StartedAt(r.Born)
+}
+
+// IDs lists the runs of a workspace, oldest first to the second.
+func IDs(root string) []string {
+	entries, _ := os.ReadDir(runsDir(root)) // without the folder there are none
+	var ids []string
+	for _, entry := range entries {
+		if r := (Run{Root: root, ID: entry.Name()}); workspace.Exists(r.File(RecordFile)) {
+			ids = append(ids, r.ID)
+		}
+	}
+	return ids
+}
+
+// AliveUntil notes that the run's processes may be running until then.
+func (r *Run) AliveUntil(t time.Time) error {
+	if !workspace.Exists(r.File(AliveFile)) {
+		if err := store.Append(r.File(AliveFile), nil); err != nil {
+			return err
+		}
+	}
+	return os.Chtimes(r.File(AliveFile), time.Time{}, t)
+}
+
+// LastAlive is that time, or now if it is not on record.
+func (r *Run) LastAlive() time.Time {
+	if info, err := os.Stat(r.File(AliveFile)); err == nil {
+		return info.ModTime()
+	}
+	return time.Now()
+}
+
+// RequestStop asks the run to stop, for a caller that cannot signal it.
+func (r *Run) RequestStop() error { return store.WriteFile(r.File(stopFile), []byte("stop\n"), 0o600) }
+
+// TakeStopRequest reports whether a stop was asked for, and withdraws the request.
+func (r *Run) TakeStopRequest() bool { return os.Remove(r.File(stopFile)) == nil }
+
+type note struct {
+	V    store.Version `json:"v"`
+	Text string        `json:"text"`
+}
+
+// AddNote leaves a note for the next prompts. Each is a file, so no lock is needed.
+func (r *Run) AddNote(text string) error {
+	name := fmt.Sprintf("%020d-%d.json", time.Now().UnixNano(), os.Getpid())
+	return store.Save(filepath.Join(r.File(notesDir), name), note{Text: text}, 0o600)
+}
+
+// Notes lists the notes, oldest first.
+func (r *Run) Notes() []string {
+	entries, _ := os.ReadDir(r.File(notesDir)) // without the folder there are none
+	var notes []string
+	for _, entry := range entries {
+		n, err := store.Load[note](filepath.Join(r.File(notesDir), entry.Name()))
+		if err == nil && filepath.Ext(entry.Name()) == ".json" {
+			notes = append(notes, n.Text)
+		}
+	}
+	return notes
+}

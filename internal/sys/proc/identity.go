@@ -1,0 +1,63 @@
+package proc
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/shirou/gopsutil/v3/common"
+	"github.com/shirou/gopsutil/v3/process"
+
+	"loopguard/internal/sys/proc/hostproc"
+)
+
+func init() { hostproc.Restore() }
+
+// Identity tells a process from a later one that has the same pid.
+type Identity struct {
+	UID     int       // -1 where the system has no such number
+	Started time.Time // on Linux, up to a second early
+	Zombie  bool
+}
+
+// Find looks up pid.
+func Find(pid int) (Identity, bool) {
+	if pid <= 0 || pid > math.MaxInt32 {
+		return Identity{}, false
+	}
+	// Not NewProcess, whose test for existence starts a process on Linux.
+	p := &process.Process{Pid: int32(pid)}
+	uids, err := p.UidsWithContext(ownSystem())
+	if errors.Is(err, fs.ErrNotExist) {
+		return Identity{}, false
+	}
+	found := Identity{UID: -1}
+	if len(uids) > 0 {
+		found.UID = int(uids[0])
+	}
+	states, _ := p.StatusWithContext(ownSystem()) // Windows has none
+	found.Zombie = slices.Contains(states, process.Zombie)
+	found.Started, err = startTime(p)
+	return found, err == nil
+}
+
+// StartedAt reports whether t is this process's start, whether t was read exactly or by Find.
+func (id Identity) StartedAt(t time.Time) bool {
+	const rounding, jitter = time.Second, 100 * time.Millisecond
+	early := t.Sub(id.Started)
+	return early > -jitter && early < rounding+jitter
+}
+
+// ownSystem keeps gopsutil from following HOST_PROC and the like, which monitoring tools point at another system.
+func ownSystem() context.Context { return systemAt("") }
+
+func systemAt(root string) context.Context {
+	return context.WithValue(context.Background(), common.EnvKey, common.EnvMap{
+		common.HostProcEnvKey: root + "/proc",
+		common.HostEtcEnvKey:  root + "/etc",
+		common.HostRootEnvKey: root + "/",
+	})
+}

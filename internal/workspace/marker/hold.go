@@ -1,0 +1,133 @@
+package marker
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"loopguard/internal/sys/proc"
+	"loopguard/internal/sys/store"
+)
+
+const (
+	// startWait outlasts the hooks' probes, each of which holds the lock for a moment.
+	startWait = time.Second
+	mendEvery = 200 * time.Millisecond
+)
+
+// BusyError means that another loop is live in the workspace.
+type BusyError struct{ Other Marker }
+
+func (e *BusyError) Error() string {
+	if e.Other.Run == "" {
+		return "another loop is live in this workspace"
+	}
+	return fmt.Sprintf("another loop is live in this workspace: run %s, pid %d", e.Other.Run, e.Other.PID)
+}
+
+// Hold is this process's claim on a workspace.
+type Hold struct {
+	marker     Marker
+	lock       *flock.Flock
+	stop, done chan struct{}
+}
+
+// Take locks root and writes its marker. Until Release, both are put back if
+// they are deleted, as "git clean -x" would do.
+func Take(root, run string) (*Hold, error) {
+	self, _ := proc.Find(os.Getpid()) // without a start time, the lock still shows that the loop is live
+	h := &Hold{stop: make(chan struct{}), done: make(chan struct{}), marker: Marker{
+		Root: root, Path: Path(root), PID: os.Getpid(), Run: run,
+		Lstart: self.Started.Format(lstartLayout), Started: time.Now(),
+	}}
+	// A workspace can lie inside another's, as a submodule does.
+	if outer, live := Governing(root, func(string) bool { return false }); live && outer.Root != root {
+		return nil, &BusyError{outer}
+	}
+	if _, err := store.Load[Latest](latestPath(root)); errors.Is(err, store.ErrNewer) {
+		return nil, err
+	}
+	if err := HideFromGit(root); err != nil {
+		return nil, err
+	}
+	var err error
+	h.lock, err = store.Lock(lockPath(h.marker.Path), startWait)
+	other, found := Read(root)
+	// A loop runner that knows nothing of the lock shows itself by its pid alone.
+	if errors.Is(err, store.ErrBusy) || err == nil && found && other.PID != h.marker.PID && other.NamesItsWriter() {
+		err = &BusyError{other}
+	}
+	if err == nil {
+		err = store.WriteFile(h.marker.Path, h.marker.format(), 0o644)
+	}
+	if err != nil {
+		return nil, errors.Join(err, h.lock.Close())
+	}
+	go h.watch()
+	return h, nil
+}
+
+// HideFromGit keeps Dir out of "git status" without touching the user's ignore files.
+func HideFromGit(root string) error {
+	path := filepath.Join(root, Dir, ".gitignore")
+	if _, err := os.Lstat(path); err == nil {
+		return nil
+	}
+	return store.WriteFile(path, []byte("*\n"), 0o644)
+}
+
+func (h *Hold) watch() {
+	defer close(h.done)
+	ticker := time.NewTicker(mendEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-h.stop:
+			return
+		case <-ticker.C:
+			_ = h.mend() // the next tick tries again
+		}
+	}
+}
+
+func (h *Hold) mend() error {
+	if err := HideFromGit(h.marker.Root); err != nil {
+		return err
+	}
+	if !h.locksTheFile() {
+		lock, err := store.Lock(h.lock.Path(), 0)
+		if err != nil {
+			return err
+		}
+		_ = h.lock.Close() // it locks a file that no longer has a name
+		h.lock = lock
+	}
+	want := h.marker.format()
+	if got, _ := store.ReadFile(h.marker.Path, maxSize); bytes.Equal(got, want) {
+		return nil
+	}
+	return store.WriteFile(h.marker.Path, want, 0o644)
+}
+
+func (h *Hold) locksTheFile() bool {
+	held, err := h.lock.Stat()
+	named, err2 := os.Stat(h.lock.Path())
+	return err == nil && err2 == nil && os.SameFile(held, named)
+}
+
+// Release removes the marker and then frees the lock. The lock file stays:
+// unlinking it would let two loops lock two different files.
+func (h *Hold) Release() error {
+	close(h.stop)
+	<-h.done
+	err := HideFromGit(h.marker.Root)
+	if m, ok := Read(h.marker.Root); ok && m.Run == h.marker.Run {
+		err = errors.Join(err, os.Remove(m.Path))
+	}
+	return errors.Join(err, h.lock.Close())
+}

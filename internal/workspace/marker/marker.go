@@ -1,0 +1,141 @@
+// Package marker is the file by which a loop tells the hook that it is running:
+// how to hold it, and how to tell a live one from one that a crash left.
+package marker
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"loopguard/internal/sys/proc"
+	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
+)
+
+const (
+	// Dir is the folder, in the workspace root, of all that a loop stores.
+	Dir = ".mam"
+	// Env names a file to use in place of the workspace's own marker.
+	Env = "MAM_LOOP_GUARD_MARKER"
+
+	name         = "loop-guard-active"
+	lstartLayout = "Mon Jan 2 15:04:05 2006"
+	maxSize      = 64 << 10
+	// drift allows for start times, which the system derives from its uptime.
+	drift = 2 * time.Second
+)
+
+// Marker is the content of a marker file, and where it was found.
+type Marker struct {
+	Root    string // the workspace that it governs
+	Path    string
+	PID     int
+	Lstart  string
+	Started time.Time
+	Run     string
+}
+
+// Path is where the marker of the workspace root is, for a process that works in root.
+func Path(root string) string {
+	if path := os.Getenv(Env); path != "" {
+		return workspace.Join(root, path)
+	}
+	return filepath.Join(root, Dir, name)
+}
+
+// Read returns the marker of root, live or not.
+func Read(root string) (Marker, bool) { return read(root, Path(root)) }
+
+func read(root, path string) (Marker, bool) {
+	data, err := store.ReadFile(path, maxSize)
+	if err != nil {
+		return Marker{}, false
+	}
+	m := Parse(data)
+	m.Root, m.Path = root, path
+	return m, true
+}
+
+// Parse reads a marker's lines. What is missing or garbled stays zero.
+func Parse(data []byte) Marker {
+	var m Marker
+	for line := range strings.Lines(store.Text(data)) {
+		key, value, _ := strings.Cut(line, "=")
+		value = strings.Join(strings.Fields(value), " ")
+		switch strings.TrimSpace(key) {
+		case "pid":
+			m.PID, _ = strconv.Atoi(value)
+		case "lstart":
+			m.Lstart = value
+		case "started":
+			m.Started, _ = time.Parse(time.RFC3339, value)
+		case "run":
+			m.Run = value
+		}
+	}
+	return m
+}
+
+func (m Marker) format() []byte {
+	return fmt.Appendf(nil, "pid=%d\nlstart=%s\nstarted=%s\nrun=%s\n",
+		m.PID, m.Lstart, m.Started.UTC().Format(time.RFC3339), m.Run)
+}
+
+// Governing finds the nearest live marker at or above a resolved path. The
+// caller's own workspaces are those whose marker the environment may move.
+func Governing(path string, own func(dir string) bool) (Marker, bool) {
+	moved := os.Getenv(Env) != ""
+	for dir := range workspace.Upward(path) {
+		file := filepath.Join(dir, Dir, name)
+		if moved && own(dir) {
+			file = Path(dir)
+		}
+		if m, ok := read(dir, file); ok && m.Live() {
+			return m, !worktreeBetween(path, dir)
+		}
+	}
+	return Marker{}, false
+}
+
+// Over is Governing for a command that is run in the workspace at root.
+func Over(root string) (Marker, bool) {
+	return Governing(root, func(dir string) bool { return dir == root })
+}
+
+// worktreeBetween reports whether path is in a linked git worktree below root, which is a workspace of its own.
+func worktreeBetween(path, root string) bool {
+	for dir := range workspace.Upward(path) {
+		if dir == root || workspace.IsLinkedWorktree(dir) {
+			return dir != root
+		}
+	}
+	return false
+}
+
+// Live reports whether the loop that wrote m is still running. The lock comes
+// first: it is freed on SIGKILL, and it is visible across PID namespaces.
+func (m Marker) Live() bool { return store.Held(lockPath(m.Path)) || m.NamesItsWriter() }
+
+// NamesItsWriter reports whether m's pid is still the process that wrote it.
+// It compares start times because pids are reused.
+func (m Marker) NamesItsWriter() bool {
+	p, ok := proc.Find(m.PID)
+	if !ok || p.Zombie || p.UID != os.Getuid() {
+		return false
+	}
+	if m.Lstart == "" {
+		info, err := os.Stat(m.Path)
+		// The second is for file systems that round their times down.
+		return m.PID > 1 && err == nil && p.Started.Before(info.ModTime().Add(time.Second))
+	}
+	// Comparing wall-clock readings avoids the hour that occurs twice when daylight saving ends.
+	claimed, err := time.Parse(lstartLayout, m.Lstart)
+	_, offset := p.Started.Zone()
+	actual := p.Started.Truncate(time.Second).Add(time.Duration(offset) * time.Second)
+	return err == nil && actual.Sub(claimed).Abs() <= drift
+}
+
+func lockPath(marker string) string { return marker + ".lock" }

@@ -1,0 +1,124 @@
+package snapshot
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/marker"
+)
+
+// outsideGit stands in for the ignore file that a folder outside git seldom has.
+const outsideGit = "node_modules\n.venv\n__pycache__\n"
+
+const maxExcludes = 16 << 20
+
+// tracked is what the user's repository tracks.
+type tracked struct {
+	index  fs.FileInfo // the user's index when it was read
+	paths  []string    // sorted
+	digest string
+}
+
+// has reports whether path is a tracked file.
+func (t tracked) has(path string) bool {
+	_, found := slices.BinarySearch(t.paths, path)
+	return found
+}
+
+// hasBelow reports whether the folder dir holds a tracked file.
+func (t tracked) hasBelow(dir string) bool {
+	i, _ := slices.BinarySearch(t.paths, dir+"/")
+	return i < len(t.paths) && strings.HasPrefix(t.paths[i], dir+"/")
+}
+
+// askUser brings the private exclude file and the list of tracked files up to
+// date with the user's git. It returns a digest of the two.
+func (s *Store) askUser(ctx context.Context) (string, error) {
+	g := plainGit(ctx, s.root).withEnv("GIT_DIR=" + filepath.Join(s.root, ".git"))
+	local := outsideGit
+	if index, exclude, ok := s.userFiles(g); ok {
+		local = readExcludes(exclude)
+		if err := s.readTracked(g, index); err != nil {
+			return "", err
+		}
+	} else {
+		s.tracked = tracked{}
+	}
+	// The last match wins, so this order keeps git's own precedence.
+	rules := readExcludes(s.globalExcludes(g)) + local + "/" + marker.Dir + "\n"
+	if err := ctx.Err(); err != nil {
+		return "", err
+	}
+	return store.Digest(rules, s.tracked.digest), writeIfChanged(s.own("info", "exclude"), rules)
+}
+
+// userFiles finds the index and the exclude file, which a linked worktree keeps elsewhere.
+func (s *Store) userFiles(g git) (index, exclude string, ok bool) {
+	dir := filepath.Join(s.root, ".git")
+	if workspace.Exists(filepath.Join(dir, "HEAD")) && !workspace.Exists(filepath.Join(dir, "commondir")) {
+		return filepath.Join(dir, "index"), filepath.Join(dir, "info", "exclude"), true
+	}
+	index, err := g.text("rev-parse", "--git-path", "index")
+	if err == nil {
+		exclude, err = g.text("rev-parse", "--git-path", "info/exclude")
+	}
+	return s.absolute(index), s.absolute(exclude), err == nil
+}
+
+func (s *Store) globalExcludes(g git) string {
+	if path, err := g.text("config", "--path", "--get", "core.excludesFile"); err == nil {
+		return s.absolute(path)
+	}
+	if dir := os.Getenv("XDG_CONFIG_HOME"); dir != "" {
+		return filepath.Join(dir, "git", "ignore")
+	}
+	return filepath.Join(store.Home(), ".config", "git", "ignore")
+}
+
+func (s *Store) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(s.root, path)
+}
+
+// readExcludes treats a file that cannot be read as empty, as git does.
+func readExcludes(path string) string {
+	data, _ := store.ReadFile(path, maxExcludes)
+	return strings.TrimPrefix(string(data), store.BOM) + "\n"
+}
+
+func (s *Store) readTracked(g git, index string) error {
+	info, err := os.Stat(index)
+	if err != nil {
+		s.tracked = tracked{}
+		return nil
+	}
+	if unchanged(s.tracked.index, info) {
+		return nil
+	}
+	text, err := g.text("ls-files", "-z")
+	if err != nil {
+		// A step that breaks the user's repository is one to record, so the last list stands.
+		return g.ctx.Err()
+	}
+	s.tracked = tracked{index: info, paths: splitRecords(text), digest: store.Digest(text)}
+	return nil
+}
+
+func unchanged(a, b fs.FileInfo) bool {
+	return a != nil && b != nil && os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
+}
+
+func writeIfChanged(path, text string) error {
+	if old, err := store.ReadFile(path, int64(len(text))); err == nil && string(old) == text {
+		return nil
+	}
+	return store.WriteFile(path, []byte(text), 0o600)
+}
