@@ -51,7 +51,8 @@ func (s *scanner) appendItem(items []value, c *cursor) []value {
 		key = c.take(2)[0].text
 	}
 	v := s.expression(c)
-	if v.key = key; s.lang == Perl && v.kind == listValue {
+	v.key = key
+	if s.lang == Perl && v.kind == listValue {
 		return append(items, s.spread(v)...)
 	}
 	return append(items, v)
@@ -100,7 +101,8 @@ func (s *scanner) expression(c *cursor) value {
 	case op.is("?"), op.is("if") && s.lang == Python:
 		c.next()
 		s.branch(func() {
-			if s.expression(c); c.accept(":", "else") {
+			s.expression(c)
+			if c.accept(":", "else") {
 				s.expression(c)
 			}
 		})
@@ -260,7 +262,8 @@ func (s *scanner) interpolate(t token) string {
 	texts := make([]string, len(t.kids))
 	s.steps += len(texts)
 	for i, part := range t.kids {
-		if texts[i] = part.text; part.kind == groupToken {
+		texts[i] = part.text
+		if part.kind == groupToken {
 			texts[i] = s.evaluate(part.kids).String()
 		}
 	}

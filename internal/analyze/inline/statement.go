@@ -107,7 +107,8 @@ func (s *scanner) loop(c *cursor) {
 		target, header = nil, nil
 	case s.lang != Perl:
 		keys := (s.lang == Node || s.lang == Awk) && find(header, "of") == len(header)
-		if target, header = cut(header, "in", "of"); keys {
+		target, header = cut(header, "in", "of")
+		if keys {
 			header = nil
 		}
 	}
@@ -127,7 +128,8 @@ func (s *scanner) each(list value, visit func(value)) {
 	}
 	for _, item := range list.items {
 		s.steps++
-		if visit(item); s.tired() {
+		visit(item)
+		if s.tired() {
 			return
 		}
 	}

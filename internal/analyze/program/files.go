@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	copyValues  = "-t -S --target-directory --suffix"
-	rsyncValues = "-e -f -T -B --rsh --filter --exclude --include --exclude-from --include-from --files-from " +
+	copyValues    = "-t -S --target-directory --suffix"
+	installValues = copyValues + " -m -o -g --mode --owner --group"
+	rsyncValues   = "-e -f -T -B --rsh --filter --exclude --include --exclude-from --include-from --files-from " +
 		"--link-dest --chmod --chown --port --timeout --bwlimit --rsync-path --max-size --min-size --max-delete " +
 		"--log-file --out-format --info --backup-dir --partial-dir --temp-dir --compare-dest --copy-dest --suffix " +
 		"--password-file"
@@ -34,7 +35,8 @@ var fileTools = []row{
 	{name: "setfacl", values: "-m -x -M -X --modify --remove --set", unless: "--test",
 		do: func(c *cmd) { c.changeMetadata(c.operands) }},
 	{name: "cp ditto mv", values: copyValues, do: copyFiles},
-	{name: "install", values: copyValues + " -m -o -g --mode --owner --group", do: install},
+	{name: "install", values: installValues, unless: "-d --directory", do: copyFiles},
+	{name: "install", values: installValues, when: "-d --directory", do: mkdir},
 	{name: "ln link", values: copyValues, do: symlink},
 	{name: "rename", values: "-e -E", unless: "-n --no-act --nono --dry-run",
 		do: func(c *cmd) { c.writeLike(call.Write{Op: call.Move, Entry: true}, list.Last(c.operands)) }},
@@ -53,18 +55,16 @@ func (c *cmd) remove(tree bool, names ...string) {
 
 func writesEntries(c *cmd) { c.writeLike(call.Write{Op: c.row.op, Entry: true}, c.operands...) }
 
-func (c *cmd) makeDir(name string) {
-	if !c.Disk.IsDir(c.Path(name)) {
-		c.write(call.Create, name)
-	}
-}
-
-func mkdir(c *cmd) {
-	for _, name := range c.operands {
-		c.makeDir(name)
+func (c *cmd) makeDirs(names ...string) {
+	for _, name := range names {
+		if !c.Disk.IsDir(c.Path(name)) {
+			c.write(call.Create, name)
+		}
 	}
 	c.Out = ""
 }
+
+func mkdir(c *cmd) { c.makeDirs(c.operands...) }
 
 // chmod reads its arguments itself, since a mode such as -x looks like an option.
 func chmod(c *cmd) {
@@ -131,14 +131,6 @@ func copyFiles(c *cmd) {
 		c.Save(c.Path(t.target), c.input(t.source), call.Replace)
 	}
 	c.Out = ""
-}
-
-func install(c *cmd) {
-	if c.Has("-d --directory") {
-		mkdir(c)
-	} else {
-		copyFiles(c)
-	}
 }
 
 func symlink(c *cmd) {

@@ -99,13 +99,13 @@ func gitCheckout(c *cmd) {
 	}
 }
 
-func restoresFiles(c *cmd) bool {
-	return len(c.operands) > 0 && (!c.Has("-S --staged") || c.Has("-W --worktree"))
-}
-
 func gitRestore(c *cmd) {
-	if restoresFiles(c) {
-		writesPathspecs(c)
+	if len(c.operands) == 0 || c.Has("-S --staged") && !c.Has("-W --worktree") {
+		return
+	}
+	writesPathspecs(c)
+	if !c.Has("-p --patch --ours --theirs") {
+		c.discard(call.Changes, c.operands)
 	}
 }
 

@@ -15,7 +15,6 @@ var gitDangers = []row{
 	{name: "git-clean", values: "-e --exclude", when: "-f --force", unless: "-n --dry-run -i", do: gitClean},
 	{name: "git-checkout", values: "-b -B --orphan", unless: "-p --patch --ours --theirs", do: checkoutDiscards},
 	{name: "git-switch", values: "-c -C", when: "-f --force --discard-changes", do: discardsChanges},
-	{name: "git-restore", values: "-s --source", unless: "-p --patch --ours --theirs", do: restoreDiscards},
 	{name: "git-stash", verbs: "clear", do: func(c *cmd) { c.discard(call.Stashes, nil) }},
 	{name: "git-branch", when: "-D", do: deletesTrunk},
 	{name: "git-filter-branch git-filter-repo", unless: "--dry-run --analyze", do: dropsHistory},
@@ -35,14 +34,14 @@ func discardsChanges(c *cmd) { c.discard(call.Changes, nil) }
 
 func dropsHistory(c *cmd) { c.endanger(call.Danger{Key: call.GitHistory, Place: c.Dir}) }
 
-func isTrunk(ref string) bool {
-	return list.Has("main master trunk develop production", strings.TrimPrefix(ref, "refs/heads/"))
-}
-
 func deletesTrunk(c *cmd) {
 	if slices.ContainsFunc(c.operands, isTrunk) {
 		dropsHistory(c)
 	}
+}
+
+func isTrunk(ref string) bool {
+	return list.Has("main master trunk develop production", strings.TrimPrefix(ref, "refs/heads/"))
 }
 
 // gitPush lets --force-with-lease go, which overwrites only what the pusher has seen.
@@ -71,12 +70,6 @@ func checkoutDiscards(c *cmd) {
 		discardsChanges(c)
 	} else if paths := slices.DeleteFunc(c.operands, isBranch); len(paths) > 0 {
 		c.discard(call.Changes, paths)
-	}
-}
-
-func restoreDiscards(c *cmd) {
-	if restoresFiles(c) {
-		c.discard(call.Changes, c.operands)
 	}
 }
 

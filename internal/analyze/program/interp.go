@@ -141,7 +141,8 @@ func (c *cmd) oneLiner(lang inline.Language, codeOptions string) {
 func awk(c *cmd) {
 	program, files := list.First(c.operands), list.From(c.operands, 1)
 	if c.Has("-f") {
-		program, files = c.input(c.all("-f")...), c.operands
+		program = c.input(c.all("-f")...)
+		files = c.operands
 	}
 	if c.Value("-i --include") == "inplace" {
 		isAssignment := func(file string) bool { return strings.Contains(file, "=") }

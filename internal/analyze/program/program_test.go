@@ -58,10 +58,13 @@ var effectTests = []struct{ text, want string }{
 
 	// Processes and services.
 	{`kill -0 7; kill -s CONT 7; kill -l; kill %1 $! 0; pkill -0 x; pkill; pkill -f "$P"`, ""},
-	{`kill -HUP 7; kill -9 -- -8; kill -9 -1`, "signal processes: pid [7]; signal processes: group [8]; signal every process"},
+	{`kill -HUP 7; kill -9 -- -8; kill -9 -1`,
+		"signal processes: pid [7]; signal processes: group [8]; signal every process"},
 	{`pkill -9 -xf a`, "signal processes: command line matches /^(?:a)$/"},
-	{`ps ax | grep 'a\|b' | grep -v c | cut -c1-5 | xargs kill`, "signal processes: ps row matches /a|b/, ps row does not match /c/"},
-	{`pgrep a | grep -v $PPID | xargs kill; ps aux | awk '$3 > 50 {print $2}' | xargs kill; ps aux | sort -k3 | head -1 | xargs kill`, ""},
+	{`ps ax | grep 'a\|b' | grep -v c | cut -c1-5 | xargs kill`,
+		"signal processes: ps row matches /a|b/, ps row does not match /c/"},
+	{`pgrep a | grep -v $PPID | xargs kill; ps aux | awk '$3 > 50 {print $2}' | xargs kill; ps aux | sort -k3 | head -1 | xargs kill`,
+		""},
 	{`kill $(ps -o ppid= -p $$)`, "signal processes: the shell's parent"},
 	{`systemctl -H far stop a; systemctl disable b; shutdown -c; ssh far reboot`, ""},
 	{`echo '0 * * * * pm2 restart all' | crontab`, "stop or restart pm2 *, later"},

@@ -115,7 +115,7 @@ func (p Process) operation(op inline.Op) {
 	}
 	switch op.Kind {
 	case inline.MakeDir:
-		c.makeDir(op.Path)
+		c.makeDirs(op.Path)
 	case inline.Remove, inline.RemoveTree:
 		c.writeLike(call.Write{Op: call.Remove, Entry: true, Tree: op.Kind == inline.RemoveTree}, op.Path)
 	case inline.Shell:

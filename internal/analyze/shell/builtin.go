@@ -17,7 +17,8 @@ func (sc *scope) exec(argv []string, stdin string) result {
 		"eval source . trap command builtin"
 	name := list.First(argv)
 	setsVariable := name == "printf" && list.At(argv, 1) == "-v"
-	if !list.Has(builtins, name) && !setsVariable || !sc.Spend(16*len(argv)) {
+	isBuiltin := list.Has(builtins, name) && list.At(argv, 1) != "--help" || setsVariable
+	if !isBuiltin || !sc.Spend(16*len(argv)) {
 		return sc.Exec(argv, stdin)
 	}
 	outer := sc.By

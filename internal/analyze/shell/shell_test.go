@@ -23,10 +23,12 @@ func analyse(dir, text string) program.Process {
 var effectTests = []struct{ text, want string }{
 	// Words.
 	{`touch a\ b "c d" $'e\tf' ~/g '~'`, "write /ws/a b; write /ws/c d; write /ws/e\tf; write /home/u/g; write /ws/~"},
-	{`touch {a,b}.{c,d{e,f}}`, "write /ws/a.c; write /ws/a.de; write /ws/a.df; write /ws/b.c; write /ws/b.de; write /ws/b.df"},
+	{`touch {a,b}.{c,d{e,f}}`,
+		"write /ws/a.c; write /ws/a.de; write /ws/a.df; write /ws/b.c; write /ws/b.de; write /ws/b.df"},
 	{`f="a b"; touch $f "$f"`, "write /ws/a; write /ws/b; write /ws/a b"},
 	{`IFS=:; f="/t/a b:c"; touch $f`, "write /t/a b; write /ws/c"},
-	{`f=/t/x.tar.gz; touch ${f%.gz} ${f%%.*} ${f##*/} ${f/x/y}`, "write /t/x.tar; write /t/x; write /ws/x.tar.gz; write /t/y.tar.gz"},
+	{`f=/t/x.tar.gz; touch ${f%.gz} ${f%%.*} ${f##*/} ${f/x/y}`,
+		"write /t/x.tar; write /t/x; write /ws/x.tar.gz; write /t/y.tar.gz"},
 	{`l=(a b); l+=(c); touch "${l[@]}" /t/${l[1]}`, "write /ws/a; write /ws/b; write /ws/c; write /t/b"},
 	{`touch "$UNSET" "$UNSET/x" "$(some tool)" /t/$UNSET`, "write /t/…"},
 	{`touch "${OUT:-/t}/a" "$(dirname /t/b/c)/$(basename x/d.txt .txt)"`, "write /t/a; write /t/b/d"},
@@ -50,6 +52,19 @@ var effectTests = []struct{ text, want string }{
 	{`printf '%s\n' a b | while read -r f; do touch $f; done`, "write /ws/a; write /ws/b"},
 	{`f=a; f=/t/b true; touch $f`, "write /ws/a"},
 	{`trap 'touch a' EXIT`, "write /ws/a"},
+
+	// Builtins.
+	{`pushd /t; touch a; pushd b; popd; touch c; popd; touch d`, "write /t/a; write /t/c; write /ws/d"},
+	{`cd; touch a; cd -P /t; cd -; touch b; cd --help; touch c`, "write /home/u/a; write /home/u/b; write /home/u/c"},
+	{`for i in a b c; do test $i = a && continue; touch $i; break; done`, "write /ws/b"},
+	{`f() { return; touch a; }; f; touch b`, "write /ws/b"},
+	{`a=1 b=2; unset a; unset -f b; touch ${a:-x} $b`, "write /ws/x; write /ws/2"},
+	{`read -r -p ok a b <<<'1 2 3'; touch $a "$b"; read -a a <<<4; touch $a`, "write /ws/1; write /ws/2 3"},
+	{`mapfile -t -n 2 l <<<a; touch "${l[@]}"`, "write /ws/a"},
+	{`a=1 b=2; getopts x a; printf -v b x; touch $a $b`, ""},
+	{`command cd /t; builtin cd u; touch a; "$(command -v touch)" b`, "write /t/u/a; write /t/u/b"},
+	{`echo 'cd $1; return; cd /no' >/t/s; source /t/s /u; touch a`, "write /t/s; write /u/a"},
+	{`trap -p 'touch a'; trap 'cd /t' EXIT; touch b`, "write /ws/b"},
 
 	// Code that is handed on.
 	{`echo 'touch a' | sh; sh -c 'touch "$1"' _ b; bash -n -c 'touch c'`, "write /ws/a; write /ws/b"},

@@ -32,7 +32,8 @@ func TestOnlyASweepingDiscardPutsAPlaceAtStake(t *testing.T) {
 		{call.Changes, "", []string{"/ws/src"}, nil},
 		{call.UntrackedFiles, "", []string{"/tmp/a/"}, []string{""}},
 	} {
-		d := call.Danger{Key: call.GitDiscard, Discard: &call.Discard{Kind: test.kind, Repo: test.repo, Paths: test.paths}}
+		discard := call.Discard{Kind: test.kind, Repo: test.repo, Paths: test.paths}
+		d := call.Danger{Key: call.GitDiscard, Discard: &discard}
 		if got := placesAtStake(d, oneFolder{}); !slices.Equal(got, test.want) {
 			t.Errorf("%+v: got %q, want %q", *d.Discard, got, test.want)
 		}
