@@ -130,3 +130,12 @@ func labelledFor(w *kit.World, guard string) (cases []labelled, commands []strin
 	}
 	return cases, commands
 }
+
+func TestExplainGivesOperationsAndNamesOnlySweepingDiscards(t *testing.T) {
+	w := world(t)
+	explain := func(command string) kit.Result { return w.Run("loopguard", "explain", "--json", command) }
+	explain("echo a >>/t/a; rm /t/b").Want(0, `"writes":[{"op":"append","path":"/t/a"},{"op":"remove","path":"/t/b"}]`)
+	explain("git checkout -- .").Want(0, `"discard work that is not committed"`)
+	explain("git checkout -- a.go").Want(0, "!discard")
+	explain("ls").Want(0, `"writes":[]`)
+}

@@ -37,7 +37,7 @@ var effectTests = []struct{ text, want string }{
 	{`./build.sh; . ./build.sh; touch a`, "write /ws/a; stop or restart pm2 *"},
 
 	// What wrappers hand on, and what they do not hand back.
-	{`env A=a sh -c 'touch $A'; touch $A; env cd /t; touch b`, "write /ws/a; write /ws/b"},
+	{`env A=a sh -c 'touch $A'; touch ${A:-c}; env cd /t; touch b`, "write /ws/a; write /ws/c; write /ws/b"},
 	{`f() { touch "$1"; }; echo a | xargs -I{} bash -c 'f {}'; sudo eval touch b`, "write /ws/a; write /ws/b"},
 	{`A=/t/a; ssh far 'touch $A ~/b'`, "write /home/remote/b, elsewhere"},
 	{`GIT_WORK_TREE=/t git merge x; cd src; git merge x`, "write /t; write /ws"},
@@ -68,6 +68,8 @@ var effectTests = []struct{ text, want string }{
 	{`kill $(ps -o ppid= -p $$)`, "signal processes: the shell's parent"},
 	{`systemctl -H far stop a; systemctl disable b; shutdown -c; ssh far reboot`, ""},
 	{`echo '0 * * * * pm2 restart all' | crontab`, "stop or restart pm2 *, later"},
+	{`echo '@daily root reboot' >/t/j; cp /t/j /etc/cron.d/j`,
+		"write /t/j; write /etc/cron.d/j; stop or restart machine, later"},
 	{`systemd-run --on-active 5 systemctl --user restart a`, "stop or restart systemd --user a, later"},
 }
 

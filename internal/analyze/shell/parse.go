@@ -100,9 +100,12 @@ func (sc *scope) mendHereDocuments(text string) string {
 		lines = lines[1:]
 		mended.WriteString(line)
 		for _, rest := range strings.Split(strings.ReplaceAll(line, "<<<", ""), "<<")[1:] {
+			if !sc.Spend(16 * len(lines)) {
+				return text
+			}
 			delimiter, quoted := delimiterOf(rest)
 			n := slices.IndexFunc(lines, func(line string) bool { return strings.Trim(line, "\t\n") == delimiter })
-			if !sc.Spend(len(lines)) || delimiter == "" || n < 0 {
+			if delimiter == "" || n < 0 {
 				continue
 			}
 			body := strings.Join(lines[:n], "")
@@ -151,9 +154,6 @@ func (sc *scope) mendBackquotes(text string) string {
 			return mended.String() + text
 		}
 		runs, _ := sc.beforeError(text[start : start+length])
-		if len(runs) < length {
-			runs += unknown // so that a path that was built from it does not become another
-		}
 		mended.WriteString(text[:start] + runs + "`")
 		text = text[start+length+1:]
 	}

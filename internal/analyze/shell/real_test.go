@@ -64,6 +64,7 @@ var faulty = []string{
 	"x=$(cat >a <<E\n¬load()¬\nE\n); touch b",
 	"cat <<A <<B >a\n¬f()¬\nA\n¬g()¬\nB\ncat >s <<'C'\ntouch '¬h()¬'\nC\nbash s",
 	"cat >a <<E\n" + strings.Repeat("¬load()¬\n", 50) + "E",
+	"touch a¬load()¬b",
 	"echo \"use ¬load()¬ or ¬save(x)¬\" >a; touch b",
 
 	// Any other bad substitution stops its own command, after the redirections before it.
