@@ -116,7 +116,8 @@ func (a *Analysis) Spend(size int) bool {
 	}
 	a.work += stepCost + size
 	a.steps++
-	if a.work > maxWork || a.steps%64 == 0 && a.OutOfTime() {
+	checksClock := a.steps%64 == 0 || size > MaxText // one step may be the parsing of a long text
+	if a.work > maxWork || checksClock && a.OutOfTime() {
 		a.giveUp(errTooMuch)
 	}
 	return !a.Spent()

@@ -54,6 +54,15 @@ func TestRunningOutOfTimeKeepsWhatWasFound(t *testing.T) {
 	}
 }
 
+func TestTheClockIsReadBeforeALongParse(t *testing.T) {
+	p := start()
+	p.OutOfTime = func() bool { return true }
+	p.RunShell("touch a"+strings.Repeat(" ", 100_000), "")
+	if got := describe(p); got != "" || !p.Spent() {
+		t.Errorf("got %q, with the problems %v", got, p.Problems)
+	}
+}
+
 func FuzzShell(f *testing.F) {
 	for _, test := range effectTests {
 		f.Add(test.text)
