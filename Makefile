@@ -13,7 +13,7 @@ BASE ?= 50b5125
 HOSTS ?= claude codex gemini copilot qwen opencode
 HOSTS_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/loopguard/hosts
 
-.PHONY: build demo test test-crash test-hosts lint bench install dist
+.PHONY: build demo test test-race test-crash test-hosts lint bench install dist
 
 # The binaries are copied into place because a file fresh from the linker, which writes
 # through mmap, is cached in small pages and starts a tenth more slowly than a copy.
@@ -27,6 +27,11 @@ demo: build
 # The tests build and run the binaries, which Go's test cache cannot see.
 test:
 	go test -count=1 -parallel 4 ./...
+
+# The built binaries get the detector too, in the tests where run_loop's goroutines meet.
+test-race:
+	CGO_ENABLED=1 go test -race -count=1 -timeout 20m ./cmd/... ./internal/...
+	CGO_ENABLED=1 go test -race -count=1 -parallel 4 ./test/e2e -run 'Detach|Stop|Note|Limit|Agents'
 
 # The tests have no network, so the modules that they build with are fetched first.
 test-hosts:

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/event/audit"
+	"loopguard/internal/sys/store"
 	"loopguard/internal/sys/text"
 )
 
@@ -25,7 +27,9 @@ func logCommand() *cobra.Command {
 func showLog(count int, asJSON bool) error {
 	const onAScreen = 30
 	records, err := audit.Read()
-	if err != nil {
+	if errors.Is(err, store.ErrNewer) {
+		ui.Warn("loopguard", err.Error())
+	} else if err != nil {
 		return ui.Failed(err, "remove that file, or make it readable")
 	}
 	if count == 0 && ui.IsTerminal(os.Stdout) {

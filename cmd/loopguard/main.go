@@ -26,7 +26,7 @@ dangerous commands until a person approves them.`
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{Use: program + " COMMAND", Long: about}
 	root.AddCommand(
-		setupCommand("install", "add the hook and the skill to each host found, in this project or for --user", runInstall),
+		setupCommand("install", "add the hook and the skill to each host found, here or for --user", runInstall),
 		setupCommand("uninstall", "take them out again", runUninstall),
 		ui.JSONCommand("doctor", "find out whether the hook is really on, with a fix for each fault", doctor),
 		ui.JSONCommand("validate [FILE]...", "check hook and config files, for CI", validate),

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"loopguard/internal/call"
 	"loopguard/internal/hook/guard"
 	"loopguard/internal/sys/proc"
 )
@@ -35,8 +34,6 @@ func (s *system) AllProcesses() []proc.Described {
 }
 
 func (s *system) UID(user string) (int, bool) { return proc.UID(user) }
-
-func (s *system) OwnServices() []call.Service { return proc.OwnServices() }
 
 func (s *system) Gateway() guard.Gateway {
 	g := guard.Gateway{Inside: os.Getenv("_HERMES_GATEWAY") == "1"}

@@ -65,7 +65,8 @@ func notesSeen(r *journal.Run) (most int) {
 }
 
 func idle(r *journal.Run, round int) bool {
-	counts := slices.ContainsFunc(r.Steps[r.Retried:], func(s journal.Step) bool { return isWork(s) && s.Round == round })
+	isItsWork := func(s journal.Step) bool { return isWork(s) && s.Round == round }
+	counts := slices.ContainsFunc(r.Steps[r.Retried:], isItsWork)
 	return counts && len(r.Spans(round)) == 0
 }
 

@@ -378,7 +378,7 @@ func TestStateOfALaterVersionIsLeftAlone(t *testing.T) {
 		w.Run("loopguard", command).Want(1, "older than it", "upgrade loopguard")
 	}
 	w.Write(auditFile, `{"v":2,"verdict":"deny"}`+"\n"+w.Read(auditFile))
-	w.Run("loopguard", "log").Want(1, "older than it")
+	w.Run("loopguard", "log").Want(0, "git.force-push", "older than it")
 	w.Write(".mam/latest-run.json", later)
 	task(w, changes).Want(2, "older than it", "upgrade loopguard")
 	if w.Read(ledger) != later || w.Read(".mam/latest-run.json") != later || w.Exists(ledger+".damaged") {

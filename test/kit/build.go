@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -29,10 +31,7 @@ func Main(m *testing.M, extra ...string) int {
 		err = os.Chmod(Bin, 0o755) // some tests run them as another user
 	}
 	if err == nil {
-		build := exec.Command("go", append([]string{"build", "-trimpath", "-ldflags=-s -w", "-o", Bin + "/", "./cmd/..."}, extra...)...)
-		build.Dir, build.Stderr = Repo(), os.Stderr
-		build.Env = append(os.Environ(), "CGO_ENABLED=0")
-		err = build.Run()
+		err = build(extra)
 	}
 	if err == nil {
 		err = linkTools()
@@ -42,6 +41,17 @@ func Main(m *testing.M, extra ...string) int {
 		return 1
 	}
 	return m.Run()
+}
+
+func build(extra []string) error {
+	args, cgo := []string{"build", "-trimpath", "-ldflags=-s -w", "-o", Bin + "/"}, "0"
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args, cgo = append(args, "-race"), "1"
+	}
+	cmd := exec.Command("go", slices.Concat(args, []string{"./cmd/..."}, extra)...)
+	cmd.Dir, cmd.Stderr = Repo(), os.Stderr
+	cmd.Env = append(os.Environ(), "CGO_ENABLED="+cgo)
+	return cmd.Run()
 }
 
 // tools are the machine's programs that tests may run.

@@ -1,4 +1,4 @@
-package proc
+package hook
 
 import (
 	"os"
@@ -9,7 +9,7 @@ import (
 )
 
 // OwnServices lists the services that this process runs in, going by its control group and its environment.
-func OwnServices() []call.Service {
+func (*system) OwnServices() []call.Service {
 	cgroups, _ := os.ReadFile("/proc/self/cgroup") // only Linux has it
 	return services(string(cgroups), os.Getenv)
 }
