@@ -1,8 +1,9 @@
 PREFIX ?= $(HOME)/.local
 COMMIT := $(shell git describe --always --abbrev=12 --dirty --exclude='*' 2>/dev/null)
 # The hook is over long before its first garbage collection, so its time goes on the pages that it touches.
-# The Green Tea collector touches both ends of every span. It is left out for as long as Go allows that.
-EXPERIMENT := $(shell GOEXPERIMENT=nogreenteagc go env GOEXPERIMENT 2>/dev/null)
+# The Green Tea collector touches both ends of every span, and a random heap base, which guards cgo code
+# (there is none), spreads the allocator's tables. Both are left out for as long as Go allows that.
+EXPERIMENT := $(shell GOEXPERIMENT=nogreenteagc,norandomizedheapbase64 go env GOEXPERIMENT 2>/dev/null)
 # The runtime takes one heap sample as it starts, unless the rate is 0 already. //go:debug cannot set that.
 RUNTIME := $(shell go list -f '{{.DefaultGODEBUG}}' ./cmd/loopguard),memprofilerate=0
 LINK := -s -w -X runtime.godebugDefault=$(RUNTIME) -X loopguard/cmd/internal/ui.commit=$(COMMIT)
