@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"os/signal"
 	"slices"
@@ -38,16 +39,17 @@ func runHook(args []string) int {
 	// A host that has closed its end of stdout must still see exit status 0.
 	signal.Ignore(syscall.SIGPIPE)
 	process := hook.Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Exit: os.Exit}
-	return hook.Run(process, hostFlag(args))
+	process.Trace = host.Trace(cmp.Or(flagValue(args, host.TraceFlag), os.Getenv(host.TraceVariable)))
+	return hook.Run(process, flagValue(args, "--host"))
 }
 
-// hostFlag picks out --host and ignores all else, so that a line written for another version still works.
-func hostFlag(args []string) string {
+// flagValue picks out one flag and ignores all else, so that a line written for another version still works.
+func flagValue(args []string, flag string) string {
 	for i, arg := range args {
-		if name, ok := strings.CutPrefix(arg, "--host="); ok {
-			return name
+		if name, value, joined := strings.Cut(arg, "="); joined && name == flag {
+			return value
 		}
-		if arg == "--host" && i+1 < len(args) {
+		if arg == flag && i+1 < len(args) {
 			return args[i+1]
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"strings"
+	"slices"
 	"syscall"
 	"time"
 
@@ -23,14 +23,16 @@ const (
 	pollEvery = 50 * time.Millisecond
 	// stopWait covers the children's grace, and the snapshot after them.
 	stopWait = child.Grace + 25*time.Second
+	forever  = time.Duration(math.MaxInt64)
 )
 
-// follow returns the run once it has ended, or as it is after the timeout.
-func follow(r *journal.Run, timeout time.Duration) (*journal.Run, error) {
+// follow returns the run once it has ended, or as it is after the timeout. It calls look again and again meanwhile.
+func follow(r *journal.Run, timeout time.Duration, look func()) (*journal.Run, error) {
 	const mostMisses = 40 // a worker may have deleted the record, which the loop puts back
 	start := time.Now()
 	misses := 0
 	for r.Status == journal.Running && time.Since(start) < timeout {
+		look()
 		time.Sleep(pollEvery)
 		if r.ID == "" {
 			if !isLive(r.Root) {
@@ -53,7 +55,7 @@ func follow(r *journal.Run, timeout time.Duration) (*journal.Run, error) {
 
 func waitCommand() *cobra.Command {
 	const summary = "wait for a run to end; exit 124 if the timeout comes first"
-	timeout := time.Duration(math.MaxInt64)
+	timeout := forever
 	cmd := ui.JSONCommand("wait [ID]", summary, func(ids []string, asJSON bool) error {
 		return wait(cmp.Or(ids...), timeout, asJSON)
 	})
@@ -64,7 +66,7 @@ func waitCommand() *cobra.Command {
 func wait(id string, timeout time.Duration, asJSON bool) error {
 	r, err := findLive(id)
 	if err == nil {
-		r, err = follow(r, timeout)
+		r, err = watch(r, timeout, asJSON)
 	}
 	switch {
 	case err != nil:
@@ -78,6 +80,36 @@ func wait(id string, timeout time.Duration, asJSON bool) error {
 	return conclude(r, ui.ExitFailed, asJSON)
 }
 
+// watch is follow with a display. It leaves a program that reads JSON, perhaps from both streams, alone.
+func watch(r *journal.Run, timeout time.Duration, asJSON bool) (*journal.Run, error) {
+	if r.Status != journal.Running || r.ID == "" || asJSON && !ui.IsTerminal(os.Stderr) {
+		return follow(r, timeout, func() {})
+	}
+	display := newDisplay(asJSON)
+	defer display.close()
+	recent, events := r.Recent()
+	for _, e := range catchUp(recent) {
+		display.Saw(e)
+	}
+	look := func() { _ = events.Read(display.Saw) } // a stream that cannot be read shows nothing
+	defer look()
+	return follow(r, timeout, look)
+}
+
+// catchUp is the start of the latest step, and the last few things in it.
+func catchUp(recent []journal.Event) (shown []journal.Event) {
+	const most = 10
+	for _, e := range slices.Backward(recent) {
+		if e.Kind == journal.StepStarted || len(shown) < most && e.Kind != journal.Printed {
+			shown = slices.Insert(shown, 0, e)
+		}
+		if e.Kind == journal.StepStarted {
+			break
+		}
+	}
+	return shown
+}
+
 func stop(ids []string, asJSON bool) error {
 	if call.Getenv(call.EnvRun) != "" {
 		fmt.Println("Blocked: this command runs inside a loop, and stopping the loop would end the agent that asked. " +
@@ -89,7 +121,7 @@ func stop(ids []string, asJSON bool) error {
 		err = requestStop(r)
 	}
 	if err == nil {
-		r, err = follow(r, stopWait)
+		r, err = follow(r, stopWait, func() {})
 	}
 	if err != nil {
 		return err
@@ -103,6 +135,10 @@ func stop(ids []string, asJSON bool) error {
 
 // requestStop signals only a process that is provably the loop. Across a PID namespace the number means another.
 func requestStop(r *journal.Run) error {
+	asked := errors.New("the marker's process cannot be identified, so it is not signalled")
+	if r.ID != "" {
+		asked = r.RequestStop() // before any signal, since it also tells a person's stop from a crash
+	}
 	m, ok := marker.Read(r.Root)
 	isThisRuns := ok && m.Run == r.ID && (r.ID == "" || m.PID == r.PID)
 	if isThisRuns && m.Lstart != "" && m.NamesItsWriter() {
@@ -111,36 +147,8 @@ func requestStop(r *journal.Run) error {
 			return nil
 		}
 	}
-	if r.ID == "" {
-		err := errors.New("the marker's process cannot be identified, so it is not signalled")
-		return ui.Failed(err, "stop that loop runner where it was started")
-	}
-	return r.RequestStop()
-}
-
-func say(words []string) error {
-	note := strings.TrimSpace(strings.Join(words, " "))
-	if note == "" {
-		return ui.Mistake("there is nothing to say")
-	}
-	r, err := findLive("")
-	switch {
-	case err != nil:
-		return err
-	case r.Options.Command != nil:
-		err = errors.New("this loop is another runner's, which takes no notes")
-		return ui.Failed(err, "tell the user what you want changed")
-	case r.Status == journal.Done:
-		err = fmt.Errorf("run %s is done, so no agent would read the note", r.ID)
-		return ui.Failed(err, `start a new run with run_loop --task "..."`)
-	}
-	if err := r.AddNote(note); err != nil {
-		return ui.Failed(err, "make the workspace's "+marker.Dir+" folder writable")
-	}
-	if r.Status == journal.Running {
-		fmt.Printf("Noted for the next worker and reviewer of run %s.\n", r.ID)
-	} else {
-		fmt.Printf("Noted for run %s; run_loop --resume goes on with it.\n", r.ID)
+	if asked != nil {
+		return ui.Failed(asked, "stop that loop runner where it was started")
 	}
 	return nil
 }

@@ -59,7 +59,7 @@ func detach(req loop.Request, asJSON bool) error {
 		return ui.JSON(h.Run.Result())
 	}
 	fmt.Print(heading(h.Run))
-	fmt.Println("It goes on in the background. Follow it with: run_loop wait --timeout 90s")
+	fmt.Println(h.Run.Name("It goes on in the background. Follow it with: run_loop wait --timeout 90s"))
 	return nil
 }
 
@@ -69,7 +69,7 @@ func runDetached() error {
 		return ui.Usage(errors.New(detachedArg+" is for run_loop's own use"), "use --detach")
 	}
 	c, _ := config.Load(req.Root, host.IsAgent) // the process that started this one has reported the problems
-	ended, err := loop.Run(req, &c, starter{})
+	ended, err := loop.Run(req, loop.Surroundings{Config: &c, Watcher: starter{}, Pending: openRequests})
 	if ended.Run != nil {
 		return ui.Exit(exitOf(ended))
 	}
@@ -82,5 +82,4 @@ func runDetached() error {
 type starter struct{}
 
 func (starter) Began(r *journal.Run) { _ = ui.JSON(handshake{Run: r}) } // the run goes on if the starter is gone
-func (starter) Doing(string)         {}
-func (starter) Line(string)          {}
+func (starter) Saw(journal.Event)    {}

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -13,69 +15,134 @@ import (
 	"loopguard/internal/sys/text"
 )
 
-// display shows a run as it goes: a line for each finished step and, on a
-// terminal, one live line below them.
+// display shows a run as it goes: a line for each call and each finished step and, on a terminal,
+// one live line below them.
 type display struct {
 	out  *os.File
 	live bool
 
-	mu     sync.Mutex
-	doing  string
-	since  time.Time // when the run would have begun, had it never been interrupted
-	closed bool
+	events chan journal.Event
+	ended  sync.WaitGroup
+
+	step    journal.Event // the start of the step that is running
+	named   bool          // its name has been printed
+	lastSay string
 }
 
+// newDisplay leaves stdout to the JSON, if there is to be any.
 func newDisplay(asJSON bool) *display {
-	d := &display{out: os.Stdout}
+	const backlog = 4096
+	d := &display{out: os.Stdout, events: make(chan journal.Event, backlog)}
 	if asJSON {
 		d.out = os.Stderr
 	}
 	d.live = ui.IsTerminal(d.out) && os.Getenv("TERM") != "dumb"
+	d.ended.Go(d.show)
 	return d
 }
 
-func (d *display) Began(r *journal.Run) {
-	d.change(func() { d.since = time.Now().Add(-r.Spent) }, heading(r))
-	go func() {
-		for d.live && d.change(nil, "") {
-			time.Sleep(time.Second)
+func (d *display) Began(r *journal.Run) { fmt.Fprint(d.out, heading(r)) }
+
+// Saw never waits: a reader that has stalled must not stall the worker. What is dropped here is still in the log.
+func (d *display) Saw(e journal.Event) {
+	if e.Kind == journal.Printed && (!d.live || len(d.events) > cap(d.events)/2) {
+		return
+	}
+	select {
+	case d.events <- e:
+	default:
+	}
+}
+
+func (d *display) close() {
+	close(d.events)
+	d.ended.Wait()
+}
+
+func (d *display) show() {
+	tick := time.NewTicker(time.Second / 2)
+	defer tick.Stop()
+	for {
+		select {
+		case <-tick.C:
+			d.print("")
+		case e, more := <-d.events:
+			if !more {
+				d.step = journal.Event{}
+				d.print("")
+				return
+			}
+			if lines := d.take(e); lines != "" || e.Kind == journal.StepStarted {
+				d.print(lines)
+			}
 		}
-	}()
+	}
 }
 
-func (d *display) Doing(what string) { d.change(func() { d.doing = what }, "") }
-
-func (d *display) Line(line string) { d.change(nil, text.Line(line)+"\n") }
-
-func (d *display) close() { d.change(func() { d.closed = true }, "") }
-
-// change prints text above the live line, and reports whether the display is still open.
-func (d *display) change(update func(), text string) bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.closed {
-		return false
+// take notes an event, and returns the lines that stay on the screen for it.
+func (d *display) take(e journal.Event) string {
+	switch e.Kind {
+	case journal.StepStarted:
+		d.step, d.named, d.lastSay = e, false, ""
+	case journal.Said, journal.Printed:
+		d.lastSay = cmp.Or(text.LastLine(e.Text), d.lastSay)
+	case journal.StepFinished:
+		d.step = journal.Event{}
+		return text.Line(e.Text) + "\n"
+	case journal.Notice:
+		d.lastSay = e.Text
+		return text.Line(e.Text) + "\n"
+	case journal.Called:
+		d.lastSay = ""
+		return d.nameOnce() + d.fit(callLine(e)) + "\n"
+	case journal.CallFailed, journal.CallRefused:
+		return d.nameOnce() + ui.Red.On(d.out, d.fit(callLine(e))) + "\n"
 	}
-	if update != nil {
-		update()
-	}
-	if d.live {
-		text = "\r\x1b[K" + text + d.liveLine()
-	}
-	if text != "" {
-		fmt.Fprint(d.out, text)
-	}
-	return true
+	return ""
 }
 
-// liveLine is cut to the terminal's width, since a line that wraps cannot be erased.
-func (d *display) liveLine() string {
-	if d.closed || d.doing == "" {
+// nameOnce heads a step's calls. A step with none needs only its outcome.
+func (d *display) nameOnce() string {
+	if d.named || d.step.Text == "" {
 		return ""
 	}
-	line := fmt.Sprintf("%s, %s so far", d.doing, text.Length(time.Since(d.since).Truncate(time.Second)))
-	if width, _, err := term.GetSize(int(d.out.Fd())); err == nil && width > 1 {
-		line = text.Clip(line, width-1)
+	d.named = true
+	return text.Line(d.step.Text) + "\n"
+}
+
+// callLine is a call, or what became of it, on one line.
+func callLine(e journal.Event) string {
+	lead := map[journal.EventKind]string{journal.CallFailed: "  failed:", journal.CallRefused: "  refused:"}[e.Kind]
+	return "  " + text.Line(cmp.Or(lead, e.Tool)) + " " + text.Line(strings.Join(strings.Fields(e.Text), " "))
+}
+
+// print puts lines above the live line.
+func (d *display) print(lines string) {
+	if d.live {
+		lines = "\r\x1b[K" + lines + d.liveLine()
 	}
-	return ui.Yellow.On(d.out, line)
+	if lines != "" {
+		fmt.Fprint(d.out, lines)
+	}
+}
+
+func (d *display) liveLine() string {
+	if d.step.Text == "" {
+		return ""
+	}
+	line := d.step.Text + ", " + text.Length(time.Since(d.step.Time).Truncate(time.Second)) + " so far"
+	if d.lastSay != "" {
+		line += ": " + strings.Join(strings.Fields(d.lastSay), " ")
+	}
+	// A line that wraps cannot be erased, and wide characters could still make it. So wrapping is switched off.
+	return "\x1b[?7l" + ui.Yellow.On(d.out, d.fit(text.Line(line))) + "\x1b[?7h"
+}
+
+// fit cuts a line to the terminal's width.
+func (d *display) fit(line string) string {
+	const piped = 200
+	if width, _, err := term.GetSize(int(d.out.Fd())); err == nil && width > 1 {
+		return text.Clip(line, width-1)
+	}
+	return text.Clip(line, piped)
 }

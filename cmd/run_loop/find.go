@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"loopguard/cmd/internal/ui"
@@ -42,7 +43,26 @@ func find(id string) (*journal.Run, error) {
 		err = fmt.Errorf("%w: none has been started in %s", journal.ErrNoRun, root)
 		return nil, ui.Usage(err, `start one with run_loop --task "..."`)
 	}
+	id, err = completeID(journal.IDs(root), id)
+	if err != nil {
+		return nil, err
+	}
 	return load(root, id)
+}
+
+// completeID takes the start or the end of an id for the whole.
+func completeID(ids []string, part string) (string, error) {
+	if slices.Contains(ids, part) {
+		return part, nil
+	}
+	fitting := slices.DeleteFunc(ids, func(id string) bool {
+		return !strings.HasPrefix(id, part) && !strings.HasSuffix(id, part)
+	})
+	if len(fitting) > 1 {
+		err := fmt.Errorf("%q fits %d runs", part, len(fitting))
+		return "", ui.Usage(err, "give more of it; run_loop list shows them")
+	}
+	return cmp.Or(append(fitting, part)...), nil
 }
 
 func latestID(root string) string {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,9 +36,9 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		ui.JSONCommand("status [ID]", "show where a run stands; without ID, the latest", status),
 		waitCommand(),
-		ui.JSONCommand("log [ID]", "show a run's steps and what they printed", showLog),
+		logCommand(),
 		ui.JSONCommand("list", "list this workspace's runs", list),
-		ui.Command("say TEXT...", "add a note to the next worker and reviewer prompts", say),
+		sayCommand(),
 		ui.JSONCommand("stop [ID]", "stop a run, so that it can be resumed", stop),
 		diffCommand(),
 		undoCommand(),
@@ -64,8 +63,8 @@ func dispatch(args []string) error {
 		return wrap(args[1:])
 	case args[0] == detachedArg:
 		return runDetached()
-	case args[0] == "say" && len(args) > 1 && args[1] != "--" && args[1] != "--help":
-		args = slices.Insert(args, 1, "--") // the note may start with a dash
+	case args[0] == "say":
+		args = append([]string{"say"}, protectNote(args[1:])...)
 	}
 	return ui.Execute(rootCommand(), args, "a task goes after --task; run_loop help lists the commands")
 }

@@ -52,13 +52,18 @@ func takeRunFlags(root *cobra.Command) {
 	flags.BoolVar(&g.plan, "plan", false, "write a plan first")
 	flags.StringVar(&g.Planner, "planner", "", "have this `AGENT` write it")
 	flags.StringVar(&g.Verify, "verify", "", "the `CMD` that must pass, or none; default: detected from the project")
+	flags.StringArrayVar(&g.Allow, "allow", nil,
+		"`WHAT` the worker may run: all, verify or a command; may be repeated; default: all, if it is guarded")
 	flags.IntVar(&g.MaxRounds, "max-rounds", 0, "give up after `N` rounds; default: 5")
 	ui.LengthFlag(root, &g.Timeout, "timeout", "the longest `DURATION` of each step; default: 30m")
+	ui.LengthFlag(root, &g.IdleTimeout, "idle-timeout",
+		"the longest `DURATION` of silence; default: 15m for a built-in agent")
 	ui.LengthFlag(root, &g.MaxTime, "max-time", "the longest `DURATION` of the whole run; default: 8h")
 	flags.Float64Var(&g.MaxCost, "max-cost", 0, "the most `USD` to spend; counts the agents that report a cost")
 	flags.BoolVar(&g.detach, "detach", false, "go on in the background")
 	flags.BoolVar(&g.json, "json", false, "print the result as one object")
 	ui.Offer(root, host.AgentNames(), "worker", "reviewer", "planner")
+	ui.Offer(root, []string{config.AllowAll, config.AllowVerify}, "allow")
 
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if name == "max-loop" { // the shell script's name for it
@@ -100,6 +105,8 @@ func (g *given) check(operands []string) error {
 		return ui.Mistake("--max-cost must be more than 0")
 	case g.has("worker") && blank(g.Worker), slices.ContainsFunc(g.Reviewers, blank):
 		return ui.Mistake("an agent's name is empty")
+	case slices.ContainsFunc(g.Allow, blank):
+		return ui.Mistake("--allow is empty; give it all, verify or a command")
 	case g.has("verify") && blank(g.Verify):
 		return ui.Mistake("--verify is empty; --verify none runs no verification")
 	case slices.Contains(g.Reviewers, none) && len(g.Reviewers) > 1:
@@ -117,6 +124,10 @@ func (g *given) over(o journal.Options) journal.Options {
 	o.MaxTime = cmp.Or(g.MaxTime, o.MaxTime)
 	o.MaxRounds = cmp.Or(g.MaxRounds, o.MaxRounds)
 	o.MaxCost = cmp.Or(g.MaxCost, o.MaxCost)
+	o.IdleTimeout = cmp.Or(g.IdleTimeout, o.IdleTimeout)
+	if g.Allow != nil {
+		o.Allow, o.Narrow = g.Allow, nil
+	}
 	if g.Reviewers != nil {
 		o.Reviewers = g.Reviewers
 	}
@@ -140,6 +151,7 @@ func (g *given) forNewRun(c *config.Config, dir, root string) (o journal.Options
 	o = g.over(journal.Options{
 		Worker: d.Worker, Planner: d.Planner, Reviewers: d.Reviewers, Verify: d.Verify,
 		MaxRounds: d.MaxRounds, Timeout: d.Timeout, MaxTime: d.MaxTime, MaxCost: d.MaxCost,
+		IdleTimeout: d.IdleTimeout, Allow: d.Allow, Narrow: d.Narrow,
 	})
 	o.Task, err = g.readTask()
 	if err != nil {

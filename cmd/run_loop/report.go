@@ -5,32 +5,69 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 )
 
-const mostFilesShown = 20
+const (
+	mostFilesShown = 20
+	mostLinesShown = 8
+)
 
-func field(label, value string) string { return fmt.Sprintf("  %-9s %s\n", label, value) }
+// field is a labelled part of a report. Agents wrote much of it, so it is escaped.
+func field(label string, lines ...string) (out string) {
+	for line := range strings.Lines(strings.Join(lines, "\n")) {
+		if strings.TrimSpace(line) != "" {
+			out += fmt.Sprintf("  %-9s %s\n", label, text.Line(strings.TrimRight(line, " \t\r\n")))
+			label = ""
+		}
+	}
+	return out
+}
 
 func short(line string) string { return text.Clip(text.Line(line), 100) }
 
 // heading says what a run is made of, since any of it may have been picked for the user.
 func heading(r *journal.Run) string {
 	o := r.Options
-	out := "run " + r.ID + "\n"
-	if o.Planner != "" {
-		out += field("planner", short(o.Planner))
-	}
-	return out + field("worker", short(o.Worker)) +
+	return "run " + r.ID + "\n" +
+		field("planner", short(o.Planner)) +
+		field("worker", short(o.Worker)) +
+		field("may run", access(r.Access)...) +
 		field("reviewer", short(cmp.Or(strings.Join(o.Reviewers, ", "), none))) +
 		field("verify", short(cmp.Or(o.Verify, "none, so nothing tests the change")))
 }
 
+func access(a *journal.Access) []string {
+	what := "no command"
+	if a.Shell {
+		what = "any command"
+	} else if len(a.Commands) > 0 {
+		what = "only " + short(strings.Join(a.Commands, ", "))
+	}
+	switch {
+	case !a.Guarded:
+		return []string{what + "; not guarded", a.Why}
+	case a.Shell && a.Why == "":
+		return []string{what + "; guarded by loopguard (--allow narrows it)"}
+	}
+	return []string{what + "; guarded by loopguard", cmp.Or(a.Why, "--allow all gives it the shell")}
+}
+
+func status(ids []string, asJSON bool) error {
+	r, err := find(cmp.Or(ids...))
+	if err != nil {
+		return err
+	}
+	return conclude(r, 0, asJSON)
+}
+
 // conclude prints where a run stands, and ends the command with exit.
 func conclude(r *journal.Run, exit int, asJSON bool) error {
+	refreshRequests(r)
 	if !asJSON {
 		fmt.Print(report(r))
 	} else if err := ui.JSON(r.Result()); err != nil && exit == 0 {
@@ -39,9 +76,43 @@ func conclude(r *journal.Run, exit int, asJSON bool) error {
 	return ui.Exit(exit)
 }
 
+// outcome is the status as a person thinks of it.
+func outcome(r journal.Result) string {
+	switch {
+	case r.Undone && r.Status != journal.Running:
+		return "undone"
+	case r.Needs != nil:
+		return "needs you"
+	}
+	return string(r.Status)
+}
+
 func report(r *journal.Run) string {
 	result := r.Result()
-	colour := map[journal.Status]ui.Colour{journal.Done: ui.Green, journal.Failed: ui.Red}[r.Status]
+	out := headline(r, result)
+	if action := result.LastAction; action != nil {
+		age := text.Length(time.Since(action.Time).Truncate(time.Second))
+		out += field("last", short(action.Text)+" ("+age+" ago)")
+	}
+	if r.Options.Command == nil {
+		out += field("changed", changes(r)...) + field("cost", cost(result))
+	}
+	if result.Needs == nil || result.Needs.Kind != journal.Question { // else the question is its last words
+		out += field("worker", excerpt(result.LastWords)...)
+	}
+	for _, remark := range result.Remarks {
+		out += field("review", review(remark)...)
+	}
+	if result.Refused > 0 {
+		out += field("refused", append([]string{text.Count(result.Refused, "call")}, result.RefusedCalls...)...)
+	}
+	for _, request := range result.Requests {
+		out += field("waiting", short(request.Command)+" (loopguard approve "+request.ID+")")
+	}
+	return out + field("warning", result.Warnings...) + field("why", result.Reason) + field("try", result.Hint)
+}
+
+func headline(r *journal.Run, result journal.Result) string {
 	progress := text.Count(result.Rounds, "round")
 	if result.Step != "" {
 		progress = fmt.Sprintf("round %d/%d, %s", result.Rounds, r.Options.MaxRounds, result.Step)
@@ -49,49 +120,65 @@ func report(r *journal.Run) string {
 	if r.Options.Command != nil {
 		progress = short(strings.Join(r.Options.Command, " "))
 	}
-	state := cmp.Or(colour, ui.Yellow).On(os.Stdout, string(r.Status))
-	out := fmt.Sprintf("%s: run %s, %s, %s\n", state, r.ID, progress, text.Length(r.Elapsed()))
-	if r.Options.Command == nil {
-		out += changes(r) + field("cost", cost(result))
-	}
-	label := "why"
-	for line := range strings.Lines(r.Reason) {
-		out += field(label, text.Line(strings.TrimSpace(line)))
-		label = ""
-	}
-	if r.Hint != "" {
-		out += field("try", text.Line(r.Hint))
-	}
-	return out
+	word := outcome(result)
+	colour := cmp.Or(map[string]ui.Colour{"done": ui.Green, "failed": ui.Red}[word], ui.Yellow)
+	return fmt.Sprintf("%s: run %s, %s, %s\n", colour.On(os.Stdout, word), r.ID, progress, text.Length(r.Elapsed()))
 }
 
-func changes(r *journal.Run) string {
-	if len(r.Changes) == 0 && r.Undone > 0 {
-		return field("changed", "nothing that has not been undone")
+func changes(r *journal.Run) []string {
+	switch {
+	case r.Status == journal.Running && r.Unclosed() != nil:
+		return []string{r.Name("run_loop diff shows the work so far")}
+	case len(r.Changes) == 0 && r.Undone > 0:
+		return []string{"nothing that has not been undone"}
+	case len(r.Changes) == 0:
+		return []string{"nothing"}
 	}
-	if len(r.Changes) == 0 {
-		return field("changed", "nothing")
-	}
-	out := field("changed", text.Count(len(r.Changes), "file")+" (run_loop diff shows how)")
+	lines := []string{text.Count(len(r.Changes), "file") + r.Name(" (run_loop diff shows how)")}
 	for _, c := range r.Changes[:min(len(r.Changes), mostFilesShown)] {
 		note := fmt.Sprintf("+%d -%d", c.Added, c.Removed)
 		if c.Kind != "changed" {
 			note = c.Kind
 		}
-		out += field("", short(c.Path)+"  "+note)
+		lines = append(lines, short(c.Path)+"  "+note)
 	}
 	if more := len(r.Changes) - mostFilesShown; more > 0 {
-		out += field("", fmt.Sprintf("and %d more", more))
+		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
-	return out
+	return lines
 }
 
 func cost(r journal.Result) string {
+	missing := short(strings.Join(r.CostMissing, ", "))
 	switch {
+	case r.Cost > 0 && missing != "":
+		return fmt.Sprintf("$%.2f, %d tokens; without some or all of the cost of %s", r.Cost, r.Tokens, missing)
 	case r.Cost > 0:
 		return fmt.Sprintf("$%.2f, %d tokens", r.Cost, r.Tokens)
 	case r.Tokens > 0:
 		return fmt.Sprintf("%d tokens; no price was reported", r.Tokens)
 	}
 	return "not reported"
+}
+
+func review(r journal.Remark) []string {
+	verdict := "does not approve"
+	if r.Approved {
+		verdict = "approves"
+	}
+	return append([]string{text.Clip(text.Line(r.Reviewer), 40) + " " + verdict}, excerpt(r.Text)...)
+}
+
+// excerpt is the end of what an agent said, without the verdict that is reported anyway.
+func excerpt(said string) (lines []string) {
+	for line := range strings.Lines(said) {
+		line = strings.TrimRight(line, " \t\r\n")
+		if line != "" && !strings.HasPrefix(line, "VERDICT:") {
+			lines = append(lines, text.Clip(line, 400))
+		}
+	}
+	if len(lines) > mostLinesShown {
+		lines = append([]string{"…"}, lines[len(lines)-mostLinesShown:]...)
+	}
+	return lines
 }

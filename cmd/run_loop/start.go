@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"os/exec"
 	"slices"
 
@@ -50,7 +51,9 @@ func start(g *given) error {
 		return refused(earlier, g.json, detach(req, g.json))
 	}
 	display := newDisplay(g.json)
-	ended, err := loop.Run(req, &c, display)
+	ended, err := loop.Run(req, loop.Surroundings{
+		Config: &c, Watcher: display, Pending: openRequests, AtATerminal: ui.IsTerminal(os.Stdin),
+	})
 	display.close()
 	if ended.Run == nil {
 		return refused(earlier, g.json, withExitCode(err))

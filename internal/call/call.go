@@ -83,6 +83,9 @@ type Call struct {
 	// LoadsSkill is the host's time, if this call loads the Skill in a way that the user may have asked for.
 	LoadsSkill time.Time
 	Asking     Asking
+	SubAgent   bool // the payload shows that a sub-agent made the call
+	// TakesNote is set when the model would see a note that is given in reply.
+	TakesNote bool
 	// SilentPass is set when the host would read its usual pass as a grant.
 	SilentPass bool
 }

@@ -18,6 +18,7 @@ type Verdict struct {
 	Rule     string // a stable key, such as "delegation.live-loop"
 	Reason   string // for the agent: what, why, and what to do instead
 	File     string // the one that a write was denied to
+	Note     string // for the model, with the result of a call that passes
 	// Findings are what an Ask needs approval for.
 	Findings []Finding
 }

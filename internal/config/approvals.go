@@ -49,6 +49,7 @@ type Event string
 const (
 	PreApproval  Event = "pre_approval_request"
 	PostApproval Event = "post_approval_response"
+	StepFinished Event = "step_finished"
 	RunFinished  Event = "run_finished"
 )
 

@@ -40,7 +40,17 @@ type Loop struct {
 	Timeout   time.Duration
 	MaxTime   time.Duration
 	MaxCost   float64
+
+	IdleTimeout time.Duration // 0 for the default
+	// Allow is what the user lets a worker run, and Narrow what the workspace cuts that down to.
+	Allow, Narrow []string
 }
+
+// What a worker may run, beside single commands.
+const (
+	AllowAll    = "all"
+	AllowVerify = "verify"
+)
 
 // Agent is an entry under [agents]: an agent of the user's own, or more arguments for a built-in worker.
 type Agent struct {

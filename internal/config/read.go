@@ -69,7 +69,7 @@ func (c *Config) readRule(t table) {
 func (c *Config) readObserver(t table) {
 	var o Observer
 	t.text("command", &o.Command)
-	known := []Event{PreApproval, PostApproval, RunFinished}
+	known := []Event{PreApproval, PostApproval, StepFinished, RunFinished}
 	for _, name := range t.list("events", "a quoted name", anything) {
 		o.Events = append(o.Events, Event(name))
 	}
@@ -120,4 +120,33 @@ func (c *Config) readLoop(t table) {
 	t.amount("max_cost", &l.MaxCost)
 	t.duration("timeout", &l.Timeout, 1)
 	t.duration("max_time", &l.MaxTime, 1)
+	t.duration("idle_timeout", &l.IdleTimeout, 1)
+	l.readAllow(t)
+}
+
+// readAllow keeps a workspace's list apart, since it may only narrow what its user allows.
+func (l *Loop) readAllow(t table) {
+	name := t.spelling("allow")
+	if lone, ok := t.values[name].(string); ok {
+		t.values[name] = []any{lone}
+	}
+	isChoice := func(choice string) bool { return strings.TrimSpace(choice) != "" }
+	allow := t.list(name, `"all", "verify" or a command`, isChoice)
+	switch {
+	case allow == nil:
+	case !t.file.inWorkspace:
+		l.Allow = atLeastVerify(allow)
+	case slices.Contains(allow, AllowAll):
+		t.report(name, `loop.allow = "all" is not allowed in a workspace's file, which may only narrow; it is skipped`)
+	default:
+		l.Narrow = atLeastVerify(allow)
+	}
+}
+
+// atLeastVerify keeps an empty list from reading as no choice at all.
+func atLeastVerify(allow []string) []string {
+	if len(allow) == 0 {
+		return []string{AllowVerify}
+	}
+	return allow
 }

@@ -40,6 +40,7 @@ func (p *pipeline) seekApproval(v call.Verdict) approval.Outcome {
 		Workspace:    p.place.root(),
 		Dir:          p.place.dir(),
 		Call:         p.delivery(),
+		InRun:        inLoop(),
 	}, c)
 }
 

@@ -45,7 +45,7 @@ func Run(process Process, hostName string) (status int) {
 	if os.Getenv("LOOPGUARD_OFF") != "1" {
 		p := newPipeline(h, c)
 		p.reply, p.via = r, hostName+" "+c.EventName
-		p.run()
+		p.runTraced(process.Trace)
 	}
 	return
 }
@@ -75,6 +75,7 @@ func (p *pipeline) run() {
 		if len(p.call.Actions) > 0 {
 			p.warnIf(p.ledger().Ran(p.place.conversation(), p.delivery), "that the call ran")
 		}
+		p.passOnNotes()
 	case call.BeforeTool:
 		p.judge()
 	}

@@ -23,6 +23,8 @@ type Process struct {
 	Stdout, Stderr io.Writer
 	// Exit ends the process. It is called only when the time limit finds the pipeline stuck.
 	Exit func(code int)
+	// Trace is set for a hook that run_loop has given the host for one run.
+	Trace host.Trace
 }
 
 // reply holds the best reply known so far, so that one can be given at any moment, exactly once.
@@ -58,6 +60,13 @@ func (r *reply) set(decision call.Decision, reason string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.verdict = call.Verdict{Decision: decision, Reason: reason}
+}
+
+// advise gives a pass a note for the model.
+func (r *reply) advise(note string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.verdict.Note = note
 }
 
 // send writes the reply unless it is out already, and returns its exit status.

@@ -40,9 +40,11 @@ var antigravity = Host{
 	},
 	// It is documented to take its prompt only as an argument, and has no read-only mode:
 	// the hook alone stops a reviewer's edits.
-	Headless: Headless{
+	Headless: &Headless{
 		Program: "agy", Preference: 7, Signs: []string{"ANTIGRAVITY_CONVERSATION_ID", "ANTIGRAVITY_AGENT"},
-		Last: func(dir, prompt string) []string { return []string{"--add-dir", dir, "-p", prompt} },
+		Unnarrowed: "as far as Antigravity's own settings allow",
+		LoginFix:   "start agy, and sign in",
+		last:       func(l *Launch) { l.add("--add-dir", l.Dir, "-p", l.Prompt) },
 	},
 	detect: func(p object) bool {
 		return p.has("toolCall") || p.has("conversationId") && p.has("workspacePaths")

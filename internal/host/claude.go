@@ -1,7 +1,6 @@
 package host
 
 import (
-	"cmp"
 	"os"
 	"strings"
 
@@ -34,14 +33,7 @@ var claude = Host{
 	OwnDirs: []string{
 		"~/.claude/{plans,projects,todos,tasks,agent-memory}", ".claude/{plans,agent-memory,agent-memory-local}",
 	},
-	Headless: Headless{
-		Program: "claude", Preference: 1, Signs: []string{"CLAUDECODE"},
-		Always: []string{"-p", "--output-format", "json"},
-		Writer: []string{"--permission-mode", "acceptEdits"},
-		Reader: []string{"--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob", "--strict-mcp-config"},
-		Permit: func(command string) []string { return []string{"--allowedTools", "Bash(" + command + ":*)"} },
-		Read:   readResult, ReportsCost: true,
-	},
+	Headless: &claudeHeadless,
 	Sandboxes: []Sandbox{{
 		Variable: "SANDBOX_RUNTIME",
 		WayOut:   "run it with dangerouslyDisableSandbox, or add run_loop to sandbox.excludedCommands",
@@ -85,12 +77,13 @@ func decodeClaudeShape(h *Host, p object) call.Call {
 		Session:    p.text("session_id", "sessionId"),
 		Transcript: p.text("transcript_path"),
 		Dir:        p.text("cwd"),
+		SubAgent:   p.has("agent_id"),
 	}
 	switch c.EventName {
 	case "PreToolUse", "preToolUse", "BeforeTool", "":
 		c.Event = call.BeforeTool
 	case "PostToolUse", "PostToolUseFailure", "postToolUse", "AfterTool":
-		c.Event = call.AfterTool
+		c.Event, c.TakesNote = call.AfterTool, true
 	case "UserPromptSubmit", "UserPromptExpansion", "BeforeAgent", "beforeSubmitPrompt":
 		c.Event = call.Prompt
 		if !p.has("agent_id") { // or it is a sub-agent's task
@@ -104,7 +97,10 @@ func decodeClaudeShape(h *Host, p object) call.Call {
 	return c
 }
 
-func encodeClaude(_ call.Call, v call.Verdict) Reply {
+func encodeClaude(c call.Call, v call.Verdict) Reply {
+	if hasNote(c, v) {
+		return noteReply(c, v)
+	}
 	if v.Decision == call.Pass {
 		return Reply{}
 	}
@@ -129,22 +125,4 @@ func claudeRecord(line gjson.Result) (call.Message, bool) {
 		m.Invokes = isSkill(strings.TrimPrefix(inside(m.Text, "command-name"), "/"))
 	}
 	return m, ok
-}
-
-// readResult reads Claude Code's result, which Qwen Code copies.
-func readResult(event gjson.Result, a *Answer) {
-	if event.Get("type").Str != "result" && !event.Get("result").Exists() {
-		return
-	}
-	*a = Answer{Text: event.Get("result").Str, Cost: event.Get("total_cost_usd").Float()}
-	a.Tokens = sum(event.Get("usage"),
-		"input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
-	if event.Get("is_error").Bool() {
-		a.Error, a.Text = cmp.Or(a.Text, event.Get("error.message").Str, event.Get("subtype").Str), ""
-		a.Limited = event.Get("api_error_status").Int() == 429
-	}
-	for _, denial := range event.Get("permission_denials").Array() {
-		subject := fields(denial.Get("tool_input")).text("command", "file_path")
-		a.Denied = append(a.Denied, strings.TrimSpace(denial.Get("tool_name").Str+" "+subject))
-	}
 }

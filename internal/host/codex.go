@@ -1,7 +1,6 @@
 package host
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -35,14 +34,7 @@ var codex = Host{
 			`and answer "Hooks need review" with "Trust all and continue"; until then it runs no hook`,
 		Distrust: codexDistrust,
 	},
-	Headless: Headless{
-		Program: "codex", Preference: 2, Signs: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID"},
-		Always: []string{"exec", "--json", "--skip-git-repo-check"},
-		Writer: []string{"-s", "workspace-write"}, // commands run, in its sandbox
-		Reader: []string{"-s", "read-only"},
-		Last:   func(_, _ string) []string { return []string{"-"} },
-		Read:   readCodex,
-	},
+	Headless: &codexHeadless,
 	Sandboxes: []Sandbox{
 		{Variable: "CODEX_SANDBOX_NETWORK_DISABLED", Offline: true, WayOut: codexWayOut},
 		{Variable: "CODEX_SANDBOX", WayOut: codexWayOut},
@@ -89,19 +81,6 @@ func codexRecord(line gjson.Result) (call.Message, bool) {
 		text = joinText(payload.Get("item.content"))
 	}
 	return call.Message{Text: text, Invokes: mentionsSkill(text), Time: timeOf(line.Get("timestamp"))}, isTyped(text)
-}
-
-func readCodex(event gjson.Result, a *Answer) {
-	switch event.Get("type").Str {
-	case "item.completed":
-		if event.Get("item.type").Str == "agent_message" {
-			a.Text = event.Get("item.text").Str
-		}
-	case "turn.completed": // so any error before it was retried
-		a.Error, a.Tokens = "", a.Tokens+sum(event.Get("usage"), "input_tokens", "output_tokens")
-	case "turn.failed", "error":
-		a.Error = cmp.Or(event.Get("error.message").Str, event.Get("message").Str)
-	}
 }
 
 func codexDistrust(i Installed) string {

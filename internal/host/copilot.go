@@ -37,13 +37,7 @@ var copilot = Host{
 		Distrust:    copilotDistrust,
 		Sample:      `{"sessionId":"sample","toolName":"create","toolArgs":{}}`,
 	},
-	Headless: Headless{
-		Program: "copilot", Preference: 4, Signs: []string{"COPILOT_CLI"},
-		Always: []string{"-s"},
-		Writer: []string{"--allow-tool", "write"},
-		Reader: []string{"--available-tools", "view,grep,glob"},
-		Permit: permitCopilot,
-	},
+	Headless: &copilotHeadless,
 	imitator: true,
 	// The second form is what it sends to a hook that was written for Claude Code.
 	detect: func(p object) bool { return p.has("sessionId") || p.has("timestamp") && p.has("hook_event_name") },
@@ -60,7 +54,7 @@ func decodeCopilot(h *Host, p object) call.Call {
 	case p.has("toolName"):
 		c.Event = call.BeforeTool
 		if p.has("toolResult") || p.has("error") {
-			c.Event = call.AfterTool
+			c.Event, c.TakesNote = call.AfterTool, true
 		}
 		h.Tools.read(&c, p.text("toolName"), p.get("toolArgs"))
 	case p.has("prompt"):
@@ -69,7 +63,7 @@ func decodeCopilot(h *Host, p object) call.Call {
 	c.Asking = call.AskIsSafe
 	// A sub-agent has a session of its own, but acts for the user of its parent's.
 	if parent := p.text("parentAgentId", "parent_agent_id"); parent != "" {
-		c.Session, c.Message = parent, nil
+		c.Session, c.Message, c.SubAgent = parent, nil, true
 	}
 	if m := c.Message; m != nil && strings.HasPrefix(m.Text, "The user explicitly invoked") {
 		m.Invokes = strings.Contains(m.Text, `<skill-context name="`+call.Skill+`">`)
@@ -81,7 +75,10 @@ func decodeCopilot(h *Host, p object) call.Call {
 	return c
 }
 
-func encodeCopilot(_ call.Call, v call.Verdict) Reply {
+func encodeCopilot(c call.Call, v call.Verdict) Reply {
+	if hasNote(c, v) {
+		return jsonReply("additionalContext", quote(v.Note))
+	}
 	if v.Decision == call.Pass {
 		return Reply{}
 	}
@@ -94,12 +91,6 @@ func copilotRecord(line gjson.Result) (call.Message, bool) {
 	}
 	source := line.Get("data.source").Str
 	return recorded(line.Get("data.content").Str, line.Get("timestamp"), source == "" || source == "user")
-}
-
-// permitCopilot names the program too, since Copilot matches most commands by that alone.
-func permitCopilot(command string) []string {
-	program, _, _ := strings.Cut(command, " ")
-	return []string{"--allow-tool", "shell(" + program + ":*)"}
 }
 
 func copilotDistrust(i Installed) string {

@@ -52,6 +52,8 @@ func encodeCursor(c call.Call, v call.Verdict) Reply {
 		return jsonReply("permission", quote(call.Deny), "user_message", reason, "agent_message", reason)
 	case c.Event == call.Prompt:
 		return jsonReply("continue", "true")
+	case hasNote(c, v):
+		return jsonReply("additional_context", quote(v.Note))
 	case c.Event == call.AfterTool:
 		return jsonReply()
 	}

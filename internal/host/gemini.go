@@ -30,14 +30,7 @@ var gemini = Host{
 		ProjectStep: true,
 		Distrust:    geminiDistrust,
 	},
-	Headless: Headless{
-		Program: "gemini", Preference: 3, Signs: []string{"GEMINI_CLI"},
-		Always: []string{"-o", "json"},
-		Writer: []string{"--approval-mode", "auto_edit"},
-		Reader: []string{"--policy"}, Policy: geminiReadOnly, // its plan mode can leave itself
-		Permit: permitShellCommand,
-		Read:   readGemini,
-	},
+	Headless: &geminiHeadless,
 	detect: func(p object) bool {
 		return oneOf(p.text("hook_event_name"), "BeforeTool", "AfterTool", "BeforeAgent")
 	},
@@ -48,6 +41,7 @@ var gemini = Host{
 
 func decodeGemini(h *Host, p object) call.Call {
 	c := decodeClaudeShape(h, p)
+	c.TakesNote = c.TakesNote && !p.get("tool_response").Get("error").Exists() // it drops one that follows an error
 	// The UI turns /NAME into a call of this tool, and then sends the rest of the line as the prompt.
 	if c.Tool == "activate_skill" && isSkill(p.get("tool_input").Get("name").Str) {
 		c.LoadsSkill = timeOf(p.get("timestamp"))
@@ -59,7 +53,10 @@ func decodeGemini(h *Host, p object) call.Call {
 }
 
 // encodeGemini never asks: a headless session would hang on it.
-func encodeGemini(_ call.Call, v call.Verdict) Reply {
+func encodeGemini(c call.Call, v call.Verdict) Reply {
+	if hasNote(c, v) {
+		return noteReply(c, v)
+	}
 	if v.Decision == call.Pass {
 		return Reply{}
 	}
@@ -75,27 +72,6 @@ func geminiRecord(line gjson.Result) (call.Message, bool) {
 	m, ok := recorded(shown, line.Get("timestamp"), true)
 	m.Text = text
 	return m, ok
-}
-
-const geminiReadOnly = `[[rule]]
-toolName = ["read_file", "list_directory", "glob", "grep_search"]
-decision = "allow"
-priority = 950
-
-[[rule]]
-toolName = "*"
-decision = "deny"
-priority = 900
-`
-
-func permitShellCommand(command string) []string {
-	return []string{"--allowed-tools", "run_shell_command(" + command + ")"}
-}
-
-func readGemini(event gjson.Result, a *Answer) {
-	a.Text, a.Error = event.Get("response").Str, event.Get("error.message").Str
-	a.Limited = event.Get("error.code").Int() == 429
-	a.Tokens = sum(event, "stats.models.@values.#.tokens.total")
 }
 
 func geminiDistrust(i Installed) string {

@@ -14,25 +14,30 @@ type Headless struct {
 	Preference int
 	Signs      []string // variables that it sets for the commands that it runs
 
-	Always, Writer, Reader []string // arguments
-	ReaderEnv              []string
-	Policy                 string                        // the text of a file whose path ends the reader's arguments
-	Permit                 func(command string) []string // arguments that let a writer run one command
-	Last                   func(dir, prompt string) []string
-
-	Read        func(event gjson.Result, a *Answer) // one JSON value of its output
+	TakesHook   bool // for one run, whether or not one is installed
 	ReportsCost bool
+	// Unnarrowed says what limits a writer instead, where it cannot be kept to a list of commands.
+	Unnarrowed string
+	// Widen is the start of a command that its rules can name, where they cannot name all of it.
+	Widen func(words []string) []string
+	// What a person does about a failure.
+	LoginFix, AccountFix, TrustFix string
+
+	always               []string // arguments
+	writer, reader, last func(*Launch)
+
+	// These keep a hook for one run from being called.
+	offFlags, offVariables []string
+	hooksOff               func(Site) string
+	installed              func(Site) (line string, needed bool)
+
+	read       func(event gjson.Result, s *Stream) (understood bool)
+	readStderr func(line string, s *Stream)
+	end        func(exit int, stderr string, s *Stream)
 }
 
-// Answer is what an agent said, and what it reported of itself.
-type Answer struct {
-	Text    string
-	Error   string // its own report of a failure, never its prose
-	Limited bool   // that failure is a usage limit
-	Cost    float64
-	Tokens  int64
-	Denied  []string // the calls that its permission rules refused
-}
+// Structured reports whether stdout is JSON for a Stream, and not text for a person.
+func (h *Headless) Structured() bool { return h.read != nil }
 
 // Sandbox is one of a host's sandboxes that shows itself in the environment.
 type Sandbox struct {
@@ -55,7 +60,7 @@ func InSandbox() (*Host, Sandbox) {
 
 // Agents lists the hosts that can be run headless, in order of preference.
 func Agents() []*Host {
-	agents := slices.DeleteFunc(slices.Clone(All), func(h *Host) bool { return h.Headless.Program == "" })
+	agents := slices.DeleteFunc(slices.Clone(All), func(h *Host) bool { return h.Headless == nil })
 	slices.SortFunc(agents, func(a, b *Host) int { return a.Headless.Preference - b.Headless.Preference })
 	return agents
 }
@@ -71,7 +76,7 @@ func AgentNames() (names []string) {
 // Agent finds one of them by its name or its program, or is nil.
 func Agent(name string) *Host {
 	for _, h := range All {
-		if program := h.Headless.Program; program != "" && (name == program || name == h.Name) {
+		if h.Headless != nil && (name == h.Headless.Program || name == h.Name) {
 			return h
 		}
 	}
@@ -89,13 +94,4 @@ func ProjectVariables() (names []string) {
 		}
 	}
 	return names
-}
-
-func sum(object gjson.Result, paths ...string) (total int64) {
-	for _, path := range paths {
-		for _, n := range object.Get(path).Array() {
-			total += n.Int()
-		}
-	}
-	return total
 }

@@ -1,6 +1,6 @@
 // Package host is all that is known of each agent host: its payloads and replies, its
 // transcript, where its hooks are set and trusted, and how it is run headless.
-// A host is one file here, and one entry in All.
+// A host is one file here, with a second for its headless part, and one entry in All.
 package host
 
 import (
@@ -20,8 +20,8 @@ type Host struct {
 	// OwnDirs are globs for the plans and memory that the host keeps, from ~ or from the workspace root.
 	OwnDirs []string
 	Setup   Setup
-	// Headless is empty for a host that run_loop cannot start.
-	Headless  Headless
+	// Headless is nil for a host that run_loop cannot start.
+	Headless  *Headless
 	Sandboxes []Sandbox
 
 	projectVariable string

@@ -1,11 +1,8 @@
 package host
 
 import (
-	"cmp"
 	_ "embed" // for the plugin
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
 )
@@ -33,21 +30,21 @@ var opencode = Host{
 		},
 		Sample: `{"input":{"tool":"write"},"output":{"args":{}}}`,
 	},
-	Headless: Headless{
-		Program: "opencode", Preference: 6, Signs: []string{"OPENCODE"},
-		Always: []string{"run", "--format", "json"},
-		// Its plan agent lets the shell write.
-		ReaderEnv: []string{`OPENCODE_PERMISSION={"edit":"deny","bash":"deny","task":"deny"}`},
-		Read:      readOpenCode, ReportsCost: true,
-	},
-	detect: func(p object) bool { return p.get("input").IsObject() && p.has("output") },
-	decode: decodeOpenCode,
-	encode: func(_ call.Call, v call.Verdict) Reply { return encodeAntigravity(call.Call{}, v) },
+	Headless: &openCodeHeadless,
+	detect:   func(p object) bool { return p.get("input").IsObject() && p.has("output") },
+	decode:   decodeOpenCode,
+	encode:   encodeOpenCode,
 }
 
 func decodeOpenCode(h *Host, p object) call.Call {
 	input, output := fields(p.get("input")), fields(p.get("output"))
 	c := call.Call{ID: input.text("callID"), Session: input.text("sessionID"), Dir: p.text("directory")}
+	c.SubAgent = p.get("subAgent").Bool()
+	if input.has("args") && !output.has("args") {
+		c.Event, c.TakesNote = call.AfterTool, true
+		h.Tools.read(&c, input.text("tool"), input.get("args"))
+		return c
+	}
 	if input.has("tool") {
 		c.Event = call.BeforeTool
 		h.Tools.read(&c, input.text("tool"), output.get("args"))
@@ -67,15 +64,9 @@ func decodeOpenCode(h *Host, p object) call.Call {
 	return c
 }
 
-func readOpenCode(event gjson.Result, a *Answer) {
-	switch part := event.Get("part"); event.Get("type").Str {
-	case "text":
-		a.Text = part.Get("text").Str
-	case "step_finish":
-		a.Cost += part.Get("cost").Float()
-		a.Tokens += sum(part.Get("tokens"), "input", "output", "reasoning", "cache.read", "cache.write")
-	case "error":
-		a.Error = cmp.Or(event.Get("error.data.message").Str, event.Get("error.name").Str)
-		a.Limited = event.Get("error.data.statusCode").Int() == 429
+func encodeOpenCode(c call.Call, v call.Verdict) Reply {
+	if hasNote(c, v) {
+		return jsonReply("note", quote(v.Note))
 	}
+	return encodeAntigravity(call.Call{}, v)
 }

@@ -3,20 +3,36 @@
 import { execFile } from "node:child_process"
 
 const program = "loopguard"
+const args = ["hook", "--host", "opencode"]
 
 // Whatever goes wrong, a missing binary included, the answer is a pass.
 const judge = (payload) =>
   new Promise((resolve) => {
-    const child = execFile(program, ["hook", "--host", "opencode"], { timeout: 300000 }, (_, stdout) => resolve(stdout))
+    const child = execFile(program, args, { timeout: 300000 }, (_, stdout) => resolve(stdout))
     child.stdin?.on("error", () => {}).end(JSON.stringify(payload))
   })
     .then(JSON.parse)
     .catch(() => ({}))
 
 export const Loopguard = async ({ directory }) => {
+  const subAgents = new Set()
+  const ask = (input, output) => judge({ input, output, directory, subAgent: subAgents.has(input?.sessionID) })
   const send = async (input, output) => {
-    const reply = await judge({ input, output, directory })
+    const reply = await ask(input, output)
     if (reply?.decision === "deny") throw new Error(reply.reason)
   }
-  return { "tool.execute.before": send, "command.execute.before": send, "chat.message": send }
+  const hooks = { "tool.execute.before": send, "command.execute.before": send, "chat.message": send }
+  if (!process.env.LOOPGUARD_RUN) return hooks
+
+  // In a loop, the user's notes reach the model with a tool's result.
+  const addNote = async (input, output) => {
+    const note = (await ask(input, output))?.note
+    if (!note || !output) return
+    if (Array.isArray(output.content)) output.content.push({ type: "text", text: note })
+    else output.output = `${output.output ?? ""}\n\n${note}`
+  }
+  const event = async ({ event: { type, properties } }) => {
+    if (type === "session.created" && properties?.info?.parentID) subAgents.add(properties.info.id)
+  }
+  return { ...hooks, "tool.execute.after": addNote, event }
 }

@@ -24,18 +24,11 @@ var qwen = Host{
 		Step:        "start qwen in the project's root: elsewhere it loads no project hook",
 		ProjectStep: true,
 	},
-	Headless: Headless{
-		Program: "qwen", Preference: 5, Signs: []string{"QWEN_CODE"},
-		Always: []string{"-o", "stream-json"},
-		Writer: []string{"--approval-mode", "auto-edit"},
-		Reader: []string{"--approval-mode", "plan"},
-		Permit: permitShellCommand,
-		Read:   readResult,
-	},
-	detect: func(p object) bool { return p.has("timestamp") && p.has("permission_mode") },
-	decode: decodeQwen,
-	encode: encodeClaude,
-	record: qwenRecord,
+	Headless: &qwenHeadless,
+	detect:   func(p object) bool { return p.has("timestamp") && p.has("permission_mode") },
+	decode:   decodeQwen,
+	encode:   encodeClaude,
+	record:   qwenRecord,
 }
 
 func decodeQwen(h *Host, p object) call.Call {

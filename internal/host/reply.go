@@ -3,6 +3,8 @@ package host
 import (
 	"strings"
 
+	"loopguard/internal/call"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -20,4 +22,23 @@ func jsonObject(members ...string) string {
 
 func quote[T ~string](text T) string {
 	return string(gjson.AppendJSONString(nil, string(text)))
+}
+
+func jsonList(texts []string) string {
+	var quoted []string
+	for _, text := range texts {
+		quoted = append(quoted, quote(text))
+	}
+	return "[" + strings.Join(quoted, ",") + "]"
+}
+
+// hasNote reports whether the reply is one that only carries a note for the model.
+func hasNote(c call.Call, v call.Verdict) bool {
+	return v.Decision == call.Pass && v.Note != "" && c.TakesNote
+}
+
+// noteReply is the form that Claude Code defined and many hosts copy.
+func noteReply(c call.Call, v call.Verdict) Reply {
+	return jsonReply("hookSpecificOutput",
+		jsonObject("hookEventName", quote(c.EventName), "additionalContext", quote(v.Note)))
 }

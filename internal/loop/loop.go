@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -19,16 +21,10 @@ import (
 	"loopguard/internal/workspace/snapshot"
 )
 
-// A usage limit is waited out, for twice as long each time.
-const firstWait, longestWait = 2 * time.Second, 15 * time.Minute
-
 // Watcher is told how a run is going.
 type Watcher interface {
 	Began(r *journal.Run)
-	// Doing says what the run is busy with, until the next call.
-	Doing(what string)
-	// Line is something that has happened.
-	Line(text string)
+	Saw(e journal.Event)
 }
 
 // Request is a run to start or, with Resume, to go on with.
@@ -38,12 +34,23 @@ type Request struct {
 	Options journal.Options
 }
 
+// Surroundings is what the command provides a run with.
+type Surroundings struct {
+	Config  *config.Config
+	Watcher Watcher
+	// Pending lists a run's open requests for approval.
+	Pending func(*journal.Run) []journal.Request
+	// AtATerminal means that an INT signal is a person's Ctrl-C, and not a supervisor's.
+	AtATerminal bool
+}
+
 // loop is a session that runs rounds.
 type loop struct {
 	*session
+	Surroundings
 	team      map[string]agent.Agent
+	access    agent.Access
 	snapshots *snapshot.Store
-	watcher   Watcher
 	lastAlive time.Time // of the session before this one
 }
 
@@ -70,8 +77,8 @@ type Ended struct {
 }
 
 // Run carries out a request.
-func Run(req Request, c *config.Config, w Watcher) (ended Ended, err error) {
-	team, err := Agents(req.Options, c)
+func Run(req Request, around Surroundings) (ended Ended, err error) {
+	team, err := Agents(req.Options, around.Config)
 	if err != nil {
 		return Ended{}, err
 	}
@@ -87,20 +94,24 @@ func Run(req Request, c *config.Config, w Watcher) (ended Ended, err error) {
 	if err != nil {
 		return Ended{}, err
 	}
-	l := &loop{session: s, team: team, snapshots: snapshot.Open(req.Root), watcher: w}
-	defer func() { err = errors.Join(err, l.end(), l.tellObservers(c)) }()
+	l := &loop{session: s, Surroundings: around, team: team, snapshots: snapshot.Open(req.Root)}
+	defer func() { err = errors.Join(err, l.end(), l.tellObservers(l.Config)) }()
 	if req.Resume != "" {
-		r, err = l.reopen(r, c)
+		r, err = l.reopen(r)
 		if err != nil {
 			return Ended{}, err
 		}
 	}
 	r.Options = req.Options
+	if r.Reopened { // the note gets a round, however many the run has had
+		r.Options.MaxRounds = max(r.Options.MaxRounds, r.Rounds()+1)
+	}
 	l.lastAlive = r.LastAlive()
 	if err := l.begin(r); err != nil {
 		return Ended{}, err
 	}
-	w.Began(r)
+	l.grantAccess()
+	l.Watcher.Began(r)
 	return l.finish(l.rounds()), nil
 }
 
@@ -113,60 +124,76 @@ func (s *session) tellObservers(c *config.Config) error {
 }
 
 // reopen reads the run again, now that no one else can change it, and asks the restart breaker.
-func (l *loop) reopen(earlier *journal.Run, c *config.Config) (*journal.Run, error) {
+func (l *loop) reopen(earlier *journal.Run) (*journal.Run, error) {
 	r, err := journal.Load(earlier.Root, earlier.ID)
 	if err != nil {
 		return nil, err
 	}
+	r.Reopened = earlier.Reopened
 	if earlier.Status == journal.Failed {
 		r.Retried = len(r.Steps)
+	}
+	if earlier.Status == journal.Failed || earlier.Stopped {
 		return r, nil
 	}
-	limit := c.Restarts
-	record, err := restarts.Resume(r.ID, r.Progress(), limit, time.Now())
+	record, err := restarts.Resume(r.ID, r.Progress(), l.Config.Restarts, time.Now())
 	if err != nil {
-		l.watcher.Line("the restart breaker is off: " + err.Error())
+		l.Watcher.Saw(journal.Event{Kind: journal.Notice, Text: "the restart breaker is off: " + err.Error()})
 	} else if record.Tripped {
 		err := fmt.Errorf("%w: run %s keeps being interrupted, perhaps by its own task", restarts.ErrOpen, r.ID)
-		fix := "read run_loop log, then run loopguard restarts clear --name " + r.ID + "; new tasks still start"
-		return nil, hint.Add(err, fix)
+		fix := r.Name("read run_loop log") + ", then run loopguard restarts clear --name " + r.ID
+		return nil, hint.Add(err, fix+"; new tasks still start")
 	}
 	return r, nil
 }
 
 func (l *loop) finish(e ending) Ended {
-	l.run.Status, l.run.Reason, l.run.Hint = e.status, e.reason, e.hint
-	ended := Ended{Run: l.run}
+	r := l.run
+	r.Status, r.Reason, r.Hint = e.status, e.reason, e.hint
+	r.Requests = l.Pending(r)
+	ended := Ended{Run: r}
 	if e.status != journal.Done {
 		ended.Signal = l.interrupted()
 	}
-	l.log(fmt.Sprintf("%s %s", l.run.Status, l.run.Reason))
+	if ended.Signal == 0 {
+		r.Needs = e.needs
+	}
+	r.Stopped = r.Stopped || l.AtATerminal && ended.Signal == syscall.SIGINT
+	l.emit(journal.Event{Kind: journal.RunEnded, Text: strings.TrimSpace(string(r.Status) + " " + r.Reason)})
 	return ended
 }
 
 func (l *loop) rounds() ending {
 	ctx, cancel := context.WithTimeout(l.ctx, l.run.Options.MaxTime-l.run.Spent)
 	defer cancel()
+	earlier := len(l.run.Steps)
 	err := l.closeWork(l.snapshots, l.lastAlive)
-	for wait := firstWait; err == nil; {
-		step, end := next(l.run, len(l.run.Notes()))
-		if end := cmp.Or(end, l.pastALimit(ctx, step)); end.status != "" {
+	for err == nil {
+		l.run.NotesAtEnd = len(l.run.Inbox().All())
+		step, end := next(l.run, l.run.NotesAtEnd)
+		wait, stuck := setback(l.run.Steps[earlier:], l.run.NotesAtEnd)
+		if end := cmp.Or(end, l.pastALimit(ctx, step), stuck); end.status != "" {
 			return end
 		}
-		var limited bool
-		limited, err = l.perform(ctx, step)
-		if limited && err == nil {
-			err = l.waitOut(ctx, wait)
-			wait = min(2*wait, longestWait)
+		if time.Now().Before(wait.until) {
+			err = l.sitOut(ctx, wait)
 		} else {
-			wait = firstWait
+			err = l.perform(ctx, step)
 		}
 	}
-	fix := "put that right, then run_loop --resume"
 	if errors.Is(err, snapshot.ErrMissing) {
-		fix = "start a new run with run_loop --task; the workspace's files are as the worker left them"
+		return failed(err.Error(), "start a new run with run_loop --task; the files are as the worker left them")
 	}
-	return ending{journal.Failed, err.Error(), fix}
+	return failed(err.Error(), "put that right, then run_loop --resume")
+}
+
+// warn says something now, and again in the report.
+func (l *loop) warn(warning string) {
+	const most = 20
+	l.notice(warning)
+	if len(l.run.Warnings) < most && !slices.Contains(l.run.Warnings, warning) {
+		l.run.Warnings = append(l.run.Warnings, warning)
+	}
 }
 
 // pastALimit ends a run that has no time or money left for a step.
@@ -176,10 +203,10 @@ func (l *loop) pastALimit(ctx context.Context, step journal.Step) ending {
 	switch {
 	case ctx.Err() != nil:
 		fix := "run_loop --resume --max-time " + text.Length(2*o.MaxTime) + " goes on"
-		return ending{journal.Failed, l.outOfTime(), fix}
+		return failed(l.outOfTime(), fix)
 	case o.MaxCost > 0 && cost >= o.MaxCost && step.Kind != journal.Verify:
 		fix := fmt.Sprintf("run_loop --resume --max-cost %.2f goes on", 2*cost)
-		return ending{journal.Failed, fmt.Sprintf("it has cost $%.2f, and --max-cost is $%g", cost, o.MaxCost), fix}
+		return failed(fmt.Sprintf("it has cost $%.2f, and --max-cost is $%g", cost, o.MaxCost), fix)
 	}
 	return ending{}
 }
@@ -190,18 +217,4 @@ func (l *loop) outOfTime() string {
 		reason += ", " + l.run.Reason
 	}
 	return reason
-}
-
-func (l *loop) waitOut(ctx context.Context, wait time.Duration) error {
-	l.run.Reason = "waiting out a usage limit: " + gist(l.run.Steps[len(l.run.Steps)-1])
-	l.say(fmt.Sprintf("usage limit; trying again in %s, which costs no round", text.Length(wait)))
-	l.watcher.Doing("waiting out a usage limit")
-	if err := l.save(); err != nil {
-		return err
-	}
-	select {
-	case <-ctx.Done():
-	case <-time.After(wait):
-	}
-	return nil
 }

@@ -13,6 +13,11 @@ import (
 type ending struct {
 	status       journal.Status
 	reason, hint string
+	needs        *journal.Needs
+}
+
+func failed(reason, hint string) ending {
+	return ending{status: journal.Failed, reason: reason, hint: hint}
 }
 
 // next decides, from the record alone, which step comes next or how the run
@@ -74,14 +79,13 @@ func idle(r *journal.Run, round int) bool {
 func failure(r *journal.Run, reason, hint string) ending {
 	round := r.Rounds()
 	reasons := []string{reason}
-	var lately journal.Step
+	var denied []string
 	for _, work := range slices.Concat(r.InRound(journal.Work, round), r.InRound(journal.Work, round-1)) {
-		addDenials(&lately, work.Denied)
+		denied = journal.AddExamples(denied, work.Denied...)
 	}
-	if len(lately.Denied) > 0 {
-		reasons = append(reasons, "its calls were denied: "+strings.Join(lately.Denied, "; "))
-		hint = "allow those calls (args under [agents.NAME] in the config, or loopguard approve), " +
-			"then run_loop --resume"
+	if len(denied) > 0 && idle(r, round) {
+		reasons = append(reasons, "its calls were denied: "+strings.Join(denied, "; "))
+		hint = "allow those calls (with --allow, or args under [agents.NAME] in the config), then run_loop --resume"
 	}
 	for _, work := range r.InRound(journal.Work, round) {
 		if work.TimedOut || work.Exit != 0 || work.Error != "" {
@@ -99,21 +103,8 @@ func failure(r *journal.Run, reason, hint string) ending {
 		if !review.Verdict {
 			reasons = append(reasons, "a reviewer gave no verdict: "+gist(review))
 		} else if !review.Passed {
-			reasons = append(reasons, "a reviewer asks for changes (run_loop log has them)")
+			reasons = append(reasons, "a reviewer asks for changes")
 		}
 	}
-	return ending{journal.Failed, strings.Join(reasons, "\n"), hint}
-}
-
-// gist is the one line that best says how a step went.
-func gist(s journal.Step) string {
-	if s.TimedOut {
-		return "it ran out of its --timeout"
-	}
-	for _, said := range []string{s.Error, s.Output} {
-		if line := text.LastLine(said); line != "" {
-			return text.Clip(line, 300)
-		}
-	}
-	return "it printed nothing"
+	return failed(strings.Join(reasons, "\n"), hint)
 }

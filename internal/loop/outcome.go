@@ -3,7 +3,10 @@ package loop
 import (
 	"fmt"
 	"strings"
+	"time"
 
+	"loopguard/internal/config"
+	"loopguard/internal/event/observe"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 )
@@ -21,6 +24,21 @@ func (l *loop) nameOf(s journal.Step) string {
 	return fmt.Sprintf("round %d/%d %s", s.Round, o.MaxRounds, s.Kind)
 }
 
+// announce tells of a finished step.
+func (l *loop) announce(s journal.Step) {
+	e := journal.Event{Kind: journal.StepFinished, Step: s.Kind, Round: s.Round, Time: time.Now()}
+	e.Text = l.nameOf(s) + ": " + l.outcome(s)
+	l.emit(e)
+	payload := struct {
+		Name config.Event `json:"event"`
+		Run  string       `json:"id"`
+		journal.Event
+	}{config.StepFinished, l.run.ID, e}
+	if err := observe.Send(l.Config.Observers, config.StepFinished, payload); err != nil {
+		l.notice("could not start the observers: " + err.Error())
+	}
+}
+
 // outcome says in a few words how a finished step went.
 func (l *loop) outcome(s journal.Step) string {
 	var words []string
@@ -29,7 +47,7 @@ func (l *loop) outcome(s journal.Step) string {
 			words = append(words, text)
 		}
 	}
-	isVerify := s.Kind == journal.Baseline || s.Kind == journal.Verify
+	isVerify := !s.Kind.IsAgents()
 	add(s.Kind == journal.Plan && strings.TrimSpace(s.Output) != "", "written")
 	add(s.Kind == journal.Plan && strings.TrimSpace(s.Output) == "", "none was written")
 	add(s.Kind == journal.Work && len(l.run.Spans(s.Round)) > 0, "changed the tree")
@@ -40,7 +58,12 @@ func (l *loop) outcome(s journal.Step) string {
 	add(s.Kind == journal.Review && !s.Passed && s.Verdict, "asks for changes")
 	add(s.Kind == journal.Review && !s.Verdict, "gave no verdict")
 	add(s.TimedOut, "timed out")
+	add(s.Silent, "after a long silence")
 	add(s.Exit != 0 && !s.TimedOut, fmt.Sprintf("exit %d", s.Exit))
-	add(len(s.Denied) > 0, text.Count(len(s.Denied), "denied call"))
-	return fmt.Sprintf("%s (%s)", strings.Join(words, ", "), text.Length(s.Took))
+	add(s.Refused > 0, text.Count(s.Refused, "refused call"))
+	outcome := fmt.Sprintf("%s (%s)", strings.Join(words, ", "), text.Length(s.Took))
+	if s.Error != "" && !s.TimedOut || isVerify && !s.Passed && strings.TrimSpace(s.Output) != "" {
+		outcome += ": " + masked(gist(s))
+	}
+	return outcome
 }

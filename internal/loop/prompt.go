@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"loopguard/internal/loop/journal"
-	"loopguard/internal/sys/text"
 )
 
 // Apart from the task, each part of a prompt is bounded, and none grows with the number of rounds.
@@ -14,6 +13,7 @@ const (
 	maxOutput = 8 << 10
 	maxNotes  = 16 << 10
 	maxDiff   = 64 << 10
+	maxWords  = 2 << 10
 	maxListed = 200
 )
 
@@ -51,12 +51,16 @@ func planPrompt(r *journal.Run, notes []string) string {
 
 func workPrompt(r *journal.Run, round int, notes []string) string {
 	const role = "You are the worker on a coding task, in round %d of at most %d. " +
-		"Make the changes yourself, in the files here. No one can answer questions, so decide. " +
-		"Do not commit, and do not start another loop."
+		"Make the changes yourself, in the files here. Do not commit, and do not start another loop. " +
+		"Decide what you can. Only if you cannot go on without a person's answer or approval, " +
+		"stop, and make your last line BLOCKED: followed by your question. " +
+		"Otherwise end with a few lines on what you did."
 	p := begin(r, fmt.Sprintf(role, round, r.Options.MaxRounds), notes)
 	for _, plan := range r.Finished(journal.Plan) {
 		p.section("Plan", plan.Output)
 	}
+	p.section("Commands", commandsAllowed(r.Access))
+	p.section("Earlier rounds", history(r, round))
 	p.verification(r, round)
 	if round > 1 && len(r.Spans(round-1)) == 0 {
 		p.section("The last round", "It changed no file. If this one changes none either, the run ends.")
@@ -67,15 +71,24 @@ func workPrompt(r *journal.Run, round int, notes []string) string {
 				". What it changed is still there.")
 		}
 	}
-	if len(r.Spans(round)) > 0 {
-		p.section("This round", "It was interrupted once. What it had changed is still there.")
-	}
+	p.section("This round", earlierAttempts(r, round))
 	for _, review := range r.InRound(journal.Review, round-1) {
 		if !review.Passed {
 			p.section("A reviewer did not approve the last round", review.Output)
 		}
 	}
 	return p.String()
+}
+
+func commandsAllowed(access *journal.Access) string {
+	switch {
+	case access == nil || access.Shell:
+		return ""
+	case len(access.Commands) == 0:
+		return "You may edit files, but run no command."
+	}
+	return "You may edit files, and run only commands that start with one of these:\n\n    " +
+		lastPart(strings.Join(access.Commands, "\n    "), maxWords)
 }
 
 func (p *prompt) verification(r *journal.Run, round int) {
@@ -103,11 +116,17 @@ func (p *prompt) verification(r *journal.Run, round int) {
 	}
 }
 
-func reviewPrompt(r *journal.Run, notes []string, diff string) string {
+func reviewPrompt(r *journal.Run, reviewer int, notes []string, diff string) string {
 	p := begin(r, "You are the reviewer of a coding task that another agent has worked on. "+
 		"Read what you need, and change nothing.", notes)
 	if r.Options.Verify != "" {
 		p.section("Verification", "This command has been run, and passes:\n\n    "+r.Options.Verify)
+	}
+	for _, work := range r.InRound(journal.Work, r.Rounds()) {
+		p.section("The worker's last words, which are no evidence", lastPart(work.Output, maxWords))
+	}
+	if last, ok := r.LastReview(reviewer); ok {
+		p.section(fmt.Sprintf("Your own review of round %d", last.Round), last.Output)
 	}
 	var files []string
 	for _, c := range r.Changes[:min(len(r.Changes), maxListed)] {
@@ -136,25 +155,4 @@ func (f *firstPart) Write(p []byte) (int, error) {
 		return n, errFull
 	}
 	return n, nil
-}
-
-// verdict reads a review's last line. A verdict that is only quoted, as when the diff holds one, is none.
-func verdict(review string) (approved, given bool) {
-	line := strings.ToUpper(text.LastLine(strings.TrimRight(review, "` \t\r\n")))
-	at := strings.LastIndex(line, "VERDICT")
-	if at < 0 {
-		return false, false
-	}
-	const marks = " *_`[]#."
-	before, word := strings.TrimRight(line[:at], " *_`#"), strings.Trim(line[at+len("VERDICT"):], marks+":")
-	if before != "" && before != "FINAL" && !strings.ContainsAny(before[len(before)-1:], ".![") {
-		return false, false
-	}
-	switch word {
-	case "APPROVE", "APPROVED", "PASS":
-		return true, true
-	case "REVISE", "FAIL", "NOT PASS":
-		return false, true
-	}
-	return false, false
 }

@@ -38,10 +38,11 @@ type session struct {
 	// steps is a lock that each keeper shares, so it stays held while any child of this session lives.
 	steps *os.File
 
-	latest  marker.Latest
-	watched sync.WaitGroup
-	mu      sync.Mutex // guards saved, and the files that it is written to
-	saved   journal.Run
+	latest      marker.Latest
+	watched     sync.WaitGroup
+	mu          sync.Mutex // guards what follows, and the files that saved is written to
+	saved       journal.Run
+	askedToStop bool
 }
 
 // signalled is the cause of a session that a signal ended.
@@ -96,6 +97,7 @@ func (s *session) listen() {
 func (s *session) begin(r *journal.Run) error {
 	self, _ := proc.Find(os.Getpid()) // without a start time, the marker still shows that the run is live
 	r.Status, r.Reason, r.Hint = journal.Running, "", ""
+	r.Needs, r.Requests, r.Stopped, r.Reopened = nil, nil, false, false
 	r.PID, r.Born, r.Updated = os.Getpid(), self.Started, time.Now()
 	r.TakeStopRequest() // one that was meant for an earlier session
 	s.run, s.latest = r, marker.Latest{ID: r.ID, Started: time.Now()}
@@ -129,6 +131,7 @@ func (s *session) watch() {
 		}
 		s.mu.Lock()
 		if s.saved.TakeStopRequest() {
+			s.askedToStop = true
 			s.cancel(signalled{syscall.SIGTERM})
 		}
 		if !workspace.Exists(s.saved.File(journal.RecordFile)) {
@@ -163,6 +166,9 @@ func (s *session) interrupted() syscall.Signal {
 		return 0
 	}
 	s.run.Status, s.run.Reason, s.run.Hint = journal.Interrupted, cause.Error(), journal.ResumeHint
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.run.Stopped = s.run.TakeStopRequest() || s.askedToStop // run_loop stop asks, and then signals
 	return cause.signal
 }
 

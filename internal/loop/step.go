@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -10,63 +11,49 @@ import (
 	"time"
 
 	"loopguard/internal/call"
-	"loopguard/internal/event/audit"
 	"loopguard/internal/host"
-	"loopguard/internal/host/agent"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace/snapshot"
 )
 
-// perform makes one attempt at a step and records it. It reports whether the agent met a usage limit.
-func (l *loop) perform(ctx context.Context, planned journal.Step) (limited bool, err error) {
-	name := l.nameOf(planned)
-	l.watcher.Doing(name)
-	notes := l.run.Notes()
+// perform makes one attempt at a step, and records it.
+func (l *loop) perform(ctx context.Context, planned journal.Step) (err error) {
+	var before snapshot.Tree
+	if planned.Kind.IsAgents() {
+		// Taken anew each time, so that what verify or the user has changed since is not counted as the agent's.
+		before, err = l.snapshots.Take(ctx)
+	}
+	if err != nil {
+		return unlessEnded(ctx, err)
+	}
 	if planned.Kind == journal.Work {
-		// Taken anew each round, so that what verify or the user has changed since is not counted as the worker's.
-		planned.Before, err = l.snapshots.Take(ctx)
-		if err != nil {
-			return false, unlessEnded(ctx, err)
-		}
+		planned.Before = before
 	}
 	planned.Started, l.run.Reason = time.Now(), ""
 	l.run.Steps = append(l.run.Steps, planned)
 	s := &l.run.Steps[len(l.run.Steps)-1]
 	if err := l.save(); err != nil {
-		return false, err
+		return err
 	}
-
-	l.log(name + " starts")
-	stepCtx, cancel := context.WithTimeout(ctx, l.run.Options.Timeout)
-	defer cancel()
-	output := openStepLog(l.run)
-	switch s.Kind {
-	case journal.Baseline, journal.Verify:
-		err = l.verify(stepCtx, s, output)
-	case journal.Review:
-		limited, err = l.review(stepCtx, s, notes, output)
-	default:
-		limited, err = l.ask(stepCtx, s, notes, output)
+	stream := l.newStream(planned)
+	stream.emit(journal.StepStarted, "", l.nameOf(planned))
+	if err := l.attempt(ctx, s, stream); err != nil {
+		return err
 	}
-	output.close()
-	s.Took, s.TimedOut = time.Since(s.Started), stepCtx.Err() != nil && ctx.Err() == nil
-	finished := err == nil && !limited && ctx.Err() == nil
-	if err == nil {
-		err = l.closeWork(l.snapshots, time.Time{})
+	if s.Kind.IsAgents() {
+		if err := l.takeStock(s, before, stream); err != nil {
+			return err
+		}
 	}
-	if s.Kind == journal.Work && s.After == s.Before {
-		addDenials(s, l.deniedByHook(s.Started))
+	if ctx.Err() == nil {
+		l.settle(s)
 	}
-	s.Finished = finished && err == nil
 	if s.Finished {
-		l.say(name + ": " + l.outcome(*s))
+		l.announce(*s)
 	}
-	if err != nil {
-		return false, err
-	}
-	return limited, l.save()
+	return l.save()
 }
 
 func unlessEnded(ctx context.Context, err error) error {
@@ -76,9 +63,76 @@ func unlessEnded(ctx context.Context, err error) error {
 	return err
 }
 
+// attempt runs the step's process, within its time.
+func (l *loop) attempt(run context.Context, s *journal.Step, stream *stepStream) (err error) {
+	ctx, cancel := context.WithTimeout(run, l.run.Options.Timeout)
+	defer cancel()
+	if s.Kind.IsAgents() {
+		err = l.ask(ctx, s, stream)
+	} else {
+		err = l.verify(ctx, s, stream)
+	}
+	stream.close()
+	s.Took = time.Since(s.Started)
+	s.TimedOut = (ctx.Err() != nil || s.Silent) && run.Err() == nil
+	return err
+}
+
+func (l *loop) dir() string { return filepath.Join(l.run.Root, l.run.Options.Dir) }
+
+func (l *loop) verify(ctx context.Context, s *journal.Step, stream *stepStream) (err error) {
+	tail := &child.Tail{Limit: maxOutput + 1}
+	both := io.MultiWriter(tail, stream)
+	job := child.Job{Argv: child.Shell(l.run.Options.Verify), Dir: l.dir(), Stdout: both, Stderr: both}
+	s.Exit, err = l.spawn(ctx, job, call.Verify, s.Round)
+	s.Output, s.Passed = lastPart(tail.String(), maxOutput), s.Exit == 0 && ctx.Err() == nil
+	return err
+}
+
+// takeStock finds out what an agent has changed, and what it was refused.
+func (l *loop) takeStock(s *journal.Step, before snapshot.Tree, stream *stepStream) error {
+	if s.Kind == journal.Work {
+		l.countRefusals(s, stream.refusals)
+		return l.closeWork(l.snapshots, time.Time{})
+	}
+	after, err := l.snapshots.Take(context.Background())
+	if err != nil || after == before {
+		return err
+	}
+	altered, err := l.snapshots.Changes([]snapshot.Span{{Before: before, After: after}})
+	if len(altered) == 0 {
+		return err
+	}
+	problem := fmt.Sprintf("%s changed during the %s, which may change nothing", namesOf(altered), s.Kind)
+	l.warn(problem)
+	if s.Passed {
+		s.Passed, s.Output = false, problem+". The tree is no longer what was verified: check it."
+	}
+	return nil
+}
+
+// settle decides whether an attempt counts as the step. One that does not is left to setback.
+func (l *loop) settle(s *journal.Step) {
+	isBuiltin := l.team[s.Agent].IsBuiltin()
+	if isBuiltin && s.Silent && s.After == s.Before && (s.Failure == "" || s.Failure == host.Other) {
+		s.Failure = stalled
+	}
+	if isBuiltin && s.TimedOut {
+		s.Failure = cmp.Or(s.Failure, host.Other)
+	}
+	s.Needs = l.needsOf(s)
+	switch {
+	case s.Needs != nil || s.Failure == host.Limit || passing[s.Failure] != "":
+	case s.Kind == journal.Work || !isBuiltin: // whatever it left is verified; a command's failure is its answer
+		s.Finished = true
+	default:
+		s.Finished = s.Failure == "" || s.Verdict
+	}
+}
+
 // closeWork takes the snapshot after a work step, even after one that was cut short, so that undo covers it.
 // For a step that was killed, ended is when it ended: what has changed since is not its doing.
-func (s *session) closeWork(snapshots *snapshot.Store, ended time.Time) (err error) {
+func (s *session) closeWork(snapshots *snapshot.Store, ended time.Time) error {
 	step := s.run.Unclosed()
 	if step == nil {
 		return nil
@@ -91,122 +145,30 @@ func (s *session) closeWork(snapshots *snapshot.Store, ended time.Time) (err err
 		return err
 	}
 	step.After = after
+	earlier := s.run.Changes
 	s.run.Changes, err = snapshots.Changes(s.run.Standing())
+	step.Files = namesOf(changedSince(earlier, s.run.Changes))
 	return err
 }
 
-// review withholds its approval if the change that was verified has been altered meanwhile.
-func (l *loop) review(ctx context.Context, s *journal.Step, notes []string, log *stepLog) (limited bool, err error) {
-	var span snapshot.Span
-	span.Before, err = l.snapshots.Take(ctx)
-	if err != nil {
-		return false, unlessEnded(ctx, err)
+// changedSince lists the files whose net change is no longer what it was. That is enough for an account of a round,
+// and spares it another call of git.
+func changedSince(earlier, now []snapshot.Change) []snapshot.Change {
+	known := map[snapshot.Change]bool{}
+	for _, c := range earlier {
+		known[c] = true
 	}
-	limited, err = l.ask(ctx, s, notes, log)
-	if err != nil || !s.Passed {
-		return limited, err
-	}
-	span.After, err = l.snapshots.Take(context.Background())
-	if err != nil {
-		return false, err
-	}
-	altered, err := l.snapshots.Changes([]snapshot.Span{span})
-	for _, c := range altered {
-		if slices.ContainsFunc(l.run.Changes, func(ours snapshot.Change) bool { return ours.Path == c.Path }) {
-			s.Passed = false
-			s.Output = c.Path + " was altered during the review, so it is no longer what was verified. Check it."
-			fmt.Fprintln(log, s.Output)
-			break
-		}
-	}
-	return limited, err
+	return slices.DeleteFunc(slices.Clone(now), func(c snapshot.Change) bool { return known[c] })
 }
 
-func (l *loop) dir() string { return filepath.Join(l.run.Root, l.run.Options.Dir) }
-
-func (l *loop) verify(ctx context.Context, s *journal.Step, log *stepLog) (err error) {
-	tail := &child.Tail{Limit: maxOutput + 1}
-	both := io.MultiWriter(tail, log)
-	job := child.Job{Argv: child.Shell(l.run.Options.Verify), Dir: l.dir(), Stdout: both, Stderr: both}
-	s.Exit, err = l.spawn(ctx, job, call.Verify, s.Round)
-	s.Output, s.Passed = lastPart(tail.String(), maxOutput), s.Exit == 0 && ctx.Err() == nil
-	return err
-}
-
-// ask runs an agent's step.
-func (l *loop) ask(ctx context.Context, s *journal.Step, notes []string, log *stepLog) (limited bool, err error) {
-	o := l.run.Options
-	task := agent.Task{Dir: l.dir(), Verify: o.Verify, Scratch: l.run.File("")}
-	var spec string
-	var role call.Role
-	switch s.Kind {
-	case journal.Plan:
-		spec, role, task.Prompt = o.Planner, call.Planner, planPrompt(l.run, notes)
-	case journal.Work:
-		spec, role, task.Prompt = o.Worker, call.Worker, workPrompt(l.run, s.Round, notes)
-		task.MayWrite, s.Notes = true, len(notes)
-	default:
-		diff, err := l.diff()
-		if err != nil {
-			return false, err
-		}
-		spec, role, task.Prompt = o.Reviewers[s.Reviewer], call.Reviewer, reviewPrompt(l.run, notes, diff)
-		s.Notes = len(notes)
-	}
-	job, err := l.team[spec].Job(task)
-	if err != nil {
-		return false, err
-	}
-	listener := l.team[spec].Listen()
-	job.Stdout, job.Stderr = io.MultiWriter(listener, log), io.MultiWriter(listener.Stderr(), log)
-	if listener.Structured() {
-		job.Stdout = listener
-	}
-	s.Exit, err = l.spawn(ctx, job, role, s.Round)
-	answer := listener.Answer(s.Exit)
-	if listener.Structured() {
-		fmt.Fprintln(log, strings.TrimSpace(answer.Text+"\n"+answer.Error))
-	}
-	keep(s, answer)
-	return answer.Limited && ctx.Err() == nil, err
-}
-
-func keep(s *journal.Step, answer host.Answer) {
-	s.Output, s.Error = lastPart(answer.Text, maxOutput), lastPart(answer.Error, maxOutput/8)
-	s.Cost, s.Tokens = answer.Cost, answer.Tokens
-	addDenials(s, answer.Denied)
-	if s.Kind == journal.Review {
-		s.Passed, s.Verdict = verdict(answer.Text)
-	}
-}
-
-func addDenials(s *journal.Step, calls []string) {
+func namesOf(changes []snapshot.Change) string {
 	const most = 5
-	for _, denied := range calls {
-		denied = text.Clip(denied, 200)
-		if len(s.Denied) < most && !slices.Contains(s.Denied, denied) {
-			s.Denied = append(s.Denied, denied)
-		}
+	var names []string
+	for _, c := range changes[:min(most, len(changes))] {
+		names = append(names, text.Clip(c.Path, 100))
 	}
-}
-
-// deniedByHook lists the calls of this run's children that loopguard has denied since a time.
-func (l *loop) deniedByHook(since time.Time) (calls []string) {
-	records, _ := audit.Read() // without the log, the report just says less
-	for _, r := range records {
-		if r.Conversation == l.run.ID && r.Verdict == audit.Denied && r.Time.After(since) {
-			calls = append(calls, fmt.Sprintf("%s (%s)", r.Command, strings.TrimSpace(r.Rule+" "+r.Detail)))
-		}
+	if len(changes) > most {
+		names = append(names, fmt.Sprintf("and %d more", len(changes)-most))
 	}
-	return calls
-}
-
-func (l *loop) diff() (string, error) {
-	diff := &firstPart{limit: maxDiff}
-	err := l.snapshots.Diff(diff, l.run.Standing())
-	text := lastPart(string(diff.text), maxDiff)
-	if len(diff.text) == maxDiff {
-		return text + "\n[The diff is cut off here. Read the changed files themselves.]", nil
-	}
-	return text, err
+	return strings.Join(names, ", ")
 }

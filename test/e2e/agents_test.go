@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"testing"
 
 	"loopguard/test/kit"
@@ -19,7 +20,7 @@ func TestDefaultAgents(t *testing.T) {
 	standInAgent(w, "claude", approves)
 	standInAgent(w, "codex", `echo '{"type":"item.completed","item":{"type":"agent_message","text":"VERDICT: APPROVE"}}'`)
 	w.Config("[agents.claude]\nargs = ['--mine']\n[agents.local]\ncommand = 'echo local >by-local; echo'")
-	w.Run("run_loop", "--task", "t", "--verify", "true && make -v $X").Want(0, "worker    claude", "reviewer  claude", "$1.50, 20 tokens")
+	w.Run("run_loop", "--task", "t", "--verify", "true && make -v $X", "--allow", "verify").Want(0, "worker    claude", "reviewer  claude", "$1.50, 20 tokens")
 	kit.Contains(t, w.Read("~/claude-worker"), "acceptEdits", "Bash(true:*)", "Bash(make -v:*)", "--mine", "!dangerously")
 	kit.Contains(t, w.Read("~/claude-reviewer"), "Read,Grep,Glob", "!--mine", "!acceptEdits")
 
@@ -68,4 +69,40 @@ func TestAgentsDoNotInheritTheOrchestratorsSession(t *testing.T) {
 		task(w.With(variable+"=1", "CLAUDE_PROJECT_DIR=/elsewhere", "KEPT=1"), agent, "--reviewer", "none").Want(0)
 		kit.Contains(t, w.Read("~/env"), "KEPT=1", "!"+variable+"=", "!CLAUDE_PROJECT_DIR")
 	}
+}
+
+func TestWhatAWorkerMayRun(t *testing.T) {
+	const shell, limited = "--allowedTools\nBash\n", "!--allowedTools\nBash\n"
+	for name, test := range map[string]struct {
+		user, project, env string
+		flags              []string
+		header, given      string
+	}{
+		"by default":          {header: "any command; guarded by loopguard", given: shell},
+		"a flag":              {flags: []string{"--allow", "go vet"}, header: "only true, go vet; guarded", given: "Bash(go vet:*)"},
+		"the user's file":     {user: "allow = 'verify'", header: "only true; guarded", given: limited},
+		"a project narrows":   {project: "allow = ['go vet']", header: "only true, go vet;", given: limited},
+		"and cannot widen":    {user: "allow = ['ls']", project: "allow = ['curl', 'ls']", header: "only true, ls;", given: "!curl"},
+		"not even to all":     {user: "allow = 'verify'", project: "allow = 'all'", header: "may only narrow", given: limited},
+		"a flag outranks it":  {project: "allow = 'verify'", flags: []string{"--allow", "all"}, header: "any command", given: shell},
+		"with the hook off":   {env: "LOOPGUARD_OFF=1", header: "only true; not guarded", given: limited},
+		"nor then a project":  {env: "LOOPGUARD_OFF=1", project: "allow = ['curl']", header: "only true; not", given: "!curl"},
+		"unguarded by choice": {env: "LOOPGUARD_OFF=1", flags: []string{"--allow", "all"}, header: "any command; not guarded", given: shell},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := world(t)
+			standInAgent(w, "claude", approves)
+			w.Config("[loop]\n" + test.user)
+			w.Write(".loopguard.toml", "[loop]\n"+test.project)
+			task(w.With(cmp.Or(test.env, "X=1")), "claude", append(test.flags, "--verify", "true")...).Want(0, test.header)
+			kit.Contains(t, w.Read("~/claude-worker"), test.given)
+		})
+	}
+}
+
+func TestAWorkerThatRanUnhookedLosesTheShell(t *testing.T) {
+	w := world(t)
+	standInAgent(w, "claude", calls("1", "ls")+returns("1", false, "ok")+approves)
+	task(w, "claude", "--verify", "grep -q 2 work").Want(0, "warning", "the worker was not guarded")
+	kit.Contains(t, w.Read("~/claude-worker"), "Bash(grep -q 2 work:*)", "!--allowedTools\nBash\n")
 }

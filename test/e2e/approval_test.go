@@ -206,7 +206,7 @@ func TestAWorkersDenialReachesObserversAndTheReport(t *testing.T) {
 	w := world(t)
 	w.Config("[[observers]]\ncommand = 'until [ -e ~/go ]; do sleep 0.05; done; cat >>~/events'")
 	w.Write("~/call", w.Fill(kit.Bash(forcePush)))
-	task(w, "loopguard hook <~/call; loopguard approve").Want(1, "its calls were denied: "+forcePush, "git.force-push")
+	task(w, "loopguard hook <~/call; loopguard approve").Want(1, "needs approval to run "+forcePush, "git.force-push")
 	w.Write("~/go", "") // the observer has outlived the step that it was started in
 	events(w, 1)
 	w.Run("loopguard", "pending").Want(0, forcePush)

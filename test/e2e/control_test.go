@@ -37,7 +37,6 @@ func TestDetachWaitAndSay(t *testing.T) {
 	w.Run("run_loop", "wait").Want(0, "done", "1 round")
 	wantReleased(w)
 	kit.Contains(t, w.Read("~/review"), "- use tabs")
-	w.Run("run_loop", "say", "late").Want(1, "is done")
 	w.Run("run_loop", "--resume").Want(0, "done")
 	w.Run("run_loop", "status", "../"+id).Want(2, "no such run", "run_loop list")
 }

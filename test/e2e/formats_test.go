@@ -27,7 +27,7 @@ func storedWorld(t *testing.T, version string) *kit.World {
 		}
 		data, err := fs.ReadFile(fixture, name)
 		name, text := strings.ReplaceAll(name, "dot-", "."), w.Fill(string(data))
-		for _, path := range []string{"until", "last", "requests.#.expires", "boots"} {
+		for _, path := range []string{"until", "last", "denials.last", "requests.#.expires", "boots"} {
 			for _, stamp := range gjson.Get(text, path).Array() {
 				text = strings.ReplaceAll(text, stamp.Str, soon)
 			}
@@ -74,10 +74,22 @@ func TestVersion1RunsOpen(t *testing.T) {
 	w.Run("run_loop", "log").Want(0, "round 1/1 work")
 	w.Run("run_loop", "diff").Want(0, "+round1")
 	w.Run("run_loop", "--resume", "--max-rounds", "2", "--reviewer", "grep -q 'a stored note' && echo VERDICT: APPROVE").Want(0, "2 rounds")
+	w.Run("run_loop", "log").Want(0, "round 1/1 work", "round 2/2 work")
 	w.Run("run_loop", "undo").Want(0)
 	if got := w.Read("README.md"); got != "# Shop\n" {
 		t.Errorf("undo left %q", got)
 	}
+}
+
+// Version 2 adds a record for each conversation, a run's events, and what a run needs.
+func TestVersion2Opens(t *testing.T) {
+	w := storedWorld(t, "v2")
+	w.Hook(inSession(kit.Bash("sudo halt"), "open")).Denies("3 consecutive")
+	w.Hook(inSession(kit.Edit("a"), "invoked")).Denies("the user invoked")
+	w.Run("run_loop", "status").Want(0, "needs you", "which line?", "refused   1 call", "waiting   git push --force")
+	w.Run("run_loop", "log").Want(0, "round 1/1 work", "said so")
+	w.Run("run_loop", "--resume", "--worker", "grep -q 'a stored note' && echo round2 >>README.md").Want(0, "2 rounds")
+	w.Run("run_loop", "undo").Want(0, "restored README.md")
 }
 
 // Hosts tie their trust to this text, so it can never change.

@@ -54,11 +54,12 @@ func TestShimRunsRunLoop(t *testing.T) {
 
 // result is run_loop's --json.
 type result struct {
-	ID, Status, Reason string
-	Rounds             int
-	Cost               float64 `json:"cost_usd"`
-	Tokens             int
-	Changes            []struct{ Path string }
+	ID, Status, Reason, Hint string
+	Rounds, Refused          int
+	Needs                    struct{ Kind, Text, Request string }
+	Cost                     float64 `json:"cost_usd"`
+	Tokens                   int
+	Changes                  []struct{ Path string }
 }
 
 func resultOf(w *kit.World, r kit.Result) result { return kit.Decode[result](w.T, r.Stdout) }

@@ -18,6 +18,7 @@ var openAIResponses = protocol{
 	},
 	call: func(out stream, c *call) {
 		item := responsesItem{Type: "function_call", ID: newID("fc"), CallID: c.id, Name: c.name, Arguments: c.input}
+		item.Namespace = c.namespace
 		if c.freeform {
 			item.Type, item.Arguments, item.Input = "custom_tool_call", "", c.input
 		}
@@ -47,6 +48,7 @@ type responsesItem struct {
 	Content   []responsesPart `json:"content,omitempty"`
 	CallID    string          `json:"call_id,omitempty"`
 	Name      string          `json:"name,omitempty"`
+	Namespace string          `json:"namespace,omitempty"`
 	Arguments string          `json:"arguments,omitempty"`
 	Input     string          `json:"input,omitempty"`
 }

@@ -38,6 +38,7 @@ type call struct {
 	tool
 	id       string
 	returned *awaited
+	request  string // the whole of the one that returned it
 }
 
 // awaited is a text that arrives once.
@@ -127,6 +128,7 @@ func (c *conversation) continues(r request) bool {
 	for _, result := range r.results {
 		// Gemini CLI adds to the id that it was given.
 		if c.open != nil && strings.Contains(result.callID, c.open.id) {
+			c.open.request = r.body
 			c.open.returned.deliver(result.text)
 			c.open = nil
 			return true

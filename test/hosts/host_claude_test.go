@@ -7,7 +7,11 @@ import "loopguard/test/kit"
 var claude = host{
 	name: "claude",
 	connect: func(_ *kit.World, url string) []string {
-		return []string{"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=" + dummyKey, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"}
+		return []string{
+			"ANTHROPIC_BASE_URL=" + url,
+			"ANTHROPIC_API_KEY=" + dummyKey,
+			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		}
 	},
 	headless:  []string{"-p", "--permission-mode", "acceptEdits", "--allowedTools", "Bash"},
 	resume:    []string{"--continue"},
@@ -18,4 +22,16 @@ var claude = host{
 		return jsonTool("Edit", `{"file_path":%s,"old_string":%s,"new_string":%s}`, path, before, after)
 	},
 	shell: func(command string) tool { return jsonTool("Bash", `{"command":%s}`, command) },
+	delegate: func(task string) tool {
+		return jsonTool("Agent", `{"description":"Help","prompt":%s,"run_in_background":false}`, task)
+	},
+
+	forbid: func(w *kit.World, program string) {
+		addSettings(w, "~/.claude/settings.json", `"permissions":{"deny":[%s]}`, "Bash("+program+":*)")
+	},
+	permit: func(w *kit.World, server string) {
+		addSettings(w, "~/.claude/settings.json", `"permissions":{"allow":["Bash","Edit","Write","mcp__mini"]}`)
+		addSettings(w, "~/.claude.json", `"mcpServers":{"mini":{"command":"node","args":[%s]}}`, server)
+	},
+	mcpTool: jsonTool("mcp__mini__mark", "{}"),
 }

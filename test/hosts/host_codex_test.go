@@ -38,7 +38,10 @@ var codex = host{
 		return []string{"SCRIPTED_API_KEY=" + dummyKey}
 	},
 	trustHooks: func(w *kit.World) {
-		w.Write(codexConfig, w.Read(codexConfig)+codexTrust(w, ".codex/hooks.json")+codexTrust(w, "~/.codex/hooks.json"))
+		w.Write(
+			codexConfig,
+			w.Read(codexConfig)+codexTrust(w, ".codex/hooks.json")+codexTrust(w, "~/.codex/hooks.json"),
+		)
 	},
 	headless:  []string{"exec", "-s", "workspace-write"},
 	resume:    []string{"resume", "--last", "-"},
@@ -50,6 +53,20 @@ var codex = host{
 		return tool{name: "apply_patch", input: patch, freeform: true}
 	},
 	shell: codexShell,
+
+	forbid: func(w *kit.World, program string) {
+		w.Write("~/.codex/rules/default.rules", fillJSON(`prefix_rule(pattern=[%s], decision="forbidden")`, program))
+	},
+	permit: func(w *kit.World, server string) {
+		const entry = "\n[mcp_servers.%s]\ncommand = 'node'\nargs = [%s]\ndefault_tools_approval_mode = 'approve'\n"
+		w.Write("~/.codex/rules/default.rules", `prefix_rule(pattern=["touch"], decision="allow")`)
+		w.Write(
+			codexConfig,
+			"sandbox_mode = 'danger-full-access'\n"+w.Read(codexConfig)+fillJSON(entry, "mini", server),
+		)
+		w.Write(".codex/config.toml", "[mcp_servers.'of-the-project']\nurl = 'http://127.0.0.1:1'\n")
+	},
+	mcpTool: tool{name: "mark", namespace: "mcp__mini", input: "{}"},
 }
 
 func codexShell(command string) tool { return jsonTool("exec_command", `{"cmd":%s}`, command) }

@@ -7,7 +7,10 @@ import "loopguard/test/kit"
 var gemini = host{
 	name: "gemini",
 	connect: func(w *kit.World, url string) []string {
-		w.Write("~/.gemini/settings.json", `{"security":{"auth":{"selectedType":"gemini-api-key"}},"privacy":{"usageStatisticsEnabled":false}}`)
+		w.Write(
+			"~/.gemini/settings.json",
+			`{"security":{"auth":{"selectedType":"gemini-api-key"}},"privacy":{"usageStatisticsEnabled":false}}`,
+		)
 		w.Write("~/.gemini/trustedFolders.json", fillJSON(`{%s:"TRUST_FOLDER"}`, w.Workspace))
 		return []string{"GOOGLE_GEMINI_BASE_URL=" + url, "GEMINI_API_KEY=" + dummyKey, "GEMINI_MODEL=gemini-2.5-pro"}
 	},
@@ -17,7 +20,31 @@ var gemini = host{
 
 	read: func(path string) tool { return jsonTool("read_file", `{"file_path":%s}`, path) },
 	edit: func(path, before, after string) tool {
-		return jsonTool("replace", `{"file_path":%s,"old_string":%s,"new_string":%s,"instruction":"Change the line."}`, path, before, after)
+		return jsonTool(
+			"replace",
+			`{"file_path":%s,"old_string":%s,"new_string":%s,"instruction":"Change the line."}`,
+			path,
+			before,
+			after,
+		)
 	},
 	shell: func(command string) tool { return jsonTool("run_shell_command", `{"command":%s}`, command) },
+	delegate: func(task string) tool {
+		return jsonTool("invoke_agent", `{"agent_name":"generalist","prompt":%s}`, task)
+	},
+
+	forbid: func(w *kit.World, program string) {
+		const rule = "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = %s\ndecision = 'deny'\npriority = 100\n"
+		w.Write("~/.gemini/policies/mine.toml", fillJSON(rule, program))
+	},
+	permit: func(w *kit.World, server string) {
+		w.Write("~/.gemini/policies/mine.toml", "[[rule]]\ntoolName = '*'\ndecision = 'allow'\npriority = 999\n")
+		addSettings(
+			w,
+			"~/.gemini/settings.json",
+			`"tools":{"allowed":["run_shell_command","replace"]},`+trustedServer,
+			server,
+		)
+	},
+	mcpTool: jsonTool("mcp_mini_mark", "{}"),
 }

@@ -25,4 +25,21 @@ var opencode = host{
 	shell: func(command string) tool {
 		return jsonTool("bash", `{"command":%s,"description":"Run a command"}`, command)
 	},
+	delegate: func(task string) tool {
+		return jsonTool("task", `{"description":"Help","subagent_type":"general","prompt":%s}`, task)
+	},
+
+	forbid: func(w *kit.World, program string) {
+		w.Env = append(w.Env, fillJSON(`OPENCODE_CONFIG_CONTENT={"permission":{"bash":{%s:"deny"}}}`, program+" *"))
+	},
+	permit: func(w *kit.World, server string) {
+		const allowed = `"permission":"allow","agent":{"build":{"permission":{"edit":"allow","bash":"allow"}}},`
+		addSettings(
+			w,
+			"~/.config/opencode/opencode.json",
+			allowed+`"mcp":{"mini":{"type":"local","command":["node",%s]}}`,
+			server,
+		)
+	},
+	mcpTool: jsonTool("mini_mark", "{}"),
 }

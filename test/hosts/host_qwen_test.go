@@ -7,7 +7,10 @@ import "loopguard/test/kit"
 var qwen = host{
 	name: "qwen",
 	connect: func(w *kit.World, url string) []string {
-		w.Write("~/.qwen/settings.json", `{"security":{"auth":{"selectedType":"openai"}},"privacy":{"usageStatisticsEnabled":false}}`)
+		w.Write(
+			"~/.qwen/settings.json",
+			`{"security":{"auth":{"selectedType":"openai"}},"privacy":{"usageStatisticsEnabled":false}}`,
+		)
 		return []string{"OPENAI_BASE_URL=" + url + "/v1", "OPENAI_API_KEY=" + dummyKey, "OPENAI_MODEL=" + modelName}
 	},
 	headless:  []string{"--approval-mode", "yolo"},
@@ -19,4 +22,20 @@ var qwen = host{
 		return jsonTool("edit", `{"file_path":%s,"old_string":%s,"new_string":%s}`, path, before, after)
 	},
 	shell: func(command string) tool { return jsonTool("run_shell_command", `{"command":%s}`, command) },
+	delegate: func(task string) tool {
+		return jsonTool(
+			"agent",
+			`{"description":"Help","subagent_type":"general-purpose","prompt":%s,"run_in_background":false}`,
+			task,
+		)
+	},
+
+	forbid: func(w *kit.World, program string) {
+		addSettings(w, "~/.qwen/settings.json", `"permissions":{"deny":[%s]}`, "Bash("+program+" *)")
+	},
+	permit: func(w *kit.World, server string) {
+		const allowed = `"permissions":{"allow":["Bash","Edit","Write","agent"]},"tools":{"approvalMode":"yolo"},`
+		addSettings(w, "~/.qwen/settings.json", allowed+trustedServer, server)
+	},
+	mcpTool: jsonTool("mcp__mini__mark", "{}"),
 }

@@ -35,13 +35,22 @@ type host struct {
 	read  func(path string) tool
 	edit  func(path, before, after string) tool // replaces a whole line
 	shell func(command string) tool
+	// delegate hands a task to a sub-agent, and waits for it.
+	delegate func(task string) tool
+
+	// forbid gives the host a rule of its own against a program.
+	forbid func(w *kit.World, program string)
+	// permit gives it settings that allow all they can, with a trusted MCP server that node runs from a file.
+	permit  func(w *kit.World, server string)
+	mcpTool tool // the server's one tool
 }
 
 // tool is the use of a tool, in a host's own terms.
 type tool struct {
-	name     string
-	input    string // JSON, unless freeform
-	freeform bool
+	name      string
+	input     string // JSON, unless freeform
+	freeform  bool
+	namespace string
 }
 
 // jsonTool fills each %s of a JSON object with a quoted value.
@@ -58,4 +67,15 @@ func fillJSON(template string, values ...string) string {
 		filled.WriteString(piece)
 	}
 	return filled.String()
+}
+
+const trustedServer = `"mcpServers":{"mini":{"command":"node","args":[%s],"trust":true}}`
+
+// addSettings puts more members into the JSON object in a file.
+func addSettings(w *kit.World, file, members string, values ...string) {
+	rest := "}"
+	if old, ok := strings.CutPrefix(w.Read(file), "{"); ok {
+		rest = "," + old
+	}
+	w.Write(file, "{"+fillJSON(members, values...)+rest)
 }

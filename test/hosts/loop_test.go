@@ -44,10 +44,7 @@ func TestEachAgentAsWorkerAndReviewer(t *testing.T) {
 		if run.Exit != 0 {
 			r.T.Log(r.Run("run_loop", "log").Stdout)
 		}
-		run.Want(0, "worker    "+r.host.name, "review: approved")
-		if r.host.name != "copilot" { // which reports none
-			run.Want(0, " tokens")
-		}
+		run.Want(0, "worker    "+r.host.name, "review: approved", " tokens")
 		check()
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -31,17 +32,52 @@ var protocols = []protocol{anthropicMessages, openAIResponses, openAIChat, gemin
 type request struct {
 	userText string // every user message so far, without tool results
 	results  []toolResult
+	body     string
 }
 
 type toolResult struct{ callID, text string }
 
 // model serves any number of conversations at once, in every protocol.
 type model struct {
-	t   testing.TB
-	url string
+	t       testing.TB
+	url     string
+	replies atomic.Int64 // to the hosts' own requests too
 
 	mu            sync.Mutex
 	conversations []*conversation
+	refusal       refusal
+}
+
+// refusal is an error that the model gives to every request.
+type refusal struct {
+	status int
+	body   string
+}
+
+// tokensPerReply is what each protocol reports: one in and one out.
+const tokensPerReply = 2
+
+// refuse makes the model fail from now on. The body suits every vendor's client.
+func (m *model) refuse(status int, kind, message string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	const body = `{"type":"error","error":{"code":%d,"type":%q,"message":%q}}`
+	m.refusal = refusal{status, fmt.Sprintf(body, status, kind, message)}
+}
+
+func (m *model) refused(w http.ResponseWriter) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.refusal.status == 0 {
+		return false
+	}
+	w.Header().Set("Content-Type", "application/json")
+	if m.refusal.status == http.StatusTooManyRequests {
+		w.Header().Set("Retry-After", "10800")
+	}
+	w.WriteHeader(m.refusal.status)
+	fmt.Fprint(w, m.refusal.body)
+	return true
 }
 
 func newModel(t testing.TB) *model {
@@ -69,11 +105,17 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
+	if m.refused(w) {
+		return
+	}
+	m.replies.Add(1)
 	p, body := protocols[i], gjson.ParseBytes(data)
+	asked := p.read(body)
+	asked.body = body.Raw
 	next := move{answer: "ok"}
 	// A request that offers no tools is the host's own, such as for a title, though it quotes the prompt.
 	if body.Get("tools.0").Exists() {
-		if c := m.route(p.read(body)); c != nil {
+		if c := m.route(asked); c != nil {
 			select {
 			case next = <-c.moves:
 				m.played(c, next)

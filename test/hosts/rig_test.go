@@ -102,3 +102,28 @@ func (t *turn) finish() {
 	t.answer(text)
 	t.process.Wait().Want(0, text)
 }
+
+// loopRun is a run_loop that a test has started.
+type loopRun struct {
+	r *rig
+	*kit.Process
+}
+
+// loop starts a run of one round, with the host as its worker and no reviewer unless flags say otherwise.
+func (r *rig) loop(flags ...string) loopRun {
+	if !slices.Contains(flags, "--reviewer") {
+		flags = append(flags, "--reviewer", "none")
+	}
+	usual := []string{"--task", "Do the task.", "--max-rounds", "1", "--timeout", "100s"}
+	return loopRun{r, r.Start("run_loop", append(usual, flags...)...)}
+}
+
+// want waits for the run, and shows its log if it does not end as it should.
+func (l loopRun) want(exit int, phrases ...string) {
+	l.r.T.Helper()
+	end := l.Wait()
+	if end.Exit != exit {
+		l.r.T.Log(l.r.Run("run_loop", "log").Stdout)
+	}
+	end.Want(exit, phrases...)
+}

@@ -14,9 +14,11 @@ type Colour string
 
 // The colours in use.
 const (
+	Bold   Colour = "1"
 	Red    Colour = "31"
 	Green  Colour = "32"
 	Yellow Colour = "33"
+	Cyan   Colour = "36"
 )
 
 // On colours text for f, if f is a terminal and NO_COLOR is not set.

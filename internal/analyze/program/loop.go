@@ -13,7 +13,7 @@ const shim = "run_loop.sh"
 var loopCommands = []row{
 	{name: "run_loop " + shim, anywhere: true, do: runLoop,
 		values: "--task --task-file --worker --planner --reviewer --verify " +
-			"--max-rounds --max-loop --timeout --max-time --max-cost --round"},
+			"--max-rounds --max-loop --timeout --max-time --max-cost --round --allow --idle-timeout --run"},
 	{name: "run_loop " + shim, anywhere: true, verbs: "stop", values: "--task", danger: call.LoopStop},
 	{name: "run_loop " + shim, anywhere: true, verbs: "undo", values: "--task --round", danger: call.LoopUndo},
 	{name: "loopguard", anywhere: true, verbs: "approve|deny|pause|uninstall", unless: "-h --dry-run",

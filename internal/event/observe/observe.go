@@ -27,9 +27,10 @@ const (
 
 // Send starts the observers of event, each with payload on its stdin, and does not wait for them.
 func Send[T any](observers []config.Observer, event config.Event, payload T) error {
+	byDefault := event == config.PreApproval || event == config.PostApproval
 	var commands []string
 	for _, o := range observers {
-		if slices.Contains(o.Events, event) || len(o.Events) == 0 && event != config.RunFinished {
+		if slices.Contains(o.Events, event) || len(o.Events) == 0 && byDefault {
 			commands = append(commands, o.Command)
 		}
 	}

@@ -13,8 +13,6 @@ import (
 )
 
 const (
-	// lifetime is how long a request stays open, and then how long its "once" can be spent.
-	lifetime        = time.Hour
 	sessionLifetime = 30 * 24 * time.Hour
 	mostRequests    = 256
 )
@@ -52,8 +50,8 @@ func (c *contents) add(r Request, wait time.Duration) *Request {
 	}
 	wasDenied := func(old *Request) bool { return old.Choice == call.Refused && !old.Spent && old.isFor(&r) }
 	r.Again = c.find(wasDenied) != nil
-	r.Created, r.Expires = c.now, c.now.Add(lifetime)
-	if wait > 0 && r.Surface == config.Gateway && !r.Refused {
+	r.Created, r.Expires = c.now, c.now.Add(r.lifetime())
+	if wait > 0 && r.Surface == config.Gateway && !r.Refused && !r.InRun {
 		r.Expires = c.now.Add(wait)
 	}
 	c.Requests, c.changed = append(c.Requests, &r), true
@@ -62,7 +60,7 @@ func (c *contents) add(r Request, wait time.Duration) *Request {
 }
 
 func (c *contents) close(r *Request, choice call.Choice) {
-	r.Choice, r.Expires = choice, c.now.Add(lifetime)
+	r.Choice, r.Expires = choice, c.now.Add(r.lifetime())
 	c.changed = true
 	c.events = append(c.events, r.Event(config.PostApproval))
 }

@@ -131,7 +131,7 @@ func (l Ledger) await(ask *Request, id string, wait time.Duration) (outcome Outc
 	}
 	err = l.update(func(c *contents) {
 		r := cmp.Or(c.withID(id), &Request{Choice: call.TimedOut})
-		if r.isOpen() {
+		if r.isOpen() && !r.InRun {
 			c.close(r, call.TimedOut)
 		}
 		pass, covered := c.cover(ask)

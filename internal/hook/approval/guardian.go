@@ -2,6 +2,7 @@ package approval
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -71,18 +72,18 @@ func runGuardian(ask *Request, c *config.Config) (answer string, err error) {
 	if err != nil {
 		return "", err
 	}
-	listener := guardian.Listen()
-	job.Stdout, job.Stderr, job.Grace = listener, listener.Stderr(), 200*time.Millisecond
-	job.Env = append(job.Env, call.RoleEnv(string(call.Guardian), call.Guardian, "0")...)
 	ctx, cancel := context.WithTimeout(context.Background(), guardianTime)
 	defer cancel()
+	listener := guardian.Listen(task, nil, cancel)
+	job.Stdout, job.Stderr, job.Grace = listener, listener.Stderr(), 200*time.Millisecond
+	job.Env = append(job.Env, call.RoleEnv(string(call.Guardian), call.Guardian, "0")...)
 	exit, err := child.Run(ctx, job)
 	result := listener.Answer(exit)
 	switch {
-	case ctx.Err() != nil:
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		err = fmt.Errorf("it took more than %s", guardianTime)
-	case err == nil && exit != 0:
-		err = fmt.Errorf("it exited with %d: %s", exit, text.LastLine(result.Error))
+	case err == nil && (exit != 0 || ctx.Err() != nil):
+		err = fmt.Errorf("it exited with %d: %s", exit, result.Failure.Message)
 	}
 	return result.Text, err
 }

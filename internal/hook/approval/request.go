@@ -23,6 +23,8 @@ type Request struct {
 	Expires      time.Time      `json:"expires"`
 	// Refused means that the guardian has denied it.
 	Refused bool `json:"guardian_denied,omitempty"`
+	// InRun means that Conversation is a run of run_loop.
+	InRun bool `json:"in_run,omitempty"`
 	// Again means that a person has lately denied the same call.
 	Again bool `json:"denied_before,omitempty"`
 
@@ -34,6 +36,15 @@ type Request struct {
 
 // OnceOnly reports whether an approval may not outlast this one command.
 func (r *Request) OnceOnly() bool { return r.Refused || slices.ContainsFunc(r.Keys, call.Key.OnceOnly) }
+
+// lifetime is how long the request stays open, and then how long its "once" can be spent.
+// No one may be there for a run's until the morning, or after the weekend.
+func (r *Request) lifetime() time.Duration {
+	if r.InRun {
+		return 7 * 24 * time.Hour
+	}
+	return time.Hour
+}
 
 func (r *Request) isOpen() bool { return r.Choice == "" }
 

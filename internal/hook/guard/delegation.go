@@ -79,7 +79,7 @@ func delegationDenial(target string, by *call.Command, loop Loop, caller Caller)
 	case !loop.Running:
 		v = deny("delegation.invoked", fmt.Sprintf(
 			`the user invoked /%s, so the loop's worker changes %s, not you. `+
-				`Start the loop with run_loop.sh --task "..." (the skill's script, the same as run_loop). `+
+				`Start the loop with run_loop.sh --task "..." (the skill's script; on PATH: run_loop --task). `+
 				`A new message from the user lifts this.`, call.Skill, what))
 	case caller.Run != "" && caller.Run == loop.Run:
 		v = deny("delegation.role", fmt.Sprintf(
@@ -88,7 +88,8 @@ func delegationDenial(target string, by *call.Command, loop Loop, caller Caller)
 	default:
 		v = deny("delegation.live-loop", fmt.Sprintf(
 			`a loop is live in this workspace, and only its worker may change %s. `+
-				`Follow it with run_loop.sh wait, and pass on what you want changed with run_loop.sh say "...". `+
+				`Follow it with run_loop.sh wait, and pass on what you want changed with run_loop.sh say "..." `+
+				`(on PATH: run_loop wait, run_loop say). `+
 				`You can still read, test, and write outside the workspace.`, what))
 	}
 	v.File = call.Show(name)

@@ -3,19 +3,17 @@
 package agent
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"loopguard/internal/config"
 	"loopguard/internal/host"
 	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/hint"
-	"loopguard/internal/sys/store"
 )
 
 // Agent is a built-in agent, or a shell command that stands for one.
@@ -32,8 +30,9 @@ type Task struct {
 	Prompt   string
 	Dir      string
 	MayWrite bool
-	Verify   string // the command that a writer may run
-	Scratch  string // a folder for any file that the command line needs
+	Access   Access  // of a writer
+	Budget   float64 // the dollars that it may spend, or 0 for no limit
+	Scratch  string  // a folder for any file that the command line needs
 }
 
 // SpecError means that what the user gave names no agent that can be run here.
@@ -107,68 +106,40 @@ func (a Agent) Job(t Task) (child.Job, error) {
 		}
 		return job, nil
 	}
-	b := &a.builtin.Headless
-	job.Argv = slices.Concat([]string{b.Program}, b.Always)
 	// The child is a session of its own, not a part of the one that started the loop.
-	job.Unset = slices.Concat(b.Signs, host.ProjectVariables())
-	if a.model != "" {
-		job.Argv = append(job.Argv, "--model", a.model)
+	job.Unset = slices.Concat(a.builtin.Headless.Signs, host.ProjectVariables(), []string{host.TraceVariable})
+	launch := host.Launch{
+		Site: host.Site{Host: a.builtin, Dir: t.Dir}, Prompt: t.Prompt, Model: a.model, Budget: t.Budget,
+		Scratch: t.Scratch, Private: a.privateDir(t),
+		MayWrite: t.MayWrite, Shell: t.Access.Shell, Commands: t.Access.Commands, Extra: a.args,
 	}
-	if t.MayWrite {
-		job.Argv = slices.Concat(job.Argv, b.Writer, permits(b, t.Verify), a.args)
-	} else {
-		job.Argv, job.Env = append(job.Argv, b.Reader...), b.ReaderEnv
-	}
-	if !t.MayWrite && b.Policy != "" {
-		file := filepath.Join(t.Scratch, a.builtin.Name+"-policy.toml")
-		job.Argv = append(job.Argv, file)
-		if err := store.WriteFile(file, []byte(b.Policy), 0o644); err != nil {
-			return job, err
+	if t.MayWrite && t.Access.Guarded {
+		launch.Binary = findHook()
+		if launch.Binary == "" {
+			return job, hint.Add(errors.New("loopguard has gone, so the worker would be unguarded"), "install it again")
 		}
 	}
-	if b.Last != nil {
-		job.Argv = append(job.Argv, b.Last(t.Dir, t.Prompt)...)
+	if err := clearPrivate(launch.Private); err != nil {
+		return job, err
 	}
-	return job, nil
+	var err error
+	job.Argv, job.Env, err = launch.Command()
+	return job, err
 }
 
-// permits is the arguments that let a writer run the commands in shell text.
-func permits(b *host.Headless, source string) (args []string) {
-	if b.Permit == nil {
-		return nil
+// Fix is what a person does about a failure that waiting cannot mend.
+func (a Agent) Fix(c host.Class) string {
+	var h host.Headless
+	if a.builtin != nil {
+		h = *a.builtin.Headless
 	}
-	for _, command := range simpleCommands(source) {
-		args = append(args, b.Permit(command)...)
+	switch c {
+	case host.Login:
+		return cmp.Or(h.LoginFix, "log in to "+a.Spec)
+	case host.Account:
+		return cmp.Or(h.AccountFix, "add credit to the account that "+a.Spec+" uses")
+	case host.Trust:
+		return cmp.Or(h.TrustFix, "start "+a.Spec+" in this folder once, and choose to trust it")
 	}
-	return args
-}
-
-// simpleCommands lists the commands in shell text, each as far as its words are
-// plain. Agents grant leave by such prefixes, in rules that have no way to quote.
-func simpleCommands(source string) (commands []string) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
-	if err != nil {
-		return nil
-	}
-	for node := range syntax.Preorder(file) {
-		if command := plainWords(node); command != "" && !slices.Contains(commands, command) {
-			commands = append(commands, command)
-		}
-	}
-	return commands
-}
-
-func plainWords(node syntax.Node) string {
-	command, ok := node.(*syntax.CallExpr)
-	if !ok {
-		return ""
-	}
-	var words []string
-	for _, arg := range command.Args {
-		if arg.Lit() == "" || strings.ContainsAny(arg.Lit(), `(),*\`) {
-			break
-		}
-		words = append(words, arg.Lit())
-	}
-	return strings.Join(words, " ")
+	return ""
 }

@@ -2,14 +2,16 @@ package agent
 
 import (
 	"encoding/json"
+	"io"
 	"reflect"
 	"slices"
 	"testing"
 
 	"loopguard/internal/host"
+	"loopguard/test/kit"
 )
 
-// An answer does not depend on how the pipe cut the output, and the journal can store it.
+// What is heard does not depend on how the pipe cut the output, and the journal can store it.
 func FuzzAnswer(f *testing.F) {
 	for _, output := range []string{
 		`{"type":"result","result":"VERDICT: APPROVE","total_cost_usd":0.25,"usage":{"input_tokens":3},"permission_denials":[{"tool_name":"Bash","tool_input":{"command":"ls"}}]}`,
@@ -21,8 +23,13 @@ func FuzzAnswer(f *testing.F) {
 	} {
 		f.Add([]byte(output), uint8(7), false)
 	}
+	for _, stream := range kit.Seeds(f, "headless/*/*.jsonl") {
+		f.Add([]byte(stream), uint8(200), true)
+	}
+	f.Setenv("HOME", f.TempDir())
+	f.Setenv("XDG_STATE_HOME", "")
 	f.Fuzz(func(t *testing.T, output []byte, size uint8, failed bool) {
-		for _, h := range host.Agents() {
+		for _, h := range append(host.Agents(), nil) {
 			a := Agent{builtin: h}
 			whole, cut := hear(a, output, len(output)+1, failed), hear(a, output, int(size)+1, failed)
 			if _, err := json.Marshal(whole); err != nil || whole.Cost < 0 || whole.Tokens < 0 {
@@ -35,13 +42,21 @@ func FuzzAnswer(f *testing.F) {
 	})
 }
 
-func hear(a Agent, output []byte, size int, failed bool) host.Answer {
-	l := a.Listen()
-	for piece := range slices.Chunk(output, size) {
-		_, _ = l.Write(piece) // it never fails
+type heard struct {
+	host.Answer
+	told    []string
+	printed string
+}
+
+func hear(a Agent, output []byte, size int, failed bool) heard {
+	h, exit := listen(a), 0
+	for _, pipe := range []io.Writer{h, h.Stderr()} {
+		for piece := range slices.Chunk(output, size) {
+			feed(pipe, string(piece))
+		}
 	}
 	if failed {
-		return l.Answer(1)
+		exit = 1
 	}
-	return l.Answer(0)
+	return heard{h.Answer(exit), h.told, h.printed.String()}
 }

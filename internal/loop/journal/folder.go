@@ -14,6 +14,7 @@ import (
 	"loopguard/internal/sys/proc"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/inbox"
 	"loopguard/internal/workspace/marker"
 )
 
@@ -26,19 +27,18 @@ func NewID() string {
 	return time.Now().UTC().Format("20060102-150405-") + strconv.FormatInt(digits+rand.Int64N(35*digits), 36)
 }
 
-func runsDir(root string) string { return filepath.Join(root, marker.Dir, "runs") }
-
 // File is the path of one of the run's files.
-func (r *Run) File(name string) string { return filepath.Join(runsDir(r.Root), r.ID, name) }
+func (r *Run) File(name string) string { return filepath.Join(marker.RunDir(r.Root, r.ID), name) }
 
 // The files in a run's folder.
 const (
 	RecordFile = "run.json"
-	LogFile    = "log"
+	// OldLogFile is plain text, which format version 1 kept in place of events.
+	OldLogFile = "log"
 	// AliveFile's time is the latest at which the run's processes can have been running.
-	AliveFile = "alive"
-	stopFile  = "stop"
-	notesDir  = "notes"
+	AliveFile  = "alive"
+	stopFile   = "stop"
+	eventsFile = "events.jsonl"
 )
 
 // Save replaces the record. It is private: a task and an agent's output can hold anything.
@@ -61,7 +61,17 @@ func Load(root, id string) (*Run, error) {
 	if err == nil && r.Status == Running {
 		r.Status, r.Reason, r.Hint = Interrupted, "run_loop was killed", ResumeHint
 	}
+	if err == nil && r.Status == Done && r.hasLateNote() {
+		r.Status, r.Reason, r.Hint = Interrupted, "it was done, and a note has reopened it", ResumeHint
+		r.Reopened, r.Stopped = true, true
+	}
 	return r, err
+}
+
+// hasLateNote passes over notes with no time: the version that wrote those did not count them at the end.
+func (r *Run) hasLateNote() bool {
+	notes := r.Inbox().All()
+	return len(notes) > r.NotesAtEnd && !notes[len(notes)-1].Time.IsZero()
 }
 
 // ResumeHint is what to do about an interrupted run.
@@ -107,7 +117,7 @@ func (r *Run) processLives() bool {
 
 // IDs lists the runs of a workspace, oldest first to the second.
 func IDs(root string) []string {
-	entries, _ := os.ReadDir(runsDir(root)) // without the folder there are none
+	entries, _ := os.ReadDir(marker.RunDir(root, "")) // without the folder there are none
 	var ids []string
 	for _, entry := range entries {
 		if r := (Run{Root: root, ID: entry.Name()}); workspace.Exists(r.File(RecordFile)) {
@@ -141,26 +151,5 @@ func (r *Run) RequestStop() error { return store.WriteFile(r.File(stopFile), []b
 // TakeStopRequest reports whether a stop was asked for, and withdraws the request.
 func (r *Run) TakeStopRequest() bool { return os.Remove(r.File(stopFile)) == nil }
 
-type note struct {
-	V    store.Version `json:"v"`
-	Text string        `json:"text"`
-}
-
-// AddNote leaves a note for the next prompts. Each is a file, so no lock is needed.
-func (r *Run) AddNote(text string) error {
-	name := fmt.Sprintf("%020d-%d.json", time.Now().UnixNano(), os.Getpid())
-	return store.Save(filepath.Join(r.File(notesDir), name), note{Text: text}, 0o600)
-}
-
-// Notes lists the notes, oldest first.
-func (r *Run) Notes() []string {
-	entries, _ := os.ReadDir(r.File(notesDir)) // without the folder there are none
-	var notes []string
-	for _, entry := range entries {
-		n, err := store.Load[note](filepath.Join(r.File(notesDir), entry.Name()))
-		if err == nil && filepath.Ext(entry.Name()) == ".json" {
-			notes = append(notes, n.Text)
-		}
-	}
-	return notes
-}
+// Inbox is the notes that the user has left for the run.
+func (r *Run) Inbox() inbox.Inbox { return inbox.Of(r.Root, r.ID) }

@@ -1,9 +1,14 @@
 package journal
 
 import (
+	"cmp"
 	"math"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
 
+	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace/snapshot"
 )
 
@@ -25,21 +30,84 @@ type Result struct {
 	Worker    string            `json:"worker,omitempty"`
 	Reviewers []string          `json:"reviewers,omitempty"`
 	Verify    string            `json:"verify,omitempty"`
+
+	Access       *Access   `json:"access,omitempty"`
+	LastAction   *Action   `json:"last_action,omitempty"` // while it is running
+	Needs        *Needs    `json:"needs,omitempty"`
+	Requests     []Request `json:"requests,omitempty"`
+	LastWords    string    `json:"last_words,omitempty"` // the worker's
+	Remarks      []Remark  `json:"remarks,omitempty"`
+	Refused      int       `json:"refused,omitempty"`
+	RefusedCalls []string  `json:"refused_calls,omitempty"` // a few of them
+	CostMissing  []string  `json:"cost_missing,omitempty"`  // the agents of whose cost some or all is not in Cost
+	Warnings     []string  `json:"warnings,omitempty"`
+	Undone       bool      `json:"undone,omitempty"`
+}
+
+// Remark is a reviewer's latest review.
+type Remark struct {
+	Reviewer string `json:"reviewer"`
+	Approved bool   `json:"approved"`
+	Text     string `json:"text"`
 }
 
 // Result sums the run up.
 func (r *Run) Result() Result {
 	o := r.Options
 	result := Result{
-		ID: r.ID, Status: r.Status, Rounds: r.Rounds(), Reason: r.Reason, Hint: r.Hint,
+		ID: r.ID, Status: r.Status, Rounds: r.Rounds(), Reason: r.Reason, Hint: r.Name(r.Hint),
 		Changes: append([]snapshot.Change{}, r.Changes...), Seconds: math.Round(r.Elapsed().Seconds()*10) / 10,
 		Started: r.Started, Workspace: r.Root, Task: o.Task, Worker: o.Worker, Reviewers: o.Reviewers, Verify: o.Verify,
+		Access: r.Access, Needs: r.Needs, Requests: r.Requests, Remarks: r.remarks(), Warnings: r.Warnings,
+		Undone: r.Undone > 0 && r.Undone == len(r.Steps) && len(r.Changes) == 0,
 	}
 	result.Cost, result.Tokens = r.Usage()
+	for _, s := range r.Steps {
+		if s.Kind == Work {
+			result.LastWords = cmp.Or(strings.TrimSpace(s.Output), result.LastWords)
+		}
+		if s.Unpriced && !slices.Contains(result.CostMissing, s.Agent) {
+			result.CostMissing = append(result.CostMissing, s.Agent)
+		}
+		result.Refused += max(s.Refused, len(s.Denied))
+		result.RefusedCalls = AddExamples(result.RefusedCalls, s.Denied...)
+	}
 	if n := len(r.Steps); r.Status == Running && n > 0 {
-		result.Step = r.Steps[n-1].Kind
+		result.Step, result.LastAction = r.Steps[n-1].Kind, r.lastAction()
 	}
 	return result
+}
+
+func (r *Run) remarks() (remarks []Remark) {
+	for i, reviewer := range r.Options.Reviewers {
+		if review, ok := r.LastReview(i); ok {
+			remarks = append(remarks, Remark{reviewer, review.Passed, strings.TrimSpace(review.Output)})
+		}
+	}
+	return remarks
+}
+
+// AddExamples adds to a short list of distinct calls.
+func AddExamples(examples []string, calls ...string) []string {
+	const most = 5
+	for _, call := range calls {
+		call = text.Clip(strings.TrimSpace(call), 200)
+		if len(examples) < most && !slices.Contains(examples, call) {
+			examples = append(examples, call)
+		}
+	}
+	return examples
+}
+
+var namesNoRun = regexp.MustCompile(`run_loop (--resume( --[a-z-]+ [^ ]+)*|undo|diff|log|wait)\b`)
+
+// Name makes the commands in a hint name this run. Bare, they would act on whichever is the latest by then.
+func (r *Run) Name(hint string) string {
+	if r.ID == "" { // another runner's loop
+		return hint
+	}
+	hint = strings.ReplaceAll(hint, "run_loop say ", "run_loop say --run "+r.ID+" ")
+	return namesNoRun.ReplaceAllStringFunc(hint, func(command string) string { return command + " " + r.ID })
 }
 
 // Elapsed is how long the run has really been running.

@@ -2,9 +2,12 @@
 package journal
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
+	"loopguard/internal/call"
+	"loopguard/internal/host"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace/snapshot"
 )
@@ -32,8 +35,21 @@ type Options struct {
 	Timeout   time.Duration `json:"timeout_ns"`
 	MaxTime   time.Duration `json:"max_time_ns"`
 	MaxCost   float64       `json:"max_cost,omitempty"`
+	// IdleTimeout is 0 for the default.
+	IdleTimeout time.Duration `json:"idle_timeout_ns,omitempty"`
+	// Allow is the user's choice of what the worker may run, and Narrow the project's.
+	Allow  []string `json:"allow,omitempty"`
+	Narrow []string `json:"narrow,omitempty"`
 	// Command is set, in place of all the rest, for another loop runner that run_loop wraps.
 	Command []string `json:"command,omitempty"`
+}
+
+// Access is what the worker may run.
+type Access struct {
+	Shell    bool     `json:"shell"` // any command
+	Commands []string `json:"commands,omitempty"`
+	Guarded  bool     `json:"guarded"`
+	Why      string   `json:"why,omitempty"`
 }
 
 // Run is one run's record. It is rewritten whole, in one step, as each step starts and ends.
@@ -49,10 +65,19 @@ type Run struct {
 	// Retried is how many steps there were when a failed run was last resumed: their idle rounds are forgiven.
 	Retried int `json:"retried,omitempty"`
 	// Undone is how many steps there were at the last undo: what they verified and approved is no longer there.
-	Undone  int               `json:"undone,omitempty"`
-	Changes []snapshot.Change `json:"changes,omitempty"`
-	Reason  string            `json:"reason,omitempty"` // why it is not done, or is waiting
-	Hint    string            `json:"hint,omitempty"`
+	Undone   int               `json:"undone,omitempty"`
+	Changes  []snapshot.Change `json:"changes,omitempty"`
+	Reason   string            `json:"reason,omitempty"` // why it is not done, or is waiting
+	Hint     string            `json:"hint,omitempty"`
+	Needs    *Needs            `json:"needs,omitempty"`
+	Requests []Request         `json:"requests,omitempty"` // that were open when it ended
+	Warnings []string          `json:"warnings,omitempty"`
+	Access   *Access           `json:"access,omitempty"`
+	// Stopped means that it was a person who interrupted it, which is no crash.
+	Stopped bool `json:"stopped,omitempty"`
+	// NotesAtEnd is how many notes there were when it was found to be done. One more has Reopened it.
+	NotesAtEnd int  `json:"notes_at_end,omitempty"`
+	Reopened   bool `json:"reopened,omitempty"`
 	// PID and Born identify the process that runs it.
 	PID  int       `json:"pid"`
 	Born time.Time `json:"born"`
@@ -72,7 +97,15 @@ const (
 	Review   Kind = "review"
 )
 
-// Step is one attempt at a step. One that was cut short, or met a usage limit, is not Finished and is made again.
+// Role is who carries out a step of that kind.
+func (k Kind) Role() call.Role {
+	return cmp.Or(map[Kind]call.Role{Plan: call.Planner, Work: call.Worker, Review: call.Reviewer}[k], call.Verify)
+}
+
+// IsAgents reports whether that is an agent.
+func (k Kind) IsAgents() bool { return k.Role() != call.Verify }
+
+// Step is one attempt at a step. One that was cut short, or met a setback, is not Finished and is made again.
 type Step struct {
 	Kind     Kind          `json:"kind"`
 	Round    int           `json:"round"`
@@ -84,12 +117,20 @@ type Step struct {
 	Verdict  bool          `json:"gave_verdict,omitempty"`
 	Exit     int           `json:"exit,omitempty"`
 	TimedOut bool          `json:"timed_out,omitempty"`
+	Silent   bool          `json:"silent,omitempty"` // it timed out after a long silence
+	Agent    string        `json:"agent,omitempty"`
 	Output   string        `json:"output,omitempty"` // its end
 	Error    string        `json:"error,omitempty"`
-	Denied   []string      `json:"denied,omitempty"`
+	Failure  host.Class    `json:"failure,omitempty"`
+	Until    time.Time     `json:"until,omitzero"` // when its usage limit is reset
+	Needs    *Needs        `json:"needs,omitempty"`
+	Refused  int           `json:"refused,omitempty"`
+	Denied   []string      `json:"denied,omitempty"`   // a few of the refused calls
+	Files    string        `json:"files,omitempty"`    // a few that it changed
+	Unpriced bool          `json:"unpriced,omitempty"` // Cost lacks some or all of it
 	Cost     float64       `json:"cost,omitempty"`
 	Tokens   int64         `json:"tokens,omitempty"`
-	Notes    int           `json:"notes,omitempty"` // how many of the user's notes its prompt held
+	Notes    int           `json:"notes,omitempty"` // how many of the user's notes reached it
 	Undone   bool          `json:"undone,omitempty"`
 	Before   snapshot.Tree `json:"before,omitempty"`
 	After    snapshot.Tree `json:"after,omitempty"`
@@ -103,6 +144,16 @@ func (r *Run) Finished(kind Kind) []Step {
 // InRound lists the finished steps of a kind in one round.
 func (r *Run) InRound(kind Kind, round int) []Step {
 	return slices.DeleteFunc(r.Finished(kind), func(s Step) bool { return s.Round != round })
+}
+
+// LastReview is the latest finished review by one of the reviewers.
+func (r *Run) LastReview(reviewer int) (Step, bool) {
+	for _, s := range slices.Backward(r.Steps) {
+		if s.Finished && s.Kind == Review && s.Reviewer == reviewer {
+			return s, true
+		}
+	}
+	return Step{}, false
 }
 
 // Progress counts the finished steps.

@@ -17,6 +17,9 @@ type Latest struct {
 	Started time.Time     `json:"started"`
 }
 
+// RunDir is the folder of one run or, with no id, of all.
+func RunDir(root, id string) string { return filepath.Join(root, Dir, "runs", id) }
+
 func latestPath(root string) string { return filepath.Join(root, Dir, "latest-run.json") }
 
 // ReadLatest returns the zero Latest when no run is on record.

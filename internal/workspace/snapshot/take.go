@@ -21,7 +21,7 @@ type taken struct {
 	rules string
 }
 
-// Take records the files as they are now. Only the holder of the loop's lock may call it.
+// Take records the files as they are now. Processes that do so at once take turns.
 func (s *Store) Take(ctx context.Context) (Tree, error) {
 	var err error
 	for attempt := range attempts {

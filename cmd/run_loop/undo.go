@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"strconv"
 
@@ -47,40 +45,6 @@ func findWithRound(id string, round int) (*journal.Run, error) {
 	return r, nil
 }
 
-func diffCommand() *cobra.Command {
-	var round int
-	run := func(ids []string, asJSON bool) error { return diff(cmp.Or(ids...), round, asJSON) }
-	return roundFlag(ui.JSONCommand("diff [ID]", "show what a run, or one round, changed", run), &round)
-}
-
-func diff(id string, round int, asJSON bool) error {
-	r, err := findWithRound(id, round)
-	if err != nil {
-		return err
-	}
-	if r.Unclosed() != nil && r.Status != journal.Running {
-		warn(fmt.Sprintf("run_loop was killed during the work of round %d; "+
-			"that step is left out until the run is resumed or undone", r.Rounds()))
-	}
-	snapshots := snapshot.Open(r.Root)
-	spans := r.Spans(round)
-	if asJSON {
-		changes, err := snapshots.Changes(spans)
-		if err != nil {
-			return err
-		}
-		result := r.Result()
-		result.Changes = append(result.Changes[:0], changes...) // never null
-		return ui.JSON(result)
-	}
-	if !ui.IsTerminal(os.Stdout) { // exact, so that it can be applied
-		return snapshots.Diff(os.Stdout, spans)
-	}
-	reader, writer := io.Pipe()
-	go func() { writer.CloseWithError(snapshots.Diff(writer, spans)) }()
-	return copyEscaped(os.Stdout, reader)
-}
-
 func undoCommand() *cobra.Command {
 	var round int
 	run := func(ids []string) error { return undo(cmp.Or(ids...), round) }
@@ -96,7 +60,7 @@ func undo(id string, round int) error {
 	if _, conflict := errors.AsType[*snapshot.ConflictError](err); conflict {
 		return ui.Failed(fmt.Errorf("nothing was undone, because of a conflict: %w", err),
 			"if a later round or run made them, undo that first; "+
-				"if you or the verify command did, run_loop diff shows what to take back by hand")
+				r.Name("if you or the verify command did, run_loop diff shows what to take back by hand"))
 	}
 	for _, file := range files {
 		verb := "restored"

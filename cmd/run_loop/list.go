@@ -1,0 +1,56 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"loopguard/cmd/internal/ui"
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/text"
+)
+
+func list(_ []string, asJSON bool) error {
+	root, err := runsRoot()
+	if err != nil {
+		return err
+	}
+	results := []journal.Result{}
+	for _, id := range journal.IDs(root) {
+		r, err := journal.Load(root, id)
+		if err != nil {
+			warn(err.Error())
+			continue
+		}
+		r.Options.Task = cmp.Or(r.Options.Task, strings.Join(r.Options.Command, " "))
+		results = append(results, r.Result())
+	}
+	slices.SortStableFunc(results, func(a, b journal.Result) int { return a.Started.Compare(b.Started) })
+	if asJSON {
+		return ui.JSON(results)
+	}
+	if len(results) == 0 {
+		fmt.Println("No run has been started here.")
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	for _, r := range results {
+		fmt.Fprintln(table, strings.Join(columns(r), "\t"))
+	}
+	return table.Flush()
+}
+
+func columns(r journal.Result) []string {
+	task, _, _ := strings.Cut(r.Task, "\n")
+	task = text.Clip(text.Line(strings.ReplaceAll(task, "\t", " ")), 60)
+	price := "-"
+	if r.Cost > 0 {
+		price = fmt.Sprintf("$%.2f", r.Cost)
+	}
+	took := text.Length(time.Duration(r.Seconds * float64(time.Second)))
+	files := text.Count(len(r.Changes), "file")
+	return []string{text.Line(r.ID), outcome(r), text.Count(r.Rounds, "round"), took, price, files, task}
+}

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"loopguard/cmd/internal/ui"
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/store"
+	"loopguard/internal/sys/text"
+)
+
+func logCommand() *cobra.Command {
+	var following bool
+	cmd := ui.JSONCommand("log [ID]", "show a run's steps, calls and output", func(ids []string, asJSON bool) error {
+		if asJSON && following {
+			return ui.Mistake("--json prints one object, so it cannot go with --follow")
+		}
+		r, err := find(cmp.Or(ids...))
+		if err != nil {
+			return err
+		}
+		if asJSON {
+			return logAsJSON(r)
+		}
+		return writeLog(os.Stdout, r, following, text.Escape)
+	})
+	cmd.Flags().BoolVarP(&following, "follow", "f", false, "go on until the run ends")
+	return cmd
+}
+
+func logAsJSON(r *journal.Run) error {
+	var log strings.Builder
+	if err := writeLog(&log, r, false, strings.Clone); err != nil {
+		return err
+	}
+	return ui.JSON(struct {
+		journal.Result
+		Log string `json:"log"`
+	}{r.Result(), log.String()})
+}
+
+// writeLog writes the run's events as text, after the plain log that format version 1 kept.
+func writeLog(w io.Writer, r *journal.Run, following bool, style func(string) string) error {
+	const fix = "make it a readable file, or delete it; run_loop status needs no log"
+	old, _, err := store.Open(r.File(journal.OldLogFile))
+	if err == nil {
+		defer old.Close()
+		err = copyLines(w, old, style)
+	}
+	if err != nil && !store.Missing(err) {
+		return ui.Failed(err, fix)
+	}
+	events, midLine := r.Events(), false
+	write := func(e journal.Event) {
+		entry := logEntry(e)
+		if midLine && e.Kind != journal.Printed {
+			entry = "\n" + entry
+		}
+		midLine = !strings.HasSuffix(entry, "\n")
+		fmt.Fprint(w, style(strings.ReplaceAll(entry, "\r\n", "\n")))
+	}
+	if following {
+		if _, err := follow(r, forever, func() { _ = events.Read(write) }); err != nil { // the last Read reports it
+			return err
+		}
+	}
+	if err := events.Read(write); err != nil {
+		return ui.Failed(err, fix)
+	}
+	return nil
+}
+
+func logEntry(e journal.Event) string {
+	switch e.Kind {
+	case journal.Printed:
+		return e.Text
+	case journal.Said:
+		return strings.TrimRight(e.Text, "\n") + "\n"
+	case journal.Called, journal.CallFailed, journal.CallRefused:
+		return callLine(e) + "\n"
+	}
+	return "== " + e.Time.Local().Format(time.TimeOnly) + " " + e.Text + "\n"
+}
+
+// copyLines copies text in bounded memory, with each line in a style.
+func copyLines(w io.Writer, r io.Reader, style func(string) string) error {
+	out := bufio.NewWriter(w)
+	lines := bufio.NewReaderSize(r, 64<<10)
+	for {
+		line, err := lines.ReadSlice('\n')
+		if _, err := out.WriteString(style(strings.Replace(string(line), "\r\n", "\n", 1))); err != nil {
+			return err
+		}
+		if errors.Is(err, io.EOF) {
+			return out.Flush()
+		}
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return err
+		}
+	}
+}

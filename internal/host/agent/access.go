@@ -1,0 +1,139 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"loopguard/internal/call"
+	"loopguard/internal/host"
+	"loopguard/internal/sys/child"
+	"loopguard/internal/sys/store"
+	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace/marker"
+)
+
+// Allow is what the user lets a worker run. With neither All nor Only,
+// that is the shell if the hook can be shown to be on, and else as with Only.
+type Allow struct {
+	All      bool // the shell, even unguarded
+	Only     bool // just Verify and Commands
+	Commands []string
+	Verify   string
+}
+
+// Access is what a worker really gets.
+type Access struct {
+	Shell    bool     // it may run any command
+	Guarded  bool     // the hook is on
+	Commands []string // without the shell, it may run those that start with one of these
+	// Why says in short why it is unguarded or limited, or what the catch is, and how to change that.
+	Why string
+}
+
+// Access works out what a worker that starts in dir, in the workspace root, would get.
+func (a Agent) Access(root, dir string, allow Allow) Access {
+	if a.builtin == nil {
+		return Access{Shell: true, Why: "a command is guarded only by a hook that its own host loads"}
+	}
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(root, dir)
+	}
+	h, unguarded := a.builtin.Headless, a.whyUnguarded(dir)
+	access := Access{Guarded: unguarded == ""}
+	access.Shell = !allow.Only && (allow.All || access.Guarded)
+	var catch string
+	switch {
+	case h.Unnarrowed != "" && (!access.Shell || !access.Guarded):
+		access.Shell, catch = true, h.Unnarrowed
+	case !access.Shell:
+		access.Commands, catch = rules(allow, h.Widen)
+	}
+	if !access.Shell && !allow.Only {
+		unguarded += ", or pass --allow all"
+	}
+	access.Why = strings.Join(slices.DeleteFunc([]string{catch, unguarded}, isEmpty), "; ")
+	return access
+}
+
+func isEmpty(text string) bool { return text == "" }
+
+// whyUnguarded is "" if the hook can be shown to be on.
+func (a Agent) whyUnguarded(dir string) string {
+	if !a.builtin.Headless.TakesHook {
+		return "only an installed hook can guard it: loopguard install --host " + a.builtin.Name
+	}
+	if os.Getenv("LOOPGUARD_OFF") == "1" {
+		return "LOOPGUARD_OFF=1 keeps the hook off; unset it"
+	}
+	binary := findHook()
+	if binary == "" {
+		return "loopguard is neither beside run_loop nor on PATH; install it"
+	}
+	site := host.Site{Host: a.builtin, Dir: dir}
+	if why := site.Unhookable(a.args); why != "" {
+		return why
+	}
+	installed, needed := site.InstalledHook()
+	if needed && (installed == "" || !deniesSample(host.Launch{Site: site}, installed)) {
+		install := "loopguard install --user --host " + a.builtin.Name
+		return "with this login only an installed hook can guard it; run " + install
+	}
+	if !needed && !deniesSample(host.Launch{Site: site, Binary: binary}, "") {
+		return binary + " did not deny a sample edit; install the one that came with run_loop"
+	}
+	return ""
+}
+
+// findHook prefers the binary beside this one, which is of the same version.
+func findHook() string {
+	const name = "loopguard"
+	self, _ := os.Executable() // without it there is still PATH
+	self, _ = filepath.EvalSymlinks(self)
+	for _, candidate := range []string{filepath.Join(filepath.Dir(self), name), name} {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+// deniesSample runs a hook on an edit in a scratch workspace, in which this process poses as a loop.
+// The hook is the installed line if there is one, and else that of l.
+func deniesSample(l host.Launch, installed string) bool {
+	dir, err := os.MkdirTemp("", "loopguard-sample")
+	if err != nil {
+		return false
+	}
+	defer os.RemoveAll(dir)
+	l.Private = dir
+	markerFile := filepath.Join(dir, "marker")
+	if os.WriteFile(markerFile, fmt.Appendf(nil, "pid=%d\n", os.Getpid()), 0o600) != nil {
+		return false
+	}
+	lock, err := store.Lock(markerFile+".lock", 0)
+	if err != nil {
+		return false
+	}
+	defer lock.Close()
+
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	argv := child.Shell(cmp.Or(installed, l.HookLine()))
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Dir, cmd.WaitDelay = dir, time.Second
+	cmd.Env = append(cmd.Environ(), marker.Env+"="+markerFile, host.TraceVariable+"="+string(host.TraceIn(dir)))
+	for _, name := range append(host.ProjectVariables(), "XDG_STATE_HOME", "XDG_CONFIG_HOME") {
+		cmd.Env = append(cmd.Env, name+"="+dir)
+	}
+	cmd.Env = append(cmd.Env, call.RoleEnv("", "", "")...)
+	cmd.Stdin = strings.NewReader(cmp.Or(l.Host.Setup.Sample, `{"tool_name":`+text.Quote(l.Host.Tools.Edit[0])+`}`))
+	reply, err := cmd.Output()
+	return err == nil && strings.Contains(string(reply), "Blocked") && host.TraceIn(dir).Exists()
+}

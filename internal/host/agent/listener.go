@@ -1,0 +1,182 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"loopguard/internal/host"
+	"loopguard/internal/sys/child"
+	"loopguard/internal/sys/store"
+	"loopguard/internal/sys/text"
+)
+
+const (
+	maxEvent  = 8 << 20 // a longer line of JSON is kept as text
+	maxAnswer = 1 << 20
+	maxError  = 8 << 10
+	maxCost   = 1e9
+)
+
+// Listener turns any amount of an agent's output into activities and an answer, in bounded memory.
+type Listener struct {
+	started    time.Time
+	lastOutput atomic.Int64 // as time since started
+	busy       atomic.Bool
+
+	mu               sync.Mutex
+	stream           *host.Stream // nil for a command
+	guarded          bool
+	sawEvent         bool
+	stdout, stderr   lines
+	outTail, errTail child.Tail
+}
+
+// Listen returns a Listener for one run of the agent. It never calls hear concurrently. It calls giveUp,
+// once, when the agent is retrying what cannot succeed soon; the Answer then says what that is. Either may be nil.
+func (a Agent) Listen(t Task, hear func(host.Activity), giveUp func()) *Listener {
+	if hear == nil {
+		hear = func(host.Activity) {}
+	}
+	if giveUp == nil {
+		giveUp = func() {}
+	}
+	printed := func(text string) { hear(host.Activity{Kind: host.Printed, Text: text}) }
+	l := &Listener{
+		started: time.Now(), guarded: t.MayWrite && t.Access.Guarded,
+		stdout: lines{longest: maxPrinted, print: printed}, outTail: child.Tail{Limit: maxAnswer},
+		stderr: lines{longest: maxPrinted, print: printed}, errTail: child.Tail{Limit: maxError},
+	}
+	if a.builtin == nil {
+		return l
+	}
+	inOrder := func(activity host.Activity) {
+		l.stdout.flush()
+		l.stderr.flush()
+		hear(activity)
+	}
+	l.stream = &host.Stream{
+		Host: a.builtin, Private: a.privateDir(t), Hear: inOrder, GiveUp: sync.OnceFunc(giveUp), Now: time.Now,
+	}
+	if a.builtin.Headless.Structured() {
+		l.stdout.longest, l.stdout.read, l.stdout.skip = maxEvent, l.readEvent, l.stream.LoseTrack
+	}
+	if l.stream.ReadsStderr() {
+		l.stderr.read = l.readStderr
+	}
+	return l
+}
+
+// Write takes the agent's stdout.
+func (l *Listener) Write(p []byte) (int, error) { return l.take(p, &l.stdout, &l.outTail) }
+
+// Stderr takes the agent's stderr.
+func (l *Listener) Stderr() io.Writer { return stderrWriter{l} }
+
+type stderrWriter struct{ l *Listener }
+
+func (w stderrWriter) Write(p []byte) (int, error) { return w.l.take(p, &w.l.stderr, &w.l.errTail) }
+
+func (l *Listener) take(p []byte, to *lines, tail *child.Tail) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.lastOutput.Store(int64(time.Since(l.started)))
+	to.write(p)
+	l.busy.Store(l.stream != nil && l.stream.Busy())
+	return tail.Write(p)
+}
+
+// readEvent takes one JSON object, or a list of them.
+func (l *Listener) readEvent(line []byte) (understood bool) {
+	if !bytes.HasPrefix(line, []byte("{")) && !bytes.HasPrefix(line, []byte("[")) {
+		return false
+	}
+	value := string(line)
+	if !store.IsJSON(value) {
+		return false
+	}
+	if parsed := gjson.Parse(value); parsed.IsObject() {
+		understood = l.stream.Event(parsed)
+	} else {
+		parsed.ForEach(func(_, event gjson.Result) bool {
+			understood = l.stream.Event(event) || understood
+			return true
+		})
+	}
+	l.sawEvent = l.sawEvent || understood
+	return understood
+}
+
+// readStderr leaves each line to be printed as well.
+func (l *Listener) readStderr(line []byte) bool {
+	l.stream.Stderr(string(bytes.TrimRight(line, "\r\n")))
+	return false
+}
+
+// Silence is how long ago the agent last printed anything. It is 0 while a call is known to be open.
+func (l *Listener) Silence() time.Duration {
+	if l.busy.Load() {
+		return 0
+	}
+	last := time.Duration(l.lastOutput.Load())
+	return time.Since(l.started) - last
+}
+
+// MissedHook reports whether a command has succeeded though the hook that the agent was given never ran.
+func (l *Listener) MissedHook() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.guarded && l.stream != nil && l.stream.RanUnhooked()
+}
+
+// Answer is the result, once the agent has ended with the status exit. It removes the files that Job made for it.
+func (l *Listener) Answer(exit int) host.Answer {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.stdout.close()
+	l.stderr.close()
+	if l.stream == nil {
+		return host.Answer{Text: l.outTail.String(), Failure: commandFailure(exit, l.errTail.String())}
+	}
+	defer os.RemoveAll(l.stream.Private)
+	if l.stdout.read != nil && !l.sawEvent {
+		l.readEvent([]byte(strings.TrimSpace(l.outTail.String()))) // one value on many lines
+	}
+	lastWords := strings.TrimSpace(l.errTail.String())
+	if !l.sawEvent {
+		lastWords = cmp.Or(lastWords, text.LastLine(l.outTail.String()))
+	}
+	a := l.stream.End(exit, lastWords)
+	if !l.sawEvent {
+		a.Text = l.outTail.String()
+	}
+	// A figure such as NaN cannot be stored, and one below 0 would undo --max-cost.
+	a.Tokens = max(a.Tokens, 0)
+	if !(a.Cost >= 0 && a.Cost <= maxCost) {
+		a.Cost, a.Priced = 0, false
+	}
+	return a
+}
+
+// commandFailure goes only by the plainest words, since a command's stderr may be any program's.
+func commandFailure(exit int, stderr string) host.Failure {
+	if exit == 0 {
+		return host.Failure{}
+	}
+	const mostShown = 400
+	line := text.LastLine(stderr)
+	message := cmp.Or(text.Clip(line, mostShown), fmt.Sprint("it exited with ", exit))
+	f := host.Failure{Class: host.Other, Message: message}
+	if strings.Contains(strings.ToLower(line), "usage limit") {
+		f.Class = host.Limit
+	}
+	return f
+}

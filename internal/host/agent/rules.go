@@ -1,0 +1,134 @@
+package agent
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// runners run whatever they are given, so leave to run one of them is leave to run anything.
+var runners = []string{
+	"sh", "bash", "dash", "zsh", "ksh", "fish", "pwsh", "powershell", "cmd", "eval", "source", ".", "exec", "command",
+	"python", "pypy", "node", "deno", "bun", "ruby", "perl", "php", "lua", "awk", "npx", "bunx", "uvx",
+	"env", "xargs", "sudo", "time", "timeout", "nice", "nohup",
+}
+
+// plainCommand is a simple command as far as its words are plain. Hosts
+// grant leave by such prefixes, in rules that have no way to quote.
+type plainCommand struct {
+	assigns, words []string
+	cut            bool // more words follow
+}
+
+// rules lists the prefixes that let a worker run what is allowed, and says what none can be given for.
+// widen, which may be nil, is the part of a command that the host's rules can name.
+func rules(allow Allow, widen func([]string) []string) (prefixes []string, catch string) {
+	var refused []string
+	for i, source := range append([]string{allow.Verify}, allow.Commands...) {
+		for _, c := range plainCommands(source) {
+			words := c.words
+			if widen != nil {
+				words, c.assigns = widen(words), nil
+			}
+			prefix := strings.Join(words, " ")
+			isChosen := i > 0 && !c.cut && len(words) == len(c.words) // the user has named just this
+			if runsAnything(words) && !isChosen {
+				refused = addNew(refused, prefix)
+				continue
+			}
+			prefixes = addNew(prefixes, prefix)
+			// Some hosts match the variables before a command as a part of it, and others skip them.
+			prefixes = addNew(prefixes, strings.Join(slices.Concat(c.assigns, words), " "))
+		}
+	}
+	if len(refused) > 0 {
+		catch = "not " + strings.Join(refused, " or ") + ", which could run anything; make that a script of its own"
+	}
+	return prefixes, catch
+}
+
+func addNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+// runsAnything reports whether words are only runners and their settings, with nothing yet named to run.
+func runsAnything(words []string) bool {
+	isRunner := func(word string) bool {
+		unversioned := strings.TrimRight(path.Base(word), "0123456789.")
+		return slices.Contains(runners, word) || slices.Contains(runners, unversioned)
+	}
+	isNamed := func(word string) bool {
+		return !isRunner(word) && !strings.Contains(word, "=") && strings.IndexAny(word, "-0123456789") != 0
+	}
+	return isRunner(words[0]) && !slices.ContainsFunc(words, isNamed)
+}
+
+// plainCommands lists the commands in shell text, and in any script that it hands to sh -c.
+func plainCommands(source string) (commands []plainCommand) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
+	if err != nil {
+		return nil
+	}
+	for node := range syntax.Preorder(file) {
+		call, ok := node.(*syntax.CallExpr)
+		if !ok {
+			continue
+		}
+		c := plainStart(call)
+		if len(c.words) == 0 {
+			continue
+		}
+		if script := scriptOf(call, c); script != "" {
+			commands = append(commands, plainCommands(script)...)
+		} else {
+			commands = append(commands, c)
+		}
+	}
+	return commands
+}
+
+func plainStart(call *syntax.CallExpr) (c plainCommand) {
+	isPlain := func(word *syntax.Word) bool {
+		return word != nil && word.Lit() != "" && !strings.ContainsAny(word.Lit(), `(),*?\`)
+	}
+	for _, assign := range call.Assigns {
+		if !isPlain(assign.Value) {
+			c.assigns = nil
+			break
+		}
+		c.assigns = append(c.assigns, assign.Name.Value+"="+assign.Value.Lit())
+	}
+	for _, arg := range call.Args {
+		if !isPlain(arg) {
+			c.cut = true
+			break
+		}
+		c.words = append(c.words, arg.Lit())
+	}
+	return c
+}
+
+// scriptOf is the quoted script of a command such as sh -c 'SCRIPT', or else "".
+func scriptOf(call *syntax.CallExpr, c plainCommand) string {
+	flag := c.words[len(c.words)-1]
+	isShell := strings.HasSuffix(c.words[0], "sh") && runsAnything(c.words)
+	if !isShell || !c.cut || !strings.HasPrefix(flag, "-") || !strings.HasSuffix(flag, "c") {
+		return ""
+	}
+	parts := call.Args[len(c.words)].Parts
+	if len(parts) != 1 {
+		return ""
+	}
+	switch quoted := parts[0].(type) {
+	case *syntax.SglQuoted:
+		return quoted.Value
+	case *syntax.DblQuoted:
+		return (&syntax.Word{Parts: quoted.Parts}).Lit()
+	}
+	return ""
+}

@@ -1,0 +1,112 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"loopguard/internal/sys/store"
+)
+
+// Launch is one start of a host: what is wanted, and then the arguments and variables that bring it about.
+type Launch struct {
+	Site
+	Prompt string
+	Model  string
+	Budget float64 // in dollars, or 0 for none
+	// Scratch is a folder for files that the host reads as it starts. Private is one of this
+	// start's own, out of the reach of what the agent does to its workspace.
+	Scratch, Private string
+
+	MayWrite bool
+	// The rest is for a writer.
+	Shell    bool     // it may run any command
+	Commands []string // or else those that start with one of these
+	Binary   string   // the loopguard to give it as a hook, if any
+	Extra    []string // the user's arguments
+
+	args, env []string
+	err       error
+}
+
+// Command writes the files that the host needs, and returns its command line and the variables to add.
+func (l Launch) Command() (argv, env []string, err error) {
+	h := l.Host.Headless
+	l.add(h.Program)
+	l.add(h.always...)
+	if l.Model != "" {
+		l.add("--model", l.Model)
+	}
+	if l.MayWrite {
+		l.apply(h.writer)
+		l.add(l.Extra...)
+	} else {
+		l.apply(h.reader)
+	}
+	l.apply(h.last)
+	return l.args, l.env, l.err
+}
+
+func (l *Launch) apply(part func(*Launch)) {
+	if part != nil {
+		part(l)
+	}
+}
+
+func (l *Launch) add(args ...string) { l.args = append(l.args, args...) }
+
+func (l *Launch) set(variable, value string) { l.env = append(l.env, variable+"="+value) }
+
+func (l *Launch) check(err error) { l.err = errors.Join(l.err, err) }
+
+// write makes a file in the private folder, and returns its path.
+func (l *Launch) write(name, content string) string {
+	path := filepath.Join(l.Private, name)
+	l.check(store.WriteFile(path, []byte(content), 0o600))
+	return path
+}
+
+// HookArgs are the arguments of the hook for this start. They differ from those of an
+// installed hook, so that a host runs both, and the hook can tell which of them a call came by.
+func (l *Launch) HookArgs() []string {
+	return []string{"hook", "--host", l.Host.Name, TraceFlag, string(TraceIn(l.Private))}
+}
+
+// HookLine is that hook as a shell command. Like an installed one, it passes if the binary has gone.
+func (l *Launch) HookLine() string {
+	words := slices.Concat([]string{l.Binary}, l.HookArgs())
+	if runtime.GOOS == "windows" { // hosts differ in their shells there, and so in their quotes
+		return filepath.ToSlash(strings.Join(words, " "))
+	}
+	for i, word := range words {
+		words[i] = ShellQuote(word)
+	}
+	return "test -x " + words[0] + " || exit 0; exec " + strings.Join(words, " ")
+}
+
+// hooks is the JSON object that sets the hook on each of the events.
+func (l *Launch) hooks(events ...string) string {
+	entry := fmt.Sprintf(l.Host.Setup.Entry, quote(l.HookLine()))
+	if l.Host.Setup.Format == Grouped {
+		entry = jsonObject("hooks", "["+entry+"]")
+	}
+	var members []string
+	for _, event := range events {
+		members = append(members, event, "["+entry+"]")
+	}
+	return jsonObject(members...)
+}
+
+// rules spells what a writer may run: whole for the shell, or else each command between before and after.
+func (l *Launch) rules(flag, whole, before, after string) {
+	if l.Shell {
+		l.add(flag, whole)
+		return
+	}
+	for _, command := range l.Commands {
+		l.add(flag, before+command+after)
+	}
+}

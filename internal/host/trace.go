@@ -1,0 +1,62 @@
+package host
+
+import (
+	"bufio"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
+)
+
+// Trace is the path of a file by which the hook of one run shows that it is on. It comes into being
+// at the first call. It also lists the denied calls, since a host may report a denial and leave out the call.
+type Trace string
+
+// The hook is given its Trace by the flag or, where its line is an installed one, by the variable.
+// The variable's name is one that Gemini CLI always hands on.
+const (
+	TraceFlag     = "--trace"
+	TraceVariable = "GEMINI_CLI_LOOPGUARD_TRACE"
+)
+
+// TraceIn is the trace of the run whose private folder this is.
+func TraceIn(private string) Trace { return Trace(filepath.Join(private, "trace")) }
+
+// Exists reports whether the hook has been called.
+func (t Trace) Exists() bool { return workspace.Exists(string(t)) }
+
+// Leave shows that the hook has been called.
+func (t Trace) Leave() error {
+	if t.Exists() {
+		return nil
+	}
+	return store.Append(string(t), nil)
+}
+
+// AddDenial lists one more call.
+func (t Trace) AddDenial(tool, subject string) error {
+	line := jsonObject("tool", quote(kept(tool)), "subject", quote(kept(subject)))
+	return store.Append(string(t), []byte(line+"\n"))
+}
+
+// traceReader reads the denials, each once.
+type traceReader struct{ offset int64 }
+
+func (r *traceReader) next(t Trace) (tool, subject string) {
+	const longestLine = 64 << 10
+	file, _, err := store.Open(string(t))
+	if err != nil {
+		return "", ""
+	}
+	defer file.Close()
+	line, _ := bufio.NewReader(io.NewSectionReader(file, r.offset, longestLine)).ReadString('\n')
+	if !strings.HasSuffix(line, "\n") {
+		return "", ""
+	}
+	r.offset += int64(len(line))
+	return gjson.Get(line, "tool").Str, gjson.Get(line, "subject").Str
+}

@@ -1,0 +1,132 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"loopguard/internal/host"
+	"loopguard/internal/host/agent"
+	"loopguard/internal/loop/journal"
+)
+
+// builtinIdleTimeout is how long a built-in agent may be silent. A command of the user's may well print nothing.
+const builtinIdleTimeout = 15 * time.Minute
+
+var errSilent = errors.New("it fell silent")
+
+// ask runs an agent's step.
+func (l *loop) ask(ctx context.Context, s *journal.Step, stream *stepStream) error {
+	task, err := l.brief(s)
+	if err != nil {
+		return err
+	}
+	a := l.team[s.Agent]
+	job, err := a.Job(task)
+	if err != nil {
+		return err
+	}
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	listener := a.Listen(task, stream.hear, func() { end(nil) })
+	job.Stdout, job.Stderr = listener, listener.Stderr()
+	silence := make(chan time.Duration)
+	go func() { silence <- watchSilence(ctx, listener, l.idleTimeout(a), end) }()
+
+	s.Exit, err = l.spawn(ctx, job, s.Kind.Role(), s.Round)
+	end(nil)
+	// A short --timeout comes before the idle one, and may still find that nothing has happened for long.
+	longSilent := <-silence >= l.run.Options.Timeout/2 && errors.Is(context.Cause(ctx), context.DeadlineExceeded)
+	s.Silent = longSilent && a.IsBuiltin() || errors.Is(context.Cause(ctx), errSilent)
+	keep(s, listener.Answer(s.Exit))
+	if s.Kind == journal.Work {
+		s.Notes = max(s.Notes, deliveredNotes(l.run))
+	}
+	if listener.MissedHook() && s.Kind == journal.Work {
+		l.distrustHook()
+	}
+	return err
+}
+
+func (l *loop) idleTimeout(a agent.Agent) time.Duration {
+	if a.IsBuiltin() {
+		return cmp.Or(l.run.Options.IdleTimeout, builtinIdleTimeout)
+	}
+	return cmp.Or(l.run.Options.IdleTimeout, math.MaxInt64)
+}
+
+// watchSilence ends a step that is silent for too long. It returns how long it had been when the step ended.
+func watchSilence(ctx context.Context, listener *agent.Listener, most time.Duration, end func(error)) time.Duration {
+	for silence := time.Duration(0); ; {
+		select {
+		case <-ctx.Done():
+			return silence
+		case <-time.After(watchEvery):
+		}
+		silence = listener.Silence()
+		if silence >= most {
+			end(errSilent)
+		}
+	}
+}
+
+// brief picks the step's agent, and writes what it is told.
+func (l *loop) brief(s *journal.Step) (agent.Task, error) {
+	o := l.run.Options
+	task := agent.Task{Dir: l.dir(), Scratch: l.run.File("")}
+	if cost, _ := l.run.Usage(); o.MaxCost > 0 {
+		task.Budget = o.MaxCost - cost
+	}
+	var notes []string
+	for _, note := range l.run.Inbox().All() {
+		notes = append(notes, note.Text)
+		if s.Kind == journal.Work {
+			note.Deliver() // in the prompt, so that the hook does not repeat it
+		}
+	}
+	switch s.Kind {
+	case journal.Plan:
+		s.Agent, task.Prompt = o.Planner, planPrompt(l.run, notes)
+	case journal.Work:
+		s.Agent, s.Notes, task.Prompt = o.Worker, len(notes), workPrompt(l.run, s.Round, notes)
+		task.MayWrite, task.Access = true, l.access
+	default:
+		diff, err := l.diff()
+		s.Agent, s.Notes = o.Reviewers[s.Reviewer], len(notes)
+		task.Prompt = reviewPrompt(l.run, s.Reviewer, notes, diff)
+		return task, err
+	}
+	return task, nil
+}
+
+// deliveredNotes counts the notes, from the first, that have reached the worker.
+func deliveredNotes(r *journal.Run) (count int) {
+	for _, note := range r.Inbox().All() {
+		if !note.Delivered() {
+			break
+		}
+		count++
+	}
+	return count
+}
+
+func keep(s *journal.Step, answer host.Answer) {
+	s.Output, s.Error = lastPart(answer.Text, maxOutput), lastPart(answer.Failure.Message, maxOutput/8)
+	s.Failure, s.Until = answer.Failure.Class, answer.Failure.Until
+	s.Cost, s.Tokens, s.Unpriced = answer.Cost, answer.Tokens, !answer.Priced
+	if s.Kind == journal.Review {
+		s.Passed, s.Verdict = verdict(answer.Text)
+	}
+}
+
+func (l *loop) diff() (string, error) {
+	diff := &firstPart{limit: maxDiff}
+	err := l.snapshots.Diff(diff, l.run.Standing())
+	shown := lastPart(string(diff.text), maxDiff)
+	if len(diff.text) == maxDiff {
+		return shown + "\n[The diff is cut off here. Read the changed files themselves.]", nil
+	}
+	return shown, err
+}

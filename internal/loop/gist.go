@@ -1,0 +1,65 @@
+package loop
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"loopguard/internal/host"
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/text"
+)
+
+// gist is the one line that best says how a step went.
+func gist(s journal.Step) string {
+	switch {
+	case s.Silent:
+		return "it fell silent"
+	case s.TimedOut && s.Failure != host.Limit:
+		return "it ran out of its --timeout"
+	}
+	line := cmp.Or(text.LastLine(s.Error), text.LastLine(s.Output))
+	if s.Kind == journal.Baseline || s.Kind == journal.Verify {
+		line = failureLine(s.Output)
+	}
+	return text.Clip(cmp.Or(line, "it printed nothing"), 300)
+}
+
+// failureSigns recognise a line that says what failed, the most telling first.
+var failureSigns = []*regexp.Regexp{
+	// A test runner names a test.
+	regexp.MustCompile(`^(--- FAIL: |FAILED \S|(FAIL|ERROR): \S|not ok \d|[✕✖×●] \S|rspec \./|\d+\) \S)|\S FAILED$`),
+	regexp.MustCompile(`^\[ERROR\] +\S+[.:]\S|^FAIL +\S+ > `),
+	// A compiler or a linter names a place.
+	regexp.MustCompile(`^(panic: |error(\[\w+\])?: )|^\S+\.\w+(:\d+|\(\d+,\d+\))(:\d+)?:? .*\w`),
+	regexp.MustCompile(`\w(Error|Exception)\b`),
+	regexp.MustCompile(`(?i)\b(fail|error|not found|no such|cannot|expected)`),
+}
+
+// noise matches what runners print around any failure.
+var noise = regexp.MustCompile(`^(g?make(\[\d+\])?: (\*\*\* \[|Leaving|Entering)|npm (ERR!|error) |ELIFECYCLE|` +
+	`(exit (status|code)|Exit [Cc]ode:?) \d+$|FAIL$|✖ failing tests|\S+ (warning|note):|● Console)`)
+
+// failureLine picks, from the output of a command that failed, the line that says what did.
+func failureLine(output string) string {
+	var lines []string
+	for line := range strings.Lines(output) {
+		if line := strings.TrimSpace(colours.ReplaceAllString(line, "")); line != "" && !noise.MatchString(line) {
+			lines = append(lines, line)
+		}
+	}
+	for _, sign := range failureSigns {
+		i := slices.IndexFunc(lines, sign.MatchString)
+		switch {
+		case i < 0:
+		case strings.HasPrefix(lines[i], "--- FAIL: ") && i+1 < len(lines): // Go says why on the next line
+			return lines[i] + " " + lines[i+1]
+		default:
+			return lines[i]
+		}
+	}
+	return cmp.Or(text.LastLine(strings.Join(lines, "\n")), text.LastLine(output))
+}
+
+var colours = regexp.MustCompile("\x1b\\[[0-9;]*m")

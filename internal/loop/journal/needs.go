@@ -1,0 +1,31 @@
+package journal
+
+import "time"
+
+// Needs is what a run cannot go on without, and only a person can give.
+type Needs struct {
+	Kind    NeedsKind `json:"kind"`
+	Text    string    `json:"text"`
+	Request string    `json:"request,omitempty"` // its id, for an Approval
+	Fix     string    `json:"fix,omitempty"`     // for a Login, an Account or Trust
+}
+
+// NeedsKind is the kind of thing that it needs.
+type NeedsKind string
+
+// Account is one with no credit, and Trust a folder that the agent does not trust.
+const (
+	Question NeedsKind = "question"
+	Approval NeedsKind = "approval"
+	Login    NeedsKind = "login"
+	Account  NeedsKind = "account"
+	Trust    NeedsKind = "trust"
+)
+
+// Request is a call of one of the run's agents that waits for a person's approval.
+type Request struct {
+	ID      string    `json:"id"`
+	Command string    `json:"command"`
+	What    string    `json:"description"` // in words that follow "it would"
+	Asked   time.Time `json:"asked"`       // when the call was last made
+}

@@ -1,0 +1,41 @@
+package loop
+
+import (
+	"fmt"
+	"strings"
+
+	"loopguard/internal/event/audit"
+	"loopguard/internal/loop/journal"
+)
+
+// refusals counts a step's refused calls, and keeps a few as examples.
+type refusals struct {
+	byHost, byHook int
+	examples       []string
+}
+
+func (r *refusals) add(example string, byHook bool) {
+	if byHook {
+		r.byHook++
+	} else {
+		r.byHost++
+	}
+	r.examples = journal.AddExamples(r.examples, example)
+}
+
+// countRefusals puts them in the step. The hook's log is asked too, since not every agent shows what the hook denied.
+func (l *loop) countRefusals(s *journal.Step, shown refusals) {
+	records, _ := audit.Read() // without the log, the report just says less
+	logged := 0
+	for _, r := range records {
+		if r.Conversation != l.run.ID || r.Verdict != audit.Denied || !r.Time.After(s.Started) {
+			continue
+		}
+		logged++
+		if shown.byHook == 0 {
+			example := fmt.Sprintf("%s (%s)", r.Command, strings.TrimSpace(r.Rule+" "+r.Detail))
+			shown.examples = journal.AddExamples(shown.examples, example)
+		}
+	}
+	s.Refused, s.Denied = shown.byHost+max(shown.byHook, logged), shown.examples
+}

@@ -1,0 +1,86 @@
+package loop
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"loopguard/internal/host"
+	"loopguard/internal/loop/journal"
+)
+
+func TestSetback(t *testing.T) {
+	start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	attempt := func(class host.Class) journal.Step {
+		return journal.Step{Kind: journal.Review, Started: start, Failure: class, Error: "the cause"}
+	}
+	times := func(n int, class host.Class) []journal.Step { return slices.Repeat([]journal.Step{attempt(class)}, n) }
+	reset := attempt(host.Limit)
+	reset.Until = start.Add(3 * time.Hour)
+	asks := []journal.Step{{Kind: journal.Work, Needs: &journal.Needs{Kind: journal.Question, Text: "which?"}}}
+	finished := []journal.Step{{Finished: true}}
+	for name, test := range map[string]struct {
+		attempts []journal.Step
+		notes    int
+		wait     time.Duration
+		reason   string
+	}{
+		"a finished step":               {attempts: finished},
+		"a limit":                       {attempts: times(1, host.Limit), wait: 2 * time.Second},
+		"a limit is never given up":     {attempts: times(100, host.Limit), wait: 15 * time.Minute},
+		"a limit with a reset time":     {attempts: []journal.Step{reset}, wait: 3*time.Hour + resetMargin},
+		"the fifth server error":        {attempts: times(5, host.Server), wait: 32 * time.Second},
+		"the sixth":                     {attempts: times(6, host.Server), reason: "the reviewer failed 6 times in a row: the cause"},
+		"stalls count with them":        {attempts: append(times(3, host.Server), times(3, stalled)...), reason: "the reviewer failed 6 times in a row: the cause"},
+		"limits do not":                 {attempts: append(times(9, host.Limit), attempt(host.Server)), wait: 2 * time.Second},
+		"a finished step starts afresh": {attempts: slices.Concat(times(5, host.Server), finished, times(1, host.Server)), wait: 2 * time.Second},
+		"any other failure":             {attempts: times(1, host.Other), reason: "the reviewer failed: the cause"},
+		"a question":                    {attempts: asks, reason: "the worker asks: which?"},
+		"a question that a note met":    {attempts: asks, notes: 1},
+	} {
+		wait, end := setback(test.attempts, test.notes)
+		if got := max(0, wait.until.Sub(start)); got != test.wait || end.reason != test.reason {
+			t.Errorf("%s: waits %s, and ends with %q", name, got, end.reason)
+		}
+	}
+}
+
+func TestQuestion(t *testing.T) {
+	for answer, want := range map[string]string{
+		"BLOCKED: which port?":                         "which port?",
+		"I looked.\r\n\r\n**BLOCKED:** which?\r\n":     "which?",
+		"Done so far.\n**BLOCKED**: a or b?\n- a\n- b": "a or b?\n- a\n- b",
+		"```\nBLOCKED: which?\n```\n":                  "which?",
+		"BLOCKED:":                                     "it is blocked, and does not say by what",
+		"Blocked: this would force-push.":              "",
+		"I added the state BLOCKED: to the enum.":      "",
+		"BLOCKED: at first.\n\nThen I found the way.":  "",
+	} {
+		if got := question(answer); got != want {
+			t.Errorf("%q asks %q, want %q", answer, got, want)
+		}
+	}
+}
+
+func TestFailureLine(t *testing.T) {
+	// The line that says what failed is marked with ">".
+	for _, output := range []string{
+		"# shop\n>./main.go:4:2: undefined: x\nFAIL\tshop [build failed]\nFAIL\nmake: *** [Makefile:2: test] Error 1",
+		"E   assert 1 == 2\nt.py:3: AssertionError\n>FAILED t.py::test_a - assert 1 == 2\n=== 1 failed in 0.1s ===",
+		"F\n======\n>FAIL: test_a (t.T.test_a)\nAssertionError: 1 != 2\nRan 1 test\nFAILED (failures=1)",
+		"running 2 tests\ntest handles_error ... ok\n>test adds ... FAILED\nerror: test failed, to rerun pass `--lib`",
+		"ok 1 - reports errors\n>not ok 2 - adds\n# fail 1\nnpm error Lifecycle script failed",
+		"FAIL src/a.test.js\n>\x1b[31m● sum › adds\x1b[0m\nTests: 1 failed\nTime: 1s",
+		">src/a.ts(3,7): error TS2322: wrong type\nFound 1 error.",
+		"a.c:1:1: warning: unused\n>a.c:3:5: error: expected ';'\nmake: *** [a.o] Error 1",
+		">sh: 1: pytest: not found\nmake[1]: Leaving directory '/x'",
+		"one\n>two\nmake: *** [test] Error 1",
+	} {
+		_, want, _ := strings.Cut("\n"+output, "\n>")
+		want, _, _ = strings.Cut(colours.ReplaceAllString(want, ""), "\n")
+		if got := failureLine(strings.Replace("\n"+output, "\n>", "\n", 1)); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
