@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
 
 	"loopguard/cmd/internal/ui"
@@ -134,7 +135,7 @@ func (d *display) liveLine() string {
 	if d.lastSay != "" {
 		line += ": " + strings.Join(strings.Fields(d.lastSay), " ")
 	}
-	// A line that wraps cannot be erased, and wide characters could still make it. So wrapping is switched off.
+	// A line that wraps cannot be erased, and terminals disagree on some widths. So wrapping is switched off.
 	return "\x1b[?7l" + ui.Yellow.On(d.out, d.fit(text.Line(line))) + "\x1b[?7h"
 }
 
@@ -142,7 +143,7 @@ func (d *display) liveLine() string {
 func (d *display) fit(line string) string {
 	const piped = 200
 	if width, _, err := term.GetSize(int(d.out.Fd())); err == nil && width > 1 {
-		return text.Clip(line, width-1)
+		return runewidth.Truncate(line, width-1, "…")
 	}
 	return text.Clip(line, piped)
 }

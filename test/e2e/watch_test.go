@@ -59,6 +59,8 @@ func TestANarrowTerminal(t *testing.T) {
 	w := world(t)
 	standInAgent(w, "claude", calls("1", "echo "+strings.Repeat("x", 100))+approves)
 	atATerminal(w, 30, "run_loop --task t --reviewer none").Want(0, "  Bash echo "+strings.Repeat("x", 16)+"…\r\n", "so far")
+	standInAgent(w, "claude", calls("1", "echo "+strings.Repeat("語", 20))+approves)
+	atATerminal(w, 30, "run_loop --task t --reviewer none").Want(0, "  Bash echo "+strings.Repeat("語", 8)+"…\r\n")
 	atATerminal(w, 80, "run_loop diff").Want(0, "\x1b[32m+1\x1b[0m")
 	atATerminal(w.With("NO_COLOR=1"), 80, "run_loop diff").Want(0, "!\x1b")
 }

@@ -60,6 +60,7 @@ func TestWhatAnAnswerCovers(t *testing.T) {
 		{"always, another workspace", call.SQLDrop, call.Always, 0, func(r *Request) { r.Workspace = "/blog" }, ""},
 		{"always, where only once may be", call.RemoveHome, call.Always, 0, nil, ByRequest},
 		{"the same, another command", call.RemoveHome, call.Always, 0, otherCommand, ""},
+		{"always, and the guardian refused since", call.SQLDrop, call.Always, 0, func(r *Request) { r.Refused = true }, ""},
 		{"deny", call.SQLDrop, call.Refused, 0, nil, ""},
 	} {
 		l, clock := newLedger(t)
