@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -61,8 +62,12 @@ const tokensPerReply = 2
 func (m *model) refuse(status int, kind, message string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	const body = `{"type":"error","error":{"code":%d,"type":%q,"message":%q}}`
-	m.refusal = refusal{status, fmt.Sprintf(body, status, kind, message)}
+	const body = `{"type":"error","error":{"code":%s,"type":%q,"message":%q}}`
+	code := strconv.Itoa(status)
+	if kind == "insufficient_quota" { // OpenAI's, whose codes are words
+		code = strconv.Quote(kind)
+	}
+	m.refusal = refusal{status, fmt.Sprintf(body, code, kind, message)}
 }
 
 func (m *model) refused(w http.ResponseWriter) bool {
@@ -72,7 +77,7 @@ func (m *model) refused(w http.ResponseWriter) bool {
 		return false
 	}
 	w.Header().Set("Content-Type", "application/json")
-	if m.refusal.status == http.StatusTooManyRequests {
+	if m.refusal.status == http.StatusTooManyRequests && !strings.Contains(m.refusal.body, "insufficient_quota") {
 		w.Header().Set("Retry-After", "10800")
 	}
 	w.WriteHeader(m.refusal.status)

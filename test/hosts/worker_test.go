@@ -226,7 +226,7 @@ func TestABadLoginEndsTheRunAtOnce(t *testing.T) {
 func TestAnEmptyAccountIsNotWaitedOn(t *testing.T) {
 	onHosts(t, []host{codex, copilot, opencode}, func(t *testing.T, r *rig) {
 		r.model.refuse(429, "insufficient_quota", "You exceeded your quota, please check your plan and billing details.")
-		r.loop("--max-time", "60s").want(1, "needs you", "credit")
+		r.loop("--max-time", "30s").want(1, "needs you", "credit")
 		if got := r.result(); got.Needs.Kind != "account" {
 			t.Errorf("got %+v", got)
 		}
@@ -236,7 +236,7 @@ func TestAnEmptyAccountIsNotWaitedOn(t *testing.T) {
 // The file of a Google login is only there to be found: Gemini still goes by the key.
 func TestGeminiWithAGoogleLoginIsGuardedByTheInstalledHook(t *testing.T) {
 	onHosts(t, []host{gemini}, func(t *testing.T, r *rig) {
-		r.Write("~/.gemini/settings.json", `{"privacy":{"usageStatisticsEnabled":false}}`)
+		r.Write("~/.gemini/settings.json", `{"security":{"auth":{"useExternal":true}},"privacy":{"usageStatisticsEnabled":false}}`)
 		r.Write("~/.gemini/oauth_creds.json", "{}")
 		r.Config(denyRule)
 		r.install("--user")
