@@ -46,9 +46,9 @@ func (s *Store) Diff(w io.Writer, spans []Span) error {
 	}
 	g := s.reader()
 	out := &stopper{w: w}
-	g.ctx, out.stop = context.WithCancel(g.ctx)
+	g.Ctx, out.stop = context.WithCancel(g.Ctx)
 	defer out.stop()
-	err = g.run(nil, out, diffTree(span, "--patch")...)
+	err = g.Run(nil, out, diffTree(span, "--patch")...)
 	if out.err != nil {
 		return out.err
 	}

@@ -44,7 +44,7 @@ func (s *Store) compare(span Span, options ...string) (edits []edit, rest []stri
 	if err := span.check(); err != nil {
 		return nil, nil, err
 	}
-	rest, err = s.reader().list(nil, diffTree(span, append(options, "-z", "--raw")...)...)
+	rest, err = s.reader().List(nil, diffTree(span, append(options, "-z", "--raw")...)...)
 	if err != nil {
 		return nil, nil, s.explain(err, span.Before, span.After)
 	}

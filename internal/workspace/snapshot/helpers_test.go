@@ -77,7 +77,7 @@ func (w space) undo(spans ...Span) []string {
 // wantRecorded takes a snapshot and compares the paths in it.
 func (w space) wantRecorded(want ...string) {
 	w.t.Helper()
-	got, err := w.reader().list(nil, "ls-tree", "-rz", "--name-only", string(w.take()))
+	got, err := w.reader().List(nil, "ls-tree", "-rz", "--name-only", string(w.take()))
 	w.must(err)
 	if !slices.Equal(got, want) {
 		w.t.Errorf("recorded %q, want %q", got, want)

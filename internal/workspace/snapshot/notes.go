@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace/git"
 )
 
 const maxNote = 1 << 30
@@ -27,7 +28,7 @@ func readNote(note string) (pathSet, error) {
 		return nil, err
 	}
 	set := pathSet{}
-	for _, path := range splitRecords(string(data)) {
+	for _, path := range git.SplitRecords(string(data)) {
 		set[path] = true
 	}
 	return set, nil
@@ -50,7 +51,7 @@ func updateNote(note string, news pathSet) error {
 	if !changed {
 		return nil
 	}
-	return store.WriteFile(note, []byte(joinRecords(slices.Sorted(maps.Keys(set)))), 0o600)
+	return store.WriteFile(note, []byte(git.JoinRecords(slices.Sorted(maps.Keys(set)))), 0o600)
 }
 
 // covers reports whether the set holds path or a folder above it.

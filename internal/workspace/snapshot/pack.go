@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace/git"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 
 // pack stores the content of many small files in one pack, where update-index
 // then finds it. A file that is skipped or changes meanwhile is stored by update-index.
-func pack(g git, d disk, names []string) error {
+func pack(g git.Git, d disk, names []string) error {
 	r, w := io.Pipe()
 	done := make(chan struct{})
 	go func() {
@@ -26,7 +27,7 @@ func pack(g git, d disk, names []string) error {
 		w.CloseWithError(writeBlobs(w, d, names))
 	}()
 	// Without this, glibc hands zlib's buffers back to the kernel after every file.
-	err := g.withEnv("MALLOC_TRIM_THRESHOLD_=16777216").run(r, nil, "fast-import", "--quiet", "--depth=0")
+	err := g.WithEnv("MALLOC_TRIM_THRESHOLD_=16777216").Run(r, nil, "fast-import", "--quiet", "--depth=0")
 	r.Close()
 	<-done
 	return err

@@ -11,6 +11,7 @@ import (
 
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/git"
 	"loopguard/internal/workspace/marker"
 )
 
@@ -57,18 +58,18 @@ func (s *Store) exists() bool {
 }
 
 // prepare makes the repository, or clears what a kill left in it.
-func (s *Store) prepare(g git) error {
+func (s *Store) prepare(g git.Git) error {
 	if s.exists() {
 		s.removeHalfPacks()
 		return store.Remove(s.own("index.lock"))
 	}
 	// The index goes because it may name objects that are gone.
-	for _, name := range []string{"index", "index.lock", "config.lock", "HEAD.lock"} {
+	for _, name := range []string{"index", "index.lock", "config.Lock", "HEAD.lock"} {
 		if err := store.Remove(s.own(name)); err != nil {
 			return err
 		}
 	}
-	if _, err := g.text("init", "--quiet", "--template=", "--object-format=sha1"); err != nil {
+	if _, err := g.Text("init", "--quiet", "--template=", "--object-format=sha1"); err != nil {
 		return err
 	}
 	// Written last, so that a repository that was half made is made again.
@@ -87,11 +88,11 @@ func (s *Store) removeHalfPacks() {
 
 // explain turns a failure to read trees into ErrMissing when one of them is gone.
 func (s *Store) explain(err error, trees ...Tree) error {
-	if err == nil || errors.Is(err, ErrNoGit) {
+	if err == nil || errors.Is(err, git.ErrMissing) {
 		return err
 	}
 	for _, tree := range trees {
-		if _, err := s.reader().text("cat-file", "-e", string(tree)); err != nil {
+		if _, err := s.reader().Text("cat-file", "-e", string(tree)); err != nil {
 			return fmt.Errorf("%w (%.12s)", ErrMissing, tree)
 		}
 	}

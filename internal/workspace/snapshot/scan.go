@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace/git"
 	"loopguard/internal/workspace/marker"
 )
 
@@ -23,15 +24,15 @@ type survey struct {
 
 // survey runs the two halves of "git status" side by side. It applies no ignore
 // rules, so that one walk finds both the new files and those that are left out.
-func (s *Store) survey(g git) (survey, error) {
+func (s *Store) survey(g git.Git) (survey, error) {
 	var (
 		found survey
 		errs  [3]error
 		wg    sync.WaitGroup
 	)
-	wg.Go(func() { found.stale, errs[0] = g.list(nil, "diff-files", "-z", "--name-only") })
-	wg.Go(func() { found.unknown, errs[1] = g.list(nil, "ls-files", "-z", "--others", "--directory") })
-	found.rules, errs[2] = s.askUser(g.ctx)
+	wg.Go(func() { found.stale, errs[0] = g.List(nil, "diff-files", "-z", "--name-only") })
+	wg.Go(func() { found.unknown, errs[1] = g.List(nil, "ls-files", "-z", "--others", "--directory") })
+	found.rules, errs[2] = s.askUser(g.Ctx)
 	wg.Wait()
 	for i, name := range found.unknown {
 		found.unknown[i] = strings.TrimSuffix(name, "/")
@@ -56,7 +57,7 @@ func (v survey) rulesStamp(d disk) string {
 
 // scan sorts paths into what the index must gain and lose.
 type scan struct {
-	git     git
+	git     git.Git
 	disk    disk
 	tracked tracked
 
@@ -69,7 +70,7 @@ type scan struct {
 
 // newlyIgnored lists the entries of the index that no longer count.
 func (c *scan) newlyIgnored() ([]string, error) {
-	names, err := c.git.list(nil, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+	names, err := c.git.List(nil, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
 	return slices.DeleteFunc(names, c.tracked.has), err
 }
 
@@ -161,8 +162,8 @@ func (c *scan) ignored(names []string) (pathSet, error) {
 	for i, name := range names {
 		literal[i] = "./" + name // a leading colon would be pathspec magic
 	}
-	matches, err := c.git.list(literal, "check-ignore", "-z", "--stdin", "--no-index")
-	if err != nil && !answeredNo(err) {
+	matches, err := c.git.List(literal, "check-ignore", "-z", "--stdin", "--no-index")
+	if err != nil && !git.AnsweredNo(err) {
 		return nil, fmt.Errorf("reading the ignore rules: %w", err)
 	}
 	set := pathSet{}

@@ -15,11 +15,8 @@ import (
 	"loopguard/internal/workspace/marker"
 )
 
-// Errors that the user can do something about.
-var (
-	ErrNoGit   = errors.New("snapshots need git, which is not installed or not on PATH")
-	ErrMissing = errors.New("the snapshot is missing: " + marker.Dir + "/snapshots was deleted or damaged since")
-)
+// ErrMissing is an error that the user can do something about.
+var ErrMissing = errors.New("the snapshot is missing: " + marker.Dir + "/snapshots was deleted or damaged since")
 
 // Tree names one recorded state. Equal states have equal names.
 type Tree string

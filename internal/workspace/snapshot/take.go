@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace/git"
 )
 
 // attempts bounds the retries for files that change or vanish while git reads them.
@@ -35,8 +36,8 @@ func (s *Store) Take(ctx context.Context) (Tree, error) {
 		switch {
 		case ctx.Err() != nil:
 			return "", ctx.Err()
-		case errors.Is(err, ErrNoGit):
-			return "", ErrNoGit
+		case errors.Is(err, git.ErrMissing):
+			return "", fmt.Errorf("snapshots need git: %w", git.ErrMissing)
 		case errors.Is(err, store.ErrBusy):
 			return "", fmt.Errorf("an earlier snapshot is still being taken: %w", err)
 		}
@@ -51,8 +52,8 @@ func (s *Store) takeOnce(ctx context.Context, afresh bool) (Tree, error) {
 	}
 	defer lock.Close()
 	// A split index halves the cost of recording a few files among many.
-	g := s.git(ctx).withOptions(settings("core.splitIndex=true", "splitIndex.sharedIndexExpire=10.minutes.ago")...)
-	g.lock = lock
+	g := s.git(ctx).With("core.splitIndex=true", "splitIndex.sharedIndexExpire=10.minutes.ago")
+	g.Lock = lock
 	if err := s.prepare(g); err != nil {
 		return "", err
 	}
@@ -78,7 +79,7 @@ func (s *Store) takeOnce(ctx context.Context, afresh bool) (Tree, error) {
 }
 
 // scan finds what must change in the index, and the stamp of the ignore rules that it used.
-func (s *Store) scan(g git) (*scan, string, error) {
+func (s *Store) scan(g git.Git) (*scan, string, error) {
 	found, err := s.survey(g)
 	if err != nil {
 		return nil, "", err
@@ -107,7 +108,7 @@ func (s *Store) write(c *scan) (Tree, error) {
 		return s.last.tree, nil
 	}
 	if len(c.drop) > 0 {
-		if _, err := c.git.list(c.drop, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
+		if _, err := c.git.List(c.drop, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
 			return "", err
 		}
 	}
@@ -117,10 +118,10 @@ func (s *Store) write(c *scan) (Tree, error) {
 		}
 	}
 	if names := slices.Concat(c.gone, c.record); len(names) > 0 {
-		if _, err := c.git.list(names, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+		if _, err := c.git.List(names, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
 			return "", err
 		}
 	}
-	tree, err := c.git.text("write-tree")
+	tree, err := c.git.Text("write-tree")
 	return Tree(tree), err
 }

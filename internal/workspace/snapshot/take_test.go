@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"loopguard/internal/workspace/git"
 )
 
 const committed = "git init -q; echo 1 >a; git add a; git commit -qm a\n"
@@ -152,7 +154,7 @@ func TestTakeErrors(t *testing.T) {
 		t.Errorf("cancelled: got %v", err)
 	}
 	t.Setenv("PATH", t.TempDir())
-	if _, err := w.Take(t.Context()); !errors.Is(err, ErrNoGit) {
+	if _, err := w.Take(t.Context()); !errors.Is(err, git.ErrMissing) {
 		t.Errorf("without git: got %v", err)
 	}
 }

@@ -46,16 +46,16 @@ func (s *Store) treeOf(base Tree, edits []edit, side func(edit) version) (Tree, 
 		return "", err
 	}
 	defer os.RemoveAll(dir)
-	g := s.reader().withEnv("GIT_INDEX_FILE=" + filepath.Join(dir, "index"))
+	g := s.reader().WithEnv("GIT_INDEX_FILE=" + filepath.Join(dir, "index"))
 	if base != "" {
-		_, err = g.text("read-tree", string(base))
+		_, err = g.Text("read-tree", string(base))
 	}
 	if err == nil {
-		_, err = g.list(entries, "update-index", "-z", "--index-info")
+		_, err = g.List(entries, "update-index", "-z", "--index-info")
 	}
 	if err != nil {
 		return "", err
 	}
-	tree, err := g.text("write-tree")
+	tree, err := g.Text("write-tree")
 	return Tree(tree), err
 }

@@ -1,9 +1,6 @@
 package snapshot
 
 import (
-	"crypto/sha1"
-	"encoding/hex"
-	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -13,6 +10,7 @@ import (
 	"strings"
 
 	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace/git"
 )
 
 // Undo takes the spans back, last first, and returns the files that it put back.
@@ -58,7 +56,7 @@ func (s *Store) history(spans []Span) (map[string][]edit, error) {
 // plan returns the edits that lead from the files as they are to the files as they were.
 func (s *Store) plan(history map[string][]edit) ([]edit, error) {
 	d := newDisk(s.root)
-	fileMode, _ := s.reader().text("config", "--bool", "core.fileMode")
+	fileMode, _ := s.reader().Text("config", "--bool", "core.fileMode")
 	var plan []edit
 	var conflicts []string
 	removed := pathSet{}
@@ -129,10 +127,8 @@ func (d disk) version(path string, hasExecBit bool) (version, error) {
 }
 
 func versionOf(mode string, content io.Reader, size int64) (version, error) {
-	hash := sha1.New()
-	fmt.Fprintf(hash, "blob %d\x00", size)
-	_, err := io.Copy(hash, content)
-	return version{mode, hex.EncodeToString(hash.Sum(nil))}, err
+	id, err := git.BlobID(content, size, noID)
+	return version{mode, id}, err
 }
 
 // obstacles lists what would still be in the way of a new file at path once the removed files are gone.

@@ -10,6 +10,7 @@ import (
 
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/git"
 	"loopguard/internal/workspace/marker"
 )
 
@@ -40,7 +41,7 @@ func (t tracked) hasBelow(dir string) bool {
 // askUser brings the private exclude file and the list of tracked files up to
 // date with the user's git. It returns a digest of the two.
 func (s *Store) askUser(ctx context.Context) (string, error) {
-	g := plainGit(ctx, s.root).withEnv("GIT_DIR=" + filepath.Join(s.root, ".git"))
+	g := git.In(ctx, s.root).WithEnv("GIT_DIR=" + filepath.Join(s.root, ".git"))
 	local := outsideGit
 	if index, exclude, ok := s.userFiles(g); ok {
 		local = readExcludes(exclude)
@@ -59,20 +60,20 @@ func (s *Store) askUser(ctx context.Context) (string, error) {
 }
 
 // userFiles finds the index and the exclude file, which a linked worktree keeps elsewhere.
-func (s *Store) userFiles(g git) (index, exclude string, ok bool) {
+func (s *Store) userFiles(g git.Git) (index, exclude string, ok bool) {
 	dir := filepath.Join(s.root, ".git")
 	if workspace.Exists(filepath.Join(dir, "HEAD")) && !workspace.Exists(filepath.Join(dir, "commondir")) {
 		return filepath.Join(dir, "index"), filepath.Join(dir, "info", "exclude"), true
 	}
-	index, err := g.text("rev-parse", "--git-path", "index")
+	index, err := g.Text("rev-parse", "--git-path", "index")
 	if err == nil {
-		exclude, err = g.text("rev-parse", "--git-path", "info/exclude")
+		exclude, err = g.Text("rev-parse", "--git-path", "info/exclude")
 	}
 	return s.absolute(index), s.absolute(exclude), err == nil
 }
 
-func (s *Store) globalExcludes(g git) string {
-	if path, err := g.text("config", "--path", "--get", "core.excludesFile"); err == nil {
+func (s *Store) globalExcludes(g git.Git) string {
+	if path, err := g.Text("config", "--path", "--get", "core.excludesFile"); err == nil {
 		return s.absolute(path)
 	}
 	if dir := os.Getenv("XDG_CONFIG_HOME"); dir != "" {
@@ -94,7 +95,7 @@ func readExcludes(path string) string {
 	return strings.TrimPrefix(string(data), store.BOM) + "\n"
 }
 
-func (s *Store) readTracked(g git, index string) error {
+func (s *Store) readTracked(g git.Git, index string) error {
 	info, err := os.Stat(index)
 	if err != nil {
 		s.tracked = tracked{}
@@ -103,12 +104,12 @@ func (s *Store) readTracked(g git, index string) error {
 	if unchanged(s.tracked.index, info) {
 		return nil
 	}
-	text, err := g.text("ls-files", "-z")
+	text, err := g.Text("ls-files", "-z")
 	if err != nil {
 		// A step that breaks the user's repository is one to record, so the last list stands.
-		return g.ctx.Err()
+		return g.Ctx.Err()
 	}
-	s.tracked = tracked{index: info, paths: splitRecords(text), digest: store.Digest(text)}
+	s.tracked = tracked{index: info, paths: git.SplitRecords(text), digest: store.Digest(text)}
 	return nil
 }
 

@@ -1,0 +1,82 @@
+package git
+
+import (
+	"bufio"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// ErrNoBlob means that a repository lacks a file's content.
+var ErrNoBlob = errors.New("git no longer holds it")
+
+// BlobID is the name that git gives to content, in a repository whose names are as long as like.
+func BlobID(content io.Reader, size int64, like string) (string, error) {
+	hash := sha1.New()
+	if len(like) == 2*sha256.Size {
+		hash = sha256.New()
+	}
+	fmt.Fprintf(hash, "blob %d\x00", size)
+	_, err := io.Copy(hash, content)
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// EachBlob streams each content to use, through one git. For one that is missing, the reader fails with ErrNoBlob.
+func (g Git) EachBlob(ids []string, use func(i int, content io.Reader) error) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	r, w := io.Pipe()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		w.CloseWithError(g.Run(strings.NewReader(strings.Join(ids, "\n")+"\n"), w, "cat-file", "--batch"))
+	}()
+	defer func() { r.Close(); <-done }()
+	in := bufio.NewReader(r)
+	for i, id := range ids {
+		header, err := in.ReadString('\n')
+		if err != nil {
+			return err
+		}
+		content := &blob{r: in}
+		_, err = fmt.Sscanf(header, id+" blob %d\n", &content.left)
+		content.missing = err != nil
+		if err := use(i, content); err != nil {
+			return err
+		}
+		if content.missing {
+			continue
+		}
+		if _, err := in.Discard(int(content.left) + 1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// blob reads a known number of bytes. Unlike io.LimitReader, it fails if they do not all come.
+type blob struct {
+	r       io.Reader
+	left    int64
+	missing bool
+}
+
+func (b *blob) Read(p []byte) (int, error) {
+	switch {
+	case b.missing:
+		return 0, ErrNoBlob
+	case b.left == 0:
+		return 0, io.EOF
+	}
+	n, err := b.r.Read(p[:min(int64(len(p)), b.left)])
+	b.left -= int64(n)
+	if errors.Is(err, io.EOF) && b.left > 0 {
+		err = io.ErrUnexpectedEOF
+	}
+	return n, err
+}
