@@ -1,5 +1,5 @@
 #!/bin/sh
-# Shows the delegation guard in a scratch repository, through the real binaries.
+# Shows the delegation guard and a save in a scratch repository, through the real binaries.
 # It needs no account and no network, and fails if any step gives the wrong answer.
 set -eu
 
@@ -50,3 +50,16 @@ sed 's/^/   /' ../loop.log
 
 echo '5. The loop is over. The same edit again:'
 edit allow
+
+echo '6. An agent overwrites .env, which git ignores. The hook sees the command first, and lets it pass:'
+echo .env >.gitignore
+echo 'API_KEY=the-only-copy' >.env
+echo 'API_KEY=changeme' >.env.example
+echo '{"toolCall":{"name":"run_command","args":{"CommandLine":"cp .env.example .env"}},"workspacePaths":["."]}' | loopguard hook | sed 's/^/   /'
+cp .env.example .env
+echo "   .env now says: $(cat .env)"
+
+echo '7. loopguard restore brings it back:'
+loopguard restore | sed 's/^/   /'
+echo "   .env now says: $(cat .env)"
+grep -q the-only-copy .env

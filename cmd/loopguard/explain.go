@@ -54,17 +54,21 @@ func explain(words []string, inLoop, asJSON bool) error {
 		return ui.JSON(struct {
 			Effects  []string `json:"effects"`
 			Writes   []write  `json:"writes"`
+			Saves    []string `json:"saves"`
 			Verdict  string   `json:"verdict"`
 			Rule     string   `json:"rule,omitempty"`
 			Reason   string   `json:"reason,omitempty"`
 			Problems []string `json:"problems,omitempty"`
-		}{effects, writes(e.Effects), verdict, e.Verdict.Rule, e.Verdict.Reason, e.Problems})
+		}{effects, writes(e.Effects), e.Save.Paths(), verdict, e.Verdict.Rule, e.Verdict.Reason, e.Problems})
 	}
 	if len(effects) == 0 {
 		effects = []string{"none that is known"}
 	}
 	for _, effect := range effects {
 		row("effect", effect)
+	}
+	if !e.Save.IsEmpty() {
+		row("saves", contentsOf(e.Save, workingFolder()))
 	}
 	for _, problem := range e.Problems {
 		row("problem", problem)

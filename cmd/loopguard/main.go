@@ -20,8 +20,8 @@ import (
 const program = "loopguard"
 
 const about = `loopguard is a hook for coding agents. It keeps an orchestrator from editing
-files while a loop runs, keeps an agent from killing its own host, and holds
-dangerous commands until a person approves them.`
+files while a loop runs, keeps an agent from killing its own host, saves what
+a call would destroy, and holds dangerous commands until a person approves them.`
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{Use: program + " COMMAND", Long: about}
@@ -32,11 +32,13 @@ func rootCommand() *cobra.Command {
 		ui.JSONCommand("validate [FILE]...", "check hook and config files, for CI", validate),
 		explainCommand(),
 		checkJobCommand(),
-		ui.JSONCommand("status", "show the loop, the grants and the breakers", status),
+		ui.JSONCommand("status", "show the loop, the grants, the breakers and the newest saves", status),
 		ui.JSONCommand("pending", "list the commands that wait for your approval", pending),
 		approveCommand(),
 		ui.Command("deny [ID]", "deny one", deny),
 		ui.Command("revoke KEY...", "take back a standing approval in this workspace", revoke),
+		savesCommand(),
+		restoreCommand(),
 		logCommand(),
 		ui.Command("pause [DURATION]", "lift the delegation guard in this workspace, for 15m by default", pauseGuard),
 		ui.Command("unpause", "end a pause", unpauseGuard),
@@ -71,4 +73,10 @@ func here() (string, error) {
 		return "", ui.Failed(err, "cd into the project first")
 	}
 	return workspace.Root(dir), nil
+}
+
+// workingFolder is for after here, which has reported any failure.
+func workingFolder() string {
+	dir, _ := os.Getwd()
+	return workspace.Resolve(dir)
 }

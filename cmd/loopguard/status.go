@@ -15,6 +15,7 @@ import (
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace/marker"
 	"loopguard/internal/workspace/pause"
+	"loopguard/internal/workspace/saves"
 )
 
 type statusReport struct {
@@ -26,7 +27,10 @@ type statusReport struct {
 	Grants      []approval.Grant `json:"grants"`
 	Denials     []denialStatus   `json:"denials"`
 	Restarts    []restartStatus  `json:"restarts"`
+	Saves       []savedJSON      `json:"saves"`
 	Problems    []config.Problem `json:"config_problems,omitempty"`
+
+	saves []saves.Save
 }
 
 type denialStatus struct {
@@ -58,6 +62,7 @@ func status(_ []string, asJSON bool) error {
 	r.Problems = problems
 	r.addApprovals()
 	r.addBreakers(&c)
+	r.addSaves(c.Saves)
 	if asJSON {
 		return ui.JSON(r)
 	}
@@ -91,6 +96,16 @@ func (r *statusReport) addBreakers(c *config.Config) {
 	}
 }
 
+func (r *statusReport) addSaves(settings config.Saves) {
+	const newest = 3
+	if all, err := saves.Open(settings); err == nil {
+		list, _ := all.List() // loopguard saves speaks of those that cannot be read
+		r.saves = archive{root: r.Workspace, list: list}.about(nil)
+	}
+	r.saves = r.saves[:min(newest, len(r.saves))]
+	r.Saves = savesAsJSON(r.saves)
+}
+
 func (r *statusReport) print() {
 	row("workspace", r.Workspace)
 	row("loop", r.Loop.String())
@@ -114,6 +129,10 @@ func (r *statusReport) print() {
 	}
 	for _, s := range r.Restarts {
 		row("restarts", s.String())
+	}
+	for _, s := range r.saves {
+		age := text.Length(time.Since(s.Time).Round(time.Second))
+		row("save", fmt.Sprintf("%s, %s ago: %s", s.ID, age, contentsOf(s, workingFolder())))
 	}
 	for _, problem := range r.Problems {
 		row("config", problem.String())

@@ -2,6 +2,7 @@
 package analyze
 
 import (
+	"cmp"
 	"os"
 	"time"
 
@@ -40,7 +41,7 @@ func Effects(actions []call.Action, env Env) (*call.Effects, []error) {
 	for _, action := range actions {
 		switch action.Kind {
 		case call.Edit:
-			p.Effects.Writes = append(p.Effects.Writes, env.edit(call.Modify, action.Text))
+			p.Effects.Writes = append(p.Effects.Writes, env.edit(cmp.Or(action.Op, call.Modify), action.Text))
 		case call.Patch:
 			for _, w := range patch.Writes(action.Text) {
 				p.Effects.Writes = append(p.Effects.Writes, env.edit(w.Op, w.Path))
@@ -59,7 +60,7 @@ func Effects(actions []call.Action, env Env) (*call.Effects, []error) {
 // edit takes an edit that names no file as a write to the workspace.
 func (env Env) edit(op call.Op, path string) call.Write {
 	if path == "" {
-		return call.Write{Op: op, Path: env.Root()}
+		return call.Write{Op: call.Modify, Path: env.Root()}
 	}
 	return call.Write{Op: op, Path: workspace.Join(env.Dir, path)}
 }

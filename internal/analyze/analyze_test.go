@@ -16,7 +16,7 @@ func TestEditsAndPatchesHaveOperations(t *testing.T) {
 	want := []call.Write{
 		{Op: call.Modify, Path: "/ws/src/a"},
 		{Op: call.Modify, Path: "/ws"},
-		{Op: call.Create, Path: "/ws/src/b"},
+		{Op: call.Replace, Path: "/ws/src/b"},
 		{Op: call.Modify, Path: "/ws/src/c"},
 		{Op: call.Remove, Path: "/d"},
 	}

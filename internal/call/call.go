@@ -118,6 +118,7 @@ type Action struct {
 	Text    string
 	Dir     string // Shell: the folder to run in, if not the call's
 	Script  string // Schedule: the file that the job runs
+	Op      Op     // Edit: what the tool does to the file; by default, Modify
 	Content string // Edit: the tool's arguments, so that an approval covers that edit and no other
 }
 

@@ -10,6 +10,7 @@ const (
 	RemoveWorkspace Key = "remove.workspace"
 	RemoveGit       Key = "remove.git"
 	RemoveFolder    Key = "remove.folder"
+	RemoveUnsaved   Key = "remove.unsaved"
 	SystemChange    Key = "system.change"
 	Permissions     Key = "permissions.recursive"
 	DiskOverwrite   Key = "disk.overwrite"
@@ -46,6 +47,7 @@ var Descriptions = []struct {
 	{RemoveWorkspace, "remove the whole workspace"},
 	{RemoveGit, "remove the repository's history in .git"},
 	{RemoveFolder, "remove a folder that is not temporary, build output or under this repository's version control"},
+	{RemoveUnsaved, "remove or replace more than one call can save"},
 	{SystemChange, "change or move files that the system needs to start or to log in"},
 	{Permissions, "change the permissions of everything in the home folder or the workspace"},
 	{DiskOverwrite, "overwrite a disk, a partition or a volume"},
@@ -89,29 +91,7 @@ type Danger struct {
 	Key   Key
 	Place string // the one path that it is confined to, if there is one
 	By    *Command
-	// Discard is set with the key GitDiscard.
-	Discard *Discard
 }
-
-// Discard is work that git is told to throw away, be it one file or all of them.
-type Discard struct {
-	Kind DiscardKind
-	// Repo is the folder of the repository in which git runs. It is empty on another machine.
-	Repo string
-	// Paths are the pathspecs as git gets them. Without any, the whole repository is meant.
-	Paths []string
-}
-
-// DiscardKind says which work a Discard throws away.
-type DiscardKind int
-
-// Changes are those to tracked files. UntrackedFolders takes in untracked files too.
-const (
-	Changes DiscardKind = iota
-	UntrackedFiles
-	UntrackedFolders
-	Stashes
-)
 
 // Command is one program that would run, with its arguments.
 type Command struct {

@@ -28,6 +28,9 @@ func (e *Effects) Describe() []string {
 	for _, d := range e.Dangers {
 		add(d.Key.Describe(), false)
 	}
+	if len(e.Discards) > 0 {
+		add(GitDiscard.Describe(), false)
+	}
 	for _, answer := range e.Answers {
 		add("act for a person: loopguard "+answer, false)
 	}
@@ -45,6 +48,9 @@ func (w Write) String() string {
 	}
 	if w.Tree {
 		text += " and all below it"
+	}
+	if w.Astray {
+		text += ", since the cd fails"
 	}
 	if w.Remote {
 		text += ", elsewhere"

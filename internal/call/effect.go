@@ -32,6 +32,9 @@ type Effects struct {
 	Signals  []Signal
 	Services []Service
 	Dangers  []Danger
+	Discards []Discard
+	// Unplaced lists, each once, what destroys files of whose place nothing is known.
+	Unplaced []Op
 	// Answers are loopguard's own commands that only a person may run.
 	Answers  []string
 	Commands []*Command
@@ -50,10 +53,14 @@ const (
 	Modify   Op = "edit" // changes a part of a file, or some of the files in a folder
 	Replace  Op = "replace"
 	Remove   Op = "remove"
+	Mirror   Op = "mirror"   // replaces files in a folder, and removes those that its source lacks
 	Move     Op = "move"     // takes it to another path, which has a write of its own if it is known
 	Metadata Op = "metadata" // changes only an owner, a mode or a time
 	Shred    Op = "shred"    // destroys the content so that no copy is left
 )
+
+// Destroys reports whether what was there is gone afterwards, though its owner may want it back.
+func (op Op) Destroys() bool { return op == Replace || op == Remove || op == Mirror }
 
 // Write is a change to a file or to what a folder holds.
 type Write struct {
@@ -64,6 +71,12 @@ type Write struct {
 	Entry bool
 	// Tree means that all below Path changes too.
 	Tree bool
+	// Some means that only some of what is below Path changes.
+	Some bool
+	// From is the source of a copy or a move, in the form of Path.
+	From string
+	// Astray means that it lands at Path only because a cd before it fails.
+	Astray bool
 	// Unguards means new permissions that let everyone in, or no one.
 	Unguards bool
 	// Later is set in a scheduled job.

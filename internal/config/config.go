@@ -23,6 +23,7 @@ type Config struct {
 	Rules      []Rule
 	Agents     map[string]Agent
 	Restarts   Restarts
+	Saves      Saves
 }
 
 // Lifecycle tunes the lifecycle guard.
@@ -75,6 +76,7 @@ func defaults() Config {
 		Approvals: Approvals{Mode: Manual, Surface: Auto, DenialThreshold: 3},
 		Loop:      Loop{MaxRounds: 5, Timeout: 30 * time.Minute, MaxTime: 8 * time.Hour},
 		Restarts:  Restarts{Max: 3, Window: time.Minute},
+		Saves:     Saves{Enabled: true, Days: 14, MaxSize: 2e9},
 	}
 }
 

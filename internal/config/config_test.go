@@ -32,6 +32,7 @@ func TestEveryKeyIsRead(t *testing.T) {
 		},
 		Agents:   map[string]Agent{"local": {Command: "aider", Args: []string{"--yes"}}},
 		Restarts: Restarts{Max: 0, Window: 90 * time.Second},
+		Saves:    Saves{Days: 3, MaxSize: 5e8},
 	}
 	if got, problems := read(t, everyTable, false); !reflect.DeepEqual(got, want) || problems != nil {
 		t.Errorf("got %+v, %v", got, problems)
@@ -53,6 +54,9 @@ func TestAValueOfTheWrongTypeIsSkippedAlone(t *testing.T) {
 		wrong := []string{"true", "2026-12-25", "{a = 1}", `"5"`}
 		if value[0] == '"' {
 			wrong = []string{"true", "30", "1.5", `["a"]`}
+		}
+		if value == "false" {
+			wrong[0] = "0"
 		}
 		for _, value := range wrong {
 			got, problems := read(t, with(i, key+" = "+value), false)

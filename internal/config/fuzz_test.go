@@ -41,6 +41,10 @@ args = ["--yes"]
 [restarts]
 max = 0
 window = "90s"
+[saves]
+enabled = false
+days = 3
+max_size = "500MB"
 `
 
 func isBuiltin(agent string) bool { return agent == "claude" || agent == "codex" }

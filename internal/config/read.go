@@ -24,6 +24,7 @@ func (c *Config) read(top table) {
 	top.tables("observers", c.readObserver)
 	top.table("agents", c.readAgents)
 	top.table("loop", c.readLoop)
+	top.table("saves", c.Saves.read)
 	top.table("restarts", func(t table) {
 		t.count("max", &c.Restarts.Max, 0)
 		t.duration("window", &c.Restarts.Window, 1)
@@ -32,7 +33,7 @@ func (c *Config) read(top table) {
 
 func refuseUserOnly(top table) {
 	for _, name := range slices.Sorted(maps.Keys(top.values)) {
-		if slices.Contains([]string{"approvals", "observers", "agents", "restarts"}, strings.ToLower(name)) {
+		if slices.Contains([]string{"approvals", "observers", "agents", "restarts", "saves"}, strings.ToLower(name)) {
 			top.report(name, name+" is not allowed in a workspace's file and is skipped; move it to "+UserFile())
 			delete(top.values, name)
 		}

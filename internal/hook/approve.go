@@ -28,7 +28,7 @@ func (p *pipeline) seekApproval(v call.Verdict) approval.Outcome {
 	// This is the reply if time runs out.
 	if c.Approvals.Mode != config.Off {
 		p.reply.set(call.Deny, approval.Refusal(v.What())+" It needs a person's approval; ask the user.")
-		p.reply.timer.Reset(timeLimit + approval.LongestWait(c.Approvals))
+		p.reply.timer.Reset(timeLimit + saveLimit + approval.LongestWait(c.Approvals))
 	}
 	return p.ledger().Decide(approval.Request{
 		Command:      redact.Secrets(text.Clip(p.subject(), maxShown)),

@@ -1,18 +1,22 @@
 package hook
 
 import (
+	"slices"
+
 	"loopguard/internal/call"
 	"loopguard/internal/config"
 	"loopguard/internal/hook/guard"
 	"loopguard/internal/hook/session"
 	"loopguard/internal/host"
 	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/saves"
 )
 
 // Explanation is how the guards see one action.
 type Explanation struct {
 	Effects  *call.Effects
 	Verdict  call.Verdict
+	Save     saves.Save // what the hook would save first
 	Problems []string
 }
 
@@ -21,12 +25,14 @@ type Explanation struct {
 func Explain(dir string, action call.Action, inLoop bool) Explanation {
 	p := newPipeline(host.Fallback(), call.Call{Dir: dir, Actions: []call.Action{action}})
 	p.loops.signal = &session.Signal{} // there is no conversation
-	facts := p.facts()
+	effects, problems := p.effects()
+	facts := p.facts(effects)
+	defer p.stakes.forget()
 	if inLoop {
 		facts.Loops = imaginedLoop{p.place.root()}
 	}
-	effects, problems := p.effects()
 	e := Explanation{Effects: p.asJudged(*effects), Verdict: guard.Judge(effects, facts)}
+	e.Save = p.stakes.toSave(e.Verdict).Save
 	if e.Verdict.Decision == call.Ask {
 		e.Verdict.Reason = "This would " + e.Verdict.What() + ", so it needs approval."
 		if p.settings.Config().Approvals.Mode == config.Off {
@@ -44,7 +50,8 @@ func Explain(dir string, action call.Action, inLoop bool) Explanation {
 
 // asJudged is the effects to show a person: what the guard sees no danger in is not called one.
 func (p *pipeline) asJudged(effects call.Effects) *call.Effects {
-	effects.Dangers = guard.Dangers(effects.Dangers, disk{p.place})
+	isNarrow := func(d call.Discard) bool { return !guard.IsSweeping(d, disk{p.place}) }
+	effects.Discards = slices.DeleteFunc(slices.Clone(effects.Discards), isNarrow)
 	return &effects
 }
 

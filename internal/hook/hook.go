@@ -1,6 +1,6 @@
 // Package hook is the pipeline that runs before each tool call:
 //
-//	stdin -> decode -> effects -> guards -> approval -> session -> audit -> encode -> stdout
+//	stdin -> decode -> effects -> guards -> approval -> save -> session -> audit -> encode -> stdout
 //
 // Whatever goes wrong on the way, the host gets a well-formed reply.
 package hook
@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"time"
 
 	"loopguard/internal/analyze"
 	"loopguard/internal/call"
@@ -59,6 +60,7 @@ type pipeline struct {
 	place    *place
 	settings *settings
 	loops    *loops
+	stakes   *stakes
 }
 
 func newPipeline(h *host.Host, c call.Call) *pipeline {
@@ -84,13 +86,21 @@ func (p *pipeline) run() {
 
 func (p *pipeline) judge() {
 	effects, problems := p.effects()
-	verdict := guard.Judge(effects, p.facts())
+	verdict := guard.Judge(effects, p.facts(effects))
+	defer p.stakes.forget()
 	outcome := approval.Outcome{Decision: verdict.Decision, Reason: verdict.Reason}
 	if verdict.Decision == call.Ask {
+		asked := time.Now()
 		outcome = p.seekApproval(verdict)
+		if time.Since(asked) > time.Second { // the files may have changed during the wait
+			p.stakes.forget()
+		}
 	}
 	p.reply.set(outcome.Decision, outcome.Reason) // from here on, no failure changes the decision
 
+	if outcome.Decision != call.Deny {
+		p.save(verdict)
+	}
 	p.storeSightings(effects)
 	if verdict.Decision != call.Pass && p.count(outcome) {
 		p.warnIf(audit.Add(p.auditRecord(effects, verdict, outcome)), "the verdict")
@@ -108,9 +118,15 @@ func (p *pipeline) effects() (*call.Effects, []error) {
 	return analyze.Effects(p.call.Actions, env)
 }
 
-func (p *pipeline) facts() guard.Facts {
+func (p *pipeline) facts(effects *call.Effects) guard.Facts {
+	p.stakes = &stakes{place: p.place, settings: p.settings, effects: effects, begin: func() {
+		if p.reply != nil {
+			p.reply.timer.Reset(timeLimit + saveLimit)
+		}
+	}}
 	return guard.Facts{
-		Role: role(), Place: p.place, Settings: p.settings, Disk: disk{p.place}, Loops: p.loops, System: &system{},
+		Role: role(), Place: p.place, Settings: p.settings, Disk: disk{p.place}, Stakes: p.stakes, Loops: p.loops,
+		System: &system{},
 	}
 }
 

@@ -15,16 +15,9 @@ import (
 
 // This is the pipeline's audit stage.
 
-// auditRecord holds no file contents: no code, and no text that a command would write.
 func (p *pipeline) auditRecord(effects *call.Effects, v call.Verdict, o approval.Outcome) audit.Record {
 	r := p.record(cmp.Or(audit.Verdict(o.Decision), audit.Approved))
-	r.Rule, r.Command, r.Detail = v.Rule, p.subject(), o.Detail()
-	switch kind := p.call.Actions[0].Kind; {
-	case kind == call.Python:
-		r.Command = strings.Join(p.asJudged(*effects).Describe(), "; ")
-	case kind == call.Shell && len(effects.Writes) > 0:
-		r.Command = redact.Contents(r.Command)
-	}
+	r.Rule, r.Command, r.Detail = v.Rule, p.subjectWithoutContents(effects), o.Detail()
 	if !strings.Contains(r.Command, v.File) {
 		r.Detail = v.File
 	}
@@ -36,6 +29,17 @@ func (p *pipeline) record(verdict audit.Verdict) audit.Record {
 		Verdict: verdict, Host: p.host.Name, Tool: p.call.Tool,
 		Conversation: p.place.conversation(), Workspace: p.place.root(),
 	}
+}
+
+// subjectWithoutContents holds no code, and no text that a command would write.
+func (p *pipeline) subjectWithoutContents(effects *call.Effects) string {
+	switch kind := p.call.Actions[0].Kind; {
+	case kind == call.Python:
+		return strings.Join(p.asJudged(*effects).Describe(), "; ")
+	case kind == call.Shell && len(effects.Writes) > 0:
+		return redact.Contents(p.subject())
+	}
+	return p.subject()
 }
 
 // subject is the call in words: its command or code, or the files that it edits.

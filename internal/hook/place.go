@@ -81,8 +81,8 @@ func (p *place) Caller() guard.Caller {
 	if p.caller != nil {
 		return *p.caller
 	}
-	c := guard.Caller{Run: call.Getenv(call.EnvRun), Role: role(), Roots: p.roots()}
-	c.Temp = workspace.Resolve(os.TempDir())
+	c := guard.Caller{Run: call.Getenv(call.EnvRun), Role: role()}
+	c.Roots, c.Temp = p.roots(), workspace.Resolve(os.TempDir())
 	if home := store.Home(); home != "" {
 		c.Home = workspace.Resolve(home)
 	}

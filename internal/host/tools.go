@@ -47,7 +47,7 @@ func (t *Tools) read(c *call.Call, name string, args gjson.Result) {
 	c.Tool = name
 	switch {
 	case slices.Contains(t.Edit, name):
-		c.Actions = edits(unwrap(args))
+		c.Actions = edits(name, unwrap(args))
 	case slices.Contains(t.Shell, name):
 		c.Actions = commands(unwrap(args))
 	case slices.Contains(t.Python, name):
@@ -57,7 +57,7 @@ func (t *Tools) read(c *call.Call, name string, args gjson.Result) {
 	}
 }
 
-func edits(args gjson.Result) []call.Action {
+func edits(tool string, args gjson.Result) []call.Action {
 	o := fields(args)
 	path := o.text(pathKeys...)
 	text := args.Str + o.text(patchKeys...)
@@ -75,7 +75,20 @@ func edits(args gjson.Result) []call.Action {
 		actions = append(actions, editOf(path))
 	}
 	actions[0].Content = args.Raw
+	actions[0].Op = operation(tool, o)
 	return actions
+}
+
+// operation tells the tools that lose all of a file from those that change a part of it.
+func operation(tool string, args object) call.Op {
+	switch {
+	case oneOf(tool, "Write", "write", "write_file", "write_to_file", "write_blob", "Create", "create", "create_file"),
+		args.text("command") == "create":
+		return call.Replace
+	case tool == "Delete":
+		return call.Remove
+	}
+	return call.Modify
 }
 
 func editOf(path string) call.Action {

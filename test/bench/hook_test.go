@@ -79,9 +79,10 @@ func TestHook(t *testing.T) {
 	const message = `{"type":"user","message":{"role":"user","content":"Go on."}}` + "\n"
 	newTurn.Write(kit.TranscriptFile, newTurn.Read(kit.TranscriptFile)+message)
 	read := func() string { return kit.Claude("Read", `{"file_path":"{ws}/src/app.py"}`) }
-	edit := func() string { return kit.Edit("{ws}/src/app.py") }
+	edit := func() string { return kit.Claude("Edit", `{"file_path":"{ws}/src/app.py"}`) }
+	newFile := func() string { return kit.Edit("{ws}/src/new.py") }
 	largeEdit := func() string {
-		return kit.Claude("Write", `{"file_path":"{ws}/src/app.py","content":"`+strings.Repeat(`a line\n`, 750)+`"}`)
+		return kit.Claude("Edit", `{"file_path":"{ws}/src/app.py","new_string":"`+strings.Repeat(`a line\n`, 750)+`"}`)
 	}
 	pipeline := func() string {
 		return kit.Bash(`git log --oneline -20 2>&1 | grep -i "fix" | head -5 && go test ./... | tail -20`)
@@ -93,6 +94,7 @@ func TestHook(t *testing.T) {
 		empty(),
 		hook("a read", quiet, read, false),
 		hook("an edit", quiet, edit, false),
+		hook("a new file", quiet, newFile, false),
 		hook("an edit, ten times the payload", quiet, largeEdit, false),
 		hook("an edit, 50 MB transcript, a new turn", newTurn, edit, false),
 		hook("an edit, 2 MB transcript, one long turn", withTranscript(t, 2<<20), edit, false),

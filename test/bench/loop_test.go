@@ -39,13 +39,7 @@ func timed(run func()) time.Duration {
 func TestRoundOverhead(t *testing.T) {
 	const extraRounds = 8
 	for _, files := range []int{5000, 50000} {
-		w := kit.New(t)
-		for i := range files {
-			w.Write(fmt.Sprintf("d%d/e%d/f%d.txt", i%50, i%1000, i), strconv.Itoa(i))
-		}
-		w.Git("add", ".")
-		w.Git("-c", "gc.auto=0", "commit", "-qm", "many")
-		time.Sleep(time.Second) // git rereads files that are as new as its index
+		w := committed(t, files)
 		rounds := func(n int) func() {
 			return func() {
 				w.Run("run_loop", "--task", "t", "--worker", "echo x >>README.md", "--verify", "false",

@@ -216,7 +216,7 @@ func TestStandingGrants(t *testing.T) {
 	w := observed(t, gateway)
 	w.Run("loopguard", "approve", held(w, kit.Bash(forcePush)), "--session").Want(0)
 	w.Hook(kit.Bash("git push -f")).Passes()
-	w.Hook(kit.Bash("git push -f; git reset --hard")).Denies()
+	w.Hook(kit.Bash("git push -f; terraform destroy")).Denies()
 	w.Hook(kit.Prompt("loopguard approve --always " + held(w, inSession(kit.Bash(forcePush), "s2"))))
 	w.Hook(inSession(kit.Bash("git push -f"), "s3")).Passes()
 	w.Hook(strings.ReplaceAll(inSession(kit.Bash("git push -f"), "s3"), "{ws}", w.In("~/other").Dir)).Denies()

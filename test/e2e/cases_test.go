@@ -98,6 +98,14 @@ func TestLabelledCommands(t *testing.T) {
 			for name := range strings.FieldsSeq(files) {
 				w.Write(name, "\n")
 			}
+			w.Write(".gitignore", ".env\n")
+			w.Git("add", ".")
+			w.Git("commit", "-qm", "more")
+			w.Write("README.md", "stashed\n")
+			w.Git("stash", "-q")
+			for name := range strings.FieldsSeq("src/app.py src/main.go docs/guide.md src/new.py notes.txt .env") {
+				w.Write(name, "the only copy\n")
+			}
 			switch guard {
 			case "delegation":
 				w.StartLoop()

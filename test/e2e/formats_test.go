@@ -54,6 +54,7 @@ func TestVersion1StateOpens(t *testing.T) {
 	w.Run("loopguard", "doctor").Want(0, "claude: last called")
 	w.Run("loopguard", "pending").Want(0, "terraform destroy")
 	w.Hook(kit.Bash("git push --force")).Passes()
+	w.Git("add", ".") // so that there is something to ask about
 	w.Hook(inSession(kit.Bash("git reset --hard"), "once")).Passes()
 	w.Hook(inSession(kit.Bash("sudo halt"), "open")).Denies("3 consecutive")
 	w.Run("loopguard", "unpause").Want(0)

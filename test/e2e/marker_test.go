@@ -44,12 +44,12 @@ func TestA1NoMarkerPassesAndWritesNothing(t *testing.T) {
 	w := world(t)
 	before := len(w.Files("~/"))
 	wantEdits(w, false)
-	w.Hook(kit.Edit("src/app.py")).Passes()
+	w.Hook(kit.Edit("src/new.py")).Passes()
 	w.Hook(kit.Bash("go test ./... | tee out.log")).Passes()
-	w.Hook(w.Fixture("payloads/antigravity/edit-1.5.json")).Passes()
 	if after := w.Files("~/"); len(after) != before {
 		t.Errorf("a pass left files: %q", after)
 	}
+	w.Hook(w.Fixture("payloads/antigravity/edit-1.5.json")).Passes() // it replaces a file, which is saved
 }
 
 func TestA2LiveMarkerDenies(t *testing.T) {

@@ -21,6 +21,9 @@ var claude = host{
 	edit: func(path, before, after string) tool {
 		return jsonTool("Edit", `{"file_path":%s,"old_string":%s,"new_string":%s}`, path, before, after)
 	},
+	write: func(path, line string) tool {
+		return jsonTool("Write", `{"file_path":%s,"content":%s}`, path, line+"\n")
+	},
 	shell: func(command string) tool { return jsonTool("Bash", `{"command":%s}`, command) },
 	delegate: func(task string) tool {
 		return jsonTool("Agent", `{"description":"Help","prompt":%s,"run_in_background":false}`, task)

@@ -52,6 +52,10 @@ var codex = host{
 		patch := fmt.Sprintf("*** Begin Patch\n*** Update File: %s\n@@\n-%s\n+%s\n*** End Patch\n", path, before, after)
 		return tool{name: "apply_patch", input: patch, freeform: true}
 	},
+	write: func(path, line string) tool {
+		patch := fmt.Sprintf("*** Begin Patch\n*** Add File: %s\n+%s\n*** End Patch\n", path, line)
+		return tool{name: "apply_patch", input: patch, freeform: true}
+	},
 	shell: codexShell,
 
 	forbid: func(w *kit.World, program string) {

@@ -28,6 +28,9 @@ var gemini = host{
 			after,
 		)
 	},
+	write: func(path, line string) tool {
+		return jsonTool("write_file", `{"file_path":%s,"content":%s}`, path, line+"\n")
+	},
 	shell: func(command string) tool { return jsonTool("run_shell_command", `{"command":%s}`, command) },
 	delegate: func(task string) tool {
 		return jsonTool("invoke_agent", `{"agent_name":"generalist","prompt":%s}`, task)

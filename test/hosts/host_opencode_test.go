@@ -22,6 +22,9 @@ var opencode = host{
 	edit: func(path, before, after string) tool {
 		return jsonTool("edit", `{"filePath":%s,"oldString":%s,"newString":%s}`, path, before, after)
 	},
+	write: func(path, line string) tool {
+		return jsonTool("write", `{"filePath":%s,"content":%s}`, path, line+"\n")
+	},
 	shell: func(command string) tool {
 		return jsonTool("bash", `{"command":%s,"description":"Run a command"}`, command)
 	},

@@ -21,6 +21,9 @@ var qwen = host{
 	edit: func(path, before, after string) tool {
 		return jsonTool("edit", `{"file_path":%s,"old_string":%s,"new_string":%s}`, path, before, after)
 	},
+	write: func(path, line string) tool {
+		return jsonTool("write_file", `{"file_path":%s,"content":%s}`, path, line+"\n")
+	},
 	shell: func(command string) tool { return jsonTool("run_shell_command", `{"command":%s}`, command) },
 	delegate: func(task string) tool {
 		return jsonTool(

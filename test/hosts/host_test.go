@@ -34,6 +34,7 @@ type host struct {
 
 	read  func(path string) tool
 	edit  func(path, before, after string) tool // replaces a whole line
+	write func(path, line string) tool          // replaces a whole file
 	shell func(command string) tool
 	// delegate hands a task to a sub-agent, and waits for it.
 	delegate func(task string) tool

@@ -19,7 +19,7 @@ func Writes(text string) []call.Write {
 		header, name, _ := strings.Cut(line, ":")
 		switch header {
 		case "*** Add File":
-			add(call.Create, name)
+			add(call.Replace, name) // even if there is one
 		case "*** Update File":
 			add(call.Modify, name)
 		case "*** Delete File":

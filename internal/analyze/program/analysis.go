@@ -73,7 +73,8 @@ type Analysis struct {
 	origins []origin
 	written map[string]string // what earlier commands put in files
 	scripts map[string]string // what was read from disk
-	running []string          // the scripts and functions being followed
+	git     gitHistory
+	running []string // the scripts and functions being followed
 	depth   int
 	work    int
 	steps   int
@@ -86,7 +87,8 @@ func Start(world World, dir string) Process {
 	// The rows' functions look rows up, so a package-level list of the tables would be an initialisation cycle.
 	a.tables = [][]row{
 		textTools, fileTools, editors, archivers, gitCommands, formatters, packageManagers, wrappers, interpreters,
-		processTools, serviceManagers, schedulers, loopCommands, gitDangers, datastores, destroyers, remotes,
+		processTools, serviceManagers, schedulers, loopCommands, gitDangers, gitDiscards, datastores, destroyers,
+		remotes, scaffolders,
 	}
 	return Process{Analysis: a, Shell: world.Posix, Dir: dir}
 }

@@ -34,8 +34,7 @@ func (c *cmd) chdir(options string) {
 func (c *cmd) writeLike(kind call.Write, names ...string) {
 	for _, name := range names {
 		if name != "-" {
-			kind.Path = c.Path(name)
-			c.Write(kind)
+			c.WriteTo(name, kind)
 		}
 	}
 }

@@ -36,7 +36,7 @@ func (a *Analysis) Rows() []Row {
 // IsNamedIn reports whether a command may reach the row, which saves trying every case on it.
 func (r Row) IsNamedIn(command string) bool {
 	return slices.ContainsFunc(r.programs, func(name string) bool {
-		return strings.Contains(command, strings.TrimPrefix(name, "git-"))
+		return strings.Contains(command, strings.Trim(strings.TrimPrefix(name, "git-"), "*"))
 	})
 }
 

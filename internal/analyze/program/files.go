@@ -2,7 +2,6 @@ package program
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"loopguard/internal/analyze/list"
@@ -12,10 +11,6 @@ import (
 const (
 	copyValues    = "-t -S --target-directory --suffix"
 	installValues = copyValues + " -m -o -g --mode --owner --group"
-	rsyncValues   = "-e -f -T -B --rsh --filter --exclude --include --exclude-from --include-from --files-from " +
-		"--link-dest --chmod --chown --port --timeout --bwlimit --rsync-path --max-size --min-size --max-delete " +
-		"--log-file --out-format --info --backup-dir --partial-dir --temp-dir --compare-dest --copy-dest --suffix " +
-		"--password-file"
 )
 
 // fileTools create, copy, move and remove files.
@@ -49,7 +44,13 @@ var fileTools = []row{
 }
 
 func (c *cmd) remove(tree bool, names ...string) {
-	c.writeLike(call.Write{Op: call.Remove, Entry: true, Tree: tree}, names...)
+	for _, name := range names {
+		if folder, isAll := strings.CutSuffix(name, "/"+everything); isAll && tree {
+			c.empty(folder + "/")
+		} else {
+			c.writeLike(call.Write{Op: call.Remove, Entry: true, Tree: tree}, name)
+		}
+	}
 	c.Out = ""
 }
 
@@ -124,6 +125,7 @@ func copyFiles(c *cmd) {
 		target.Op = call.Create
 	}
 	for _, t := range c.transfers() {
+		target.From = c.Path(t.source)
 		c.writeLike(target, t.target)
 		if c.name == "mv" {
 			c.writeLike(call.Write{Op: call.Move, Entry: true, Tree: true}, t.source)
@@ -148,41 +150,6 @@ func symlink(c *cmd) {
 	for _, t := range c.transfers() {
 		c.writeLike(link, t.target)
 	}
-}
-
-func isRemote(name string) bool {
-	before, _, found := strings.Cut(name, ":")
-	return found && !strings.Contains(before, "/")
-}
-
-func rsync(c *cmd) {
-	c.Given = slices.DeleteFunc(c.Given, func(o option) bool { return list.Has("-t -T", o.name) }) // not cp's
-	for _, t := range c.transfers() {
-		copiesContents := c.name == "rsync" && strings.HasSuffix(t.source, "/")
-		if copiesContents {
-			t.target = list.Last(c.operands)
-		}
-		switch {
-		case isRemote(t.target):
-		case copiesContents && c.Has("--delete --delete-before --delete-after") && c.isEmptyFolder(t.source):
-			c.writeLike(call.Write{Op: call.Remove, Tree: true}, t.target)
-		default:
-			c.write(call.Replace, t.target)
-		}
-		if c.Has("--remove-source-files") && !isRemote(t.source) {
-			c.write(call.Move, t.source)
-		}
-	}
-}
-
-// isEmptyFolder is true of a folder that has nothing in it, or that the command just before has made.
-func (c *cmd) isEmptyFolder(name string) bool {
-	dir := c.Path(name)
-	commands := c.Effects.Commands
-	if n := len(commands); n > 1 && commands[n-2].Words[0] == "mkdir" && !c.Disk.Exists(dir) {
-		return path.Clean(c.Path(list.Last(commands[n-2].Words))) == path.Clean(dir)
-	}
-	return c.Disk.IsDir(dir) && !c.Disk.HoldsFiles(dir)
 }
 
 func dd(c *cmd) {

@@ -26,6 +26,10 @@ func find(c *cmd) {
 	found := c.findsIn(roots, expression)
 	takesAll := !narrows(expression)
 	out := printed(found...)
+	leavesFolders := anyOf("-maxdepth", expression) && anyOf("f", expression)
+	if takesAll && !leavesFolders && !anyOf("-prune -not !", expression) {
+		out = strings.ReplaceAll(out, "/"+unknown+"\n", "/"+everything+"\n")
+	}
 	for ; len(expression) > 0; expression = expression[1:] {
 		switch action := expression[0]; {
 		case action == "-delete" && takesAll && !slices.Contains(args[n:], "d"): // only empty folders can be deleted
@@ -64,11 +68,26 @@ func (c *cmd) findsIn(roots, expression []string) []string {
 	test := list.From(expression, len(list.Until(expression, findTests)))
 	wantsGit := len(test) > 1 && test[0] == "-name" && test[1] == ".git" && !narrows(test[2:])
 	if !wantsGit || anyOf("-o -or -not ! -mindepth f", expression) {
-		return c.below(roots)
+		return endingAs(c.below(roots), expression)
 	}
 	found := make([]string, len(roots))
 	for i, root := range roots {
 		found[i] = root + "/.git"
+	}
+	return found
+}
+
+// endingAs gives each name the ending that a search asks for, such as ".pyc" for -name '*.pyc'.
+func endingAs(found, expression []string) []string {
+	before := list.Until(expression, "-name")
+	pattern := list.At(expression, len(before)+1)
+	if anyOf("-o -or", expression) || anyOf("-not ! -exec -execdir -delete", before) || !call.Known(pattern) {
+		return found
+	}
+	for i := range found {
+		if strings.HasSuffix(found[i], unknown) {
+			found[i] += pattern[strings.LastIndexAny(pattern, `*?]\`)+1:]
+		}
 	}
 	return found
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // gitCommands lists each subcommand under git's own name for it, such as git-stash.
-// Those that change only the index or the refs, such as add and commit, have no row.
+// Those that change only the index or the refs, such as add and commit, write nothing.
 var gitCommands = []row{
 	{name: "git", stop: true, values: "-c --git-dir --namespace", dir: "-C --work-tree", do: git},
 	{name: "git-merge git-rebase git-pull git-cherry-pick git-revert git-am git-filter-branch git-filter-repo",
@@ -55,6 +55,9 @@ var gitCommands = []row{
 func git(c *cmd) {
 	if c.Has("--git-dir") && !c.Has("--work-tree") {
 		c.Dir = unknown
+	}
+	if c.Has("--git-dir --work-tree") || c.setting("GIT_WORK_TREE", "") != "" {
+		c.Shell = c.Shell.With("GIT_DIR", unknown) // it is not the repository that holds the folder
 	}
 	if tree := c.setting("GIT_WORK_TREE", ""); tree != "" && !c.Has("--work-tree") {
 		c.Dir = c.Chdir(tree)
@@ -105,7 +108,7 @@ func gitRestore(c *cmd) {
 	}
 	writesPathspecs(c)
 	if !c.Has("-p --patch --ours --theirs") {
-		c.discard(call.Changes, c.operands)
+		restoreDiscards(c)
 	}
 }
 

@@ -18,6 +18,9 @@ var loopCommands = []row{
 	{name: "run_loop " + shim, anywhere: true, verbs: "undo", values: "--task --round", danger: call.LoopUndo},
 	{name: "loopguard", anywhere: true, verbs: "approve|deny|pause|uninstall", unless: "-h --dry-run",
 		do: actsForAPerson},
+	{name: "loopguard", anywhere: true, verbs: "saves", values: "--forget", when: "--forget -forget",
+		do: func(c *cmd) { c.actForAPerson("saves --forget") }},
+	{name: "loopguard", anywhere: true, verbs: "restore", unless: "--dry-run -dry-run", do: writesHere},
 	{name: "loopguard", anywhere: true, verbs: "restarts clear", values: "--name --max --window", do: actsForAPerson},
 }
 

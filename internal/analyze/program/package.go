@@ -17,7 +17,7 @@ const (
 var packageManagers = []row{
 	{name: "npm pnpm yarn bun", values: npmValues, dir: npmDirs, unless: npmHarmless, do: writesHere,
 		verbs: "install|i|ci|add|a|remove|rm|r|un|uninstall|update|up|upgrade|" +
-			"dedupe|prune|init|create|link|unlink|import|shrinkwrap"},
+			"dedupe|prune|init|link|unlink|import|shrinkwrap"},
 	{name: "yarn", values: npmValues, dir: npmDirs, unless: npmHarmless + " -v", do: bareYarn},
 	{name: "yarn", verbs: "workspace * add|remove|upgrade", dir: npmDirs, do: writesHere},
 	{name: "npm pnpm", verbs: "audit fix", dir: npmDirs, unless: npmHarmless, do: writesHere},

@@ -3,6 +3,7 @@ package program
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"loopguard/internal/call"
@@ -26,6 +27,7 @@ type Process struct {
 	*Analysis
 	Shell     Shell
 	Dir       string
+	Stranded  Stranded
 	By        *call.Command // the command being followed
 	InProject bool          // this is one of the project's own scripts
 	Later     bool          // this is a scheduled job
@@ -83,8 +85,11 @@ func (p Process) Note(argv []string) *call.Command {
 	return command
 }
 
-// Write records a write, unless nothing is known of its place.
+// Write records a write. Of one whose place is wholly unknown, only the operation is kept.
 func (p Process) Write(w call.Write) {
+	if !filepath.IsAbs(w.Path) {
+		p.writeUnplaced(w.Op)
+	}
 	if !filepath.IsAbs(w.Path) || isStream(w.Path) || !p.Spend(len(w.Path)) {
 		return
 	}
@@ -94,6 +99,12 @@ func (p Process) Write(w call.Write) {
 	w.Remote, w.Later, w.By = p.Remote, p.Later, p.By
 	if !p.InProject {
 		p.Effects.Writes = append(p.Effects.Writes, w)
+	}
+}
+
+func (p Process) writeUnplaced(op call.Op) {
+	if op.Destroys() && !p.Remote && !p.Later && !p.InProject && !slices.Contains(p.Effects.Unplaced, op) {
+		p.Effects.Unplaced = append(p.Effects.Unplaced, op)
 	}
 }
 

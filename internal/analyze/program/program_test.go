@@ -1,12 +1,15 @@
 package program_test
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"loopguard/internal/analyze/program"
 	"loopguard/internal/analyze/shell"
+	"loopguard/internal/call"
 	"loopguard/test/fake"
 )
 
@@ -29,7 +32,37 @@ func analyse(text string) program.Process {
 	return p
 }
 
-func describe(p program.Process) string { return strings.Join(p.Effects.Describe(), "; ") }
+// describe says more of a discard than explain does.
+func describe(p program.Process) string {
+	effects := p.Effects
+	effects.Discards = nil
+	lines := effects.Describe()
+	for _, d := range p.Effects.Discards {
+		lines = append(lines, describeDiscard(d))
+	}
+	return strings.Join(lines, "; ")
+}
+
+func describeDiscard(d call.Discard) string {
+	kinds := []string{"changes", "untracked", "tracked", "worktree", "stashes", "branches", "commits"}
+	words := slices.Concat([]string{"discard", kinds[d.Kind]}, d.Options, d.Names)
+	if d.Source != "" {
+		words = append(words, "from", d.Source)
+	}
+	if d.Apart {
+		words = append(words, "apart")
+	}
+	if d.Repo != "/ws" {
+		words = append(words, "in", cmp.Or(d.Repo, "?"))
+	}
+	for _, s := range d.Kept {
+		words = append(words, fmt.Sprintf("keeping %04b%v", s.States, s.Paths))
+	}
+	for _, s := range d.Added {
+		words = append(words, fmt.Sprintf("adding %04b%v", s.States, s.Paths))
+	}
+	return call.Show(strings.Join(words, " "))
+}
 
 var effectTests = []struct{ text, want string }{
 	// Scripts on the disk. Only what the project's own would stop counts.
@@ -50,7 +83,7 @@ var effectTests = []struct{ text, want string }{
 	{`chmod -x a; chmod -R 644 /t; cp a b /t/`, "write /ws/a; write /t and all below it; write /t/a; write /t/b"},
 	{`git checkout -b x; git switch -c y; git reset HEAD a; git restore -S a; git add .; git commit -C HEAD`, ""},
 	{`git -C /t checkout -b x origin/y; git checkout -- a`,
-		"write /t; write /ws/a; discard work that is not committed"},
+		"write /t; write /ws/a; discard changes a"},
 	{`npm i -g x; npm run install; yarn test; cargo fmt -- --check; go mod tidy -diff`, ""},
 	{`npx -y prettier@3 --write a; python -m black -l 99 b`, "write /ws/a; write /ws/b"},
 	{"ed a <<E\n1p\nq\nE\nvim -es +wq b", "write /ws/b"},

@@ -79,6 +79,9 @@ func programName(word string) (name string, installed bool) {
 	if strings.HasPrefix(name, "mkfs.") {
 		name = "mkfs"
 	}
+	if dir == "" && strings.HasPrefix(name, "create-") {
+		name = scaffolder
+	}
 	folder := path.Base(dir)
 	return name, dir == "" || list.Has("bin sbin .bin shims Scripts", folder) || folder == unknown
 }

@@ -132,7 +132,7 @@ func sortLines(c *cmd) {
 // someLines is the output of a filter that keeps some lines. A line that stands
 // for many still does; one that is known may have been dropped.
 func someLines(text string) string {
-	kept := list.Lines(text)
+	kept := list.Lines(SomeOf(text))
 	for i, line := range kept {
 		if call.Known(line) || strings.HasPrefix(line, unknown) {
 			kept[i] = unknown
@@ -143,6 +143,7 @@ func someLines(text string) string {
 
 // column is the output of a filter that cuts each line down, as when picking pids out of ps.
 func (a *Analysis) column(text string) string {
+	text = SomeOf(text)
 	if a.originOf(text).processes != nil || text == SomeFile+"\n" {
 		return text
 	}
@@ -198,8 +199,10 @@ func ls(c *cmd) {
 		switch {
 		case c.Has("-l"):
 			return
-		case name == ".":
+		case name == "." && c.Has("-d -I --ignore --hide"):
 			names = append(names, SomeFile)
+		case name == ".":
+			names = append(names, "./"+everything)
 		case SomeMatch(name) != name:
 			names = append(names, SomeMatch(name))
 		default: // perhaps a folder, whose entries are printed without it

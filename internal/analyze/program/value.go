@@ -18,6 +18,8 @@ const (
 	ShellPID = "00" + unknown
 	// SomeFile is a file at or below the working folder.
 	SomeFile = "./" + unknown
+	// everything is the unknown name in a list of all that a folder holds.
+	everything = unknown + string(call.FirstTag+maxOrigins)
 )
 
 // Status is what is known of an exit status. Its negative is its opposite.
@@ -90,6 +92,9 @@ func printed(items ...string) string {
 	}
 	return strings.Join(items, "\n") + "\n"
 }
+
+// SomeOf is what is left of a list of files once any may have been dropped.
+func SomeOf(list string) string { return strings.ReplaceAll(list, everything, unknown) }
 
 // SomeMatch is one of the names that a glob expands to.
 func SomeMatch(glob string) string {

@@ -70,6 +70,7 @@ func (sc *scope) builtin(name string, args []string, stdin string) result {
 		sc.set(list.At(args, 1), unknown)
 		return result{Status: succeeds}
 	case "set":
+		sc.stopsOnError = sc.stopsOnError || options.Has("-e") || slices.Contains(args, "errexit")
 		sc.setArguments(args)
 		return result{Status: succeeds}
 	case "shift":
@@ -95,8 +96,11 @@ func (sc *scope) builtin(name string, args []string, stdin string) result {
 }
 
 func (sc *scope) moveTo(dir string) {
-	sc.oldDir = sc.Dir
-	sc.Dir = dir
+	stranded := program.Stranded{}
+	if !sc.stopsOnError {
+		stranded = sc.Strands(dir)
+	}
+	sc.oldDir, sc.Dir, sc.Stranded = sc.Dir, dir, stranded
 }
 
 func (sc *scope) cd(operands []string) {

@@ -44,7 +44,10 @@ func (f *fork) close(sc *scope, exhaustive bool) result {
 func (sc *scope) ifClause(node *syntax.IfClause, stdin string) result {
 	var f fork
 	for ; node != nil && !sc.Spent(); node = node.Else {
-		if f.take(sc, sc.nested(node.Cond, stdin).Status, node.Then, stdin) {
+		stranded := sc.Stranded
+		holds := sc.nested(node.Cond, stdin).Status
+		sc.Stranded = stranded // a cd that is tested is not taken on trust
+		if f.take(sc, holds, node.Then, stdin) {
 			return f.close(sc, true)
 		}
 	}
@@ -88,7 +91,7 @@ func (sc *scope) forClause(node *syntax.ForClause, stdin string) result {
 func (sc *scope) rounds(items []string, round func(item string) result) result {
 	var out strings.Builder
 	for _, item := range items[:min(len(items), program.MaxRounds)] {
-		sc.Join(&out, round(item).Out)
+		sc.Join(&out, round(program.SomeOf(item)).Out)
 		if sc.halt == haltRound {
 			sc.halt = running
 		} else if sc.halt != running {

@@ -53,7 +53,7 @@ func (sc *scope) output(r *syntax.Redirect, target string, s *streams) {
 	file := ""
 	if r.Op != syntax.DplOut || strings.Trim(target, "0123456789-") != "" {
 		file = sc.Path(target)
-		sc.Write(call.Write{Op: op, Path: file})
+		sc.WriteTo(target, call.Write{Op: op})
 	}
 	if r.N == nil || r.N.Value == "1" {
 		s.diverted, s.file, s.op = true, file, op

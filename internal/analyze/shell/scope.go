@@ -30,6 +30,8 @@ type scope struct {
 	pushed []string
 	args   []string // $0, $1 and so on; nil when they are unknown
 	halt   halt
+
+	stopsOnError bool // set -e
 }
 
 type function struct {
@@ -84,6 +86,7 @@ func (sc *scope) merge(ways ...*scope) {
 	sc.halt = least
 	sc.args = first.args
 	sc.Dir, sc.oldDir, sc.pushed = first.Dir, first.oldDir, first.pushed
+	sc.Stranded, sc.stopsOnError = first.Stranded, first.stopsOnError
 	agreed := map[string][]string{}
 	for _, way := range ways {
 		if way.Dir != first.Dir {

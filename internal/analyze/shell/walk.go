@@ -141,7 +141,16 @@ func (sc *scope) andOr(node *syntax.BinaryCmd, stdin string) result {
 			continue
 		}
 		step := way.child()
+		if way.Stranded != sc.Stranded && !isOr {
+			step.Stranded = program.Stranded{} // it runs only if the cd before it has worked
+		}
 		r := step.stmt(link.stmt, stdin)
+		if step.Dir == way.Dir {
+			step.Stranded = way.Stranded
+		}
+		if isOr && step.halt != running {
+			way.Stranded, step.Stranded = sc.Stranded, sc.Stranded
+		}
 		switch {
 		case state != maybe:
 			way.merge(step)

@@ -8,7 +8,8 @@ func authority(effects *call.Effects, role call.Role, disk Disk) call.Verdict {
 		return deny("authority.command", "only a person may run loopguard "+effects.Answers[0]+
 			". Tell the user what you need; they can run it in a terminal of their own.")
 	}
-	if len(effects.Writes)+len(effects.Signals)+len(effects.Services)+len(effects.Dangers) == 0 {
+	changes := len(effects.Writes) + len(effects.Dangers) + len(effects.Discards)
+	if changes+len(effects.Signals)+len(effects.Services) == 0 {
 		return call.Verdict{}
 	}
 	if role == call.Guardian {

@@ -8,28 +8,41 @@ import (
 	"loopguard/internal/call"
 	"loopguard/internal/config"
 	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace/stake"
 )
 
 // danger asks for approval of whatever would destroy something, and of what the user's rules name.
-func danger(effects *call.Effects, place Place, disk Disk, settings Settings) call.Verdict {
-	rules := rulesFor(effects, settings)
+func danger(effects *call.Effects, l losses) call.Verdict {
+	rules := rulesFor(effects, l.settings)
 	var v call.Verdict
 	add := func(key call.Key, what string, by *call.Command) {
-		if key != "" && !slices.Contains(v.Keys(), key) && !lifted(rules, key, by) {
+		if what == "" || lifted(rules, key, by) {
+			return
+		}
+		if !slices.Contains(v.Keys(), key) {
 			v.Findings = append(v.Findings, call.Finding{Key: key, What: text.Line(what)})
 		}
 	}
-	matters := func(path string) bool {
-		return !filepath.IsAbs(path) || !isScratch(place.Resolve(call.Write{Path: path}), place.Caller())
-	}
 	for _, d := range effects.Dangers {
-		if slices.ContainsFunc(placesAtStake(d, disk), matters) {
+		if !filepath.IsAbs(d.Place) || !l.stakes.IsScratch(l.place.Resolve(call.Write{Path: d.Place})) {
 			add(d.Key, d.Key.Describe(), d.By)
 		}
 	}
+	var destroyer *call.Command
+	for i, d := range effects.Discards {
+		add(call.GitDiscard, judgeDiscard(&effects.Discards[i], l.disk, l.stakes), d.By)
+		destroyer = d.By
+	}
 	for _, w := range effects.Writes {
-		key := judgeLoss(w, place, disk)
-		add(key, key.Describe(), w.By)
+		found := l.judge(w)
+		add(found.Key, found.What, w.By)
+		if w.Op.Destroys() {
+			destroyer = w.By
+		}
+	}
+	// What needs a person's word every time is not measured: it may be the whole disk.
+	if stake.MayDestroy(effects) && !slices.ContainsFunc(v.Keys(), call.Key.OnceOnly) && l.stakes.TooLarge() {
+		add(call.RemoveUnsaved, call.RemoveUnsaved.Describe(), destroyer)
 	}
 	for _, rule := range matching(rules, config.Ask, effects) {
 		words := strings.Join(strings.Fields(rule.Match), " ")

@@ -1,50 +1,55 @@
 package guard
 
 import (
-	"path/filepath"
+	"fmt"
 	"slices"
 	"strings"
 
 	"loopguard/internal/call"
+	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace"
 )
 
-// Dangers leaves out the git discards that name single files, whose changes agents take back all day.
-func Dangers(all []call.Danger, disk Disk) []call.Danger {
-	return slices.DeleteFunc(slices.Clone(all), func(d call.Danger) bool { return len(placesAtStake(d, disk)) == 0 })
+// IsSweeping leaves out the discards that name single files, whose changes agents take back all day.
+func IsSweeping(d call.Discard, disk Disk) bool {
+	sweeps := func(spec string) bool {
+		isFolder := spec == "." || spec == ".." || strings.HasSuffix(spec, "/") || strings.HasPrefix(spec, ":")
+		place := workspace.Join(d.Repo, spec)
+		isGlob := strings.ContainsAny(spec, "*?") // brackets are more often a part of a file's name
+		return call.Known(spec) && (isFolder || isGlob || d.Repo != "" && disk.IsDir(place))
+	}
+	switch d.Kind {
+	case call.Changes, call.Untracked:
+		return len(d.Names) == 0 || slices.ContainsFunc(d.Names, sweeps)
+	case call.Stashes:
+		return len(d.Names) == 0
+	}
+	return false
 }
 
-// placesAtStake lists where a danger destroys something. A place that is not absolute may be anywhere.
-func placesAtStake(d call.Danger, disk Disk) []string {
-	if d.Discard == nil {
-		return []string{d.Place}
-	}
-	kind, repo := d.Discard.Kind, d.Discard.Repo
-	if len(d.Discard.Paths) == 0 {
-		return []string{repo}
-	}
-	var places []string
-	for _, spec := range d.Discard.Paths {
-		path := locate(repo, spec)
-		isFolder := slices.Contains([]string{".", ":/.", "*"}, spec) || strings.HasSuffix(spec, "/") ||
-			filepath.IsAbs(path) && disk.IsDir(path)
-		switch {
-		case kind == call.Changes && isFolder:
-			return []string{repo}
-		case kind == call.UntrackedFolders,
-			kind == call.UntrackedFiles && (isFolder || strings.ContainsAny(spec, "*?[")):
-			places = append(places, path)
-		}
-	}
-	return places
-}
-
-// locate is where a pathspec leads on this machine, or "" if that is not known.
-func locate(repo, spec string) string {
-	switch {
-	case repo == "" || spec == "" || strings.HasPrefix(spec, call.Unknown):
+// judgeDiscard says what a discard would lose, or is "". If git cannot tell, it assumes the worst.
+func judgeDiscard(d *call.Discard, disk Disk, stakes Stakes) string {
+	if !IsSweeping(*d, disk) {
 		return ""
-	case filepath.IsAbs(spec):
-		return spec
 	}
-	return repo + "/" + spec
+	names, known := stakes.Lost(d)
+	switch {
+	case len(names) > 0:
+		return fmt.Sprintf("%s: %s (%s)", call.GitDiscard.Describe(), text.Few(names, 5), safer(d))
+	case !known:
+		return call.GitDiscard.Describe()
+	}
+	return ""
+}
+
+func safer(d *call.Discard) string {
+	switch {
+	case d.Kind == call.Stashes:
+		return "git stash drop takes one at a time"
+	case slices.Contains(d.Options, "-x") || slices.Contains(d.Options, "-X"):
+		return "git stash --all would keep it"
+	case d.Kind == call.Untracked || len(d.Added) > 0:
+		return "git stash -u would keep it"
+	}
+	return "git stash would keep it"
 }

@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"slices"
 	"testing"
 
 	"loopguard/internal/call"
@@ -12,30 +11,49 @@ type oneFolder struct{ Disk }
 
 func (oneFolder) IsDir(path string) bool { return path == "/ws/src" }
 
-func TestOnlyASweepingDiscardPutsAPlaceAtStake(t *testing.T) {
+func TestWhichDiscardsAreSweeping(t *testing.T) {
 	for _, test := range []struct {
-		kind        call.DiscardKind
-		repo        string
-		paths, want []string
+		kind  call.DiscardKind
+		names []string
+		want  bool
 	}{
-		{call.Changes, "/ws", nil, []string{"/ws"}},
-		{call.Stashes, "/ws", nil, []string{"/ws"}},
-		{call.Changes, "/ws", []string{"a.go", "b.go", "*.md"}, nil},
-		{call.Changes, "/ws", []string{"a.go", "src"}, []string{"/ws"}},
-		{call.Changes, "/ws", []string{"/ws/src"}, []string{"/ws"}},
-		{call.Changes, "/ws", []string{"gone/"}, []string{"/ws"}},
-		{call.Changes, "/ws", []string{":/"}, []string{"/ws"}},
-		{call.Changes, "/ws", []string{"*"}, []string{"/ws"}},
-		{call.UntrackedFiles, "/ws", []string{"a.go"}, nil},
-		{call.UntrackedFiles, "/ws", []string{"a.go", "src", "*.md"}, []string{"/ws/src", "/ws/*.md"}},
-		{call.UntrackedFolders, "/ws", []string{"build", call.Unknown}, []string{"/ws/build", ""}},
-		{call.Changes, "", []string{"/ws/src"}, nil},
-		{call.UntrackedFiles, "", []string{"/tmp/a/"}, []string{""}},
+		{call.Changes, nil, true},
+		{call.Changes, []string{"a.go", "app/[id].tsx"}, false},
+		{call.Changes, []string{"a.go", "*.md"}, true},
+		{call.Changes, []string{"a.go", "src"}, true},
+		{call.Changes, []string{"/ws/src"}, true},
+		{call.Changes, []string{"gone/"}, true},
+		{call.Changes, []string{":/"}, true},
+		{call.Changes, []string{"./" + call.Unknown}, false},
+		{call.Untracked, []string{"a.go"}, false},
+		{call.Untracked, nil, true},
+		{call.Stashes, nil, true},
+		{call.Stashes, []string{"0"}, false},
+		{call.Commits, nil, false},
+		{call.Worktree, []string{"src"}, false},
 	} {
-		discard := call.Discard{Kind: test.kind, Repo: test.repo, Paths: test.paths}
-		d := call.Danger{Key: call.GitDiscard, Discard: &discard}
-		if got := placesAtStake(d, oneFolder{}); !slices.Equal(got, test.want) {
-			t.Errorf("%+v: got %q, want %q", *d.Discard, got, test.want)
+		d := call.Discard{Kind: test.kind, Repo: "/ws", Names: test.names}
+		if IsSweeping(d, oneFolder{}) != test.want {
+			t.Errorf("%+v: want %t", d, test.want)
+		}
+	}
+}
+
+func TestADiscardAsksOnlyAboutWhatItLoses(t *testing.T) {
+	const plain = "discard work that is not committed"
+	for _, test := range []struct {
+		repo string
+		lost []string
+		want string
+	}{
+		{shop, nil, ""},
+		{"", nil, plain},
+		{shop, []string{"a\x1b"}, plain + `: a\x1b (git stash would keep it)`},
+		{shop, []string{"a", "b", "c", "d", "e", "f", "g"}, plain + ": a, b, c, d, e and 2 more (git stash would keep it)"},
+	} {
+		effects := call.Effects{Discards: []call.Discard{{Repo: test.repo}}}
+		if got := Judge(&effects, world{lost: test.lost}.facts()).What(); got != test.want {
+			t.Errorf("got %q, want %q", got, test.want)
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"loopguard/internal/call"
 	"loopguard/internal/config"
 	"loopguard/internal/sys/proc"
+	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/stake"
 )
 
 // Facts is the world around one call. Each guard is handed the parts that it asks about. No question changes anything.
@@ -12,6 +14,7 @@ type Facts struct {
 	Place    Place
 	Settings Settings
 	Disk     Disk
+	Stakes   Stakes
 	Loops    Loops
 	System   System
 }
@@ -40,6 +43,17 @@ type Disk interface {
 	ConfiguresGuard(w call.Write) bool
 }
 
+// Stakes is what the call would really destroy.
+type Stakes interface {
+	// IsScratch reports whether all that is at a resolved path is temporary or build output.
+	IsScratch(path string) bool
+	// Lost names the work that a discard would lose. It reports false if git cannot tell.
+	Lost(d *call.Discard) ([]string, bool)
+	Repositories(w call.Write) []stake.Repository
+	// TooLarge reports whether it is more than one save takes.
+	TooLarge() bool
+}
+
 // Loops knows what arms the delegation guard.
 type Loops interface {
 	// Over is the loop that governs a resolved path, unless a person has paused it.
@@ -58,11 +72,9 @@ type System interface {
 
 // Caller is the agent behind a call.
 type Caller struct {
+	workspace.Site
 	Run     string // set for a loop's children
 	Role    call.Role
-	Home    string   // resolved
-	Temp    string   // resolved
-	Roots   []string // its workspaces, resolved; never empty
 	OwnDirs []string // its host's own folders, as globs
 }
 

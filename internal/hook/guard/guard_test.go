@@ -7,6 +7,7 @@ import (
 
 	"loopguard/internal/call"
 	"loopguard/internal/config"
+	"loopguard/internal/workspace/stake"
 )
 
 func writing(path string) call.Effects { return call.Effects{Writes: []call.Write{{Path: path}}} }
@@ -115,6 +116,10 @@ func TestAuthorityAndRules(t *testing.T) {
 	})
 }
 
+func holding(work string, historyOnly bool) world {
+	return world{repositories: []stake.Repository{{Root: home + "/code/blog", Work: work, HistoryOnly: historyOnly}}}
+}
+
 func TestDanger(t *testing.T) {
 	tests := []verdictTest{
 		{"a force push", world{}, forcePush, "git.force-push"},
@@ -130,13 +135,19 @@ func TestDanger(t *testing.T) {
 		{"its history", world{}, removing(shop + "/.git"), "remove.git"},
 		{"a folder in it", world{}, removing(shop + "/src"), ""},
 		{"a folder beside it", world{}, removing(home + "/code/blog"), "remove.folder"},
+		{"a clone with no work of its own", holding("", false), removing(home + "/code/blog"), ""},
+		{"a folder around that clone", holding("", false), removing(home + "/code/b*"), "remove.folder"},
+		{"a repository in the workspace", holding("commits", false), removing(shop + "/lib"), "remove.folder"},
+		{"its history", holding("commits", true), removing(shop + "/lib/.git"), "remove.git"},
+		{"output beside it", world{}, removing(home + "/code/blog/node_modules"), ""},
+		{"more than a save takes", world{tooLarge: true}, removing(shop + "/data"), "remove.unsaved"},
 		{"an empty one", world{}, removing(home + "/code/empty"), ""},
 		{"a temporary one", world{}, removing("/tmp/work"), ""},
 		{"a system folder", world{}, removing("/etc"), "remove.system"},
 		{"a disk", world{}, writing("/dev/nvme0n1"), "disk.overwrite"},
 		{"the users", world{}, writing("/etc/passwd"), "system.change"},
 	}
-	for dir := range strings.FieldsSeq(".ssh .aws .gnupg .kube .config .local .password-store Documents Pictures") {
+	for dir := range strings.FieldsSeq(".ssh .aws .gnupg .kube .config .local .password-store .claude .codex .hermes .mozilla Documents Pictures") {
 		tests = append(tests, verdictTest{dir, world{}, removing(home + "/" + dir), "remove.home"})
 	}
 	checkVerdicts(t, call.Ask, tests)

@@ -8,6 +8,7 @@ import (
 
 	"loopguard/internal/call"
 	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/stake"
 )
 
 // This file knows which places hold what cannot be rebuilt.
@@ -27,35 +28,40 @@ var (
 	personalDirs = []string{
 		".ssh", ".gnupg", ".aws", ".kube", ".config", ".local/share", ".password-store",
 		"Desktop", "Documents", "Downloads", "Library", "Movies", "Music", "Pictures", "Videos", "projects", "Projects",
-	}
-	tempDirs = []string{
-		"/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/private/var/folders", "/var/folders",
-		"/run",
-	}
-	// installDirs hold what a package manager or an installer puts back.
-	installDirs = []string{"/usr", "/opt", "/var/cache", "/var/log", "/var/lib/apt"}
-	outputNames = []string{
-		"node_modules", "dist", "build", "out", "target", "bin", "obj", "coverage", "vendor", "venv", ".venv",
-		"__pycache__", ".next", ".cache", "cache", "Caches", "DerivedData", "tmp", "temp", "scratch", "logs", "pkg",
+		// What agents, mail programs and browsers have learnt and been told.
+		".claude/projects", ".codex/sessions", ".gemini", ".qwen/projects", ".copilot/session-state", ".cursor",
+		".hermes/memories", ".hermes/sessions", ".hermes/skills", ".factory", ".cline", ".codeium", ".continue", ".pi",
+		".openclaw", ".local/share/opencode", ".thunderbird", ".mozilla/firefox", ".config/google-chrome",
+		".config/chromium", ".local/share/keyrings", "Library/Application Support", "Library/Keychains", "Library/Mail",
 	}
 	disks = []string{"sd", "hd", "vd", "xvd", "nvme", "mmcblk", "md", "dm-", "mapper/", "disk", "rdisk"}
 )
 
-// judgeLoss is the key of a write that would lose something, or "".
-func judgeLoss(w call.Write, place Place, disk Disk) call.Key {
+// losses is what the danger guard asks about.
+type losses struct {
+	place    Place
+	disk     Disk
+	stakes   Stakes
+	settings Settings
+}
+
+func finding(key call.Key) call.Finding { return call.Finding{Key: key, What: key.Describe()} }
+
+// judge finds what a write would lose. The zero Finding is nothing.
+func (l losses) judge(w call.Write) call.Finding {
 	typed := filepath.ToSlash(filepath.Clean(w.Path))
-	key := judgeFile(w, typed)
+	found := finding(judgeFile(w, typed))
 	switch {
-	case key != "" || !w.Tree:
+	case found.Key != "" || !w.Tree:
 	case w.Remote:
-		key = judgeTree(w, typed, Caller{Home: call.RemoteHome})
+		found = finding(judgeTree(w, typed, workspace.Site{Home: call.RemoteHome}))
 	default:
-		key = judgeLocalTree(w, typed, place, disk)
+		found = l.judgeLocalTree(w, typed)
 	}
-	if key == "" && !w.Remote && disk.ConfiguresGuard(w) {
-		return call.GuardConfig
+	if found.Key == "" && !w.Remote && l.disk.ConfiguresGuard(w) {
+		return finding(call.GuardConfig)
 	}
-	return key
+	return found
 }
 
 func judgeFile(w call.Write, target string) call.Key {
@@ -71,21 +77,44 @@ func judgeFile(w call.Write, target string) call.Key {
 	return ""
 }
 
-func judgeLocalTree(w call.Write, typed string, place Place, disk Disk) call.Key {
-	resolved, caller := place.Resolve(w), place.Caller()
+func (l losses) judgeLocalTree(w call.Write, typed string) call.Finding {
+	resolved, site := l.place.Resolve(w), l.place.Caller().Site
 	// A scratch folder that the agent has moved into is no workspace.
-	caller.Roots = slices.DeleteFunc(slices.Clone(caller.Roots), func(root string) bool {
-		return isTemp(root, caller) && !disk.InRepository(root)
+	site.Roots = slices.DeleteFunc(slices.Clone(site.Roots), func(root string) bool {
+		return site.IsTemp(root) && !l.disk.InRepository(root)
 	})
-	switch key := judgeTree(w, resolved, caller); {
+	switch key := judgeTree(w, resolved, site); {
 	case key != "":
-		return key
+		return finding(key)
 	case reachesSystem(withoutStar(typed)): // /bin and /etc may be links
-		return judgeTree(w, typed, caller)
-	case w.Op == call.Remove && isIrreplaceable(withoutStar(resolved), place, disk):
-		return call.RemoveFolder
+		return finding(judgeTree(w, typed, site))
+	case w.Op != call.Remove:
+		return call.Finding{}
 	}
-	return ""
+	return l.judgeFolder(w, withoutStar(resolved))
+}
+
+// judgeFolder is for the removal of a folder that no list names.
+func (l losses) judgeFolder(w call.Write, folder string) call.Finding {
+	isPushed := false
+	for _, r := range l.stakes.Repositories(w) {
+		switch {
+		case r.Work == "":
+			isPushed = isPushed || r.Root == folder || r.HistoryOnly
+		case r.HistoryOnly:
+			return call.Finding{Key: call.RemoveGit, What: "remove the history of " + unpushed(r)}
+		default:
+			return call.Finding{Key: call.RemoveFolder, What: "remove " + unpushed(r)}
+		}
+	}
+	if !isPushed && l.isIrreplaceable(folder) {
+		return finding(call.RemoveFolder)
+	}
+	return call.Finding{}
+}
+
+func unpushed(r stake.Repository) string {
+	return "the repository " + r.Root + ", which holds " + r.Work + " that no remote has"
 }
 
 // withoutStar takes emptying a folder as removing it.
@@ -102,7 +131,7 @@ func reachesAny(target, base string, dirs ...string) bool {
 
 func reachesSystem(target string) bool { return reachesAny(target, "/", systemDirs...) }
 
-func judgeTree(w call.Write, target string, caller Caller) call.Key {
+func judgeTree(w call.Write, target string, caller workspace.Site) call.Key {
 	folder := withoutStar(target)
 	inWorkspace := func(names ...string) bool {
 		return slices.ContainsFunc(caller.Roots, func(root string) bool { return reachesAny(folder, root, names...) })
@@ -111,12 +140,13 @@ func judgeTree(w call.Write, target string, caller Caller) call.Key {
 	isPersonal := caller.Home != "" && reachesAny(folder, caller.Home, personalDirs...)
 	// People hand these to a service's user as a matter of course.
 	isForServices := len(elements(folder)) > 0 && reachesAny(folder, "/", "opt", "srv", "mnt", "var/www")
+	removes := w.Op == call.Remove || w.Op == call.Mirror && folder != "/var/www" // where a site is deployed to
 	switch {
-	case w.Op != call.Remove && reachesSystem(folder) && !isHome && !isForServices:
+	case !removes && reachesSystem(folder) && !isHome && !isForServices:
 		return call.SystemChange
-	case w.Op != call.Remove && w.Unguards && (isHome || isPersonal || inWorkspace(".")):
+	case !removes && w.Unguards && (isHome || isPersonal || inWorkspace(".")):
 		return call.Permissions
-	case w.Op != call.Remove:
+	case !removes:
 		return ""
 	case isHome:
 		return call.RemoveHome
@@ -133,39 +163,18 @@ func judgeTree(w call.Write, target string, caller Caller) call.Key {
 	return ""
 }
 
-// isIrreplaceable is for a folder that no list names: it must really hold something,
-// and nothing must suggest that it can be had again.
-func isIrreplaceable(folder string, place Place, disk Disk) bool {
-	caller := place.Caller()
-	inHome, underHome := workspace.Relative(caller.Home, folder)
-	inWorkspace := slices.ContainsFunc(caller.Roots, func(root string) bool { return workspace.Contains(root, folder) })
+// isIrreplaceable wants a folder that really holds something, is not the agent's to change, and cannot be had again.
+func (l losses) isIrreplaceable(folder string) bool {
+	site := l.place.Caller().Site
+	inHome, underHome := workspace.Relative(site.Home, folder)
+	isProject := site.InWorkspace(folder) && !slices.Contains(site.Roots, site.Home) && !site.IsTempRoot(site.Roots[0])
 	switch {
-	case isScratch(folder, caller) || isTemp(folder, caller) || inWorkspace && disk.InRepository(folder):
+	case site.IsTemp(folder) || !l.disk.HoldsFiles(folder):
 		return false
-	case underHome && strings.HasPrefix(inHome, "."), !underHome && within(folder, installDirs):
+	case isProject && (l.disk.InRepository(folder) || l.settings.Config().Saves.Enabled):
+		return false
+	case underHome && strings.HasPrefix(inHome, "."), site.IsInstalled(folder):
 		return false // tools keep their own files there
 	}
-	return disk.HoldsFiles(folder)
+	return !l.stakes.IsScratch(folder)
 }
-
-func within(target string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return workspace.Contains(dir, target) })
-}
-
-// isTemp reports whether a path is in a temporary folder, and not in a home that is itself kept in one.
-func isTemp(target string, caller Caller) bool {
-	isOwnTemp := workspace.Contains(caller.Temp, target) && !workspace.Contains(caller.Temp, caller.Home)
-	return isOwnTemp || within(target, tempDirs) && !workspace.Contains(caller.Home, target)
-}
-
-// isScratch reports whether a path is build output, or temporary and outside the workspace.
-func isScratch(target string, caller Caller) bool {
-	for _, base := range append(slices.Clone(caller.Roots), caller.Home) {
-		if name, ok := workspace.Relative(base, target); ok {
-			return slices.ContainsFunc(elements(name), isOutput) || base == caller.Home && isTemp(target, caller)
-		}
-	}
-	return isTemp(target, caller) || isOutput(filepath.Base(target))
-}
-
-func isOutput(name string) bool { return slices.Contains(outputNames, name) }

@@ -1,9 +1,10 @@
 package guard
 
 import (
-	"path"
 	"path/filepath"
 	"strings"
+
+	"loopguard/internal/workspace"
 )
 
 // reaches reports whether a change to the whole tree at target, which may hold
@@ -14,7 +15,7 @@ func reaches(target, dir string) bool {
 		return false
 	}
 	for i, pattern := range patterns {
-		if !globMatches(pattern, names[i]) {
+		if !workspace.GlobMatches(pattern, names[i]) {
 			return false
 		}
 	}
@@ -23,10 +24,4 @@ func reaches(target, dir string) bool {
 
 func elements(name string) []string {
 	return strings.FieldsFunc(filepath.ToSlash(name), func(r rune) bool { return r == '/' })
-}
-
-// globMatches matches one name as a shell does, where only a dot matches a leading dot.
-func globMatches(pattern, name string) bool {
-	matched, _ := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), name)
-	return pattern == name || matched && (name[0] != '.' || pattern[0] == '.')
 }

@@ -10,6 +10,7 @@ import (
 	"loopguard/internal/config"
 	"loopguard/internal/sys/proc"
 	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/stake"
 )
 
 const (
@@ -19,22 +20,31 @@ const (
 
 // world is all the facts, made up. Its zero value is a quiet git workspace at shop.
 type world struct {
-	run      string
-	role     call.Role
-	loop     *Loop
-	config   config.Config
-	gateway  Gateway
-	services []call.Service
+	run          string
+	role         call.Role
+	loop         *Loop
+	config       config.Config
+	gateway      Gateway
+	services     []call.Service
+	lost         []string
+	repositories []stake.Repository
+	tooLarge     bool
 }
 
 func (w world) facts() Facts {
-	return Facts{Role: w.role, Place: w, Settings: w, Disk: w, Loops: w, System: w}
+	return Facts{Role: w.role, Place: w, Settings: w, Disk: w, Stakes: w, Loops: w, System: w}
 }
 
 func (w world) Caller() Caller {
 	own := []string{"~/.agent/plans", ".agent/memory"}
-	return Caller{Run: w.run, Role: w.role, Home: home, Temp: "/tmp", Roots: []string{shop}, OwnDirs: own}
+	site := workspace.Site{Home: home, Temp: "/tmp", Roots: []string{shop}}
+	return Caller{Site: site, Run: w.run, Role: w.role, OwnDirs: own}
 }
+
+func (world) IsScratch(name string) bool                   { return path.Base(name) == "node_modules" }
+func (w world) Lost(d *call.Discard) ([]string, bool)      { return w.lost, d.Repo != "" }
+func (w world) Repositories(call.Write) []stake.Repository { return w.repositories }
+func (w world) TooLarge() bool                             { return w.tooLarge }
 
 func (world) Resolve(write call.Write) string  { return path.Clean(write.Path) }
 func (w world) Config() *config.Config         { return &w.config }

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -35,6 +36,9 @@ func (l *lines) write(p []byte) {
 			size = len(p)
 		}
 		size = min(size, l.longest-len(l.partial))
+		if len(l.partial) > 4*maxPrinted { // growing step by step would leave several times as much garbage
+			l.partial = slices.Grow(l.partial, l.longest-len(l.partial))
+		}
 		l.partial, p = append(l.partial, p[:size]...), p[size:]
 		if bytes.HasSuffix(l.partial, []byte("\n")) {
 			l.endLine()

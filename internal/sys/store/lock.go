@@ -21,6 +21,12 @@ func Lock(path string, wait time.Duration) (*flock.Flock, error) {
 	return lock, inFolder(path, 0o600, func() error { return retry(path, wait, lock.TryLock) })
 }
 
+// LockShared is Lock for a lock that others may hold at the same time, unless one holds it alone.
+func LockShared(path string, wait time.Duration) (*flock.Flock, error) {
+	lock := flock.New(path, flock.SetFlag(lockFlags))
+	return lock, inFolder(path, 0o600, func() error { return retry(path, wait, lock.TryRLock) })
+}
+
 func retry(path string, wait time.Duration, try func() (bool, error)) error {
 	deadline := time.Now().Add(wait)
 	for pause := 200 * time.Microsecond; ; pause = min(2*pause, 5*time.Millisecond) {

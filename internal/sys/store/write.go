@@ -76,3 +76,17 @@ func Remove(path string) error {
 	}
 	return nil
 }
+
+// Create makes a private file that must not exist yet, and its folders.
+func Create(path string) (f *os.File, err error) {
+	err = inFolder(path, 0o600, func() error {
+		f, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, 0o600)
+		return err
+	})
+	return f, err
+}
+
+// Rename moves a private file, making the folders that it needs.
+func Rename(from, to string) error {
+	return inFolder(to, 0o600, func() error { return os.Rename(from, to) })
+}

@@ -51,6 +51,14 @@ func Clip(text string, limit int) string {
 	return text
 }
 
+// Few lists the first of many names, and counts the rest.
+func Few(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
+
 // Count is "1 round" or "2 rounds".
 func Count(n int, noun string) string {
 	if n != 1 {

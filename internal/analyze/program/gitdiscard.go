@@ -1,0 +1,217 @@
+package program
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"loopguard/internal/analyze/list"
+	"loopguard/internal/call"
+)
+
+const changed = call.Staged | call.Unstaged
+
+// gitDiscards throw work away, or put it where a later command of the same call cannot.
+var gitDiscards = []row{
+	{name: "git-reset", do: gitReset},
+	{name: "git-clean", values: "-e --exclude", when: "-f --force", unless: "-n --dry-run -i -h", do: gitClean},
+	{name: "git-checkout", values: "-b -B --orphan", unless: "-p --patch --ours --theirs -h", do: checkoutDiscards},
+	{name: "git-switch", values: "-c -C --create --force-create", when: "-f --force --discard-changes", unless: "-h",
+		do: discardsAllChanges},
+	{name: "git-checkout git-switch", values: "-B -C --force-create", when: "-B -C --force-create",
+		do: func(c *cmd) { c.discardNamed(call.Branches, c.Value("-B -C --force-create")) }},
+	{name: "git-rm", unless: "-n --dry-run --cached -h",
+		do: func(c *cmd) { c.discardNamed(call.Tracked, c.operands...) }},
+	{name: "git-worktree", verbs: "remove", do: func(c *cmd) { c.discardNamed(call.Worktree, c.operands...) }},
+	{name: "git-branch", when: "-d -D --delete", unless: "-r --remotes",
+		do: func(c *cmd) { c.discardNamed(call.Branches, c.operands...) }},
+	{name: "git-branch", when: "-f --force", unless: "-d -D --delete -m -M -c -C",
+		do: func(c *cmd) { c.discardNamed(call.Branches, list.First(c.operands)) }},
+	{name: "git-branch", when: "-M -C", do: func(c *cmd) { c.discardNamed(call.Branches, list.Last(c.operands)) }},
+	{name: "git-update-ref", values: "-m", do: updateRef},
+	{name: "git-stash", values: "-m --message", unless: "-h -p --patch", do: gitStash},
+	{name: "git-add", unless: "-n --dry-run -p --patch -i --interactive -N --intent-to-add -h", do: gitAdd},
+	{name: "git-commit", unless: "--dry-run -p --patch -h", do: gitCommit,
+		values: "-m -F -C -c -t -S? -u? --message --file --author --date --fixup --squash --trailer"},
+}
+
+// gitHistory is what the commands so far have done with the work that is not committed.
+type gitHistory struct{ added, committed, stashed []call.Selection }
+
+func (c *cmd) discard(d call.Discard) {
+	d.By = c.By
+	d.Kept = slices.Concat(c.git.committed, c.git.stashed)
+	if d.Source == "" {
+		d.Kept = append(d.Kept, c.git.added...)
+	} else {
+		d.Added = c.git.added
+	}
+	switch {
+	case c.InProject || !c.Spend(64*len(d.Kept)):
+		return
+	case c.Remote || c.Later:
+	case !call.Known(c.Dir):
+		c.writeUnplaced(call.Replace)
+	case c.setting("GIT_DIR", "") != "":
+		d.Repo, d.Apart = c.Dir, true
+	case c.Stranded.Meant == c.Dir:
+		d.Repo = c.Stranded.In
+	default:
+		d.Repo = c.Dir
+	}
+	c.Effects.Discards = append(c.Effects.Discards, d)
+}
+
+func (c *cmd) discardNamed(kind call.DiscardKind, names ...string) {
+	if list.First(names) != "" {
+		c.discard(call.Discard{Kind: kind, Names: names})
+	}
+}
+
+func discardsAllChanges(c *cmd) {
+	c.discard(call.Discard{Kind: call.Changes, Source: cmp.Or(list.First(c.operands), "HEAD")})
+}
+
+func gitReset(c *cmd) {
+	if c.Has("-h") {
+		return
+	}
+	if c.Has("--hard") {
+		discardsAllChanges(c)
+	}
+	target := list.First(c.operands)
+	namesCommit := len(c.operands) == 1 && len(c.afterDashes()) == 0 && target != "HEAD"
+	if namesCommit && (c.Has("--hard --soft --mixed --keep --merge") || !c.namesFiles(target)) {
+		c.discard(call.Discard{Kind: call.Commits, Source: target})
+	}
+}
+
+// namesFiles tells a pathspec from a branch. A folder often shares its name with one.
+func (c *cmd) namesFiles(word string) bool {
+	if strings.ContainsAny(word, "*?") || strings.HasPrefix(word, ":") || strings.HasPrefix(word, ".") {
+		return true
+	}
+	place := c.Path(word)
+	return c.Disk.Exists(place) && (strings.ContainsAny(word, "./") || !c.Disk.IsDir(place))
+}
+
+func checkoutDiscards(c *cmd) {
+	paths := c.afterDashes()
+	before := c.operands[:len(c.operands)-len(paths)]
+	if len(paths) == 0 && len(before) > 0 {
+		paths, before = before, nil
+		if !c.namesFiles(paths[0]) {
+			paths, before = paths[1:], paths[:1]
+		}
+	}
+	switch {
+	case len(paths) > 0:
+		c.discard(call.Discard{Kind: call.Changes, Names: paths, Source: list.First(before)})
+	case c.Has("-f --force"):
+		discardsAllChanges(c)
+	case len(before) > 0 && !c.Has("-b -B --orphan --detach") && c.Disk.IsDir(c.Path(before[0])):
+		c.writeLike(call.Write{Op: call.Replace, Some: true}, before[0]) // unless a branch has that name
+	}
+}
+
+func restoreDiscards(c *cmd) {
+	source := c.Value("-s --source")
+	if c.Has("-S --staged") {
+		source = cmp.Or(source, "HEAD")
+	}
+	c.discard(call.Discard{Kind: call.Changes, Names: c.operands, Source: source})
+}
+
+func gitClean(c *cmd) {
+	d := call.Discard{Kind: call.Untracked, Names: c.operands}
+	for _, o := range c.Given {
+		switch {
+		case list.Has("-d -x -X -f --force", o.name):
+			d.Options = append(d.Options, o.name)
+		case list.Has("-e --exclude", o.name) && call.Known(o.value):
+			d.Options = append(d.Options, "--exclude="+o.value)
+		}
+	}
+	c.discard(d)
+}
+
+func updateRef(c *cmd) {
+	if branch, ok := strings.CutPrefix(list.First(c.operands), "refs/heads/"); ok {
+		c.discardNamed(call.Branches, branch)
+	}
+}
+
+func gitStash(c *cmd) {
+	verb := "push"
+	if len(c.operands) > len(c.afterDashes()) {
+		verb, c.operands = c.operands[0], c.operands[1:]
+	}
+	switch verb {
+	case "push":
+		c.git.stashed = append(slices.Clip(c.git.stashed), c.selection(c.stashes(), c.operands))
+	case "save":
+		c.git.stashed = append(slices.Clip(c.git.stashed), c.selection(c.stashes(), nil))
+	case "pop":
+		c.git.stashed = nil
+	case "drop":
+		c.discardOwnStashes()
+		c.discardNamed(call.Stashes, cmp.Or(list.First(c.operands), "0"))
+	case "clear":
+		c.discardOwnStashes()
+		c.discard(call.Discard{Kind: call.Stashes})
+	}
+}
+
+func (c *cmd) stashes() call.FileStates {
+	switch {
+	case c.Has("-a --all"):
+		return changed | call.New | call.Excluded
+	case c.Has("-u --include-untracked"):
+		return changed | call.New
+	case c.Has("-S --staged"):
+		return call.Staged
+	}
+	return changed
+}
+
+// discardOwnStashes is for stashes that this very call makes, whose work is still in the files.
+func (c *cmd) discardOwnStashes() {
+	stashed := c.git.stashed
+	c.git.stashed = nil
+	for _, s := range stashed {
+		c.discard(call.Discard{Kind: call.Changes, Names: s.Paths, Source: "HEAD"})
+		switch {
+		case s.States&call.Excluded != 0:
+			c.discard(call.Discard{Kind: call.Untracked, Names: s.Paths, Options: []string{"-d", "-x"}})
+		case s.States&call.New != 0:
+			c.discard(call.Discard{Kind: call.Untracked, Names: s.Paths, Options: []string{"-d"}})
+		}
+	}
+}
+
+func (c *cmd) selection(states call.FileStates, paths []string) call.Selection {
+	return call.Selection{States: states, Dir: c.Dir, Paths: paths}
+}
+
+func gitAdd(c *cmd) {
+	states := changed | call.New
+	switch {
+	case c.Has("-u --update"):
+		states = changed
+	case len(c.operands) == 0 && !c.Has("-A --all"):
+		return
+	case c.Has("-f --force"):
+		states |= call.Excluded
+	}
+	c.git.added = append(slices.Clip(c.git.added), c.selection(states, c.operands))
+}
+
+func gitCommit(c *cmd) {
+	if c.Has("-a --all") || len(c.operands) > 0 {
+		c.git.committed = append(c.git.committed, c.selection(changed, c.operands))
+	}
+	if len(c.operands) == 0 || c.Has("-i --include") {
+		c.git.committed = append(append(c.git.committed, c.git.added...), c.selection(call.Staged, nil))
+		c.git.added = nil
+	}
+}

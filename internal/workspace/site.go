@@ -1,0 +1,90 @@
+package workspace
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+var (
+	tempDirs = []string{
+		"/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/private/var/folders", "/var/folders",
+		"/run",
+	}
+	// installDirs hold what a package manager or an installer puts back.
+	installDirs = []string{"/usr", "/opt", "/var/cache", "/var/log", "/var/lib/apt"}
+)
+
+// Site is where an agent works. Its paths are resolved.
+type Site struct {
+	Home  string
+	Temp  string
+	Roots []string // its workspaces; never empty
+}
+
+// InWorkspace reports whether a path is in one of the Roots.
+func (s Site) InWorkspace(path string) bool { return within(path, s.Roots) }
+
+// IsTemp reports whether a path is in a temporary folder, and not in a home that is itself kept in one.
+func (s Site) IsTemp(path string) bool {
+	isOwnTemp := Contains(s.Temp, path) && !Contains(s.Temp, s.Home)
+	return isOwnTemp || within(path, tempDirs) && !Contains(s.Home, path)
+}
+
+// IsTempRoot reports whether a folder is where all programs keep temporary files, or lies above one.
+func (s Site) IsTempRoot(dir string) bool {
+	return dir == s.Temp || slices.ContainsFunc(tempDirs, func(temp string) bool { return Contains(dir, temp) })
+}
+
+// IsInstalled reports whether a path is where packages are installed, outside the home folder.
+func (s Site) IsInstalled(path string) bool {
+	return within(path, installDirs) && !Contains(s.Home, path)
+}
+
+func within(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return Contains(dir, path) })
+}
+
+// GlobMatches matches one name as a shell does, where only a dot matches a leading dot.
+func GlobMatches(pattern, name string) bool {
+	matched, _ := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), name)
+	return pattern == name || matched && (name[0] != '.' || pattern[0] == '.')
+}
+
+// IsGlob reports whether a shell could expand a name.
+func IsGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
+
+// Expand lists what an absolute path may stand for. Its quotes are gone, so a glob also stands for its own spelling.
+func Expand(pattern string) []string {
+	if !IsGlob(pattern) {
+		return []string{pattern}
+	}
+	root, rest := splitRoot(pattern)
+	found := []string{strings.TrimSuffix(root, separator)}
+	for name := range strings.SplitSeq(rest, separator) {
+		var longer []string
+		for _, dir := range found {
+			longer = append(longer, matchesIn(dir+separator, name)...)
+		}
+		found = longer
+	}
+	return found
+}
+
+func matchesIn(dir, pattern string) (found []string) {
+	if !IsGlob(pattern) {
+		return []string{dir + pattern}
+	}
+	if !IsDir(dir) { // opening a FIFO would wait
+		return nil
+	}
+	entries, _ := os.ReadDir(filepath.FromSlash(dir)) // the shell finds nothing there either
+	for _, entry := range entries {
+		if GlobMatches(pattern, entry.Name()) {
+			found = append(found, dir+entry.Name())
+		}
+	}
+	return found
+}

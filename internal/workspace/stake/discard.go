@@ -1,0 +1,197 @@
+package stake
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"loopguard/internal/call"
+	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/git"
+)
+
+// discarded is the work that a Discard of Changes or of Untracked files reaches.
+type discarded struct {
+	changes []change
+	err     error
+}
+
+// where finds the folder that git would run in, and its repository. exists is false if the call is yet to make it.
+func where(d *call.Discard) (root, dir string, exists bool) {
+	if d.Repo == "" || d.Apart {
+		return "", "", false
+	}
+	for dir = range workspace.Upward(workspace.Resolve(d.Repo)) {
+		if workspace.IsDir(dir) {
+			break
+		}
+	}
+	root, _ = workspace.GitRoot(dir)
+	return root, dir, workspace.IsDir(d.Repo)
+}
+
+// Lost lists the work that a discard would lose: files, as they are named from the root, or stashes.
+// It reports false if git cannot tell.
+func (s *Survey) Lost(d *call.Discard) (names []string, known bool) {
+	if d.Apart {
+		return nil, s.IsScratch(workspace.Resolve(d.Repo))
+	}
+	root, dir, exists := where(d)
+	if !exists || root == "" || s.IsScratch(root) {
+		return nil, d.Repo != ""
+	}
+	if d.Kind == call.Stashes {
+		for i := range s.stashes(dir) {
+			names = append(names, stashName(i))
+		}
+		return names, s.ctx.Err() == nil
+	}
+	found := s.reached(d)
+	files := s.collection()
+	for _, change := range found.changes {
+		if !selects(d.Kept, root, change) {
+			files.addChange(change)
+		}
+	}
+	for _, f := range files.files {
+		name, _ := workspace.Relative(root, string(f.Path))
+		// What a merge or a patch leaves behind is saved, but is worth no question.
+		if ending := path.Ext(name); !f.Mode.IsDir() && ending != ".orig" && ending != ".rej" {
+			names = append(names, name)
+		}
+	}
+	return names, found.err == nil
+}
+
+func (c *collection) addChange(change change) {
+	if change.state&(call.New|call.Excluded) != 0 {
+		c.add(change.path, true)
+	} else {
+		c.addSource(change.path)
+	}
+}
+
+func (s *Survey) reached(d *call.Discard) discarded {
+	found, known := s.discarded[d]
+	if known {
+		return found
+	}
+	switch root, dir, exists := where(d); {
+	case d.Kind == call.Changes:
+		found.changes, found.err = s.changesReached(d, root, dir)
+	case exists:
+		found.changes, found.err = s.untrackedReached(d, root, dir)
+	}
+	s.discarded[d] = found
+	return found
+}
+
+func (s *Survey) changesReached(d *call.Discard, root, dir string) ([]change, error) {
+	untracked := "--untracked-files=no"
+	if len(d.Added) > 0 {
+		untracked = "--untracked-files=all"
+	}
+	changes, err := s.status(root, dir, pathspecs(d.Names), untracked)
+	return slices.DeleteFunc(changes, func(c change) bool {
+		return c.state == call.New && !selects(d.Added, root, c) || c.state == call.Staged && d.Source == ""
+	}), err
+}
+
+func (s *Survey) untrackedReached(d *call.Discard, root, dir string) (changes []change, err error) {
+	specs := pathspecs(d.Names)
+	paths, err := s.wouldClean(dir, d.Options, specs)
+	if len(d.Kept) == 0 || err != nil {
+		for _, path := range paths {
+			changes = append(changes, change{path, call.New})
+		}
+		return changes, err
+	}
+	// What an earlier command keeps depends on each file's state, which git clean does not give.
+	changes, err = s.status(root, dir, specs, "--untracked-files=all", "--ignored=matching")
+	cleaned := map[string]bool{}
+	for _, path := range paths {
+		cleaned[path] = true
+	}
+	return slices.DeleteFunc(changes, func(c change) bool {
+		return !slices.ContainsFunc(slices.Collect(workspace.Upward(c.path)), func(p string) bool { return cleaned[p] })
+	}), err
+}
+
+// selects reports whether any of the selections takes a file of the repository at root.
+func selects(selections []call.Selection, root string, c change) bool {
+	return slices.ContainsFunc(selections, func(s call.Selection) bool {
+		dir := workspace.Resolve(s.Dir)
+		fits := func(spec string) bool { return matches(root, dir, spec, c.path) }
+		isNamed := len(s.Paths) == 0 || slices.ContainsFunc(s.Paths, fits)
+		return s.States&c.state != 0 && isNamed && workspace.Root(dir) == root
+	})
+}
+
+// matches is git's matching of a plain pathspec, in which a star takes slashes too.
+func matches(root, dir, spec, file string) bool {
+	if rest, fromTop := strings.CutPrefix(spec, ":/"); fromTop {
+		dir, spec = root, rest
+	}
+	spec = filepath.Clean(workspace.Join(dir, spec))
+	flat := strings.NewReplacer(string(filepath.Separator), "\x00")
+	isMatch, _ := path.Match(flat.Replace(spec), flat.Replace(file))
+	return isMatch || workspace.Contains(spec, file)
+}
+
+// addDiscard takes all that a discard reaches, kept or not: the commit or the stash before it may fail.
+func (c *collection) addDiscard(d *call.Discard) {
+	if d.Apart && d.Kind <= call.Tracked {
+		c.addGuess(call.Replace, filepath.Join(d.Repo, call.Unknown))
+	}
+	root, dir, exists := where(d)
+	if root == "" || c.IsScratch(root) && d.Kind != call.Worktree {
+		return
+	}
+	c.certainty = sure
+	switch d.Kind {
+	case call.Changes, call.Untracked:
+		found := c.reached(d)
+		c.problem(found.err)
+		for _, change := range found.changes {
+			c.addChange(change)
+		}
+		if exists && d.Source != "HEAD" && isRevision(d.Source) {
+			c.certainty = possible
+			args := []string{"diff-tree", "-r", "-z", "--name-only", "HEAD", d.Source}
+			c.addSource(c.names(root, dir, pathspecs(d.Names), args...)...)
+		}
+	case call.Tracked:
+		if !call.Known(strings.Join(d.Names, "")) {
+			c.certainty = possible
+		}
+		c.addSource(c.names(root, dir, pathspecs(d.Names), "ls-files", "-z", "--full-name")...)
+	case call.Worktree:
+		c.addWorktree(dir, d.Names[0])
+	default:
+		c.commits = append(c.commits, c.commitsOf(d, root, dir)...)
+	}
+}
+
+// addWorktree leaves out its .git, which will lead nowhere.
+func (c *collection) addWorktree(dir, name string) {
+	lines, err := git.In(c.ctx, dir).Lines("worktree", "list", "--porcelain")
+	c.problem(err)
+	for _, line := range lines {
+		tree, ok := strings.CutPrefix(line, "worktree ")
+		tree = workspace.Resolve(filepath.FromSlash(tree))
+		isMeant := tree == workspace.Resolve(workspace.Join(dir, name)) || strings.HasSuffix(line, "/"+name)
+		if !ok || !workspace.IsLinkedWorktree(tree) || !isMeant && call.Known(name) {
+			continue
+		}
+		if !isMeant {
+			c.certainty = possible
+		}
+		// Even in a temporary folder, it is a part of the project.
+		roots := c.site.Roots
+		c.site.Roots = append([]string{tree}, roots...)
+		c.wanted = func(path string) bool { return path != filepath.Join(tree, ".git") }
+		c.add(tree, true)
+		c.site.Roots, c.wanted = roots, nil
+	}
+}

@@ -1,0 +1,27 @@
+// Package stake finds out what a call would really destroy, from the disk and from git. It changes nothing.
+package stake
+
+import (
+	"context"
+
+	"loopguard/internal/call"
+	"loopguard/internal/workspace"
+)
+
+// Survey answers for one call, and asks git nothing twice.
+type Survey struct {
+	site workspace.Site
+	ctx  context.Context
+
+	outputs   map[string]output
+	discarded map[*call.Discard]discarded
+	trees     map[string]map[string]string
+}
+
+// New begins a survey, which gives up on whatever it has not learnt when ctx ends.
+func New(ctx context.Context, site workspace.Site) *Survey {
+	return &Survey{
+		site: site, ctx: ctx,
+		outputs: map[string]output{}, discarded: map[*call.Discard]discarded{}, trees: map[string]map[string]string{},
+	}
+}

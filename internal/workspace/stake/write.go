@@ -1,0 +1,138 @@
+package stake
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"loopguard/internal/call"
+	"loopguard/internal/workspace"
+)
+
+// destroying lists the writes that destroy something here and now. What git does is left to its Discard.
+func destroying(e *call.Effects) (writes []call.Write) {
+	moved := map[string]string{} // by where it went
+	for _, w := range e.Writes {
+		isGits := func(d call.Discard) bool { return d.By == w.By }
+		if !w.Op.Destroys() || w.Remote || w.Later || slices.ContainsFunc(e.Discards, isGits) {
+			continue
+		}
+		writes = append(writes, w)
+		// What the call moves and then destroys is still at its old place.
+		for to, from := range moved {
+			if rest, below := workspace.Relative(to, filepath.Clean(w.Path)); below {
+				writes = append(writes, removal(filepath.Join(from, rest)))
+			} else if w.Tree && workspace.Contains(filepath.Clean(w.Path), to) {
+				writes = append(writes, removal(from))
+			}
+		}
+		const mostMoves = 64
+		if w.Entry && filepath.IsAbs(w.From) && len(moved) < mostMoves {
+			moved[filepath.Clean(w.Path)] = w.From
+		}
+	}
+	return writes
+}
+
+func removal(path string) call.Write {
+	return call.Write{Op: call.Remove, Path: path, Entry: true, Tree: true}
+}
+
+// MayDestroy reports, from the effects alone, whether there could be anything to survey.
+func MayDestroy(e *call.Effects) bool {
+	destroys := func(w call.Write) bool { return w.Op.Destroys() }
+	return len(e.Discards)+len(e.Unplaced) > 0 || slices.ContainsFunc(e.Writes, destroys)
+}
+
+// isKnown takes "**" as unknown, since only some shells give it a meaning of its own.
+func isKnown(path string) bool { return call.Known(path) && !strings.Contains(path, "**") }
+
+// targets lists the resolved paths of a write whose path is known.
+func targets(w call.Write) (paths []string) {
+	for _, path := range workspace.Expand(w.Path) {
+		if w.Entry {
+			paths = append(paths, workspace.ResolveEntry(path))
+		} else {
+			paths = append(paths, workspace.Resolve(path))
+		}
+	}
+	return paths
+}
+
+func (c *collection) addWrite(w call.Write) {
+	c.certainty = sure
+	if w.Some {
+		c.certainty = possible
+	}
+	if w.Op == call.Remove {
+		for _, path := range targets(w) {
+			c.add(path, w.Tree)
+		}
+		return
+	}
+	// In "cp *.md docs", the target is docs/*.md, which means no more than the sources' names.
+	if name := filepath.Base(w.Path); workspace.IsGlob(name) && name == filepath.Base(w.From) {
+		for _, from := range workspace.Expand(w.From) {
+			c.addReplaced(w, from, filepath.Join(filepath.Dir(w.Path), filepath.Base(from)))
+		}
+		return
+	}
+	for _, path := range workspace.Expand(w.Path) {
+		c.addReplaced(w, w.From, path)
+	}
+}
+
+func (c *collection) addReplaced(w call.Write, from, typed string) {
+	info, err := os.Lstat(typed)
+	if err != nil || info.Mode().IsRegular() && info.Size() == 0 {
+		return
+	}
+	path := workspace.ResolveEntry(typed)
+	if info.Mode().Type() == fs.ModeSymlink {
+		c.add(path, false) // some programs replace the link, and others what it leads to
+		if w.Entry {
+			return
+		}
+		path = workspace.Resolve(path)
+	}
+	switch {
+	case !workspace.IsDir(path):
+		c.add(path, false)
+	case w.Entry || c.IsScratch(path): // a move never lands on a folder that holds anything
+	case filepath.IsAbs(from) && workspace.IsDir(from):
+		c.addOverlaid(w.Op, from, path)
+	case w.Op == call.Mirror:
+		c.certainty = possible
+		c.add(path, true)
+	case w.Some || from != "" && !workspace.Exists(from):
+		c.addGuess(call.Replace, path+string(filepath.Separator)+call.Unknown)
+	}
+}
+
+// addOverlaid takes what copying one folder onto another would replace and, for a Mirror, what it would remove.
+func (c *collection) addOverlaid(op call.Op, from, dir string) {
+	entries, _ := os.ReadDir(dir) // what cannot be listed is left alone
+	for _, entry := range entries {
+		if !c.goesOn() {
+			return
+		}
+		source, path := filepath.Join(from, entry.Name()), filepath.Join(dir, entry.Name())
+		theirs, err := os.Lstat(source)
+		ours, _ := entry.Info()
+		switch {
+		case ours == nil || err != nil && op != call.Mirror:
+		case err != nil || !ours.IsDir() && !looksSame(ours, theirs) || ours.IsDir() && !theirs.IsDir():
+			c.add(path, op == call.Mirror)
+		case ours.IsDir() && !c.output(path).is:
+			c.addOverlaid(op, source, path)
+		}
+	}
+}
+
+// looksSame is rsync's own test, which keeps a second run over a large folder cheap. Only a large file gets it.
+func looksSame(a, b fs.FileInfo) bool {
+	const large = 64 << 10
+	return a.Size() > large && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
+}
