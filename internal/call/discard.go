@@ -17,7 +17,9 @@ type Discard struct {
 	Kept []Selection
 	// Added is what they put within its reach, by adding it to the index.
 	Added []Selection
-	By    *Command
+	// Unstaged is what they put within its reach, by taking it out of the index.
+	Unstaged []Selection
+	By       *Command
 }
 
 // DiscardKind says what a Discard throws away.

@@ -65,11 +65,25 @@ func explainIn(w *kit.World, command string) explained {
 	return kit.Decode[explained](w.T, w.Run("loopguard", "explain", "--json", w.Fill(command)).Want(0).Stdout)
 }
 
+// wantSaves checks which files each command would have saved.
+func wantSaves(w *kit.World, saves map[string]string) {
+	w.T.Helper()
+	for command, want := range saves {
+		var got []string
+		for _, path := range explainIn(w, command).Saves {
+			got = append(got, strings.NewReplacer(w.Workspace+"/", "", w.Home, "~").Replace(path))
+		}
+		if slices.Sort(got); strings.Join(got, " ") != want {
+			w.T.Errorf("%s\n got: %s\nwant: %s", command, strings.Join(got, " "), want)
+		}
+	}
+}
+
 func TestWhatIsSaved(t *testing.T) {
 	w := project(t)
 	kit.Check(t, os.Symlink("../.env", w.Path("src/link")))
 	const uncommitted = ".env bin/deploy data/shop.db pkg/.env src/app.py src/link src/new.py vendor/patched.go"
-	for command, want := range map[string]string{
+	wantSaves(w, map[string]string{
 		"rm -rf src":                      "src/app.py src/clean.py src/link src/new.py",
 		"rm src":                          "",
 		"rm src/*.py missing":             "src/app.py src/clean.py src/new.py",
@@ -113,15 +127,7 @@ func TestWhatIsSaved(t *testing.T) {
 		"rm -rf pkg bin":          "bin/deploy pkg/.env pkg/api.go",
 		"rm -rf vendor":           "vendor/patched.go",
 		"rm -rf ~/bin ~/art/dist": "~/art/dist/a ~/bin/tool",
-	} {
-		var got []string
-		for _, path := range explainIn(w, command).Saves {
-			got = append(got, strings.NewReplacer(w.Workspace+"/", "", w.Home, "~").Replace(path))
-		}
-		if slices.Sort(got); strings.Join(got, " ") != want {
-			t.Errorf("%s\n got: %s\nwant: %s", command, strings.Join(got, " "), want)
-		}
-	}
+	})
 	if w.Exists(savesDir) {
 		t.Error("explain has saved something")
 	}

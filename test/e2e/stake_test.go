@@ -103,3 +103,40 @@ func TestADotfilesRepositoryMakesNothingOutput(t *testing.T) {
 	w.Write("~/.gitignore", "*\n")
 	wantRules(w, map[string]string{"rm -rf ~/bin": "remove.folder"})
 }
+
+func TestWhatACallUnstagesIsAtStake(t *testing.T) {
+	w := project(t)
+	w.Git("add", "-A")
+	const asks = "git.discard"
+	wantRules(w, map[string]string{
+		"git reset && git checkout -- .": asks, "git restore --staged . && git restore .": asks,
+		"git reset HEAD && git clean -fd": asks, "git add -A; git reset; git checkout .": asks,
+
+		"git reset --soft && git checkout -- .": "", "git reset -- lib && git checkout -- .": "",
+		"git reset && git restore bin/": "", "git reset && git clean -fd vendor/": "",
+		"git reset && cd lib && git clean -fd": "", "git reset && git add -A && git checkout .": "",
+	})
+	wantSaves(w, map[string]string{
+		"git reset HEAD src/app.py && git checkout src/app.py": "src/app.py",
+		"git reset && git clean -fd src":                       "src/new.py",
+		"git rm --cached src/app.py && git clean -fd src":      "src/app.py",
+	})
+}
+
+func TestAStashThatIsPoppedAndDiscardedIsRecorded(t *testing.T) {
+	w := project(t)
+	w.Git("stash", "-q")
+	w.Hook(kit.Bash("git stash pop")).Passes()
+	w.Hook(kit.Bash("git stash; git stash pop; git checkout -- src/app.py")).Passes()
+	w.Hook(kit.Bash("git stash pop && git checkout -- src/app.py")).Passes()
+	if all := savesOf(w); len(all) != 1 || len(all[0].Commits) != 1 {
+		t.Errorf("got %+v", all)
+	}
+}
+
+func TestCleaningARepositoryThatTheCallMakesIsSaved(t *testing.T) {
+	t.Parallel()
+	w := kit.NewBare(t)
+	w.Write("src/a", "the only copy")
+	wantSaves(w, map[string]string{"git init && git clean -fd": "src/a"})
+}

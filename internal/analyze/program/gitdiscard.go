@@ -22,6 +22,10 @@ var gitDiscards = []row{
 		do: func(c *cmd) { c.discardNamed(call.Branches, c.Value("-B -C --force-create")) }},
 	{name: "git-rm", unless: "-n --dry-run --cached -h",
 		do: func(c *cmd) { c.discardNamed(call.Tracked, c.operands...) }},
+	{name: "git-rm", when: "--cached", unless: "-n --dry-run -h",
+		do: func(c *cmd) { c.git.untracked = append(slices.Clip(c.git.untracked), c.selection(changed, c.operands)) }},
+	{name: "git-restore", values: "-s --source", when: "-S --staged", unless: "-W --worktree -p --patch -h",
+		do: func(c *cmd) { c.unstage(c.operands) }},
 	{name: "git-worktree", verbs: "remove", do: func(c *cmd) { c.discardNamed(call.Worktree, c.operands...) }},
 	{name: "git-branch", when: "-d -D --delete", unless: "-r --remotes",
 		do: func(c *cmd) { c.discardNamed(call.Branches, c.operands...) }},
@@ -36,13 +40,17 @@ var gitDiscards = []row{
 }
 
 // gitHistory is what the commands so far have done with the work that is not committed.
-type gitHistory struct{ added, committed, stashed []call.Selection }
+type gitHistory struct {
+	added, committed, stashed, unstaged, untracked []call.Selection
+
+	popped string // a stash from before the call
+}
 
 func (c *cmd) discard(d call.Discard) {
 	d.By = c.By
 	d.Kept = slices.Concat(c.git.committed, c.git.stashed)
 	if d.Source == "" {
-		d.Kept = append(d.Kept, c.git.added...)
+		d.Kept, d.Unstaged = append(d.Kept, c.git.added...), c.git.unstaged
 	} else {
 		d.Added = c.git.added
 	}
@@ -60,6 +68,18 @@ func (c *cmd) discard(d call.Discard) {
 		d.Repo = c.Dir
 	}
 	c.Effects.Discards = append(c.Effects.Discards, d)
+	// What a pop brings is not in the files yet, so only its stash can give it back.
+	if popped := c.git.popped; d.Kind <= call.Tracked {
+		c.git.popped = ""
+		c.discardNamed(call.Stashes, popped)
+	}
+}
+
+func (c *cmd) unstage(paths []string) {
+	if len(paths) == 0 {
+		c.git.added = nil
+	}
+	c.git.unstaged = append(slices.Clip(c.git.unstaged), c.selection(changed, paths))
 }
 
 func (c *cmd) discardNamed(kind call.DiscardKind, names ...string) {
@@ -84,6 +104,10 @@ func gitReset(c *cmd) {
 	if namesCommit && (c.Has("--hard --soft --mixed --keep --merge") || !c.namesFiles(target)) {
 		c.discard(call.Discard{Kind: call.Commits, Source: target})
 	}
+	if !c.Has("--hard --soft --keep --merge -p --patch") {
+		_, paths := c.commitAndPaths()
+		c.unstage(paths)
+	}
 }
 
 // namesFiles tells a pathspec from a branch. A folder often shares its name with one.
@@ -95,15 +119,21 @@ func (c *cmd) namesFiles(word string) bool {
 	return c.Disk.Exists(place) && (strings.ContainsAny(word, "./") || !c.Disk.IsDir(place))
 }
 
-func checkoutDiscards(c *cmd) {
-	paths := c.afterDashes()
-	before := c.operands[:len(c.operands)-len(paths)]
+// commitAndPaths splits the operands of a checkout or a reset.
+func (c *cmd) commitAndPaths() (before, paths []string) {
+	paths = c.afterDashes()
+	before = c.operands[:len(c.operands)-len(paths)]
 	if len(paths) == 0 && len(before) > 0 {
 		paths, before = before, nil
 		if !c.namesFiles(paths[0]) {
 			paths, before = paths[1:], paths[:1]
 		}
 	}
+	return before, paths
+}
+
+func checkoutDiscards(c *cmd) {
+	before, paths := c.commitAndPaths()
 	switch {
 	case len(paths) > 0:
 		c.discard(call.Discard{Kind: call.Changes, Names: paths, Source: list.First(before)})
@@ -133,6 +163,11 @@ func gitClean(c *cmd) {
 		}
 	}
 	c.discard(d)
+	for _, s := range c.git.untracked {
+		there := *c
+		there.Dir = s.Dir
+		there.discardNamed(call.Tracked, s.Paths...)
+	}
 }
 
 func updateRef(c *cmd) {
@@ -152,6 +187,9 @@ func gitStash(c *cmd) {
 	case "save":
 		c.git.stashed = append(slices.Clip(c.git.stashed), c.selection(c.stashes(), nil))
 	case "pop":
+		if len(c.git.stashed) == 0 {
+			c.git.popped = cmp.Or(list.First(c.operands), "0")
+		}
 		c.git.stashed = nil
 	case "drop":
 		c.discardOwnStashes()

@@ -82,6 +82,7 @@ func (s *Survey) reached(d *call.Discard) discarded {
 		found.changes, found.err = s.changesReached(d, root, dir)
 	case exists:
 		found.changes, found.err = s.untrackedReached(d, root, dir)
+		found.changes = append(found.changes, s.newlyUntracked(d, root, dir)...)
 	}
 	s.discarded[d] = found
 	return found
@@ -94,8 +95,22 @@ func (s *Survey) changesReached(d *call.Discard, root, dir string) ([]change, er
 	}
 	changes, err := s.status(root, dir, pathspecs(d.Names), untracked)
 	return slices.DeleteFunc(changes, func(c change) bool {
-		return c.state == call.New && !selects(d.Added, root, c) || c.state == call.Staged && d.Source == ""
+		staysStaged := c.state == call.Staged && d.Source == "" && (c.isAdded || !selects(d.Unstaged, root, c))
+		return c.state == call.New && !selects(d.Added, root, c) || staysStaged
 	}), err
+}
+
+// newlyUntracked lists the new files that git clean will find only once an earlier command has unstaged them.
+func (s *Survey) newlyUntracked(d *call.Discard, root, dir string) []change {
+	if len(d.Unstaged) == 0 || slices.Contains(d.Options, "-X") {
+		return nil
+	}
+	specs := pathspecs(d.Names)
+	if len(specs) == 0 {
+		specs = []string{"."}
+	}
+	changes, _ := s.status(root, dir, specs, "--untracked-files=no") // the dry run has had the same failure
+	return slices.DeleteFunc(changes, func(c change) bool { return !c.isAdded || !selects(d.Unstaged, root, c) })
 }
 
 func (s *Survey) untrackedReached(d *call.Discard, root, dir string) (changes []change, err error) {
@@ -103,7 +118,7 @@ func (s *Survey) untrackedReached(d *call.Discard, root, dir string) (changes []
 	paths, err := s.wouldClean(dir, d.Options, specs)
 	if len(d.Kept) == 0 || err != nil {
 		for _, path := range paths {
-			changes = append(changes, change{path, call.New})
+			changes = append(changes, change{path: path, state: call.New})
 		}
 		return changes, err
 	}
@@ -145,6 +160,9 @@ func (c *collection) addDiscard(d *call.Discard) {
 		c.addGuess(call.Replace, filepath.Join(d.Repo, call.Unknown))
 	}
 	root, dir, exists := where(d)
+	if root == "" && exists && d.Kind == call.Untracked { // the call may make the repository first
+		c.addGuess(call.Remove, filepath.Join(dir, call.Unknown))
+	}
 	if root == "" || c.IsScratch(root) && d.Kind != call.Worktree {
 		return
 	}

@@ -14,8 +14,9 @@ import (
 
 // change is a file that differs from the last commit.
 type change struct {
-	path  string
-	state call.FileStates
+	path    string
+	state   call.FileStates
+	isAdded bool // the index has it, and the last commit does not
 }
 
 // status lists the changes under the pathspecs, as seen from dir in the repository at root.
@@ -30,7 +31,7 @@ func (s *Survey) status(root, dir string, specs []string, options ...string) ([]
 	var changes []change
 	for _, record := range records {
 		if len(record) > 3 {
-			changes = append(changes, change{filepath.Join(root, record[3:]), stateOf(record[:2])})
+			changes = append(changes, change{filepath.Join(root, record[3:]), stateOf(record[:2]), record[0] == 'A'})
 		}
 	}
 	return changes, err
