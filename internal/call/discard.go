@@ -7,6 +7,8 @@ type Discard struct {
 	Repo string
 	// Apart means that git is pointed at a repository other than the one that holds Repo.
 	Apart bool
+	// Routine means that it is a step of other work, such as a merge, and so is worth a save but no question.
+	Routine bool
 	// Names are what Kind says, as git gets them. Without any, all are meant.
 	Names []string
 	// Source is the commit from which the files are taken. For Changes, "" is the index.
@@ -27,13 +29,14 @@ type DiscardKind int
 
 // The kinds, each with what its Names are.
 const (
-	Changes   DiscardKind = iota // to tracked files; pathspecs
-	Untracked                    // pathspecs
-	Tracked                      // the files themselves; pathspecs
-	Worktree                     // the one worktree
-	Stashes                      // such as stash@{1}
-	Branches                     // their names
-	Commits                      // those on HEAD that Source lacks; none
+	Changes    DiscardKind = iota // to tracked files; pathspecs
+	Untracked                     // pathspecs
+	Tracked                       // the files themselves; pathspecs
+	Worktree                      // the one worktree
+	Stashes                       // such as stash@{1}
+	Branches                      // their names
+	Commits                       // those on HEAD that Source lacks; none
+	Submodules                    // the work in each; none
 )
 
 // Selection is the files that a command such as git add, commit or stash takes.

@@ -140,3 +140,34 @@ func TestCleaningARepositoryThatTheCallMakesIsSaved(t *testing.T) {
 	w.Write("src/a", "the only copy")
 	wantSaves(w, map[string]string{"git init && git clean -fd": "src/a"})
 }
+
+func TestGitsOtherWaysToDiscard(t *testing.T) {
+	w := project(t)
+	const changed = "src/app.py vendor/patched.go"
+	routine := map[string]string{
+		"git merge --abort": changed, "git rebase --skip": changed, "git reset --merge": changed,
+		"git checkout --theirs .": changed, "git restore --ours src": "src/app.py",
+		"git restore --pathspec-from-file list": changed, "git checkout --pathspec-from-file=-": changed,
+		"git -c clean.requireForce=false clean src": "src/new.py", "git mv -f README.md src/app.py": "src/app.py",
+		"git rebase --continue": "", "git read-tree --reset HEAD": "", "git checkout-index -a": "",
+	}
+	wantSaves(w, routine)
+	for command := range routine {
+		wantRules(w, map[string]string{command: ""})
+	}
+	wantRules(w, map[string]string{"git checkout-index -fa": "git.discard", "git read-tree -u --reset @": "git.discard"})
+}
+
+func TestWorkInASubmoduleIsSaved(t *testing.T) {
+	w := world(t)
+	w.Git("clone", "-q", ".", "../upstream")
+	w.Git("-c", "protocol.file.allow=always", "submodule", "-q", "add", w.Path("../upstream"), "sub")
+	w.Git("commit", "-qm", "sub")
+	w.Write("sub/README.md", "mine")
+	const work = "sub/README.md"
+	wantSaves(w, map[string]string{
+		"git submodule update --init --force": work, "git submodule deinit -f sub": work, "git rm -f sub": work,
+		"git submodule foreach 'git reset --hard'": work, "cd src; git reset --hard --recurse-submodules": work,
+		"git submodule update --init": "", "git submodule foreach git status": "", "git reset --hard": "",
+	})
+}

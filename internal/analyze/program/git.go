@@ -18,7 +18,7 @@ var gitCommands = []row{
 		unless: "-h --dry-run --quit --show-current-patch --edit-todo --analyze", do: writesTree},
 	{name: "git-checkout", values: "-b -B --orphan --conflict", unless: "-h", op: call.Replace, do: gitCheckout},
 	{name: "git-switch", values: "-c -C --create --force-create", unless: "-h", do: gitCheckout},
-	{name: "git-restore", values: "-s --source", op: call.Replace, do: gitRestore},
+	{name: "git-restore", values: "-s --source --pathspec-from-file", op: call.Replace, do: gitRestore},
 	{name: "git-reset", when: "--hard --merge --keep", do: writesTree},
 	{name: "git-clean", values: "-e --exclude", unless: "-n --dry-run -h", op: call.Remove, do: writesPathspecs},
 	{name: "git-stash", values: "-m --message", unless: "-h", except: "list show drop clear create store export",
@@ -103,11 +103,11 @@ func gitCheckout(c *cmd) {
 }
 
 func gitRestore(c *cmd) {
-	if len(c.operands) == 0 || c.Has("-S --staged") && !c.Has("-W --worktree") {
+	if len(c.operands) == 0 && !c.Has("--pathspec-from-file") || c.Has("-S --staged") && !c.Has("-W --worktree") {
 		return
 	}
 	writesPathspecs(c)
-	if !c.Has("-p --patch --ours --theirs") {
+	if !c.Has("-p --patch") {
 		restoreDiscards(c)
 	}
 }

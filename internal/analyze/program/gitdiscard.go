@@ -14,8 +14,16 @@ const changed = call.Staged | call.Unstaged
 // gitDiscards throw work away, or put it where a later command of the same call cannot.
 var gitDiscards = []row{
 	{name: "git-reset", do: gitReset},
-	{name: "git-clean", values: "-e --exclude", when: "-f --force", unless: "-n --dry-run -i -h", do: gitClean},
-	{name: "git-checkout", values: "-b -B --orphan", unless: "-p --patch --ours --theirs -h", do: checkoutDiscards},
+	{name: "git-clean", values: "-e --exclude", unless: "-n --dry-run -i --interactive -h", do: gitClean},
+	{name: "git-checkout", values: "-b -B --orphan --conflict --pathspec-from-file", unless: "-p --patch -h",
+		do: checkoutDiscards},
+	{name: "git-checkout-index", when: "-f --force", unless: "--prefix --temp -h", do: checkoutIndex},
+	{name: "git-read-tree", when: "--reset", unless: "-n --dry-run -h", do: readTree},
+	{name: "git-merge git-rebase git-cherry-pick git-revert git-am", when: "--abort --skip", do: dropsResolutions},
+	{name: "git-reset", when: "--merge", do: dropsResolutions},
+	{name: "git-mv", when: "-f --force", unless: "-n --dry-run", do: movesOver},
+	{name: "git-submodule", verbs: "update|deinit", when: "-f --force", do: discardsInSubmodules},
+	{name: "git-submodule", verbs: "foreach", do: forEachSubmodule},
 	{name: "git-switch", values: "-c -C --create --force-create", when: "-f --force --discard-changes", unless: "-h",
 		do: discardsAllChanges},
 	{name: "git-checkout git-switch", values: "-B -C --force-create", when: "-B -C --force-create",
@@ -89,7 +97,56 @@ func (c *cmd) discardNamed(kind call.DiscardKind, names ...string) {
 }
 
 func discardsAllChanges(c *cmd) {
-	c.discard(call.Discard{Kind: call.Changes, Source: cmp.Or(list.First(c.operands), "HEAD")})
+	source := cmp.Or(list.First(c.operands), "HEAD")
+	if source == "-" {
+		source = "@{-1}"
+	}
+	c.discard(call.Discard{Kind: call.Changes, Source: source})
+	if c.Has("--recurse-submodules") {
+		discardsInSubmodules(c)
+	}
+}
+
+func discardsInSubmodules(c *cmd) { c.discard(call.Discard{Kind: call.Submodules}) }
+
+func forEachSubmodule(c *cmd) {
+	if anyOf("reset clean checkout restore rm", strings.Fields(strings.Join(c.operands, " "))) {
+		discardsInSubmodules(c)
+	}
+}
+
+// dropsResolutions is for giving up a merge, which takes the conflicts that were resolved by hand with it.
+func dropsResolutions(c *cmd) {
+	c.discard(call.Discard{Kind: call.Changes, Source: "HEAD", Routine: true})
+}
+
+// discardPaths is for a checkout or a restore of files.
+func (c *cmd) discardPaths(paths []string, source string) {
+	if c.Has("--pathspec-from-file --stdin") {
+		paths = []string{unknown}
+	}
+	if len(paths) > 0 {
+		c.discard(call.Discard{Kind: call.Changes, Names: paths, Source: source, Routine: c.Has("--ours --theirs")})
+	}
+}
+
+func checkoutIndex(c *cmd) {
+	if c.Has("-a --all") {
+		c.operands = []string{"."}
+	}
+	c.discardPaths(c.operands, "")
+}
+
+func readTree(c *cmd) {
+	if c.Has("-u") {
+		discardsAllChanges(c)
+	}
+}
+
+func movesOver(c *cmd) {
+	for _, t := range c.transfers() {
+		c.writeLike(call.Write{Op: call.Replace, Entry: true, From: c.Path(t.source)}, t.target)
+	}
 }
 
 func gitReset(c *cmd) {
@@ -135,8 +192,10 @@ func (c *cmd) commitAndPaths() (before, paths []string) {
 func checkoutDiscards(c *cmd) {
 	before, paths := c.commitAndPaths()
 	switch {
-	case len(paths) > 0:
-		c.discard(call.Discard{Kind: call.Changes, Names: paths, Source: list.First(before)})
+	case len(paths) > 0 || c.Has("--pathspec-from-file"):
+		c.discardPaths(paths, list.First(before))
+	case c.Has("--ours --theirs"): // it is a file, then
+		c.discardPaths(before, "")
 	case c.Has("-f --force"):
 		discardsAllChanges(c)
 	case len(before) > 0 && !c.Has("-b -B --orphan --detach") && c.Disk.IsDir(c.Path(before[0])):
@@ -149,11 +208,12 @@ func restoreDiscards(c *cmd) {
 	if c.Has("-S --staged") {
 		source = cmp.Or(source, "HEAD")
 	}
-	c.discard(call.Discard{Kind: call.Changes, Names: c.operands, Source: source})
+	c.discardPaths(c.operands, source)
 }
 
 func gitClean(c *cmd) {
-	d := call.Discard{Kind: call.Untracked, Names: c.operands}
+	// Without force git refuses, unless its config says otherwise.
+	d := call.Discard{Kind: call.Untracked, Names: c.operands, Routine: !c.Has("-f --force")}
 	for _, o := range c.Given {
 		switch {
 		case list.Has("-d -x -X -f --force", o.name):

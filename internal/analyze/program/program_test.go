@@ -44,7 +44,7 @@ func describe(p program.Process) string {
 }
 
 func describeDiscard(d call.Discard) string {
-	kinds := []string{"changes", "untracked", "tracked", "worktree", "stashes", "branches", "commits"}
+	kinds := []string{"changes", "untracked", "tracked", "worktree", "stashes", "branches", "commits", "submodules"}
 	words := slices.Concat([]string{"discard", kinds[d.Kind]}, d.Options, d.Names)
 	if d.Source != "" {
 		words = append(words, "from", d.Source)

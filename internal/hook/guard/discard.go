@@ -20,7 +20,7 @@ func IsSweeping(d call.Discard, disk Disk) bool {
 	}
 	switch d.Kind {
 	case call.Changes, call.Untracked:
-		return len(d.Names) == 0 || slices.ContainsFunc(d.Names, sweeps)
+		return !d.Routine && (len(d.Names) == 0 || slices.ContainsFunc(d.Names, sweeps))
 	case call.Stashes:
 		return len(d.Names) == 0
 	}

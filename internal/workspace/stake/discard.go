@@ -184,6 +184,9 @@ func (c *collection) addDiscard(d *call.Discard) {
 			c.certainty = possible
 		}
 		c.addSource(c.names(root, dir, pathspecs(d.Names), "ls-files", "-z", "--full-name")...)
+		c.addSubmodules(root, dir, pathspecs(d.Names))
+	case call.Submodules:
+		c.addSubmodules(root, root, nil)
 	case call.Worktree:
 		c.addWorktree(dir, d.Names[0])
 	default:
@@ -211,5 +214,24 @@ func (c *collection) addWorktree(dir, name string) {
 		c.wanted = func(path string) bool { return path != filepath.Join(tree, ".git") }
 		c.add(tree, true)
 		c.site.Roots, c.wanted = roots, nil
+	}
+}
+
+// addSubmodules takes what git could not give back in each submodule under the pathspecs, and in theirs.
+func (c *collection) addSubmodules(root, dir string, specs []string) {
+	if !workspace.Exists(filepath.Join(root, ".gitmodules")) {
+		return
+	}
+	args := append([]string{"ls-files", "-z", "--full-name", "--stage", "--"}, specs...)
+	records, err := git.In(c.ctx, dir).List(nil, args...)
+	c.problem(err)
+	c.certainty = guessed
+	for _, record := range records {
+		_, name, _ := strings.Cut(record, "\t")
+		sub := filepath.Join(root, name)
+		if strings.HasPrefix(record, "160000 ") && workspace.Resolve(sub) == sub && workspace.Root(sub) == sub {
+			c.addUncommitted(sub, sub)
+			c.addSubmodules(sub, sub, nil)
+		}
 	}
 }
