@@ -33,6 +33,8 @@ type Effects struct {
 	Services []Service
 	Dangers  []Danger
 	Discards []Discard
+	// DotGlob means that the shell is told to let a star match a leading dot.
+	DotGlob bool
 	// Unplaced lists, each once, what destroys files of whose place nothing is known.
 	Unplaced []Op
 	// Answers are loopguard's own commands that only a person may run.

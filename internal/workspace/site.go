@@ -49,8 +49,17 @@ func within(path string, dirs []string) bool {
 
 // GlobMatches matches one name as a shell does, where only a dot matches a leading dot.
 func GlobMatches(pattern, name string) bool {
-	matched, _ := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), name)
+	matched, _ := path.Match(withRanges(strings.ReplaceAll(pattern, "[!", "[^")), name)
 	return pattern == name || matched && (name[0] != '.' || pattern[0] == '.')
+}
+
+// withRanges spells out the named classes, which path.Match lacks.
+func withRanges(pattern string) string {
+	if !strings.Contains(pattern, "[:") {
+		return pattern
+	}
+	return strings.NewReplacer("[:alpha:]", "a-zA-Z", "[:alnum:]", "a-zA-Z0-9", "[:digit:]", "0-9", "[:lower:]", "a-z",
+		"[:upper:]", "A-Z", "[:xdigit:]", "0-9a-fA-F", "[:space:]", " \t-\r", "[:blank:]", " \t").Replace(pattern)
 }
 
 // IsGlob reports whether a shell could expand a name.

@@ -112,7 +112,11 @@ func (c *cmd) transfers() []transfer {
 	transfers := make([]transfer, len(sources))
 	for i, source := range sources {
 		transfers[i] = transfer{source, target}
-		if name := path.Base(source); intoFolder && name != ".." && target != "" {
+		name := path.Base(source)
+		if c.Has("--parents") {
+			name = strings.TrimPrefix(source, "/")
+		}
+		if intoFolder && name != ".." && target != "" {
 			transfers[i].target = strings.TrimSuffix(target, "/") + "/" + name
 		}
 	}

@@ -18,7 +18,8 @@ const grepValues = "-e -f -A -B -C -m -d -D -g -t -T --regexp --file --include -
 var textTools = []row{
 	{name: "true :", raw: true, do: func(c *cmd) { c.print() }},
 	{name: "false", raw: true, do: func(c *cmd) { c.Result = Result{Status: Fails} }},
-	{name: "sleep wait umask shopt", raw: true, do: func(c *cmd) { c.Out = "" }},
+	{name: "sleep wait umask", raw: true, do: func(c *cmd) { c.Out = "" }},
+	{name: "shopt", do: shopt},
 	{name: "echo", raw: true, do: echo},
 	{name: "printf", raw: true, do: printf},
 	{name: "cat", do: func(c *cmd) { c.Out = c.input(c.operands...) }},
@@ -191,6 +192,11 @@ func (c *cmd) below(roots []string) []string {
 		}
 	}
 	return found
+}
+
+func shopt(c *cmd) {
+	c.Effects.DotGlob = c.Effects.DotGlob || c.Has("-s") && anyOf("dotglob", c.operands)
+	c.Out = ""
 }
 
 func ls(c *cmd) {

@@ -20,6 +20,11 @@ func destroying(e *call.Effects) (writes []call.Write) {
 			continue
 		}
 		writes = append(writes, w)
+		if e.DotGlob && hidden(w.Path) != w.Path {
+			dotted := w
+			dotted.Path, dotted.From = hidden(w.Path), hidden(w.From)
+			writes = append(writes, dotted)
+		}
 		// What the call moves and then destroys is still at its old place.
 		for to, from := range moved {
 			if rest, below := workspace.Relative(to, filepath.Clean(w.Path)); below {
@@ -34,6 +39,14 @@ func destroying(e *call.Effects) (writes []call.Write) {
 		}
 	}
 	return writes
+}
+
+// hidden turns a last name that begins with a star into the glob for its matches that begin with a dot.
+func hidden(path string) string {
+	if dir, name := filepath.Split(path); strings.HasPrefix(name, "*") {
+		return dir + "." + name
+	}
+	return path
 }
 
 func removal(path string) call.Write {
