@@ -24,7 +24,7 @@ func find(c *cmd) {
 	}
 	roots, expression := orHere(args[:n]), args[n:]
 	found := c.findsIn(roots, expression)
-	takesAll := !narrows(expression)
+	takesAll, onlyFolders := !narrows(expression), findsOnlyFolders(expression)
 	out := printed(found...)
 	leavesFolders := anyOf("-maxdepth", expression) && anyOf("f", expression)
 	if takesAll && !leavesFolders && !anyOf("-prune -not !", expression) {
@@ -32,7 +32,9 @@ func find(c *cmd) {
 	}
 	for ; len(expression) > 0; expression = expression[1:] {
 		switch action := expression[0]; {
-		case action == "-delete" && takesAll && !slices.Contains(args[n:], "d"): // only empty folders can be deleted
+		case action == "-delete" && onlyFolders: // only empty ones can be deleted, so nothing is lost
+			c.write(call.Modify, found...)
+		case action == "-delete" && takesAll && !slices.Contains(args[n:], "d"):
 			c.writeLike(call.Write{Op: call.Remove, Tree: true}, roots...)
 		case action == "-delete":
 			c.remove(false, found...)
@@ -77,19 +79,44 @@ func (c *cmd) findsIn(roots, expression []string) []string {
 	return found
 }
 
-// endingAs gives each name the ending that a search asks for, such as ".pyc" for -name '*.pyc'.
-func endingAs(found, expression []string) []string {
-	before := list.Until(expression, "-name")
-	pattern := list.At(expression, len(before)+1)
-	if anyOf("-o -or", expression) || anyOf("-not ! -exec -execdir -delete", before) || !call.Known(pattern) {
+// endingAs gives each name the endings that a search asks for, such as ".pyc" for -name '*.pyc'.
+func endingAs(found, expression []string) (narrowed []string) {
+	endings := endingsOf(expression)
+	if len(endings) == 0 || len(endings) > 1 && len(endings)*len(found) > MaxRounds {
 		return found
 	}
-	for i := range found {
-		if strings.HasSuffix(found[i], unknown) {
-			found[i] += pattern[strings.LastIndexAny(pattern, `*?]\`)+1:]
+	for _, name := range found {
+		if !strings.HasSuffix(name, unknown) {
+			narrowed = append(narrowed, name)
+			continue
+		}
+		for _, ending := range endings {
+			narrowed = append(narrowed, name+ending)
 		}
 	}
-	return found
+	return narrowed
+}
+
+// endingsOf has one for each alternative, or none at all if any alternative takes files of every name.
+func endingsOf(expression []string) (endings []string) {
+	for len(expression) > 0 {
+		alternative := list.Until(expression, "-o -or")
+		before := list.Until(alternative, "-name")
+		pattern := list.At(alternative, len(before)+1)
+		if pattern == "" || anyOf("-not ! -exec -execdir -delete", before) || !call.Known(pattern) {
+			return nil
+		}
+		endings = append(endings, pattern[strings.LastIndexAny(pattern, `*?]\`)+1:])
+		expression = list.From(expression, len(alternative)+1)
+	}
+	return endings
+}
+
+// findsOnlyFolders reports whether the tests before -delete let nothing but folders through.
+func findsOnlyFolders(expression []string) bool {
+	tests := list.Until(expression, "-delete")
+	before := list.Until(tests, "-type")
+	return list.At(tests, len(before)+1) == "d" && !anyOf("-not !", before) && !anyOf("-o -or ,", expression)
 }
 
 // runForEach runs a command once for each item, with the item in place of the placeholder.
