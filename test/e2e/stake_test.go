@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"fmt"
+	"os/exec"
+	"strings"
 	"testing"
 
 	"loopguard/test/kit"
@@ -170,4 +173,21 @@ func TestWorkInASubmoduleIsSaved(t *testing.T) {
 		"git submodule foreach 'git reset --hard'": work, "cd src; git reset --hard --recurse-submodules": work,
 		"git submodule update --init": "", "git submodule foreach git status": "", "git reset --hard": "",
 	})
+}
+
+func TestAMonoreposOutputTakesFewQuestions(t *testing.T) {
+	w := project(t)
+	for i := range 40 {
+		w.Write(fmt.Sprint("packages/", i, "/build/a"), "output")
+	}
+	w.Write("packages/8/build/kept", "source")
+	w.Git("add", "-f", "packages/8/build/kept")
+	w.Write("packages/9/bin/tool", "source")
+	git, err := exec.LookPath("git")
+	kit.Check(t, err)
+	w.Program("git", "echo >>~/asked; exec "+git+` "$@"`)
+	wantSaves(w, map[string]string{"rm -rf packages/*/b*": "packages/8/build/kept packages/9/bin/tool"})
+	if asked := strings.Count(w.Read("~/asked"), "\n"); asked > 20 {
+		t.Errorf("git ran %d times", asked)
+	}
 }

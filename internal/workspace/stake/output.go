@@ -8,7 +8,6 @@ import (
 
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
-	"loopguard/internal/workspace/git"
 	"loopguard/internal/workspace/marker"
 )
 
@@ -120,8 +119,8 @@ func (s *Survey) judge(dir string) output {
 	case !slices.Contains(anyonesNames, name) || has(".git"):
 		return output{}
 	}
-	if _, inRepository := workspace.GitRoot(dir); inRepository {
-		return s.askWhetherIgnored(dir)
+	if root, inRepository := workspace.GitRoot(dir); inRepository {
+		return s.whetherIgnored(root, dir)
 	}
 	return output{is: filepath.Dir(dir) != s.site.Home && hasManifest(filepath.Dir(dir))}
 }
@@ -136,26 +135,6 @@ func (s *Survey) isTools(dir string) bool {
 	last := strings.ToLower(filepath.Base(dir))
 	isCache := strings.HasSuffix(last, "cache") || slices.Contains([]string{"caches", "tmp", "logs", "log"}, last)
 	return slices.Contains(toolsFolders, name) || strings.HasPrefix(name, ".") && isCache && !inProject
-}
-
-// askWhetherIgnored wants a rule that is about this folder. A dotfiles repository that ignores "*" says nothing of it.
-func (s *Survey) askWhetherIgnored(dir string) output {
-	g := git.In(s.ctx, dir)
-	// A name in the folder is asked about, since "dist/*" is as common a rule as "dist/".
-	match, err := g.List([]string{"./any-name"}, "check-ignore", "-z", "--stdin", "--verbose", "--no-index")
-	if err != nil || len(match) < 3 {
-		return output{}
-	}
-	root, _ := workspace.GitRoot(dir)
-	source, rule := workspace.Join(root, match[0]), match[2]
-	if strings.HasPrefix(rule, "!") || strings.Trim(rule, "*/") == "" && filepath.Dir(source) != dir {
-		return output{}
-	}
-	tracked, err := g.List(nil, "ls-files", "-z")
-	for i, name := range tracked {
-		tracked[i] = filepath.Join(dir, name)
-	}
-	return output{is: err == nil, tracked: tracked}
 }
 
 func hasManifest(dir string) bool {

@@ -14,6 +14,8 @@ type Survey struct {
 	ctx  context.Context
 
 	outputs   map[string]output
+	ignored   map[string]output
+	asked     map[string]int // how many folders of each repository
 	discarded map[*call.Discard]discarded
 	trees     map[string]map[string]string
 }
@@ -23,5 +25,6 @@ func New(ctx context.Context, site workspace.Site) *Survey {
 	return &Survey{
 		site: site, ctx: ctx,
 		outputs: map[string]output{}, discarded: map[*call.Discard]discarded{}, trees: map[string]map[string]string{},
+		ignored: map[string]output{}, asked: map[string]int{},
 	}
 }
