@@ -20,6 +20,9 @@ import (
 // saveLimit bounds finding what a call would destroy and copying it, together.
 const saveLimit = 5 * time.Second
 
+// gitLimit is shorter, so that a git that hangs leaves time for the files that the call names.
+const gitLimit = saveLimit - time.Second
+
 // stakes answers what a call would really destroy. Nothing is looked at until it is asked.
 type stakes struct {
 	place    *place
@@ -36,8 +39,10 @@ type stakes struct {
 func (s *stakes) surveyed() *stake.Survey {
 	if s.survey == nil {
 		s.begin()
-		s.ctx, s.end = context.WithTimeout(context.Background(), saveLimit)
-		s.survey = stake.New(s.ctx, s.place.Caller().Site)
+		ctx, end := context.WithTimeout(context.Background(), saveLimit)
+		asking, endAsking := context.WithTimeout(ctx, gitLimit)
+		s.ctx, s.end = ctx, func() { endAsking(); end() }
+		s.survey = stake.New(asking, ctx, s.place.Caller().Site)
 	}
 	return s.survey
 }

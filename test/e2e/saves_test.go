@@ -313,6 +313,15 @@ func TestOddFilesDoNotStopASave(t *testing.T) {
 	wantWholeStore(w)
 }
 
+func TestAGitThatHangsLeavesTimeToSave(t *testing.T) {
+	w := project(t)
+	kit.Check(t, syscall.Mkfifo(w.Path("bin/.gitignore"), 0o600))
+	kit.Contains(t, w.Hook(kit.Bash("rm -r bin .env")).Passes().Stderr, "not fully saved")
+	if all := savesOf(w); len(all) != 1 || len(all[0].Files) != 2 {
+		t.Errorf("got %+v", all)
+	}
+}
+
 func TestWhatIsTooLargeToSaveNeedsApproval(t *testing.T) {
 	w := project(t)
 	kit.Check(t, os.Truncate(w.Write("data/huge", ""), 257<<20))

@@ -55,7 +55,7 @@ func (c *collection) problem(err error) { c.failure = cmp.Or(c.failure, err) }
 
 func (c *collection) goesOn() bool {
 	c.left--
-	ok := c.left > 0 && c.ctx.Err() == nil
+	ok := c.left > 0 && c.walking.Err() == nil
 	c.cutShort = c.cutShort || !ok
 	return ok
 }

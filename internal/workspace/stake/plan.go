@@ -62,7 +62,7 @@ func (s *Survey) Plan(e *call.Effects, capacity func() int64) Plan {
 	if c.total(sure).exceeds(limit) {
 		c.dropPushed()
 	}
-	plan := Plan{TooLarge: c.total(sure).exceeds(limit), Problem: c.failure}
+	plan := Plan{TooLarge: c.total(sure).exceeds(limit), Problem: cmp.Or(c.failure, s.ctx.Err())}
 	plan.Files, plan.Partial = c.fit(limit)
 	plan.Commits = c.commits
 	return plan

@@ -10,8 +10,9 @@ import (
 
 // Survey answers for one call, and asks git nothing twice.
 type Survey struct {
-	site workspace.Site
-	ctx  context.Context
+	site    workspace.Site
+	ctx     context.Context // for git
+	walking context.Context // for the disk
 
 	outputs   map[string]output
 	ignored   map[string]output
@@ -20,10 +21,10 @@ type Survey struct {
 	trees     map[string]map[string]string
 }
 
-// New begins a survey, which gives up on whatever it has not learnt when ctx ends.
-func New(ctx context.Context, site workspace.Site) *Survey {
+// New begins a survey, which gives up on git when asking ends, and on the disk when walking does.
+func New(asking, walking context.Context, site workspace.Site) *Survey {
 	return &Survey{
-		site: site, ctx: ctx,
+		site: site, ctx: asking, walking: walking,
 		outputs: map[string]output{}, discarded: map[*call.Discard]discarded{}, trees: map[string]map[string]string{},
 		ignored: map[string]output{}, asked: map[string]int{},
 	}
