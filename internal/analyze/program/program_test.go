@@ -40,6 +40,9 @@ func describe(p program.Process) string {
 	for _, d := range p.Effects.Discards {
 		lines = append(lines, describeDiscard(d))
 	}
+	if effects.DotGlob {
+		lines = append(lines, "dotglob")
+	}
 	return strings.Join(lines, "; ")
 }
 
@@ -57,6 +60,9 @@ func describeDiscard(d call.Discard) string {
 	}
 	for _, s := range d.Kept {
 		words = append(words, fmt.Sprintf("keeping %04b%v", s.States, s.Paths))
+	}
+	for _, s := range d.Unstaged {
+		words = append(words, fmt.Sprintf("unstaging %v", s.Paths))
 	}
 	for _, s := range d.Added {
 		words = append(words, fmt.Sprintf("adding %04b%v", s.States, s.Paths))

@@ -101,7 +101,7 @@ func (s *Survey) changesReached(d *call.Discard, root, dir string) ([]change, er
 }
 
 // newlyUntracked lists the new files that git clean will find only once an earlier command has unstaged them.
-func (s *Survey) newlyUntracked(d *call.Discard, root, dir string) []change {
+func (s *Survey) newlyUntracked(d *call.Discard, root, dir string) (found []change) {
 	if len(d.Unstaged) == 0 || slices.Contains(d.Options, "-X") {
 		return nil
 	}
@@ -110,7 +110,12 @@ func (s *Survey) newlyUntracked(d *call.Discard, root, dir string) []change {
 		specs = []string{"."}
 	}
 	changes, _ := s.status(root, dir, specs, "--untracked-files=no") // the dry run has had the same failure
-	return slices.DeleteFunc(changes, func(c change) bool { return !c.isAdded || !selects(d.Unstaged, root, c) })
+	for _, c := range changes {
+		if c.isAdded && selects(d.Unstaged, root, c) {
+			found = append(found, change{path: c.path, state: call.New})
+		}
+	}
+	return found
 }
 
 func (s *Survey) untrackedReached(d *call.Discard, root, dir string) (changes []change, err error) {
