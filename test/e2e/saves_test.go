@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"loopguard/test/kit"
 )
@@ -404,5 +405,63 @@ func TestAskingGitRunsNothingOfTheRepositorysAndTakesNoLock(t *testing.T) {
 	}
 	if w.Run("git", "status"); !w.Exists("~/ran") {
 		t.Error("the trap would not have sprung")
+	}
+}
+
+func TestRestoringAGuessLeavesLaterEditsAlone(t *testing.T) {
+	w := project(t)
+	really(w, "ls lib/a.c | cut -c1- | xargs rm")
+	w.Write("lib/b.c", "a later edit")
+	w.Run("loopguard", "restore").Want(0, "restored lib/a.c", "!b.c")
+}
+
+func TestRestoreMendsAModeAlone(t *testing.T) {
+	w := project(t)
+	kit.Check(t, os.Chmod(w.Path("bin/deploy"), 0o755))
+	really(w, "rm bin/deploy; printf 'the only copy' >bin/deploy")
+	w.Run("loopguard", "restore").Want(0, "restored bin/deploy")
+}
+
+func TestASaveIsListedWhereItsFilesWere(t *testing.T) {
+	w := project(t)
+	w.Hook(kit.Bash("rm ~/notes/a")).Passes()
+	if all := savesOf(w.In("~/notes")); len(all) != 1 {
+		t.Errorf("got %+v", all)
+	}
+}
+
+func TestAStashIsRecordedByItsName(t *testing.T) {
+	w := project(t)
+	w.Git("stash", "-q")
+	w.Git("stash", "-qu")
+	w.Hook(kit.Bash("git stash drop 'stash@{1}'")).Passes()
+	want := strings.Fields(w.Git("rev-parse", "stash@{1}"))
+	if all := savesOf(w); len(all) != 1 || !slices.Equal(all[0].Commits, want) {
+		t.Errorf("got %+v", all)
+	}
+}
+
+func TestWhatOnlyLooksReplaceableIsSaved(t *testing.T) {
+	w := project(t)
+	w.Write("lib/.gitignore", "!out/*")
+	w.Write("lib/out/a", "the only copy")
+	w.Write("tool/pyvenv.cfg", "made in the project's own folder")
+	w.Write("tool/.git", "gitdir: elsewhere")
+	w.Write("from/big", strings.Repeat("a", 100_000))
+	past := time.Now().Add(-time.Hour)
+	kit.Check(t, os.Chtimes(w.Write("to/big", strings.Repeat("b", 100_000)), past, past))
+	wantSaves(w, map[string]string{
+		"rm -r lib/out": "lib/out/a", "rm -r tool": "tool/.git tool/pyvenv.cfg", "rsync -a from/ to": "to/big",
+	})
+}
+
+func TestALargeCloneWithWorkOfItsOwnIsNotLeftToItsRemote(t *testing.T) {
+	w := project(t)
+	w.Config("[saves]\nmax_size = '1MB'")
+	w.Git("clone", "-q", ".", "clone")
+	w.Git("-C", "clone", "commit", "--allow-empty", "-qm", "mine")
+	kit.Check(t, os.Truncate(w.Write("clone/huge.db", ""), 2<<20))
+	if got := explainIn(w, "rm -rf clone"); !slices.Contains(got.Saves, w.Path("clone/.git/HEAD")) {
+		t.Errorf("got %+v", got)
 	}
 }
