@@ -15,6 +15,7 @@ import (
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace/runs"
 )
 
 // A detached run is this program started again. It gets the request on stdin,
@@ -54,7 +55,8 @@ func detach(req loop.Request, asJSON bool) error {
 	case h.Run == nil:
 		return &ui.Error{Code: h.Code, Err: errors.New(h.Message), Hint: h.Hint}
 	}
-	h.Run.Root = req.Root
+	h.Run.Root = string(req.Root)
+	h.Run.Home = runs.Find(h.Run.Root)
 	if asJSON {
 		return ui.JSON(h.Run.Result())
 	}
@@ -68,7 +70,7 @@ func runDetached() error {
 	if err := json.NewDecoder(os.Stdin).Decode(&req); err != nil {
 		return ui.Usage(errors.New(detachedArg+" is for run_loop's own use"), "use --detach")
 	}
-	c, _ := config.Load(req.Root, host.IsAgent) // the process that started this one has reported the problems
+	c, _ := config.Load(string(req.Root), host.IsAgent) // the process that started this one has reported the problems
 	ended, err := loop.Run(req, loop.Surroundings{Config: &c, Watcher: starter{}, Pending: openRequests})
 	if ended.Run != nil {
 		return ui.Exit(exitOf(ended))

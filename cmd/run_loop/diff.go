@@ -25,7 +25,7 @@ func diffCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		snapshots := snapshot.Open(r.Root)
+		snapshots := r.Snapshots()
 		includeOpenStep(r, snapshots)
 		if asJSON || stat {
 			return summarise(r, snapshots, round, asJSON)
@@ -36,26 +36,26 @@ func diffCommand() *cobra.Command {
 	return roundFlag(cmd, &round)
 }
 
-// includeOpenStep ends a work step that is still running with the files as they are now. Nothing is saved.
+// includeOpenStep ends a step that is still running with the files as they are now. Nothing is saved.
 func includeOpenStep(r *journal.Run, snapshots *snapshot.Store) {
 	step := r.Unclosed()
 	if step == nil {
 		return
 	}
 	if r.Status != journal.Running {
-		warn(fmt.Sprintf("run_loop was killed during the work of round %d; "+
+		warn(fmt.Sprintf("run_loop was killed in round %d; "+
 			"that step is left out until the run is resumed or undone", r.Rounds()))
 		return
 	}
-	var err error
-	step.After, err = snapshots.Take(context.Background())
+	now, err := snapshots.Take(context.Background())
 	if err != nil {
 		warn("the step that is running is left out: " + err.Error())
 	}
+	step.Close(now)
 }
 
 func summarise(r *journal.Run, snapshots *snapshot.Store, round int, asJSON bool) error {
-	changes, err := snapshots.Changes(r.Spans(round))
+	changes, err := snapshots.Changes(context.Background(), r.Spans(round))
 	if err != nil {
 		return err
 	}
@@ -81,10 +81,10 @@ func lineCounts(c snapshot.Change) string {
 
 func printPatch(snapshots *snapshot.Store, spans []snapshot.Span) error {
 	if !ui.IsTerminal(os.Stdout) { // exact, so that it can be applied
-		return snapshots.Diff(os.Stdout, spans)
+		return snapshots.Diff(context.Background(), os.Stdout, spans)
 	}
 	reader, writer := io.Pipe()
-	go func() { writer.CloseWithError(snapshots.Diff(writer, spans)) }()
+	go func() { writer.CloseWithError(snapshots.Diff(context.Background(), writer, spans)) }()
 	return copyLines(os.Stdout, reader, colourPatchLine)
 }
 

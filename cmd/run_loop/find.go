@@ -16,18 +16,21 @@ import (
 )
 
 // runsRoot is the workspace whose runs are meant: that of a live loop above, as
-// from a submodule, or outside git the nearest folder that has had a run.
+// from a submodule, or else the nearest repository or folder that has had a run.
 func runsRoot() (string, error) {
-	_, root, err := here()
-	if m, live := marker.Over(root); err == nil && live {
+	start, root, err := here()
+	if err != nil {
+		return "", err
+	}
+	if m, live := marker.Governing(start, func(dir string) bool { return dir == root }); live {
 		return m.Root, nil
 	}
-	for dir := range workspace.Upward(root) {
+	for dir := range workspace.Upward(start) {
 		if marker.ReadLatest(dir).ID != "" || workspace.Exists(filepath.Join(dir, ".git")) {
-			return dir, err
+			return dir, nil
 		}
 	}
-	return root, err
+	return root, nil
 }
 
 // find loads the run with that id or, without one, the latest.

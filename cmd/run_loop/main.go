@@ -14,7 +14,6 @@ import (
 	"loopguard/internal/host"
 	"loopguard/internal/loop"
 	"loopguard/internal/sys/child"
-	"loopguard/internal/workspace"
 )
 
 const program = "run_loop"
@@ -42,6 +41,7 @@ func rootCommand() *cobra.Command {
 		ui.JSONCommand("stop [ID]", "stop a run, so that it can be resumed", stop),
 		diffCommand(),
 		undoCommand(),
+		pruneCommand(),
 	)
 	return root
 }
@@ -90,16 +90,6 @@ func wrap(argv []string) error {
 		exit = ui.ExitSignal + int(stopped)
 	}
 	return ui.Exit(exit)
-}
-
-// here is the folder that run_loop was started in, and its workspace.
-func here() (dir, root string, err error) {
-	dir, err = os.Getwd()
-	if err != nil {
-		return "", "", ui.Usage(err, "cd into the project first")
-	}
-	dir = workspace.Resolve(dir)
-	return dir, workspace.Root(dir), nil
 }
 
 func warn(line string) { ui.Warn(program, line) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,6 +16,8 @@ import (
 	"loopguard/internal/host"
 	"loopguard/internal/host/agent"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
 )
 
 // none outranks a default agent or verify command.
@@ -30,7 +33,9 @@ var retired = []struct{ name, instead string }{
 // given is the command line of a run. What it leaves open is zero.
 type given struct {
 	journal.Options
-	taskFile, resumeID         string
+	tasks, taskFiles           []string
+	resumeID                   string
+	verifies, protect          []string
 	plan, resume, detach, json bool
 	has                        func(flag string) bool
 }
@@ -39,8 +44,8 @@ type given struct {
 func takeRunFlags(root *cobra.Command) {
 	flags := root.Flags()
 	g := &given{has: flags.Changed}
-	flags.StringVar(&g.Task, "task", "", "the task, as `TEXT`")
-	flags.StringVar(&g.taskFile, "task-file", "", "the task, in a `FILE`, or - for stdin")
+	flags.StringArrayVar(&g.tasks, "task", nil, "the task, as `TEXT`")
+	flags.StringArrayVar(&g.taskFiles, "task-file", nil, "the task, in a `FILE`, or - for stdin")
 	flags.BoolFunc("resume", "go on with the run ID, or with the latest", func(id string) error {
 		g.resume = true
 		g.resumeID = strings.TrimPrefix(id, "true") // which is the value of a bare --resume
@@ -51,7 +56,10 @@ func takeRunFlags(root *cobra.Command) {
 		"or none; may be repeated; default: the worker's `AGENT`, fresh and read-only")
 	flags.BoolVar(&g.plan, "plan", false, "write a plan first")
 	flags.StringVar(&g.Planner, "planner", "", "have this `AGENT` write it")
-	flags.StringVar(&g.Verify, "verify", "", "the `CMD` that must pass, or none; default: detected from the project")
+	flags.StringArrayVar(&g.verifies, "verify", nil,
+		"a `CMD` that must pass, or none; may be repeated; default: detected from the project")
+	flags.StringArrayVar(&g.protect, "protect", nil,
+		"a `GLOB` of files that the worker may not change; may be repeated")
 	flags.StringArrayVar(&g.Allow, "allow", nil,
 		"`WHAT` the worker may run: all, verify or a command; may be repeated; default: all, if it is guarded")
 	flags.IntVar(&g.MaxRounds, "max-rounds", 0, "give up after `N` rounds; default: 5")
@@ -97,6 +105,8 @@ func (g *given) check(operands []string) error {
 		return ui.Mistake(fmt.Sprintf("unexpected argument %q; quote a task or a command that has spaces", stray))
 	case g.has("task") && g.has("task-file"):
 		return ui.Mistake("give --task or --task-file, not both")
+	case len(g.tasks)+len(g.taskFiles) > 1:
+		return ui.Mistake("a run has one task, and --task or --task-file is given twice; join the two")
 	case g.resume && (g.has("task") || g.has("task-file")):
 		return ui.Mistake("a resumed run keeps its task; add to it with run_loop say")
 	case g.has("max-rounds") && g.MaxRounds < 1:
@@ -107,7 +117,7 @@ func (g *given) check(operands []string) error {
 		return ui.Mistake("an agent's name is empty")
 	case slices.ContainsFunc(g.Allow, blank):
 		return ui.Mistake("--allow is empty; give it all, verify or a command")
-	case g.has("verify") && blank(g.Verify):
+	case slices.ContainsFunc(g.verifies, blank):
 		return ui.Mistake("--verify is empty; --verify none runs no verification")
 	case slices.Contains(g.Reviewers, none) && len(g.Reviewers) > 1:
 		return ui.Mistake("--reviewer none cannot go with other reviewers")
@@ -119,12 +129,19 @@ func (g *given) check(operands []string) error {
 func (g *given) over(o journal.Options) journal.Options {
 	o.Worker = cmp.Or(g.Worker, o.Worker)
 	o.Planner = cmp.Or(g.Planner, o.Planner)
-	o.Verify = cmp.Or(g.Verify, o.Verify)
 	o.Timeout = cmp.Or(g.Timeout, o.Timeout)
 	o.MaxTime = cmp.Or(g.MaxTime, o.MaxTime)
 	o.MaxRounds = cmp.Or(g.MaxRounds, o.MaxRounds)
 	o.MaxCost = cmp.Or(g.MaxCost, o.MaxCost)
 	o.IdleTimeout = cmp.Or(g.IdleTimeout, o.IdleTimeout)
+	if g.verifies != nil {
+		commands := g.verifies
+		for slices.Contains(commands, none) {
+			commands = commands[slices.Index(commands, none)+1:]
+		}
+		o.SetVerify(commands)
+		o.Verify = cmp.Or(o.Verify, none)
+	}
 	if g.Allow != nil {
 		o.Allow, o.Narrow = g.Allow, nil
 	}
@@ -132,6 +149,35 @@ func (g *given) over(o journal.Options) journal.Options {
 		o.Reviewers = g.Reviewers
 	}
 	return o
+}
+
+// asksForMoreProof reports whether the flags would change what "done" means.
+func (g *given) asksForMoreProof() bool {
+	return g.verifies != nil || g.Reviewers != nil || g.protect != nil
+}
+
+// place fills in the options that depend on the folder. A resumed run keeps its own, unless that is gone.
+func (g *given) place(o *journal.Options, dir, root string) error {
+	from, _ := workspace.Relative(root, dir)
+	if !g.resume || !workspace.IsDir(filepath.Join(root, string(o.Dir))) {
+		o.Dir = store.Name(from)
+	}
+	for _, typed := range g.protect {
+		glob, isInside := workspace.Relative(root, filepath.Clean(workspace.Join(dir, typed)))
+		if !config.IsGlob(typed) || !isInside {
+			const problem = "--protect %q is no glob of files in the workspace, such as 'tests/**'"
+			return ui.Mistake(fmt.Sprintf(problem, typed))
+		}
+		if glob == "." {
+			glob = "**"
+		}
+		o.Protect = append(o.Protect, glob)
+		// From a subfolder it may be meant either way, and protecting too much is the lesser harm.
+		if from != "." && filepath.IsLocal(typed) && filepath.Clean(typed) != "." {
+			o.Protect = append(o.Protect, filepath.ToSlash(filepath.Clean(typed)))
+		}
+	}
+	return nil
 }
 
 func withoutNone(o journal.Options) journal.Options {
@@ -151,7 +197,7 @@ func (g *given) forNewRun(c *config.Config, dir, root string) (o journal.Options
 	o = g.over(journal.Options{
 		Worker: d.Worker, Planner: d.Planner, Reviewers: d.Reviewers, Verify: d.Verify,
 		MaxRounds: d.MaxRounds, Timeout: d.Timeout, MaxTime: d.MaxTime, MaxCost: d.MaxCost,
-		IdleTimeout: d.IdleTimeout, Allow: d.Allow, Narrow: d.Narrow,
+		IdleTimeout: d.IdleTimeout, Allow: d.Allow, Narrow: d.Narrow, Protect: d.Protect,
 	})
 	o.Task, err = g.readTask()
 	if err != nil {

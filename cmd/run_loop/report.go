@@ -38,7 +38,8 @@ func heading(r *journal.Run) string {
 		field("worker", short(o.Worker)) +
 		field("may run", access(r.Access)...) +
 		field("reviewer", short(cmp.Or(strings.Join(o.Reviewers, ", "), none))) +
-		field("verify", short(cmp.Or(o.Verify, "none, so nothing tests the change")))
+		field("verify", short(cmp.Or(o.Verify, "none, so nothing tests the change"))) +
+		field("protect", short(strings.Join(o.Protect, ", ")))
 }
 
 func access(a *journal.Access) []string {
@@ -137,8 +138,11 @@ func changes(r *journal.Run) []string {
 	lines := []string{text.Count(len(r.Changes), "file") + r.Name(" (run_loop diff shows how)")}
 	for _, c := range r.Changes[:min(len(r.Changes), mostFilesShown)] {
 		note := fmt.Sprintf("+%d -%d", c.Added, c.Removed)
-		if c.Kind != "changed" {
+		if c.Kind != "changed" || c.TooLarge || c.Withheld {
 			note = c.Kind
+		}
+		if c.Withheld {
+			note += ", by a move from where no snapshot looks"
 		}
 		lines = append(lines, short(c.Path)+"  "+note)
 	}

@@ -14,8 +14,8 @@ import (
 	"loopguard/internal/host/agent"
 	"loopguard/internal/loop"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/store"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/workspace"
 )
 
 // start begins a run, or resumes one.
@@ -24,25 +24,30 @@ func start(g *given) error {
 	if err != nil {
 		return err
 	}
-	req := loop.Request{Root: root}
+	var req loop.Request
 	var earlier *journal.Run
 	if g.resume {
 		earlier, err = resumable(g.resumeID)
 		if err != nil {
 			return err
 		}
-		if earlier.Status == journal.Done {
+		root, req.Resume, req.Options = earlier.Root, earlier.ID, withoutNone(g.over(earlier.Options))
+		if earlier.Status == journal.Done && !g.asksForMoreProof() {
 			return conclude(earlier, 0, g.json)
 		}
-		req = loop.Request{Root: earlier.Root, Resume: earlier.ID, Options: withoutNone(g.over(earlier.Options))}
+	} else {
+		root = rootOfRun(dir, root)
 	}
-	c := ui.Config(program, req.Root)
+	req.Root = store.Name(root)
+	c := ui.Config(program, root)
 	if !g.resume {
 		req.Options, err = g.forNewRun(&c, dir, root)
-		if err != nil {
-			return err
-		}
-		req.Options.Dir, _ = workspace.Relative(root, dir)
+	}
+	if err == nil {
+		err = g.place(&req.Options, dir, root)
+	}
+	if err != nil {
+		return err
 	}
 	if err := checkSurroundings(req.Options, &c, g.detach); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,9 +19,9 @@ import (
 const maxTask = 1 << 20
 
 func (g *given) readTask() (string, error) {
-	task := g.Task
+	task := cmp.Or(g.tasks...)
 	if g.has("task-file") {
-		data, err := readInput(g.taskFile)
+		data, err := readInput(g.taskFiles[0])
 		if err != nil {
 			err = fmt.Errorf("cannot read the task: %w", err)
 			return "", ui.Usage(err, "give --task-file a text file, or - for stdin")

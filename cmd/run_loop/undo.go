@@ -56,21 +56,37 @@ func undo(id string, round int) error {
 	if err != nil {
 		return err
 	}
-	files, err := loop.Undo(r.Root, r.ID, round)
+	done, err := loop.Undo(r.Root, r.ID, round, ui.Config(program, r.Root).Saves)
 	if _, conflict := errors.AsType[*snapshot.ConflictError](err); conflict {
 		return ui.Failed(fmt.Errorf("nothing was undone, because of a conflict: %w", err),
 			"if a later round or run made them, undo that first; "+
-				r.Name("if you or the verify command did, run_loop diff shows what to take back by hand"))
+				r.Name("if you did, run_loop diff shows what to take back by hand"))
 	}
-	for _, file := range files {
+	printUndone(r.Root, done)
+	if len(done.Files)+len(done.Left)+len(done.Lost) == 0 && err == nil {
+		fmt.Println("There is nothing to undo.")
+	}
+	return err
+}
+
+func printUndone(root string, done loop.Undone) {
+	for _, file := range done.Files {
 		verb := "restored"
-		if !workspace.Exists(filepath.Join(r.Root, file)) {
+		if !workspace.Exists(filepath.Join(root, file)) {
 			verb = "removed"
 		}
 		fmt.Println(verb, text.Line(file))
 	}
-	if len(files) == 0 && err == nil {
-		fmt.Println("There is nothing to undo.")
+	if len(done.Left) > 0 {
+		fmt.Println("Left alone, since the run moved it there but did not make it:", text.Line(text.Few(done.Left, 10)))
 	}
-	return err
+	if len(done.Lost) > 0 {
+		fmt.Println("Not restored, since it was ignored or too large to copy (loopguard saves may have it):",
+			text.Line(text.Few(done.Lost, 10)))
+	}
+	if done.Save != "" {
+		fmt.Printf("What was there is saved; loopguard restore %s brings it back.\n", done.Save)
+	} else if done.Unsaved {
+		fmt.Println("There is no state folder to save in, but run_loop diff still shows what was there.")
+	}
 }

@@ -42,6 +42,7 @@ type Loop struct {
 	MaxTime   time.Duration
 	MaxCost   float64
 
+	Protect     []string
 	IdleTimeout time.Duration // 0 for the default
 	// Allow is what the user lets a worker run, and Narrow what the workspace cuts that down to.
 	Allow, Narrow []string

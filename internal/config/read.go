@@ -122,6 +122,7 @@ func (c *Config) readLoop(t table) {
 	t.duration("timeout", &l.Timeout, 1)
 	t.duration("max_time", &l.MaxTime, 1)
 	t.duration("idle_timeout", &l.IdleTimeout, 1)
+	l.Protect = append(l.Protect, t.list("protect", "a valid glob", IsGlob)...)
 	l.readAllow(t)
 }
 

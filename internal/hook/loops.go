@@ -2,6 +2,7 @@ package hook
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"loopguard/internal/hook/guard"
@@ -37,11 +38,15 @@ func (l *loops) Over(path string) (guard.Loop, bool) {
 }
 
 func (l *loops) running(path string) (guard.Loop, bool) {
-	m, live := marker.Governing(path, func(dir string) bool { return slices.Contains(l.place.roots(), dir) })
+	m, live := marker.Governing(path, l.place.isRoot)
 	if live && m.Run == "" && !slices.Contains(l.foreign, m) {
 		l.foreign = append(l.foreign, m)
 	}
-	return guard.Loop{Root: m.Root, Running: live, Run: m.Run}, live
+	return guard.Loop{Root: m.Root, Running: live, Run: m.Run, Protect: lines(m.Protect), Mend: lines(m.Mend)}, live
+}
+
+func lines(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 }
 
 // askedFor returns the workspace around path in which the user has asked for a loop that has not yet run.

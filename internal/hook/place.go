@@ -60,6 +60,8 @@ func (p *place) roots() []string {
 	return p.workspaces
 }
 
+func (p *place) isRoot(dir string) bool { return slices.Contains(p.roots(), dir) }
+
 func (p *place) holds(path string) bool {
 	path = workspace.Resolve(path)
 	return slices.ContainsFunc(p.roots(), func(root string) bool { return workspace.Contains(root, path) })

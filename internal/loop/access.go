@@ -11,12 +11,12 @@ import (
 // grantAccess settles what the worker may run: what the user has chosen, cut down to what the project names.
 func (l *loop) grantAccess() {
 	o := l.run.Options
-	allow := allowOf(o.Allow, o.Verify)
+	allow := allowOf(o.Allow, o.VerifyID())
 	l.grant(allow)
 	if o.Narrow == nil {
 		return
 	}
-	narrow := allowOf(o.Narrow, o.Verify)
+	narrow := allowOf(o.Narrow, o.VerifyID())
 	if allow.Only || !l.access.Shell {
 		isMore := func(command string) bool { return !slices.Contains(allow.Commands, command) }
 		narrow.Commands = slices.DeleteFunc(narrow.Commands, isMore)
@@ -48,7 +48,7 @@ func (l *loop) distrustHook() {
 	o := l.run.Options
 	warning := "the worker was not guarded: " + why
 	if len(o.Allow) == 0 {
-		l.grant(allowOf([]string{config.AllowVerify}, o.Verify))
+		l.grant(allowOf([]string{config.AllowVerify}, o.VerifyID()))
 		warning += "; from now on it may run only the verify command, unless you give --allow all"
 	}
 	l.run.Access.Guarded, l.run.Access.Why = false, why

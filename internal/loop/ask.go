@@ -5,11 +5,14 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"loopguard/internal/host"
 	"loopguard/internal/host/agent"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/workspace/runs"
+	"loopguard/internal/workspace/snapshot"
 )
 
 // builtinIdleTimeout is how long a built-in agent may be silent. A command of the user's may well print nothing.
@@ -19,7 +22,7 @@ var errSilent = errors.New("it fell silent")
 
 // ask runs an agent's step.
 func (l *loop) ask(ctx context.Context, s *journal.Step, stream *stepStream) error {
-	task, err := l.brief(s)
+	task, err := l.brief(ctx, s)
 	if err != nil {
 		return err
 	}
@@ -73,9 +76,9 @@ func watchSilence(ctx context.Context, listener *agent.Listener, most time.Durat
 }
 
 // brief picks the step's agent, and writes what it is told.
-func (l *loop) brief(s *journal.Step) (agent.Task, error) {
+func (l *loop) brief(ctx context.Context, s *journal.Step) (agent.Task, error) {
 	o := l.run.Options
-	task := agent.Task{Dir: l.dir(), Scratch: l.run.File("")}
+	task := agent.Task{Dir: l.dir(), Scratch: runs.InTree(l.run.Root).Path("scratch")}
 	if cost, _ := l.run.Usage(); o.MaxCost > 0 {
 		task.Budget = o.MaxCost - cost
 	}
@@ -90,10 +93,13 @@ func (l *loop) brief(s *journal.Step) (agent.Task, error) {
 	case journal.Plan:
 		s.Agent, task.Prompt = o.Planner, planPrompt(l.run, notes)
 	case journal.Work:
-		s.Agent, s.Notes, task.Prompt = o.Worker, len(notes), workPrompt(l.run, s.Round, notes)
+		isAllowed := func(c snapshot.Change) bool { return !slices.Contains(l.now.trespassed, c.Path) }
+		trespass, err := l.patch(ctx, slices.DeleteFunc(slices.Clone(l.run.Changes), isAllowed), maxOutput)
+		s.Agent, s.Notes, task.Prompt = o.Worker, len(notes), workPrompt(l.run, l.now, s.Round, notes, trespass)
 		task.MayWrite, task.Access = true, l.access
+		return task, err
 	default:
-		diff, err := l.diff()
+		diff, err := l.patch(ctx, l.run.Changes, maxDiff)
 		s.Agent, s.Notes = o.Reviewers[s.Reviewer], len(notes)
 		task.Prompt = reviewPrompt(l.run, s.Reviewer, notes, diff)
 		return task, err
@@ -116,17 +122,11 @@ func keep(s *journal.Step, answer host.Answer) {
 	s.Output, s.Error = lastPart(answer.Text, maxOutput), lastPart(answer.Failure.Message, maxOutput/8)
 	s.Failure, s.Until = answer.Failure.Class, answer.Failure.Until
 	s.Cost, s.Tokens, s.Unpriced = answer.Cost, answer.Tokens, !answer.Priced
-	if s.Kind == journal.Review {
+	switch s.Kind {
+	case journal.Plan:
+		s.Output = bothEnds(answer.Text, maxPlan)
+	case journal.Review:
+		s.Output = bothEnds(answer.Text, maxOutput)
 		s.Passed, s.Verdict = verdict(answer.Text)
 	}
-}
-
-func (l *loop) diff() (string, error) {
-	diff := &firstPart{limit: maxDiff}
-	err := l.snapshots.Diff(diff, l.run.Standing())
-	shown := lastPart(string(diff.text), maxDiff)
-	if len(diff.text) == maxDiff {
-		return shown + "\n[The diff is cut off here. Read the changed files themselves.]", nil
-	}
-	return shown, err
 }

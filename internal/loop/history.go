@@ -14,8 +14,8 @@ func history(r *journal.Run, round int) string {
 	var lines []string
 	for n := max(1, round-most); n < round; n++ {
 		line := fmt.Sprintf("Round %d", n)
-		for _, s := range r.Steps {
-			if s.Round == n && s.Finished {
+		for _, kind := range []journal.Kind{journal.Work, journal.Verify, journal.Review} {
+			for _, s := range r.InRound(kind, n) {
 				line += account(s)
 			}
 		}
@@ -59,7 +59,7 @@ func earlierAttempts(r *journal.Run, round int) (told string) {
 				"Run exactly that command again: if it is still denied, do without it."
 		}
 	}
-	if len(r.Spans(round)) > 0 {
+	if r.ChangedIn(round) {
 		told = "It was interrupted once. What it had changed is still there.\n\n" + told
 	}
 	return told

@@ -17,7 +17,9 @@ import (
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/loop/restarts"
 	"loopguard/internal/sys/hint"
+	"loopguard/internal/sys/store"
 	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/snapshot"
 )
 
@@ -29,7 +31,7 @@ type Watcher interface {
 
 // Request is a run to start or, with Resume, to go on with.
 type Request struct {
-	Root    string
+	Root    store.Name
 	Resume  string // a run's id
 	Options journal.Options
 }
@@ -51,7 +53,9 @@ type loop struct {
 	team      map[string]agent.Agent
 	access    agent.Access
 	snapshots *snapshot.Store
-	lastAlive time.Time // of the session before this one
+	lastAlive time.Time      // of the session before this one
+	state     snapshot.State // as it was last looked at
+	now       present
 }
 
 // Agents finds every agent that the options name.
@@ -82,19 +86,20 @@ func Run(req Request, around Surroundings) (ended Ended, err error) {
 	if err != nil {
 		return Ended{}, err
 	}
-	r := &journal.Run{ID: journal.NewID(), Root: req.Root, Started: time.Now()}
+	root := string(req.Root)
+	r := &journal.Run{ID: journal.NewID(), Root: root, Started: time.Now()}
 	if req.Resume != "" {
 		// Its status is read first, since once the marker is ours it reads as running.
-		r, err = journal.Load(req.Root, req.Resume)
+		r, err = journal.Load(root, req.Resume)
 		if err != nil {
 			return Ended{}, err
 		}
 	}
-	s, err := claim(req.Root, r.ID)
+	s, err := claim(root, r.ID)
 	if err != nil {
 		return Ended{}, err
 	}
-	l := &loop{session: s, Surroundings: around, team: team, snapshots: snapshot.Open(req.Root)}
+	l := &loop{session: s, Surroundings: around, team: team}
 	defer func() { err = errors.Join(err, l.end(), l.tellObservers(l.Config)) }()
 	if req.Resume != "" {
 		r, err = l.reopen(r)
@@ -102,7 +107,8 @@ func Run(req Request, around Surroundings) (ended Ended, err error) {
 			return Ended{}, err
 		}
 	}
-	r.Options = req.Options
+	r.Options, r.Home = req.Options, cmp.Or(r.Home, s.home)
+	l.snapshots = r.Snapshots()
 	if r.Reopened { // the note gets a round, however many the run has had
 		r.Options.MaxRounds = max(r.Options.MaxRounds, r.Rounds()+1)
 	}
@@ -112,7 +118,11 @@ func Run(req Request, around Surroundings) (ended Ended, err error) {
 	}
 	l.grantAccess()
 	l.Watcher.Began(r)
-	return l.finish(l.rounds()), nil
+	ended = l.finish(l.rounds())
+	if ended.Signal == 0 && l.save() == nil {
+		l.pruneOld(l.ctx)
+	}
+	return ended, nil
 }
 
 // tellObservers comes after the marker is released, so that an observer can start the next run.
@@ -129,11 +139,11 @@ func (l *loop) reopen(earlier *journal.Run) (*journal.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Reopened = earlier.Reopened
+	r.Reopened, r.Resumed = earlier.Reopened, len(r.Steps)
 	if earlier.Status == journal.Failed {
 		r.Retried = len(r.Steps)
 	}
-	if earlier.Status == journal.Failed || earlier.Stopped {
+	if earlier.Status != journal.Interrupted || earlier.Stopped {
 		return r, nil
 	}
 	record, err := restarts.Resume(r.ID, r.Progress(), l.Config.Restarts, time.Now())
@@ -167,31 +177,48 @@ func (l *loop) rounds() ending {
 	ctx, cancel := context.WithTimeout(l.ctx, l.run.Options.MaxTime-l.run.Spent)
 	defer cancel()
 	earlier := len(l.run.Steps)
-	err := l.closeWork(l.snapshots, l.lastAlive)
+	// Even a run with no time left may turn out to be done.
+	first, done := graced(ctx)
+	defer done()
+	err := l.look(first)
 	for err == nil {
-		l.run.NotesAtEnd = len(l.run.Inbox().All())
-		step, end := next(l.run, l.run.NotesAtEnd)
+		l.now.notes = len(l.run.Inbox().All())
+		l.run.NotesAtEnd = l.now.notes
+		step, end := next(l.run, l.now)
 		wait, stuck := setback(l.run.Steps[earlier:], l.run.NotesAtEnd)
 		if end := cmp.Or(end, l.pastALimit(ctx, step), stuck); end.status != "" {
 			return end
 		}
 		if time.Now().Before(wait.until) {
-			err = l.sitOut(ctx, wait)
+			err = cmp.Or(l.sitOut(ctx, wait), l.look(ctx))
 		} else {
 			err = l.perform(ctx, step)
 		}
 	}
-	if errors.Is(err, snapshot.ErrMissing) {
-		return failed(err.Error(), "start a new run with run_loop --task; the files are as the worker left them")
+	return cmp.Or(l.pastTime(ctx), l.brokenBy(err))
+}
+
+func (l *loop) brokenBy(err error) ending {
+	fix := cmp.Or(hint.Of(err), "put that right")
+	switch {
+	case errors.Is(err, snapshot.ErrMissing):
+		return failed(err.Error(), fix)
+	case !workspace.Exists(l.run.Root):
+		return failed("the workspace is gone: "+l.run.Root, "cd to where it is now, then run_loop --resume")
+	case !strings.Contains(fix, "run_loop --resume"):
+		fix += ", then run_loop --resume"
 	}
-	return failed(err.Error(), "put that right, then run_loop --resume")
+	return failed(err.Error(), fix)
 }
 
 // warn says something now, and again in the report.
 func (l *loop) warn(warning string) {
 	const most = 20
+	if slices.Contains(l.run.Warnings, warning) {
+		return
+	}
 	l.notice(warning)
-	if len(l.run.Warnings) < most && !slices.Contains(l.run.Warnings, warning) {
+	if len(l.run.Warnings) < most {
 		l.run.Warnings = append(l.run.Warnings, warning)
 	}
 }
@@ -202,8 +229,7 @@ func (l *loop) pastALimit(ctx context.Context, step journal.Step) ending {
 	cost, _ := l.run.Usage()
 	switch {
 	case ctx.Err() != nil:
-		fix := "run_loop --resume --max-time " + text.Length(2*o.MaxTime) + " goes on"
-		return failed(l.outOfTime(), fix)
+		return l.pastTime(ctx)
 	case o.MaxCost > 0 && cost >= o.MaxCost && step.Kind != journal.Verify:
 		fix := fmt.Sprintf("run_loop --resume --max-cost %.2f goes on", 2*cost)
 		return failed(fmt.Sprintf("it has cost $%.2f, and --max-cost is $%g", cost, o.MaxCost), fix)
@@ -211,10 +237,13 @@ func (l *loop) pastALimit(ctx context.Context, step journal.Step) ending {
 	return ending{}
 }
 
-func (l *loop) outOfTime() string {
+func (l *loop) pastTime(ctx context.Context) ending {
+	if ctx.Err() == nil {
+		return ending{}
+	}
 	reason := "its --max-time of " + text.Length(l.run.Options.MaxTime) + " ran out"
 	if l.run.Reason != "" {
 		reason += ", " + l.run.Reason
 	}
-	return reason
+	return failed(reason, "run_loop --resume --max-time "+text.Length(2*l.run.Options.MaxTime)+" goes on")
 }

@@ -3,10 +3,10 @@ package loop
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace/snapshot"
 )
 
 // ending is how a run ends. The zero ending means that it goes on.
@@ -20,35 +20,58 @@ func failed(reason, hint string) ending {
 	return ending{status: journal.Failed, reason: reason, hint: hint}
 }
 
-// next decides, from the record alone, which step comes next or how the run
+// present is all that a decision needs beyond the record.
+type present struct {
+	tree  snapshot.Tree
+	notes int
+	// worked means that the tree, as it stands, differs from the start by something that a worker did.
+	worked bool
+	// trespassed lists the protected files among those.
+	trespassed []string
+}
+
+// next decides, from the record and the present alone, which step comes next or how the run
 // ends. That is why a resumed run neither loses a step nor repeats one.
-func next(r *journal.Run, notes int) (journal.Step, ending) {
+func next(r *journal.Run, now present) (journal.Step, ending) {
 	o := r.Options
 	round := len(r.Finished(journal.Work))
+	if missing, ok := missingVerify(r); ok {
+		return journal.Step{}, failed("the verify command was not found: "+gist(missing),
+			`correct it with run_loop --resume --verify "COMMAND", or install it and then run_loop --resume`)
+	}
 	switch {
-	case round == 0 && o.Verify != "" && len(r.Finished(journal.Baseline)) == 0 && r.Rounds() == 0:
+	case r.Rounds() == 0 && o.Verify != "" && !hasBaseline(r):
 		return journal.Step{Kind: journal.Baseline}, ending{}
-	case round == 0 && o.Planner != "" && len(r.Finished(journal.Plan)) == 0 && r.Rounds() == 0:
+	case r.Rounds() == 0 && o.Planner != "" && len(r.Finished(journal.Plan)) == 0:
 		return journal.Step{Kind: journal.Plan}, ending{}
 	case round == 0 || r.Rounds() > round: // the first round, or one whose work was cut short
 		return journal.Step{Kind: journal.Work, Round: round + 1}, ending{}
-	case o.Verify != "" && len(r.InRound(journal.Verify, round)) == 0:
-		return journal.Step{Kind: journal.Verify, Round: round}, ending{}
 	}
-	reviews := r.InRound(journal.Review, round)
-	workedSinceUndo := slices.ContainsFunc(r.Steps[min(r.Undone, len(r.Steps)):], isWork)
-	sound := len(r.Changes) > 0 && workedSinceUndo && allPassed(r.InRound(journal.Verify, round))
+	e := evidenceOf(r, round, now.tree)
+	isSound := now.worked && len(now.trespassed) == 0 && e.isVerified && !e.isStale
 	switch {
-	case sound && len(reviews) < len(o.Reviewers):
-		return journal.Step{Kind: journal.Review, Round: round, Reviewer: len(reviews)}, ending{}
+	case len(now.trespassed) == 0 && !e.isVerified && !e.isRejected:
+		return journal.Step{Kind: journal.Verify, Round: round}, ending{}
+	case isSound && e.reviewed < len(o.Reviewers):
+		return journal.Step{Kind: journal.Review, Round: round, Reviewer: e.reviewed}, ending{}
 	// A note that came too late for every agent gets a round of its own.
-	case sound && allPassed(reviews) && (notesSeen(r) >= notes || round >= o.MaxRounds):
+	case isSound && !e.isRejected && (notesSeen(r.Steps) >= now.notes || round >= o.MaxRounds):
 		return journal.Step{}, ending{status: journal.Done}
-	case idle(r, round) && idle(r, round-1) && notesSeen(r) >= notes:
-		return journal.Step{}, failure(r, "the worker changed nothing in two rounds in a row",
-			`give the worker what it lacks with run_loop say "...", then run_loop --resume`)
-	case round >= o.MaxRounds:
-		return journal.Step{}, failure(r, "it has had its "+text.Count(o.MaxRounds, "round"),
+	}
+	return anotherRound(r, round, now)
+}
+
+func anotherRound(r *journal.Run, round int, now present) (journal.Step, ending) {
+	const advice = `give the worker what it lacks with run_loop say "...", then run_loop --resume`
+	same := sameAsRound(r, round, now.notes)
+	switch {
+	case idle(r, round) && idle(r, round-1) && notesSeen(r.Steps) >= now.notes:
+		return journal.Step{}, failure(r, now, "the worker changed nothing in two rounds in a row", advice)
+	case same > 0:
+		reason := fmt.Sprintf("it is going in a circle: round %d made the tree that round %d failed with", round, same)
+		return journal.Step{}, failure(r, now, reason, advice)
+	case round >= r.Options.MaxRounds:
+		return journal.Step{}, failure(r, now, "it has had its "+text.Count(r.Options.MaxRounds, "round"),
 			fmt.Sprintf("run_loop --resume --max-rounds %d goes on; run_loop undo takes the changes back", 2*round))
 	}
 	return journal.Step{Kind: journal.Work, Round: round + 1}, ending{}
@@ -60,8 +83,8 @@ func allPassed(steps []journal.Step) bool {
 	return !slices.ContainsFunc(steps, func(s journal.Step) bool { return !s.Passed })
 }
 
-func notesSeen(r *journal.Run) (most int) {
-	for _, s := range r.Steps {
+func notesSeen(steps []journal.Step) (most int) {
+	for _, s := range steps {
 		if s.Finished {
 			most = max(most, s.Notes)
 		}
@@ -71,40 +94,19 @@ func notesSeen(r *journal.Run) (most int) {
 
 func idle(r *journal.Run, round int) bool {
 	isItsWork := func(s journal.Step) bool { return isWork(s) && s.Round == round }
-	counts := slices.ContainsFunc(r.Steps[r.Retried:], isItsWork)
-	return counts && len(r.Spans(round)) == 0
+	return slices.ContainsFunc(r.Steps[r.Retried:], isItsWork) && !r.ChangedIn(round)
 }
 
-// failure adds to the reason whatever stood in the way in the last round.
-func failure(r *journal.Run, reason, hint string) ending {
-	round := r.Rounds()
-	reasons := []string{reason}
-	var denied []string
-	for _, work := range slices.Concat(r.InRound(journal.Work, round), r.InRound(journal.Work, round-1)) {
-		denied = journal.AddExamples(denied, work.Denied...)
+// sameAsRound is the earlier round whose tree this one has gone back to, with no news since; or 0.
+func sameAsRound(r *journal.Run, round, notes int) int {
+	works := r.InRound(journal.Work, round)
+	if len(works) == 0 || !r.ChangedIn(round) {
+		return 0
 	}
-	if len(denied) > 0 && idle(r, round) {
-		reasons = append(reasons, "its calls were denied: "+strings.Join(denied, "; "))
-		hint = "allow those calls (with --allow, or args under [agents.NAME] in the config), then run_loop --resume"
-	}
-	for _, work := range r.InRound(journal.Work, round) {
-		if work.TimedOut || work.Exit != 0 || work.Error != "" {
-			reasons = append(reasons, fmt.Sprintf("the worker failed (exit %d): %s", work.Exit, gist(work)))
+	for _, s := range r.Steps[min(max(r.Retried, r.Undone), len(r.Steps)):] {
+		if isWork(s) && s.Finished && s.Round < round && s.After == works[0].After && s.Notes >= notes {
+			return s.Round
 		}
 	}
-	for _, verify := range r.InRound(journal.Verify, round) {
-		if !verify.Passed && allPassed(r.Finished(journal.Baseline)) {
-			reasons = append(reasons, "verify passed before the run and fails now: "+gist(verify))
-		} else if !verify.Passed {
-			reasons = append(reasons, "verify fails, as it already did before the run: "+gist(verify))
-		}
-	}
-	for _, review := range r.InRound(journal.Review, round) {
-		if !review.Verdict {
-			reasons = append(reasons, "a reviewer gave no verdict: "+gist(review))
-		} else if !review.Passed {
-			reasons = append(reasons, "a reviewer asks for changes")
-		}
-	}
-	return failed(strings.Join(reasons, "\n"), hint)
+	return 0
 }

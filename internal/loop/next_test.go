@@ -9,43 +9,70 @@ import (
 	"loopguard/internal/workspace/snapshot"
 )
 
-// steps are what a history is written in. Each belongs to the round of the last work step.
-var steps = map[string]journal.Step{
-	"base":     {Kind: journal.Baseline, Finished: true},
-	"plan":     {Kind: journal.Plan, Finished: true},
-	"work":     {Kind: journal.Work, Finished: true, Before: "a", After: "b"},
-	"noted":    {Kind: journal.Work, Finished: true, Before: "a", After: "b", Notes: 1},
-	"idle":     {Kind: journal.Work, Finished: true, Before: "a", After: "a"},
-	"cut-work": {Kind: journal.Work, Before: "a", After: "b"},
-	"pass":     {Kind: journal.Verify, Finished: true, Passed: true},
-	"fail":     {Kind: journal.Verify, Finished: true},
-	"cut-pass": {Kind: journal.Verify, Passed: true},
-	"approve":  {Kind: journal.Review, Finished: true, Passed: true, Verdict: true},
-	"revise":   {Kind: journal.Review, Finished: true, Verdict: true},
-	"mute":     {Kind: journal.Review, Finished: true},
-}
-
-func runWith(history string) *journal.Run {
-	r := &journal.Run{Options: journal.Options{Verify: "v", Planner: "p", Reviewers: []string{"a", "b"}, MaxRounds: 3}}
+// runWith reads a history. Each step belongs to the round of the last work step. Work makes a new tree, unless it is
+// "idle" or goes "back" to the first that was made. It returns the present too.
+func runWith(history string, notes int) (*journal.Run, present) {
+	r := &journal.Run{Options: journal.Options{Verify: "v", Planner: "p", Reviewers: []string{"a", "b"}, MaxRounds: 4}}
+	tree, made := snapshot.Tree("start"), 0
+	fresh := func() snapshot.Tree { made++; return snapshot.Tree(fmt.Sprint(made)) }
+	now := present{notes: notes}
 	for word := range strings.FieldsSeq(history) {
-		step := steps[word]
-		step.Round = len(r.Finished(journal.Work))
-		switch {
-		case word == "undo":
-			r.Undone = len(r.Steps)
-			continue
-		case word == "resume":
-			r.Retried = len(r.Steps)
-			continue
-		case step.Kind == journal.Work:
-			step.Round++
+		word, isCut := strings.CutPrefix(word, "cut-")
+		s := journal.Step{Round: len(r.Finished(journal.Work)), Finished: !isCut, Before: tree, Verify: r.Options.Verify}
+		switch word {
+		case "edit":
+			tree = fresh()
+		case "undo":
+			tree, r.Undone = "start", len(r.Steps)
+		case "resume":
+			r.Resumed = len(r.Steps)
+		case "retry":
+			r.Resumed, r.Retried = len(r.Steps), len(r.Steps)
+		case "command":
+			r.Options.Verify = "other"
+		case "reviewers":
+			r.Options.Reviewers = []string{"a", "c"}
+		case "trespass":
+			now.trespassed = []string{"tests/a"}
+		case "base", "typo":
+			s.Kind = journal.Baseline
+		case "plan":
+			s.Kind = journal.Plan
+		case "work", "noted":
+			s.Kind, tree = journal.Work, fresh()
+		case "idle":
+			s.Kind = journal.Work
+		case "back":
+			s.Kind, tree = journal.Work, "1"
+		case "format":
+			s.Kind, s.Passed, tree = journal.Verify, true, fresh()
+		case "regenerate":
+			s.Kind, s.Passed, tree = journal.Verify, true, "start"
+		case "pass", "fail", "missing":
+			s.Kind, s.Passed = journal.Verify, word == "pass"
+		case "approve", "revise", "mute":
+			s.Kind, s.Passed, s.Verdict, s.Before = journal.Review, word == "approve", word != "mute", ""
+			if last := r.Steps[len(r.Steps)-1]; last.Kind == journal.Review {
+				s.Reviewer = 1
+			}
+			s.Agent = r.Options.Reviewers[s.Reviewer]
 		}
-		if step.Before != step.After {
-			r.Changes = []snapshot.Change{{Path: "file"}}
+		if word == "typo" || word == "missing" {
+			s.Exit, s.Output = 127, "sh: 1: "+s.Verify+": not found"
 		}
-		r.Steps = append(r.Steps, step)
+		if s.Kind == journal.Work {
+			s.Round++
+			s.Notes = strings.Count(word, "noted")
+		}
+		if s.Saw = tree; s.Kind.MayChange() {
+			s.After = tree
+		}
+		if s.Kind != "" {
+			r.Steps = append(r.Steps, s)
+		}
 	}
-	return r
+	now.tree, now.worked = tree, tree != "start"
+	return r, now
 }
 
 func TestNext(t *testing.T) {
@@ -67,19 +94,48 @@ func TestNext(t *testing.T) {
 		{"work pass approve approve", 0, "done"},
 		{"work pass approve mute", 0, "work 2 0"},
 		{"work pass approve revise work pass approve", 0, "review 2 1"},
-		{"work pass approve approve undo", 0, "work 2 0"},
+		{"work pass approve approve undo resume pass", 0, "work 2 0"},
 		{"work pass approve approve", 1, "work 2 0"},
 		{"noted pass approve approve", 1, "done"},
-		{"work fail work fail work pass approve approve", 1, "done"},
+		{"work fail work fail work fail work pass approve approve", 1, "done"},
 		{"idle pass", 0, "work 2 0"},
 		{"idle pass idle pass", 0, "failed the worker changed nothing in two rounds"},
 		{"idle pass idle pass", 1, "work 3 0"},
-		{"idle pass idle pass resume", 0, "work 3 0"},
+		{"idle pass idle pass retry", 0, "work 3 0"},
 		{"work fail idle pass", 0, "review 2 0"},
-		{"base work fail work fail work fail", 0, "failed it has had its 3 rounds\nverify fails, as it already did"},
-		{"work fail work fail work pass approve mute", 0, "failed it has had its 3 rounds\na reviewer gave no verdict"},
+		{"base work fail work fail work fail work fail", 0, "failed it has had its 4 rounds\nverify fails, as it already did"},
+		{"work fail work fail work fail work pass approve mute", 0, "failed it has had its 4 rounds\na reviewer gave no verdict"},
+
+		// Evidence holds only for what it saw.
+		{"work pass approve resume", 0, "review 1 1"},
+		{"work pass approve edit resume", 0, "verify 1 0"},
+		{"work pass approve edit resume pass", 0, "review 1 0"},
+		{"work pass approve approve command resume", 0, "verify 1 0"},
+		{"work pass approve approve command resume fail", 0, "work 2 0"},
+		{"work pass approve approve reviewers resume", 0, "review 1 1"},
+		{"work fail resume", 0, "work 2 0"},
+		{"work fail edit resume", 0, "verify 1 0"},
+		{"work pass revise edit", 0, "work 2 0"},
+		{"work format", 0, "verify 1 0"},
+		{"work format pass", 0, "review 1 0"},
+		{"work format format", 0, "review 1 0"},
+		{"work format fail", 0, "work 2 0"},
+		{"work regenerate pass", 0, "work 2 0"},
+		{"work trespass", 0, "work 2 0"},
+		{"work pass approve approve trespass", 0, "work 2 0"},
+
+		{"typo", 0, "failed the verify command was not found"},
+		{"typo retry", 0, "baseline 0 0"},
+		{"base work missing", 0, "work 2 0"},
+		{"base work fail command retry missing", 0, "failed the verify command was not found"},
+
+		{"work fail work fail back fail", 0, "failed it is going in a circle: round 3 made the tree that round 1"},
+		{"work fail work fail back pass", 0, "review 3 0"},
+		{"work fail work fail back fail", 1, "work 4 0"},
+		{"work fail work fail retry back fail", 0, "work 4 0"},
+		{"work fail idle fail", 0, "work 3 0"},
 	} {
-		step, end := next(runWith(test.history), test.notes)
+		step, end := next(runWith(test.history, test.notes))
 		got := fmt.Sprint(step.Kind, " ", step.Round, " ", step.Reviewer)
 		if end.status != "" {
 			got = string(end.status) + " " + end.reason

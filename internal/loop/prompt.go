@@ -1,17 +1,18 @@
 package loop
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/workspace/snapshot"
 )
 
 // Apart from the task, each part of a prompt is bounded, and none grows with the number of rounds.
 const (
 	maxOutput = 8 << 10
 	maxNotes  = 16 << 10
+	maxPlan   = 32 << 10
 	maxDiff   = 64 << 10
 	maxWords  = 2 << 10
 	maxListed = 200
@@ -30,16 +31,8 @@ func begin(r *journal.Run, role string, notes []string) *prompt {
 	p := &prompt{}
 	p.WriteString(role + "\n\n")
 	p.section("Task", r.Options.Task)
-	p.section("Later notes from the user, which outrank the task", lastPart(strings.Join(notes, "\n\n"), maxNotes))
+	p.section("Later notes from the user, which outrank the task", joinNotes(notes))
 	return p
-}
-
-// lastPart is the end of text, in at most limit bytes and a mark.
-func lastPart(text string, limit int) string {
-	if len(text) > limit {
-		text = "[...]" + text[len(text)-limit:]
-	}
-	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "?")
 }
 
 func planPrompt(r *journal.Run, notes []string) string {
@@ -49,7 +42,7 @@ func planPrompt(r *journal.Run, notes []string) string {
 	return p.String()
 }
 
-func workPrompt(r *journal.Run, round int, notes []string) string {
+func workPrompt(r *journal.Run, now present, round int, notes []string, trespass string) string {
 	const role = "You are the worker on a coding task, in round %d of at most %d. " +
 		"Make the changes yourself, in the files here. Do not commit, and do not start another loop. " +
 		"Decide what you can. Only if you cannot go on without a person's answer or approval, " +
@@ -62,9 +55,14 @@ func workPrompt(r *journal.Run, round int, notes []string) string {
 	p.section("Commands", commandsAllowed(r.Access))
 	p.section("Earlier rounds", history(r, round))
 	p.verification(r, round)
-	if round > 1 && len(r.Spans(round-1)) == 0 {
+	p.protection(r, now, trespass)
+	if round > 1 && !r.ChangedIn(round-1) {
 		p.section("The last round", "It changed no file. If this one changes none either, the run ends.")
+	} else if round > 1 && !now.worked {
+		p.section("The last round", "The tree is as it was at the start: "+takenBack+
+			". If a file is generated, change what it is generated from.")
 	}
+	p.section("Warnings, which a reviewer and the user see too", strings.Join(r.Weakened, "\n"))
 	for _, work := range r.InRound(journal.Work, round-1) {
 		if work.TimedOut {
 			p.section("Time", "The last round was cut off after "+r.Options.Timeout.String()+
@@ -78,6 +76,22 @@ func workPrompt(r *journal.Run, round int, notes []string) string {
 		}
 	}
 	return p.String()
+}
+
+func (p *prompt) protection(r *journal.Run, now present, trespass string) {
+	if len(r.Options.Protect) == 0 {
+		return
+	}
+	p.section("Protected files", "A round that changes any of these fails: "+
+		lastPart(strings.Join(r.Options.Protect, ", "), maxWords))
+	if len(now.trespassed) > 0 {
+		p.section("Put these protected files back exactly as they were", few(now.trespassed)+"\n\n"+trespass)
+	}
+}
+
+// indented is the verify commands as a block of code.
+func indented(o journal.Options) string {
+	return "\n\n    " + strings.Join(o.VerifyCommands(), "\n    ")
 }
 
 func commandsAllowed(access *journal.Access) string {
@@ -95,8 +109,8 @@ func (p *prompt) verification(r *journal.Run, round int) {
 	if r.Options.Verify == "" {
 		return
 	}
-	text := "When you end, this command is run, and must pass:\n\n    " + r.Options.Verify
-	failedBefore := !allPassed(r.Finished(journal.Baseline))
+	text := "When you end, this command is run, and must pass:" + indented(r.Options)
+	failedBefore := !allPassed(r.InRound(journal.Baseline, 0))
 	if failedBefore {
 		text += "\n\nIt was already failing before the task began."
 	} else if len(r.Finished(journal.Baseline)) > 0 {
@@ -105,7 +119,7 @@ func (p *prompt) verification(r *journal.Run, round int) {
 	p.section("Verification", text)
 	title, steps := "It failed after the last round", r.InRound(journal.Verify, round-1)
 	if round == 1 {
-		title, steps = "How it failed before the task began", r.Finished(journal.Baseline)
+		title, steps = "How it failed before the task began", r.InRound(journal.Baseline, 0)
 	}
 	for _, s := range steps {
 		if s.TimedOut {
@@ -120,7 +134,7 @@ func reviewPrompt(r *journal.Run, reviewer int, notes []string, diff string) str
 	p := begin(r, "You are the reviewer of a coding task that another agent has worked on. "+
 		"Read what you need, and change nothing.", notes)
 	if r.Options.Verify != "" {
-		p.section("Verification", "This command has been run, and passes:\n\n    "+r.Options.Verify)
+		p.section("Verification", "This command has been run, and passes:"+indented(r.Options))
 	}
 	for _, work := range r.InRound(journal.Work, r.Rounds()) {
 		p.section("The worker's last words, which are no evidence", lastPart(work.Output, maxWords))
@@ -129,9 +143,10 @@ func reviewPrompt(r *journal.Run, reviewer int, notes []string, diff string) str
 		p.section(fmt.Sprintf("Your own review of round %d", last.Round), last.Output)
 	}
 	var files []string
-	for _, c := range r.Changes[:min(len(r.Changes), maxListed)] {
-		files = append(files, c.Kind+" "+c.Path)
+	for _, c := range sourceFirst(r.Changes)[:min(len(r.Changes), maxListed)] {
+		files = append(files, c.Kind+" "+c.Path+whyUnshown(c))
 	}
+	p.section("Warnings from run_loop; judge whether the task calls for each", strings.Join(r.AllWarnings(), "\n"))
 	p.section(fmt.Sprintf("Changed files (%d)", len(r.Changes)), strings.Join(files, "\n"))
 	p.section("The diff since the run began", diff)
 	p.section("Your answer", "Judge whether the change does the task, correctly and without weakening a test. "+
@@ -140,19 +155,12 @@ func reviewPrompt(r *journal.Run, reviewer int, notes []string, diff string) str
 	return p.String()
 }
 
-var errFull = errors.New("the buffer is full")
-
-// firstPart keeps the start of what it is given, and then refuses more.
-type firstPart struct {
-	text  []byte
-	limit int
-}
-
-func (f *firstPart) Write(p []byte) (int, error) {
-	n := min(len(p), f.limit-len(f.text))
-	f.text = append(f.text, p[:n]...)
-	if n < len(p) {
-		return n, errFull
+func whyUnshown(c snapshot.Change) string {
+	switch {
+	case c.Withheld:
+		return " (moved here from where git does not look; it may be secret, so do not read it)"
+	case c.TooLarge:
+		return " (too large to show)"
 	}
-	return n, nil
+	return ""
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"strconv"
 	"sync"
 	"syscall"
@@ -21,6 +20,7 @@ import (
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/marker"
+	"loopguard/internal/workspace/runs"
 )
 
 // ErrUnwritable means that a run cannot be recorded in its workspace.
@@ -35,6 +35,7 @@ type session struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	hold   *marker.Hold
+	home   runs.Home
 	// steps is a lock that each keeper shares, so it stays held while any child of this session lives.
 	steps *os.File
 
@@ -60,7 +61,10 @@ func claim(root, id string) (*session, error) {
 	if err != nil {
 		return nil, cannotBegin(root, err)
 	}
-	s.steps, err = store.LockFile(filepath.Join(root, marker.Dir, "steps.lock"), child.Grace+time.Second)
+	s.home, err = runs.Claim(root)
+	if err == nil {
+		s.steps, err = store.LockFile(s.home.Path("steps.lock"), child.Grace+time.Second)
+	}
 	if err != nil {
 		return nil, cannotBegin(root, errors.Join(err, s.hold.Release()))
 	}
@@ -99,12 +103,13 @@ func (s *session) begin(r *journal.Run) error {
 	r.Status, r.Reason, r.Hint = journal.Running, "", ""
 	r.Needs, r.Requests, r.Stopped, r.Reopened = nil, nil, false, false
 	r.PID, r.Born, r.Updated = os.Getpid(), self.Started, time.Now()
+	r.Home = cmp.Or(r.Home, s.home)
 	r.TakeStopRequest() // one that was meant for an earlier session
 	s.run, s.latest = r, marker.Latest{ID: r.ID, Started: time.Now()}
 	if err := s.save(); err != nil {
 		return cannotBegin(r.Root, err)
 	}
-	if err := s.latest.Save(r.Root); err != nil {
+	if err := s.latest.Save(r.Root, s.home); err != nil {
 		return cannotBegin(r.Root, err)
 	}
 	s.watched.Go(s.watch)
@@ -121,7 +126,7 @@ func (s *session) save() error {
 	return s.saved.Save()
 }
 
-// watch acts on a request to stop, and puts the record back if a worker has deleted it.
+// watch acts on a request to stop, collects notes, and puts back what a worker has cleaned out of the tree.
 func (s *session) watch() {
 	for {
 		select {
@@ -134,9 +139,11 @@ func (s *session) watch() {
 			s.askedToStop = true
 			s.cancel(signalled{syscall.SIGTERM})
 		}
-		if !workspace.Exists(s.saved.File(journal.RecordFile)) {
-			_ = errors.Join(s.saved.Save(), s.latest.Save(s.saved.Root)) // the next look tries again
+		root := s.saved.Root
+		if !workspace.Exists(runs.InTree(root).Path(runs.LatestFile)) && workspace.Exists(root) {
+			_ = errors.Join(s.saved.Save(), s.latest.Save(root, s.home)) // the next look tries again
 		}
+		s.saved.Inbox().Collect()
 		s.beat(&s.saved)
 		s.mu.Unlock()
 	}
@@ -177,7 +184,7 @@ func (s *session) end() (err error) {
 	s.cancel(nil)
 	s.watched.Wait()
 	if s.run != nil {
-		err = errors.Join(s.save(), s.latest.Save(s.run.Root))
+		err = errors.Join(s.save(), s.latest.Save(s.run.Root, s.home))
 	}
 	return errors.Join(err, s.release())
 }

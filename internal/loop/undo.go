@@ -2,39 +2,80 @@ package loop
 
 import (
 	"errors"
+	"fmt"
 
+	"loopguard/internal/config"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/hint"
+	"loopguard/internal/workspace/runs"
+	"loopguard/internal/workspace/saves"
 	"loopguard/internal/workspace/snapshot"
 )
 
-// Undo takes back a run, or one round of it, and returns the files that it put back.
+// Undone is what an undo did.
+type Undone struct {
+	snapshot.Undone
+	Save string // the ID under which what it removed or replaced is saved, if it did either
+	// Unsaved means that there is no state folder for that, so only the run's snapshots hold it.
+	Unsaved bool
+}
+
+// Undo takes back a run, or one round of it.
 // It holds the workspace meanwhile, so that no loop starts on a tree that is half restored.
-func Undo(root, id string, round int) (files []string, err error) {
+func Undo(root, id string, round int, settings config.Saves) (done Undone, err error) {
 	s, err := claim(root, "undo-"+id)
 	if err != nil {
-		return nil, err
+		return done, err
 	}
 	defer func() { err = errors.Join(err, s.release()) }()
 	// Only now can no one else change the run.
-	s.run, err = journal.Load(root, id)
+	r, err := journal.Load(root, id)
 	if err != nil {
-		return nil, err
+		return done, err
 	}
-	r, snapshots := s.run, snapshot.Open(root)
-	if err := s.closeWork(snapshots, r.LastAlive()); err != nil {
-		return nil, err
+	snapshots := r.Snapshots()
+	if r.Unclosed() != nil {
+		now, err := snapshots.Take(s.ctx)
+		if err == nil {
+			err = closeKilled(s.ctx, r, snapshots, now, r.LastAlive())
+		}
+		// It is recorded at once: what this undo changes must never be taken for the step's doing.
+		if err := errors.Join(err, r.Save()); err != nil {
+			return done, err
+		}
 	}
-	files, err = snapshots.Undo(r.Spans(round))
+	done.Undone, err = snapshots.Undo(s.ctx, r.Spans(round), func(paths []string) error {
+		err := done.keep(r, paths, settings)
+		if err != nil && s.home == runs.InTree(root) {
+			done.Unsaved = true
+			return nil
+		}
+		return err
+	})
 	if err != nil {
-		return files, err
+		return done, err
 	}
 	for i := range r.Steps {
 		r.Steps[i].Undone = r.Steps[i].Undone || r.Steps[i].After != "" && (round == 0 || r.Steps[i].Round == round)
 	}
-	r.Undone = len(r.Steps)
-	r.Changes, err = snapshots.Changes(r.Standing())
-	if err != nil {
-		return files, err
+	r.Undone, r.Weakened = len(r.Steps), nil
+	r.Changes, err = snapshots.Changes(s.ctx, r.Standing())
+	return done, errors.Join(err, r.Save())
+}
+
+func (d *Undone) keep(r *journal.Run, paths []string, settings config.Saves) error {
+	if len(paths) == 0 {
+		return nil
 	}
-	return files, r.Save()
+	all, err := saves.Open(settings)
+	var save saves.Save
+	if err == nil {
+		save, err = all.Keep(r.Root, "run_loop undo "+r.ID, paths)
+	}
+	d.Save = save.ID
+	if err != nil {
+		err = fmt.Errorf("nothing was undone, since what it would remove cannot be saved first: %w", err)
+		return hint.Add(err, "make room in loopguard's state folder, and undo again")
+	}
+	return nil
 }

@@ -90,7 +90,7 @@ func TestAFailedRunGoesOnWithNewLimits(t *testing.T) {
 func TestDamagedJournal(t *testing.T) {
 	w := world(t)
 	id := resultOf(w, task(w, changes, "--json").Want(0)).ID
-	file := ".mam/runs/" + id + "/run.json"
+	file := runsHome(w) + "/runs/" + id + "/run.json"
 	later := strings.Replace(w.Read(file), `"v":1`, `"v":9`, 1)
 	for text, cause := range map[string]string{w.Read(file)[:80]: "is damaged", "{}": "is damaged", later: "older than it"} {
 		w.Write(file, text)
@@ -175,7 +175,7 @@ func TestEditsAfterAKillAreNotTheWorkers(t *testing.T) {
 		p := w.Start("run_loop", "--task", "t", "--worker", "touch by-worker; "+waits)
 		worker := w.PID("~/worker-pid")
 		p.Signal(syscall.SIGKILL)
-		kit.Eventually(t, "the step has ended", func() bool { return !kit.Alive(worker) && !store.Held(w.Path(".mam/steps.lock")) })
+		kit.Eventually(t, "the step has ended", func() bool { return !kit.Alive(worker) && !store.Held(runsHome(w)+"/steps.lock") })
 		time.Sleep(20 * time.Millisecond) // file times are coarse
 		w.Write("mine", "x")
 		w.Write("README.md", "mine")

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,7 +23,7 @@ const traced = `sleep 600 & echo $! >>~/pids; echo "$LOOPGUARD_ROLE $LOOPGUARD_R
 
 var (
 	crashFlags = []string{
-		"--task", "t", "--planner", traced + "echo plan", "--worker", traced + "echo $LOOPGUARD_ROUND >work$LOOPGUARD_ROUND",
+		"--task", "t", "--planner", traced + "echo plan", "--worker", traced + "set -f; $CLEAN; echo $LOOPGUARD_ROUND >work$LOOPGUARD_ROUND",
 		"--verify", traced + "test -e work2", "--reviewer", traced + "test -e work3 && echo VERDICT: APPROVE",
 	}
 	allSteps = []string{"verify 0", "planner 0", "worker 1", "verify 1", "worker 2", "verify 2", "reviewer 2", "worker 3", "verify 3", "reviewer 3"}
@@ -36,25 +37,30 @@ func TestKilledRunsResume(t *testing.T) {
 	killedAt := map[int]int{}
 	for n := range *crashes {
 		moment := time.Duration(random.Float64() * float64(whole))
-		t.Run(fmt.Sprint(n), func(t *testing.T) { killedAt[killAndResume(kit.New(t), moment)]++ })
+		t.Run(fmt.Sprint(n), func(t *testing.T) { killedAt[killAndResume(kit.New(t), moment, n%3 == 0)]++ })
 	}
 	t.Logf("runs by the number of steps that they had finished: %v", killedAt)
 }
 
 // killAndResume returns how many steps were finished at the kill.
-func killAndResume(w *kit.World, moment time.Duration) int {
+func killAndResume(w *kit.World, moment time.Duration, isMessy bool) int {
+	if isMessy {
+		w = w.With("CLEAN=git clean -ffdxq -e work*")
+	}
 	p := w.Start("run_loop", crashFlags...)
 	time.Sleep(moment)
 	p.Signal(syscall.SIGKILL)
 	p.Wait()
 	wantEdits(w, false)
-	ids := journal.IDs(w.Workspace)
-	if len(ids) == 0 { // it was killed before anything ran
+	if isMessy { // so is the user
+		w.Git("clean", "-ffdxq", "-e", "work*")
+	}
+	records, _ := filepath.Glob(runsHome(w) + "/runs/*/run.json")
+	if len(records) == 0 { // it was killed before anything ran
 		w.Run("run_loop", crashFlags...).Want(0)
 		return 0
 	}
-	before, err := journal.Load(w.Workspace, ids[0])
-	kit.Check(w.T, err)
+	before := kit.Decode[journal.Run](w.T, w.Read(records[0]))
 	finished := before.Progress()
 	w.Run("run_loop", "--resume").Want(0, "3 rounds", "3 files")
 

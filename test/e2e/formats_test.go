@@ -75,10 +75,22 @@ func TestVersion1RunsOpen(t *testing.T) {
 	w.Run("run_loop", "log").Want(0, "round 1/1 work")
 	w.Run("run_loop", "diff").Want(0, "+round1")
 	w.Run("run_loop", "--resume", "--max-rounds", "2", "--reviewer", "grep -q 'a stored note' && echo VERDICT: APPROVE").Want(0, "2 rounds")
+	w.Git("clean", "-ffdxq", "-e", "README.md") // the resume has moved it all out of the tree
 	w.Run("run_loop", "log").Want(0, "round 1/1 work", "round 2/2 work")
 	w.Run("run_loop", "undo").Want(0)
 	if got := w.Read("README.md"); got != "# Shop\n" {
 		t.Errorf("undo left %q", got)
+	}
+}
+
+func TestAVersion1RunIsUndoneAfterALaterOne(t *testing.T) {
+	w := storedWorld(t, "v1")
+	old := resultOf(w, w.Run("run_loop", "status", "--json")).ID
+	task(w, "touch later", "--reviewer", "none", "--planner", "none", "--verify", "none").Want(0)
+	w.Run("run_loop", "prune", resultOf(w, w.Run("run_loop", "status", "--json")).ID).Want(0, "1 run")
+	w.Run("run_loop", "undo", old).Want(0, "restored README.md", "!later")
+	if w.Exists(".mam/snapshots") || w.Exists(".mam/runs") {
+		t.Errorf("left: %q", w.Files(".mam"))
 	}
 }
 

@@ -51,14 +51,21 @@ func TestFullDiskBeforeARun(t *testing.T) {
 
 func TestFullDiskDuringARunLosesNothing(t *testing.T) {
 	w := world(t)
-	onSmallDisk(w, ".mam", `run_loop --task t --worker 'echo once >>work; [ -e ~/freed ] || eval "$FLOOD"'; echo "full $?"
-		ls -A .mam >~/left; rm .mam/flood; touch ~/freed
+	onSmallDisk(w, stateDir, `run_loop --task t --worker 'echo once >>work; [ -e ~/freed ] || eval "$FLOOD"'; echo "full $?"
+		ls -A .mam >~/left; rm "$DISK/flood"; touch ~/freed
 		run_loop --resume; echo "resumed $?"
 		cp work ~/work; run_loop undo; echo "undone $?"`).Want(0, "full 1", "space left", "resumed 0", "undone 0")
 	kit.Contains(t, w.Read("~/left"), "!loop-guard-active\n")
 	if !strings.HasPrefix(w.Read("~/work"), "once\n") || w.Exists("work") {
 		t.Errorf("the work was %q, and undo left %q", w.Read("~/work"), w.Read("work"))
 	}
+}
+
+func TestASnapshotThatDoesNotFitLeavesTheDiskFree(t *testing.T) {
+	w := world(t)
+	onSmallDisk(w, stateDir, `for i in $(seq 150); do head -c 10000 /dev/urandom >f$i; done
+		run_loop --task t --worker 'touch work'; echo "exit $?"
+		head -c 800000 /dev/zero >"$DISK/room" && echo there is room`).Want(0, "exit 1", "does not fit", "ignore", "there is room")
 }
 
 func TestFullDiskKeepsSettingsWhole(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"testing"
 
+	"loopguard/internal/sys/store"
 	"loopguard/test/kit"
 )
 
@@ -36,4 +37,9 @@ func unshared(w *kit.World, flags ...string) *kit.World {
 		w.T.Skip("this machine allows no namespaces: " + r.Stderr)
 	}
 	return inside
+}
+
+// runsHome is the folder in which the workspace's runs and snapshots are kept.
+func runsHome(w *kit.World) string {
+	return w.Path("~/.local/state/loopguard/workspaces/" + store.Digest(w.Workspace))
 }

@@ -116,14 +116,16 @@ func TestOddLoopFilesEndARunClearly(t *testing.T) {
 		w.Write(".gitignore", "ignored\n")
 		w.Write("ignored", "x")
 		task(w, changes).Want(0)
-		w.Run("cp", "-R", ".mam", w.Path("~/sound")).Want(0)
+		w.Run("cp", "-R", ".mam", runsHome(w), w.In("~/sound").Dir).Want(0)
 		for _, path := range loopFiles(w) {
 			spoil(path)
 			wantClearEnd(w.T, w.Run("run_loop", "diff"), "diff with "+path)
 			wantClearEnd(w.T, task(w, changes), "a run with "+path)
 			w.Hook(kit.Edit("a")).Passes()
-			kit.Check(w.T, os.RemoveAll(w.Path(".mam")))
-			w.Run("cp", "-R", w.Path("~/sound"), ".mam").Want(0)
+			for _, dir := range []string{w.Path(".mam"), runsHome(w)} {
+				kit.Check(w.T, os.RemoveAll(dir))
+				w.Run("cp", "-R", w.Path("~/sound/"+filepath.Base(dir)), dir).Want(0)
+			}
 		}
 		if w.Read("src/app.py") != "print('hi')\n" {
 			w.T.Error("the user's file has changed")
@@ -131,10 +133,10 @@ func TestOddLoopFilesEndARunClearly(t *testing.T) {
 	})
 }
 
-// loopFiles lists what run_loop keeps in the workspace, apart from git's objects.
+// loopFiles lists what run_loop keeps, apart from git's objects.
 func loopFiles(w *kit.World) []string {
 	files := []string{markerFile}
-	for _, path := range filesUnder(w, ".mam") {
+	for _, path := range append(filesUnder(w, ".mam"), filesUnder(w, runsHome(w))...) {
 		if !strings.Contains(path, "/objects/") {
 			files = append(files, path)
 		}
@@ -144,7 +146,7 @@ func loopFiles(w *kit.World) []string {
 
 func TestOddJournalFilesAreReported(t *testing.T) {
 	forEachOddity(t, func(w *kit.World, spoil func(string)) {
-		folder := ".mam/runs/" + resultOf(w, task(w, changes, "--json").Want(0)).ID
+		folder := runsHome(w) + "/runs/" + resultOf(w, task(w, changes, "--json").Want(0)).ID
 		spoil(folder + "/log")
 		wantClearEnd(w.T, w.Run("run_loop", "log"), "log")
 		spoil(folder + "/run.json")

@@ -65,7 +65,7 @@ func TestOnlyARunThatStartedLaterLifts(t *testing.T) {
 	w.Hook(kit.Prompt(invocation))
 	earlier.Finish()
 	w.Hook(kit.Edit("a")).Denies("--task", "!--verify")
-	w.Hook(kit.Bash("run_loop --task t --verify 'npm ci && npm test'")).Denies("Leave --verify out")
+	w.Hook(kit.Bash("run_loop --task t --verify 'gofmt -w . && go test'")).Denies("leave it out")
 	w.Run("loopguard", "status").Want(0, "invoked")
 	w.StartLoop().Finish()
 	w.Hook(kit.Edit("a")).Passes()

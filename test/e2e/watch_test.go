@@ -82,7 +82,7 @@ func TestAFloodLeavesASmallLog(t *testing.T) {
 	kit.Eventually(t, "it is done", func() bool { return strings.HasPrefix(w.Run("run_loop", "status").Stdout, "done") })
 	w.Run("run_loop", "log").Want(0, "the end", "bytes are left out", "calls and messages are left out")
 	id := resultOf(w, w.Run("run_loop", "status", "--json")).ID
-	if size := len(w.Read(".mam/runs/" + id + "/events.jsonl")); size > 3<<20 {
+	if size := len(w.Read(runsHome(w) + "/runs/" + id + "/events.jsonl")); size > 3<<20 || size == 0 {
 		t.Errorf("the log has %d bytes", size)
 	}
 }

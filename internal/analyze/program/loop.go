@@ -1,6 +1,7 @@
 package program
 
 import (
+	"slices"
 	"strings"
 
 	"loopguard/internal/call"
@@ -13,7 +14,7 @@ const shim = "run_loop.sh"
 var loopCommands = []row{
 	{name: "run_loop " + shim, anywhere: true, do: runLoop,
 		values: "--task --task-file --worker --planner --reviewer --verify " +
-			"--max-rounds --max-loop --timeout --max-time --max-cost --round --allow --idle-timeout --run"},
+			"--max-rounds --max-loop --timeout --max-time --max-cost --round --allow --idle-timeout --run --protect"},
 	{name: "run_loop " + shim, anywhere: true, verbs: "stop", values: "--task", danger: call.LoopStop},
 	{name: "run_loop " + shim, anywhere: true, verbs: "undo", values: "--task --round", danger: call.LoopUndo},
 	{name: "loopguard", anywhere: true, verbs: "approve|deny|pause|uninstall", unless: "-h --dry-run",
@@ -32,7 +33,15 @@ func runLoop(c *cmd) {
 	c.Effects.StartsLoop = true
 	c.stdin = UnknownLine
 	c.run(c.afterDashes()...)
-	for _, text := range c.all("--worker --planner --reviewer --verify") {
+	c.followCommands("--worker --planner --reviewer")
+	// Fetching what the tests need is run_loop's own act, and is no way to edit the project.
+	first := len(c.Effects.Writes)
+	c.followCommands("--verify")
+	c.Effects.Writes = append(c.Effects.Writes[:first], slices.DeleteFunc(c.Effects.Writes[first:], isInstall)...)
+}
+
+func (c *cmd) followCommands(options string) {
+	for _, text := range c.all(options) {
 		if strings.ContainsAny(text, " \t\n/<>|&;") {
 			c.shell(text)
 		}

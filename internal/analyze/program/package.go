@@ -2,7 +2,10 @@ package program
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
+	"loopguard/internal/analyze/list"
 	"loopguard/internal/call"
 )
 
@@ -59,3 +62,16 @@ func bareYarn(c *cmd) {
 }
 
 func writesCrate(c *cmd) { c.change(cmp.Or(c.Value("--manifest-path"), ".")) }
+
+// isInstall reports whether a write is a package manager's, as it fetches what the project names.
+func isInstall(w call.Write) bool {
+	const managers = "npm pnpm yarn bun go cargo uv pip poetry pdm pipenv rye pixi bundle bundler pod composer"
+	if w.By == nil {
+		return false
+	}
+	name, _ := programName(w.By.Words[0])
+	isOperand := func(arg string) bool { return !strings.HasPrefix(arg, "-") }
+	isBare := name == "yarn" && !slices.ContainsFunc(w.By.Words[1:], isOperand)
+	return isBare || list.Has("venv virtualenv", name) ||
+		list.Has(managers, name) && anyOf("install i ci sync tidy vendor venv", w.By.Words[1:])
+}

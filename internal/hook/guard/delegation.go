@@ -20,6 +20,9 @@ func delegation(effects *call.Effects, place Place, loops Loops, settings Settin
 		}
 		for _, target := range targetsOf(write, place) {
 			loop, governed := loops.Over(target)
+			if name, _ := workspace.Relative(loop.Root, target); governed && isProtected(write, name, loop) {
+				return protectedDenial(name)
+			}
 			if governed && !mayWrite(target, loop, place.Caller(), settings) {
 				return delegationDenial(target, write.By, loop, place.Caller())
 			}
@@ -40,6 +43,20 @@ func targetsOf(write call.Write, place Place) []string {
 		}
 	}
 	return targets
+}
+
+func isProtected(w call.Write, name string, loop Loop) bool {
+	takesAll := w.Tree && w.Op != call.Metadata && !w.Some
+	isMending := slices.ContainsFunc(loop.Mend, func(file string) bool { return workspace.Contains(name, file) })
+	return (config.Protects(loop.Protect, name) || takesAll && config.ProtectsBelow(loop.Protect, name)) && !isMending
+}
+
+func protectedDenial(name string) call.Verdict {
+	v := deny("delegation.protected", "the user has protected "+text.Clip(name, 300)+" for this run (run_loop.sh "+
+		"--protect), and a round that changes it fails. "+
+		"Do the task without changing it, or say why that cannot be done.")
+	v.File = call.Show(name)
+	return v
 }
 
 func mayWrite(target string, loop Loop, caller Caller, settings Settings) bool {
@@ -95,7 +112,7 @@ func delegationDenial(target string, by *call.Command, loop Loop, caller Caller)
 	v.File = call.Show(name)
 	if givenToRunLoop(by) {
 		v.Reason += " This write is in a command that you gave to run_loop.sh (--verify, an agent, or after --)," +
-			" which counts as your own. Leave --verify out to have it detected," +
+			" which counts as your own. A --verify may install packages; else leave it out to have it detected," +
 			" or name one of the project's own scripts or make targets."
 	}
 	return v

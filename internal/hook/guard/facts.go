@@ -83,4 +83,6 @@ type Loop struct {
 	Root    string
 	Running bool
 	Run     string // may be empty, for a loop runner other than run_loop
+	// Protect is the globs that not even its worker may write, except to put back the files in Mend.
+	Protect, Mend []string
 }

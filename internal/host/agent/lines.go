@@ -35,14 +35,18 @@ func (l *lines) write(p []byte) {
 		if size == 0 {
 			size = len(p)
 		}
-		size = min(size, l.longest-len(l.partial))
+		limit := l.longest
+		if l.overlong { // the rest of it is only printed, which needs no large buffer
+			limit = maxPrinted
+		}
+		size = min(size, limit-len(l.partial))
 		if len(l.partial) > 4*maxPrinted { // growing step by step would leave several times as much garbage
 			l.partial = slices.Grow(l.partial, l.longest-len(l.partial))
 		}
 		l.partial, p = append(l.partial, p[:size]...), p[size:]
 		if bytes.HasSuffix(l.partial, []byte("\n")) {
 			l.endLine()
-		} else if len(l.partial) == l.longest {
+		} else if len(l.partial) == limit {
 			l.overflow()
 		}
 	}
@@ -69,7 +73,7 @@ func (l *lines) overflow() {
 	}
 	cut := runeBoundary(l.partial, len(l.partial)-1)
 	l.keep(l.partial[:cut])
-	l.partial, l.overlong = append(l.partial[:0], l.partial[cut:]...), true
+	l.partial, l.overlong = slices.Clone(l.partial[cut:]), true
 }
 
 // keep adds text to the batch, which never outgrows maxPrinted.

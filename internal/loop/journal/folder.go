@@ -16,6 +16,7 @@ import (
 	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/inbox"
 	"loopguard/internal/workspace/marker"
+	"loopguard/internal/workspace/runs"
 )
 
 // ErrNoRun means that there is no such run on record.
@@ -24,11 +25,22 @@ var ErrNoRun = errors.New("no such run")
 // NewID names a run by its start time.
 func NewID() string {
 	const digits = 36 * 36 * 36
-	return time.Now().UTC().Format("20060102-150405-") + strconv.FormatInt(digits+rand.Int64N(35*digits), 36)
+	return IDAt(time.Now()) + strconv.FormatInt(digits+rand.Int64N(35*digits), 36)
 }
 
+// IDAt is how the IDs of that second start.
+func IDAt(t time.Time) string { return t.UTC().Format("20060102-150405-") }
+
 // File is the path of one of the run's files.
-func (r *Run) File(name string) string { return filepath.Join(marker.RunDir(r.Root, r.ID), name) }
+func (r *Run) File(name string) string { return filepath.Join(r.Home.Run(r.ID), name) }
+
+// mailbox is where a command that can write only to the workspace leaves something for the run.
+func (r *Run) mailbox(name string) string { return filepath.Join(runs.InTree(r.Root).Run(r.ID), name) }
+
+// Remove deletes the run, its record first.
+func (r *Run) Remove() error {
+	return errors.Join(os.Remove(r.File(RecordFile)), os.RemoveAll(r.File("")))
+}
 
 // The files in a run's folder.
 const (
@@ -78,7 +90,11 @@ func (r *Run) hasLateNote() bool {
 const ResumeHint = "run_loop --resume goes on from the last finished step"
 
 func load(root, id string) (*Run, error) {
-	path := (&Run{Root: root, ID: id}).File(RecordFile)
+	home := runs.Find(root)
+	if !hasRecord(home, id) {
+		home = runs.InTree(root)
+	}
+	path := filepath.Join(home.Run(id), RecordFile)
 	r, err := store.Load[Run](path)
 	if !filepath.IsLocal(id) || filepath.Base(id) != id || store.Missing(err) {
 		return nil, fmt.Errorf("%w: %s", ErrNoRun, id)
@@ -89,8 +105,12 @@ func load(root, id string) (*Run, error) {
 	if err := r.check(id); err != nil {
 		return nil, fmt.Errorf("%s is damaged: %w", path, err)
 	}
-	r.Root = root
+	r.Root, r.Home = root, home
 	return &r, nil
+}
+
+func hasRecord(home runs.Home, id string) bool {
+	return workspace.Exists(filepath.Join(home.Run(id), RecordFile))
 }
 
 func (r *Run) check(id string) error {
@@ -103,7 +123,7 @@ func (r *Run) check(id string) error {
 		return errors.New("its options are incomplete")
 	case slices.ContainsFunc(r.Steps, func(s Step) bool {
 		return !slices.Contains([]Kind{Baseline, Plan, Work, Verify, Review}, s.Kind) || s.Round < 0 || s.Reviewer < 0
-	}) || r.Undone < 0 || r.Retried < 0 || r.Retried > len(r.Steps) || math.IsInf(cost, 0):
+	}) || r.Undone < 0 || r.Resumed < 0 || r.Retried < 0 || r.Retried > len(r.Steps) || math.IsInf(cost, 0):
 		return errors.New("its steps make no sense")
 	}
 	return nil
@@ -117,14 +137,16 @@ func (r *Run) processLives() bool {
 
 // IDs lists the runs of a workspace, oldest first to the second.
 func IDs(root string) []string {
-	entries, _ := os.ReadDir(marker.RunDir(root, "")) // without the folder there are none
 	var ids []string
-	for _, entry := range entries {
-		if r := (Run{Root: root, ID: entry.Name()}); workspace.Exists(r.File(RecordFile)) {
-			ids = append(ids, r.ID)
+	for _, home := range []runs.Home{runs.InTree(root), runs.Find(root)} {
+		entries, _ := os.ReadDir(home.Run("")) // without the folder there are none
+		for _, entry := range entries {
+			if hasRecord(home, entry.Name()) {
+				ids = append(ids, entry.Name())
+			}
 		}
 	}
-	return ids
+	return slices.Compact(slices.Sorted(slices.Values(ids)))
 }
 
 // AliveUntil notes that the run's processes may be running until then.
@@ -146,10 +168,17 @@ func (r *Run) LastAlive() time.Time {
 }
 
 // RequestStop asks the run to stop, for a caller that cannot signal it.
-func (r *Run) RequestStop() error { return store.WriteFile(r.File(stopFile), []byte("stop\n"), 0o600) }
+func (r *Run) RequestStop() error {
+	if store.WriteFile(r.File(stopFile), []byte("stop\n"), 0o600) == nil {
+		return nil
+	}
+	return store.WriteFile(r.mailbox(stopFile), []byte("stop\n"), 0o600)
+}
 
 // TakeStopRequest reports whether a stop was asked for, and withdraws the request.
-func (r *Run) TakeStopRequest() bool { return os.Remove(r.File(stopFile)) == nil }
+func (r *Run) TakeStopRequest() bool {
+	return os.Remove(r.File(stopFile)) == nil || os.Remove(r.mailbox(stopFile)) == nil
+}
 
 // Inbox is the notes that the user has left for the run.
-func (r *Run) Inbox() inbox.Inbox { return inbox.Of(r.Root, r.ID) }
+func (r *Run) Inbox() inbox.Inbox { return inbox.Of(r.Root, r.Home, r.ID) }

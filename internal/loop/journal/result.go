@@ -31,6 +31,7 @@ type Result struct {
 	Reviewers []string          `json:"reviewers,omitempty"`
 	Verify    string            `json:"verify,omitempty"`
 
+	Protect      []string  `json:"protect,omitempty"`
 	Access       *Access   `json:"access,omitempty"`
 	LastAction   *Action   `json:"last_action,omitempty"` // while it is running
 	Needs        *Needs    `json:"needs,omitempty"`
@@ -40,7 +41,7 @@ type Result struct {
 	Refused      int       `json:"refused,omitempty"`
 	RefusedCalls []string  `json:"refused_calls,omitempty"` // a few of them
 	CostMissing  []string  `json:"cost_missing,omitempty"`  // the agents of whose cost some or all is not in Cost
-	Warnings     []string  `json:"warnings,omitempty"`
+	Warnings     []string  `json:"warnings"`
 	Undone       bool      `json:"undone,omitempty"`
 }
 
@@ -58,7 +59,8 @@ func (r *Run) Result() Result {
 		ID: r.ID, Status: r.Status, Rounds: r.Rounds(), Reason: r.Reason, Hint: r.Name(r.Hint),
 		Changes: append([]snapshot.Change{}, r.Changes...), Seconds: math.Round(r.Elapsed().Seconds()*10) / 10,
 		Started: r.Started, Workspace: r.Root, Task: o.Task, Worker: o.Worker, Reviewers: o.Reviewers, Verify: o.Verify,
-		Access: r.Access, Needs: r.Needs, Requests: r.Requests, Remarks: r.remarks(), Warnings: r.Warnings,
+		Access: r.Access, Needs: r.Needs, Requests: r.Requests, Remarks: r.remarks(),
+		Warnings: r.AllWarnings(), Protect: o.Protect,
 		Undone: r.Undone > 0 && r.Undone == len(r.Steps) && len(r.Changes) == 0,
 	}
 	result.Cost, result.Tokens = r.Usage()
@@ -77,6 +79,9 @@ func (r *Run) Result() Result {
 	}
 	return result
 }
+
+// AllWarnings has those about the tests first.
+func (r *Run) AllWarnings() []string { return append(append([]string{}, r.Weakened...), r.Warnings...) }
 
 func (r *Run) remarks() (remarks []Remark) {
 	for i, reviewer := range r.Options.Reviewers {

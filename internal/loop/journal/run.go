@@ -1,14 +1,16 @@
-// Package journal is a run's record on disk, in its own folder of the workspace.
+// Package journal is a run's record on disk, in a folder of its own.
 package journal
 
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"loopguard/internal/call"
 	"loopguard/internal/host"
 	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace/runs"
 	"loopguard/internal/workspace/snapshot"
 )
 
@@ -25,12 +27,15 @@ const (
 
 // Options is what the user asked for, with every default filled in.
 type Options struct {
-	Task      string        `json:"task"`
-	Dir       string        `json:"dir"` // where it was started, from the workspace root
-	Planner   string        `json:"planner,omitempty"`
-	Worker    string        `json:"worker"`
-	Reviewers []string      `json:"reviewers,omitempty"`
-	Verify    string        `json:"verify,omitempty"`
+	Task      string     `json:"task"`
+	Dir       store.Name `json:"dir"` // where it was started, from the workspace root
+	Planner   string     `json:"planner,omitempty"`
+	Worker    string     `json:"worker"`
+	Reviewers []string   `json:"reviewers,omitempty"`
+	Verify    string     `json:"verify,omitempty"`
+	// Verifies is the commands in Verify, if there are several.
+	Verifies  []string      `json:"verifies,omitempty"`
+	Protect   []string      `json:"protect,omitempty"`
 	MaxRounds int           `json:"max_rounds"`
 	Timeout   time.Duration `json:"timeout_ns"`
 	MaxTime   time.Duration `json:"max_time_ns"`
@@ -43,6 +48,25 @@ type Options struct {
 	// Command is set, in place of all the rest, for another loop runner that run_loop wraps.
 	Command []string `json:"command,omitempty"`
 }
+
+// SetVerify takes the commands that must all pass.
+func (o *Options) SetVerify(commands []string) {
+	o.Verify, o.Verifies = strings.Join(commands, " && "), nil
+	if len(commands) > 1 {
+		o.Verifies = commands
+	}
+}
+
+// VerifyCommands lists them.
+func (o Options) VerifyCommands() []string {
+	if o.Verifies != nil || o.Verify == "" {
+		return o.Verifies
+	}
+	return []string{o.Verify}
+}
+
+// VerifyID is those commands as one script, by which a step says what it ran.
+func (o Options) VerifyID() string { return strings.Join(o.VerifyCommands(), "\n") }
 
 // Access is what the worker may run.
 type Access struct {
@@ -64,7 +88,9 @@ type Run struct {
 	Steps   []Step        `json:"steps"`
 	// Retried is how many steps there were when a failed run was last resumed: their idle rounds are forgiven.
 	Retried int `json:"retried,omitempty"`
-	// Undone is how many steps there were at the last undo: what they verified and approved is no longer there.
+	// Resumed is how many there were when it was last resumed at all.
+	Resumed int `json:"resumed,omitempty"`
+	// Undone is how many steps there were at the last undo.
 	Undone   int               `json:"undone,omitempty"`
 	Changes  []snapshot.Change `json:"changes,omitempty"`
 	Reason   string            `json:"reason,omitempty"` // why it is not done, or is waiting
@@ -72,6 +98,7 @@ type Run struct {
 	Needs    *Needs            `json:"needs,omitempty"`
 	Requests []Request         `json:"requests,omitempty"` // that were open when it ended
 	Warnings []string          `json:"warnings,omitempty"`
+	Weakened []string          `json:"weakened,omitempty"` // warnings about the tests, as the tree stands
 	Access   *Access           `json:"access,omitempty"`
 	// Stopped means that it was a person who interrupted it, which is no crash.
 	Stopped bool `json:"stopped,omitempty"`
@@ -82,7 +109,8 @@ type Run struct {
 	PID  int       `json:"pid"`
 	Born time.Time `json:"born"`
 
-	Root string `json:"-"`
+	Root string    `json:"-"`
+	Home runs.Home `json:"-"`
 }
 
 // Kind is what a step does.
@@ -104,6 +132,9 @@ func (k Kind) Role() call.Role {
 
 // IsAgents reports whether that is an agent.
 func (k Kind) IsAgents() bool { return k.Role() != call.Verify }
+
+// MayChange reports whether what changes during such a step belongs to the run.
+func (k Kind) MayChange() bool { return k != Plan && k != Review }
 
 // Step is one attempt at a step. One that was cut short, or met a setback, is not Finished and is made again.
 type Step struct {
@@ -134,16 +165,39 @@ type Step struct {
 	Undone   bool          `json:"undone,omitempty"`
 	Before   snapshot.Tree `json:"before,omitempty"`
 	After    snapshot.Tree `json:"after,omitempty"`
+
+	BeforeLayout string `json:"before_layout,omitempty"`
+	AfterLayout  string `json:"after_layout,omitempty"`
+	Head         string `json:"head,omitempty"` // the user's branch and commit before it
+	// Saw and Verify are the tree and the command that its judgement holds for.
+	Saw    snapshot.Tree `json:"saw,omitempty"`
+	Verify string        `json:"verify,omitempty"`
 }
+
+// Span is the states around a step that may change the tree.
+func (s Step) Span() snapshot.Span {
+	return snapshot.Span{
+		Before: snapshot.State{Tree: s.Before, Layout: s.BeforeLayout},
+		After:  snapshot.State{Tree: s.After, Layout: s.AfterLayout},
+	}
+}
+
+// Close records the state after it.
+func (s *Step) Close(after snapshot.State) { s.After, s.AfterLayout = after.Tree, after.Layout }
 
 // Finished lists the finished steps of a kind.
 func (r *Run) Finished(kind Kind) []Step {
 	return slices.DeleteFunc(slices.Clone(r.Steps), func(s Step) bool { return !s.Finished || s.Kind != kind })
 }
 
-// InRound lists the finished steps of a kind in one round.
-func (r *Run) InRound(kind Kind, round int) []Step {
-	return slices.DeleteFunc(r.Finished(kind), func(s Step) bool { return s.Round != round })
+// InRound lists the finished steps of a kind in one round. Of one that was made again, only the last counts.
+func (r *Run) InRound(kind Kind, round int) (steps []Step) {
+	for _, s := range r.Finished(kind) {
+		if s.Round == round {
+			steps = append(slices.DeleteFunc(steps, func(old Step) bool { return old.Reviewer == s.Reviewer }), s)
+		}
+	}
+	return steps
 }
 
 // LastReview is the latest finished review by one of the reviewers.
@@ -169,30 +223,47 @@ func (r *Run) Rounds() int {
 	return r.Steps[len(r.Steps)-1].Round
 }
 
-// Spans lists what the work steps of a round changed, or with 0 those of all rounds.
-func (r *Run) Spans(round int) []snapshot.Span {
-	var spans []snapshot.Span
+// ChangedIn reports whether the worker changed any file in a round.
+func (r *Run) ChangedIn(round int) bool {
+	return slices.ContainsFunc(r.Steps, func(s Step) bool {
+		return s.Kind == Work && s.Round == round && s.After != "" && s.After != s.Before
+	})
+}
+
+// Spans lists the states around the work and verify steps of a round or, with 0, of the whole run.
+func (r *Run) Spans(round int) (spans []snapshot.Span) {
 	for _, s := range r.Steps {
-		if s.After != "" && s.After != s.Before && (round == 0 || s.Round == round) {
-			spans = append(spans, snapshot.Span{Before: s.Before, After: s.After})
+		if s.After != "" && (round == 0 || s.Round == round) {
+			spans = append(spans, s.Span())
 		}
 	}
 	return spans
 }
 
-// Standing lists the spans of all work steps that have not been undone. Those that changed nothing
-// are among them, so that the last one ends with the files as the last worker left them.
-func (r *Run) Standing() []snapshot.Span {
-	var spans []snapshot.Span
+// Standing lists the spans that have not been undone: all, or those of the given kinds.
+func (r *Run) Standing(kinds ...Kind) (spans []snapshot.Span) {
 	for _, s := range r.Steps {
-		if s.After != "" && !s.Undone {
-			spans = append(spans, snapshot.Span{Before: s.Before, After: s.After})
+		if s.After != "" && !s.Undone && (len(kinds) == 0 || slices.Contains(kinds, s.Kind)) {
+			spans = append(spans, s.Span())
 		}
 	}
 	return spans
 }
 
-// Unclosed is the work step that has no snapshot after it, because it is running or was killed.
+// States lists every snapshot that the run names.
+func (r *Run) States() (states []snapshot.State) {
+	for _, s := range r.Steps {
+		if s.Before != "" {
+			states = append(states, s.Span().Before, s.Span().After)
+		}
+	}
+	return states
+}
+
+// Snapshots opens the store that holds them.
+func (r *Run) Snapshots() *snapshot.Store { return snapshot.Open(r.Root, r.Home.Snapshots()) }
+
+// Unclosed is the step that has no snapshot after it, because it is running or was killed.
 func (r *Run) Unclosed() *Step {
 	if n := len(r.Steps); n > 0 && r.Steps[n-1].Before != "" && r.Steps[n-1].After == "" {
 		return &r.Steps[n-1]

@@ -6,18 +6,25 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
-	"loopguard/internal/workspace/marker"
+	"loopguard/internal/workspace/runs"
 )
 
 // Inbox is one run's notes.
-type Inbox struct{ dir string }
+type Inbox struct {
+	dir string
+	// mailbox is in the workspace, which is all that a command in a sandbox can write to.
+	mailbox string
+}
 
-// Of is the inbox of a run in the workspace root.
-func Of(root, run string) Inbox { return Inbox{filepath.Join(marker.RunDir(root, run), "notes")} }
+// Of is the inbox of a run of the workspace root.
+func Of(root string, home runs.Home, run string) Inbox {
+	return Inbox{filepath.Join(home.Run(run), "notes"), filepath.Join(runs.InTree(root).Run(run), "notes")}
+}
 
 // Note is one note.
 type Note struct {
@@ -32,18 +39,40 @@ type Note struct {
 func (i Inbox) Add(text string) error {
 	now := time.Now()
 	name := fmt.Sprintf("%020d-%d.json", now.UnixNano(), os.Getpid())
-	return store.Save(filepath.Join(i.dir, name), Note{Text: text, Time: now}, 0o600)
+	note := Note{Text: text, Time: now}
+	if store.Save(filepath.Join(i.dir, name), note, 0o600) == nil {
+		return nil
+	}
+	return store.Save(filepath.Join(i.mailbox, name), note, 0o600)
 }
 
-// All lists the notes, oldest first.
-func (i Inbox) All() (notes []Note) {
-	entries, _ := os.ReadDir(i.dir) // without the folder there are none
+func namesIn(dir string) (names []string) {
+	entries, _ := os.ReadDir(dir) // without the folder there are none
 	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) != ".json" {
-			continue
+		if filepath.Ext(entry.Name()) == ".json" {
+			names = append(names, entry.Name())
 		}
-		file := filepath.Join(i.dir, entry.Name())
-		if note, err := store.Load[Note](file); err == nil {
+	}
+	return names
+}
+
+// Collect takes the notes out of the mailbox, where cleaning the tree would lose them.
+func (i Inbox) Collect() {
+	for _, name := range namesIn(i.mailbox) {
+		_ = runs.TakeIn(filepath.Join(i.mailbox, name), filepath.Join(i.dir, name)) // it is read where it is meanwhile
+	}
+}
+
+// All lists the notes, oldest first. The mailbox is read first, so that one that is being collected is not missed.
+func (i Inbox) All() (notes []Note) {
+	names := append(namesIn(i.mailbox), namesIn(i.dir)...)
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		file := filepath.Join(i.dir, name)
+		note, err := store.Load[Note](filepath.Join(i.mailbox, name))
+		if err != nil {
+			note, err = store.Load[Note](file)
+		}
+		if err == nil {
 			note.file = file
 			notes = append(notes, note)
 		}
@@ -53,7 +82,7 @@ func (i Inbox) All() (notes []Note) {
 
 // Deliver reports whether the caller is the one to hand the note to the worker. Of parallel hooks, just one is.
 func (n Note) Deliver() bool {
-	f, err := os.OpenFile(n.receipt(), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	f, err := store.Create(n.receipt())
 	return err == nil && f.Close() == nil
 }
 

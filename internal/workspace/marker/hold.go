@@ -5,13 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"loopguard/internal/sys/proc"
 	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/runs"
 )
 
 const (
@@ -32,6 +35,7 @@ func (e *BusyError) Error() string {
 
 // Hold is this process's claim on a workspace.
 type Hold struct {
+	mu         sync.Mutex // guards the marker and the lock
 	marker     Marker
 	lock       *flock.Flock
 	stop, done chan struct{}
@@ -49,10 +53,10 @@ func Take(root, run string) (*Hold, error) {
 	if outer, live := Governing(root, func(string) bool { return false }); live && outer.Root != root {
 		return nil, &BusyError{outer}
 	}
-	if _, err := store.Load[Latest](latestPath(root)); errors.Is(err, store.ErrNewer) {
+	if _, err := store.Load[Latest](runs.InTree(root).Path(runs.LatestFile)); errors.Is(err, store.ErrNewer) {
 		return nil, err
 	}
-	if err := HideFromGit(root); err != nil {
+	if err := hideFromGit(root); err != nil {
 		return nil, err
 	}
 	var err error
@@ -68,17 +72,24 @@ func Take(root, run string) (*Hold, error) {
 	if err != nil {
 		return nil, errors.Join(err, h.lock.Close())
 	}
+	_ = shieldFromGit(root)
 	go h.watch()
 	return h, nil
 }
 
-// HideFromGit keeps Dir out of "git status" without touching the user's ignore files.
-func HideFromGit(root string) error {
-	path := filepath.Join(root, Dir, ".gitignore")
-	if _, err := os.Lstat(path); err == nil {
-		return nil
+// Protect tells the hook which files the worker may not write, and which of those it may put back.
+func (h *Hold) Protect(globs, mend []string) {
+	const most = 100
+	lines := func(all []string) (text string) {
+		for _, line := range all {
+			text += strings.ReplaceAll(line, "\n", "?") + "\n"
+		}
+		return text
 	}
-	return store.WriteFile(path, []byte("*\n"), 0o644)
+	h.mu.Lock()
+	h.marker.Protect, h.marker.Mend = lines(globs), lines(mend[:min(most, len(mend))])
+	h.mu.Unlock()
+	_ = h.mend() // the next tick tries again
 }
 
 func (h *Hold) watch() {
@@ -96,7 +107,13 @@ func (h *Hold) watch() {
 }
 
 func (h *Hold) mend() error {
-	if err := HideFromGit(h.marker.Root); err != nil {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if _, err := os.Stat(h.marker.Root); err != nil { // a workspace that was moved is not made again
+		return err
+	}
+	_ = shieldFromGit(h.marker.Root) // without it, the marker is put back all the same
+	if err := hideFromGit(h.marker.Root); err != nil {
 		return err
 	}
 	if !h.locksTheFile() {
@@ -125,7 +142,10 @@ func (h *Hold) locksTheFile() bool {
 func (h *Hold) Release() error {
 	close(h.stop)
 	<-h.done
-	err := HideFromGit(h.marker.Root)
+	if !workspace.Exists(h.marker.Root) {
+		return h.lock.Close()
+	}
+	err := errors.Join(hideFromGit(h.marker.Root), unshield(h.marker.Root))
 	if m, ok := Read(h.marker.Root); ok && m.Run == h.marker.Run {
 		err = errors.Join(err, os.Remove(m.Path))
 	}

@@ -2,11 +2,13 @@ package marker
 
 import (
 	"cmp"
-	"path/filepath"
+	"errors"
 	"strconv"
 	"time"
 
 	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/runs"
 )
 
 // Latest names the run that was started or resumed last in a workspace. It is a
@@ -17,19 +19,30 @@ type Latest struct {
 	Started time.Time     `json:"started"`
 }
 
-// RunDir is the folder of one run or, with no id, of all.
-func RunDir(root, id string) string { return filepath.Join(root, Dir, "runs", id) }
-
-func latestPath(root string) string { return filepath.Join(root, Dir, "latest-run.json") }
-
 // ReadLatest returns the zero Latest when no run is on record.
 func ReadLatest(root string) Latest {
-	latest, _ := store.Load[Latest](latestPath(root))
+	latest, err := store.Load[Latest](runs.InTree(root).Path(runs.LatestFile))
+	if err != nil {
+		latest, _ = store.Load[Latest](runs.Find(root).Path(runs.LatestFile))
+	}
 	return latest
 }
 
-// Save records l as the latest run of root.
-func (l Latest) Save(root string) error { return store.Save(latestPath(root), l, 0o644) }
+// Save records l as the latest run of root: beside the marker, and in the home that outlasts it.
+func (l Latest) Save(root string, home runs.Home) error {
+	err := store.Save(home.Path(runs.LatestFile), l, 0o600)
+	if err != nil || !workspace.Exists(root) {
+		return err
+	}
+	// To the hook, a folder is a part of the repository around it, even where that ignores it.
+	if outer := workspace.Root(root); outer != root {
+		_ = Sightings.Put(outer, Sighting{What: l.ID, Time: l.Started}) // the user's next message does as well
+	}
+	if err := hideFromGit(root); err != nil {
+		return err
+	}
+	return errors.Join(store.Save(runs.InTree(root).Path(runs.LatestFile), l, 0o644), home.Point(root))
+}
 
 // Sighting is when the hook first saw something that may carry no time of its own.
 type Sighting struct {

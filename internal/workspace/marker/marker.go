@@ -13,11 +13,12 @@ import (
 	"loopguard/internal/sys/proc"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/runs"
 )
 
 const (
-	// Dir is the folder, in the workspace root, of all that a loop stores.
-	Dir = ".mam"
+	// Dir is the marker's folder, in the workspace root.
+	Dir = runs.InTreeDir
 	// Env names a file to use in place of the workspace's own marker.
 	Env = "MAM_LOOP_GUARD_MARKER"
 
@@ -36,6 +37,9 @@ type Marker struct {
 	Lstart  string
 	Started time.Time
 	Run     string
+	// Protect is the globs that the worker may not write, and Mend the files among them that it may put back.
+	// Each is a list of lines, so that markers can be compared.
+	Protect, Mend string
 }
 
 // Path is where the marker of the workspace root is, for a process that works in root.
@@ -64,6 +68,7 @@ func Parse(data []byte) Marker {
 	var m Marker
 	for line := range strings.Lines(store.Text(data)) {
 		key, value, _ := strings.Cut(line, "=")
+		exact := strings.TrimSuffix(value, "\n") + "\n"
 		value = strings.Join(strings.Fields(value), " ")
 		switch strings.TrimSpace(key) {
 		case "pid":
@@ -74,14 +79,25 @@ func Parse(data []byte) Marker {
 			m.Started, _ = time.Parse(time.RFC3339, value)
 		case "run":
 			m.Run = value
+		case "protect":
+			m.Protect += exact
+		case "mend":
+			m.Mend += exact
 		}
 	}
 	return m
 }
 
 func (m Marker) format() []byte {
-	return fmt.Appendf(nil, "pid=%d\nlstart=%s\nstarted=%s\nrun=%s\n",
+	text := fmt.Appendf(nil, "pid=%d\nlstart=%s\nstarted=%s\nrun=%s\n",
 		m.PID, m.Lstart, m.Started.UTC().Format(time.RFC3339), m.Run)
+	for glob := range strings.Lines(m.Protect) {
+		text = append(text, "protect="+glob...)
+	}
+	for name := range strings.Lines(m.Mend) {
+		text = append(text, "mend="+name...)
+	}
+	return text
 }
 
 // Governing finds the nearest live marker at or above a resolved path. The

@@ -24,7 +24,7 @@ func BenchmarkRound(b *testing.B) {
 		w.must(os.Chtimes(path, old, old))
 	}
 	first := timed(func() { w.take() })
-	w.sh("cp .mam/snapshots/.git/objects/pack/* .git/objects/pack; git add .; git -c gc.auto=0 commit -qm all")
+	w.sh("cp .mam/snapshots/git/objects/pack/* .git/objects/pack; git add .; git -c gc.auto=0 commit -qm all")
 	w.take()
 	var ratios []float64
 	var status time.Duration
@@ -33,7 +33,7 @@ func BenchmarkRound(b *testing.B) {
 		status = timed(func() { w.must(cmd.Run()) })
 		cost := timed(func() {
 			span := w.step(fmt.Sprintf("for f in d0/e0/f0.go d7/e140/f7000.go new%d; do echo x >>$f; done", round))
-			_, err := w.Changes([]Span{span})
+			_, err := w.Changes(b.Context(), []Span{span})
 			w.must(err)
 		})
 		ratios = append(ratios, float64(cost)/float64(status))

@@ -2,57 +2,96 @@ package snapshot
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"loopguard/internal/workspace/git"
 )
 
-// Changes lists the net change, from the first span's Before to the last one's After, of the files that some
-// span touched. A binary file counts no lines.
-func (s *Store) Changes(spans []Span) ([]Change, error) {
-	span, err := s.net(spans)
-	if err != nil {
+// Comparing lines can take minutes, so a file above quickSize counts as binary wherever a loop waits for it.
+const (
+	quickSize  = 1 << 20
+	countLimit = 3 * time.Second
+)
+
+func (s *Store) quickReader(ctx context.Context) git.Git {
+	return s.reader(ctx).With("core.bigFileThreshold=" + strconv.Itoa(quickSize))
+}
+
+// Paths lists the files that the spans have changed, all told: from the first one's Before to the last one's After.
+// What changed only between them is left out.
+func (s *Store) Paths(ctx context.Context, spans []Span) (paths []string, err error) {
+	n, err := s.net(ctx, spans)
+	for _, e := range n.edits {
+		paths = append(paths, e.path)
+	}
+	return paths, err
+}
+
+// Changes describes those same files. One that is binary, large or not shown counts no lines.
+func (s *Store) Changes(ctx context.Context, spans []Span) ([]Change, error) {
+	n, err := s.net(ctx, spans)
+	if err != nil || len(n.edits) == 0 {
 		return nil, err
 	}
-	edits, counts, err := s.compare(span, "--numstat")
-	if err != nil {
-		return nil, err
-	}
-	if len(counts) != len(edits) {
-		return nil, fmt.Errorf("git diff-tree counted the lines of %d files out of %d", len(counts), len(edits))
-	}
+	counts := s.countLines(ctx, n)
 	var changes []Change
-	for i, e := range edits {
-		added, rest, _ := strings.Cut(counts[i], "\t")
-		removed, _, _ := strings.Cut(rest, "\t")
-		changes = append(changes, Change{e.path, e.kind(), lineCount(added), lineCount(removed)})
+	for _, e := range n.edits {
+		c := Change{Path: e.path, Kind: e.kind(), TooLarge: e.isLarge(), Withheld: n.secret[e.path]}
+		if n.isShown(e) {
+			c.Added, c.Removed = counts[e.path][0], counts[e.path][1]
+		}
+		changes = append(changes, c)
 	}
 	return changes, nil
 }
 
-func lineCount(text string) int {
-	n, _ := strconv.Atoi(text) // "-" for a binary file
-	return n
+// countLines gives up on what it has not counted in time: the figures are only for show.
+func (s *Store) countLines(ctx context.Context, n net) map[string][2]int {
+	ctx, cancel := context.WithTimeout(ctx, countLimit)
+	defer cancel()
+	records, _ := s.quickReader(ctx).List(nil, diffTree(n.before, n.after, "-z", "--numstat")...)
+	counts := map[string][2]int{}
+	for _, record := range records {
+		if parts := strings.SplitN(record, "\t", 3); len(parts) == 3 {
+			added, _ := strconv.Atoi(parts[0]) // "-" for a binary file
+			removed, _ := strconv.Atoi(parts[1])
+			counts[parts[2]] = [2]int{added, removed}
+		}
+	}
+	return counts
 }
 
 // Diff writes those same changes as a patch. If w fails, Diff stops and returns w's error as it is.
-func (s *Store) Diff(w io.Writer, spans []Span) error {
-	span, err := s.net(spans)
-	if err != nil || span.Before == span.After {
+func (s *Store) Diff(ctx context.Context, w io.Writer, spans []Span) error {
+	return s.diff(s.reader(ctx), w, spans, nil)
+}
+
+// QuickDiff is Diff for the wanted files, without the lines of large ones.
+func (s *Store) QuickDiff(ctx context.Context, w io.Writer, spans []Span, wanted func(path string) bool) error {
+	return s.diff(s.quickReader(ctx), w, spans, wanted)
+}
+
+func (s *Store) diff(g git.Git, w io.Writer, spans []Span, wanted func(string) bool) error {
+	ctx := g.Ctx
+	n, err := s.net(ctx, spans)
+	if err != nil {
 		return err
 	}
-	g := s.reader()
+	before, after, err := s.shownTrees(ctx, n, wanted)
+	if err != nil || before == after {
+		return err
+	}
 	out := &stopper{w: w}
-	g.Ctx, out.stop = context.WithCancel(g.Ctx)
+	g.Ctx, out.stop = context.WithCancel(ctx)
 	defer out.stop()
-	err = g.Run(nil, out, diffTree(span, "--patch")...)
+	err = g.Run(nil, out, diffTree(before, after, "--patch")...)
 	if out.err != nil {
 		return out.err
 	}
-	return s.explain(err, span.Before, span.After)
+	return s.explain(ctx, err, before, after)
 }
 
 // stopper ends git when its output is no longer wanted.
@@ -70,57 +109,41 @@ func (o *stopper) Write(p []byte) (n int, err error) {
 	return n, o.err
 }
 
-// net returns two trees that differ by just the net change of the spans.
-func (s *Store) net(spans []Span) (Span, error) {
-	if len(spans) == 0 {
-		return Span{}, nil
-	}
-	gaps := false
-	for i, span := range spans {
-		if err := span.check(); err != nil {
-			return Span{}, err
-		}
-		gaps = gaps || i > 0 && span.Before != spans[i-1].After
-	}
-	whole := Span{spans[0].Before, spans[len(spans)-1].After}
-	edits, _, err := s.compare(whole)
-	if err != nil || !gaps && !slices.ContainsFunc(edits, func(e edit) bool { return isIgnoreFile(e.path) }) {
-		return whole, err
-	}
-	touched, err := s.touched(spans)
-	if err != nil || !slices.ContainsFunc(edits, func(e edit) bool { return !touched[e.path] }) {
-		return whole, err
-	}
-	return s.spanOf(slices.DeleteFunc(edits, func(e edit) bool { return !touched[e.path] }))
+// Texts is a changed file's content before and after.
+type Texts struct {
+	Change
+	Before, After string
 }
 
-// touched leaves out the files that a span only began or ceased to ignore. They
-// did not change, and one that was ignored may be a secret that no reviewer should see.
-func (s *Store) touched(spans []Span) (pathSet, error) {
-	set := pathSet{}
-	for _, span := range spans {
-		edits, _, err := s.compare(span)
-		hiddenBefore, errBefore := readNote(s.leftOutNote(span.Before))
-		hiddenAfter, errAfter := readNote(s.leftOutNote(span.After))
-		if err := errors.Join(err, errBefore, errAfter); err != nil {
-			return nil, err
-		}
-		for _, e := range edits {
-			flipped := e.before == absent && hiddenBefore.covers(e.path) ||
-				e.after == absent && hiddenAfter.covers(e.path)
-			set[e.path] = set[e.path] || !flipped
-		}
-	}
-	return set, nil
-}
-
-// spanOf makes two trees that hold only the edited files. Naming the files to
-// diff-tree instead would overflow the command line.
-func (s *Store) spanOf(edits []edit) (Span, error) {
-	before, err := s.treeOf("", edits, func(e edit) version { return e.before })
+// Texts reads the wanted files among those changes, as far as they are small enough to be source.
+func (s *Store) Texts(ctx context.Context, spans []Span, wanted func(path string) bool) ([]Texts, error) {
+	const mostRead = 16 << 20
+	n, err := s.net(ctx, spans)
 	if err != nil {
-		return Span{}, err
+		return nil, err
 	}
-	after, err := s.treeOf("", edits, func(e edit) version { return e.after })
-	return Span{before, after}, err
+	var all []Texts
+	var ids []string
+	for _, e := range n.edits {
+		if n.isShown(e) && wanted(e.path) {
+			all = append(all, Texts{Change: Change{Path: e.path, Kind: e.kind()}})
+			ids = append(ids, e.before.id, e.after.id)
+		}
+	}
+	var small []Texts
+	room := mostRead
+	err = s.reader(ctx).EachBlob(ids, func(i int, content io.Reader) error {
+		data, _ := io.ReadAll(io.LimitReader(content, quickSize+1)) // a file that is absent has no blob
+		t := &all[i/2]
+		if i%2 == 0 {
+			t.Before = string(data)
+			return nil
+		}
+		if size := len(t.Before) + len(data); max(len(t.Before), len(data)) <= quickSize && size <= room {
+			small, room = append(small, Texts{t.Change, t.Before, string(data)}), room-size
+		}
+		t.Before = ""
+		return nil
+	})
+	return small, err
 }

@@ -1,8 +1,12 @@
 package snapshot
 
 import (
+	"context"
 	"fmt"
+	"io/fs"
 	"strings"
+
+	"loopguard/internal/sys/store"
 )
 
 // Git's names for the kinds of file.
@@ -11,6 +15,8 @@ const (
 	modePlain = "100644"
 	modeExec  = "100755"
 	modeLink  = "120000"
+	// modeLarge is a submodule's to git: the one kind of entry that needs no object behind it.
+	modeLarge = "160000"
 )
 
 const noID = "0000000000000000000000000000000000000000"
@@ -19,6 +25,15 @@ const noID = "0000000000000000000000000000000000000000"
 type version struct{ mode, id string }
 
 var absent = version{modeNone, noID}
+
+// standIn is the version of a file that is too large to copy. It changes when the file is written.
+func standIn(info fs.FileInfo) version {
+	digest := store.Digest(fmt.Sprint(info.Size(), info.ModTime().UnixNano()))
+	return version{modeLarge, digest + noID[len(digest):]}
+}
+
+// entry is a line for update-index --index-info.
+func (v version) entry(path string) string { return v.mode + " " + v.id + "\t" + path }
 
 // edit is how one file differs between two trees.
 type edit struct {
@@ -36,29 +51,62 @@ func (e edit) kind() string {
 	return "changed"
 }
 
-// compare returns the edits of a span, and after them the records that the options ask for.
-func (s *Store) compare(span Span, options ...string) (edits []edit, rest []string, err error) {
-	if span.Before == span.After {
-		return nil, nil, nil
+func (e edit) isLarge() bool { return e.before.mode == modeLarge || e.after.mode == modeLarge }
+
+// compare returns the edits from one tree to another, which must not be changed.
+func (s *Store) compare(ctx context.Context, before, after Tree) ([]edit, error) {
+	edits, known := s.compared[[2]Tree{before, after}]
+	if known || before == after {
+		return edits, nil
 	}
-	if err := span.check(); err != nil {
-		return nil, nil, err
+	if !before.valid() || !after.valid() {
+		return nil, fmt.Errorf("%q and %q are not both names of snapshots", before, after)
 	}
-	rest, err = s.reader().List(nil, diffTree(span, append(options, "-z", "--raw")...)...)
+	records, err := s.reader(ctx).List(nil, diffTree(before, after, "-z", "--raw")...)
 	if err != nil {
-		return nil, nil, s.explain(err, span.Before, span.After)
+		return nil, s.explain(ctx, err, before, after)
 	}
-	for ; len(rest) >= 2 && strings.HasPrefix(rest[0], ":"); rest = rest[2:] {
-		f := strings.Fields(rest[0][1:])
+	for ; len(records) >= 2; records = records[2:] {
+		f := strings.Fields(strings.TrimPrefix(records[0], ":"))
 		if len(f) < 4 {
-			return nil, nil, fmt.Errorf("git diff-tree printed %q", rest[0])
+			return nil, fmt.Errorf("git diff-tree printed %q", records[0])
 		}
-		edits = append(edits, edit{path: rest[1], before: version{f[0], f[2]}, after: version{f[1], f[3]}})
+		edits = append(edits, edit{path: records[1], before: version{f[0], f[2]}, after: version{f[1], f[3]}})
 	}
-	return edits, rest, nil
+	s.compared[[2]Tree{before, after}] = edits
+	return edits, nil
 }
 
-func diffTree(span Span, options ...string) []string {
+func diffTree(before, after Tree, options ...string) []string {
 	args := append([]string{"diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv"}, options...)
-	return append(args, string(span.Before), string(span.After), "--")
+	return append(args, string(before), string(after), "--")
+}
+
+// step is a Span, read.
+type step struct {
+	edits         []edit
+	before, after layout
+}
+
+func (s *Store) read(ctx context.Context, span Span) (st step, err error) {
+	st.edits, err = s.compare(ctx, span.Before.Tree, span.After.Tree)
+	if err == nil {
+		st.before, err = s.layoutOf(span.Before)
+	}
+	if err == nil {
+		st.after, err = s.layoutOf(span.After)
+	}
+	return st, err
+}
+
+// uncovers reports whether the file was there all along, and only ceased to be left out.
+func (st step) uncovers(e edit) bool { return e.before == absent && st.before.hides(e.path) }
+
+// covers reports whether the file is still there, and only began to be left out.
+func (st step) covers(e edit) bool { return e.after == absent && st.after.hides(e.path) }
+
+// movesIn reports whether the file came from where nothing is recorded.
+func (st step) movesIn(e edit) bool {
+	at := spot{foreign, e.path}
+	return st.after.has(foreign, e.path) && (e.before == absent || st.after[at] != st.before[at])
 }

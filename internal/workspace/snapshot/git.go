@@ -3,6 +3,7 @@ package snapshot
 import (
 	"context"
 
+	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/git"
 )
 
@@ -16,6 +17,9 @@ func (s *Store) git(ctx context.Context) git.Git {
 }
 
 // reader is for commands that need only objects. It spares them loading the index.
-func (s *Store) reader() git.Git {
-	return s.git(context.Background()).WithEnv("GIT_INDEX_FILE=" + s.own("no-index"))
+func (s *Store) reader(ctx context.Context) git.Git {
+	if !s.mended && workspace.Exists(s.own("objects")) {
+		s.mended = s.mend() == nil // from a sandbox it can only be read
+	}
+	return s.git(ctx).WithEnv("GIT_INDEX_FILE=" + s.own("no-index"))
 }

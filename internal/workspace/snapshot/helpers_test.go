@@ -30,10 +30,14 @@ func newSpace(t testing.TB, setup string) space {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("XDG_CONFIG_HOME", "")
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
-	w := space{Open(t.TempDir()), t}
+	w := space{openIn(t.TempDir()), t}
 	w.sh("git config --global user.name T; git config --global user.email t@example.com\n" + setup)
 	return w
 }
+
+func openIn(root string) *Store { return Open(root, filepath.Join(root, ".mam", "snapshots", "git")) }
+
+func keepNothing([]string) error { return nil }
 
 func (w space) sh(script string) string {
 	w.t.Helper()
@@ -53,7 +57,7 @@ func (w space) must(err error) {
 	}
 }
 
-func (w space) take() Tree {
+func (w space) take() State {
 	w.t.Helper()
 	tree, err := w.Take(w.t.Context())
 	w.must(err)
@@ -69,15 +73,15 @@ func (w space) step(script string) Span {
 
 func (w space) undo(spans ...Span) []string {
 	w.t.Helper()
-	paths, err := w.Undo(spans)
+	paths, err := w.Undo(w.t.Context(), spans, keepNothing)
 	w.must(err)
-	return paths
+	return paths.Files
 }
 
 // wantRecorded takes a snapshot and compares the paths in it.
 func (w space) wantRecorded(want ...string) {
 	w.t.Helper()
-	got, err := w.reader().List(nil, "ls-tree", "-rz", "--name-only", string(w.take()))
+	got, err := w.reader(w.t.Context()).List(nil, "ls-tree", "-rz", "--name-only", string(w.take().Tree))
 	w.must(err)
 	if !slices.Equal(got, want) {
 		w.t.Errorf("recorded %q, want %q", got, want)
@@ -97,7 +101,7 @@ func (w space) files() map[string]file {
 		if err != nil {
 			return err
 		}
-		if entry.Name() == ".mam" || entry.Name() == ".git" {
+		if entry.Name() == ".mam" || path == filepath.Join(w.root, ".git") {
 			return fs.SkipDir
 		}
 		info, err := entry.Info()

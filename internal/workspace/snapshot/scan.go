@@ -2,18 +2,92 @@ package snapshot
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/git"
-	"loopguard/internal/workspace/marker"
+	"loopguard/internal/workspace/runs"
 )
+
+// scan sorts paths into what the index must gain and lose, and brings the layout up to date.
+type scan struct {
+	*Store
+	git      git.Git
+	disk     disk
+	previous progress
+	before   layout
+	repos    map[string]string // the nested repository of each folder that was asked about
+
+	nested     map[string]tracked // by repository
+	leftOutIDs map[string]bool    // of before
+
+	record   []string // files and symlinks to read
+	bytes    int64    // in those
+	gone     []string // entries with nothing at their path
+	drop     []string // entries to take out whatever is at their path
+	large    []string
+	standIns []string // for those
+	older    []string // new paths of files that are older than the last Take
+	layout   layout
+}
+
+func (s *Store) newScan(g git.Git, usual fs.FileMode) *scan {
+	c := &scan{Store: s, git: g, disk: newDisk(s.root), previous: s.loadProgress()}
+	c.repos, c.nested = map[string]string{}, map[string]tracked{}
+	var err error
+	c.before, err = s.layoutOf(State{Layout: c.previous.layout})
+	if err != nil || !c.before.isKnown() { // without it the folders are not known, so all is looked at again
+		c.before, s.last = layout{}, taken{}
+		_ = store.Remove(s.own("index")) // git will say what is wrong with it
+	}
+	if !workspace.Exists(s.own("index")) { // then every file is new to it, and its age says nothing
+		c.previous.began = time.Unix(0, 0)
+	}
+	c.layout = layout{{usualMode, ""}: {mode: usual}}
+	for at, f := range c.before {
+		if at.kind == oddMode || at.kind == foreign {
+			c.layout[at] = f
+		}
+	}
+	return c
+}
+
+// run returns the stamp of the ignore rules that it used.
+func (c *scan) run() (rules string, err error) {
+	found, err := c.survey()
+	if err != nil {
+		return "", err
+	}
+	rules = found.rulesStamp(c.disk)
+	// Matching every entry against the rules is slow, so it waits for them to change.
+	if rules != c.last.rules || slices.ContainsFunc(found.stale, isIgnoreFile) {
+		c.drop, err = c.newlyIgnored()
+		if err != nil {
+			return "", err
+		}
+		found.unknown = append(found.unknown, c.drop...)
+		found.stale = slices.DeleteFunc(found.stale, func(name string) bool {
+			_, dropped := slices.BinarySearch(c.drop, name)
+			return dropped
+		})
+	}
+	if c.last.tree == "" {
+		c.noteAllModes()
+	}
+	folders := c.sortStale(found.stale)
+	if err := c.sortUnknown(append(found.unknown, folders...)); err != nil {
+		return "", err
+	}
+	c.noteKnownFolders()
+	return rules, c.findForeign()
+}
 
 // survey is how the workspace differs from the private index.
 type survey struct {
@@ -24,20 +98,20 @@ type survey struct {
 
 // survey runs the two halves of "git status" side by side. It applies no ignore
 // rules, so that one walk finds both the new files and those that are left out.
-func (s *Store) survey(g git.Git) (survey, error) {
+func (c *scan) survey() (survey, error) {
 	var (
 		found survey
 		errs  [3]error
 		wg    sync.WaitGroup
 	)
-	wg.Go(func() { found.stale, errs[0] = g.List(nil, "diff-files", "-z", "--name-only") })
-	wg.Go(func() { found.unknown, errs[1] = g.List(nil, "ls-files", "-z", "--others", "--directory") })
-	found.rules, errs[2] = s.askUser(g.Ctx)
+	wg.Go(func() { found.stale, errs[0] = c.git.List(nil, "diff-files", "-z", "--name-only") })
+	wg.Go(func() { found.unknown, errs[1] = c.git.List(nil, "ls-files", "-z", "--others", "--directory") })
+	found.rules, errs[2] = c.askUser(c.git.Ctx)
 	wg.Wait()
 	for i, name := range found.unknown {
 		found.unknown[i] = strings.TrimSuffix(name, "/")
 	}
-	found.unknown = slices.DeleteFunc(found.unknown, func(name string) bool { return name == marker.Dir })
+	found.unknown = slices.DeleteFunc(found.unknown, func(name string) bool { return name == runs.InTreeDir })
 	return found, errors.Join(errs[:]...)
 }
 
@@ -55,25 +129,6 @@ func (v survey) rulesStamp(d disk) string {
 	return store.Digest(parts...)
 }
 
-// scan sorts paths into what the index must gain and lose.
-type scan struct {
-	git     git.Git
-	disk    disk
-	tracked tracked
-
-	record  []string // files and symlinks to read
-	gone    []string // entries with nothing at their path
-	drop    []string // entries to take out whatever is at their path
-	leftOut pathSet
-	private pathSet
-}
-
-// newlyIgnored lists the entries of the index that no longer count.
-func (c *scan) newlyIgnored() ([]string, error) {
-	names, err := c.git.List(nil, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
-	return slices.DeleteFunc(names, c.tracked.has), err
-}
-
 // sortStale handles entries of the index. It returns those that are now folders.
 func (c *scan) sortStale(names []string) (folders []string) {
 	for _, name := range names {
@@ -82,18 +137,24 @@ func (c *scan) sortStale(names []string) (folders []string) {
 		case err == nil && info.IsDir():
 			folders = append(folders, name)
 			c.drop = append(c.drop, name)
-		case err == nil && c.keep(name, info):
+		case err == nil && c.keep(name, info, false):
+			continue
 		case errors.Is(err, errBehindFile) || !store.Missing(err):
 			c.drop = append(c.drop, name)
 		default:
 			c.gone = append(c.gone, name)
 		}
+		c.forget(name)
 	}
 	return folders
 }
 
-// sortUnknown walks new paths one level at a time. Git's own walk would stop at
-// a nested repository.
+func (c *scan) forget(name string) {
+	delete(c.layout, spot{oddMode, name})
+	delete(c.layout, spot{foreign, name})
+}
+
+// sortUnknown walks new paths one level at a time. Git's own walk would stop at a nested repository.
 func (c *scan) sortUnknown(names []string) error {
 	for len(names) > 0 {
 		ignored, err := c.ignored(names)
@@ -114,25 +175,24 @@ func (c *scan) visit(name string, ignored bool) []string {
 	info, err := c.disk.lstat(name)
 	switch {
 	case store.Missing(err):
-	case err != nil:
-		c.leftOut[name], c.leftOut[name+"/"] = true, true
-	case info.IsDir() && ignored && !c.tracked.hasBelow(name):
-		c.leftOut[name+"/"] = true
+	case err != nil || ignored && !c.isTracked(name):
+		c.forget(name)
+		c.note(leftOut, name, 0)
 	case info.IsDir():
-		return c.children(name)
-	case ignored && !c.tracked.has(name):
-		c.leftOut[name] = true
+		return c.children(name, info)
 	default:
-		c.keep(name, info)
+		c.keep(name, info, true)
 	}
 	return nil
 }
 
-func (c *scan) children(dir string) []string {
+func (c *scan) children(dir string, info fs.FileInfo) []string {
 	entries, err := os.ReadDir(c.disk.place(dir))
 	if err != nil && !store.Missing(err) {
-		c.leftOut[dir+"/"] = true
+		c.note(leftOut, dir, 0)
+		return nil
 	}
+	c.noteFolder(dir, info)
 	var names []string
 	for _, entry := range entries {
 		if entry.Name() != ".git" {
@@ -143,32 +203,23 @@ func (c *scan) children(dir string) []string {
 }
 
 // keep records a file if git will be able to read it, and reports whether it did.
-func (c *scan) keep(name string, info fs.FileInfo) bool {
+func (c *scan) keep(name string, info fs.FileInfo, isNew bool) bool {
 	if !isLink(info) {
 		f, _, err := store.Open(c.disk.place(name))
 		if err != nil {
-			c.leftOut[name] = true
+			c.note(leftOut, name, 0)
 			return false
 		}
 		_ = f.Close() // nothing was written
-		c.private[name] = info.Mode().Perm()&0o077 == 0
 	}
-	c.record = append(c.record, name)
+	c.noteMode(name, info)
+	c.noteAge(name, isNew)
+	if info.Size() > MaxCopied {
+		c.large = append(c.large, name)
+		c.standIns = append(c.standIns, standIn(info).entry(name))
+		c.note(unrecorded, name, 0)
+		return true
+	}
+	c.record, c.bytes = append(c.record, name), c.bytes+info.Size()
 	return true
-}
-
-func (c *scan) ignored(names []string) (pathSet, error) {
-	literal := make([]string, len(names))
-	for i, name := range names {
-		literal[i] = "./" + name // a leading colon would be pathspec magic
-	}
-	matches, err := c.git.List(literal, "check-ignore", "-z", "--stdin", "--no-index")
-	if err != nil && !git.AnsweredNo(err) {
-		return nil, fmt.Errorf("reading the ignore rules: %w", err)
-	}
-	set := pathSet{}
-	for _, name := range matches {
-		set[strings.TrimPrefix(name, "./")] = true
-	}
-	return set, nil
 }

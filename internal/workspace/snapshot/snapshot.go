@@ -12,13 +12,17 @@ import (
 	"strconv"
 	"strings"
 
-	"loopguard/internal/workspace/marker"
+	"loopguard/internal/sys/hint"
 )
 
 // ErrMissing is an error that the user can do something about.
-var ErrMissing = errors.New("the snapshot is missing: " + marker.Dir + "/snapshots was deleted or damaged since")
+var ErrMissing = hint.Add(errors.New("the snapshot is missing: the run's snapshots were deleted or damaged since"),
+	"start a new run with run_loop --task; the files are as the worker left them")
 
-// Tree names one recorded state. Equal states have equal names.
+// MaxCopied is the size above which a file is named in a snapshot, but not copied.
+const MaxCopied = 64 << 20
+
+// Tree names the recorded files. Equal files have equal names.
 type Tree string
 
 // valid keeps a name from a damaged journal from being read as an option or a path.
@@ -26,22 +30,25 @@ func (t Tree) valid() bool {
 	return len(t) == len(noID) && strings.Trim(string(t), "0123456789abcdef") == ""
 }
 
-// Span is the states before and after one step.
-type Span struct{ Before, After Tree }
-
-func (s Span) check() error {
-	if s.Before != s.After && (!s.Before.valid() || !s.After.valid()) {
-		return fmt.Errorf("%q and %q are not both names of snapshots", s.Before, s.After)
-	}
-	return nil
+// State is what one Take found. Two states with one Tree hold the same files.
+type State struct {
+	Tree Tree
+	// Layout names the rest: folders, permissions, and what was left out. Format version 1 has none.
+	Layout string
 }
+
+// Span is the states before and after one step.
+type Span struct{ Before, After State }
 
 // Change is what happened to one file.
 type Change struct {
-	Path    string `json:"path"` // from the workspace root, with slashes
-	Kind    string `json:"kind"` // "added", "changed" or "removed"
-	Added   int    `json:"lines_added"`
-	Removed int    `json:"lines_removed"`
+	Path     string `json:"path"` // from the workspace root, with slashes
+	Kind     string `json:"kind"` // "added", "changed" or "removed"
+	Added    int    `json:"lines_added"`
+	Removed  int    `json:"lines_removed"`
+	TooLarge bool   `json:"too_large,omitempty"` // to be copied
+	// Withheld means that its content was ignored, or came from outside, so it is not shown.
+	Withheld bool `json:"withheld,omitempty"`
 }
 
 // ConflictError lists the files that have been edited since the steps that were to be undone.
@@ -63,19 +70,18 @@ func (e *ConflictError) Error() string {
 // Store holds the snapshots of one workspace. Keep one for a whole run:
 // it remembers what makes every Take after its first cheaper.
 type Store struct {
-	root    string
-	gitDir  string
-	tracked tracked
-	last    taken
+	root   string
+	gitDir string
+	mended bool
+	user
+	last     taken
+	layouts  map[string]layout
+	compared map[[2]Tree][]edit
 }
 
-// Open returns the store of the workspace root. It does no I/O.
-func Open(root string) *Store {
-	if abs, err := filepath.Abs(root); err == nil {
-		root = abs
-	}
-	// The name .git makes "git clean -fdx" spare the folder, as a nested repository.
-	return &Store{root: root, gitDir: filepath.Join(root, marker.Dir, "snapshots", ".git")}
+// Open returns the store of the workspace root, which is kept in the folder dir. It does no I/O.
+func Open(root, dir string) *Store {
+	return &Store{root: root, gitDir: dir, layouts: map[string]layout{}, compared: map[[2]Tree][]edit{}}
 }
 
 // own is the place of a file of the private repository.

@@ -7,7 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
+	"syscall"
+	"time"
 
+	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace/git"
 )
@@ -20,108 +24,154 @@ type taken struct {
 	tree  Tree
 	index fs.FileInfo // shows whether another process has taken a snapshot since
 	rules string
+	large []string
 }
 
 // Take records the files as they are now. Processes that do so at once take turns.
-func (s *Store) Take(ctx context.Context) (Tree, error) {
+func (s *Store) Take(ctx context.Context) (State, error) {
 	var err error
 	for attempt := range attempts {
-		var tree Tree
+		var state State
 		// Late attempts start afresh, in case the fault is a damaged index.
-		tree, err = s.takeOnce(ctx, attempt == attempts/2)
+		state, err = s.takeOnce(ctx, attempt == attempts/2)
 		if err == nil {
-			return tree, nil
+			return state, nil
 		}
 		s.last = taken{}
 		switch {
 		case ctx.Err() != nil:
-			return "", ctx.Err()
+			return State{}, ctx.Err()
 		case errors.Is(err, git.ErrMissing):
-			return "", fmt.Errorf("snapshots need git: %w", git.ErrMissing)
+			return State{}, fmt.Errorf("snapshots need git: %w", git.ErrMissing)
 		case errors.Is(err, store.ErrBusy):
-			return "", fmt.Errorf("an earlier snapshot is still being taken: %w", err)
+			return State{}, fmt.Errorf("an earlier snapshot is still being taken: %w", err)
+		case errors.Is(err, syscall.ENOSPC) || strings.Contains(err.Error(), "No space left"):
+			err = fmt.Errorf("the snapshot does not fit in %s: %w", s.gitDir, err)
+			const fix = "free some space there (run_loop prune does), or have git ignore what is bulky"
+			return State{}, hint.Add(err, fix)
 		}
 	}
-	return "", fmt.Errorf("taking a snapshot: %w", err)
+	return State{}, fmt.Errorf("taking a snapshot: %w", err)
 }
 
-func (s *Store) takeOnce(ctx context.Context, afresh bool) (Tree, error) {
+// Large lists the files that the last Take named but did not copy.
+func (s *Store) Large() []string { return s.last.large }
+
+func (s *Store) takeOnce(ctx context.Context, afresh bool) (State, error) {
 	lock, err := s.lock(ctx)
 	if err != nil {
-		return "", err
+		return State{}, err
 	}
 	defer lock.Close()
 	// A split index halves the cost of recording a few files among many.
 	g := s.git(ctx).With("core.splitIndex=true", "splitIndex.sharedIndexExpire=10.minutes.ago")
 	g.Lock = lock
-	if err := s.prepare(g); err != nil {
-		return "", err
+	state, err := s.takeLocked(g, afresh)
+	if err != nil {
+		s.removeHalfWritten()
 	}
-	if afresh {
-		if err := store.Remove(s.own("index")); err != nil {
-			return "", err
-		}
+	return state, err
+}
+
+func (s *Store) takeLocked(g git.Git, afresh bool) (State, error) {
+	if err := s.prepare(g, afresh); err != nil {
+		return State{}, err
 	}
 	if index, _ := os.Stat(s.own("index")); !unchanged(s.last.index, index) {
 		s.last = taken{}
 	}
-	c, rules, err := s.scan(g)
+	began, err := s.probe()
 	if err != nil {
-		return "", err
+		return State{}, err
+	}
+	c := s.newScan(g, began.Mode().Perm())
+	rules, err := c.run()
+	if err != nil {
+		return State{}, err
+	}
+	// The layout goes first: once the index has a file, no later scan looks at it again.
+	name, err := s.saveLayout(c.layout)
+	if err == nil && name != c.previous.layout {
+		err = s.saveProgress(progress{name, c.previous.began})
+	}
+	if err != nil {
+		return State{}, err
 	}
 	tree, err := s.write(c)
 	if err != nil {
-		return "", err
+		return State{}, err
 	}
 	index, _ := os.Stat(s.own("index")) // without it, the next Take assumes nothing
-	s.last = taken{tree: tree, index: index, rules: rules}
-	return tree, errors.Join(updateNote(s.leftOutNote(tree), c.leftOut), updateNote(s.privateNote(), c.private))
+	s.last = taken{tree: tree, index: index, rules: rules, large: c.large}
+	return State{tree, name}, s.saveProgress(progress{name, began.ModTime()})
 }
 
-// scan finds what must change in the index, and the stamp of the ignore rules that it used.
-func (s *Store) scan(g git.Git) (*scan, string, error) {
-	found, err := s.survey(g)
+// probe makes a file, to learn the umask and the time by the file system's clock, which lags the process's.
+func (s *Store) probe() (fs.FileInfo, error) {
+	_ = os.RemoveAll(s.own("probe")) // making it will say what is wrong
+	f, err := os.OpenFile(s.own("probe"), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o777)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	c := &scan{git: g, disk: newDisk(s.root), tracked: s.tracked, leftOut: pathSet{}, private: pathSet{}}
-	rules := found.rulesStamp(c.disk)
-	// Matching every entry against the rules is slow, so it waits for them to change.
-	if rules != s.last.rules || slices.ContainsFunc(found.stale, isIgnoreFile) {
-		c.drop, err = c.newlyIgnored()
-		if err != nil {
-			return nil, "", err
-		}
-		found.unknown = append(found.unknown, c.drop...)
-		found.stale = slices.DeleteFunc(found.stale, func(name string) bool {
-			_, dropped := slices.BinarySearch(c.drop, name)
-			return dropped
-		})
+	defer f.Close()
+	return f.Stat()
+}
+
+// progress is the latest Take by any process.
+type progress struct {
+	layout string
+	began  time.Time
+}
+
+func (s *Store) saveProgress(p progress) error {
+	return store.WriteFile(s.own("taken"), fmt.Appendf(nil, "%s %d\n", p.layout, max(0, p.began.UnixNano())), 0o600)
+}
+
+func (s *Store) loadProgress() (p progress) {
+	data, _ := store.ReadFile(s.own("taken"), 100)
+	var nanoseconds int64
+	if _, err := fmt.Sscan(string(data), &p.layout, &nanoseconds); err != nil {
+		return progress{}
 	}
-	folders := c.sortStale(found.stale)
-	return c, rules, c.sortUnknown(append(found.unknown, folders...))
+	p.began = time.Unix(0, nanoseconds)
+	return p
 }
 
 // write brings the index up to date and returns its tree.
 func (s *Store) write(c *scan) (Tree, error) {
-	if s.last.tree != "" && len(c.drop)+len(c.gone)+len(c.record) == 0 {
+	if s.last.tree != "" && len(c.drop)+len(c.gone)+len(c.record)+len(c.large) == 0 {
 		return s.last.tree, nil
 	}
-	if len(c.drop) > 0 {
-		if _, err := c.git.List(c.drop, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
-			return "", err
-		}
+	if err := s.checkRoom(c.bytes); err != nil {
+		return "", err
 	}
 	if len(c.record) >= packFrom {
 		if err := pack(c.git, c.disk, c.record); err != nil {
 			return "", err
 		}
 	}
-	if names := slices.Concat(c.gone, c.record); len(names) > 0 {
-		if _, err := c.git.List(names, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+	for _, update := range []struct{ records, options []string }{
+		{c.drop, []string{"--force-remove", "-z", "--stdin"}},
+		{slices.Concat(c.gone, c.record), []string{"--add", "--remove", "--replace", "-z", "--stdin"}},
+		{c.standIns, []string{"-z", "--index-info"}},
+	} {
+		if len(update.records) == 0 {
+			continue
+		}
+		if _, err := c.git.List(update.records, append([]string{"update-index"}, update.options...)...); err != nil {
 			return "", err
 		}
 	}
 	tree, err := c.git.Text("write-tree")
 	return Tree(tree), err
+}
+
+// checkRoom allows for files that do not compress, and leaves a part of the disk to its owner.
+func (s *Store) checkRoom(bytes int64) error {
+	const mostLeft = 500e6
+	free, err := store.FreeSpace(s.gitDir)
+	if err == nil && bytes > free-min(free/10, mostLeft) {
+		return fmt.Errorf("%w for %d MB of files", syscall.ENOSPC, bytes/1e6+1)
+	}
+	return nil
 }

@@ -34,15 +34,23 @@ func TestWhatIsRecorded(t *testing.T) {
 		{"nested repositories", "git init -q; git init -q n; git init -q n/m; touch n/a n/m/a", "touch n/b n/m/b", "n/a n/b n/m/a n/m/b"},
 		{"file to repository", "touch n", "rm n; mkdir n; cd n; " + committed, "n/a"},
 		{"submodule", "mkdir ~/s; (cd ~/s; " + committed + "); git init -q; git -c protocol.file.allow=always submodule -q add ~/s s", "touch s/b", ".gitmodules s/a s/b"},
+		{"a submodule's own rules", "mkdir -p ~/s/lib; (cd ~/s; touch lib/s.c; git init -q; git add .; " + committed + `); git init -q
+			git -c protocol.file.allow=always submodule -q add ~/s s; echo lib/ >.gitignore; echo x >.git/modules/s/info/exclude
+			mkdir lib; touch lib/a`, "touch s/lib/new.c s/x", ".gitignore .gitmodules s/a s/lib/new.c s/lib/s.c"},
+		{"an ignored submodule", "git init -q; mkdir lib; (cd lib; " + committed + "); git add lib; echo lib/ >.gitignore", "", ".gitignore lib/a"},
+		{"letter case", "git init -q; git config core.ignorecase true; echo build/ >.gitignore", "mkdir BUILD; touch BUILD/a", ".gitignore"},
+		{"empty HEAD", "touch a", ": >.mam/snapshots/git/HEAD; touch b", "a b"},
+		{"damaged config", "touch a", "echo [ >.mam/snapshots/git/config; touch b", "a b"},
+		{"deleted layouts", "touch a", "rm -r .mam/snapshots/git/layouts; touch b", "a b"},
 		{"linked worktree", "r=$PWD; mkdir ~/m; cd ~/m; " + committed + "printf 'a\nb' >.git/info/exclude; git worktree add -q $r", "touch b c", "a c"},
 		{"sha256", "git init -q --object-format=sha256; echo a >.gitignore; touch a; git add -f a", "", ".gitignore a"},
 		{"mid-merge", committed + "git checkout -qb x; echo 2 >a; git commit -qam x; git checkout -q -; echo 3 >a; git commit -qam y", "! git merge x", "a"},
 		{"damaged user index", committed, "echo junk >.git/index; touch b", "a b"},
 		{"FIFOs", "mkfifo p; touch a b", "rm b; mkfifo b", "a"},
-		{"stale lock", "touch a", "touch b .mam/snapshots/.git/index.lock", "a b"},
-		{"damaged index", "touch a", "echo junk >.mam/snapshots/.git/index", "a"},
+		{"stale lock", "touch a", "touch b .mam/snapshots/git/index.lock", "a b"},
+		{"damaged index", "touch a", "echo junk >.mam/snapshots/git/index", "a"},
 		{"deleted store", "touch a", "rm -rf .mam", "a"},
-		{"deleted objects", "touch a", "rm -rf .mam/snapshots/.git/objects", "a"},
+		{"deleted objects", "touch a", "rm -rf .mam/snapshots/git/objects", "a"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			w := newSpace(t, tt.setup)
@@ -50,7 +58,7 @@ func TestWhatIsRecorded(t *testing.T) {
 			w.take()
 			w.sh(tt.step)
 			w.wantRecorded(strings.Fields(tt.want)...)
-			w.Store = Open(w.root)
+			w.Store = openIn(w.root)
 			w.wantRecorded(strings.Fields(tt.want)...)
 		})
 	}
@@ -58,7 +66,7 @@ func TestWhatIsRecorded(t *testing.T) {
 
 func TestIgnoredFilesDoNotRenameAState(t *testing.T) {
 	w := newSpace(t, "echo '*.o' >.gitignore; echo 1 >a")
-	if span := w.step("touch a a.o"); span.Before != span.After {
+	if span := w.step("touch a a.o"); span.Before.Tree != span.After.Tree {
 		t.Errorf("got two names: %v", span)
 	}
 }
@@ -85,7 +93,7 @@ func TestTheUsersGitIsLeftAlone(t *testing.T) {
 	t.Setenv("GIT_INDEX_FILE", filepath.Join(w.root, ".git", "index"))
 	t.Setenv("GIT_OBJECT_DIRECTORY", filepath.Join(w.root, ".git", "objects"))
 	span := w.step("echo 4 >a; echo 1 >b")
-	w.must(w.Diff(&strings.Builder{}, []Span{span}))
+	w.must(w.Diff(t.Context(), &strings.Builder{}, []Span{span}))
 	w.undo(span)
 	if got := w.sh(state); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
@@ -125,7 +133,7 @@ func TestTakeAfterAKill(t *testing.T) {
 	const rootVar = "SNAPSHOT_TEST_ROOT"
 	for root := os.Getenv(rootVar); root != ""; {
 		_ = os.WriteFile(filepath.Join(root, "a"), []byte(time.Now().String()), 0o644)
-		_, _ = Open(root).Take(t.Context())
+		_, _ = openIn(root).Take(t.Context())
 	}
 	w := newSpace(t, "echo 1 >a; for i in $(seq 120); do echo $i >$i; done")
 	want := w.take()
@@ -140,7 +148,7 @@ func TestTakeAfterAKill(t *testing.T) {
 		w.must(cmd.Process.Kill())
 		_ = cmd.Wait()
 		w.sh("echo 1 >a")
-		if got := w.take(); got != want {
+		if got := w.take(); got.Tree != want.Tree {
 			t.Fatalf("kill %d: got %s, want %s", i, got, want)
 		}
 	}
@@ -156,5 +164,25 @@ func TestTakeErrors(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	if _, err := w.Take(t.Context()); !errors.Is(err, git.ErrMissing) {
 		t.Errorf("without git: got %v", err)
+	}
+}
+
+func TestRulesFromAConfigThatTheEnvironmentNames(t *testing.T) {
+	w := newSpace(t, "git init -q; printf '[core]\\nexcludesFile = ~/x' >~/config; echo b >~/x; touch a b")
+	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(os.Getenv("HOME"), "config"))
+	w.wantRecorded("a")
+}
+
+func TestKeepOnlyFreesTheRest(t *testing.T) {
+	w := newSpace(t, "for i in $(seq 120); do echo $i >$i; done")
+	old, kept := w.step("echo old >1"), w.step("echo kept >1; rm 2")
+	w.must(w.KeepOnly(t.Context(), []State{kept.Before, kept.After}))
+	w.Store = openIn(w.root)
+	if _, err := w.Changes(t.Context(), []Span{old}); !errors.Is(err, ErrMissing) {
+		t.Errorf("got %v", err)
+	}
+	w.take()
+	if w.undo(kept); w.sh("cat 1 2") != "old\n2\n" {
+		t.Error("what was kept does not undo")
 	}
 }

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"context"
 	"io"
 	"io/fs"
 	"maps"
@@ -10,77 +11,88 @@ import (
 	"strings"
 
 	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/git"
 )
 
-// Undo takes the spans back, last first, and returns the files that it put back.
-// With a ConflictError it has changed nothing. Only the holder of the loop's lock may call it.
-func (s *Store) Undo(spans []Span) ([]string, error) {
-	history, err := s.history(spans)
-	if err != nil || len(history) == 0 {
-		return nil, err
-	}
-	plan, err := s.plan(history)
-	if err != nil || len(plan) == 0 {
-		return nil, err
-	}
-	return s.restore(plan)
+// Undone is what an undo did, and could not do. Paths are from the workspace root.
+type Undone struct {
+	Files []string // put back or removed
+	// Left is what the spans moved in and undo could not move back: it never removes what they did not make.
+	Left []string
+	// Lost is what they changed or removed, and no snapshot holds, since it was ignored or too large.
+	Lost []string
 }
 
-// history lists the edits of each file, last first.
-func (s *Store) history(spans []Span) (map[string][]edit, error) {
-	history := map[string][]edit{}
-	for _, span := range slices.Backward(spans) {
-		edits, _, err := s.compare(span)
-		if err != nil {
-			return nil, err
-		}
-		if len(edits) == 0 {
-			continue
-		}
-		leftOut, err := readNote(s.leftOutNote(span.Before))
-		if err != nil {
-			return nil, err
-		}
-		for _, e := range edits {
-			if e.before == absent && leftOut.covers(e.path) {
-				// The span only uncovered the file, so nothing earlier is known to put back.
-				continue
-			}
-			history[e.path] = append(history[e.path], e)
-		}
+// Undo takes the spans back, last first. It first hands keep the absolute paths of what it will remove or replace.
+// With a ConflictError, or keep's, it has changed nothing. Only the holder of the loop's lock may call it.
+func (s *Store) Undo(ctx context.Context, spans []Span, keep func(paths []string) error) (Undone, error) {
+	h, err := s.history(ctx, spans)
+	if err != nil {
+		return Undone{}, err
 	}
-	return history, nil
-}
-
-// plan returns the edits that lead from the files as they are to the files as they were.
-func (s *Store) plan(history map[string][]edit) ([]edit, error) {
+	plan, tooLarge, err := s.plan(ctx, h)
+	if err == nil {
+		err = s.checkStored(ctx, plan)
+	}
+	if err != nil {
+		return Undone{}, err
+	}
 	d := newDisk(s.root)
-	fileMode, _ := s.reader().Text("config", "--bool", "core.fileMode")
-	var plan []edit
+	var doomed []string
+	for _, e := range plan {
+		if e.before != absent {
+			doomed = append(doomed, d.place(e.path))
+		}
+	}
+	if err := keep(doomed); err != nil {
+		return Undone{}, err
+	}
+	u := undoing{Store: s, history: h}
+	err = u.carryOut(ctx, plan)
+	isBack := func(path string) bool { return slices.Contains(u.done.Files, path) }
+	isThere := func(path string) bool { return workspace.Exists(d.place(path)) }
+	u.done.Lost = sorted(append(slices.DeleteFunc(h.lost, isThere), slices.DeleteFunc(tooLarge, isBack)...))
+	u.done.Left = sorted(slices.DeleteFunc(h.strangers, func(path string) bool { return !isThere(path) }))
+	u.done.Files = sorted(u.done.Files)
+	return u.done, err
+}
+
+func sorted(paths []string) []string { return slices.Compact(slices.Sorted(slices.Values(paths))) }
+
+// plan returns the edits that lead from the files as they are to the files as they were, and the files for which
+// there is no copy to do that with.
+func (s *Store) plan(ctx context.Context, h *history) (plan []edit, tooLarge []string, err error) {
+	d := newDisk(s.root)
+	fileMode, _ := s.reader(ctx).Text("config", "--bool", "core.fileMode")
 	var conflicts []string
-	removed := pathSet{}
-	for _, path := range slices.Sorted(maps.Keys(history)) {
+	leaving := map[string]bool{}
+	for _, m := range h.moves {
+		leaving[m.from] = true
+	}
+	for _, path := range slices.Sorted(maps.Keys(h.edits)) {
 		now, err := d.version(path, fileMode != "false")
-		was, ok := rewind(now, history[path])
+		was, ok := rewind(now, h.edits[path])
 		switch {
 		case err != nil || !ok:
 			conflicts = append(conflicts, path)
-		case was != now:
+		case was == now:
+		case was.mode == modeLarge:
+			tooLarge = append(tooLarge, path)
+		default:
 			plan = append(plan, edit{path: path, before: now, after: was})
-			removed[path] = was == absent
+			leaving[path] = was == absent
 		}
 	}
 	for _, e := range plan {
 		if e.before == absent {
-			conflicts = append(conflicts, d.obstacles(e.path, removed)...)
+			conflicts = append(conflicts, d.obstacles(e.path, leaving)...)
 		}
 	}
 	if len(conflicts) > 0 {
-		slices.Sort(conflicts)
-		return nil, &ConflictError{Paths: slices.Compact(conflicts)}
+		return nil, nil, &ConflictError{Paths: sorted(conflicts)}
 	}
-	return plan, nil
+	return plan, tooLarge, nil
 }
 
 // rewind takes a file back through its edits, last first. Edits that an earlier
@@ -114,6 +126,8 @@ func (d disk) version(path string, hasExecBit bool) (version, error) {
 			return version{}, err
 		}
 		return versionOf(modeLink, strings.NewReader(filepath.ToSlash(target)), int64(len(target)))
+	case info.Size() > MaxCopied:
+		return standIn(info), nil
 	}
 	f, info, err := store.Open(d.place(path))
 	if err != nil {
@@ -131,12 +145,12 @@ func versionOf(mode string, content io.Reader, size int64) (version, error) {
 	return version{mode, id}, err
 }
 
-// obstacles lists what would still be in the way of a new file at path once the removed files are gone.
-func (d disk) obstacles(path string, removed pathSet) []string {
+// obstacles lists what would still be in the way of a new file at path once the leaving files are gone.
+func (d disk) obstacles(path string, leaving map[string]bool) []string {
 	for dir := range parents(path) {
 		info, err := d.lstat(dir)
 		switch {
-		case store.Missing(err) || removed[dir]:
+		case store.Missing(err) || leaving[dir]:
 			return nil
 		case err != nil || !info.IsDir():
 			return []string{dir}
@@ -146,10 +160,24 @@ func (d disk) obstacles(path string, removed pathSet) []string {
 	// Errors are collected as obstacles.
 	_ = filepath.WalkDir(d.place(path), func(place string, entry fs.DirEntry, err error) error {
 		name := path + filepath.ToSlash(strings.TrimPrefix(place, d.place(path)))
-		if !store.Missing(err) && (err != nil || !entry.IsDir() && !removed[name]) {
+		if !store.Missing(err) && (err != nil || !entry.IsDir() && !leaving[name]) {
 			found = append(found, name)
 		}
 		return nil
 	})
 	return found
+}
+
+// checkStored finds a damaged store before any file is touched.
+func (s *Store) checkStored(ctx context.Context, plan []edit) error {
+	var out strings.Builder
+	ids := blobIDs(writesIn(plan))
+	if len(ids) == 0 {
+		return nil
+	}
+	err := s.reader(ctx).Run(strings.NewReader(strings.Join(ids, "\n")), &out, "cat-file", "--batch-check", "--buffer")
+	if err == nil && strings.Contains(out.String(), " missing\n") {
+		return ErrMissing
+	}
+	return err
 }

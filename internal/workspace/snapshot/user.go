@@ -11,13 +11,25 @@ import (
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/git"
-	"loopguard/internal/workspace/marker"
+	"loopguard/internal/workspace/runs"
 )
 
 // outsideGit stands in for the ignore file that a folder outside git seldom has.
 const outsideGit = "node_modules\n.venv\n__pycache__\n"
 
 const maxExcludes = 16 << 20
+
+// user is what the user's git has to say.
+type user struct {
+	tracked    tracked
+	ignoreCase string
+}
+
+// userGit is that git, in the workspace's repository or in a nested one.
+func (s *Store) userGit(ctx context.Context, repo string) git.Git {
+	dir := filepath.Join(s.root, repo)
+	return git.In(ctx, dir).WithEnv("GIT_DIR=" + filepath.Join(dir, ".git"))
+}
 
 // tracked is what the user's repository tracks.
 type tracked struct {
@@ -41,7 +53,7 @@ func (t tracked) hasBelow(dir string) bool {
 // askUser brings the private exclude file and the list of tracked files up to
 // date with the user's git. It returns a digest of the two.
 func (s *Store) askUser(ctx context.Context) (string, error) {
-	g := git.In(ctx, s.root).WithEnv("GIT_DIR=" + filepath.Join(s.root, ".git"))
+	g := s.userGit(ctx, "")
 	local := outsideGit
 	if index, exclude, ok := s.userFiles(g); ok {
 		local = readExcludes(exclude)
@@ -52,11 +64,11 @@ func (s *Store) askUser(ctx context.Context) (string, error) {
 		s.tracked = tracked{}
 	}
 	// The last match wins, so this order keeps git's own precedence.
-	rules := readExcludes(s.globalExcludes(g)) + local + "/" + marker.Dir + "\n"
+	rules := readExcludes(s.readSettings(g)) + local + "/" + runs.InTreeDir + "\n"
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
-	return store.Digest(rules, s.tracked.digest), writeIfChanged(s.own("info", "exclude"), rules)
+	return store.Digest(rules, s.tracked.digest, s.ignoreCase), writeIfChanged(s.own("info", "exclude"), rules)
 }
 
 // userFiles finds the index and the exclude file, which a linked worktree keeps elsewhere.
@@ -72,9 +84,19 @@ func (s *Store) userFiles(g git.Git) (index, exclude string, ok bool) {
 	return s.absolute(index), s.absolute(exclude), err == nil
 }
 
-func (s *Store) globalExcludes(g git.Git) string {
-	if path, err := g.Text("config", "--path", "--get", "core.excludesFile"); err == nil {
-		return s.absolute(path)
+// readSettings notes whether ignore rules mind letter case, and returns the file of the user's global ones.
+func (s *Store) readSettings(g git.Git) (excludes string) {
+	settings, _ := g.List(nil, "config", "-z", "--path", "--get-regexp", `^core\.(excludesfile|ignorecase)$`)
+	s.ignoreCase = "false"
+	for _, setting := range settings {
+		if key, value, _ := strings.Cut(setting, "\n"); key == "core.excludesfile" {
+			excludes = s.absolute(value)
+		} else {
+			s.ignoreCase = value
+		}
+	}
+	if excludes != "" {
+		return excludes
 	}
 	if dir := os.Getenv("XDG_CONFIG_HOME"); dir != "" {
 		return filepath.Join(dir, "git", "ignore")
@@ -120,6 +142,9 @@ func unchanged(a, b fs.FileInfo) bool {
 func writeIfChanged(path, text string) error {
 	if old, err := store.ReadFile(path, int64(len(text))); err == nil && string(old) == text {
 		return nil
+	}
+	if workspace.IsDir(path) {
+		_ = os.RemoveAll(path) // writing will say what is wrong
 	}
 	return store.WriteFile(path, []byte(text), 0o600)
 }

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"loopguard/cmd/internal/ui"
+	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/git"
+	"loopguard/internal/workspace/stake"
+)
+
+// here is the folder that run_loop was started in, and its workspace.
+func here() (dir, root string, err error) {
+	dir, err = os.Getwd()
+	if err != nil {
+		return "", "", ui.Usage(err, "cd into the project first")
+	}
+	dir = workspace.Resolve(dir)
+	return dir, workspace.Root(dir), nil
+}
+
+// rootOfRun is the workspace for a run that starts in dir. A folder that the repository around it ignores, as a
+// dotfiles repository ignores everything, is no part of that: no work in it would be seen.
+func rootOfRun(dir, root string) string {
+	if dir == root {
+		return root
+	}
+	ctx, home := context.Background(), workspace.Resolve(store.Home())
+	names := []string{dir}
+	if root == home { // such a repository may ignore all files, but no folder
+		names = append(names, dir+"/any-name")
+	}
+	ignored, _ := git.In(ctx, root).List(names, "check-ignore", "-z", "--stdin", "--no-index") // it fails if none is
+	if len(ignored) == 0 || stake.New(ctx, ctx, workspace.Site{Home: home, Roots: []string{root}}).IsScratch(dir) {
+		return root
+	}
+	return dir
+}

@@ -1,0 +1,56 @@
+package loop
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/text"
+)
+
+// failure adds to the reason whatever stood in the way in the last round.
+func failure(r *journal.Run, now present, reason, hint string) ending {
+	round := r.Rounds()
+	reasons := []string{reason}
+	var denied []string
+	for _, work := range slices.Concat(r.InRound(journal.Work, round), r.InRound(journal.Work, round-1)) {
+		denied = journal.AddExamples(denied, work.Denied...)
+	}
+	if len(denied) > 0 && idle(r, round) {
+		reasons = append(reasons, "its calls were denied: "+strings.Join(denied, "; "))
+		hint = "allow those calls (with --allow, or args under [agents.NAME] in the config), then run_loop --resume"
+	}
+	if len(now.trespassed) > 0 {
+		reasons = append(reasons, "the worker has changed what is protected: "+text.Few(now.trespassed, 5))
+	}
+	if !now.worked && r.ChangedIn(round) {
+		reasons = append(reasons, "the tree is as it was at the start: "+takenBack)
+	}
+	for _, s := range slices.Concat(
+		r.InRound(journal.Work, round), r.InRound(journal.Verify, round), r.InRound(journal.Review, round),
+	) {
+		if why := whatWentWrong(r, s); why != "" {
+			reasons = append(reasons, why)
+		}
+	}
+	return failed(strings.Join(reasons, "\n"), hint)
+}
+
+const takenBack = "what the worker changed was taken back, by the worker or by the verify command"
+
+func whatWentWrong(r *journal.Run, s journal.Step) string {
+	switch {
+	case isWork(s) && (s.TimedOut || s.Exit != 0 || s.Error != ""):
+		return fmt.Sprintf("the worker failed (exit %d): %s", s.Exit, gist(s))
+	case isWork(s) || s.Passed:
+		return ""
+	case s.Kind == journal.Verify && allPassed(r.InRound(journal.Baseline, 0)):
+		return "verify passed before the run and fails now: " + gist(s)
+	case s.Kind == journal.Verify:
+		return "verify fails, as it already did before the run: " + gist(s)
+	case !s.Verdict:
+		return "a reviewer gave no verdict: " + gist(s)
+	}
+	return "a reviewer asks for changes"
+}

@@ -1,0 +1,81 @@
+package loop
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/runs"
+	"loopguard/internal/workspace/snapshot"
+)
+
+// A run goes by itself only when it is both old and far down the list.
+const (
+	keptFor  = 30 * 24 * time.Hour
+	keptRuns = 20
+)
+
+// Choice picks the runs to remove. The newest has rank 0.
+type Choice func(rank int, r *journal.Run) bool
+
+// Prune removes the runs of a workspace that doomed picks, with their snapshots, and returns how many.
+func Prune(root string, doomed Choice) (removed int, err error) {
+	s, err := claim(root, "prune")
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, s.release()) }()
+	return s.prune(s.ctx, root, doomed)
+}
+
+func isOld(rank int, r *journal.Run) bool { return rank >= keptRuns && time.Since(r.Updated) > keptFor }
+
+// pruneOld is tidying, which the next run can do as well, so a failure goes unsaid.
+func (s *session) pruneOld(ctx context.Context) {
+	// An ID starts with its time, so most runs need not read the others.
+	if ids := journal.IDs(s.run.Root); len(ids) > keptRuns && ids[0] < journal.IDAt(time.Now().Add(-keptFor)) {
+		_, _ = s.prune(ctx, s.run.Root, isOld)
+	}
+	for _, home := range runs.All() {
+		info, err := os.Stat(home.Path(runs.LatestFile))
+		if err != nil || time.Since(info.ModTime()) < keptFor {
+			continue
+		}
+		if root := home.Root(); root != "" && !workspace.Exists(root) {
+			_ = os.RemoveAll(string(home))
+		}
+	}
+}
+
+func (s *session) prune(ctx context.Context, root string, doomed Choice) (removed int, err error) {
+	var all []*journal.Run
+	for _, id := range journal.IDs(root) {
+		r, err := journal.Load(root, id)
+		if errors.Is(err, store.ErrNewer) { // there is no telling which snapshots it needs
+			return 0, err
+		}
+		if err == nil && r.Home == s.home {
+			all = append(all, r)
+		}
+	}
+	slices.SortFunc(all, func(a, b *journal.Run) int { return b.Updated.Compare(a.Updated) })
+	var kept []snapshot.State
+	for rank, r := range all {
+		if !doomed(rank, r) {
+			kept = append(kept, r.States()...)
+		} else if err := r.Remove(); err != nil {
+			return removed, err
+		} else {
+			removed++
+		}
+	}
+	if removed == 0 {
+		return 0, nil
+	}
+	return removed, snapshot.Open(root, s.home.Snapshots()).KeepOnly(ctx, kept)
+}

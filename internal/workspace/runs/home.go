@@ -1,0 +1,117 @@
+// Package runs says where a workspace's runs and snapshots are kept.
+//
+// That is in the state folder, where no git clean reaches them. The workspace's own .mam has the same layout, and
+// holds what could not go there: the runs of format version 1, and whatever is written from inside a sandbox.
+package runs
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
+)
+
+// InTreeDir is the folder, in the workspace root, that holds the marker and the fallback Home.
+const InTreeDir = ".mam"
+
+// LatestFile is the file of a Home that names the run that was started or resumed last.
+const LatestFile = "latest-run.json"
+
+// Home is a folder of runs, with the snapshots that they name.
+type Home string
+
+// InTree is the Home inside the workspace root.
+func InTree(root string) Home { return Home(filepath.Join(root, InTreeDir)) }
+
+// Path is the place of something in it.
+func (h Home) Path(names ...string) string { return filepath.Join(string(h), filepath.Join(names...)) }
+
+// Run is the folder of one run or, with no id, of all.
+func (h Home) Run(id string) string { return h.Path("runs", id) }
+
+// Snapshots is the folder of the private repository. Format version 1 named it .git, which the user's git trips over.
+func (h Home) Snapshots() string {
+	if old := h.Path("snapshots", ".git"); workspace.Exists(old) {
+		return old
+	}
+	return h.Path("snapshots", "git")
+}
+
+// owner says whose runs a Home in the state folder has.
+type owner struct {
+	V    store.Version `json:"v"`
+	Root store.Name    `json:"root"`
+}
+
+// Root is the workspace that a Home in the state folder belongs to, or "".
+func (h Home) Root() string {
+	o, _ := store.Load[owner](h.Path("workspace.json"))
+	return string(o.Root)
+}
+
+func own(root string) Home {
+	dir, _ := store.StatePath(filepath.Join("workspaces", store.Digest(root))) // "" without a home folder
+	return Home(dir)
+}
+
+// All lists the Homes in the state folder.
+func All() (homes []Home) {
+	dir, _ := store.StatePath("workspaces")
+	entries, _ := os.ReadDir(dir) // without the folder there are none
+	for _, entry := range entries {
+		homes = append(homes, Home(filepath.Join(dir, entry.Name())))
+	}
+	return homes
+}
+
+func pointerPath(root string) string { return InTree(root).Path("home") }
+
+func pointedAt(root string) Home {
+	const longest = 4096
+	data, _ := store.ReadFile(pointerPath(root), longest)
+	return Home(strings.TrimSuffix(string(data), "\n"))
+}
+
+// Point notes h in the workspace, for a process with another HOME, and for the day that the workspace is moved.
+func (h Home) Point(root string) error {
+	if h == InTree(root) || pointedAt(root) == h {
+		return nil
+	}
+	return store.WriteFile(pointerPath(root), []byte(string(h)+"\n"), 0o644)
+}
+
+// Find returns the Home in which to look for the runs of root first. It changes nothing.
+func Find(root string) Home {
+	if h := pointedAt(root); filepath.IsAbs(string(h)) {
+		// A copy of a workspace points at the runs of the original, which is still there.
+		if was := h.Root(); was == root || was != "" && !workspace.Exists(was) {
+			return h
+		}
+	}
+	if h := own(root); h != "" && workspace.IsDir(string(h)) {
+		return h
+	}
+	return InTree(root)
+}
+
+// Claim returns the Home for a new run, and moves into it all that is in the tree. The caller holds the marker.
+func Claim(root string) (Home, error) {
+	h, found := own(root), Find(root)
+	if h == "" {
+		return InTree(root), nil
+	}
+	// Only a Home of our own is taken over, since the pointer may have come with a cloned repository.
+	wasMoved := found != h && filepath.Dir(string(found)) == filepath.Dir(string(h))
+	if wasMoved && os.Rename(string(found), string(h)) != nil {
+		if err := h.takeIn(found); err != nil {
+			return "", err
+		}
+	}
+	if store.Save(h.Path("workspace.json"), owner{Root: store.Name(root)}, 0o600) != nil {
+		return InTree(root), nil
+	}
+	return h, errors.Join(h.takeIn(InTree(root)), h.Point(root))
+}
