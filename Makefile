@@ -40,9 +40,9 @@ test-hosts:
 	go list -deps ./cmd/... >/dev/null
 	HOSTS="$(HOSTS)" HOSTS_DIR="$(abspath $(HOSTS_DIR))" go test -tags hosts -count=1 -timeout 20m -v ./test/hosts
 
-# Kills 1,000 runs at seeded random moments, and resumes each.
+# Kills 1,000 runs and 200 backlogs at seeded random moments, and resumes each.
 test-crash:
-	go test -count=1 -timeout 60m -v ./test/e2e -run KilledRunsResume -crashes 1000
+	go test -count=1 -timeout 60m -v ./test/e2e -run 'KilledRunsResume|KilledBacklogs' -crashes 1000 -backlogs 200
 
 lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt -w on: $$unformatted"; exit 1; }

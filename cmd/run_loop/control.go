@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -26,12 +25,13 @@ const (
 	forever  = time.Duration(math.MaxInt64)
 )
 
-// follow returns the run once it has ended, or as it is after the timeout. It calls look again and again meanwhile.
-func follow(r *journal.Run, timeout time.Duration, look func()) (*journal.Run, error) {
+// follow returns the run once it, or its item, has ended; or as it is after the timeout.
+// It calls look again and again meanwhile.
+func follow(r *journal.Run, item int, timeout time.Duration, look func()) (*journal.Run, error) {
 	const mostMisses = 40 // a worker may have deleted the record, which the loop puts back
 	start := time.Now()
 	misses := 0
-	for r.Status == journal.Running && time.Since(start) < timeout {
+	for !isOver(r, item) && time.Since(start) < timeout {
 		look()
 		time.Sleep(pollEvery)
 		if r.ID == "" {
@@ -56,44 +56,52 @@ func follow(r *journal.Run, timeout time.Duration, look func()) (*journal.Run, e
 func waitCommand() *cobra.Command {
 	const summary = "wait for a run to end; exit 124 if the timeout comes first"
 	timeout := forever
-	cmd := ui.JSONCommand("wait [ID]", summary, func(ids []string, asJSON bool) error {
-		return wait(cmp.Or(ids...), timeout, asJSON)
+	cmd := itemCommand("wait [ID]", summary, func(id string, item int, asJSON bool) error {
+		return wait(id, item, timeout, asJSON)
 	})
 	ui.LengthFlag(cmd, &timeout, "timeout", "wait no longer than this `DURATION`")
 	return cmd
 }
 
-func wait(id string, timeout time.Duration, asJSON bool) error {
+func wait(id string, item int, timeout time.Duration, asJSON bool) error {
 	r, err := findLive(id)
 	if err == nil {
-		r, err = watch(r, timeout, asJSON)
+		err = checkItem(r, item)
+	}
+	if err == nil {
+		r, err = watch(r, item, timeout, asJSON)
 	}
 	switch {
 	case err != nil:
 		return err
-	case r.Status == journal.Running:
+	case !isOver(r, item):
 		r.Hint = "it is still going; wait again"
-		return conclude(r, ui.ExitTimeout, asJSON)
-	case r.Status == journal.Done:
-		return conclude(r, 0, asJSON)
+		return concludeItem(r, item, ui.ExitTimeout, asJSON)
+	case isDone(r, item):
+		return concludeItem(r, item, 0, asJSON)
 	}
-	return conclude(r, ui.ExitFailed, asJSON)
+	return concludeItem(r, item, ui.ExitFailed, asJSON)
 }
 
 // watch is follow with a display. It leaves a program that reads JSON, perhaps from both streams, alone.
-func watch(r *journal.Run, timeout time.Duration, asJSON bool) (*journal.Run, error) {
+func watch(r *journal.Run, item int, timeout time.Duration, asJSON bool) (*journal.Run, error) {
 	if r.Status != journal.Running || r.ID == "" || asJSON && !ui.IsTerminal(os.Stderr) {
-		return follow(r, timeout, func() {})
+		return follow(r, item, timeout, func() {})
 	}
 	display := newDisplay(asJSON)
 	defer display.close()
 	recent, events := r.Recent()
+	if item != 0 {
+		recent, events = r.ItemStream(item).Recent()
+	} else {
+		display.follow(r)
+	}
 	for _, e := range catchUp(recent) {
 		display.Saw(e)
 	}
 	look := func() { _ = events.Read(display.Saw) } // a stream that cannot be read shows nothing
 	defer look()
-	return follow(r, timeout, look)
+	return follow(r, item, timeout, look)
 }
 
 // catchUp is the start of the latest step, and the last few things in it.
@@ -110,37 +118,41 @@ func catchUp(recent []journal.Event) (shown []journal.Event) {
 	return shown
 }
 
-func stop(ids []string, asJSON bool) error {
+func stop(id string, item int, asJSON bool) error {
 	if call.Getenv(call.EnvRun) != "" {
 		fmt.Println("Blocked: this command runs inside a loop, and stopping the loop would end the agent that asked. " +
 			"End your step instead; the user can run run_loop stop from a separate terminal.")
 		return ui.Exit(ui.ExitFailed)
 	}
-	r, err := findLive(cmp.Or(ids...))
-	if err == nil && r.Status == journal.Running {
-		err = requestStop(r)
+	r, err := findLive(id)
+	if err == nil {
+		err = checkItem(r, item)
+	}
+	if err == nil && !isOver(r, item) {
+		err = requestStop(r, item)
 	}
 	if err == nil {
-		r, err = follow(r, stopWait, func() {})
+		r, err = follow(r, item, stopWait, func() {})
 	}
 	if err != nil {
 		return err
 	}
-	if r.Status == journal.Running {
+	if !isOver(r, item) {
 		r.Hint = "it has been asked to stop, but has not yet; run_loop wait follows it"
-		return conclude(r, ui.ExitFailed, asJSON)
+		return concludeItem(r, item, ui.ExitFailed, asJSON)
 	}
-	return conclude(r, 0, asJSON)
+	return concludeItem(r, item, 0, asJSON)
 }
 
 // requestStop signals only a process that is provably the loop. Across a PID namespace the number means another.
-func requestStop(r *journal.Run) error {
+func requestStop(r *journal.Run, item int) error {
 	asked := errors.New("the marker's process cannot be identified, so it is not signalled")
 	if r.ID != "" {
-		asked = r.RequestStop() // before any signal, since it also tells a person's stop from a crash
+		// Before any signal, since it also tells a person's stop from a crash.
+		asked = r.Give(journal.Order{Verb: journal.Stop, Item: item})
 	}
 	m, ok := marker.Read(r.Root)
-	isThisRuns := ok && m.Run == r.ID && (r.ID == "" || m.PID == r.PID)
+	isThisRuns := ok && r.Part == nil && m.Run == r.ID && (r.ID == "" || m.PID == r.PID)
 	if isThisRuns && m.Lstart != "" && m.NamesItsWriter() {
 		p, err := os.FindProcess(m.PID)
 		if err == nil && p.Signal(syscall.SIGTERM) == nil {

@@ -12,6 +12,7 @@ import (
 	"loopguard/internal/config"
 	"loopguard/internal/host"
 	"loopguard/internal/loop"
+	"loopguard/internal/loop/backlog"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/text"
@@ -29,7 +30,7 @@ type handshake struct {
 	Message, Hint string
 }
 
-func detach(req loop.Request, asJSON bool) error {
+func detach(req backlog.Request, asJSON bool) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -66,12 +67,12 @@ func detach(req loop.Request, asJSON bool) error {
 }
 
 func runDetached() error {
-	var req loop.Request
+	var req backlog.Request
 	if err := json.NewDecoder(os.Stdin).Decode(&req); err != nil {
 		return ui.Usage(errors.New(detachedArg+" is for run_loop's own use"), "use --detach")
 	}
 	c, _ := config.Load(string(req.Root), host.IsAgent) // the process that started this one has reported the problems
-	ended, err := loop.Run(req, loop.Surroundings{Config: &c, Watcher: starter{}, Pending: openRequests})
+	ended, err := carryOut(req, loop.Surroundings{Config: &c, Watcher: starter{}, Pending: openRequests})
 	if ended.Run != nil {
 		return ui.Exit(exitOf(ended))
 	}

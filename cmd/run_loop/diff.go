@@ -15,25 +15,82 @@ import (
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace/snapshot"
+	"loopguard/internal/workspace/worktree"
 )
 
 func diffCommand() *cobra.Command {
 	var round int
 	var stat bool
-	cmd := ui.JSONCommand("diff [ID]", "show what a run, or one round, changed", func(ids []string, asJSON bool) error {
-		r, err := findWithRound(cmp.Or(ids...), round)
-		if err != nil {
+	cmd := itemCommand("diff [ID]", "show what a run, or one round, changed", func(id string, item int, asJSON bool) error {
+		d, err := findDifference(id, item, round)
+		switch {
+		case err != nil:
 			return err
+		case asJSON || stat:
+			return d.summarise(asJSON)
 		}
-		snapshots := r.Snapshots()
-		includeOpenStep(r, snapshots)
-		if asJSON || stat {
-			return summarise(r, snapshots, round, asJSON)
-		}
-		return printPatch(snapshots, r.Spans(round))
+		return d.print()
 	})
 	cmd.Flags().BoolVar(&stat, "stat", false, "only the files, and how many lines")
 	return roundFlag(cmd, &round)
+}
+
+// difference is what a run changed, be that between snapshots or between commits.
+type difference struct {
+	run     *journal.Run
+	changes func() ([]snapshot.Change, error)
+	patch   func(io.Writer) error
+}
+
+func findDifference(id string, item, round int) (difference, error) {
+	r, err := findWithRound(id, round)
+	if err == nil {
+		err = checkItem(r, item)
+	}
+	switch {
+	case err != nil:
+		return difference{}, err
+	case r.Backlog != nil:
+		return inBacklog(r, item), nil
+	}
+	snapshots := r.Snapshots()
+	includeOpenStep(r, snapshots)
+	return between(r, snapshots, r.Spans(round)), nil
+}
+
+func between(r *journal.Run, snapshots *snapshot.Store, spans []snapshot.Span) difference {
+	ctx := context.Background()
+	return difference{
+		run:     r,
+		changes: func() ([]snapshot.Change, error) { return snapshots.Changes(ctx, spans) },
+		patch:   func(w io.Writer) error { return snapshots.Diff(ctx, w, spans) },
+	}
+}
+
+// inBacklog is what has landed or, for one item, its work wherever that is.
+func inBacklog(r *journal.Run, item int) difference {
+	repo := &worktree.Repo{Root: r.Root}
+	from, to := r.Backlog.Base, cmp.Or(repo.Tip(r.Backlog.Branch), r.Backlog.Tip)
+	if item != 0 {
+		task := r.Result().Tasks[item-1]
+		switch own, err := r.ItemRun(item); {
+		case task.Commit != "":
+			from, to = task.Commit+"~", task.Commit
+		case err != nil:
+			to = from
+		case own.Part.IsSetUp && own.Part.Carry == "":
+			own.Status = task.Status
+			includeOpenStep(own, own.Snapshots())
+			return between(r, own.Snapshots(), own.Standing())
+		default:
+			from, to = own.Part.Base, cmp.Or(repo.Resolve(own.Part.Carry), own.Part.Base)
+		}
+	}
+	return difference{
+		run:     r,
+		changes: func() ([]snapshot.Change, error) { return repo.Changes(from, to) },
+		patch:   func(w io.Writer) error { return repo.Patch(w, from, to) },
+	}
 }
 
 // includeOpenStep ends a step that is still running with the files as they are now. Nothing is saved.
@@ -54,13 +111,13 @@ func includeOpenStep(r *journal.Run, snapshots *snapshot.Store) {
 	step.Close(now)
 }
 
-func summarise(r *journal.Run, snapshots *snapshot.Store, round int, asJSON bool) error {
-	changes, err := snapshots.Changes(context.Background(), r.Spans(round))
+func (d difference) summarise(asJSON bool) error {
+	changes, err := d.changes()
 	if err != nil {
 		return err
 	}
 	if asJSON {
-		result := r.Result()
+		result := d.run.Result()
 		result.Changes = append(result.Changes[:0], changes...) // never null
 		return ui.JSON(result)
 	}
@@ -79,12 +136,12 @@ func lineCounts(c snapshot.Change) string {
 	return ui.Green.On(os.Stdout, fmt.Sprint("+", c.Added)) + " " + ui.Red.On(os.Stdout, fmt.Sprint("-", c.Removed))
 }
 
-func printPatch(snapshots *snapshot.Store, spans []snapshot.Span) error {
+func (d difference) print() error {
 	if !ui.IsTerminal(os.Stdout) { // exact, so that it can be applied
-		return snapshots.Diff(context.Background(), os.Stdout, spans)
+		return d.patch(os.Stdout)
 	}
 	reader, writer := io.Pipe()
-	go func() { writer.CloseWithError(snapshots.Diff(context.Background(), writer, spans)) }()
+	go func() { writer.CloseWithError(d.patch(writer)) }()
 	return copyLines(os.Stdout, reader, colourPatchLine)
 }
 

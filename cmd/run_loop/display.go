@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mattn/go-runewidth"
@@ -28,6 +29,8 @@ type display struct {
 	step    journal.Event // the start of the step that is running
 	named   bool          // its name has been printed
 	lastSay string
+	// tasks is set for a backlog, which has a board in place of the live line.
+	tasks atomic.Pointer[func() []journal.Task]
 }
 
 // newDisplay leaves stdout to the JSON, if there is to be any.
@@ -42,7 +45,44 @@ func newDisplay(asJSON bool) *display {
 	return d
 }
 
-func (d *display) Began(r *journal.Run) { fmt.Fprint(d.out, heading(r)) }
+func (d *display) Began(r *journal.Run) {
+	fmt.Fprint(d.out, heading(r))
+	d.follow(r)
+}
+
+// follow gives a backlog its board, which is drawn from the record, as wait in another process draws it.
+func (d *display) follow(r *journal.Run) {
+	root, id := r.Root, r.ID
+	if r.Backlog == nil || !d.live {
+		return
+	}
+	d.tasks.Store(new(func() []journal.Task {
+		now, err := journal.Load(root, id)
+		if err != nil {
+			return nil
+		}
+		return now.Result().Tasks
+	}))
+}
+
+// tag names the task that an event of a backlog is about.
+func tag(e journal.Event) string {
+	if e.Item == 0 {
+		return ""
+	}
+	return fmt.Sprintf("[task %d] ", e.Item)
+}
+
+// takeTasks is take for an event of a backlog. With a board, only what the board will not go on showing stays.
+func (d *display) takeTasks(e journal.Event) string {
+	switch isCall := e.Kind == journal.Called || e.Kind == journal.CallFailed || e.Kind == journal.CallRefused; {
+	case e.Kind == journal.StepStarted || d.live && e.Kind != journal.Notice:
+		return ""
+	case isCall:
+		return d.fit(tag(e)+callLine(e)) + "\n"
+	}
+	return tag(e) + text.Line(e.Text) + "\n"
+}
 
 // Saw never waits: a reader that has stalled must not stall the worker. What is dropped here is still in the log.
 func (d *display) Saw(e journal.Event) {
@@ -70,10 +110,11 @@ func (d *display) show() {
 		case e, more := <-d.events:
 			if !more {
 				d.step = journal.Event{}
+				d.tasks.Store(nil)
 				d.print("")
 				return
 			}
-			if lines := d.take(e); lines != "" || e.Kind == journal.StepStarted {
+			if lines := d.take(e); lines != "" || e.Kind == journal.StepStarted && e.Item == 0 {
 				d.print(lines)
 			}
 		}
@@ -82,6 +123,9 @@ func (d *display) show() {
 
 // take notes an event, and returns the lines that stay on the screen for it.
 func (d *display) take(e journal.Event) string {
+	if e.Item != 0 {
+		return d.takeTasks(e)
+	}
 	switch e.Kind {
 	case journal.StepStarted:
 		d.step, d.named, d.lastSay = e, false, ""
@@ -120,7 +164,7 @@ func callLine(e journal.Event) string {
 // print puts lines above the live line.
 func (d *display) print(lines string) {
 	if d.live {
-		lines = "\r\x1b[K" + lines + d.liveLine()
+		lines = "\r\x1b[J" + lines + d.liveLine()
 	}
 	if lines != "" {
 		fmt.Fprint(d.out, lines)
@@ -128,6 +172,9 @@ func (d *display) print(lines string) {
 }
 
 func (d *display) liveLine() string {
+	if tasks := d.tasks.Load(); tasks != nil {
+		return board(d.out, (*tasks)())
+	}
 	if d.step.Text == "" {
 		return ""
 	}

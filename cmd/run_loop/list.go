@@ -9,17 +9,24 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace/runs"
 )
 
-func list(_ []string, asJSON bool) error {
-	root, err := runsRoot()
-	if err != nil {
-		return err
-	}
-	results := []journal.Result{}
+func listCommand() *cobra.Command {
+	var all bool
+	cmd := ui.JSONCommand("list", "list this workspace's runs", func(_ []string, asJSON bool) error {
+		return list(all, asJSON)
+	})
+	cmd.Flags().BoolVar(&all, "all", false, "those of every workspace, with what needs a person first")
+	return cmd
+}
+
+func resultsIn(root string) (results []journal.Result) {
 	for _, id := range journal.IDs(root) {
 		r, err := journal.Load(root, id)
 		if err != nil {
@@ -29,7 +36,29 @@ func list(_ []string, asJSON bool) error {
 		r.Options.Task = cmp.Or(r.Options.Task, strings.Join(r.Options.Command, " "))
 		results = append(results, r.Result())
 	}
-	slices.SortStableFunc(results, func(a, b journal.Result) int { return a.Started.Compare(b.Started) })
+	return results
+}
+
+func list(all, asJSON bool) error {
+	root, err := runsRoot()
+	if err != nil {
+		return err
+	}
+	results := append([]journal.Result{}, resultsIn(root)...)
+	for _, home := range runs.All() {
+		if other := home.Root(); all && other != root && other != "" {
+			results = append(results, resultsIn(other)...)
+		}
+	}
+	rank := func(r journal.Result) int {
+		if all && r.Needs != nil {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(results, func(a, b journal.Result) int {
+		return cmp.Or(rank(a)-rank(b), a.Started.Compare(b.Started))
+	})
 	if asJSON {
 		return ui.JSON(results)
 	}
@@ -38,7 +67,11 @@ func list(_ []string, asJSON bool) error {
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	for _, r := range results {
-		fmt.Fprintln(table, strings.Join(columns(r), "\t"))
+		cells := columns(r)
+		if all {
+			cells = append(cells, text.Line(r.Workspace))
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
 	return table.Flush()
 }

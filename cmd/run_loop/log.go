@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -20,26 +19,29 @@ import (
 
 func logCommand() *cobra.Command {
 	var following bool
-	cmd := ui.JSONCommand("log [ID]", "show a run's steps, calls and output", func(ids []string, asJSON bool) error {
+	cmd := itemCommand("log [ID]", "show a run's steps, calls and output", func(id string, item int, asJSON bool) error {
 		if asJSON && following {
 			return ui.Mistake("--json prints one object, so it cannot go with --follow")
 		}
-		r, err := find(cmp.Or(ids...))
+		r, err := find(id)
+		if err == nil {
+			err = checkItem(r, item)
+		}
 		if err != nil {
 			return err
 		}
 		if asJSON {
-			return logAsJSON(r)
+			return logAsJSON(r, item)
 		}
-		return writeLog(os.Stdout, r, following, text.Escape)
+		return writeLog(os.Stdout, r, item, following, text.Escape)
 	})
 	cmd.Flags().BoolVarP(&following, "follow", "f", false, "go on until the run ends")
 	return cmd
 }
 
-func logAsJSON(r *journal.Run) error {
+func logAsJSON(r *journal.Run, item int) error {
 	var log strings.Builder
-	if err := writeLog(&log, r, false, strings.Clone); err != nil {
+	if err := writeLog(&log, r, item, false, strings.Clone); err != nil {
 		return err
 	}
 	return ui.JSON(struct {
@@ -49,7 +51,7 @@ func logAsJSON(r *journal.Run) error {
 }
 
 // writeLog writes the run's events as text, after the plain log that format version 1 kept.
-func writeLog(w io.Writer, r *journal.Run, following bool, style func(string) string) error {
+func writeLog(w io.Writer, r *journal.Run, item int, following bool, style func(string) string) error {
 	const fix = "make it a readable file, or delete it; run_loop status needs no log"
 	old, _, err := store.Open(r.File(journal.OldLogFile))
 	if err == nil {
@@ -60,6 +62,9 @@ func writeLog(w io.Writer, r *journal.Run, following bool, style func(string) st
 		return ui.Failed(err, fix)
 	}
 	events, midLine := r.Events(), false
+	if item != 0 {
+		events = r.ItemStream(item).Events()
+	}
 	write := func(e journal.Event) {
 		entry := logEntry(e)
 		if midLine && e.Kind != journal.Printed {
@@ -69,7 +74,8 @@ func writeLog(w io.Writer, r *journal.Run, following bool, style func(string) st
 		fmt.Fprint(w, style(strings.ReplaceAll(entry, "\r\n", "\n")))
 	}
 	if following {
-		if _, err := follow(r, forever, func() { _ = events.Read(write) }); err != nil { // the last Read reports it
+		look := func() { _ = events.Read(write) } // the last Read reports a failure
+		if _, err := follow(r, item, forever, look); err != nil {
 			return err
 		}
 	}
@@ -86,9 +92,9 @@ func logEntry(e journal.Event) string {
 	case journal.Said:
 		return strings.TrimRight(e.Text, "\n") + "\n"
 	case journal.Called, journal.CallFailed, journal.CallRefused:
-		return callLine(e) + "\n"
+		return tag(e) + callLine(e) + "\n"
 	}
-	return "== " + e.Time.Local().Format(time.TimeOnly) + " " + e.Text + "\n"
+	return "== " + e.Time.Local().Format(time.TimeOnly) + " " + tag(e) + e.Text + "\n"
 }
 
 // copyLines copies text in bounded memory, with each line in a style.

@@ -27,18 +27,18 @@ or one of these, with or without :MODEL:
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:     program + " --task TEXT | --task-file FILE|- | --resume [ID]  [OPTION]...",
+		Use:     program + " --task TEXT | --task-file FILE|- | --tasks FILE | --resume [ID]  [OPTION]...",
 		Long:    about + strings.Join(host.AgentNames(), ", ") + ".",
 		Example: "  -- COMMAND...\n      hold the marker around another loop runner, as its worker",
 	}
 	takeRunFlags(root)
 	root.AddCommand(
-		ui.JSONCommand("status [ID]", "show where a run stands; without ID, the latest", status),
+		itemCommand("status [ID]", "show where a run stands; without ID, the latest", status),
 		waitCommand(),
 		logCommand(),
-		ui.JSONCommand("list", "list this workspace's runs", list),
+		listCommand(),
 		sayCommand(),
-		ui.JSONCommand("stop [ID]", "stop a run, so that it can be resumed", stop),
+		itemCommand("stop [ID]", "stop a run, so that it can be resumed", stop),
 		diffCommand(),
 		undoCommand(),
 		pruneCommand(),

@@ -33,10 +33,12 @@ var retired = []struct{ name, instead string }{
 // given is the command line of a run. What it leaves open is zero.
 type given struct {
 	journal.Options
+	listed
 	tasks, taskFiles           []string
 	resumeID                   string
 	verifies, protect          []string
 	plan, resume, detach, json bool
+	flagCount                  int
 	has                        func(flag string) bool
 }
 
@@ -70,6 +72,7 @@ func takeRunFlags(root *cobra.Command) {
 	flags.Float64Var(&g.MaxCost, "max-cost", 0, "the most `USD` to spend; counts the agents that report a cost")
 	flags.BoolVar(&g.detach, "detach", false, "go on in the background")
 	flags.BoolVar(&g.json, "json", false, "print the result as one object")
+	g.takeBacklogFlags(flags)
 	ui.Offer(root, host.AgentNames(), "worker", "reviewer", "planner")
 	ui.Offer(root, []string{config.AllowAll, config.AllowVerify}, "allow")
 
@@ -93,6 +96,7 @@ func takeRunFlags(root *cobra.Command) {
 		if err := g.check(operands); err != nil {
 			return err
 		}
+		g.flagCount = flags.NFlag()
 		return start(g)
 	}
 }
@@ -122,13 +126,14 @@ func (g *given) check(operands []string) error {
 	case slices.Contains(g.Reviewers, none) && len(g.Reviewers) > 1:
 		return ui.Mistake("--reviewer none cannot go with other reviewers")
 	}
-	return nil
+	return g.checkBacklog()
 }
 
 // over lays the flags that were used over o.
 func (g *given) over(o journal.Options) journal.Options {
 	o.Worker = cmp.Or(g.Worker, o.Worker)
 	o.Planner = cmp.Or(g.Planner, o.Planner)
+	o.Setup = cmp.Or(g.Setup, o.Setup)
 	o.Timeout = cmp.Or(g.Timeout, o.Timeout)
 	o.MaxTime = cmp.Or(g.MaxTime, o.MaxTime)
 	o.MaxRounds = cmp.Or(g.MaxRounds, o.MaxRounds)

@@ -33,7 +33,11 @@ func short(line string) string { return text.Clip(text.Line(line), 100) }
 // heading says what a run is made of, since any of it may have been picked for the user.
 func heading(r *journal.Run) string {
 	o := r.Options
-	return "run " + r.ID + "\n" +
+	tasks := ""
+	if b := r.Backlog; b != nil {
+		tasks = field("tasks", fmt.Sprintf("%s, %d at a time, landing on %s", short(o.Task), b.Parallel, b.Branch))
+	}
+	return "run " + r.ID + "\n" + tasks + field("setup", short(o.Setup)) +
 		field("planner", short(o.Planner)) +
 		field("worker", short(o.Worker)) +
 		field("may run", access(r.Access)...) +
@@ -43,6 +47,9 @@ func heading(r *journal.Run) string {
 }
 
 func access(a *journal.Access) []string {
+	if a == nil {
+		return nil
+	}
 	what := "no command"
 	if a.Shell {
 		what = "any command"
@@ -58,21 +65,29 @@ func access(a *journal.Access) []string {
 	return []string{what + "; guarded by loopguard", cmp.Or(a.Why, "--allow all gives it the shell")}
 }
 
-func status(ids []string, asJSON bool) error {
-	r, err := find(cmp.Or(ids...))
+func status(id string, item int, asJSON bool) error {
+	r, err := find(id)
+	if err == nil {
+		err = checkItem(r, item)
+	}
 	if err != nil {
 		return err
 	}
-	return conclude(r, 0, asJSON)
+	return concludeItem(r, item, 0, asJSON)
 }
 
 // conclude prints where a run stands, and ends the command with exit.
 func conclude(r *journal.Run, exit int, asJSON bool) error {
 	refreshRequests(r)
-	if !asJSON {
-		fmt.Print(report(r))
-	} else if err := ui.JSON(r.Result()); err != nil && exit == 0 {
-		return err
+	switch result := r.Result(); {
+	case asJSON:
+		if err := ui.JSON(result); err != nil && exit == 0 {
+			return err
+		}
+	case r.Backlog != nil:
+		fmt.Print(morningReport(r, result))
+	default:
+		fmt.Print(report(r, result))
 	}
 	return ui.Exit(exit)
 }
@@ -82,15 +97,19 @@ func outcome(r journal.Result) string {
 	switch {
 	case r.Undone && r.Status != journal.Running:
 		return "undone"
-	case r.Needs != nil:
+	case r.Needs != nil && r.Status != journal.Running:
 		return "needs you"
 	}
 	return string(r.Status)
 }
 
-func report(r *journal.Run) string {
-	result := r.Result()
-	out := headline(r, result)
+func colourOf(outcome string) ui.Colour {
+	return cmp.Or(map[string]ui.Colour{"done": ui.Green, "landed": ui.Green, "failed": ui.Red}[outcome], ui.Yellow)
+}
+
+func report(r *journal.Run, result journal.Result) string {
+	out := headline(r, result) + field("task", short(result.Title))
+	out += field("branch", strings.TrimSpace(fmt.Sprintf("%s %.7s", result.Branch, result.Commit)))
 	if action := result.LastAction; action != nil {
 		age := text.Length(time.Since(action.Time).Truncate(time.Second))
 		out += field("last", short(action.Text)+" ("+age+" ago)")
@@ -122,8 +141,8 @@ func headline(r *journal.Run, result journal.Result) string {
 		progress = short(strings.Join(r.Options.Command, " "))
 	}
 	word := outcome(result)
-	colour := cmp.Or(map[string]ui.Colour{"done": ui.Green, "failed": ui.Red}[word], ui.Yellow)
-	return fmt.Sprintf("%s: run %s, %s, %s\n", colour.On(os.Stdout, word), r.ID, progress, text.Length(r.Elapsed()))
+	word = colourOf(word).On(os.Stdout, word)
+	return fmt.Sprintf("%s: run %s, %s, %s\n", word, r.Ref(), progress, text.Length(r.Elapsed()))
 }
 
 func changes(r *journal.Run) []string {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"loopguard/internal/config"
@@ -18,7 +19,8 @@ func openRequests(r *journal.Run) (open []journal.Request) {
 	}
 	requests, _, _ := approval.Ledger{Now: time.Now, Observers: observers, Warn: warn}.Standing()
 	for _, asked := range requests {
-		if r.ID != "" && asked.Conversation == r.ID {
+		isTasks := r.Backlog != nil && strings.HasPrefix(asked.Conversation, r.ID+"-")
+		if r.ID != "" && asked.Conversation == r.ID || isTasks {
 			request := journal.Request{ID: asked.ID, Command: asked.Command, What: asked.Description}
 			request.Asked = asked.Call.Time
 			open = append(open, request)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,9 +14,11 @@ import (
 	"loopguard/internal/host"
 	"loopguard/internal/host/agent"
 	"loopguard/internal/loop"
+	"loopguard/internal/loop/backlog"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace/marker"
 )
 
 // start begins a run, or resumes one.
@@ -24,47 +27,79 @@ func start(g *given) error {
 	if err != nil {
 		return err
 	}
-	var req loop.Request
-	var earlier *journal.Run
-	if g.resume {
-		earlier, err = resumable(g.resumeID)
-		if err != nil {
-			return err
-		}
-		root, req.Resume, req.Options = earlier.Root, earlier.ID, withoutNone(g.over(earlier.Options))
-		if earlier.Status == journal.Done && !g.asksForMoreProof() {
-			return conclude(earlier, 0, g.json)
-		}
-	} else {
-		root = rootOfRun(dir, root)
-	}
-	req.Root = store.Name(root)
-	c := ui.Config(program, root)
 	if !g.resume {
-		req.Options, err = g.forNewRun(&c, dir, root)
+		return startNew(g, dir, rootOfRun(dir, root))
 	}
+	earlier, err := find(g.resumeID)
+	if err == nil {
+		err = checkItem(earlier, g.item)
+	}
+	switch {
+	case err != nil:
+		return err
+	case earlier.Status == journal.Running && g.item != 0:
+		return g.retryLive(earlier)
+	case isDone(earlier, g.item) && (earlier.Backlog != nil || !g.asksForMoreProof()):
+		return concludeItem(earlier, g.item, 0, g.json)
+	}
+	if err := g.checkResumable(earlier); err != nil {
+		return err
+	}
+	req := backlog.Request{Item: g.item}
+	req.Root, req.Resume, req.Options = store.Name(earlier.Root), earlier.ID, withoutNone(g.over(earlier.Options))
+	if earlier.Backlog != nil {
+		req.Backlog = &journal.Backlog{Parallel: cmp.Or(g.parallel, earlier.Backlog.Parallel)}
+	}
+	if err := g.place(&req.Options, dir, earlier.Root); err != nil {
+		return err
+	}
+	c := ui.Config(program, earlier.Root)
+	return refused(earlier, g.json, launch(g, req, &c))
+}
+
+func startNew(g *given, dir, root string) (err error) {
+	c := ui.Config(program, root)
+	var req backlog.Request
+	req.Root = store.Name(root)
+	req.Options, err = g.forNewRun(&c, dir, root)
 	if err == nil {
 		err = g.place(&req.Options, dir, root)
+	}
+	if err == nil && g.isBacklog() {
+		req.Backlog, err = g.newBacklog(&req.Options, root)
 	}
 	if err != nil {
 		return err
 	}
-	if err := checkSurroundings(req.Options, &c, g.detach); err != nil {
+	return launch(g, req, &c)
+}
+
+func launch(g *given, req backlog.Request, c *config.Config) error {
+	if err := checkSurroundings(req.Options, c, g.detach); err != nil {
 		return err
 	}
 	if g.detach {
-		return refused(earlier, g.json, detach(req, g.json))
+		return detach(req, g.json)
 	}
 	display := newDisplay(g.json)
-	ended, err := loop.Run(req, loop.Surroundings{
-		Config: &c, Watcher: display, Pending: openRequests, AtATerminal: ui.IsTerminal(os.Stdin),
+	ended, err := carryOut(req, loop.Surroundings{
+		Config: c, Watcher: display, Pending: openRequests, AtATerminal: ui.IsTerminal(os.Stdin),
 	})
 	display.close()
 	if ended.Run == nil {
-		return refused(earlier, g.json, withExitCode(err))
+		return withExitCode(err)
 	}
 	ui.Report(program, err)
 	return conclude(ended.Run, exitOf(ended), g.json)
+}
+
+// carryOut runs a backlog, or a run that has none.
+func carryOut(req backlog.Request, around loop.Surroundings) (loop.Ended, error) {
+	if req.Backlog == nil {
+		return loop.Run(req.Request, around)
+	}
+	_ = os.Unsetenv(marker.Env) // each worktree needs a marker of its own; a valid name cannot fail
+	return backlog.Run(req, around)
 }
 
 // refused gives a program that asked for JSON the run that the restart breaker has kept from going on.
@@ -76,19 +111,20 @@ func refused(r *journal.Run, asJSON bool, err error) error {
 	return err
 }
 
-func resumable(id string) (*journal.Run, error) {
-	r, err := find(id)
+func (g *given) checkResumable(r *journal.Run) error {
 	switch {
-	case err != nil:
-		return nil, err
 	case r.Status == journal.Running:
-		err = fmt.Errorf("another loop is live in this workspace: run %s", r.ID)
-		return nil, &ui.Error{Code: ui.ExitBusy, Err: err, Hint: "run_loop wait follows it"}
+		err := fmt.Errorf("another loop is live in this workspace: run %s", r.ID)
+		return &ui.Error{Code: ui.ExitBusy, Err: err, Hint: "run_loop wait follows it"}
 	case r.Options.Command != nil:
-		err = fmt.Errorf("run %s wrapped another loop runner, so it has no steps to resume", r.ID)
-		return nil, ui.Usage(err, "start that command again")
+		err := fmt.Errorf("run %s wrapped another loop runner, so it has no steps to resume", r.ID)
+		return ui.Usage(err, "start that command again")
+	case r.Part != nil:
+		return ui.Usage(errors.New("this is a task's worktree"), r.Name("in your own tree, run_loop --resume"))
+	case r.Backlog == nil && (g.has("parallel") || g.has("setup")):
+		return ui.Mistake("--parallel and --setup are for a backlog, and run " + r.ID + " is none")
 	}
-	return r, nil
+	return nil
 }
 
 // checkSurroundings refuses a run that cannot work here, and warns of a limit that will not hold.

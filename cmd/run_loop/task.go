@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"unicode/utf8"
@@ -20,17 +21,19 @@ const maxTask = 1 << 20
 
 func (g *given) readTask() (string, error) {
 	task := cmp.Or(g.tasks...)
-	if g.has("task-file") {
-		data, err := readInput(g.taskFiles[0])
+	if files := slices.Concat(g.taskFiles, g.lists); len(files) > 0 {
+		data, err := readInput(files[0])
 		if err != nil {
 			err = fmt.Errorf("cannot read the task: %w", err)
-			return "", ui.Usage(err, "give --task-file a text file, or - for stdin")
+			return "", ui.Usage(err, "give it a text file, or - for stdin")
 		}
 		task = store.Text(data)
 	}
-	task = strings.TrimSpace(task)
+	if !g.has("tasks") { // a list's first line may be indented like the rest
+		task = strings.TrimSpace(task)
+	}
 	switch {
-	case task == "":
+	case task == "" && !g.has("tasks"):
 		return "", ui.Usage(errors.New("there is no task"), `give --task "what to do", or --task-file FILE`)
 	case strings.Contains(task, "\x00"):
 		return "", ui.Usage(errors.New("the task is not text: it holds a NUL byte"), "save it as plain text in UTF-8")

@@ -38,6 +38,8 @@ func findWithRound(id string, round int) (*journal.Run, error) {
 	case r.Options.Command != nil:
 		err = fmt.Errorf("run %s wrapped another loop runner, so it has no snapshots", r.ID)
 		return nil, ui.Usage(err, "run_loop list shows the other runs")
+	case r.Backlog != nil && round > 0:
+		return nil, ui.Usage(errors.New("a backlog has no rounds of its own"), "--item N takes one task")
 	case round > r.Rounds():
 		err = fmt.Errorf("run %s has no round %d", r.ID, round)
 		return nil, ui.Usage(err, "it has "+text.Count(r.Rounds(), "round"))
@@ -55,6 +57,10 @@ func undo(id string, round int) error {
 	r, err := findWithRound(id, round)
 	if err != nil {
 		return err
+	}
+	if r.Backlog != nil {
+		err := fmt.Errorf("run %s is a backlog, which changes nothing in your tree", r.ID)
+		return ui.Usage(err, "leave its branch unmerged; run_loop prune --force "+r.ID+" deletes it")
 	}
 	done, err := loop.Undo(r.Root, r.ID, round, ui.Config(program, r.Root).Saves)
 	if _, conflict := errors.AsType[*snapshot.ConflictError](err); conflict {

@@ -17,6 +17,10 @@ const (
 	EnvRun   = "LOOPGUARD_RUN"
 	EnvRole  = "LOOPGUARD_ROLE"
 	EnvRound = "LOOPGUARD_ROUND"
+	// The rest are for a task of a backlog: its number, its worktree, and the user's workspace.
+	EnvItem     = "LOOPGUARD_ITEM"
+	EnvWorktree = "LOOPGUARD_WORKTREE"
+	EnvOrigin   = "LOOPGUARD_ORIGIN"
 )
 
 // ciPrefix is the only prefix whose variables Gemini CLI hands to its hooks when it runs in CI.
@@ -24,16 +28,24 @@ const ciPrefix = "GEMINI_CLI_"
 
 // RoleEnv is the environment that tells a child's hooks who it is.
 func RoleEnv(run string, role Role, round string) []string {
-	pairs := []string{EnvRun + "=" + run, EnvRole + "=" + string(role), EnvRound + "=" + round}
+	return forAnyHook(EnvRun+"="+run, EnvRole+"="+string(role), EnvRound+"="+round)
+}
+
+// TaskEnv is what a task of a backlog adds to that.
+func TaskEnv(item, worktree, origin string) []string {
+	return forAnyHook(EnvItem+"="+item, EnvWorktree+"="+worktree, EnvOrigin+"="+origin)
+}
+
+func forAnyHook(pairs ...string) []string {
 	for _, pair := range pairs {
 		pairs = append(pairs, ciPrefix+pair)
 	}
 	return pairs
 }
 
-// RoleVariables lists the names in RoleEnv.
+// RoleVariables lists the names in both.
 func RoleVariables() []string {
-	names := RoleEnv("", "", "")
+	names := append(RoleEnv("", "", ""), TaskEnv("", "", "")...)
 	for i := range names {
 		names[i] = strings.TrimSuffix(names[i], "=")
 	}

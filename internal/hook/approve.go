@@ -37,7 +37,7 @@ func (p *pipeline) seekApproval(v call.Verdict) approval.Outcome {
 		Surface:      surface(p.call.Asking, c.Approvals.Surface),
 		Host:         p.host.Name,
 		Conversation: p.place.conversation(),
-		Workspace:    p.place.root(),
+		Workspace:    projectOf(p.place.root()),
 		Dir:          p.place.dir(),
 		Call:         p.delivery(),
 		InRun:        inLoop(),

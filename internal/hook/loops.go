@@ -12,6 +12,7 @@ import (
 	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/marker"
 	"loopguard/internal/workspace/pause"
+	"loopguard/internal/workspace/runs"
 )
 
 // loops answers whether a loop is live, or has just been asked for. It stores nothing:
@@ -29,6 +30,7 @@ func (l *loops) Over(path string) (guard.Loop, bool) {
 	loop, found := l.running(path)
 	if !found {
 		loop.Root, found = l.askedFor(path)
+		loop.InWorktrees = found && runs.BacklogSince(loop.Root, l.latestSignal().Time)
 	}
 	if !found {
 		return loop, false

@@ -60,6 +60,14 @@ func (p *place) roots() []string {
 	return p.workspaces
 }
 
+// projectOf is the workspace whose config, grants and saves hold in root. For a task's worktree, it is the user's.
+func projectOf(root string) string {
+	if root == call.Getenv(call.EnvWorktree) {
+		return cmp.Or(call.Getenv(call.EnvOrigin), root)
+	}
+	return root
+}
+
 func (p *place) isRoot(dir string) bool { return slices.Contains(p.roots(), dir) }
 
 func (p *place) holds(path string) bool {
@@ -84,6 +92,7 @@ func (p *place) Caller() guard.Caller {
 		return *p.caller
 	}
 	c := guard.Caller{Run: call.Getenv(call.EnvRun), Role: role()}
+	c.Worktree, c.Origin = call.Getenv(call.EnvWorktree), call.Getenv(call.EnvOrigin)
 	c.Roots, c.Temp = p.roots(), workspace.Resolve(os.TempDir())
 	if home := store.Home(); home != "" {
 		c.Home = workspace.Resolve(home)

@@ -107,7 +107,7 @@ func (p *pipeline) add(save saves.Save) error {
 	if err != nil {
 		return err
 	}
-	save.Workspace = store.Name(p.place.root())
+	save.Workspace = store.Name(projectOf(p.place.root()))
 	save.Command = text.Clip(redact.Secrets(p.subjectWithoutContents(p.stakes.effects)), longest)
 	_, err = all.Add(p.stakes.ctx, save, p.call.ID)
 	return err

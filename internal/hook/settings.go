@@ -20,7 +20,7 @@ func (s *settings) ConfigOf(root string) *config.Config {
 	if c, ok := s.configs[root]; ok {
 		return c
 	}
-	c, problems := config.Load(root, host.IsAgent)
+	c, problems := config.Load(projectOf(root), host.IsAgent)
 	for _, problem := range problems {
 		// The user's file is read for each workspace. A setting that holds is for doctor to speak of.
 		if !slices.Contains(s.problems, problem) && !problem.Unguards {

@@ -26,6 +26,7 @@ var geminiHeadless = Headless{
 	always:       []string{"-o", "stream-json"},
 	writer:       geminiWriter,
 	reader:       func(l *Launch) { addGeminiPolicy(l, "reader", geminiReadOnly) }, // its plan mode can leave itself
+	last:         passOnGeminiTrust,
 	offFlags:     []string{"--sandbox", "-s", "--extensions", "-e"},
 	offVariables: []string{"GEMINI_SANDBOX"},
 	hooksOff:     geminiHooksOff,
@@ -103,6 +104,23 @@ func geminiInstalledHook(s Site) (line string, needed bool) {
 		}
 	}
 	return "", true
+}
+
+// passOnGeminiTrust trusts a worktree if the user trusts the workspace. The longest rule that covers it decides.
+func passOnGeminiTrust(l *Launch) {
+	longest, isTrusted := -1, false
+	for _, rule := range fields(readSettings(filepath.Join(geminiHome(), ".gemini", "trustedFolders.json"))) {
+		dir := workspace.Resolve(rule.key)
+		if rule.value.Str == "TRUST_PARENT" {
+			dir = filepath.Dir(dir)
+		}
+		if l.Origin != "" && workspace.Contains(dir, l.Origin) && len(dir) > longest {
+			longest, isTrusted = len(dir), rule.value.Str != "DO_NOT_TRUST"
+		}
+	}
+	if isTrusted {
+		l.set("GEMINI_CLI_TRUST_WORKSPACE", "true")
+	}
 }
 
 func geminiWriter(l *Launch) {

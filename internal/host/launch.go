@@ -16,6 +16,7 @@ type Launch struct {
 	Site
 	Prompt string
 	Model  string
+	Origin string  // the user's workspace, if Dir is in a worktree of it that run_loop has made
 	Budget float64 // in dollars, or 0 for none
 	// Scratch is a folder for files that the host reads as it starts. Private is one of this
 	// start's own, out of the reach of what the agent does to its workspace.

@@ -79,9 +79,13 @@ func watchSilence(ctx context.Context, listener *agent.Listener, most time.Durat
 func (l *loop) brief(ctx context.Context, s *journal.Step) (agent.Task, error) {
 	o := l.run.Options
 	task := agent.Task{Dir: l.dir(), Scratch: runs.InTree(l.run.Root).Path("scratch")}
-	if cost, _ := l.run.Usage(); o.MaxCost > 0 {
-		task.Budget = o.MaxCost - cost
+	if o.MaxCost > 0 {
+		task.Budget = o.MaxCost - l.cost()
 	}
+	if l.Task != nil {
+		task.Origin = l.Task.Origin
+	}
+	s.Agent = agentOf(o, *s)
 	var notes []string
 	for _, note := range l.run.Inbox().All() {
 		notes = append(notes, note.Text)
@@ -91,16 +95,16 @@ func (l *loop) brief(ctx context.Context, s *journal.Step) (agent.Task, error) {
 	}
 	switch s.Kind {
 	case journal.Plan:
-		s.Agent, task.Prompt = o.Planner, planPrompt(l.run, notes)
+		task.Prompt = planPrompt(l.run, notes)
 	case journal.Work:
 		isAllowed := func(c snapshot.Change) bool { return !slices.Contains(l.now.trespassed, c.Path) }
 		trespass, err := l.patch(ctx, slices.DeleteFunc(slices.Clone(l.run.Changes), isAllowed), maxOutput)
-		s.Agent, s.Notes, task.Prompt = o.Worker, len(notes), workPrompt(l.run, l.now, s.Round, notes, trespass)
+		s.Notes, task.Prompt = len(notes), workPrompt(l.run, l.now, s.Round, notes, trespass)
 		task.MayWrite, task.Access = true, l.access
 		return task, err
 	default:
 		diff, err := l.patch(ctx, l.run.Changes, maxDiff)
-		s.Agent, s.Notes = o.Reviewers[s.Reviewer], len(notes)
+		s.Notes = len(notes)
 		task.Prompt = reviewPrompt(l.run, s.Reviewer, notes, diff)
 		return task, err
 	}

@@ -24,26 +24,45 @@ func evidenceOf(r *journal.Run, round int, now snapshot.Tree) evidence {
 	e := evidence{isVerified: o.Verify == ""}
 	heard := make([]bool, len(o.Reviewers))
 	var previous journal.Step
+	reviewed := sameWork(r, now)
 	for i, s := range r.Steps {
-		if s.Round != round || !s.Finished || isWork(s) {
+		if s.Round != round || !s.Finished || isWork(s) || s.Kind == journal.Setup {
 			continue
 		}
-		isAsked := s.Kind == journal.Verify || s.Reviewer < len(heard) && s.Agent == o.Reviewers[s.Reviewer]
-		holds := isAsked && s.Saw == now && s.Verify == o.VerifyID()
+		isAsked := s.Kind != journal.Review || s.Reviewer < len(heard) && s.Agent == o.Reviewers[s.Reviewer]
+		saw := s.Saw == now || s.Kind == journal.Review && s.Passed && slices.Contains(reviewed, s.Saw)
+		holds := isAsked && saw && s.Verify == o.VerifyID()
 		// Format version 1 does not say what a step saw.
 		stands := holds || !s.Passed && (i >= r.Resumed || s.Saw == "")
 		if stands && !s.Passed {
-			e.isRejected, e.isStale = true, e.isStale || !holds
+			e.isRejected, e.isStale = true, e.isStale || !holds || s.Kind == journal.Land
 		}
 		if holds && s.Kind == journal.Verify {
 			e.isVerified = s.Passed && isSettled(s, previous)
-		} else if holds {
+		} else if holds && s.Kind == journal.Review {
 			heard[s.Reviewer] = true
 		}
 		previous = s
 	}
 	e.reviewed = slices.Index(append(heard, false), false)
 	return e
+}
+
+// sameWork lists the trees that hold the same work as now does, on an earlier tip. A review of one of those still
+// counts: putting approved work on the tip without a conflict calls for a verify, and no more.
+func sameWork(r *journal.Run, now snapshot.Tree) []snapshot.Tree {
+	trees := []snapshot.Tree{now}
+	for _, s := range slices.Backward(r.Steps) {
+		switch {
+		case isWork(s):
+			return trees
+		case s.Kind == journal.Land && s.Passed && slices.Contains(trees, s.After):
+			trees = append(trees, s.From)
+		case s.Kind == journal.Verify && len(r.Finished(journal.Land)) > 0 && slices.Contains(trees, s.After):
+			trees = append(trees, s.Before) // it has generated its files anew
+		}
+	}
+	return trees
 }
 
 // isSettled reports whether a verify has tested the tree that it left. One that formats or generates has not, so it
@@ -68,9 +87,9 @@ func missingVerify(r *journal.Run) (journal.Step, bool) {
 	}
 	last := r.Steps[len(r.Steps)-1]
 	hasRun := func(s journal.Step) bool {
-		return s.Finished && !s.Kind.IsAgents() && (s.Saw == "" || s.Verify == last.Verify && !wasNotFound(s))
+		return s.Finished && s.Kind.IsVerify() && (s.Saw == "" || s.Verify == last.Verify && !wasNotFound(s))
 	}
-	return last, last.Finished && !last.Kind.IsAgents() && wasNotFound(last) && !slices.ContainsFunc(r.Steps, hasRun)
+	return last, last.Finished && last.Kind.IsVerify() && wasNotFound(last) && !slices.ContainsFunc(r.Steps, hasRun)
 }
 
 // wasNotFound wants the shell to name a word of the command itself. What a script of the project's lacks,

@@ -29,6 +29,7 @@ func failure(r *journal.Run, now present, reason, hint string) ending {
 	}
 	for _, s := range slices.Concat(
 		r.InRound(journal.Work, round), r.InRound(journal.Verify, round), r.InRound(journal.Review, round),
+		r.InRound(journal.Land, round),
 	) {
 		if why := whatWentWrong(r, s); why != "" {
 			reasons = append(reasons, why)
@@ -45,6 +46,8 @@ func whatWentWrong(r *journal.Run, s journal.Step) string {
 		return fmt.Sprintf("the worker failed (exit %d): %s", s.Exit, gist(s))
 	case isWork(s) || s.Passed:
 		return ""
+	case s.Kind == journal.Land:
+		return s.Output
 	case s.Kind == journal.Verify && allPassed(r.InRound(journal.Baseline, 0)):
 		return "verify passed before the run and fails now: " + gist(s)
 	case s.Kind == journal.Verify:

@@ -20,7 +20,7 @@ func gist(s journal.Step) string {
 		return "it ran out of its --timeout"
 	}
 	line := cmp.Or(text.LastLine(s.Error), text.LastLine(s.Output))
-	if s.Kind == journal.Baseline || s.Kind == journal.Verify {
+	if !s.Kind.IsAgents() {
 		line = failureLine(s.Output)
 	}
 	return text.Clip(cmp.Or(line, "it printed nothing"), 300)

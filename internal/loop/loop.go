@@ -3,7 +3,6 @@ package loop
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,8 +17,6 @@ import (
 	"loopguard/internal/loop/restarts"
 	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/store"
-	"loopguard/internal/sys/text"
-	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/snapshot"
 )
 
@@ -44,6 +41,7 @@ type Surroundings struct {
 	Pending func(*journal.Run) []journal.Request
 	// AtATerminal means that an INT signal is a person's Ctrl-C, and not a supervisor's.
 	AtATerminal bool
+	Task        *Task // set for a task of a backlog
 }
 
 // loop is a session that runs rounds.
@@ -82,35 +80,29 @@ type Ended struct {
 
 // Run carries out a request.
 func Run(req Request, around Surroundings) (ended Ended, err error) {
-	team, err := Agents(req.Options, around.Config)
+	l := &loop{Surroundings: around}
+	l.team, err = Agents(req.Options, around.Config)
 	if err != nil {
 		return Ended{}, err
 	}
-	root := string(req.Root)
-	r := &journal.Run{ID: journal.NewID(), Root: root, Started: time.Now()}
-	if req.Resume != "" {
-		// Its status is read first, since once the marker is ours it reads as running.
-		r, err = journal.Load(root, req.Resume)
-		if err != nil {
-			return Ended{}, err
-		}
-	}
-	s, err := claim(root, r.ID)
+	r, err := l.open(req)
 	if err != nil {
 		return Ended{}, err
 	}
-	l := &loop{session: s, Surroundings: around, team: team}
 	defer func() { err = errors.Join(err, l.end(), l.tellObservers(l.Config)) }()
 	if req.Resume != "" {
-		r, err = l.reopen(r)
+		r, err = Reopen(r, l.Config, l.Watcher)
 		if err != nil {
 			return Ended{}, err
 		}
 	}
-	r.Options, r.Home = req.Options, cmp.Or(r.Home, s.home)
+	r.Options, r.Home = req.Options, cmp.Or(r.Home, l.home)
 	l.snapshots = r.Snapshots()
 	if r.Reopened { // the note gets a round, however many the run has had
 		r.Options.MaxRounds = max(r.Options.MaxRounds, r.Rounds()+1)
+	}
+	if r.Part != nil && r.Options.Setup == "" {
+		r.Part.IsSetUp = true
 	}
 	l.lastAlive = r.LastAlive()
 	if err := l.begin(r); err != nil {
@@ -119,22 +111,43 @@ func Run(req Request, around Surroundings) (ended Ended, err error) {
 	l.grantAccess()
 	l.Watcher.Began(r)
 	ended = l.finish(l.rounds())
-	if ended.Signal == 0 && l.save() == nil {
+	if ended.Signal == 0 && l.Task == nil && l.save() == nil {
 		l.pruneOld(l.ctx)
 	}
 	return ended, nil
 }
 
+// open takes the workspace, and returns the run as it was before that.
+func (l *loop) open(req Request) (r *journal.Run, err error) {
+	r = &journal.Run{ID: journal.NewID(), Root: string(req.Root), Started: time.Now()}
+	if l.Task != nil {
+		r.ID, r.Part = l.Task.ID, &l.Task.Part
+	}
+	if req.Resume != "" {
+		// Its status is read first, since once the marker is ours it reads as running.
+		r, err = journal.Load(r.Root, req.Resume)
+	}
+	switch {
+	case err != nil:
+	case l.Task != nil:
+		l.session, err = l.Task.claim()
+	default:
+		l.session, err = claim(r.Root, r.ID)
+	}
+	return r, err
+}
+
 // tellObservers comes after the marker is released, so that an observer can start the next run.
+// Of a task, they hear from its backlog.
 func (s *session) tellObservers(c *config.Config) error {
-	if s.run == nil {
+	if s.run == nil || s.run.Part != nil {
 		return nil
 	}
 	return observe.Send(c.Observers, config.RunFinished, s.run.Result())
 }
 
-// reopen reads the run again, now that no one else can change it, and asks the restart breaker.
-func (l *loop) reopen(earlier *journal.Run) (*journal.Run, error) {
+// Reopen reads a run again, now that no one else can change it, and asks the restart breaker.
+func Reopen(earlier *journal.Run, c *config.Config, w Watcher) (*journal.Run, error) {
 	r, err := journal.Load(earlier.Root, earlier.ID)
 	if err != nil {
 		return nil, err
@@ -143,12 +156,12 @@ func (l *loop) reopen(earlier *journal.Run) (*journal.Run, error) {
 	if earlier.Status == journal.Failed {
 		r.Retried = len(r.Steps)
 	}
-	if earlier.Status != journal.Interrupted || earlier.Stopped {
+	if earlier.Status != journal.Interrupted || earlier.Stopped || r.Part != nil {
 		return r, nil
 	}
-	record, err := restarts.Resume(r.ID, r.Progress(), l.Config.Restarts, time.Now())
+	record, err := restarts.Resume(r.ID, r.Progress(), c.Restarts, time.Now())
 	if err != nil {
-		l.Watcher.Saw(journal.Event{Kind: journal.Notice, Text: "the restart breaker is off: " + err.Error()})
+		w.Saw(journal.Event{Kind: journal.Notice, Text: "the restart breaker is off: " + err.Error()})
 	} else if record.Tripped {
 		err := fmt.Errorf("%w: run %s keeps being interrupted, perhaps by its own task", restarts.ErrOpen, r.ID)
 		fix := r.Name("read run_loop log") + ", then run loopguard restarts clear --name " + r.ID
@@ -173,44 +186,6 @@ func (l *loop) finish(e ending) Ended {
 	return ended
 }
 
-func (l *loop) rounds() ending {
-	ctx, cancel := context.WithTimeout(l.ctx, l.run.Options.MaxTime-l.run.Spent)
-	defer cancel()
-	earlier := len(l.run.Steps)
-	// Even a run with no time left may turn out to be done.
-	first, done := graced(ctx)
-	defer done()
-	err := l.look(first)
-	for err == nil {
-		l.now.notes = len(l.run.Inbox().All())
-		l.run.NotesAtEnd = l.now.notes
-		step, end := next(l.run, l.now)
-		wait, stuck := setback(l.run.Steps[earlier:], l.run.NotesAtEnd)
-		if end := cmp.Or(end, l.pastALimit(ctx, step), stuck); end.status != "" {
-			return end
-		}
-		if time.Now().Before(wait.until) {
-			err = cmp.Or(l.sitOut(ctx, wait), l.look(ctx))
-		} else {
-			err = l.perform(ctx, step)
-		}
-	}
-	return cmp.Or(l.pastTime(ctx), l.brokenBy(err))
-}
-
-func (l *loop) brokenBy(err error) ending {
-	fix := cmp.Or(hint.Of(err), "put that right")
-	switch {
-	case errors.Is(err, snapshot.ErrMissing):
-		return failed(err.Error(), fix)
-	case !workspace.Exists(l.run.Root):
-		return failed("the workspace is gone: "+l.run.Root, "cd to where it is now, then run_loop --resume")
-	case !strings.Contains(fix, "run_loop --resume"):
-		fix += ", then run_loop --resume"
-	}
-	return failed(err.Error(), fix)
-}
-
 // warn says something now, and again in the report.
 func (l *loop) warn(warning string) {
 	const most = 20
@@ -221,29 +196,4 @@ func (l *loop) warn(warning string) {
 	if len(l.run.Warnings) < most {
 		l.run.Warnings = append(l.run.Warnings, warning)
 	}
-}
-
-// pastALimit ends a run that has no time or money left for a step.
-func (l *loop) pastALimit(ctx context.Context, step journal.Step) ending {
-	o := l.run.Options
-	cost, _ := l.run.Usage()
-	switch {
-	case ctx.Err() != nil:
-		return l.pastTime(ctx)
-	case o.MaxCost > 0 && cost >= o.MaxCost && step.Kind != journal.Verify:
-		fix := fmt.Sprintf("run_loop --resume --max-cost %.2f goes on", 2*cost)
-		return failed(fmt.Sprintf("it has cost $%.2f, and --max-cost is $%g", cost, o.MaxCost), fix)
-	}
-	return ending{}
-}
-
-func (l *loop) pastTime(ctx context.Context) ending {
-	if ctx.Err() == nil {
-		return ending{}
-	}
-	reason := "its --max-time of " + text.Length(l.run.Options.MaxTime) + " ran out"
-	if l.run.Reason != "" {
-		reason += ", " + l.run.Reason
-	}
-	return failed(reason, "run_loop --resume --max-time "+text.Length(2*l.run.Options.MaxTime)+" goes on")
 }

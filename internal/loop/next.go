@@ -35,6 +35,9 @@ type present struct {
 func next(r *journal.Run, now present) (journal.Step, ending) {
 	o := r.Options
 	round := len(r.Finished(journal.Work))
+	if step, end, isDue := preparation(r); isDue {
+		return step, end
+	}
 	if missing, ok := missingVerify(r); ok {
 		return journal.Step{}, failed("the verify command was not found: "+gist(missing),
 			`correct it with run_loop --resume --verify "COMMAND", or install it and then run_loop --resume`)
@@ -59,6 +62,22 @@ func next(r *journal.Run, now present) (journal.Step, ending) {
 		return journal.Step{}, ending{status: journal.Done}
 	}
 	return anotherRound(r, round, now)
+}
+
+// preparation is what a task's worktree needs before any other step.
+func preparation(r *journal.Run) (step journal.Step, end ending, isDue bool) {
+	step.Round = r.Rounds()
+	switch last := r.Steps[max(0, len(r.Steps)-1):]; {
+	case r.Part == nil:
+		return step, end, false
+	case len(r.Steps) > r.Resumed && last[0].Kind == journal.Setup && last[0].Finished && !last[0].Passed:
+		end = failed("--setup failed: "+gist(last[0]), `put that right, then run_loop --resume; it takes a new --setup too`)
+	case !r.Part.IsSetUp:
+		step.Kind = journal.Setup
+	case r.Part.Carry != "":
+		step.Kind = journal.Land
+	}
+	return step, end, step.Kind != "" || end.status != ""
 }
 
 func anotherRound(r *journal.Run, round int, now present) (journal.Step, ending) {

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -16,8 +17,8 @@ func (l *loop) nameOf(s journal.Step) string {
 	switch {
 	case s.Kind == journal.Baseline:
 		return "baseline verify"
-	case s.Kind == journal.Plan:
-		return "plan"
+	case s.Kind == journal.Plan || s.Kind == journal.Setup || s.Kind == journal.Land:
+		return string(s.Kind)
 	case s.Kind == journal.Review && len(o.Reviewers) > 1:
 		return fmt.Sprintf("round %d/%d review %d", s.Round, o.MaxRounds, s.Reviewer+1)
 	}
@@ -41,6 +42,9 @@ func (l *loop) announce(s journal.Step) {
 
 // outcome says in a few words how a finished step went.
 func (l *loop) outcome(s journal.Step) string {
+	if s.Kind == journal.Land {
+		return cmp.Or(s.Output, "its work is put on the tip")
+	}
 	var words []string
 	add := func(applies bool, text string) {
 		if applies {
@@ -54,7 +58,7 @@ func (l *loop) outcome(s journal.Step) string {
 	add(s.Kind == journal.Work && !l.run.ChangedIn(s.Round), "changed nothing")
 	add(isVerify && s.Passed, "passed")
 	add(isVerify && !s.Passed, "failed")
-	add(isVerify && s.Files != "", "and changed "+s.Files)
+	add(s.Kind.IsVerify() && s.Files != "", "and changed "+s.Files)
 	add(s.Kind == journal.Work && len(l.now.trespassed) > 0, "fails for the protected "+few(l.now.trespassed))
 	add(s.Kind == journal.Review && s.Passed, "approved")
 	add(s.Kind == journal.Review && !s.Passed && s.Verdict, "asks for changes")

@@ -56,6 +56,7 @@ func workPrompt(r *journal.Run, now present, round int, notes []string, trespass
 	p.section("Earlier rounds", history(r, round))
 	p.verification(r, round)
 	p.protection(r, now, trespass)
+	p.landing(r, round)
 	if round > 1 && !r.ChangedIn(round-1) {
 		p.section("The last round", "It changed no file. If this one changes none either, the run ends.")
 	} else if round > 1 && !now.worked {
@@ -76,6 +77,27 @@ func workPrompt(r *journal.Run, now present, round int, notes []string, trespass
 		}
 	}
 	return p.String()
+}
+
+// landing tells a task's worker where it is, and what became of its work on the tip.
+func (p *prompt) landing(r *journal.Run, round int) {
+	if r.Part == nil {
+		return
+	}
+	text := "This folder is a git worktree of your own. Other tasks of the list are done elsewhere, so do only this " +
+		"one, and change nothing outside it. run_loop commits your work."
+	last, ok := r.Last(journal.Land)
+	switch {
+	case !ok || last.Round < round-1:
+	case last.Passed:
+		text += "\n\nOther tasks have landed meanwhile, and your work now lies on top of theirs. Keep what they did."
+	case len(last.Conflicts) > 0:
+		text += "\n\nYour work could not land: " + last.Output + ". Resolve each conflict so that both sides' " +
+			"changes are kept, and take out the markers."
+	default:
+		text += "\n\nYour work could not land: " + last.Output + "."
+	}
+	p.section("Where you work", text)
 }
 
 func (p *prompt) protection(r *journal.Run, now present, trespass string) {

@@ -23,14 +23,13 @@ const (
 // Choice picks the runs to remove. The newest has rank 0.
 type Choice func(rank int, r *journal.Run) bool
 
-// Prune removes the runs of a workspace that doomed picks, with their snapshots, and returns how many.
-func Prune(root string, doomed Choice) (removed int, err error) {
+// Prune removes the runs of a workspace that doomed picks, with their snapshots. It leaves backlogs alone.
+func Prune(root string, doomed Choice) error {
 	s, err := claim(root, "prune")
 	if err != nil {
-		return 0, err
+		return err
 	}
-	defer func() { err = errors.Join(err, s.release()) }()
-	return s.prune(s.ctx, root, doomed)
+	return errors.Join(s.prune(s.ctx, root, doomed), s.release())
 }
 
 func isOld(rank int, r *journal.Run) bool { return rank >= keptRuns && time.Since(r.Updated) > keptFor }
@@ -39,7 +38,7 @@ func isOld(rank int, r *journal.Run) bool { return rank >= keptRuns && time.Sinc
 func (s *session) pruneOld(ctx context.Context) {
 	// An ID starts with its time, so most runs need not read the others.
 	if ids := journal.IDs(s.run.Root); len(ids) > keptRuns && ids[0] < journal.IDAt(time.Now().Add(-keptFor)) {
-		_, _ = s.prune(ctx, s.run.Root, isOld)
+		_ = s.prune(ctx, s.run.Root, isOld)
 	}
 	for _, home := range runs.All() {
 		info, err := os.Stat(home.Path(runs.LatestFile))
@@ -52,30 +51,32 @@ func (s *session) pruneOld(ctx context.Context) {
 	}
 }
 
-func (s *session) prune(ctx context.Context, root string, doomed Choice) (removed int, err error) {
+func (s *session) prune(ctx context.Context, root string, doomed Choice) error {
 	var all []*journal.Run
 	for _, id := range journal.IDs(root) {
 		r, err := journal.Load(root, id)
 		if errors.Is(err, store.ErrNewer) { // there is no telling which snapshots it needs
-			return 0, err
+			return err
 		}
-		if err == nil && r.Home == s.home {
+		if err == nil && r.Home == s.home && r.Backlog == nil {
 			all = append(all, r)
 		}
 	}
 	slices.SortFunc(all, func(a, b *journal.Run) int { return b.Updated.Compare(a.Updated) })
 	var kept []snapshot.State
+	removed := false
 	for rank, r := range all {
 		if !doomed(rank, r) {
 			kept = append(kept, r.States()...)
-		} else if err := r.Remove(); err != nil {
-			return removed, err
-		} else {
-			removed++
+			continue
 		}
+		if err := r.Remove(); err != nil {
+			return err
+		}
+		removed = true
 	}
-	if removed == 0 {
-		return 0, nil
+	if !removed {
+		return nil
 	}
-	return removed, snapshot.Open(root, s.home.Snapshots()).KeepOnly(ctx, kept)
+	return snapshot.Open(root, s.home.Snapshots()).KeepOnly(ctx, kept)
 }

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
@@ -36,6 +36,7 @@ type session struct {
 	cancel context.CancelCauseFunc
 	hold   *marker.Hold
 	home   runs.Home
+	env    []string // for its children
 	// steps is a lock that each keeper shares, so it stays held while any child of this session lives.
 	steps *os.File
 
@@ -46,35 +47,41 @@ type session struct {
 	askedToStop bool
 }
 
-// signalled is the cause of a session that a signal ended.
-type signalled struct{ signal syscall.Signal }
-
-func (s signalled) Error() string { return "it was stopped (" + s.signal.String() + ")" }
-
 // claim takes the workspace. It listens for signals first, so that none can leave a marker behind.
 func claim(root, id string) (*session, error) {
 	s := &session{}
-	s.ctx, s.cancel = context.WithCancelCause(context.Background())
-	s.listen()
-	var err error
+	s.ctx, s.cancel = Listen()
+	return s, s.take(root, id)
+}
+
+// claim takes a task's worktree. Its backlog listens for signals.
+func (t *Task) claim() (*session, error) {
+	s := &session{home: t.Home, env: call.TaskEnv(strconv.Itoa(t.Part.Item), t.Tree.Dir, t.Origin)}
+	s.ctx, s.cancel = context.WithCancelCause(t.Ctx)
+	return s, s.take(t.Tree.Dir, t.ID)
+}
+
+func (s *session) take(root, id string) (err error) {
 	s.hold, err = marker.Take(root, id)
 	if err != nil {
-		return nil, cannotBegin(root, err)
+		return cannotBegin(root, err)
 	}
-	s.home, err = runs.Claim(root)
+	if s.home == "" {
+		s.home, err = runs.Claim(root)
+	}
 	if err == nil {
-		s.steps, err = store.LockFile(s.home.Path("steps.lock"), child.Grace+time.Second)
+		s.steps, err = store.LockFile(s.home.Path(journal.StepsLock), child.Grace+time.Second)
 	}
 	if err != nil {
-		return nil, cannotBegin(root, errors.Join(err, s.hold.Release()))
+		return cannotBegin(root, errors.Join(err, s.hold.Release()))
 	}
-	return s, nil
+	return nil
 }
 
 // cannotBegin says why the workspace could not be taken. A marker.BusyError or store.ErrBusy means that it is in use.
 func cannotBegin(root string, err error) error {
 	if _, busy := errors.AsType[*marker.BusyError](err); busy {
-		return hint.Add(err, "run_loop wait follows it; try again when it has ended")
+		return hint.Add(err, "run_loop wait follows it; try again when it has ended, or add --worktree to run beside it")
 	}
 	if errors.Is(err, store.ErrBusy) {
 		return hint.Add(fmt.Errorf("a step of the last loop is still ending: %w", err), "try again in a few seconds")
@@ -84,17 +91,6 @@ func cannotBegin(root string, err error) error {
 		fix = "free some disk space"
 	}
 	return hint.Add(fmt.Errorf("%w %s: %w", ErrUnwritable, root, err), fix)
-}
-
-func (s *session) listen() {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT)
-	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
-		signal.Notify(signals, syscall.SIGHUP)
-	}
-	// A reader that goes away must not end the run. Unlike Ignore, this is not inherited.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	go func() { s.cancel(signalled{(<-signals).(syscall.Signal)}) }()
 }
 
 // begin puts the run on record as this process's.
@@ -122,6 +118,9 @@ func (s *session) save() error {
 	now := time.Now()
 	s.run.Spent, s.run.Updated = s.run.Spent+now.Sub(s.run.Updated), now
 	s.saved = *s.run
+	if s.run.Part != nil {
+		s.saved.Part = new(*s.run.Part)
+	}
 	s.saved.Steps = append([]journal.Step{}, s.run.Steps...)
 	return s.saved.Save()
 }
@@ -137,7 +136,7 @@ func (s *session) watch() {
 		s.mu.Lock()
 		if s.saved.TakeStopRequest() {
 			s.askedToStop = true
-			s.cancel(signalled{syscall.SIGTERM})
+			s.cancel(Signalled{syscall.SIGTERM})
 		}
 		root := s.saved.Root
 		if !workspace.Exists(runs.InTree(root).Path(runs.LatestFile)) && workspace.Exists(root) {
@@ -158,7 +157,7 @@ func (s *session) beat(r *journal.Run) {
 func (s *session) spawn(ctx context.Context, job child.Job, role call.Role, round int) (int, error) {
 	job.Hold, job.Stamp = s.steps, s.run.File(journal.AliveFile)
 	s.beat(s.run)
-	job.Env = append(job.Env, call.RoleEnv(s.run.ID, role, strconv.Itoa(round))...)
+	job.Env = slices.Concat(job.Env, s.env, call.RoleEnv(s.run.ID, role, strconv.Itoa(round)))
 	exit, err := child.Run(ctx, job)
 	if ctx.Err() != nil {
 		err = nil // it was ended before it began
@@ -168,7 +167,7 @@ func (s *session) spawn(ctx context.Context, job child.Job, role call.Role, roun
 
 // interrupted marks the run so and returns the signal, if one has come. Otherwise it returns 0.
 func (s *session) interrupted() syscall.Signal {
-	cause, ok := errors.AsType[signalled](context.Cause(s.ctx))
+	cause, ok := errors.AsType[Signalled](context.Cause(s.ctx))
 	if !ok {
 		return 0
 	}
@@ -176,7 +175,7 @@ func (s *session) interrupted() syscall.Signal {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.run.Stopped = s.run.TakeStopRequest() || s.askedToStop // run_loop stop asks, and then signals
-	return cause.signal
+	return cause.Signal
 }
 
 // end saves the run, if one has begun, and then lets go of the workspace.

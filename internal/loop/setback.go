@@ -20,34 +20,37 @@ const (
 	resetMargin = 5 * time.Second
 )
 
-// pause is a wait before the next attempt. The zero pause is none.
-type pause struct {
-	until time.Time
+// Pause is a wait before the next attempt. The zero Pause is none.
+type Pause struct {
+	Until time.Time
 	what  string // that is waited out
+	cause string
 }
+
+const usageLimit = "usage limit"
 
 // setback decides what follows an attempt that did not finish: a pause, the end of the run, or another attempt at
 // once. attempts are this session's steps. None of this costs a round, and no reviewer's trouble repeats the work.
-func setback(attempts []journal.Step, notes int) (pause, ending) {
+func setback(attempts []journal.Step, notes int) (Pause, ending) {
 	if len(attempts) == 0 || attempts[len(attempts)-1].Finished {
-		return pause{}, ending{}
+		return Pause{}, ending{}
 	}
 	last := attempts[len(attempts)-1]
 	tries := failedInARow(attempts, last.Failure == host.Limit)
 	again := last.Started.Add(last.Took + min(firstWait<<min(max(tries-1, 0), 20), longestWait))
 	switch {
 	case last.Needs != nil && last.Needs.Kind == journal.Question && notes > last.Notes:
-		return pause{}, ending{} // the note that has just come may be the answer
+		return Pause{}, ending{} // the note that has just come may be the answer
 	case last.Needs != nil:
-		return pause{}, needsAPerson(last.Needs)
+		return Pause{}, needsAPerson(last.Needs)
 	case last.Failure == "":
-		return pause{}, ending{}
+		return Pause{}, ending{}
 	case last.Failure == host.Limit && last.Until.After(again):
-		return pause{last.Until.Add(resetMargin), "usage limit"}, ending{}
+		return Pause{last.Until.Add(resetMargin), usageLimit, gist(last)}, ending{}
 	case last.Failure == host.Limit:
-		return pause{again, "usage limit"}, ending{}
+		return Pause{again, usageLimit, gist(last)}, ending{}
 	case passing[last.Failure] != "" && tries <= mostRetries:
-		return pause{again, passing[last.Failure]}, ending{}
+		return Pause{again, passing[last.Failure], gist(last)}, ending{}
 	}
 	reason, fix := fmt.Sprintf("the %s failed: %s", last.Kind.Role(), gist(last)), "put that right, then "
 	switch {
@@ -55,9 +58,9 @@ func setback(attempts []journal.Step, notes int) (pause, ending) {
 		reason = fmt.Sprintf("the %s failed %d times in a row: %s", last.Kind.Role(), tries, gist(last))
 		fix = "when it is back, "
 	case last.TimedOut:
-		return pause{}, failed(reason, "run_loop --resume --timeout "+text.Length(2*last.Took)+" tries it again")
+		return Pause{}, failed(reason, "run_loop --resume --timeout "+text.Length(2*last.Took)+" tries it again")
 	}
-	return pause{}, failed(reason, fix+"run_loop --resume goes on from that step")
+	return Pause{}, failed(reason, fix+"run_loop --resume goes on from that step")
 }
 
 // stalled is the failure of a built-in agent that fell silent with nothing changed. Some sleep through a usage limit.
@@ -93,22 +96,22 @@ func needsAPerson(n *journal.Needs) ending {
 }
 
 // sitOut waits, by the wall clock so that time asleep counts too.
-func (l *loop) sitOut(ctx context.Context, p pause) error {
-	p.until = p.until.Round(0)
-	cause, left := gist(l.run.Steps[len(l.run.Steps)-1]), time.Until(p.until)
+func (l *loop) sitOut(ctx context.Context, p Pause) error {
+	p.Until = p.Until.Round(0)
+	cause, left := p.cause, time.Until(p.Until)
 	when := "in " + text.Length(left.Round(time.Second))
 	if left > time.Minute {
-		when += ", at " + p.until.Local().Format("15:04")
+		when += ", at " + p.Until.Local().Format("15:04")
 	}
 	l.run.Reason = fmt.Sprintf("waiting out a %s: %s", p.what, cause)
 	l.notice(fmt.Sprintf("%s; trying again %s, which costs no round: %s", p.what, when, cause))
 	if err := l.save(); err != nil {
 		return err
 	}
-	for ctx.Err() == nil && time.Now().Before(p.until) {
+	for ctx.Err() == nil && time.Now().Before(p.Until) {
 		select {
 		case <-ctx.Done():
-		case <-time.After(min(time.Until(p.until), time.Minute)):
+		case <-time.After(min(time.Until(p.Until), time.Minute)):
 		}
 	}
 	return nil

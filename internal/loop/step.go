@@ -51,6 +51,9 @@ func (l *loop) perform(ctx context.Context, planned journal.Step) error {
 	if !wasCutShort {
 		l.settle(s)
 	}
+	if s.Kind == journal.Setup {
+		l.run.Part.IsSetUp = s.Finished && s.Passed
+	}
 	if s.Finished {
 		l.announce(*s)
 	}
@@ -74,9 +77,12 @@ func (l *loop) attempt(run context.Context, s *journal.Step, stream *stepStream)
 
 func (l *loop) dir() string { return filepath.Join(l.run.Root, string(l.run.Options.Dir)) }
 
-// verify runs each command in a shell of its own, until one fails.
+// verify runs the verify commands, or the one for setting up: each in a shell of its own, until one fails.
 func (l *loop) verify(ctx context.Context, s *journal.Step, stream *stepStream) (err error) {
 	commands := l.run.Options.VerifyCommands()
+	if s.Kind == journal.Setup {
+		commands = []string{l.run.Options.Setup}
+	}
 	for _, command := range commands {
 		tail := &child.Tail{Limit: maxOutput + 1}
 		both := io.MultiWriter(tail, stream)

@@ -40,7 +40,7 @@ func (l *loop) look(ctx context.Context) (err error) {
 	if err := closeKilled(ctx, l.run, l.snapshots, l.state, l.lastAlive); err != nil {
 		return err
 	}
-	if killed != nil {
+	if killed != nil && killed.Kind == journal.Work {
 		l.remarkOnHead(ctx, killed)
 	}
 	return l.sumUp(ctx)
@@ -76,7 +76,7 @@ func (l *loop) takeStock(run context.Context, s *journal.Step) error {
 	if s.Kind.MayChange() {
 		s.Close(after)
 		s.Files = few(changed)
-	} else if after.Tree != before.Tree && len(changed) > 0 {
+	} else if s.Kind.IsAgents() && len(changed) > 0 {
 		l.disqualify(s, changed)
 	}
 	if s.Kind == journal.Work {
@@ -111,11 +111,14 @@ func (l *loop) standing(kinds ...journal.Kind) []snapshot.Span {
 
 // sumUp works out what the run has changed, all told.
 func (l *loop) sumUp(ctx context.Context) error {
-	worked, err := l.snapshots.Paths(ctx, l.standing(journal.Work))
+	worked, err := l.snapshots.Paths(ctx, l.standing(journal.Work, journal.Land))
 	if err != nil {
 		return err
 	}
 	l.now = present{tree: l.state.Tree, worked: len(worked) > 0}
+	if last, ok := l.run.Last(journal.Land); ok && l.run.Part.WasDone && last.Passed && last.After == last.Before {
+		l.now.worked = true // another task has landed the very same change
+	}
 	l.now.trespassed = slices.DeleteFunc(worked, func(path string) bool {
 		return !config.Protects(l.run.Options.Protect, path)
 	})
@@ -158,6 +161,9 @@ func (l *loop) findWeakened(ctx context.Context) error {
 
 // head is the user's branch and commit, or "" outside a repository.
 func (l *loop) head(ctx context.Context) string {
+	if l.Task != nil { // whatever a worker does to its worktree's HEAD, the task lands as one commit
+		return ""
+	}
 	g := git.In(ctx, l.run.Root).WithEnv("GIT_DIR=" + filepath.Join(l.run.Root, ".git"))
 	lines, err := g.Lines("rev-parse", "HEAD", "--symbolic-full-name", "HEAD")
 	if err != nil || len(lines) != 2 {

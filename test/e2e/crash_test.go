@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/store"
 	"loopguard/test/kit"
 )
 
@@ -51,8 +52,11 @@ func killAndResume(w *kit.World, moment time.Duration, isMessy bool) int {
 	time.Sleep(moment)
 	p.Signal(syscall.SIGKILL)
 	p.Wait()
+	// A child that was being started shares the lock until it has loaded its program.
+	kit.Eventually(w.T, "the lock is free", func() bool { return !store.Held(w.Path(markerFile + ".lock")) })
 	wantEdits(w, false)
 	if isMessy { // so is the user
+		kit.Eventually(w.T, "the step has ended", func() bool { return !store.Held(runsHome(w) + "/steps.lock") })
 		w.Git("clean", "-ffdxq", "-e", "work*")
 	}
 	records, _ := filepath.Glob(runsHome(w) + "/runs/*/run.json")

@@ -14,9 +14,11 @@ const shim = "run_loop.sh"
 var loopCommands = []row{
 	{name: "run_loop " + shim, anywhere: true, do: runLoop,
 		values: "--task --task-file --worker --planner --reviewer --verify " +
-			"--max-rounds --max-loop --timeout --max-time --max-cost --round --allow --idle-timeout --run --protect"},
+			"--max-rounds --max-loop --timeout --max-time --max-cost --round --allow --idle-timeout --run " +
+			"--protect --tasks --parallel --setup --item"},
 	{name: "run_loop " + shim, anywhere: true, verbs: "stop", values: "--task", danger: call.LoopStop},
 	{name: "run_loop " + shim, anywhere: true, verbs: "undo", values: "--task --round", danger: call.LoopUndo},
+	{name: "run_loop " + shim, anywhere: true, verbs: "prune", when: "--force -force", danger: call.LoopUndo},
 	{name: "loopguard", anywhere: true, verbs: "approve|deny|pause|uninstall", unless: "-h --dry-run",
 		do: actsForAPerson},
 	{name: "loopguard", anywhere: true, verbs: "saves", values: "--forget", when: "--forget -forget",
@@ -33,7 +35,10 @@ func runLoop(c *cmd) {
 	c.Effects.StartsLoop = true
 	c.stdin = UnknownLine
 	c.run(c.afterDashes()...)
-	c.followCommands("--worker --planner --reviewer")
+	if c.Has("--tasks --worktree") { // its commands run in worktrees, not here
+		c.Dir = c.setting("TMPDIR", "/tmp") + "/" + unknown
+	}
+	c.followCommands("--setup --worker --planner --reviewer")
 	// Fetching what the tests need is run_loop's own act, and is no way to edit the project.
 	first := len(c.Effects.Writes)
 	c.followCommands("--verify")

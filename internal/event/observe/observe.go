@@ -52,7 +52,9 @@ func Send[T any](observers []config.Observer, event config.Event, payload T) err
 		return err
 	}
 	// The process that reads this is ours, and reads it all before it runs anything.
-	return errors.Join(text.WriteJSON(stdin, payload), stdin.Close(), cmd.Process.Release())
+	err = errors.Join(text.WriteJSON(stdin, payload), stdin.Close())
+	go func() { _ = cmd.Wait() }() // or a long run would gather zombies
+	return err
 }
 
 // Serve runs the observers if this process was started by Send, and reports whether it was.

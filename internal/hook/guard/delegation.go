@@ -13,12 +13,15 @@ import (
 )
 
 // delegation denies writes in a loop's workspace to all but that loop's worker.
-func delegation(effects *call.Effects, place Place, loops Loops, settings Settings) call.Verdict {
+func delegation(effects *call.Effects, role call.Role, place Place, loops Loops, settings Settings) call.Verdict {
 	for _, write := range effects.Writes {
 		if write.Later || write.Remote || write.Astray {
 			continue
 		}
 		for _, target := range targetsOf(write, place) {
+			if role != "" && leavesWorktree(target, place.Caller()) {
+				return worktreeDenial(target, place.Caller())
+			}
 			loop, governed := loops.Over(target)
 			if name, _ := workspace.Relative(loop.Root, target); governed && isProtected(write, name, loop) {
 				return protectedDenial(name)
@@ -43,6 +46,20 @@ func targetsOf(write call.Write, place Place) []string {
 		}
 	}
 	return targets
+}
+
+// leavesWorktree reports whether a task would write to the user's tree, or to another task's.
+func leavesWorktree(target string, caller Caller) bool {
+	if caller.Worktree == "" || workspace.Contains(caller.Worktree, target) {
+		return false
+	}
+	name, isUsers := workspace.Relative(caller.Origin, target)
+	return isUsers && !hostOwns(caller, target, name) || workspace.Contains(filepath.Dir(caller.Worktree), target)
+}
+
+func worktreeDenial(target string, caller Caller) call.Verdict {
+	return deny("delegation.worktree", text.Clip(target, 300)+" is in the user's tree or another task's. This task of "+
+		"run_loop.sh works in "+caller.Worktree+", which is a copy of the project: change the file there.")
 }
 
 func isProtected(w call.Write, name string, loop Loop) bool {
@@ -93,6 +110,11 @@ func delegationDenial(target string, by *call.Command, loop Loop, caller Caller)
 	}
 	var v call.Verdict
 	switch {
+	case loop.InWorktrees:
+		v = deny("delegation.invoked", fmt.Sprintf(
+			`the tasks that you handed over are still running, and their workers change %s, not you. `+
+				`Follow them with run_loop.sh wait, and pass on what you want changed with run_loop.sh say "..." `+
+				`(on PATH: run_loop wait, run_loop say).`, what))
 	case !loop.Running:
 		v = deny("delegation.invoked", fmt.Sprintf(
 			`the user invoked /%s, so the loop's worker changes %s, not you. `+

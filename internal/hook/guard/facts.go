@@ -76,13 +76,16 @@ type Caller struct {
 	Run     string // set for a loop's children
 	Role    call.Role
 	OwnDirs []string // its host's own folders, as globs
+	// Worktree and Origin are set in a task of a backlog: where it works, and the user's workspace.
+	Worktree, Origin string
 }
 
 // Loop is a loop that is running, or that the user has just asked for.
 type Loop struct {
-	Root    string
-	Running bool
-	Run     string // may be empty, for a loop runner other than run_loop
+	Root        string
+	Running     bool
+	InWorktrees bool   // it was asked for, and is running as a backlog
+	Run         string // may be empty, for a loop runner other than run_loop
 	// Protect is the globs that not even its worker may write, except to put back the files in Mend.
 	Protect, Mend []string
 }

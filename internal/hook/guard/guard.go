@@ -13,7 +13,7 @@ func Judge(effects *call.Effects, f Facts) call.Verdict {
 		func() call.Verdict { return lifecycle(effects, f.System, f.Settings) },
 		func() call.Verdict { return authority(effects, f.Role, f.Disk) },
 		func() call.Verdict { return denyRules(effects, f.Settings) },
-		func() call.Verdict { return delegation(effects, f.Place, f.Loops, f.Settings) },
+		func() call.Verdict { return delegation(effects, f.Role, f.Place, f.Loops, f.Settings) },
 		func() call.Verdict { return danger(effects, losses{f.Place, f.Disk, f.Stakes, f.Settings}) },
 	}
 	for _, guard := range guards {

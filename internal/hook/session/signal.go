@@ -10,6 +10,7 @@ import (
 	"loopguard/internal/host/transcript"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace/marker"
+	"loopguard/internal/workspace/runs"
 )
 
 // Signal is a conversation's latest user message, as far as it covers the gap
@@ -22,8 +23,11 @@ type Signal struct {
 	Loaded  time.Time `json:"skill_loaded,omitzero"` // by the host's clock
 }
 
-// AnsweredIn reports whether a loop has started in root since the message.
-func (s Signal) AnsweredIn(root string) bool { return marker.StartedSince(root, s.Time) }
+// AnsweredIn reports whether a loop has started in root since the message. A backlog holds no marker there, so it
+// counts only once it has ended.
+func (s Signal) AnsweredIn(root string) bool {
+	return marker.StartedSince(root, s.Time) && !runs.BacklogSince(root, s.Time)
+}
 
 func digest(m *call.Message) string {
 	if m == nil {

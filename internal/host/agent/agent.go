@@ -29,6 +29,7 @@ type Agent struct {
 type Task struct {
 	Prompt   string
 	Dir      string
+	Origin   string // the workspace that Dir is a worktree of, if it is
 	MayWrite bool
 	Access   Access  // of a writer
 	Budget   float64 // the dollars that it may spend, or 0 for no limit
@@ -109,7 +110,8 @@ func (a Agent) Job(t Task) (child.Job, error) {
 	// The child is a session of its own, not a part of the one that started the loop.
 	job.Unset = slices.Concat(a.builtin.Headless.Signs, host.ProjectVariables(), []string{host.TraceVariable})
 	launch := host.Launch{
-		Site: host.Site{Host: a.builtin, Dir: t.Dir}, Prompt: t.Prompt, Model: a.model, Budget: t.Budget,
+		Site:   host.Site{Host: a.builtin, Dir: t.Dir},
+		Prompt: t.Prompt, Model: a.model, Budget: t.Budget, Origin: t.Origin,
 		Scratch: t.Scratch, Private: a.privateDir(t),
 		MayWrite: t.MayWrite, Shell: t.Access.Shell, Commands: t.Access.Commands, Extra: a.args,
 	}

@@ -28,6 +28,8 @@ const (
 	Printed      EventKind = "printed"       // output as it came, and whatever was not understood
 	StepFinished EventKind = "step_finished" // the step's name, and how it went
 	Notice       EventKind = "notice"        // a wait or a warning
+	TaskStarted  EventKind = "task_started"  // its title
+	TaskEnded    EventKind = "task_ended"    // how
 	RunEnded     EventKind = "run_ended"     // the status and the reason
 )
 
@@ -36,6 +38,7 @@ type Event struct {
 	V     store.Version `json:"v"`
 	Time  time.Time     `json:"time"`
 	Kind  EventKind     `json:"kind"`
+	Item  int           `json:"item,omitempty"` // in a backlog's stream, the task that it is of
 	Step  Kind          `json:"step,omitempty"`
 	Round int           `json:"round,omitempty"`
 	Tool  string        `json:"tool,omitempty"`

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/proc"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
@@ -34,9 +35,6 @@ func IDAt(t time.Time) string { return t.UTC().Format("20060102-150405-") }
 // File is the path of one of the run's files.
 func (r *Run) File(name string) string { return filepath.Join(r.Home.Run(r.ID), name) }
 
-// mailbox is where a command that can write only to the workspace leaves something for the run.
-func (r *Run) mailbox(name string) string { return filepath.Join(runs.InTree(r.Root).Run(r.ID), name) }
-
 // Remove deletes the run, its record first.
 func (r *Run) Remove() error {
 	return errors.Join(os.Remove(r.File(RecordFile)), os.RemoveAll(r.File("")))
@@ -49,9 +47,11 @@ const (
 	OldLogFile = "log"
 	// AliveFile's time is the latest at which the run's processes can have been running.
 	AliveFile  = "alive"
-	stopFile   = "stop"
 	eventsFile = "events.jsonl"
 )
+
+// StepsLock is the file of a Home that stays locked while any child of a session lives.
+const StepsLock = "steps.lock"
 
 // Save replaces the record. It is private: a task and an agent's output can hold anything.
 func (r *Run) Save() error { return store.Save(r.File(RecordFile), r, 0o600) }
@@ -63,7 +63,9 @@ func Load(root, id string) (*Run, error) {
 		return nil, err
 	}
 	// A run counts as running until it has let go of the marker, so that an edit after "wait" passes.
-	if m, ok := marker.Read(root); ok && m.Run == id && m.Live() || r.Status == Running && r.processLives() {
+	m, _ := marker.Read(root)
+	isHeld := m.Run == id && m.Live() || r.Backlog != nil && store.Held(r.Home.LiveLock(id))
+	if isHeld || r.Status == Running && r.processLives() {
 		r.Status = Running
 		return r, nil
 	}
@@ -73,7 +75,7 @@ func Load(root, id string) (*Run, error) {
 	if err == nil && r.Status == Running {
 		r.Status, r.Reason, r.Hint = Interrupted, "run_loop was killed", ResumeHint
 	}
-	if err == nil && r.Status == Done && r.hasLateNote() {
+	if err == nil && r.Status == Done && r.Backlog == nil && r.hasLateNote() {
 		r.Status, r.Reason, r.Hint = Interrupted, "it was done, and a note has reopened it", ResumeHint
 		r.Reopened, r.Stopped = true, true
 	}
@@ -94,6 +96,10 @@ func load(root, id string) (*Run, error) {
 	if !hasRecord(home, id) {
 		home = runs.InTree(root)
 	}
+	return loadFrom(home, root, id)
+}
+
+func loadFrom(home runs.Home, root, id string) (*Run, error) {
 	path := filepath.Join(home.Run(id), RecordFile)
 	r, err := store.Load[Run](path)
 	if !filepath.IsLocal(id) || filepath.Base(id) != id || store.Missing(err) {
@@ -116,15 +122,18 @@ func hasRecord(home runs.Home, id string) bool {
 func (r *Run) check(id string) error {
 	o := r.Options
 	cost, _ := r.Usage()
+	kinds := []Kind{Setup, Baseline, Plan, Work, Verify, Review, Land}
 	switch {
 	case r.ID != id || !slices.Contains([]Status{Running, Done, Failed, Interrupted}, r.Status):
 		return errors.New("it has no status, or is another run's")
 	case o.Command == nil && (o.Task == "" || o.Worker == "" || o.MaxRounds < 1 || o.Timeout <= 0 || o.MaxTime <= 0):
 		return errors.New("its options are incomplete")
 	case slices.ContainsFunc(r.Steps, func(s Step) bool {
-		return !slices.Contains([]Kind{Baseline, Plan, Work, Verify, Review}, s.Kind) || s.Round < 0 || s.Reviewer < 0
+		return !slices.Contains(kinds, s.Kind) || s.Round < 0 || s.Reviewer < 0
 	}) || r.Undone < 0 || r.Resumed < 0 || r.Retried < 0 || r.Retried > len(r.Steps) || math.IsInf(cost, 0):
 		return errors.New("its steps make no sense")
+	case r.Backlog != nil && !r.Backlog.makesSense():
+		return errors.New("its tasks make no sense")
 	}
 	return nil
 }
@@ -167,17 +176,13 @@ func (r *Run) LastAlive() time.Time {
 	return time.Now()
 }
 
-// RequestStop asks the run to stop, for a caller that cannot signal it.
-func (r *Run) RequestStop() error {
-	if store.WriteFile(r.File(stopFile), []byte("stop\n"), 0o600) == nil {
-		return nil
+// AwaitSteps returns once no step of a killed session is still ending.
+func (r *Run) AwaitSteps() error {
+	lock, err := store.LockFile(r.Home.Path(StepsLock), child.Grace+time.Second)
+	if err != nil {
+		return err
 	}
-	return store.WriteFile(r.mailbox(stopFile), []byte("stop\n"), 0o600)
-}
-
-// TakeStopRequest reports whether a stop was asked for, and withdraws the request.
-func (r *Run) TakeStopRequest() bool {
-	return os.Remove(r.File(stopFile)) == nil || os.Remove(r.mailbox(stopFile)) == nil
+	return lock.Close()
 }
 
 // Inbox is the notes that the user has left for the run.

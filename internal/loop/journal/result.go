@@ -43,6 +43,15 @@ type Result struct {
 	CostMissing  []string  `json:"cost_missing,omitempty"`  // the agents of whose cost some or all is not in Cost
 	Warnings     []string  `json:"warnings"`
 	Undone       bool      `json:"undone,omitempty"`
+
+	// A backlog has its branch and its tasks.
+	Branch string `json:"branch,omitempty"`
+	Tasks  []Task `json:"tasks,omitempty"`
+	// One of its tasks has these, and as Branch the one that its work is on.
+	Backlog string `json:"backlog,omitempty"`
+	Item    int    `json:"item,omitempty"`
+	Title   string `json:"title,omitempty"`
+	Commit  string `json:"commit,omitempty"`
 }
 
 // Remark is a reviewer's latest review.
@@ -77,6 +86,24 @@ func (r *Run) Result() Result {
 	if n := len(r.Steps); r.Status == Running && n > 0 {
 		result.Step, result.LastAction = r.Steps[n-1].Kind, r.lastAction()
 	}
+	if r.Backlog != nil {
+		r.addTasks(&result)
+	}
+	return result
+}
+
+// ItemResult sums up one task of the backlog. own is its run, or nil if it has had none.
+func (r *Run) ItemResult(t Task, own *Run) Result {
+	result := Result{ID: r.ItemID(t.Item), Changes: []snapshot.Change{}, Warnings: []string{}}
+	if own != nil {
+		result = own.Result()
+	}
+	result.Status, result.Reason, result.Hint, result.Needs = t.Status, t.Reason, t.Hint, t.Needs
+	result.Workspace, result.Backlog, result.Item, result.Title = r.Root, r.ID, t.Item, t.Title
+	result.Commit, result.Branch = t.Commit, t.Branch
+	if t.Status == Done {
+		result.Branch = r.Backlog.Branch
+	}
 	return result
 }
 
@@ -104,15 +131,18 @@ func AddExamples(examples []string, calls ...string) []string {
 	return examples
 }
 
-var namesNoRun = regexp.MustCompile(`run_loop (--resume( --[a-z-]+ [^ ]+)*|undo|diff|log|wait)\b`)
+var namesNoRun = regexp.MustCompile(`run_loop (--resume( --[a-z-]+ [^ ]+)*|undo|diff|log|wait|stop)\b`)
 
 // Name makes the commands in a hint name this run. Bare, they would act on whichever is the latest by then.
 func (r *Run) Name(hint string) string {
 	if r.ID == "" { // another runner's loop
 		return hint
 	}
-	hint = strings.ReplaceAll(hint, "run_loop say ", "run_loop say --run "+r.ID+" ")
-	return namesNoRun.ReplaceAllStringFunc(hint, func(command string) string { return command + " " + r.ID })
+	if r.Part != nil { // a task changes nothing of the user's
+		hint, _, _ = strings.Cut(hint, "; run_loop undo")
+	}
+	hint = strings.ReplaceAll(hint, "run_loop say ", "run_loop say --run "+r.Ref()+" ")
+	return namesNoRun.ReplaceAllStringFunc(hint, func(command string) string { return command + " " + r.Ref() })
 }
 
 // Elapsed is how long the run has really been running.

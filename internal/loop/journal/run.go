@@ -36,6 +36,7 @@ type Options struct {
 	// Verifies is the commands in Verify, if there are several.
 	Verifies  []string      `json:"verifies,omitempty"`
 	Protect   []string      `json:"protect,omitempty"`
+	Setup     string        `json:"setup,omitempty"` // for each worktree of a backlog
 	MaxRounds int           `json:"max_rounds"`
 	Timeout   time.Duration `json:"timeout_ns"`
 	MaxTime   time.Duration `json:"max_time_ns"`
@@ -105,6 +106,9 @@ type Run struct {
 	// NotesAtEnd is how many notes there were when it was found to be done. One more has Reopened it.
 	NotesAtEnd int  `json:"notes_at_end,omitempty"`
 	Reopened   bool `json:"reopened,omitempty"`
+	// Backlog is set for a run that is a list of tasks, and Part for one of those.
+	Backlog *Backlog `json:"backlog,omitempty"`
+	Part    *Part    `json:"part,omitempty"`
 	// PID and Born identify the process that runs it.
 	PID  int       `json:"pid"`
 	Born time.Time `json:"born"`
@@ -118,11 +122,14 @@ type Kind string
 
 // The kinds, in the order in which they first run.
 const (
+	Setup    Kind = "setup"
 	Baseline Kind = "baseline"
 	Plan     Kind = "plan"
 	Work     Kind = "work"
 	Verify   Kind = "verify"
 	Review   Kind = "review"
+	// Land puts a task's work on the tip of its backlog's branch.
+	Land Kind = "land"
 )
 
 // Role is who carries out a step of that kind.
@@ -130,11 +137,14 @@ func (k Kind) Role() call.Role {
 	return cmp.Or(map[Kind]call.Role{Plan: call.Planner, Work: call.Worker, Review: call.Reviewer}[k], call.Verify)
 }
 
+// IsVerify reports whether it runs the verify command.
+func (k Kind) IsVerify() bool { return k == Baseline || k == Verify }
+
 // IsAgents reports whether that is an agent.
 func (k Kind) IsAgents() bool { return k.Role() != call.Verify }
 
 // MayChange reports whether what changes during such a step belongs to the run.
-func (k Kind) MayChange() bool { return k != Plan && k != Review }
+func (k Kind) MayChange() bool { return k != Plan && k != Review && k != Setup }
 
 // Step is one attempt at a step. One that was cut short, or met a setback, is not Finished and is made again.
 type Step struct {
@@ -172,6 +182,9 @@ type Step struct {
 	// Saw and Verify are the tree and the command that its judgement holds for.
 	Saw    snapshot.Tree `json:"saw,omitempty"`
 	Verify string        `json:"verify,omitempty"`
+	// From and Conflicts are the tree that a Land step took the work from, and the files that it could not merge.
+	From      snapshot.Tree `json:"from,omitempty"`
+	Conflicts []string      `json:"conflicts,omitempty"`
 }
 
 // Span is the states around a step that may change the tree.
@@ -200,6 +213,16 @@ func (r *Run) InRound(kind Kind, round int) (steps []Step) {
 	return steps
 }
 
+// Last is the latest finished step of a kind.
+func (r *Run) Last(kind Kind) (Step, bool) {
+	for _, s := range slices.Backward(r.Steps) {
+		if s.Finished && s.Kind == kind {
+			return s, true
+		}
+	}
+	return Step{}, false
+}
+
 // LastReview is the latest finished review by one of the reviewers.
 func (r *Run) LastReview(reviewer int) (Step, bool) {
 	for _, s := range slices.Backward(r.Steps) {
@@ -212,6 +235,9 @@ func (r *Run) LastReview(reviewer int) (Step, bool) {
 
 // Progress counts the finished steps.
 func (r *Run) Progress() int {
+	if r.Backlog != nil {
+		return r.Backlog.Steps
+	}
 	return len(slices.DeleteFunc(slices.Clone(r.Steps), func(s Step) bool { return !s.Finished }))
 }
 

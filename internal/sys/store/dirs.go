@@ -20,6 +20,9 @@ func Home() string {
 // StateDir is where loopguard keeps its records, or "" when there is no home.
 func StateDir() string { return xdg("XDG_STATE_HOME", ".local/state") }
 
+// DataDir holds the worktrees of backlogs, or is "" when there is no home.
+func DataDir() string { return xdg("XDG_DATA_HOME", ".local/share") }
+
 // ConfigDir holds the user's config, or is "" when there is no home.
 func ConfigDir() string { return xdg("XDG_CONFIG_HOME", ".config") }
 

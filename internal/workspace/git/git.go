@@ -39,6 +39,17 @@ func In(ctx context.Context, dir string) Git {
 		With("core.fsmonitor=", "core.hooksPath="+os.DevNull)
 }
 
+// AsUser is git in dir as the user would run it, with their identity, filters and remotes, but with no hook or monitor.
+func AsUser(ctx context.Context, dir string) Git {
+	places := []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
+	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
+		name, _, _ := strings.Cut(v, "=")
+		return slices.Contains(places, name)
+	})
+	return Git{Ctx: ctx, Dir: dir, env: env}.WithEnv("GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0").
+		With("core.fsmonitor=", "core.hooksPath="+os.DevNull)
+}
+
 // Isolated is git in dir with none of the user's config.
 func Isolated(ctx context.Context, dir string) Git {
 	g := In(ctx, dir)

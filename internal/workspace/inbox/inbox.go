@@ -3,6 +3,7 @@
 package inbox
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,32 +19,42 @@ import (
 type Inbox struct {
 	dir string
 	// mailbox is in the workspace, which is all that a command in a sandbox can write to.
-	mailbox string
+	mailbox, root string
 }
 
 // Of is the inbox of a run of the workspace root.
 func Of(root string, home runs.Home, run string) Inbox {
-	return Inbox{filepath.Join(home.Run(run), "notes"), filepath.Join(runs.InTree(root).Run(run), "notes")}
+	return Inbox{filepath.Join(home.Run(run), "notes"), filepath.Join(runs.InTree(root).Run(run), "notes"), root}
 }
 
 // Note is one note.
 type Note struct {
 	V    store.Version `json:"v"`
 	Text string        `json:"text"`
-	Time time.Time     `json:"time,omitzero"` // format version 1 has none
+	Time time.Time     `json:"time,omitzero"`  // format version 1 has none
+	Item int           `json:"item,omitempty"` // the one task of a backlog that it is for
 
 	file string
 }
 
 // Add leaves a note.
-func (i Inbox) Add(text string) error {
+func (i Inbox) Add(text string, item int) error {
 	now := time.Now()
 	name := fmt.Sprintf("%020d-%d.json", now.UnixNano(), os.Getpid())
-	note := Note{Text: text, Time: now}
+	note := Note{Text: text, Time: now, Item: item}
 	if store.Save(filepath.Join(i.dir, name), note, 0o600) == nil {
 		return nil
 	}
-	return store.Save(filepath.Join(i.mailbox, name), note, 0o600)
+	return errors.Join(runs.Hide(i.root), store.Save(filepath.Join(i.mailbox, name), note, 0o600))
+}
+
+// Copy takes in a note from another inbox, unless it has it.
+func (i Inbox) Copy(note Note) error {
+	file := filepath.Join(i.dir, filepath.Base(note.file))
+	if workspace.Exists(file) {
+		return nil
+	}
+	return store.Save(file, note, 0o600)
 }
 
 func namesIn(dir string) (names []string) {

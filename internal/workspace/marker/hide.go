@@ -11,15 +11,6 @@ import (
 	"loopguard/internal/workspace"
 )
 
-// hideFromGit keeps Dir out of "git status".
-func hideFromGit(root string) error {
-	path := filepath.Join(root, Dir, ".gitignore")
-	if workspace.Exists(path) {
-		return nil
-	}
-	return store.WriteFile(path, []byte("*\n"), 0o644)
-}
-
 // shieldFromGit makes Dir look like a repository, which git clean -x and git stash -a leave alone. Else the marker
 // would be stashed and put back, and the pop would fail on it. Git reads no ignore file in a repository below its
 // own, so this needs an exclude rule.

@@ -56,7 +56,7 @@ func Take(root, run string) (*Hold, error) {
 	if _, err := store.Load[Latest](runs.InTree(root).Path(runs.LatestFile)); errors.Is(err, store.ErrNewer) {
 		return nil, err
 	}
-	if err := hideFromGit(root); err != nil {
+	if err := runs.Hide(root); err != nil {
 		return nil, err
 	}
 	var err error
@@ -113,7 +113,7 @@ func (h *Hold) mend() error {
 		return err
 	}
 	_ = shieldFromGit(h.marker.Root) // without it, the marker is put back all the same
-	if err := hideFromGit(h.marker.Root); err != nil {
+	if err := runs.Hide(h.marker.Root); err != nil {
 		return err
 	}
 	if !h.locksTheFile() {
@@ -145,7 +145,7 @@ func (h *Hold) Release() error {
 	if !workspace.Exists(h.marker.Root) {
 		return h.lock.Close()
 	}
-	err := errors.Join(hideFromGit(h.marker.Root), unshield(h.marker.Root))
+	err := errors.Join(runs.Hide(h.marker.Root), unshield(h.marker.Root))
 	if m, ok := Read(h.marker.Root); ok && m.Run == h.marker.Run {
 		err = errors.Join(err, os.Remove(m.Path))
 	}

@@ -21,16 +21,20 @@ type Latest struct {
 
 // ReadLatest returns the zero Latest when no run is on record.
 func ReadLatest(root string) Latest {
-	latest, err := store.Load[Latest](runs.InTree(root).Path(runs.LatestFile))
-	if err != nil {
-		latest, _ = store.Load[Latest](runs.Find(root).Path(runs.LatestFile))
+	inTree, _ := store.Load[Latest](runs.InTree(root).Path(runs.LatestFile))
+	kept, _ := store.Load[Latest](runs.Find(root).Path(runs.LatestFile))
+	if kept.Started.After(inTree.Started) {
+		return kept
 	}
-	return latest
+	return inTree
 }
+
+// SaveIn is Save for a run that leaves the workspace untouched.
+func (l Latest) SaveIn(home runs.Home) error { return store.Save(home.Path(runs.LatestFile), l, 0o600) }
 
 // Save records l as the latest run of root: beside the marker, and in the home that outlasts it.
 func (l Latest) Save(root string, home runs.Home) error {
-	err := store.Save(home.Path(runs.LatestFile), l, 0o600)
+	err := l.SaveIn(home)
 	if err != nil || !workspace.Exists(root) {
 		return err
 	}
@@ -38,7 +42,7 @@ func (l Latest) Save(root string, home runs.Home) error {
 	if outer := workspace.Root(root); outer != root {
 		_ = Sightings.Put(outer, Sighting{What: l.ID, Time: l.Started}) // the user's next message does as well
 	}
-	if err := hideFromGit(root); err != nil {
+	if err := runs.Hide(root); err != nil {
 		return err
 	}
 	return errors.Join(store.Save(runs.InTree(root).Path(runs.LatestFile), l, 0o644), home.Point(root))

@@ -97,11 +97,11 @@ func Find(root string) Home {
 	return InTree(root)
 }
 
-// Claim returns the Home for a new run, and moves into it all that is in the tree. The caller holds the marker.
-func Claim(root string) (Home, error) {
+// Make returns the Home of root in the state folder, making it if need be.
+func Make(root string) (Home, error) {
 	h, found := own(root), Find(root)
 	if h == "" {
-		return InTree(root), nil
+		return "", store.ErrNoHome
 	}
 	// Only a Home of our own is taken over, since the pointer may have come with a cloned repository.
 	wasMoved := found != h && filepath.Dir(string(found)) == filepath.Dir(string(h))
@@ -110,8 +110,32 @@ func Claim(root string) (Home, error) {
 			return "", err
 		}
 	}
-	if store.Save(h.Path("workspace.json"), owner{Root: store.Name(root)}, 0o600) != nil {
+	return h, h.belongTo(root)
+}
+
+func (h Home) belongTo(root string) error {
+	return store.Save(h.Path("workspace.json"), owner{Root: store.Name(root)}, 0o600)
+}
+
+// Serve makes h, wherever it is, the Home that is found for root.
+func (h Home) Serve(root string) error {
+	return errors.Join(h.belongTo(root), Hide(root), h.Point(root))
+}
+
+// Claim returns the Home for a new run, and moves into it all that is in the tree. The caller holds the marker.
+func Claim(root string) (Home, error) {
+	h, err := Make(root)
+	if err != nil {
 		return InTree(root), nil
 	}
 	return h, errors.Join(h.takeIn(InTree(root)), h.Point(root))
+}
+
+// Hide keeps the Home in the tree out of "git status".
+func Hide(root string) error {
+	path := InTree(root).Path(".gitignore")
+	if workspace.Exists(path) {
+		return nil
+	}
+	return store.WriteFile(path, []byte("*\n"), 0o644)
 }

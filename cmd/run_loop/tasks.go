@@ -1,0 +1,112 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"loopguard/cmd/internal/ui"
+	"loopguard/internal/loop/backlog"
+	"loopguard/internal/loop/checklist"
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/hint"
+	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/worktree"
+)
+
+// listed is the part of the command line that is about a backlog.
+type listed struct {
+	lists          []string
+	worktree       bool
+	parallel, item int
+}
+
+func (g *given) takeBacklogFlags(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&g.lists, "tasks", nil, "a checklist in a `FILE`: each item is a task, landed on one branch")
+	flags.BoolVar(&g.worktree, "worktree", false, "do the one task in a worktree, and land it on a branch")
+	flags.IntVar(&g.parallel, "parallel", 0, "run `N` of the tasks at once; default: 1")
+	flags.StringVar(&g.Setup, "setup", "", "a `CMD` to run first in each worktree, such as npm ci")
+	itemFlag(flags, &g.item)
+}
+
+func (g *given) isBacklog() bool { return g.has("tasks") || g.worktree }
+
+func (g *given) checkBacklog() error {
+	switch {
+	case len(g.lists) > 1 || g.has("tasks") && len(g.tasks)+len(g.taskFiles) > 0:
+		return ui.Mistake("give one --tasks, and no --task or --task-file; text above the list goes to every task")
+	case g.resume && g.isBacklog():
+		return ui.Mistake("a resumed run keeps its tasks; add to them with run_loop say")
+	case g.has("parallel") && (g.parallel < 1 || g.parallel > backlog.MostParallel):
+		return ui.Mistake(fmt.Sprintf("--parallel must be from 1 to %d", backlog.MostParallel))
+	case g.item != 0 && !g.resume:
+		return ui.Mistake("--item goes with --resume")
+	case (g.has("parallel") || g.has("setup")) && !g.resume && !g.isBacklog():
+		return ui.Mistake("--parallel and --setup go with --tasks FILE, or with --worktree")
+	}
+	return nil
+}
+
+// newBacklog turns the text that was read as the task into a list, and checks that it can start here.
+func (g *given) newBacklog(o *journal.Options, root string) (*journal.Backlog, error) {
+	title, _, _ := strings.Cut(o.Task, "\n")
+	list := checklist.List{Items: []checklist.Item{{Title: strings.TrimSpace(title), Text: o.Task}}}
+	if g.has("tasks") {
+		var err error
+		list, err = checklist.Parse(o.Task)
+		if err != nil {
+			return nil, ui.Usage(fmt.Errorf("%s: %w", g.lists[0], err), hint.Of(err))
+		}
+		o.Task = text.Count(len(list.Items), "task") + " from " + filepath.Base(g.lists[0])
+	}
+	repo := &worktree.Repo{Root: root}
+	head, err := repo.Check(string(o.Dir))
+	if err != nil {
+		return nil, ui.Usage(err, hint.Of(err))
+	}
+	if list.Below != "" {
+		warn("the text below the last item goes to no task; put what is for all of them above the list")
+	}
+	g.warnOfUncommitted(repo)
+	b := &journal.Backlog{Base: head, Parallel: cmp.Or(g.parallel, 1), Above: list.Above}
+	for i, from := range list.Items {
+		item := journal.Item{Text: from.Text, Under: from.Under, Ticked: from.Ticked}
+		item.Task = journal.Task{Item: i + 1, Title: text.Clip(from.Title, 500), Status: journal.Waiting, After: from.After}
+		if from.Ticked {
+			item.Status, item.Reason = journal.Skipped, "it is ticked"
+		}
+		b.Items = append(b.Items, item)
+	}
+	return b, nil
+}
+
+func (g *given) warnOfUncommitted(repo *worktree.Repo) {
+	dir, _, _ := here() // it has been asked before
+	own := workspace.Resolve(workspace.Join(dir, cmp.Or(slices.Concat(g.lists, g.taskFiles)...)))
+	unseen := slices.DeleteFunc(repo.Uncommitted(), func(path string) bool { return filepath.Join(repo.Root, path) == own })
+	if len(unseen) > 0 {
+		warn("the tasks start from the last commit, and will not see your uncommitted work: " + text.Few(unseen, 5))
+	}
+}
+
+// retryLive has a backlog that is still running take up a parked task again.
+func (g *given) retryLive(r *journal.Run) error {
+	harmless := slices.DeleteFunc([]string{"resume", "item", "json", "detach"}, func(f string) bool { return !g.has(f) })
+	if g.flagCount > len(harmless) {
+		err := fmt.Errorf("run %s is still going, so its options cannot be changed", r.ID)
+		return &ui.Error{Code: ui.ExitBusy, Err: err, Hint: r.Name("leave them out, or run_loop stop it first")}
+	}
+	if err := r.Give(journal.Order{Verb: journal.Retry, Item: g.item}); err != nil {
+		return errors.Join(errors.New("the backlog cannot be told"), err)
+	}
+	if g.detach {
+		return conclude(r, 0, g.json)
+	}
+	return wait(r.ID, 0, forever, g.json)
+}

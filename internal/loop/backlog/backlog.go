@@ -1,0 +1,234 @@
+// Package backlog runs a list of tasks side by side, and lands them on one branch.
+//
+// Each task is an ordinary run in a worktree of its own. A kill at any moment loses nothing and lands nothing twice,
+// because of the order of writes:
+//
+//  1. A commit is noted in its item before the branch moves to it, so a resume can ask git whether it landed.
+//  2. A task's work is in a commit that its run's record names before its worktree is rewound or removed.
+//  3. Every git holds the backlog's lock, so a resume starts only after the last of them has ended.
+package backlog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"syscall"
+	"time"
+
+	"loopguard/internal/config"
+	"loopguard/internal/event/observe"
+	"loopguard/internal/loop"
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/hint"
+	"loopguard/internal/sys/proc"
+	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace/marker"
+	"loopguard/internal/workspace/runs"
+	"loopguard/internal/workspace/worktree"
+)
+
+// MostParallel bounds how many tasks run at once.
+const MostParallel = 32
+
+// Request is a backlog to start or, with Resume, to go on with.
+type Request struct {
+	loop.Request
+	// Backlog is the list. For a resume, only its Parallel counts.
+	Backlog *journal.Backlog
+	Item    int // for a resume, the one task to go on with; 0 for all
+}
+
+// backlog is one session of a backlog.
+type backlog struct {
+	loop.Surroundings
+	repo   *worktree.Repo
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	turn   chan struct{} // holds a value while a task is landing
+
+	mu      sync.Mutex // guards what follows, and the run's files
+	run     *journal.Run
+	running map[int]*task
+	pauses  map[string]loop.Pause
+	wanted  map[int]bool // the items that this session is for; nil for all
+	halted  bool         // by something that every task would meet
+	failure error        // to save the record
+}
+
+// Run carries out a request.
+func Run(req Request, around loop.Surroundings) (ended loop.Ended, err error) {
+	b := &backlog{Surroundings: around, repo: &worktree.Repo{Root: string(req.Root)}, turn: make(chan struct{}, 1)}
+	b.running, b.pauses = map[int]*task{}, map[string]loop.Pause{}
+	b.ctx, b.cancel = loop.Listen()
+	defer b.cancel(nil)
+	release, err := b.open(req)
+	if err != nil {
+		return ended, err
+	}
+	err = b.begin(req)
+	if err == nil {
+		b.Watcher.Began(b.run)
+		ended = b.finish(b.schedule())
+		err = errors.Join(b.failure, b.save())
+	}
+	release()
+	if ended.Run != nil {
+		err = errors.Join(err, observe.Send(b.Config.Observers, config.RunFinished, b.run.Result()))
+	}
+	return ended, err
+}
+
+// open takes the backlog's locks, and reads or makes its record.
+func (b *backlog) open(req Request) (release func(), err error) {
+	root := b.repo.Root
+	var earlier *journal.Run
+	id := req.Resume
+	if id == "" {
+		id = journal.NewID()
+	} else if earlier, err = journal.Load(root, id); err != nil {
+		return nil, err
+	}
+	home, err := runs.Make(root)
+	if err != nil || store.DataDir() == "" {
+		err = fmt.Errorf("%w: a backlog keeps its records and worktrees in the home folder: %w", loop.ErrUnwritable, err)
+		return nil, hint.Add(err, "start it outside any sandbox, with a HOME that is writable")
+	}
+	live, err := store.Lock(home.LiveLock(id), time.Second)
+	if err != nil {
+		return nil, hint.Add(fmt.Errorf("run %s is still going: %w", id, err), "run_loop wait follows it")
+	}
+	b.run = &journal.Run{ID: id, Root: root, Home: home, Started: time.Now(), Backlog: req.Backlog}
+	release = func() { _, _, _ = b.repo.Lock.Close(), os.Remove(live.Path()), live.Close() } // exiting frees them too
+	if err = os.MkdirAll(b.run.File(""), 0o700); err == nil {
+		b.repo.Lock, err = store.LockFile(b.run.File("git.lock"), time.Minute)
+	}
+	if err == nil && earlier != nil {
+		b.run, err = loop.Reopen(earlier, b.Config, b.Watcher)
+	}
+	if err = errors.Join(err, os.Chtimes(live.Path(), time.Time{}, time.Now())); err != nil {
+		release()
+	}
+	return release, err
+}
+
+// begin puts the backlog on record as this process's, and finds out what a kill has left.
+func (b *backlog) begin(req Request) error {
+	r, list := b.run, b.run.Backlog
+	if list.Branch == "" {
+		list.Branch, list.Tip = "loop/"+r.ID, list.Base
+	}
+	if err := b.repo.CheckFree(list.Branch); err != nil {
+		return err
+	}
+	self, _ := proc.Find(os.Getpid()) // without a start time, the lock still shows that it is live
+	r.Options, list.Parallel = req.Options, req.Backlog.Parallel
+	r.Status, r.Reason, r.Hint, r.Stopped = journal.Running, "", "", false
+	r.PID, r.Born, r.Updated = os.Getpid(), self.Started, time.Now()
+	r.TakeOrders() // those that were meant for an earlier session
+	if err := errors.Join(b.save(), marker.Latest{ID: r.ID, Started: time.Now()}.SaveIn(r.Home)); err != nil {
+		return fmt.Errorf("%w: %w", loop.ErrUnwritable, err)
+	}
+	b.repo.Unlock(list.Branch)
+	tip, err := b.tip()
+	if err != nil {
+		return err
+	}
+	list.Tip = tip
+	for i := range list.Items {
+		b.recover(&list.Items[i], tip)
+	}
+	if req.Item != 0 {
+		b.wanted = map[int]bool{}
+	}
+	for _, item := range list.Items {
+		if req.Item == 0 || item.Item == req.Item {
+			b.retry(item.Item)
+		}
+	}
+	return b.save()
+}
+
+// recover settles an item that was running, or being cleared away, when the backlog was killed.
+func (b *backlog) recover(item *journal.Item, tip string) {
+	if item.Status == journal.Running {
+		item.Status = journal.Waiting
+		if own, err := b.run.ItemRun(item.Item); err == nil {
+			own.Status = journal.Interrupted
+			item.Follow(own)
+		}
+	}
+	if item.Landing != "" && (item.Status == journal.Done || b.repo.Holds(tip, item.Landing)) {
+		b.markLanded(item)
+		b.problem(b.clearAway(item.Item))
+	}
+	item.Landing = ""
+}
+
+func (b *backlog) markLanded(item *journal.Item) {
+	item.Status, item.Commit, item.Branch = journal.Done, item.Landing, ""
+	item.Reason, item.Hint, item.Needs = "", "", nil
+}
+
+// tip is where the branch stands. One that has been deleted is made again where it was.
+func (b *backlog) tip() (string, error) {
+	list := b.run.Backlog
+	if tip := b.repo.Tip(list.Branch); tip != "" {
+		return tip, nil
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return list.Tip, b.repo.Move(list.Branch, "", list.Tip)
+}
+
+func (b *backlog) item(n int) *journal.Item { return &b.run.Backlog.Items[n-1] }
+
+// save is called with the mutex held, or while no task runs.
+func (b *backlog) save() error {
+	now := time.Now()
+	b.run.Spent, b.run.Updated = b.run.Spent+now.Sub(b.run.Updated), now
+	return b.run.Save()
+}
+
+// change alters the record and saves it. If that fails, no more tasks start.
+func (b *backlog) change(alter func()) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	alter()
+	err := b.save()
+	if err != nil {
+		b.failure, b.halted = err, true
+	}
+	return err
+}
+
+func (b *backlog) emit(e journal.Event) {
+	e.Time = time.Now()
+	_, _ = b.run.Append(e) // the record, not the stream, is what a run depends on
+	b.Watcher.Saw(e)
+}
+
+// problem tells of a failure to tidy up, which stops nothing.
+func (b *backlog) problem(err error) {
+	if err != nil {
+		b.emit(journal.Event{Kind: journal.Notice, Text: err.Error()})
+	}
+}
+
+// finish says how the session has ended. outOfTime is whether --max-time ended it.
+func (b *backlog) finish(outOfTime bool) loop.Ended {
+	r, list := b.run, b.run.Backlog
+	ended := loop.Ended{Run: r}
+	r.Status, r.Reason, r.Hint = b.outcome(outOfTime)
+	if signal := loop.SignalOf(b.ctx); signal != 0 && r.Status != journal.Done {
+		r.Status, r.Reason, r.Hint = journal.Interrupted, context.Cause(b.ctx).Error(), journal.ResumeHint
+		r.Stopped = r.Stopped || b.AtATerminal && signal == syscall.SIGINT
+		ended.Signal = signal
+	}
+	var err error
+	r.Changes, err = b.repo.Changes(list.Base, list.Tip)
+	b.problem(err)
+	b.emit(journal.Event{Kind: journal.RunEnded, Text: string(r.Status) + " " + r.Reason})
+	return ended
+}

@@ -1,0 +1,134 @@
+package backlog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/workspace/snapshot"
+	"loopguard/internal/workspace/worktree"
+)
+
+// This file deals with what a task leaves behind.
+
+// parkedBranch is beside the backlog's branch, since git allows none below it.
+func parkedBranch(r *journal.Run, item int) string { return "loop/" + r.ItemID(item) }
+
+// clearAway removes all that a landed task no longer needs.
+func (b *backlog) clearAway(item int) error {
+	if own, err := b.run.ItemRun(item); err == nil {
+		_ = own.AwaitSteps() // a step that never ends is no reason to keep its worktree
+	}
+	err := errors.Join(b.repo.Tree(b.run.ItemID(item)).Remove(), removeSnapshots(b.run, item))
+	branch := parkedBranch(b.run, item)
+	b.repo.Unlock(branch)
+	if parked := b.repo.Tip(branch); parked != "" {
+		err = errors.Join(err, b.repo.Move(branch, parked, ""))
+	}
+	return err
+}
+
+// park moves a task's work from its worktree to a branch of its own, which it returns if there is one.
+// Work that no commit can hold stays in the worktree.
+func (t *task) park(item int) (string, error) {
+	branch := parkedBranch(t.run, item)
+	t.repo.Unlock(branch)
+	own, err := t.run.ItemRun(item)
+	if err == nil {
+		err = t.commitTo(branch, own)
+	} else if errors.Is(err, journal.ErrNoRun) {
+		err = nil
+	}
+	if err == nil {
+		err = errors.Join(t.tree.Remove(), removeSnapshots(t.run, item))
+	} else {
+		err = fmt.Errorf("the work of task %d stays in %s: %w", item, t.tree.Dir, err)
+	}
+	if t.repo.Tip(branch) == "" {
+		branch = ""
+	}
+	return branch, err
+}
+
+func (t *task) commitTo(branch string, own *journal.Run) (err error) {
+	part, ref := own.Part, "refs/heads/"+branch
+	work := part.Carry
+	if work == "" && part.IsSetUp {
+		work, err = t.commitWork(own)
+	}
+	if err == nil && work != "" && work != ref && work != part.Base {
+		err = t.repo.Move(branch, t.repo.Tip(branch), work)
+		work = ref // so that what the user adds to it is carried too
+	}
+	if err != nil {
+		return err
+	}
+	own.Supersede(work)
+	part.IsSetUp, part.WasDone = false, false
+	return own.Save()
+}
+
+// commitWork is the base itself for a run that has changed nothing.
+func (t *task) commitWork(own *journal.Run) (string, error) {
+	if own.Unclosed() != nil {
+		return "", errors.New("its last step could not be recorded")
+	}
+	changes, err := own.Snapshots().Changes(context.Background(), own.Standing())
+	if err != nil || len(changes) == 0 {
+		return own.Part.Base, err
+	}
+	if slices.ContainsFunc(changes, func(c snapshot.Change) bool { return c.Withheld }) {
+		return "", errors.New("it has moved in a file that may be secret")
+	}
+	var paths []string
+	for _, c := range changes {
+		paths = append(paths, c.Path)
+	}
+	return t.tree.Commit(own.Part.Base, paths, "Unfinished: "+message(t.run, t.asked))
+}
+
+// Unmerged names the branches and worktrees of a backlog that hold work which the user's HEAD does not.
+func Unmerged(r *journal.Run) (names []string) {
+	repo := &worktree.Repo{Root: r.Root}
+	for _, branch := range branchesOf(r) {
+		if tip := repo.Tip(branch); tip != "" && tip != r.Backlog.Base && !repo.Holds("HEAD", tip) {
+			names = append(names, branch)
+		}
+	}
+	for _, item := range r.Backlog.Items {
+		if tree := repo.Tree(r.ItemID(item.Item)); item.Status != journal.Done && tree.Exists() {
+			names = append(names, tree.Dir)
+		}
+	}
+	return names
+}
+
+func branchesOf(r *journal.Run) []string {
+	branches := []string{r.Backlog.Branch}
+	for _, item := range r.Backlog.Items {
+		if item.Status != journal.Done && item.Rounds > 0 {
+			branches = append(branches, parkedBranch(r, item.Item))
+		}
+	}
+	return branches
+}
+
+// Delete removes a backlog that has ended, with its branches and worktrees.
+func Delete(r *journal.Run) error {
+	repo := &worktree.Repo{Root: r.Root}
+	for _, branch := range branchesOf(r) {
+		if tip := repo.Tip(branch); tip != "" {
+			if err := repo.Move(branch, tip, ""); err != nil {
+				return err
+			}
+		}
+	}
+	for _, item := range r.Backlog.Items {
+		if err := repo.Tree(r.ItemID(item.Item)).Remove(); err != nil {
+			return err
+		}
+	}
+	return r.Remove()
+}

@@ -1,0 +1,174 @@
+package backlog
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"syscall"
+	"time"
+
+	"loopguard/internal/loop"
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/text"
+)
+
+const watchEvery = 200 * time.Millisecond
+
+// schedule runs tasks until none is running and none can start. It reports whether time ran out.
+func (b *backlog) schedule() (outOfTime bool) {
+	ctx, cancel := context.WithTimeout(b.ctx, b.run.Options.MaxTime-b.run.Spent)
+	defer cancel()
+	ends := make(chan int)
+	tick := time.NewTicker(watchEvery)
+	defer tick.Stop()
+	for b.startWhatCan(ctx, ends) > 0 {
+		select {
+		case n := <-ends:
+			b.mu.Lock()
+			delete(b.running, n)
+			b.mu.Unlock()
+		case <-tick.C:
+		}
+	}
+	return ctx.Err() != nil
+}
+
+// startWhatCan first attends to what has come in. It returns how many tasks are running.
+func (b *backlog) startWhatCan(ctx context.Context, ends chan<- int) int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	changed := b.obey()
+	changed = b.skipWhatCannot() || changed
+	for _, item := range b.run.Backlog.Items {
+		isFull := len(b.running) >= b.run.Backlog.Parallel
+		if isFull || ctx.Err() != nil || b.halted || b.isOutOfMoney() {
+			break
+		}
+		if b.isReady(item) {
+			t := b.newTask(ctx, item.Item)
+			b.running[item.Item], b.item(item.Item).Status, changed = t, journal.Running, true
+			go func() { t.carryOut(); ends <- item.Item }()
+		}
+	}
+	b.passOnNotes()
+	// The time is saved now and then too, so that a kill does not give --max-time back.
+	if changed || time.Since(b.run.Updated) > time.Minute {
+		if err := b.save(); err != nil {
+			b.failure, b.halted = err, true
+		}
+	}
+	return len(b.running)
+}
+
+func (b *backlog) isReady(item journal.Item) bool {
+	isOpen := func(n int) bool { return b.item(n).Status != journal.Done && !b.item(n).Ticked }
+	isWanted := b.wanted == nil || b.wanted[item.Item]
+	return item.Status == journal.Waiting && isWanted && b.running[item.Item] == nil &&
+		!slices.ContainsFunc(item.After, isOpen)
+}
+
+// skipWhatCannot skips the tasks that wait for one that has not landed, and reports whether there were any.
+func (b *backlog) skipWhatCannot() (changed bool) {
+	isParked := func(n int) bool {
+		return b.item(n).Status == journal.Failed || b.item(n).Status == journal.Skipped && !b.item(n).Ticked
+	}
+	for _, item := range b.run.Backlog.Items {
+		if i := slices.IndexFunc(item.After, isParked); i >= 0 && item.Status == journal.Waiting {
+			skipped := b.item(item.Item)
+			skipped.Status, skipped.Reason = journal.Skipped, fmt.Sprintf("it waits for task %d", item.After[i])
+			changed = true
+		}
+	}
+	return changed && (b.skipWhatCannot() || true) // one may wait for a later one
+}
+
+// retry makes a task wait for its turn again, with all that was skipped for it.
+func (b *backlog) retry(n int) {
+	item := b.item(n)
+	if item.Ticked || item.Status == journal.Done || item.Status == journal.Running {
+		return
+	}
+	item.Status, item.Reason, item.Hint, item.Needs = journal.Waiting, "", "", nil
+	if b.wanted != nil {
+		b.wanted[n] = true
+	}
+	for _, other := range b.run.Backlog.Items {
+		if other.Status == journal.Skipped && slices.Contains(other.After, n) {
+			b.retry(other.Item)
+		}
+	}
+}
+
+// obey carries out the orders of other processes, and reports whether there were any.
+func (b *backlog) obey() bool {
+	orders := b.run.TakeOrders()
+	for _, o := range orders {
+		switch {
+		case o.Item < 0 || o.Item > len(b.run.Backlog.Items):
+		case o.Item == 0:
+			b.run.Stopped = true
+			b.cancel(loop.Signalled{Signal: syscall.SIGTERM})
+		case o.Verb == journal.Retry:
+			b.retry(o.Item)
+			b.halted = b.failure != nil
+		case b.running[o.Item] != nil:
+			b.running[o.Item].cancel(errStopped)
+		case b.item(o.Item).Status == journal.Waiting:
+			b.markStopped(b.item(o.Item))
+		}
+	}
+	return len(orders) > 0
+}
+
+func (b *backlog) markStopped(item *journal.Item) {
+	item.Status, item.Reason = journal.Failed, errStopped.Error()
+	item.Hint = fmt.Sprintf("run_loop --resume %s --item %d goes on", b.run.ID, item.Item)
+}
+
+// passOnNotes gives each running task the notes that are for it, or for all.
+func (b *backlog) passOnNotes() {
+	b.run.Inbox().Collect()
+	for _, note := range b.run.Inbox().All() {
+		for n, t := range b.running {
+			if note.Item == 0 || note.Item == n {
+				_ = t.inbox().Copy(note) // the next look tries again
+			}
+		}
+	}
+}
+
+func (b *backlog) cost() (total float64) {
+	for _, item := range b.run.Backlog.Items {
+		total += item.Cost
+	}
+	return total
+}
+
+func (b *backlog) isOutOfMoney() bool {
+	return b.run.Options.MaxCost > 0 && b.cost() >= b.run.Options.MaxCost
+}
+
+// outcome is how the backlog stands, unless a signal has ended it.
+func (b *backlog) outcome(outOfTime bool) (status journal.Status, reason, hint string) {
+	counts := map[journal.Status]int{}
+	for _, item := range b.run.Backlog.Items {
+		if !item.Ticked {
+			counts[item.Status]++
+		}
+	}
+	left := counts[journal.Failed] + counts[journal.Skipped] + counts[journal.Waiting]
+	o := b.run.Options
+	switch {
+	case left == 0:
+		return journal.Done, "", ""
+	case counts[journal.Waiting] > 0 && outOfTime:
+		reason, hint = loop.OutOfTime(o)
+	case counts[journal.Waiting] > 0 && b.isOutOfMoney():
+		reason, hint = loop.OutOfMoney(o, b.cost())
+	case counts[journal.Waiting] > 0 && b.halted:
+		reason, hint = "no more tasks were started, since each would fail in the same way", "put that right, then run_loop --resume"
+	default:
+		reason, hint = text.Count(left, "task")+" did not land", "run_loop --resume tries again all that did not"
+	}
+	return journal.Failed, reason, hint
+}

@@ -1,0 +1,88 @@
+package checklist
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func describe(list List) string {
+	var parts []string
+	for _, item := range list.Items {
+		part := strings.ReplaceAll(item.Text, "\n", "/")
+		if item.Ticked {
+			part = "x " + part
+		}
+		if item.After != nil {
+			part += fmt.Sprint(item.After)
+		}
+		if item.Under != "" {
+			part = "(" + item.Under + ") " + part
+		}
+		parts = append(parts, part)
+	}
+	return strings.TrimSpace(strings.ReplaceAll(list.Above, "\n", "/") + " | " + strings.Join(parts, " | "))
+}
+
+const plain = "| a | x b | c[1 2]"
+
+var lists = map[string]string{
+	"- [ ] a\n- [x] b\n- [ ] c (after 1, 2)":                        plain,
+	"* [ ] a\n\n\n* [X] b  \n\n+ [ ]   c (After #1 and #2).\n":      plain,
+	"1. [ ] a\n2) [x] b\n3. c (after 1,2)":                          plain,
+	"-[ ] a\n-[x]b\n• [] c  (after: 1 2)":                           plain,
+	"[ ] a\n[x] b\n[ ] c (after 1 & 2)":                             plain,
+	"    - [ ] a\n    - [x] b\n    - [ ]\n    - [ ] c (after 1, 2)": plain,
+	"\t-\t[ ] a\n\t-\u00a0[x] b\n\t - [ ] c (after 1, 2)":           plain,
+	"- a\n- b":                     "| a | b",
+	"# Title\nUse Go.\n2. a\n3. b": "# Title/Use Go. | a | b",
+	"1. a\n  - [x] b\n\n    more\n2. c\nwrapped":                           "| a/- [x] b//  more | c/wrapped",
+	"- [ ] a\n\t- [ ] b\n- [ ] c":                                          "| a/- [ ] b | c",
+	"```\n- [ ] no\n```\n- [ ] a\n  ~~~\n- [ ] no\n  ~~~\n- [ ] b":         "```/- [ ] no/``` | a/  ~~~/- [ ] no/  ~~~ | b",
+	"````\n```\n- [ ] no\n````\n- [ ] a ```b```\n- [ ] c":                  "````/```/- [ ] no/```` | a ```b``` | c",
+	"<!--\n- [ ] no\n-->\n- [ ] a":                                         "<!--/- [ ] no/--> | a",
+	"---\ntags:\n- no\n---\n- a\n* * *\n- b":                               "---/tags:/- no/--- | a | (* * *) b",
+	"Rules:\n- be brief\n\nTasks:\n- [ ] a\n## Later\n- [ ] b\n- [ ] c":    "Rules:/- be brief//Tasks: | a | (## Later) b | (## Later) c",
+	"- [x](url) is dead\n- a (after lunch)\n- b (after 1) too\n-5 degrees": "| [x](url) is dead | a (after lunch) | b (after 1) too/-5 degrees",
+	"- [ ]\n  a\n  b": "| a/b",
+}
+
+func TestListsAsPeopleTypeThem(t *testing.T) {
+	for text, want := range lists {
+		list, err := Parse(text)
+		if got := describe(list); got != want || err != nil {
+			t.Errorf("%q\n got: %s %v\nwant: %s", text, got, err, want)
+		}
+	}
+}
+
+func TestListsThatCannotBeCarriedOut(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                                     "no items",
+		"# Title\n```\n- [ ] a\n```":           "no items",
+		"- a (after 2)":                        "no such item",
+		"- a (after 0)":                        "no such item",
+		"- a (after 99999999999999999999)":     "no such item",
+		"- a (after 1)":                        "circle: 1 after 1",
+		"- a\n- b (after 1, 3)\n- c (after 2)": "circle: 2 after 3 after 2",
+		strings.Repeat("- a\n", 501):           "501 items",
+	} {
+		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40q: got %v", text, err)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for text := range lists {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		list, _ := Parse(text)
+		for _, item := range list.Items {
+			if item.Title == "" || !strings.HasPrefix(item.Text, item.Title) {
+				t.Errorf("got %+v", item)
+			}
+		}
+	})
+}

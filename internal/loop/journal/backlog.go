@@ -1,0 +1,161 @@
+package journal
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+
+	"loopguard/internal/workspace/runs"
+)
+
+// The statuses that only a backlog's item has.
+const (
+	Waiting Status = "waiting"
+	Skipped Status = "skipped"
+)
+
+// Backlog is a run that is a list of tasks. Its Options are each task's, and its Task is the list's name.
+type Backlog struct {
+	Branch   string `json:"branch"`
+	Base     string `json:"base"` // the commit at which the branch started
+	Tip      string `json:"tip"`  // where it was last seen
+	Parallel int    `json:"parallel"`
+	Above    string `json:"above,omitempty"` // the text that every task's prompt starts with
+	Items    []Item `json:"items"`
+	Steps    int    `json:"steps"` // how many its tasks have finished
+}
+
+// Item is one task of a backlog: what was asked, and how it stands.
+type Item struct {
+	Text   string `json:"text"`
+	Under  string `json:"under,omitempty"`
+	Ticked bool   `json:"ticked,omitempty"`
+	// Landing is a commit that is about to become the branch's tip, or has.
+	Landing string `json:"landing,omitempty"`
+	Task
+}
+
+// Task is an item as --json shows it.
+type Task struct {
+	Item       int      `json:"item"`
+	Title      string   `json:"title"`
+	Status     Status   `json:"status"`
+	After      []int    `json:"after,omitempty"`
+	Commit     string   `json:"commit,omitempty"` // that it landed as
+	Branch     string   `json:"branch,omitempty"` // on which it is parked
+	Needs      *Needs   `json:"needs,omitempty"`
+	Reason     string   `json:"reason,omitempty"`
+	Hint       string   `json:"hint,omitempty"`
+	Rounds     int      `json:"rounds"`
+	Step       Kind     `json:"step,omitempty"`        // while it is running
+	LastAction *Action  `json:"last_action,omitempty"` // likewise
+	Seconds    float64  `json:"seconds"`
+	Cost       float64  `json:"cost_usd,omitempty"`
+	Tokens     int64    `json:"tokens,omitempty"`
+	Unpriced   []string `json:"cost_missing,omitempty"`
+	Warnings   []string `json:"warnings,omitempty"`
+}
+
+// Part is a run's place in a backlog.
+type Part struct {
+	Backlog string `json:"backlog"`
+	Item    int    `json:"item"`
+	Base    string `json:"base"` // the commit that its changes are on top of
+	// Carry is a commit or a branch with its work, which must be put on the tip before anything else is done.
+	Carry string `json:"carry,omitempty"`
+	// IsSetUp means that its worktree is whole, and holds its work.
+	IsSetUp bool `json:"set_up,omitempty"`
+	// WasDone means that the work in Carry was done, so that it counts even if the tip has it all already.
+	WasDone bool `json:"was_done,omitempty"`
+}
+
+// Follow copies the figures of the task's run.
+func (t *Task) Follow(r *Run) {
+	result := r.Result()
+	t.Rounds, t.Step, t.LastAction, t.Seconds = result.Rounds, result.Step, result.LastAction, result.Seconds
+	t.Cost, t.Tokens, t.Unpriced, t.Warnings = result.Cost, result.Tokens, result.CostMissing, result.Warnings
+}
+
+// ItemID is the ID of a task's own run. It also names its worktree.
+func (r *Run) ItemID(item int) string { return r.ID + "-" + strconv.Itoa(item) }
+
+// ItemHome holds that run, and its snapshots.
+func (r *Run) ItemHome(item int) runs.Home {
+	return runs.Home(r.File("items/" + strconv.Itoa(item)))
+}
+
+// ItemRun loads it, as it was stored.
+func (r *Run) ItemRun(item int) (*Run, error) {
+	home := r.ItemHome(item)
+	return loadFrom(home, home.Root(), r.ItemID(item))
+}
+
+// ItemStream is as much of that run as reading its events needs, which may begin before it does.
+func (r *Run) ItemStream(item int) *Run { return &Run{ID: r.ItemID(item), Home: r.ItemHome(item)} }
+
+// Ref is how a command names the run.
+func (r *Run) Ref() string {
+	if r.Part != nil {
+		return fmt.Sprintf("%s --item %d", r.Part.Backlog, r.Part.Item)
+	}
+	return r.ID
+}
+
+// Supersede takes the steps so far out of the run's change, which a commit carries from here on.
+func (r *Run) Supersede(carry string) {
+	r.Part.Carry = carry
+	for i := range r.Steps {
+		s := &r.Steps[i]
+		s.After, s.Undone = cmp.Or(s.After, s.Before), s.Before != ""
+	}
+}
+
+// tasks is the items, with the figures of those that are running as they are now.
+func (r *Run) tasks() (tasks []Task) {
+	for _, item := range r.Backlog.Items {
+		t := item.Task
+		if t.Status == Running {
+			if own, err := r.ItemRun(t.Item); err == nil {
+				own.Status = r.Status
+				t.Follow(own)
+			}
+		}
+		if t.Status == Running && r.Status != Running { // the backlog was killed
+			t.Status = Waiting
+		}
+		tasks = append(tasks, t)
+	}
+	return tasks
+}
+
+func (r *Run) addTasks(result *Result) {
+	result.Branch, result.Tasks = r.Backlog.Branch, r.tasks()
+	for _, t := range result.Tasks {
+		result.Rounds += t.Rounds
+		result.Cost, result.Tokens = result.Cost+t.Cost, result.Tokens+t.Tokens
+		result.CostMissing = AddExamples(result.CostMissing, t.Unpriced...)
+		result.Needs = cmp.Or(result.Needs, t.Needs)
+		for _, warning := range t.Warnings {
+			result.Warnings = append(result.Warnings, fmt.Sprintf("task %d: %s", t.Item, warning))
+		}
+		if t.LastAction != nil && (result.LastAction == nil || t.LastAction.Time.After(result.LastAction.Time)) {
+			result.LastAction = t.LastAction
+		}
+	}
+	result.Cost = min(result.Cost, math.MaxFloat64) // JSON has no infinity
+}
+
+func (b *Backlog) makesSense() bool {
+	for i, item := range b.Items {
+		for _, n := range item.After {
+			if n < 1 || n > len(b.Items) {
+				return false
+			}
+		}
+		if item.Item != i+1 {
+			return false
+		}
+	}
+	return b.Parallel > 0 && b.Branch != "" && b.Base != ""
+}

@@ -1,0 +1,199 @@
+package worktree
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/git"
+)
+
+// Tree is one task's worktree. Its HEAD is detached.
+type Tree struct {
+	repo *Repo
+	Dir  string
+}
+
+// Tree is the worktree of that name, which may not be there yet. It lies outside the user's tree, where their tools
+// would find it, and outside the state folder, where no agent may write.
+func (r *Repo) Tree(name string) Tree {
+	return Tree{r, workspace.Resolve(filepath.Join(store.DataDir(), "worktrees", name))}
+}
+
+// admin is git's own folder for it.
+func (t Tree) admin() string {
+	return filepath.Join(workspace.CommonGitDir(t.repo.Root), "worktrees", filepath.Base(t.Dir))
+}
+
+// git names the repository, so that it never falls back on another if a worker has removed .git.
+func (t Tree) git() git.Git {
+	return t.repo.in(t.Dir).WithEnv("GIT_DIR="+t.admin(), "GIT_WORK_TREE="+t.Dir)
+}
+
+// Exists reports whether it is there, and git knows of it.
+func (t Tree) Exists() bool { return workspace.IsDir(t.Dir) && workspace.IsDir(t.admin()) }
+
+// Make checks a commit out afresh, and copies in the ignored files that .worktreeinclude names.
+func (t Tree) Make(commit string) error {
+	err := errors.Join(t.Remove(), os.MkdirAll(filepath.Dir(t.Dir), 0o700))
+	if err == nil {
+		t.repo.worktrees.Lock()
+		_, err = t.repo.git().Text("worktree", "add", "--quiet", "--detach", "--no-checkout", t.Dir, commit)
+		t.repo.worktrees.Unlock()
+	}
+	if err == nil {
+		_, err = t.git().Text("read-tree", "--reset", "-u", "--no-recurse-submodules", commit)
+	}
+	if err != nil {
+		return err
+	}
+	return t.include()
+}
+
+// Remove deletes it, however much of it there is. "git worktree prune" would take the user's stale ones too.
+func (t Tree) Remove() error {
+	if os.RemoveAll(t.Dir) != nil { // some tools make their folders read-only
+		_ = filepath.WalkDir(t.Dir, func(path string, entry fs.DirEntry, _ error) error {
+			if entry != nil && entry.IsDir() {
+				_ = os.Chmod(path, 0o700) // removing it again will say what is wrong
+			}
+			return nil
+		})
+	}
+	if err := os.RemoveAll(t.Dir); err != nil || workspace.CommonGitDir(t.repo.Root) == "" {
+		return err
+	}
+	t.repo.worktrees.Lock()
+	defer t.repo.worktrees.Unlock()
+	err := os.RemoveAll(t.admin())
+	_ = os.Remove(filepath.Dir(t.admin())) // it goes only if it is empty
+	return err
+}
+
+func (t Tree) include() error {
+	const rules = ".worktreeinclude"
+	if !workspace.Exists(filepath.Join(t.repo.Root, rules)) {
+		return nil
+	}
+	g := t.repo.git()
+	names, err := g.List(nil, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+rules)
+	if err != nil || len(names) == 0 {
+		return err
+	}
+	for i, name := range names {
+		names[i] = "./" + name // a leading colon would be pathspec magic
+	}
+	ignored, err := g.List(names, "check-ignore", "-z", "--stdin")
+	if git.AnsweredNo(err) {
+		return nil
+	}
+	for _, name := range ignored {
+		err = errors.Join(err, copyEntry(filepath.Join(t.repo.Root, name), t.Dir, name))
+	}
+	return err
+}
+
+// copyEntry passes over what is neither a file nor a link, and what would land outside dir.
+func copyEntry(from, dir, name string) error {
+	to := filepath.Join(dir, name)
+	info, err := os.Lstat(from)
+	if err != nil || workspace.ResolveEntry(to) != to || strings.HasPrefix(name, "./.mam/") {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	if target, err := os.Readlink(from); err == nil {
+		return workspace.PutLink(to, target)
+	}
+	content, _, err := store.Open(from)
+	if errors.Is(err, store.ErrNotRegular) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	return workspace.PutFile(to, content, info.Mode().Perm(), true)
+}
+
+// resetIndex takes the index back from whatever a worker, or a killed git, has made of it.
+func (t Tree) resetIndex(commit string) error {
+	for _, lock := range []string{"index.lock", "HEAD.lock"} {
+		_ = os.Remove(filepath.Join(t.admin(), lock)) // there seldom is one
+	}
+	_, err := t.git().Text("read-tree", "--reset", commit)
+	return err
+}
+
+// Commit makes a commit on base in which the given paths are as they are on disk. No branch names it yet.
+func (t Tree) Commit(base string, paths []string, message string) (string, error) {
+	if err := t.resetIndex(base); err != nil {
+		return "", err
+	}
+	// Removals go first, since a file may have taken the place of a folder.
+	paths = slices.Clone(paths)
+	isThere := func(path string) bool {
+		place := filepath.Join(t.Dir, path)
+		info, err := os.Lstat(place)
+		return err == nil && !info.IsDir() && workspace.ResolveEntry(place) == place
+	}
+	gone := slices.DeleteFunc(slices.Clone(paths), isThere)
+	there := slices.DeleteFunc(paths, func(path string) bool { return !isThere(path) })
+	for _, update := range []struct {
+		paths  []string
+		option string
+	}{{gone, "--force-remove"}, {there, "--add"}} {
+		if len(update.paths) == 0 {
+			continue
+		}
+		if _, err := t.git().List(update.paths, "update-index", update.option, "-z", "--stdin"); err != nil {
+			return "", err
+		}
+	}
+	tree, err := t.git().Text("write-tree")
+	if err != nil {
+		return "", err
+	}
+	var commit strings.Builder
+	err = t.git().Run(strings.NewReader(message), &commit, "commit-tree", tree, "-p", base)
+	return strings.TrimSpace(commit.String()), err
+}
+
+// Rewind turns the files from the work of one commit, or any part of it, into those of another.
+func (t Tree) Rewind(work, to string) error {
+	if err := t.resetIndex(work); err != nil {
+		return err
+	}
+	_, err := t.git().Text("checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", to)
+	return err
+}
+
+// Merge brings a commit's work in without committing it, and lists the files that are left in conflict.
+func (t Tree) Merge(work string) (conflicts []string, err error) {
+	g := t.git()
+	_, err = g.Text("merge", "--squash", "--ff", "--quiet", "--no-autostash", "--no-verify-signatures", work)
+	if err != nil {
+		conflicts, _ = g.List(nil, "diff-files", "-z", "--name-only", "--diff-filter=U")
+		if len(conflicts) == 0 {
+			return nil, err
+		}
+	}
+	_, err = g.Text("reset", "--quiet")
+	return slices.Compact(conflicts), err
+}
+
+// Marked lists those of the files that still hold the markers of a conflict.
+func (t Tree) Marked(paths []string) []string {
+	const largest = 64 << 20
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		data, _ := store.ReadFile(filepath.Join(t.Dir, path), largest) // one that is gone holds none
+		text := "\n" + string(data)
+		return !strings.Contains(text, "\n<<<<<<< ") && !strings.Contains(text, "\n>>>>>>> ")
+	})
+}
