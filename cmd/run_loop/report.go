@@ -97,7 +97,7 @@ func outcome(r journal.Result) string {
 	switch {
 	case r.Undone && r.Status != journal.Running:
 		return "undone"
-	case r.Needs != nil && r.Status != journal.Running:
+	case r.Needs != nil && r.Status == journal.Failed:
 		return "needs you"
 	}
 	return string(r.Status)

@@ -1,10 +1,12 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
@@ -93,9 +95,9 @@ func (l *loop) objection() (why string, conflicts []string) {
 
 // rewind is the first half of a Land step: the worktree becomes the tip. The work is safe in Carry meanwhile.
 func (l *loop) rewind(ctx context.Context) (work, tip string, err error) {
-	work, tip = l.Task.Repo.Resolve(l.run.Part.Carry), ""
-	if work == "" { // the user has deleted the branch that it was parked on
-		work = l.run.Part.Base
+	work = l.run.Part.Carry
+	if strings.HasPrefix(work, "refs/") { // the branch that it was parked on, which the user may have deleted
+		work = cmp.Or(l.Task.Repo.Resolve(work), l.run.Part.Base)
 	}
 	tip, err = l.Task.Tip()
 	if err == nil {

@@ -2,7 +2,6 @@
 package workspace
 
 import (
-	"cmp"
 	"io/fs"
 	"iter"
 	"os"
@@ -156,21 +155,4 @@ func HoldsFiles(dir string) bool {
 	defer d.Close()
 	names, _ := d.Readdirnames(1) // an error leaves none
 	return len(names) > 0
-}
-
-// CommonGitDir is the folder that the repository at root shares with its worktrees, or "" if there is none.
-func CommonGitDir(root string) string {
-	follow := func(dir, file, prefix string) string {
-		data, err := store.ReadFile(filepath.Join(dir, file), maxPath)
-		if err != nil {
-			return ""
-		}
-		return Resolve(Join(dir, strings.TrimSpace(strings.TrimPrefix(string(data), prefix))))
-	}
-	dir := cmp.Or(follow(root, ".git", "gitdir:"), filepath.Join(root, ".git"))
-	dir = cmp.Or(follow(dir, "commondir", ""), dir)
-	if !IsDir(filepath.Join(dir, "objects")) {
-		return ""
-	}
-	return dir
 }

@@ -47,6 +47,7 @@ type backlog struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	turn   chan struct{} // holds a value while a task is landing
+	freed  chan struct{} // wakes the scheduler when a task has given up its place
 
 	mu      sync.Mutex // guards what follows, and the run's files
 	run     *journal.Run
@@ -60,6 +61,7 @@ type backlog struct {
 // Run carries out a request.
 func Run(req Request, around loop.Surroundings) (ended loop.Ended, err error) {
 	b := &backlog{Surroundings: around, repo: &worktree.Repo{Root: string(req.Root)}, turn: make(chan struct{}, 1)}
+	b.freed = make(chan struct{}, MostParallel)
 	b.running, b.pauses = map[int]*task{}, map[string]loop.Pause{}
 	b.ctx, b.cancel = loop.Listen()
 	defer b.cancel(nil)

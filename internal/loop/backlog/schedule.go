@@ -27,6 +27,7 @@ func (b *backlog) schedule() (outOfTime bool) {
 			b.mu.Lock()
 			delete(b.running, n)
 			b.mu.Unlock()
+		case <-b.freed:
 		case <-tick.C:
 		}
 	}
@@ -40,15 +41,15 @@ func (b *backlog) startWhatCan(ctx context.Context, ends chan<- int) int {
 	changed := b.obey()
 	changed = b.skipWhatCannot() || changed
 	for _, item := range b.run.Backlog.Items {
-		isFull := len(b.running) >= b.run.Backlog.Parallel
-		if isFull || ctx.Err() != nil || b.halted || b.isOutOfMoney() {
+		if !b.isReady(item) {
+			continue
+		}
+		if b.isFull() || ctx.Err() != nil || b.halted || b.isOutOfMoney() {
 			break
 		}
-		if b.isReady(item) {
-			t := b.newTask(ctx, item.Item)
-			b.running[item.Item], b.item(item.Item).Status, changed = t, journal.Running, true
-			go func() { t.carryOut(); ends <- item.Item }()
-		}
+		t := b.newTask(ctx, item.Item)
+		b.running[item.Item], b.item(item.Item).Status, changed = t, journal.Running, true
+		go func() { t.carryOut(); ends <- item.Item }()
 	}
 	b.passOnNotes()
 	// The time is saved now and then too, so that a kill does not give --max-time back.
@@ -58,6 +59,17 @@ func (b *backlog) startWhatCan(ctx context.Context, ends chan<- int) int {
 		}
 	}
 	return len(b.running)
+}
+
+// isFull does not count a task that has ended, and is only being cleared away.
+func (b *backlog) isFull() bool {
+	working := 0
+	for n := range b.running {
+		if b.item(n).Status == journal.Running {
+			working++
+		}
+	}
+	return working >= b.run.Backlog.Parallel
 }
 
 func (b *backlog) isReady(item journal.Item) bool {
@@ -166,7 +178,8 @@ func (b *backlog) outcome(outOfTime bool) (status journal.Status, reason, hint s
 	case counts[journal.Waiting] > 0 && b.isOutOfMoney():
 		reason, hint = loop.OutOfMoney(o, b.cost())
 	case counts[journal.Waiting] > 0 && b.halted:
-		reason, hint = "no more tasks were started, since each would fail in the same way", "put that right, then run_loop --resume"
+		reason = "no more tasks were started, since each would fail in the same way"
+		hint = "put that right, then run_loop --resume"
 	default:
 		reason, hint = text.Count(left, "task")+" did not land", "run_loop --resume tries again all that did not"
 	}

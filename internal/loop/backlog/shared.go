@@ -23,12 +23,21 @@ func (t *task) Enter(ctx context.Context) error {
 
 func (t *task) Leave() {
 	if t.hasTurn {
-		t.hasTurn = false
+		t.hasTurn, t.seenTip = false, ""
 		<-t.turn
 	}
 }
 
-func (t *task) Tip() (string, error) { return t.tip() }
+func (t *task) Tip() (tip string, err error) {
+	if t.seenTip != "" {
+		return t.seenTip, nil
+	}
+	tip, err = t.tip()
+	if t.hasTurn && err == nil {
+		t.seenTip = tip
+	}
+	return tip, err
+}
 
 func (t *task) Land(base, commit string) error {
 	if err := t.change(func() { t.item(t.number).Landing = commit }); err != nil {

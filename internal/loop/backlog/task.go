@@ -31,6 +31,7 @@ type task struct {
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
 	hasTurn bool
+	seenTip string // during this turn, in which no other task can move it
 }
 
 func (b *backlog) newTask(ctx context.Context, n int) *task {
@@ -57,6 +58,7 @@ func (t *task) carryOut() {
 		t.problem(err)
 	}
 	_ = t.change(func() { *t.item(t.number) = item }) // the backlog reports that at its end
+	t.freed <- struct{}{}
 	switch item.Status {
 	case journal.Done:
 		t.problem(t.clearAway(t.number))

@@ -52,10 +52,13 @@ func (c *scan) newlyIgnored() ([]string, error) {
 	return slices.DeleteFunc(names, c.isTracked), err
 }
 
+// ignored picks out the names that are ignored and not tracked.
 func (c *scan) ignored(names []string) (map[string]bool, error) {
 	byRepo := map[string][]string{}
 	for _, name := range names {
-		byRepo[c.repoOf(name)] = append(byRepo[c.repoOf(name)], name)
+		if !c.isTracked(name) {
+			byRepo[c.repoOf(name)] = append(byRepo[c.repoOf(name)], name)
+		}
 	}
 	set, rest := map[string]bool{}, byRepo[""]
 	for repo, names := range byRepo {

@@ -23,6 +23,7 @@ type scan struct {
 	disk     disk
 	previous progress
 	before   layout
+	hasIndex bool
 	repos    map[string]string // the nested repository of each folder that was asked about
 
 	nested     map[string]tracked // by repository
@@ -47,7 +48,8 @@ func (s *Store) newScan(g git.Git, usual fs.FileMode) *scan {
 		c.before, s.last = layout{}, taken{}
 		_ = store.Remove(s.own("index")) // git will say what is wrong with it
 	}
-	if !workspace.Exists(s.own("index")) { // then every file is new to it, and its age says nothing
+	c.hasIndex = workspace.Exists(s.own("index"))
+	if !c.hasIndex { // then every file is new to it, and its age says nothing
 		c.previous.began = time.Unix(0, 0)
 	}
 	c.layout = layout{{usualMode, ""}: {mode: usual}}
@@ -67,7 +69,7 @@ func (c *scan) run() (rules string, err error) {
 	}
 	rules = found.rulesStamp(c.disk)
 	// Matching every entry against the rules is slow, so it waits for them to change.
-	if rules != c.last.rules || slices.ContainsFunc(found.stale, isIgnoreFile) {
+	if c.hasIndex && (rules != c.last.rules || slices.ContainsFunc(found.stale, isIgnoreFile)) {
 		c.drop, err = c.newlyIgnored()
 		if err != nil {
 			return "", err
@@ -78,7 +80,7 @@ func (c *scan) run() (rules string, err error) {
 			return dropped
 		})
 	}
-	if c.last.tree == "" {
+	if c.hasIndex && c.last.tree == "" {
 		c.noteAllModes()
 	}
 	folders := c.sortStale(found.stale)
@@ -175,7 +177,7 @@ func (c *scan) visit(name string, ignored bool) []string {
 	info, err := c.disk.lstat(name)
 	switch {
 	case store.Missing(err):
-	case err != nil || ignored && !c.isTracked(name):
+	case err != nil || ignored:
 		c.forget(name)
 		c.note(leftOut, name, 0)
 	case info.IsDir():

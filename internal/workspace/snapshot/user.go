@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"loopguard/internal/sys/store"
@@ -33,9 +34,10 @@ func (s *Store) userGit(ctx context.Context, repo string) git.Git {
 
 // tracked is what the user's repository tracks.
 type tracked struct {
-	index  fs.FileInfo // the user's index when it was read
-	paths  []string    // sorted
-	digest string
+	index fs.FileInfo // the user's index when it was read
+	paths []string    // sorted
+	// losses counts the times that it has ceased to track something, which may then be ignored.
+	losses int
 }
 
 // has reports whether path is a tracked file.
@@ -55,33 +57,20 @@ func (t tracked) hasBelow(dir string) bool {
 func (s *Store) askUser(ctx context.Context) (string, error) {
 	g := s.userGit(ctx, "")
 	local := outsideGit
-	if index, exclude, ok := s.userFiles(g); ok {
-		local = readExcludes(exclude)
-		if err := s.readTracked(g, index); err != nil {
+	if common := workspace.CommonGitDir(s.root); common != "" {
+		local = readExcludes(filepath.Join(common, "info", "exclude"))
+		if err := s.readTracked(g, filepath.Join(workspace.GitDir(s.root), "index")); err != nil {
 			return "", err
 		}
 	} else {
-		s.tracked = tracked{}
+		s.track(nil, nil)
 	}
 	// The last match wins, so this order keeps git's own precedence.
 	rules := readExcludes(s.readSettings(g)) + local + "/" + runs.InTreeDir + "\n"
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
-	return store.Digest(rules, s.tracked.digest, s.ignoreCase), writeIfChanged(s.own("info", "exclude"), rules)
-}
-
-// userFiles finds the index and the exclude file, which a linked worktree keeps elsewhere.
-func (s *Store) userFiles(g git.Git) (index, exclude string, ok bool) {
-	dir := filepath.Join(s.root, ".git")
-	if workspace.Exists(filepath.Join(dir, "HEAD")) && !workspace.Exists(filepath.Join(dir, "commondir")) {
-		return filepath.Join(dir, "index"), filepath.Join(dir, "info", "exclude"), true
-	}
-	index, err := g.Text("rev-parse", "--git-path", "index")
-	if err == nil {
-		exclude, err = g.Text("rev-parse", "--git-path", "info/exclude")
-	}
-	return s.absolute(index), s.absolute(exclude), err == nil
+	return store.Digest(rules, strconv.Itoa(s.tracked.losses), s.ignoreCase), writeIfChanged(s.own("info", "exclude"), rules)
 }
 
 // readSettings notes whether ignore rules mind letter case, and returns the file of the user's global ones.
@@ -120,7 +109,7 @@ func readExcludes(path string) string {
 func (s *Store) readTracked(g git.Git, index string) error {
 	info, err := os.Stat(index)
 	if err != nil {
-		s.tracked = tracked{}
+		s.track(nil, nil)
 		return nil
 	}
 	if unchanged(s.tracked.index, info) {
@@ -131,8 +120,16 @@ func (s *Store) readTracked(g git.Git, index string) error {
 		// A step that breaks the user's repository is one to record, so the last list stands.
 		return g.Ctx.Err()
 	}
-	s.tracked = tracked{index: info, paths: git.SplitRecords(text), digest: store.Digest(text)}
+	s.track(info, git.SplitRecords(text))
 	return nil
+}
+
+func (s *Store) track(index fs.FileInfo, paths []string) {
+	now := tracked{index: index, paths: paths, losses: s.tracked.losses}
+	if slices.ContainsFunc(s.tracked.paths, func(path string) bool { return !now.has(path) }) {
+		now.losses++
+	}
+	s.tracked = now
 }
 
 func unchanged(a, b fs.FileInfo) bool {

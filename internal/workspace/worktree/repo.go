@@ -62,7 +62,7 @@ func (r *Repo) Check(dir string) (string, error) {
 		err := errors.New("a branch is named loop, so git can make none named loop/ID")
 		return "", hint.Add(err, "rename it with git branch -m loop NAME")
 	}
-	if _, err := r.git().Text("cat-file", "-e", head+":"+dir); dir != "." && err != nil {
+	if _, err := r.git().Text("cat-file", "-e", head+":./"+dir); dir != "." && err != nil {
 		err := fmt.Errorf("the folder %s is in no commit, so no task would have it", dir)
 		return "", hint.Add(err, "commit it, or start from the repository's root")
 	}
