@@ -32,7 +32,7 @@ test:
 # The analyser starts no goroutine. The built binaries get the detector too, in the tests where run_loop's meet.
 test-race:
 	CGO_ENABLED=1 go test -race -count=1 $$(go list ./cmd/... ./internal/... | grep -v /analyze)
-	CGO_ENABLED=1 go test -race -count=1 -parallel 4 ./test/e2e -run 'Detach|Stop|Note|UsageLimit|Agents'
+	CGO_ENABLED=1 go test -race -count=1 -parallel 4 ./test/e2e -run 'Detach|Stop|Note|UsageLimit|Agents|AListLands|TwoTasks|Steered|TheBoard'
 
 # The tests have no network, so the modules that they build with are fetched first.
 test-hosts:

@@ -21,7 +21,8 @@ import (
 func diffCommand() *cobra.Command {
 	var round int
 	var stat bool
-	cmd := itemCommand("diff [ID]", "show what a run, or one round, changed", func(id string, item int, asJSON bool) error {
+	const summary = "show what a run, or one round, changed"
+	cmd := itemCommand("diff [ID]", summary, func(id string, item int, asJSON bool) error {
 		d, err := findDifference(id, item, round)
 		switch {
 		case err != nil:

@@ -40,7 +40,8 @@ func checkItem(r *journal.Run, item int) error {
 	case r.Backlog == nil:
 		return ui.Usage(fmt.Errorf("run %s is no backlog, so it has no items", r.ID), "leave --item out")
 	case item > len(r.Backlog.Items):
-		return ui.Usage(fmt.Errorf("run %s has no item %d", r.ID, item), "it has "+text.Count(len(r.Backlog.Items), "item"))
+		count := text.Count(len(r.Backlog.Items), "item")
+		return ui.Usage(fmt.Errorf("run %s has no item %d", r.ID, item), "it has "+count)
 	}
 	return nil
 }

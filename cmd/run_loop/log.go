@@ -19,7 +19,8 @@ import (
 
 func logCommand() *cobra.Command {
 	var following bool
-	cmd := itemCommand("log [ID]", "show a run's steps, calls and output", func(id string, item int, asJSON bool) error {
+	const summary = "show a run's steps, calls and output"
+	cmd := itemCommand("log [ID]", summary, func(id string, item int, asJSON bool) error {
 		if asJSON && following {
 			return ui.Mistake("--json prints one object, so it cannot go with --follow")
 		}

@@ -77,7 +77,8 @@ func (g *given) newBacklog(o *journal.Options, root string) (*journal.Backlog, e
 	b := &journal.Backlog{Base: head, Parallel: cmp.Or(g.parallel, 1), Above: list.Above}
 	for i, from := range list.Items {
 		item := journal.Item{Text: from.Text, Under: from.Under, Ticked: from.Ticked}
-		item.Task = journal.Task{Item: i + 1, Title: text.Clip(from.Title, 500), Status: journal.Waiting, After: from.After}
+		title := text.Clip(from.Title, 500)
+		item.Task = journal.Task{Item: i + 1, Title: title, Status: journal.Waiting, After: from.After}
 		if from.Ticked {
 			item.Status, item.Reason = journal.Skipped, "it is ticked"
 		}
@@ -89,7 +90,8 @@ func (g *given) newBacklog(o *journal.Options, root string) (*journal.Backlog, e
 func (g *given) warnOfUncommitted(repo *worktree.Repo) {
 	dir, _, _ := here() // it has been asked before
 	own := workspace.Resolve(workspace.Join(dir, cmp.Or(slices.Concat(g.lists, g.taskFiles)...)))
-	unseen := slices.DeleteFunc(repo.Uncommitted(), func(path string) bool { return filepath.Join(repo.Root, path) == own })
+	isTheList := func(path string) bool { return filepath.Join(repo.Root, path) == own }
+	unseen := slices.DeleteFunc(repo.Uncommitted(), isTheList)
 	if len(unseen) > 0 {
 		warn("the tasks start from the last commit, and will not see your uncommitted work: " + text.Few(unseen, 5))
 	}
@@ -97,7 +99,8 @@ func (g *given) warnOfUncommitted(repo *worktree.Repo) {
 
 // retryLive has a backlog that is still running take up a parked task again.
 func (g *given) retryLive(r *journal.Run) error {
-	harmless := slices.DeleteFunc([]string{"resume", "item", "json", "detach"}, func(f string) bool { return !g.has(f) })
+	harmless := []string{"resume", "item", "json", "detach"}
+	harmless = slices.DeleteFunc(harmless, func(flag string) bool { return !g.has(flag) })
 	if g.flagCount > len(harmless) {
 		err := fmt.Errorf("run %s is still going, so its options cannot be changed", r.ID)
 		return &ui.Error{Code: ui.ExitBusy, Err: err, Hint: r.Name("leave them out, or run_loop stop it first")}

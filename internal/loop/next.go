@@ -71,7 +71,8 @@ func preparation(r *journal.Run) (step journal.Step, end ending, isDue bool) {
 	case r.Part == nil:
 		return step, end, false
 	case len(r.Steps) > r.Resumed && last[0].Kind == journal.Setup && last[0].Finished && !last[0].Passed:
-		end = failed("--setup failed: "+gist(last[0]), `put that right, then run_loop --resume; it takes a new --setup too`)
+		const fix = "put that right, then run_loop --resume; it takes a new --setup too"
+		end = failed("--setup failed: "+gist(last[0]), fix)
 	case !r.Part.IsSetUp:
 		step.Kind = journal.Setup
 	case r.Part.Carry != "":

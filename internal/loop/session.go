@@ -81,7 +81,8 @@ func (s *session) take(root, id string) (err error) {
 // cannotBegin says why the workspace could not be taken. A marker.BusyError or store.ErrBusy means that it is in use.
 func cannotBegin(root string, err error) error {
 	if _, busy := errors.AsType[*marker.BusyError](err); busy {
-		return hint.Add(err, "run_loop wait follows it; try again when it has ended, or add --worktree to run beside it")
+		const fix = "run_loop wait follows it; try again when it has ended, or add --worktree to run beside it"
+		return hint.Add(err, fix)
 	}
 	if errors.Is(err, store.ErrBusy) {
 		return hint.Add(fmt.Errorf("a step of the last loop is still ending: %w", err), "try again in a few seconds")

@@ -93,8 +93,11 @@ func (b *backlog) open(req Request) (release func(), err error) {
 		return nil, err
 	}
 	home, err := runs.Make(root)
-	if err != nil || store.DataDir() == "" {
-		err = fmt.Errorf("%w: a backlog keeps its records and worktrees in the home folder: %w", loop.ErrUnwritable, err)
+	if store.DataDir() == "" {
+		err = store.ErrNoHome
+	}
+	if err != nil {
+		err = fmt.Errorf("%w: a backlog is kept in the home folder: %w", loop.ErrUnwritable, err)
 		return nil, hint.Add(err, "start it outside any sandbox, with a HOME that is writable")
 	}
 	live, err := store.Lock(home.LiveLock(id), time.Second)

@@ -2,9 +2,11 @@ package journal
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"testing"
 
 	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace/runs"
 )
 
 const twoSteps = `{"v":1,"id":"r","status":"failed","options":{"task":"t","dir":".","worker":"claude","reviewers":["codex"],
@@ -17,11 +19,15 @@ func FuzzJournal(f *testing.F) {
 	f.Add(twoSteps)
 	f.Add(`{"v":1,"id":"r","status":"running","options":{"command":["sh"]},"steps":[{"kind":"work","cost":1e308},{"kind":"work","cost":1e308}]}`)
 	root := f.TempDir()
+	f.Setenv("XDG_STATE_HOME", f.TempDir())
 	f.Fuzz(func(t *testing.T, text string) {
-		if err := store.WriteFile((&Run{Root: root, ID: "r"}).File(RecordFile), []byte(text), 0o600); err != nil {
+		if err := store.WriteFile(filepath.Join(runs.InTree(root).Run("r"), RecordFile), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		r, err := Load(root, "r")
+		if err != nil && text == twoSteps {
+			t.Fatal(err)
+		}
 		if err != nil {
 			return
 		}

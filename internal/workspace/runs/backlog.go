@@ -16,7 +16,8 @@ func BacklogSince(root string, since time.Time) bool {
 	h := Find(root)
 	entries, _ := os.ReadDir(h.LiveLock("")) // without the folder there is none
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && info.ModTime().After(since) && store.Held(h.LiveLock(entry.Name())) {
+		info, err := entry.Info()
+		if err == nil && info.ModTime().After(since) && store.Held(h.LiveLock(entry.Name())) {
 			return true
 		}
 	}

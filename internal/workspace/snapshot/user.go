@@ -70,7 +70,8 @@ func (s *Store) askUser(ctx context.Context) (string, error) {
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
-	return store.Digest(rules, strconv.Itoa(s.tracked.losses), s.ignoreCase), writeIfChanged(s.own("info", "exclude"), rules)
+	digest := store.Digest(rules, strconv.Itoa(s.tracked.losses), s.ignoreCase)
+	return digest, writeIfChanged(s.own("info", "exclude"), rules)
 }
 
 // readSettings notes whether ignore rules mind letter case, and returns the file of the user's global ones.

@@ -144,7 +144,8 @@ func (r *Repo) Patch(w io.Writer, from, to string) error {
 // Changes lists it.
 func (r *Repo) Changes(from, to string) (changes []snapshot.Change, err error) {
 	g := r.git().With("core.bigFileThreshold=1m") // lines in larger files take too long to count
-	records, err := g.List(nil, "diff-tree", "-r", "-z", "--raw", "--numstat", "--no-renames", "--end-of-options", from, to)
+	records, err := g.List(nil, "diff-tree", "-r", "-z", "--raw", "--numstat", "--no-renames",
+		"--end-of-options", from, to)
 	kinds := map[byte]string{'A': "added", 'D': "removed", 'M': "changed", 'T': "changed"}
 	for ; len(records) > 1 && strings.HasPrefix(records[0], ":"); records = records[2:] {
 		changes = append(changes, snapshot.Change{Path: records[1], Kind: kinds[records[0][len(records[0])-1]]})
