@@ -131,7 +131,7 @@ func AddExamples(examples []string, calls ...string) []string {
 	return examples
 }
 
-var namesNoRun = regexp.MustCompile(`run_loop (--resume( --[a-z-]+ [^ ]+)*|undo|diff|log|wait|stop)\b`)
+var namesNoRun = regexp.MustCompile(`run_loop (--resume( --[a-z-]+ ("[^"]*"|\S*\w))*|(undo|diff|log|wait|stop)\b)`)
 
 // Name makes the commands in a hint name this run. Bare, they would act on whichever is the latest by then.
 func (r *Run) Name(hint string) string {
