@@ -39,7 +39,7 @@ func start(g *given) error {
 		return err
 	case earlier.Status == journal.Running && g.item != 0:
 		return g.retryLive(earlier)
-	case isDone(earlier, g.item) && (earlier.Backlog != nil || !g.asksForMoreProof()):
+	case isDone(earlier, g.item) && (earlier.Backlog != nil || !g.asksForMoreProof() && loop.Stands(earlier)):
 		return concludeItem(earlier, g.item, 0, g.json)
 	}
 	if err := g.checkResumable(earlier); err != nil {

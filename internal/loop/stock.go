@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -44,6 +45,17 @@ func (l *loop) look(ctx context.Context) (err error) {
 		l.remarkOnHead(ctx, killed)
 	}
 	return l.sumUp(ctx)
+}
+
+// Stands reports whether the tree is still the one with which a run ended.
+func Stands(r *journal.Run) bool {
+	for _, s := range slices.Backward(r.Steps) {
+		if last := cmp.Or(s.Saw, s.After); last != "" {
+			now, err := r.Snapshots().Take(context.Background())
+			return err == nil && now.Tree == last
+		}
+	}
+	return true // it wrapped another loop runner
 }
 
 // closeKilled ends a step that has no snapshot after it. What has changed since it was last alive is not its doing.

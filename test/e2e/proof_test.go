@@ -45,6 +45,16 @@ func TestADoneRunMustPassANewVerify(t *testing.T) {
 	w.Run("run_loop", "--resume", "--verify", "false").Want(1)
 }
 
+func TestADoneRunIsProvedAgainIfItsTreeHasChanged(t *testing.T) {
+	w := world(t)
+	task(w, "echo good >work", "--verify", "grep -q good work").Want(0)
+	w.Run("run_loop", "--resume").Want(0, "done", "!verify")
+	w.Write("work", "bad\n")
+	w.Run("run_loop", "--resume").Want(0, "round 1/5 verify: failed", "2 rounds")
+	w.Run("run_loop", "undo", "--round", "2").Want(0)
+	w.Run("run_loop", "--resume", "--worker", "true").Want(1)
+}
+
 func TestWhatVerifyChangesBelongsToTheRun(t *testing.T) {
 	w := world(t)
 	const generate = "echo '# Shop' >README.md"
