@@ -98,6 +98,7 @@ func (l *loop) rewind(ctx context.Context) (work, tip string, err error) {
 	work = l.run.Part.Carry
 	if strings.HasPrefix(work, "refs/") { // the branch that it was parked on, which the user may have deleted
 		work = cmp.Or(l.Task.Repo.Resolve(work), l.run.Part.Base)
+		l.run.Part.Parked = append(l.run.Part.Parked, work)
 	}
 	tip, err = l.Task.Tip()
 	if err == nil {

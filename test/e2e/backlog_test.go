@@ -319,3 +319,35 @@ func TestTheBoard(t *testing.T) {
 		}
 	}
 }
+
+func TestACommitAddedToAParkedBranchWhileItsTaskRunsIsKept(t *testing.T) {
+	for verify, exit := range map[string]int{"true": 0, "false": 1} {
+		t.Run(verify, func(t *testing.T) {
+			w := world(t)
+			runList(w, []string{"a | do: touch a"}, "--verify", "false", "--max-rounds", "1").Want(1)
+			b := backlogOf(w, "failed")
+			parked := b.Tasks[0].Branch
+			commits := fmt.Sprintf("git branch -f %s $(git commit-tree -p %[1]s -m mine %[1]s^{tree}); ", parked)
+			w.Run("run_loop", "--resume", "--verify", commits+verify).Want(exit)
+			w.Run("run_loop", "status").Want(0, parked+" has commits that the task has not seen")
+			w.Git("merge", "-q", b.Branch)
+			w.Run("run_loop", "prune", "--all").Want(0, "not merged: "+parked, "Deleted 0")
+			kit.Contains(t, w.Git("log", "--format=%s", parked), "mine")
+			w.Run("run_loop", "prune", "--all", "--force").Want(0, "Deleted 1")
+			kit.Contains(t, w.Git("branch"), "!loop/")
+		})
+	}
+}
+
+func TestATaskWhoseWorktreeIsGoneGoesBackToItsParkedBranch(t *testing.T) {
+	w := world(t)
+	list := []string{"a | do: touch a | do2: touch ~/working; sleep 600"}
+	runList(w, list, "--verify", "false", "--max-rounds", "1").Want(1)
+	w.Run("run_loop", "--resume", "--max-rounds", "3", "--detach").Want(0)
+	w.Await("~/working")
+	w.Run("run_loop", "stop").Want(0)
+	if err := os.RemoveAll(w.Path("~/.local/share/loopguard/worktrees")); err != nil {
+		t.Fatal(err)
+	}
+	w.Run("run_loop", "--resume", "--worker", "touch b", "--verify", "test -e a").Want(0)
+}

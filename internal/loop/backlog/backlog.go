@@ -166,7 +166,9 @@ func (b *backlog) recover(item *journal.Item, tip string) {
 	}
 	if item.Landing != "" && (item.Status == journal.Done || b.repo.Holds(tip, item.Landing)) {
 		b.markLanded(item)
-		b.problem(b.clearAway(item.Item))
+		err := b.clearAway(item.Item)
+		b.problem(err)
+		item.Warnings = withWarning(item.Warnings, err)
 	}
 	item.Landing = ""
 }

@@ -18,16 +18,27 @@ func parkedBranch(r *journal.Run, item int) string { return "loop/" + r.ItemID(i
 
 // clearAway removes all that a landed task no longer needs.
 func (b *backlog) clearAway(item int) error {
+	var taken []string
 	if own, err := b.run.ItemRun(item); err == nil {
 		_ = own.AwaitSteps() // a step that never ends is no reason to keep its worktree
+		taken = own.Part.Parked
 	}
 	err := errors.Join(b.repo.Tree(b.run.ItemID(item)).Remove(), removeSnapshots(b.run, item))
 	branch := parkedBranch(b.run, item)
 	b.repo.Unlock(branch)
-	if parked := b.repo.Tip(branch); parked != "" {
-		err = errors.Join(err, b.repo.Move(branch, parked, ""))
+	return errors.Join(err, b.moveParked(branch, taken, ""))
+}
+
+// moveParked moves a parked branch, or with "" deletes it, unless its tip is none of those that the task has taken up.
+func (b *backlog) moveParked(branch string, taken []string, to string) error {
+	tip := b.repo.Tip(branch)
+	switch {
+	case tip == to:
+		return nil
+	case tip != "" && !slices.Contains(taken, tip):
+		return fmt.Errorf("the branch %s has commits that the task has not seen, so it is left as it is", branch)
 	}
-	return err
+	return b.repo.Move(branch, tip, to)
 }
 
 // park moves a task's work from its worktree to a branch of its own, which it returns if there is one.
@@ -59,7 +70,11 @@ func (t *task) commitTo(branch string, own *journal.Run) (err error) {
 		work, err = t.commitWork(own)
 	}
 	if err == nil && work != "" && work != ref && work != part.Base {
-		err = t.repo.Move(branch, t.repo.Tip(branch), work)
+		part.Parked = append(part.Parked, work) // first, so that after a kill it is not taken for the user's
+		err = own.Save()
+		if err == nil {
+			err = t.moveParked(branch, part.Parked, work)
+		}
 		work = ref // so that what the user adds to it is carried too
 	}
 	if err != nil {
@@ -108,7 +123,7 @@ func Unmerged(r *journal.Run) (names []string) {
 func branchesOf(r *journal.Run) []string {
 	branches := []string{r.Backlog.Branch}
 	for _, item := range r.Backlog.Items {
-		if item.Status != journal.Done && item.Rounds > 0 {
+		if item.Rounds > 0 {
 			branches = append(branches, parkedBranch(r, item.Item))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"loopguard/internal/config"
@@ -56,13 +57,16 @@ func (t *task) carryOut() {
 	if item.Status == journal.Failed {
 		item.Branch, err = t.park(t.number)
 		t.problem(err)
+		item.Warnings = withWarning(item.Warnings, err)
 	}
 	_ = t.change(func() { *t.item(t.number) = item }) // the backlog reports that at its end
 	t.freed <- struct{}{}
 	switch item.Status {
 	case journal.Done:
-		t.problem(t.clearAway(t.number))
-		_ = t.change(func() { t.item(t.number).Landing = "" })
+		err = t.clearAway(t.number)
+		t.problem(err)
+		item.Landing, item.Warnings = "", withWarning(item.Warnings, err)
+		_ = t.change(func() { *t.item(t.number) = item })
 		t.say(journal.TaskEnded, fmt.Sprintf("landed as %.7s: %s", item.Commit, item.Title))
 	case journal.Failed:
 		reason, _, _ := strings.Cut(item.Reason, "\n")
@@ -71,6 +75,14 @@ func (t *task) carryOut() {
 		return
 	}
 	t.problem(observe.Send(t.Config.Observers, config.RunFinished, t.run.ItemResult(item.Task, own)))
+}
+
+// withWarning puts what could not be cleared away into the report.
+func withWarning(warnings []string, err error) []string {
+	if err == nil {
+		return warnings
+	}
+	return append(slices.Clip(warnings), text.Line(err.Error()))
 }
 
 func (t *task) say(kind journal.EventKind, what string) {
@@ -117,7 +129,7 @@ func (t *task) prepare(earlier *journal.Run) (string, error) {
 		}
 		earlier.Part.IsSetUp = false
 		if earlier.Rounds() > 0 {
-			earlier.Supersede(cmp.Or(earlier.Part.Carry, earlier.Part.Base))
+			earlier.Supersede(cmp.Or(earlier.Part.Carry, "refs/heads/"+parkedBranch(t.run, t.number)))
 		}
 	}
 	tip, err := t.tip()

@@ -64,6 +64,8 @@ type Part struct {
 	Base    string `json:"base"` // the commit that its changes are on top of
 	// Carry is a commit or a branch with its work, which must be put on the tip before anything else is done.
 	Carry string `json:"carry,omitempty"`
+	// Parked lists the commits of its parked branch that it has made or taken up. Any other there is the user's.
+	Parked []string `json:"parked,omitempty"`
 	// IsSetUp means that its worktree is whole, and holds its work.
 	IsSetUp bool `json:"set_up,omitempty"`
 	// WasDone means that the work in Carry was done, so that it counts even if the tip has it all already.
