@@ -351,3 +351,15 @@ func TestATaskWhoseWorktreeIsGoneGoesBackToItsParkedBranch(t *testing.T) {
 	}
 	w.Run("run_loop", "--resume", "--worker", "touch b", "--verify", "test -e a").Want(0)
 }
+
+func TestAChangeInASubmoduleDoesNotLand(t *testing.T) {
+	w := world(t)
+	w.Git("update-index", "--add", "--cacheinfo", "160000,"+strings.TrimSpace(w.Git("rev-parse", "HEAD"))+",src/lib")
+	w.Git("commit", "-qm", "a submodule")
+	runList(w, []string{"a | do: rm src/lib/old; touch a"}, "--setup", "touch src/lib/old").
+		Want(1, "changed the submodule src/lib", "take that change out of")
+	b := backlogOf(w, "failed")
+	w.Run("run_loop", "prune", "--all").Want(0, "not merged", "Deleted 0")
+	w.Write("~/.local/share/loopguard/worktrees/"+b.ID+"-1/src/lib/old", "")
+	w.Run("run_loop", "--resume").Want(0, "1 of 1")
+}

@@ -2,12 +2,14 @@ package worktree
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/git"
@@ -133,7 +135,7 @@ func (t Tree) resetIndex(commit string) error {
 
 // Commit makes a commit on base in which the given paths are as they are on disk. No branch names it yet.
 func (t Tree) Commit(base string, paths []string, message string) (string, error) {
-	if err := t.resetIndex(base); err != nil {
+	if err := errors.Join(t.checkSubmodules(base, paths), t.resetIndex(base)); err != nil {
 		return "", err
 	}
 	// Removals go first, since a file may have taken the place of a folder.
@@ -163,6 +165,23 @@ func (t Tree) Commit(base string, paths []string, message string) (string, error
 	var commit strings.Builder
 	err = t.git().Run(strings.NewReader(message), &commit, "commit-tree", tree, "-p", base)
 	return strings.TrimSpace(commit.String()), err
+}
+
+// checkSubmodules refuses a change inside one. Git would commit the rest and pass over a removal there in silence.
+func (t Tree) checkSubmodules(base string, paths []string) error {
+	if !slices.ContainsFunc(paths, func(path string) bool { return strings.Contains(path, "/") }) {
+		return nil
+	}
+	folders, err := t.git().List(nil, "ls-tree", "-r", "-d", "-z", base)
+	for _, record := range folders {
+		entry, name, _ := strings.Cut(record, "\t")
+		isInside := func(path string) bool { return strings.HasPrefix(path, name+"/") }
+		if strings.HasPrefix(entry, "160000 ") && slices.ContainsFunc(paths, isInside) {
+			err := fmt.Errorf("it has changed the submodule %s, which its commit cannot hold", name)
+			return hint.Add(err, "take that change out of "+filepath.Join(t.Dir, name))
+		}
+	}
+	return err
 }
 
 // Rewind turns the files from the work of one commit, or any part of it, into those of another.
