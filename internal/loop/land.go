@@ -56,6 +56,9 @@ func (l *loop) land(ctx context.Context) (landed bool, err error) {
 		l.announce(s)
 		return false, l.save()
 	}
+	if err := l.remarkOnConflicts(ctx); err != nil {
+		return false, err
+	}
 	paths, err := l.snapshots.Paths(ctx, l.standing())
 	if err != nil {
 		return false, err
@@ -91,6 +94,20 @@ func (l *loop) objection() (why string, conflicts []string) {
 			"not committed: move it back, and write anew whatever the task needs", nil
 	}
 	return "", nil
+}
+
+// remarkOnConflicts is for those that leave no markers, as in a binary file or one that was removed.
+func (l *loop) remarkOnConflicts(ctx context.Context) error {
+	last, _ := l.run.Last(journal.Land)
+	if len(last.Conflicts) == 0 {
+		return nil
+	}
+	worked, err := l.snapshots.Paths(ctx, l.standing(journal.Work))
+	left := slices.DeleteFunc(slices.Clone(last.Conflicts), func(p string) bool { return slices.Contains(worked, p) })
+	if err == nil && len(left) > 0 {
+		l.warn("the worker left a conflict as it was, so only one task's change is in " + few(left))
+	}
+	return err
 }
 
 // rewind is the first half of a Land step: the worktree becomes the tip. The work is safe in Carry meanwhile.

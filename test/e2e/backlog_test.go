@@ -363,3 +363,12 @@ func TestAChangeInASubmoduleDoesNotLand(t *testing.T) {
 	w.Write("~/.local/share/loopguard/worktrees/"+b.ID+"-1/src/lib/old", "")
 	w.Run("run_loop", "--resume").Want(0, "1 of 1")
 }
+
+func TestAConflictWithNoMarkersThatIsLeftIsSpokenOf(t *testing.T) {
+	w := world(t)
+	list := []string{
+		first + `printf '\0a' >logo; echo a >text`,
+		second + `printf '\0b' >logo; echo b >text | do2: echo ab >text`,
+	}
+	runList(w, list, "--parallel", "2").Want(0, "task 2: the worker left a conflict", "is in logo\n")
+}
