@@ -5,6 +5,7 @@
 package checklist
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -30,11 +31,14 @@ type Item struct {
 	After  []int
 }
 
+// numbers is one item's number, or a range of them.
+const numbers = `(?:(?:task|item|step)s?\s*)?#?(\d+)(?:\s*(?:-|–|\.\.|to)\s*#?(\d+))?`
+
 var (
 	itemStart = regexp.MustCompile(`^(?:(?:[-*+•]|\d{1,9}[.)])(?:\s*(\[[ xX]?\])|\s|$)|(\[[ xX]?\]))\s*(.*)$`)
 	ruler     = regexp.MustCompile(`^(?:[-*_] *){3,}$`)
-	after     = regexp.MustCompile(`(?i)\s*\(\s*after:?\s*((?:#?\d+(?:[\s,;&]|and)*)+)\)\.?$`)
-	number    = regexp.MustCompile(`\d+`)
+	after     = regexp.MustCompile(`(?i)\s*\(\s*after:?\s*((?:` + numbers + `(?:[\s,;&]|and)*)+)\)\.?$`)
+	span      = regexp.MustCompile(`(?i)` + numbers)
 )
 
 // block is an item with its lines, or a stretch of text.
@@ -167,15 +171,26 @@ func (b block) item(section string) Item {
 	first := b.first
 	if m := after.FindStringSubmatch(first); m != nil {
 		first = strings.TrimSuffix(first, m[0])
-		for _, digits := range number.FindAllString(m[1], -1) {
-			n, _ := strconv.Atoi(digits) // one that is too large is no item's either
-			item.After = append(item.After, n)
-		}
+		item.After = numbersIn(m[1])
 	}
 	item.Text = strings.TrimSpace(first + "\n" + strings.Join(dedent(b.lines[1:]), "\n"))
 	title, _, _ := strings.Cut(item.Text, "\n")
 	item.Title = strings.TrimSpace(title)
 	return item
+}
+
+func numbersIn(text string) (all []int) {
+	for _, m := range span.FindAllStringSubmatch(text, -1) {
+		from, _ := strconv.Atoi(m[1]) // one that is too large is no item's either
+		to, _ := strconv.Atoi(cmp.Or(m[2], m[1]))
+		for n := min(from, to); n < min(max(from, to), MostItems); n++ {
+			all = append(all, n)
+		}
+		all = append(all, max(from, to))
+		slices.Sort(all)
+		all = slices.Compact(all)
+	}
+	return all
 }
 
 // dedent takes off the indentation that the lines share.

@@ -27,15 +27,19 @@ func describe(list List) string {
 const plain = "| a | x b | c[1 2]"
 
 var lists = map[string]string{
-	"- [ ] a\n- [x] b\n- [ ] c (after 1, 2)":                        plain,
-	"* [ ] a\n\n\n* [X] b  \n\n+ [ ]   c (After #1 and #2).\n":      plain,
-	"1. [ ] a\n2) [x] b\n3. c (after 1,2)":                          plain,
-	"-[ ] a\n-[x]b\n• [] c  (after: 1 2)":                           plain,
-	"[ ] a\n[x] b\n[ ] c (after 1 & 2)":                             plain,
-	"    - [ ] a\n    - [x] b\n    - [ ]\n    - [ ] c (after 1, 2)": plain,
-	"\t-\t[ ] a\n\t-\u00a0[x] b\n\t - [ ] c (after 1, 2)":           plain,
-	"- a\n- b":                     "| a | b",
-	"# Title\nUse Go.\n2. a\n3. b": "# Title/Use Go. | a | b",
+	"- [ ] a\n- [x] b\n- [ ] c (after 1, 2)":                               plain,
+	"* [ ] a\n\n\n* [X] b  \n\n+ [ ]   c (After #1 and #2).\n":             plain,
+	"1. [ ] a\n2) [x] b\n3. c (after 1,2)":                                 plain,
+	"-[ ] a\n-[x]b\n• [] c  (after: 1 2)":                                  plain,
+	"[ ] a\n[x] b\n[ ] c (after 1 & 2)":                                    plain,
+	"    - [ ] a\n    - [x] b\n    - [ ]\n    - [ ] c (after 1, 2)":        plain,
+	"\t-\t[ ] a\n\t-\u00a0[x] b\n\t - [ ] c (after 1, 2)":                  plain,
+	"- a\n- [x] b\n- c (after 1-2)":                                        plain,
+	"- a\n- [x] b\n- c (after tasks 1 to 2)":                               plain,
+	"- a\n- [x] b\n- c (after Task 1 and item #2)":                         plain,
+	"- a (after 2 days)":                                                   "| a (after 2 days)",
+	"- a\n- b":                                                             "| a | b",
+	"# Title\nUse Go.\n2. a\n3. b":                                         "# Title/Use Go. | a | b",
 	"1. a\n  - [x] b\n\n    more\n2. c\nwrapped":                           "| a/- [x] b//  more | c/wrapped",
 	"- [ ] a\n\t- [ ] b\n- [ ] c":                                          "| a/- [ ] b | c",
 	"```\n- [ ] no\n```\n- [ ] a\n  ~~~\n- [ ] no\n  ~~~\n- [ ] b":         "```/- [ ] no/``` | a/  ~~~/- [ ] no/  ~~~ | b",
@@ -44,7 +48,7 @@ var lists = map[string]string{
 	"---\ntags:\n- no\n---\n- a\n* * *\n- b":                               "---/tags:/- no/--- | a | (* * *) b",
 	"Rules:\n- be brief\n\nTasks:\n- [ ] a\n## Later\n- [ ] b\n- [ ] c":    "Rules:/- be brief//Tasks: | a | (## Later) b | (## Later) c",
 	"- [x](url) is dead\n- a (after lunch)\n- b (after 1) too\n-5 degrees": "| [x](url) is dead | a (after lunch) | b (after 1) too/-5 degrees",
-	"- [ ]\n  a\n  b": "| a/b",
+	"- [ ]\n  a\n  b":                                                      "| a/b",
 }
 
 func TestListsAsPeopleTypeThem(t *testing.T) {
@@ -61,6 +65,7 @@ func TestListsThatCannotBeCarriedOut(t *testing.T) {
 		"":                                     "no items",
 		"# Title\n```\n- [ ] a\n```":           "no items",
 		"- a (after 2)":                        "no such item",
+		"- a (after 2-99999999999999999999)":   "no such item",
 		"- a (after 0)":                        "no such item",
 		"- a (after 99999999999999999999)":     "no such item",
 		"- a (after 1)":                        "circle: 1 after 1",
