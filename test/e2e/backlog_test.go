@@ -372,3 +372,14 @@ func TestAConflictWithNoMarkersThatIsLeftIsSpokenOf(t *testing.T) {
 	}
 	runList(w, list, "--parallel", "2").Want(0, "task 2: the worker left a conflict", "is in logo\n")
 }
+
+func TestABacklogFollowsAWorkspaceThatIsMoved(t *testing.T) {
+	w := world(t)
+	runList(w, []string{"a | do: touch a ~/working; sleep 600"}, "--detach").Want(0)
+	w.Await("~/working")
+	w.Run("run_loop", "stop").Want(0)
+	w.Run("cp", "-R", ".", "../copy").Want(0)
+	w.In("../copy").Run("run_loop", "list").Want(0, "No run")
+	w.Run("mv", "../shop", "../moved").Want(0)
+	w.In("../moved").Run("run_loop", "--resume", "--worker", "touch b", "--verify", "git status && test -e a").Want(0)
+}

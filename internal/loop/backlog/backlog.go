@@ -135,6 +135,7 @@ func (b *backlog) begin(req Request) error {
 	if err := errors.Join(b.save(), marker.Latest{ID: r.ID, Started: time.Now()}.SaveIn(r.Home)); err != nil {
 		return fmt.Errorf("%w: %w", loop.ErrUnwritable, err)
 	}
+	_ = r.Home.PointFromGit(r.Root) // it only matters once the workspace is moved
 	b.repo.Unlock(list.Branch)
 	tip, err := b.tip()
 	if err != nil {

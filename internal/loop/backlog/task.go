@@ -121,7 +121,7 @@ func (t *task) runLoop() (*journal.Run, error) {
 // prepare makes the worktree, unless the one that is there holds the task's work. It returns the commit checked out.
 func (t *task) prepare(earlier *journal.Run) (string, error) {
 	if earlier != nil && earlier.Part.IsSetUp && t.tree.Exists() {
-		return earlier.Part.Base, nil
+		return earlier.Part.Base, t.tree.Relink()
 	}
 	if earlier != nil {
 		if err := earlier.AwaitSteps(); err != nil {

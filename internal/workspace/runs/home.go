@@ -69,29 +69,55 @@ func All() (homes []Home) {
 
 func pointerPath(root string) string { return InTree(root).Path("home") }
 
-func pointedAt(root string) Home {
+func gitPointerPath(root string) string { return filepath.Join(root, ".git", "loopguard-home") }
+
+func pointedAt(pointer string) Home {
 	const longest = 4096
-	data, _ := store.ReadFile(pointerPath(root), longest)
+	data, _ := store.ReadFile(pointer, longest)
 	return Home(strings.TrimSuffix(string(data), "\n"))
 }
 
 // Point notes h in the workspace, for a process with another HOME, and for the day that the workspace is moved.
 func (h Home) Point(root string) error {
-	if h == InTree(root) || pointedAt(root) == h {
+	if h == InTree(root) {
 		return nil
 	}
-	return store.WriteFile(pointerPath(root), []byte(string(h)+"\n"), 0o644)
+	return h.noteIn(pointerPath(root))
+}
+
+// PointFromGit is Point for a backlog, which puts nothing in the tree.
+func (h Home) PointFromGit(root string) error {
+	if !workspace.IsDir(filepath.Join(root, ".git")) {
+		return nil
+	}
+	return h.noteIn(gitPointerPath(root))
+}
+
+func (h Home) noteIn(pointer string) error {
+	if pointedAt(pointer) == h {
+		return nil
+	}
+	return store.WriteFile(pointer, []byte(string(h)+"\n"), 0o644)
+}
+
+// serves is false for a copy of a workspace: it points at the runs of the original, which is still there.
+func (h Home) serves(root string) bool {
+	if !filepath.IsAbs(string(h)) {
+		return false
+	}
+	was := h.Root()
+	return was == root || was != "" && !workspace.Exists(was)
 }
 
 // Find returns the Home in which to look for the runs of root first. It changes nothing.
 func Find(root string) Home {
-	if h := pointedAt(root); filepath.IsAbs(string(h)) {
-		// A copy of a workspace points at the runs of the original, which is still there.
-		if was := h.Root(); was == root || was != "" && !workspace.Exists(was) {
-			return h
-		}
+	if h := pointedAt(pointerPath(root)); h.serves(root) {
+		return h
 	}
 	if h := own(root); h != "" && workspace.IsDir(string(h)) {
+		return h
+	}
+	if h := pointedAt(gitPointerPath(root)); h.serves(root) {
 		return h
 	}
 	return InTree(root)

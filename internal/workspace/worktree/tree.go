@@ -40,6 +40,15 @@ func (t Tree) git() git.Git {
 // Exists reports whether it is there, and git knows of it.
 func (t Tree) Exists() bool { return workspace.IsDir(t.Dir) && workspace.IsDir(t.admin()) }
 
+// Relink tells it where the repository is, which may have been moved since it was made.
+func (t Tree) Relink() error {
+	link := filepath.Join(t.Dir, ".git")
+	if workspace.IsDir(link) { // a worker's own
+		return nil
+	}
+	return store.WriteFile(link, []byte("gitdir: "+filepath.ToSlash(t.admin())+"\n"), 0o644)
+}
+
 // Make checks a commit out afresh, and copies in the ignored files that .worktreeinclude names.
 func (t Tree) Make(commit string) error {
 	err := errors.Join(t.Remove(), os.MkdirAll(filepath.Dir(t.Dir), 0o700))
