@@ -88,6 +88,9 @@ func (c *scan) run() (rules string, err error) {
 		return "", err
 	}
 	c.noteKnownFolders()
+	if workspace.Exists(c.disk.place(".git")) {
+		c.note(unrecorded, ".git", 0)
+	}
 	return rules, c.findForeign()
 }
 

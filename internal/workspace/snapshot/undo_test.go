@@ -44,6 +44,7 @@ func TestUndoGivesBackTheFiles(t *testing.T) {
 		{"a moved folder with a database", secrets + "mkdir d; echo 1 | tee d/a d/x.db", "mv d e; echo 2 >e/b"},
 		{"a moved ignored folder", secrets + "mkdir -p data/a data/empty; echo 1 >data/a/b", "mv data kept; echo 2 >kept/new"},
 		{"a moved repository", "git init -q; mkdir n; cd n; " + committed, "mv n m"},
+		{"a moved .git", committed, "mv .git old.git"},
 		{"a file that was moved and edited", "git init -q; echo 1 >a", "mv a b; echo 2 >>b"},
 		{"a large file", "", "truncate -s 65M a"},
 	} {
