@@ -383,3 +383,10 @@ func TestABacklogFollowsAWorkspaceThatIsMoved(t *testing.T) {
 	w.Run("mv", "../shop", "../moved").Want(0)
 	w.In("../moved").Run("run_loop", "--resume", "--worker", "touch b", "--verify", "git status && test -e a").Want(0)
 }
+
+func TestWhatWaitsForALaterTaskThatIsSkippedIsSkippedToo(t *testing.T) {
+	w := world(t)
+	list := []string{"a (after 2)", "b (after 3)", "c (after 4)", "d (after 5)", "e (after 6)", "f | do: true"}
+	runList(w, list, "--max-rounds", "1").Want(1)
+	backlogOf(w, "skipped skipped skipped skipped skipped failed")
+}
