@@ -86,6 +86,20 @@ func TestUndoRefusesToLoseALaterEdit(t *testing.T) {
 	}
 }
 
+func TestUndoFromADamagedStoreChangesNothing(t *testing.T) {
+	w := newSpace(t, "echo 1 >a")
+	span := w.step("echo 2 >a; echo 1 >new")
+	id := strings.TrimSpace(w.sh("echo 1 | git hash-object --stdin"))
+	if err := os.Remove(w.own("objects", id[:2], id[2:])); err != nil {
+		t.Fatal(err)
+	}
+	want := w.files()
+	if _, err := w.Undo(t.Context(), []Span{span}, keepNothing); !errors.Is(err, ErrMissing) {
+		t.Errorf("got %v", err)
+	}
+	w.wantFiles(want)
+}
+
 func TestUndoAndEditsBetweenSpans(t *testing.T) {
 	w := newSpace(t, "echo 0 >a")
 	first := w.step("echo 1 >a")
