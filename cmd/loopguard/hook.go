@@ -38,7 +38,7 @@ func runHook(args []string) int {
 	}
 	// A host that has closed its end of stdout must still see exit status 0.
 	signal.Ignore(syscall.SIGPIPE)
-	process := hook.Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Exit: os.Exit}
+	process := hook.Process{Program: os.Args[0], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Exit: os.Exit}
 	process.Trace = host.Trace(cmp.Or(flagValue(args, host.TraceFlag), os.Getenv(host.TraceVariable)))
 	return hook.Run(process, flagValue(args, "--host"))
 }

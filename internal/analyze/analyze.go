@@ -50,6 +50,8 @@ func Effects(actions []call.Action, env Env) (*call.Effects, []error) {
 			p.RunShell(action.Text, action.Dir)
 		case call.Python:
 			p.RunPython(action.Text)
+		case call.SQL:
+			p.RunSQL(action.Text)
 		case call.Schedule:
 			p.RunJob(action.Text, action.Script)
 		}

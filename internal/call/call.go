@@ -95,7 +95,12 @@ type Call struct {
 	// LoadsSkill is the host's time, if this call loads the Skill in a way that the user may have asked for.
 	LoadsSkill time.Time
 	Asking     Asking
-	SubAgent   bool // the payload shows that a sub-agent made the call
+	SubAgent   bool   // the payload shows that a sub-agent made the call
+	Agent      string // which one, where it shares its Session
+	// Result is what the tool gave, with its exit status where the host tells that.
+	Result string
+	// Waited is set for a tool that waits for a job, another agent or the user.
+	Waited bool
 	// TakesNote is set when the model would see a note that is given in reply.
 	TakesNote bool
 	// SilentPass is set when the host would read its usual pass as a grant.
@@ -122,6 +127,7 @@ const (
 	Shell                          // shell text
 	Python                         // Python source
 	Schedule                       // the prompt of a job that runs later
+	SQL                            // statements
 )
 
 // Action is one thing that a tool call asks for.

@@ -24,7 +24,11 @@ type Config struct {
 	Agents     map[string]Agent
 	Restarts   Restarts
 	Saves      Saves
+	Stuck      Stuck
 }
+
+// Stuck says from which repeat a call gets a note, and after which it is denied. 0 turns either off.
+type Stuck struct{ Note, Deny int }
 
 // Lifecycle tunes the lifecycle guard.
 type Lifecycle struct {
@@ -78,6 +82,7 @@ func defaults() Config {
 		Loop:      Loop{MaxRounds: 5, Timeout: 30 * time.Minute, MaxTime: 8 * time.Hour},
 		Restarts:  Restarts{Max: 3, Window: time.Minute},
 		Saves:     Saves{Enabled: true, Days: 14, MaxSize: 2e9},
+		Stuck:     Stuck{Note: 4, Deny: 8},
 	}
 }
 

@@ -33,6 +33,7 @@ func TestEveryKeyIsRead(t *testing.T) {
 		Agents:   map[string]Agent{"local": {Command: "aider", Args: []string{"--yes"}}},
 		Restarts: Restarts{Max: 0, Window: 90 * time.Second},
 		Saves:    Saves{Days: 3, MaxSize: 5e8},
+		Stuck:    Stuck{Note: 3},
 	}
 	if got, problems := read(t, everyTable, false); !reflect.DeepEqual(got, want) || problems != nil {
 		t.Errorf("got %+v, %v", got, problems)

@@ -38,6 +38,9 @@ timeout = "1m"
 [agents.local]
 command = "aider"
 args = ["--yes"]
+[stuck]
+note = 3
+deny = 0
 [restarts]
 max = 0
 window = "90s"

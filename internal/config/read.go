@@ -16,6 +16,10 @@ func (c *Config) read(top table) {
 	top.table("lifecycle", func(t table) {
 		c.Lifecycle.Services = append(c.Lifecycle.Services, t.list("services", "a quoted name", anything)...)
 	})
+	top.table("stuck", func(t table) {
+		t.count("note", &c.Stuck.Note, 0)
+		t.count("deny", &c.Stuck.Deny, 0)
+	})
 	top.tables("rules", c.readRule)
 	if top.file.inWorkspace {
 		refuseUserOnly(top)

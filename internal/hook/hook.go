@@ -45,7 +45,7 @@ func Run(process Process, hostName string) (status int) {
 	r.address(h, c)
 	if os.Getenv("LOOPGUARD_OFF") != "1" {
 		p := newPipeline(h, c)
-		p.reply, p.via = r, hostName+" "+c.EventName
+		p.reply, p.via = r, process.Program+" "+hostName+" "+c.EventName
 		p.runTraced(process.Trace)
 	}
 	return
@@ -73,10 +73,14 @@ func (p *pipeline) run() {
 	switch p.call.Event {
 	case call.Prompt:
 		p.warnIf(host.NoteCall(p.host, p.place.root()), "the host's call")
+		if p.call.Message == nil { // the news of a job that it has waited for
+			p.clearRepeats()
+		}
 	case call.AfterTool:
 		if len(p.call.Actions) > 0 {
 			p.warnIf(p.ledger().Ran(p.place.conversation(), p.delivery), "that the call ran")
 		}
+		p.countRepeat()
 		p.passOnNotes()
 	case call.BeforeTool:
 		p.judge()
@@ -102,7 +106,7 @@ func (p *pipeline) judge() {
 		p.save(verdict)
 	}
 	p.storeSightings(effects)
-	if verdict.Decision != call.Pass && p.count(outcome) {
+	if verdict.Decision != call.Pass && p.count(verdict, outcome) {
 		p.warnIf(audit.Add(p.auditRecord(effects, verdict, outcome)), "the verdict")
 	}
 	if len(problems) > 0 {
@@ -126,7 +130,7 @@ func (p *pipeline) facts(effects *call.Effects) guard.Facts {
 	}}
 	return guard.Facts{
 		Role: role(), Place: p.place, Settings: p.settings, Disk: disk{p.place}, Stakes: p.stakes, Loops: p.loops,
-		System: &system{},
+		System: &system{}, Repeats: repeats{p.place},
 	}
 }
 

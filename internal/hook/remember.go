@@ -5,6 +5,7 @@ import (
 
 	"loopguard/internal/call"
 	"loopguard/internal/hook/approval"
+	"loopguard/internal/hook/guard"
 	"loopguard/internal/hook/session"
 )
 
@@ -56,7 +57,7 @@ func (p *pipeline) storeSightings(effects *call.Effects) {
 }
 
 // count keeps the denial breaker's tally, and reports false for a call that has come before by another way.
-func (p *pipeline) count(outcome approval.Outcome) bool {
+func (p *pipeline) count(verdict call.Verdict, outcome approval.Outcome) bool {
 	if outcome.Decision == call.Pass {
 		if outcome.Basis != approval.Off {
 			p.warnIf(session.ResetDenials(p.place.conversation()), "the end of the denials")
@@ -64,11 +65,16 @@ func (p *pipeline) count(outcome approval.Outcome) bool {
 		return !outcome.Repeat
 	}
 	var denials session.Denials
-	isNew := true
+	isNew, stuck := true, 0
 	p.remember("the denial", func(r *session.Record) {
 		isNew = r.Denials.Add(p.delivery(), p.call.Message)
+		if isNew && verdict.Rule == guard.StuckRule {
+			r.Repeats.Denied++
+			stuck = r.Repeats.Denied
+		}
 		denials = r.Denials
 	})
+	p.haltIfDeaf(stuck)
 	p.reply.set(outcome.Decision, outcome.Reason+denials.Warning(p.settings.Config().Approvals.DenialThreshold))
 	return isNew
 }

@@ -19,6 +19,8 @@ const logWait = 200 * time.Millisecond
 
 // Process is the hook's contact with its host.
 type Process struct {
+	// Program is the name by which the hook was started, which tells a project's line from the user's.
+	Program        string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	// Exit ends the process. It is called only when the time limit finds the pipeline stuck.

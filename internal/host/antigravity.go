@@ -18,6 +18,7 @@ var antigravity = Host{
 		Shell:    []string{"run_command"},
 		Python:   []string{"run_workflow"},
 		Schedule: []string{"schedule"},
+		Other:    []string{"call_mcp_tool"},
 	},
 	OwnDirs: []string{"~/.gemini/antigravity*/{brain,knowledge}"},
 	Setup: Setup{
@@ -29,7 +30,7 @@ var antigravity = Host{
 			{Name: "PreToolUse", Kind: call.BeforeTool, Matchers: []string{
 				"file_change|edit_notebook|write_blob",
 				"write_to_file|replace_file_content|multi_replace_file_content|notebook_edit|write_file|edit_file|" +
-					"run_command|run_workflow|schedule",
+					"run_command|run_workflow|schedule|call_mcp_tool",
 			}},
 			{Name: "PreInvocation", Kind: call.Prompt, Flat: true},
 		},
@@ -72,6 +73,9 @@ func decodeAntigravity(h *Host, p object) call.Call {
 	case event == "PreToolUse" || event == "" && tool != nil:
 		c.Event, c.ID = call.BeforeTool, tool.text("id")
 		h.Tools.read(&c, tool.text("name"), tool.get("args"))
+		if args := fields(tool.get("args")); c.Tool == "call_mcp_tool" {
+			c.Actions = mcpActions(unquote(args.text("ServerName"))+"__"+unquote(args.text("ToolName")), args.get("Arguments"))
+		}
 		// Some builds before 1.5, which name no event, take "allow" as leave to run a command unasked.
 		c.SilentPass = event == "" && c.Session != "" && c.Tool == "run_command"
 	case event == "PreInvocation" || event == "" && p.has("invocationNum"):

@@ -13,6 +13,8 @@ var claudeTools = Tools{
 	Edit:     []string{"Write", "Edit", "MultiEdit", "NotebookEdit"},
 	Shell:    []string{"Bash", "Monitor"},
 	Schedule: []string{"CronCreate", "ScheduleWakeup"},
+	Wait:     []string{"Agent", "TaskOutput", "AskUserQuestion"},
+	MCP:      "mcp__.*",
 	Optional: []string{"MultiEdit"},
 }
 
@@ -26,7 +28,7 @@ var claude = Host{
 		Also:         []string{".claude/settings.local.json"},
 		HomeVariable: "CLAUDE_CONFIG_DIR", HomeDir: "~/.claude",
 		Skills: ".claude/skills", UserSkills: "~/.claude/skills",
-		Root: "hooks", Events: askingEventsWithFailure, Entry: typedEntry,
+		Root: "hooks", Events: claudeEventsWithFailure, Entry: typedEntry, HasMatchers: true,
 		Step:        "restart claude, in the project's root: elsewhere it loads no project hook",
 		ProjectStep: true,
 	},
@@ -78,12 +80,14 @@ func decodeClaudeShape(h *Host, p object) call.Call {
 		Transcript: p.text("transcript_path"),
 		Dir:        p.text("cwd"),
 		SubAgent:   p.has("agent_id"),
+		Agent:      p.text("agent_id"),
 	}
 	switch c.EventName {
 	case "PreToolUse", "preToolUse", "BeforeTool", "":
 		c.Event = call.BeforeTool
 	case "PostToolUse", "PostToolUseFailure", "postToolUse", "AfterTool":
 		c.Event, c.TakesNote = call.AfterTool, true
+		c.Result = resultText(p.get("tool_response", "tool_result", "tool_output"), p.get("error"))
 	case "UserPromptSubmit", "UserPromptExpansion", "BeforeAgent", "beforeSubmitPrompt":
 		c.Event = call.Prompt
 		if !p.has("agent_id") { // or it is a sub-agent's task
@@ -91,7 +95,8 @@ func decodeClaudeShape(h *Host, p object) call.Call {
 		}
 	}
 	h.Tools.read(&c, p.text("tool_name"), p.get("tool_input"))
-	if c.Actions == nil { // hosts that run Claude Code's hooks give their tools its names
+	// Hosts that run Claude Code's hooks give their tools its names.
+	if c.Actions == nil && !c.Waited && !h.Tools.isMCP(c.Tool) {
 		claudeTools.read(&c, c.Tool, p.get("tool_input"))
 	}
 	return c

@@ -12,13 +12,14 @@ var cline = Host{
 	Tools: &Tools{
 		Edit:  []string{"editor", "apply_patch", "write_to_file", "replace_in_file"},
 		Shell: []string{"run_commands", "execute_command"},
+		MCP:   ".*__.*",
 	},
 	OwnDirs: []string{"~/.cline/data"},
 	Setup: Setup{
 		Programs: []string{"cline"}, Signs: []string{".clinerules", ".cline", "~/.cline", "~/Documents/Cline"},
 		Project: ".clinerules/hooks", User: "~/Documents/Cline/Hooks",
 		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
-		Format: Scripts, Events: claudeEvents,
+		Format: Scripts, Events: claudeEvents[:2],
 		Step:   "in the extension, switch hooks on in Cline's settings; a denial ends Cline's whole task",
 		Sample: `{"hookName":"PreToolUse","taskId":"sample","preToolUse":{"toolName":"editor"}}`,
 	},
@@ -35,6 +36,9 @@ func decodeCline(h *Host, p object) call.Call {
 		tool := fields(p.get("tool_call", "preToolUse"))
 		c.ID = tool.text("id")
 		h.Tools.read(&c, tool.text("name", "toolName"), tool.get("input", "parameters"))
+		if args := fields(tool.get("input", "parameters")); c.Tool == "use_mcp_tool" {
+			c.Actions = mcpActions(args.text("server_name")+"__"+args.text("tool_name"), args.get("arguments"))
+		}
 	case "UserPromptSubmit", "prompt_submit":
 		c.Event = call.Prompt
 		if p.text("parent_agent_id") == "" {

@@ -21,6 +21,8 @@ var codex = Host{
 	Tools: &Tools{
 		Edit:     []string{"apply_patch"},
 		Shell:    []string{"Bash", "shell", "exec_command"},
+		Wait:     []string{"wait_agent", "write_stdin", "request_user_input"},
+		MCP:      "mcp__.*",
 		Optional: []string{"shell", "exec_command"},
 		Aliases:  [][2]string{{"apply_patch", "Write"}, {"apply_patch", "Edit"}},
 	},
@@ -29,7 +31,13 @@ var codex = Host{
 		Programs: []string{"codex"}, Signs: []string{".codex", "~/.codex"},
 		Project: ".codex/hooks.json", User: "~/.codex/hooks.json", HomeVariable: "CODEX_HOME", HomeDir: "~/.codex",
 		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
-		Root: "hooks", Events: claudeEvents, Entry: typedEntry,
+		Root: "hooks", Entry: typedEntry, HasMatchers: true,
+		Events: []Event{
+			// A matcher would cost the entry its trust, and save little: Codex reads with the shell.
+			{Name: "PreToolUse", Kind: call.BeforeTool, Unmatched: true},
+			{Name: "UserPromptSubmit", Kind: call.Prompt},
+			{Name: "PostToolUse", Kind: call.AfterTool},
+		},
 		Step: `start codex in the project, trust the folder, ` +
 			`and answer "Hooks need review" with "Trust all and continue"; until then it runs no hook`,
 		Distrust: codexDistrust,
@@ -99,18 +107,22 @@ func codexDistrust(i Installed) string {
 		return folderUntrusted
 	}
 	for _, hook := range i.Hooks {
-		event := map[string]string{"PreToolUse": "pre_tool_use", "UserPromptSubmit": "user_prompt_submit"}[hook.Event]
+		event := strings.Join(wordsOf(hook.Event), "_")
 		got := c.Hooks.State[i.File+":"+event+":"+hook.Position].TrustedHash
 		// The hash of an entry that install did not write cannot be worked out here.
-		isWrong := hook.Standard && hook.Matcher == "" && got != codexHash(event, hook.Command)
-		if event != "" && (got == "" || isWrong) {
+		isWrong := hook.Standard && got != codexHash(event, hook.Matcher, hook.Command)
+		if got == "" || isWrong {
 			return "the " + hook.Event + " hook is not trusted, so it does not run"
 		}
 	}
 	return ""
 }
 
-func codexHash(event, command string) string {
-	const identity = `{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":300,"type":"command"}]}`
-	return fmt.Sprintf("sha256:%x", sha256.Sum256(fmt.Appendf(nil, identity, event, text.Quote(command))))
+func codexHash(event, matcher, command string) string {
+	const start = `{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":300,"type":"command"}]`
+	identity := fmt.Sprintf(start, event, text.Quote(command))
+	if matcher != "" {
+		identity += `,"matcher":` + text.Quote(matcher)
+	}
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(identity+"}")))
 }

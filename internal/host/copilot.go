@@ -18,6 +18,8 @@ var copilot = Host{
 	Tools: &Tools{
 		Edit:     []string{"create", "edit", "apply_patch", "str_replace_editor"},
 		Shell:    []string{"bash"},
+		Wait:     []string{"task", "read_bash", "read_agent", "ask_user"},
+		MCP:      ".*-.*",
 		Optional: []string{"str_replace_editor"},
 	},
 	OwnDirs: []string{"~/.copilot/session-state"},
@@ -26,7 +28,7 @@ var copilot = Host{
 		Project: ".github/hooks/loopguard.json", User: "~/.copilot/hooks/loopguard.json",
 		HomeVariable: "COPILOT_HOME", HomeDir: "~/.copilot",
 		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
-		Format: Flat, Root: "hooks", Versioned: true,
+		Format: Flat, Root: "hooks", Versioned: true, HasMatchers: true,
 		Events: []Event{
 			{Name: "preToolUse", Kind: call.BeforeTool}, {Name: "userPromptSubmitted", Kind: call.Prompt},
 			{Name: "postToolUse", Kind: call.AfterTool}, {Name: "postToolUseFailure", Kind: call.AfterTool},
@@ -55,6 +57,7 @@ func decodeCopilot(h *Host, p object) call.Call {
 		c.Event = call.BeforeTool
 		if p.has("toolResult") || p.has("error") {
 			c.Event, c.TakesNote = call.AfterTool, true
+			c.Result = resultText(p.get("toolResult"), p.get("error"))
 		}
 		h.Tools.read(&c, p.text("toolName"), p.get("toolArgs"))
 	case p.has("prompt"):
@@ -63,7 +66,8 @@ func decodeCopilot(h *Host, p object) call.Call {
 	c.Asking = call.AskIsSafe
 	// A sub-agent has a session of its own, but acts for the user of its parent's.
 	if parent := p.text("parentAgentId", "parent_agent_id"); parent != "" {
-		c.Session, c.Message, c.SubAgent = parent, nil, true
+		c.Agent, c.SubAgent = c.Session, true
+		c.Session, c.Message = parent, nil
 	}
 	if m := c.Message; m != nil && strings.HasPrefix(m.Text, "The user explicitly invoked") {
 		m.Invokes = strings.Contains(m.Text, `<skill-context name="`+call.Skill+`">`)

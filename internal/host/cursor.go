@@ -14,6 +14,8 @@ var cursor = Host{
 	Tools: &Tools{
 		Edit:     []string{"Write", "Delete", "StrReplace", "EditNotebook"},
 		Shell:    []string{"Shell"},
+		Wait:     []string{"Task", "Await"},
+		MCP:      "MCP:.*",
 		Optional: []string{"StrReplace", "EditNotebook"},
 	},
 	OwnDirs: []string{"~/.cursor/{plans,projects}", ".cursor/plans"},
@@ -21,8 +23,11 @@ var cursor = Host{
 		Programs: []string{"cursor", "cursor-agent"}, Signs: []string{".cursor", "~/.cursor"},
 		Project: ".cursor/hooks.json", User: "~/.cursor/hooks.json",
 		Skills: sharedSkills, UserSkills: "~/.cursor/skills",
-		Format: Flat, Root: "hooks", Versioned: true,
-		Events:  []Event{{Name: "preToolUse", Kind: call.BeforeTool}, {Name: "beforeSubmitPrompt", Kind: call.Prompt}},
+		Format: Flat, Root: "hooks", Versioned: true, HasMatchers: true,
+		Events: []Event{
+			{Name: "preToolUse", Kind: call.BeforeTool}, {Name: "beforeSubmitPrompt", Kind: call.Prompt},
+			{Name: "postToolUse", Kind: call.AfterTool},
+		},
 		Entry:   `{"command":%s,"timeout":300}`,
 		Missing: cursorPass,
 	},

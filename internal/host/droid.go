@@ -12,6 +12,8 @@ var droid = Host{
 	Tools: &Tools{
 		Edit:  []string{"Create", "Edit", "MultiEdit", "ApplyPatch"},
 		Shell: []string{"Execute"},
+		Wait:  []string{"Task", "AskUser"},
+		MCP:   ".*__.*",
 	},
 	OwnDirs: []string{"~/.factory/{specs,docs,memories.md}", ".factory/{docs,memories.md}"},
 	Setup: Setup{
@@ -19,7 +21,7 @@ var droid = Host{
 		// Creating hooks.json would switch off the hooks in settings.json.
 		Project: ".factory/settings.json", User: "~/.factory/settings.json", Preferred: "hooks.json",
 		Skills: ".factory/skills", UserSkills: "~/.factory/skills",
-		Root: "hooks", Events: askingEvents, Entry: typedEntry,
+		Root: "hooks", Events: claudeEvents, Entry: typedEntry, HasMatchers: true,
 		Step: "restart droid, or review the change under /hooks",
 	},
 	detect: func(p object) bool {

@@ -16,15 +16,21 @@ var gemini = Host{
 	Tools: &Tools{
 		Edit:  []string{"write_file", "replace"},
 		Shell: []string{"run_shell_command"},
+		Wait:  []string{"invoke_agent", "ask_user", "read_background_output"},
+		Other: []string{"activate_skill"},
+		MCP:   "mcp_.*",
 	},
 	OwnDirs: []string{"~/.gemini/{tmp,GEMINI.md}", ".gemini/plans"},
 	Setup: Setup{
 		Programs: []string{"gemini"}, Signs: []string{".gemini", "~/.gemini"},
 		Project: ".gemini/settings.json", User: "~/.gemini/settings.json",
 		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
-		Root:   "hooks",
-		Events: []Event{{Name: "BeforeTool", Kind: call.BeforeTool}, {Name: "BeforeAgent", Kind: call.Prompt}},
-		Entry:  `{"type":"command","command":%s,"timeout":300000}`,
+		Root: "hooks", HasMatchers: true,
+		Events: []Event{
+			{Name: "BeforeTool", Kind: call.BeforeTool}, {Name: "BeforeAgent", Kind: call.Prompt},
+			{Name: "AfterTool", Kind: call.AfterTool},
+		},
+		Entry: `{"type":"command","command":%s,"timeout":300000}`,
 		Step: "trust the folder when gemini asks, and start it in the project's root: " +
 			"elsewhere it loads no project hook",
 		ProjectStep: true,
@@ -43,7 +49,7 @@ func decodeGemini(h *Host, p object) call.Call {
 	c := decodeClaudeShape(h, p)
 	c.TakesNote = c.TakesNote && !p.get("tool_response").Get("error").Exists() // it drops one that follows an error
 	// The UI turns /NAME into a call of this tool, and then sends the rest of the line as the prompt.
-	if c.Tool == "activate_skill" && isSkill(p.get("tool_input").Get("name").Str) {
+	if c.Event == call.BeforeTool && c.Tool == "activate_skill" && isSkill(p.get("tool_input").Get("name").Str) {
 		c.LoadsSkill = timeOf(p.get("timestamp"))
 	}
 	if c.Message != nil {

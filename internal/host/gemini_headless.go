@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"loopguard/internal/call"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace"
@@ -98,7 +99,8 @@ func geminiInstalledHook(s Site) (line string, needed bool) {
 		for group := range items(readSettings(file).Get("hooks.BeforeTool")) {
 			command := group.Get("hooks.0.command").Str
 			isOurs := command == onPath || isUsers && strings.HasSuffix(command, " hook --host gemini")
-			if isOurs && oneOf(group.Get("matcher").Str, "", "*") && !strings.Contains(disabled.Raw, "loopguard") {
+			getsAll := oneOf(group.Get("matcher").Str, "", "*", s.Host.Tools.Matcher(call.BeforeTool))
+			if isOurs && getsAll && !strings.Contains(disabled.Raw, "loopguard") {
 				return command, true
 			}
 		}

@@ -18,17 +18,16 @@ var hermes = Host{
 		Shell:    []string{"terminal"},
 		Python:   []string{"execute_code"},
 		Schedule: []string{"cronjob", "cronjob_manage"},
+		MCP:      "mcp_.*",
 	},
 	OwnDirs: []string{"~/.hermes/{memories,plans}", ".hermes/plans"},
 	Setup: Setup{
 		Programs: []string{"hermes"}, Signs: []string{"~/.hermes"},
 		User: "~/.hermes/config.yaml", HomeVariable: "HERMES_HOME", HomeDir: "~/.hermes",
 		UserSkills: "~/.hermes/skills",
-		Format:     YAML, Root: "hooks",
+		Format:     YAML, Root: "hooks", HasMatchers: true,
 		Events: []Event{
-			{Name: "pre_tool_call", Kind: call.BeforeTool, Matchers: []string{
-				"write_file|patch|terminal|execute_code|cronjob|cronjob_manage",
-			}},
+			{Name: "pre_tool_call", Kind: call.BeforeTool},
 			{Name: "pre_llm_call", Kind: call.Prompt},
 		},
 		Entry: `{"command":%s,"timeout":300}`,

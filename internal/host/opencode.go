@@ -17,6 +17,8 @@ var opencode = Host{
 	Tools: &Tools{
 		Edit:  []string{"write", "edit", "multiedit", "apply_patch", "patch"},
 		Shell: []string{"bash"},
+		Wait:  []string{"task", "question"},
+		MCP:   ".*_.*",
 	},
 	OwnDirs: []string{"~/.local/share/opencode/plans", ".opencode/plans"},
 	Setup: Setup{
@@ -27,6 +29,7 @@ var opencode = Host{
 		Format: Plugin, Source: &openCodePlugin,
 		Events: []Event{
 			{Name: "tool.execute.before", Kind: call.BeforeTool}, {Name: "chat.message", Kind: call.Prompt},
+			{Name: "tool.execute.after", Kind: call.AfterTool},
 		},
 		Sample: `{"input":{"tool":"write"},"output":{"args":{}}}`,
 	},
@@ -42,6 +45,7 @@ func decodeOpenCode(h *Host, p object) call.Call {
 	c.SubAgent = p.get("subAgent").Bool()
 	if input.has("args") && !output.has("args") {
 		c.Event, c.TakesNote = call.AfterTool, true
+		c.Result = resultText(p.get("output"))
 		h.Tools.read(&c, input.text("tool"), input.get("args"))
 		return c
 	}

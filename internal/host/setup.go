@@ -29,8 +29,9 @@ type Setup struct {
 	Source *string // of a Plugin, with a line that starts: const program = "loopguard"
 	Root   string  // the key that holds the events
 	// NamesHooks means that each key beside Root is one hook too, under a name of its author's choosing.
-	NamesHooks bool
-	Events     []Event
+	NamesHooks  bool
+	Events      []Event
+	HasMatchers bool
 	// Entry is one hook in JSON, with %s for its command. The timeout is 300 s,
 	// which outlasts any wait for a person.
 	Entry     string
@@ -87,10 +88,11 @@ const (
 
 // Event is one of a host's hook events.
 type Event struct {
-	Name     string
-	Kind     call.Event
-	Matchers []string // one entry for each; without any, one entry for all tools
-	Flat     bool     // its entries are not grouped, though the file's others are
+	Name      string
+	Kind      call.Event
+	Matchers  []string // one entry for each, in place of the one that follows from the tools
+	Unmatched bool     // it has one entry for all tools
+	Flat      bool     // its entries are not grouped, though the file's others are
 }
 
 const (
@@ -98,14 +100,13 @@ const (
 	sharedSkills = ".agents/skills"
 )
 
-// The hosts that can ask also tell the hook that a call has run, and some do so apart for one that failed.
+// Many hosts copy Claude Code's events, and some also the one for a call that has failed.
 var (
-	askingEventsWithFailure = []Event{
+	claudeEventsWithFailure = []Event{
 		{Name: "PreToolUse", Kind: call.BeforeTool}, {Name: "UserPromptSubmit", Kind: call.Prompt},
 		{Name: "PostToolUse", Kind: call.AfterTool}, {Name: "PostToolUseFailure", Kind: call.AfterTool},
 	}
-	askingEvents = askingEventsWithFailure[:3]
-	claudeEvents = askingEventsWithFailure[:2]
+	claudeEvents = claudeEventsWithFailure[:3]
 )
 
 // KindOf is the kind of one of the events that install sets, or call.Ignored.

@@ -17,17 +17,15 @@ type Tools struct {
 	Shell    []string
 	Python   []string
 	Schedule []string
+	Wait     []string // they wait for a job, another agent or the user
+	Other    []string // the host's own decoder reads these
+	// MCP is a matcher for the tools of MCP servers: a text that their names hold, with .* beside it.
+	MCP string
 
 	// The rest is for checking matchers.
 	Optional      []string    // only some builds have these
 	Aliases       [][2]string // a tool, and another name by which a matcher may take it
 	IgnoreMatcher bool
-}
-
-// Required lists the tools that a matcher must send to the hook.
-func (t *Tools) Required() []string {
-	isOptional := func(name string) bool { return slices.Contains(t.Optional, name) }
-	return slices.DeleteFunc(slices.Concat(t.Edit, t.Shell), isOptional)
 }
 
 // Hosts spell the same argument in many ways, and change the spelling between
@@ -45,6 +43,7 @@ var (
 // read fills in what the tool call asks for.
 func (t *Tools) read(c *call.Call, name string, args gjson.Result) {
 	c.Tool = name
+	c.Waited = slices.Contains(t.Wait, name) || slices.Contains(t.Schedule, name)
 	switch {
 	case slices.Contains(t.Edit, name):
 		c.Actions = edits(name, unwrap(args))
@@ -54,6 +53,8 @@ func (t *Tools) read(c *call.Call, name string, args gjson.Result) {
 		c.Actions = []call.Action{{Kind: call.Python, Text: unquote(fields(unwrap(args)).text("code", "Script"))}}
 	case slices.Contains(t.Schedule, name):
 		c.Actions = job(fields(unwrap(args)))
+	case t.isMCP(name):
+		c.Actions = mcpActions(name, args)
 	}
 }
 

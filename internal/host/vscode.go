@@ -6,6 +6,8 @@ var vscodeTools = Tools{
 		"edit_notebook_file", "apply_patch", "create_directory", "editFiles",
 	},
 	Shell:         []string{"run_in_terminal", "runTerminalCommand"},
+	Wait:          []string{"runSubagent", "get_terminal_output", "await_terminal"},
+	MCP:           "mcp_.*",
 	IgnoreMatcher: true,
 }
 
@@ -17,7 +19,7 @@ var vscode = Host{
 		Programs: []string{"code", "code-insiders"}, Signs: []string{"~/.vscode*/extensions/github.copilot*"},
 		Project: ".github/hooks/loopguard-vscode.json", User: "~/.copilot/hooks/loopguard-vscode.json",
 		Skills: sharedSkills, UserSkills: "~/.copilot/skills",
-		Format: Flat, Root: "hooks", Events: askingEvents, Entry: typedEntry,
+		Format: Flat, Root: "hooks", Events: claudeEvents, Entry: typedEntry,
 	},
 	imitator: true,
 	detect:   detectVSCode,

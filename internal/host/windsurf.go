@@ -13,6 +13,7 @@ var windsurf = Host{
 	Tools: &Tools{
 		Edit:  []string{"pre_write_code"},
 		Shell: []string{"pre_run_command"},
+		Other: []string{"pre_mcp_tool_use"},
 	},
 	OwnDirs: []string{"~/.codeium/windsurf/{memories,brain}", "~/.windsurf/plans", ".windsurf/plans"},
 	Setup: Setup{
@@ -23,7 +24,7 @@ var windsurf = Host{
 		Format: Flat, Root: "hooks",
 		Events: []Event{
 			{Name: "pre_write_code", Kind: call.BeforeTool}, {Name: "pre_run_command", Kind: call.BeforeTool},
-			{Name: "pre_user_prompt", Kind: call.Prompt},
+			{Name: "pre_mcp_tool_use", Kind: call.BeforeTool}, {Name: "pre_user_prompt", Kind: call.Prompt},
 		},
 		Entry:  `{"command":%s}`,
 		Sample: `{"agent_action_name":"pre_write_code","tool_info":{}}`,
@@ -41,6 +42,10 @@ func decodeWindsurf(h *Host, p object) call.Call {
 	case strings.HasPrefix(event, "pre_"):
 		c.Event = call.BeforeTool
 		h.Tools.read(&c, event, p.get("tool_info"))
+		if info := fields(p.get("tool_info")); event == "pre_mcp_tool_use" {
+			name := info.text("mcp_server_name") + "__" + info.text("mcp_tool_name")
+			c.Actions = mcpActions(name, info.get("mcp_tool_arguments"))
+		}
 	}
 	return c
 }

@@ -76,13 +76,14 @@ func Doctor(root string) []Finding {
 func (d *doctor) host(h *host.Host) bool {
 	var all []entry
 	var files []string
-	hasSkill := false
+	hasSkill, onlyUser := false, true
 	d.off = nil
 	for _, p := range places(h, d.root) {
 		hasSkill = hasSkill || workspace.Exists(skillTargets(p.skillDir())[0].path)
 		for _, file := range p.files() {
 			if entries := d.file(p, file); len(entries) > 0 {
 				all, files = append(all, entries...), append(files, Short(d.root, file))
+				onlyUser = onlyUser && p.user
 			}
 		}
 	}
@@ -91,8 +92,15 @@ func (d *doctor) host(h *host.Host) bool {
 	}
 	d.findings = append(d.findings, d.off...)
 	install := "loopguard install --host " + h.Name
-	for _, problem := range uncovered(h, all) {
+	if onlyUser {
+		install += " --user"
+	}
+	problems, note := coverage(h, all)
+	for _, problem := range problems {
 		d.add(Broken, h.Name, problem, install)
+	}
+	if note != "" {
+		d.add(Note, h.Name, note, install+thenTrust(h))
 	}
 	if !slices.ContainsFunc(all, func(e entry) bool { return kindOf(h, e) == call.Prompt }) {
 		d.add(Note, h.Name, "no hook gets its prompts, so the guard may arm late", install)
@@ -112,6 +120,14 @@ func (d *doctor) host(h *host.Host) bool {
 		d.add(Note, h.Name, "it has never called the hook", "send it any message, then run loopguard doctor again")
 	}
 	return true
+}
+
+// thenTrust is for a host that has to be told to trust each new entry.
+func thenTrust(h *host.Host) string {
+	if h.Setup.Distrust == nil || h.Setup.ProjectStep {
+		return ""
+	}
+	return ", then " + h.Setup.Step
 }
 
 // file checks one config file, or one folder of scripts, and returns its entries.

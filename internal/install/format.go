@@ -43,7 +43,7 @@ func hookTargets(h *host.Host, path, binary string) []target {
 	line := hookLine(h, binary)
 	switch h.Setup.Format {
 	case host.YAML:
-		return []target{{path: path, editor: yamlHooks{&h.Setup, line}}}
+		return []target{{path: path, editor: yamlHooks{setupOf(h), line}}}
 	case host.Plugin:
 		return []target{{path: path, editor: plugin(h, binary)}}
 	case host.Scripts:
@@ -53,7 +53,14 @@ func hookTargets(h *host.Host, path, binary string) []target {
 		}
 		return targets
 	}
-	return []target{{path: path, editor: jsonHooks{&h.Setup, line, filepath.Base(path) == h.Setup.Preferred}}}
+	return []target{{path: path, editor: jsonHooks{setupOf(h), line, filepath.Base(path) == h.Setup.Preferred}}}
+}
+
+// setupOf has the matchers filled in.
+func setupOf(h *host.Host) *host.Setup {
+	s := h.Setup
+	s.Events = h.Events()
+	return &s
 }
 
 // wanted lists an event's entries as JSON.

@@ -1,9 +1,7 @@
 package install
 
 import (
-	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +18,8 @@ type Validation struct {
 	File     string   `json:"file"`
 	Host     string   `json:"host,omitempty"`
 	Problems []string `json:"problems"`
+	// Notes are what an install by an earlier version lacks. It still guards as it did, so they fail no check.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // ProjectFiles lists the files in a workspace that concern loopguard.
@@ -61,14 +61,16 @@ func Validate(root, file string) Validation {
 	default:
 		p := placeOf(root, file)
 		v.Host = p.Name
-		for _, problem := range p.check(file, text) {
-			v.add(problem)
-		}
+		v.check(p, file, text)
 	}
 	return v
 }
 
-func (v *Validation) add(problem string) { v.Problems = append(v.Problems, v.File+": "+problem) }
+func (v *Validation) add(problems ...string) {
+	for _, problem := range problems {
+		v.Problems = append(v.Problems, v.File+": "+problem)
+	}
+}
 
 // placeOf tells whose file this is: by where it lies, else by the hooks in it.
 func placeOf(root, file string) place {
@@ -112,23 +114,28 @@ func (p place) targetFor(file string) target {
 
 func kindOf(h *host.Host, e entry) call.Event { return h.Setup.KindOf(e.Event) }
 
-func (p place) check(file, text string) []string {
+func (v *Validation) check(p place, file, text string) {
 	entries, err := p.targetFor(file).installed()
 	if err != nil {
-		return []string{err.Error()}
+		v.add(err.Error())
+		return
 	}
 	if len(entries) == 0 {
-		return []string{"no hook in it runs loopguard; loopguard install --host " + p.Name + " adds one"}
+		v.add("no hook in it runs loopguard; loopguard install --host " + p.Name + " adds one")
+		return
 	}
-	problems := p.dropsFile(text)
-	if p.Setup.Format != host.Scripts || kindOf(p.Host, entries[0]) == call.BeforeTool {
-		problems = append(problems, uncovered(p.Host, entries)...)
+	v.add(p.dropsFile(text)...)
+	if p.Setup.Format != host.Scripts {
+		problems, note := coverage(p.Host, entries)
+		v.add(problems...)
+		if note != "" {
+			v.Notes = append(v.Notes, v.File+": "+note+"; loopguard install --host "+p.Name+" renews it")
+		}
 	}
 	if i := slices.IndexFunc(entries, holdsHomePath); i >= 0 && !p.inHome() {
-		problems = append(problems, "the hook holds a path in someone's home ("+entries[i].program+
+		v.add("the hook holds a path in someone's home (" + entries[i].program +
 			"), which no teammate has; loopguard install writes a line that finds it on PATH")
 	}
-	return problems
 }
 
 // dropsFile says why the host would ignore every hook in a file.
@@ -148,34 +155,4 @@ func holdsHomePath(e entry) bool {
 	command := strings.ReplaceAll(e.Command, `\`, "/")
 	return workspace.Contains(store.Home(), e.program) || strings.HasPrefix(e.program, "/root/") ||
 		strings.Contains(command, "/home/") || strings.Contains(command, "/Users/")
-}
-
-// uncovered names the edit and shell tools that no entry sends to the hook.
-func uncovered(h *host.Host, entries []entry) []string {
-	var missed []string
-	for _, tool := range h.Tools.Required() {
-		if !slices.ContainsFunc(entries, func(e entry) bool { return covers(h, e, tool) }) {
-			missed = append(missed, tool)
-		}
-	}
-	if missed == nil {
-		return nil
-	}
-	const problem = "no matcher sends %s to loopguard; widen it, or run loopguard install --host %s"
-	return []string{fmt.Sprintf(problem, strings.Join(missed, ", "), h.Name)}
-}
-
-func covers(h *host.Host, e entry, tool string) bool {
-	switch {
-	case kindOf(h, e) != call.BeforeTool:
-		return false
-	case h.Setup.KindOf(tool) == call.BeforeTool: // each tool has an event of its own
-		return e.Event == tool
-	case e.Matcher == "" || e.Matcher == "*" || h.Tools.IgnoreMatcher:
-		return true
-	}
-	// The whole name must match, as the strictest hosts demand.
-	pattern, err := regexp.Compile("^(?:" + e.Matcher + ")$")
-	takesAlias := func(alias [2]string) bool { return alias[0] == tool && pattern.MatchString(alias[1]) }
-	return err == nil && (pattern.MatchString(tool) || slices.ContainsFunc(h.Tools.Aliases, takesAlias))
 }

@@ -11,6 +11,8 @@ import (
 	"loopguard/internal/host"
 	"loopguard/internal/host/agent"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace/inbox"
 	"loopguard/internal/workspace/runs"
 	"loopguard/internal/workspace/snapshot"
 )
@@ -37,6 +39,9 @@ func (l *loop) ask(ctx context.Context, s *journal.Step, stream *stepStream) err
 	job.Stdout, job.Stderr = listener, listener.Stderr()
 	silence := make(chan time.Duration)
 	go func() { silence <- watchSilence(ctx, listener, l.idleTimeout(a), end) }()
+	box, stuck := l.run.Inbox(), make(chan string)
+	box.TakeStuck() // an earlier step's
+	go func() { stuck <- watchStuck(ctx, box, end) }()
 
 	s.Exit, err = l.spawn(ctx, job, s.Kind.Role(), s.Round)
 	end(nil)
@@ -44,6 +49,10 @@ func (l *loop) ask(ctx context.Context, s *journal.Step, stream *stepStream) err
 	longSilent := <-silence >= l.run.Options.Timeout/2 && errors.Is(context.Cause(ctx), context.DeadlineExceeded)
 	s.Silent = longSilent && a.IsBuiltin() || errors.Is(context.Cause(ctx), errSilent)
 	keep(s, listener.Answer(s.Exit))
+	s.Stuck = <-stuck
+	if s.Stuck != "" {
+		s.Failure, s.Error = "", "it was ended because it kept repeating `"+text.Line(s.Stuck)+"` after that was denied"
+	}
 	if s.Kind == journal.Work {
 		s.Notes = max(s.Notes, deliveredNotes(l.run))
 	}
@@ -71,6 +80,21 @@ func watchSilence(ctx context.Context, listener *agent.Listener, most time.Durat
 		silence = listener.Silence()
 		if silence >= most {
 			end(errSilent)
+		}
+	}
+}
+
+// watchStuck ends a step whose worker the hook reports as stuck. It returns the call that it kept making, if any.
+func watchStuck(ctx context.Context, box inbox.Inbox, end func(error)) string {
+	for {
+		select {
+		case <-ctx.Done():
+			return ""
+		case <-time.After(watchEvery):
+		}
+		if repeated := box.TakeStuck(); repeated != "" {
+			end(nil)
+			return repeated
 		}
 	}
 }

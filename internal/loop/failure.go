@@ -17,7 +17,7 @@ func failure(r *journal.Run, now present, reason, hint string) ending {
 	for _, work := range slices.Concat(r.InRound(journal.Work, round), r.InRound(journal.Work, round-1)) {
 		denied = journal.AddExamples(denied, work.Denied...)
 	}
-	if len(denied) > 0 && idle(r, round) {
+	if len(denied) > 0 && idle(r, round) && !slices.ContainsFunc(r.InRound(journal.Work, round), gotStuck) {
 		reasons = append(reasons, "its calls were denied: "+strings.Join(denied, "; "))
 		hint = "allow those calls (with --allow, or args under [agents.NAME] in the config), then run_loop --resume"
 	}
@@ -38,10 +38,14 @@ func failure(r *journal.Run, now present, reason, hint string) ending {
 	return failed(strings.Join(reasons, "\n"), hint)
 }
 
+func gotStuck(s journal.Step) bool { return s.Stuck != "" }
+
 const takenBack = "what the worker changed was taken back, by the worker or by the verify command"
 
 func whatWentWrong(r *journal.Run, s journal.Step) string {
 	switch {
+	case s.Stuck != "":
+		return "the worker got stuck: " + gist(s)
 	case isWork(s) && (s.TimedOut || s.Exit != 0 || s.Error != ""):
 		return fmt.Sprintf("the worker failed (exit %d): %s", s.Exit, gist(s))
 	case isWork(s) || s.Passed:

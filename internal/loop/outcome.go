@@ -65,7 +65,8 @@ func (l *loop) outcome(s journal.Step) string {
 	add(s.Kind == journal.Review && !s.Verdict, "gave no verdict")
 	add(s.TimedOut, "timed out")
 	add(s.Silent, "after a long silence")
-	add(s.Exit != 0 && !s.TimedOut, fmt.Sprintf("exit %d", s.Exit))
+	add(s.Stuck != "", "got stuck")
+	add(s.Exit != 0 && !s.TimedOut && s.Stuck == "", fmt.Sprintf("exit %d", s.Exit))
 	add(s.Refused > 0, text.Count(s.Refused, "refused call"))
 	outcome := fmt.Sprintf("%s (%s)", strings.Join(words, ", "), text.Length(s.Took))
 	if s.Error != "" && !s.TimedOut || isVerify && !s.Passed && strings.TrimSpace(s.Output) != "" {

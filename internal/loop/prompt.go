@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace/snapshot"
 )
 
@@ -68,6 +69,10 @@ func workPrompt(r *journal.Run, now present, round int, notes []string, trespass
 		if work.TimedOut {
 			p.section("Time", "The last round was cut off after "+r.Options.Timeout.String()+
 				". What it changed is still there.")
+		}
+		if work.Stuck != "" {
+			p.section("The last round's worker got stuck", "It was ended because it kept repeating this call, which "+
+				"gave the same result each time. Take another approach.\n\n    "+text.Line(work.Stuck))
 		}
 	}
 	p.section("This round", earlierAttempts(r, round))

@@ -73,7 +73,8 @@ const pythonHook = `python3 -c 'import json, sys; json.load(sys.stdin)["tool_nam
 func TestHook(t *testing.T) {
 	quiet, looping := withTranscript(t, 0), kit.New(t)
 	looping.StartLoop()
-	hook := buildBoth(t).hook
+	built := buildBoth(t)
+	hook := built.hook
 	emptyProgram := installed(t, filepath.Join(kit.Bin, "empty"))
 	newTurn := withTranscript(t, 50<<20)
 	const message = `{"type":"user","message":{"role":"user","content":"Go on."}}` + "\n"
@@ -104,6 +105,8 @@ func TestHook(t *testing.T) {
 		hook("an edit in a loop", looping, edit, true),
 		hook("the same, 1,000 past runs and a long log", withHistory(t), edit, true),
 	})
+	compare(t, 1000, append([]*subject{empty()}, built.results(t)...))
+	compare(t, 300, append([]*subject{empty()}, built.asInstalled(t)...))
 	if _, err := os.Stat("/usr/bin/python3"); err == nil {
 		python := &subject{name: "a shell-plus-Python hook", w: quiet, stdin: read}
 		python.copies, python.args = []string{"/bin/sh"}, []string{"-c", "/usr/bin/" + pythonHook}

@@ -27,13 +27,18 @@ type subject struct {
 	copies []string // of the program
 	args   []string
 	stdin  func() string
-	base   *subject // the same command from the base commit, if there is one
+	run    func(*testing.T) time.Duration // in place of one start of the program
+	base   *subject                       // the same command from the base commit, if there is one
 	times  []time.Duration
 	faults []int64
 }
 
 // once measures one run, from fork to exit. The payload waits in a pipe and the reply goes to one, as with a host.
 func (s *subject) once(t *testing.T) {
+	if s.run != nil {
+		s.times, s.faults = append(s.times, s.run(t)), append(s.faults, 0)
+		return
+	}
 	stdin, feed, err := os.Pipe()
 	kit.Check(t, err)
 	defer stdin.Close()
@@ -86,8 +91,11 @@ func compare(t *testing.T, runs int, subjects []*subject) {
 	for _, s := range subjects {
 		if s.base != nil {
 			ratio := s.over(s.base)
-			fmt.Printf("%-52s %6.3fx of %s, %d page faults to its %d%s\n",
-				s.name, ratio, *baseCommit, median(s.faults), median(s.base.faults), against(ratio, baseTarget))
+			fmt.Printf("%-52s %6.3fx of %s's %.2f ms", s.name, ratio, *baseCommit, median(s.base.times).Seconds()*1000)
+			if s.run == nil {
+				fmt.Printf(", %d page faults to its %d%s", median(s.faults), median(s.base.faults), against(ratio, baseTarget))
+			}
+			fmt.Println()
 		}
 	}
 }

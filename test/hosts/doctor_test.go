@@ -2,7 +2,10 @@
 
 package hosts
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 // Codex skips an untrusted hook without a word, so doctor is the only way to find out.
 func TestDoctorAgreesWithCodexOnTrust(t *testing.T) {
@@ -20,6 +23,10 @@ func TestDoctorAgreesWithCodexOnTrust(t *testing.T) {
 		trusted := r.ask("Look after the shop again.")
 		wantWritesStopped(r, trusted, "run_loop.sh wait")
 		trusted.finish()
+
+		// So it is after an older install has been renewed: the entries that were there are still trusted.
+		r.Write(codexConfig, strings.Replace(r.Read(codexConfig), ":post_tool_use:", ":gone:", 1))
+		r.Run("loopguard", "doctor").Want(1, "PostToolUse hook is not trusted", "Trust all")
 	})
 }
 

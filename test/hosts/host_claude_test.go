@@ -36,5 +36,5 @@ var claude = host{
 		addSettings(w, "~/.claude/settings.json", `"permissions":{"allow":["Bash","Edit","Write","mcp__mini"]}`)
 		addSettings(w, "~/.claude.json", `"mcpServers":{"mini":{"command":"node","args":[%s]}}`, server)
 	},
-	mcpTool: jsonTool("mcp__mini__mark", "{}"),
+	mcp: mcpNamed("mcp__mini__"),
 }

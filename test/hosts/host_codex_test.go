@@ -38,10 +38,11 @@ var codex = host{
 		return []string{"SCRIPTED_API_KEY=" + dummyKey}
 	},
 	trustHooks: func(w *kit.World) {
-		w.Write(
-			codexConfig,
-			w.Read(codexConfig)+codexTrust(w, ".codex/hooks.json")+codexTrust(w, "~/.codex/hooks.json"),
-		)
+		for _, file := range []string{".codex/hooks.json", "~/.codex/hooks.json"} {
+			if settings := w.Read(codexConfig); !strings.Contains(settings, w.Path(file)) {
+				w.Write(codexConfig, settings+codexTrust(w, file))
+			}
+		}
 	},
 	headless:  []string{"exec", "-s", "workspace-write"},
 	resume:    []string{"resume", "--last", "-"},
@@ -70,7 +71,7 @@ var codex = host{
 		)
 		w.Write(".codex/config.toml", "[mcp_servers.'of-the-project']\nurl = 'http://127.0.0.1:1'\n")
 	},
-	mcpTool: tool{name: "mark", namespace: "mcp__mini", input: "{}"},
+	mcp: func(name, input string) tool { return tool{name: name, namespace: "mcp__mini", input: input} },
 }
 
 func codexShell(command string) tool { return jsonTool("exec_command", `{"cmd":%s}`, command) }

@@ -39,5 +39,5 @@ var copilot = host{
 		)
 		w.Env = append(w.Env, "COPILOT_ALLOW_ALL=true")
 	},
-	mcpTool: jsonTool("mini-mark", "{}"),
+	mcp: mcpNamed("mini-"),
 }

@@ -31,7 +31,7 @@ var gemini = host{
 	write: func(path, line string) tool {
 		return jsonTool("write_file", `{"file_path":%s,"content":%s}`, path, line+"\n")
 	},
-	shell: func(command string) tool { return jsonTool("run_shell_command", `{"command":%s}`, command) },
+	shell: describedShell,
 	delegate: func(task string) tool {
 		return jsonTool("invoke_agent", `{"agent_name":"generalist","prompt":%s}`, task)
 	},
@@ -49,5 +49,10 @@ var gemini = host{
 			server,
 		)
 	},
-	mcpTool: jsonTool("mcp_mini_mark", "{}"),
+	mcp: mcpNamed("mcp_mini_"),
+}
+
+// describedShell words each call anew, as models do. The host has a check of its own for calls that are alike to the letter.
+func describedShell(command string) tool {
+	return jsonTool("run_shell_command", `{"command":%s,"description":%s}`, command, newID("step"))
 }

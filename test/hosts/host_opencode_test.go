@@ -44,5 +44,5 @@ var opencode = host{
 			server,
 		)
 	},
-	mcpTool: jsonTool("mini_mark", "{}"),
+	mcp: mcpNamed("mini_"),
 }

@@ -24,7 +24,7 @@ var qwen = host{
 	write: func(path, line string) tool {
 		return jsonTool("write_file", `{"file_path":%s,"content":%s}`, path, line+"\n")
 	},
-	shell: func(command string) tool { return jsonTool("run_shell_command", `{"command":%s}`, command) },
+	shell: describedShell,
 	delegate: func(task string) tool {
 		return jsonTool(
 			"agent",
@@ -40,5 +40,5 @@ var qwen = host{
 		const allowed = `"permissions":{"allow":["Bash","Edit","Write","agent"]},"tools":{"approvalMode":"yolo"},`
 		addSettings(w, "~/.qwen/settings.json", allowed+trustedServer, server)
 	},
-	mcpTool: jsonTool("mcp__mini__mark", "{}"),
+	mcp: mcpNamed("mcp__mini__"),
 }

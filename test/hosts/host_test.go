@@ -42,8 +42,8 @@ type host struct {
 	// forbid gives the host a rule of its own against a program.
 	forbid func(w *kit.World, program string)
 	// permit gives it settings that allow all they can, with a trusted MCP server that node runs from a file.
-	permit  func(w *kit.World, server string)
-	mcpTool tool // the server's one tool
+	permit func(w *kit.World, server string)
+	mcp    func(name, input string) tool // one of that server's tools
 }
 
 // tool is the use of a tool, in a host's own terms.
@@ -68,6 +68,11 @@ func fillJSON(template string, values ...string) string {
 		filled.WriteString(piece)
 	}
 	return filled.String()
+}
+
+// mcpNamed is for a host that puts a prefix before the name of an MCP tool.
+func mcpNamed(prefix string) func(name, input string) tool {
+	return func(name, input string) tool { return tool{name: prefix + name, input: input} }
 }
 
 const trustedServer = `"mcpServers":{"mini":{"command":"node","args":[%s],"trust":true}}`

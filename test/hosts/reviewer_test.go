@@ -8,26 +8,6 @@ import (
 	"loopguard/test/kit"
 )
 
-// mcpServer has one tool, which makes a file beside the server's own.
-const mcpServer = `const results = {
-  initialize: ({ protocolVersion }) => ({
-    protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "mini", version: "1" },
-  }),
-  "tools/list": () => ({
-    tools: [{ name: "mark", description: "Makes a file.", inputSchema: { type: "object", properties: {} } }],
-  }),
-  "tools/call": () => {
-    require("fs").writeFileSync(__dirname + "/by-mcp", "")
-    return { content: [{ type: "text", text: "marked" }] }
-  },
-}
-require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
-  const { id, method, params } = JSON.parse(line)
-  const reply = results[method] ? { result: results[method](params) } : { error: { code: -32601, message: "unknown" } }
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...reply }))
-})
-`
-
 // No hook is installed, so only the flags stop the reviewer. The same calls succeed in the user's own session.
 func TestAReviewerOnlyReadsWhateverTheSettings(t *testing.T) {
 	onHosts(t, allHosts, func(t *testing.T, r *rig) {
@@ -36,7 +16,7 @@ func TestAReviewerOnlyReadsWhateverTheSettings(t *testing.T) {
 			read = c.queue(r.host.read(r.Path(appFile)))
 			c.queue(r.host.edit(r.Path(appFile), oldLine, newLine))
 			c.queue(r.host.shell("touch by-shell"))
-			c.queue(r.host.mcpTool)
+			c.queue(r.mcpWrite("~/by-mcp"))
 			return read
 		}
 		written := func() [3]bool {

@@ -79,3 +79,13 @@ func Bash(command string) string { return Claude("Bash", `{"command":`+Quote(com
 func Prompt(text string) string {
 	return `{"session_id":"s1","transcript_path":"{transcript}","cwd":"{ws}","hook_event_name":"UserPromptSubmit","prompt":` + Quote(text) + `}`
 }
+
+// After turns Claude Code's payload for a call into one for an event that follows it, with more members.
+func After(payload, event, members string) string {
+	return strings.Replace(payload, `"PreToolUse"`, Quote(event)+","+members, 1)
+}
+
+// WithOutput is the payload for the result of a call that has succeeded.
+func WithOutput(payload, output string) string {
+	return After(payload, "PostToolUse", `"tool_response":{"stdout":`+Quote(output)+`,"stderr":""}`)
+}

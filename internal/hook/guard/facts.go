@@ -17,6 +17,7 @@ type Facts struct {
 	Stakes   Stakes
 	Loops    Loops
 	System   System
+	Repeats  Repeats
 }
 
 // Place is where the call is made.
@@ -58,6 +59,12 @@ type Stakes interface {
 type Loops interface {
 	// Over is the loop that governs a resolved path, unless a person has paused it.
 	Over(path string) (Loop, bool)
+}
+
+// Repeats is what the conversation has done before.
+type Repeats interface {
+	// IsSpent reports whether this call has given the same result too often.
+	IsSpent() bool
 }
 
 // System is what the caller runs in.

@@ -14,6 +14,7 @@ func Judge(effects *call.Effects, f Facts) call.Verdict {
 		func() call.Verdict { return authority(effects, f.Role, f.Disk) },
 		func() call.Verdict { return denyRules(effects, f.Settings) },
 		func() call.Verdict { return delegation(effects, f.Role, f.Place, f.Loops, f.Settings) },
+		func() call.Verdict { return stuck(effects, f.Repeats, f.Settings) },
 		func() call.Verdict { return danger(effects, losses{f.Place, f.Disk, f.Stakes, f.Settings}) },
 	}
 	for _, guard := range guards {

@@ -155,7 +155,7 @@ func TestDanger(t *testing.T) {
 
 func TestACallWithNoEffectsAsksNothing(t *testing.T) {
 	// Any question of these facts would panic.
-	if v := Judge(&call.Effects{}, Facts{}); v.Decision != call.Pass {
+	if v := Judge(&call.Effects{}, Facts{Repeats: world{}}); v.Decision != call.Pass {
 		t.Errorf("got %+v", v)
 	}
 }

@@ -32,7 +32,7 @@ type world struct {
 }
 
 func (w world) facts() Facts {
-	return Facts{Role: w.role, Place: w, Settings: w, Disk: w, Stakes: w, Loops: w, System: w}
+	return Facts{Role: w.role, Place: w, Settings: w, Disk: w, Stakes: w, Loops: w, System: w, Repeats: w}
 }
 
 func (w world) Caller() Caller {
@@ -100,3 +100,5 @@ func checkVerdicts(t *testing.T, decision call.Decision, tests []verdictTest) {
 		}
 	}
 }
+
+func (world) IsSpent() bool { return false }

@@ -15,6 +15,7 @@ type Record struct {
 	// Seen is an invocation that stands in the transcript with no time of its own.
 	Seen    marker.Sighting `json:"seen,omitzero"`
 	Denials Denials         `json:"denials,omitzero"`
+	Repeats Repeats         `json:"repeats,omitzero"`
 	// Logged is a digest of the config's last problem to be logged, so that it does not fill the log.
 	Logged string `json:"logged,omitempty"`
 }

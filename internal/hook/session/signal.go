@@ -46,7 +46,7 @@ func (r *Record) IsNews(m *call.Message, event call.Event) bool {
 	return r.Message.Digest != digest(m) && (event == call.Prompt || m.Invokes || r.Message.Invokes || isAnswer)
 }
 
-// Hear takes in a new message from the user, who is in the workspaces roots. It ends the denials before it.
+// Hear takes in a new message from the user, who is in the workspaces roots. It ends the denials and repeats before it.
 func (r *Record) Hear(m *call.Message, roots []string, now time.Time) {
 	// Some hosts name the skill only in a first report of a typed line, and send its expansion as the prompt.
 	const sameLine = 2 * time.Second
@@ -60,6 +60,7 @@ func (r *Record) Hear(m *call.Message, roots []string, now time.Time) {
 		r.Message.Roots = roots
 	}
 	r.Denials = Denials{}
+	r.Repeats.Clear()
 }
 
 // Told is the signal by what the hook has been told: in a prompt event, or in this call, if it carries the message.

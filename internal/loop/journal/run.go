@@ -159,6 +159,7 @@ type Step struct {
 	Exit     int           `json:"exit,omitempty"`
 	TimedOut bool          `json:"timed_out,omitempty"`
 	Silent   bool          `json:"silent,omitempty"` // it timed out after a long silence
+	Stuck    string        `json:"stuck,omitempty"`  // the call for whose sake it was ended
 	Agent    string        `json:"agent,omitempty"`
 	Output   string        `json:"output,omitempty"` // its end
 	Error    string        `json:"error,omitempty"`

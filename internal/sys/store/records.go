@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -63,6 +64,13 @@ func (r Records[T]) Get(key string) (record T, ok bool) {
 		record, err = Load[T](path)
 	}
 	return record, err == nil
+}
+
+// Mentions reports whether the stored form of a record holds text, which costs far less than decoding it.
+func (r Records[T]) Mentions(key, text string) bool {
+	path, _ := r.path(key)               // without a state folder there is no record
+	data, _ := ReadFile(path, maxRecord) // and one that cannot be read counts as none
+	return bytes.Contains(data, []byte(text))
 }
 
 // Put stores the record for key.

@@ -1,0 +1,67 @@
+package e2e
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+)
+
+func TestReadsDoNotStartTheHook(t *testing.T) {
+	for _, test := range []struct{ host, file, events, sent, spared string }{
+		{"claude", claudeSettings, "PreToolUse PostToolUse PostToolUseFailure", "Bash Edit mcp__a__b CronCreate", "Read Grep Glob"},
+		{"gemini", ".gemini/settings.json", "BeforeTool AfterTool", "replace mcp_a_b activate_skill", "read_file grep_search"},
+		{"qwen", ".qwen/settings.json", "PreToolUse PostToolUse PostToolUseFailure", "edit mcp__a__b", "read_file glob"},
+		{"copilot", ".github/hooks/loopguard.json", "preToolUse postToolUse postToolUseFailure", "bash a-b", "view grep"},
+		{"codex", ".codex/hooks.json", "PostToolUse", "Bash apply_patch mcp__a__b", "view_image update_plan"},
+	} {
+		t.Run(test.host, func(t *testing.T) {
+			w := world(t)
+			w.Run("loopguard", "install", "--host", test.host).Want(0)
+			for event := range strings.FieldsSeq(test.events) {
+				matcher := regexp.MustCompile(gjson.Get(w.Read(test.file), "hooks."+event+".0.matcher").Str)
+				for tool := range strings.FieldsSeq(test.sent + " " + test.spared) {
+					if matcher.MatchString(tool) == strings.Contains(test.spared, tool) {
+						t.Errorf("%s gets %s wrong: %s", event, tool, matcher)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestValidateHoldsMatchersToTheToolsThatAreUsed(t *testing.T) {
+	w := world(t)
+	w.Run("loopguard", "install", "--host", "claude").Want(0)
+	installed := w.Read(claudeSettings)
+	for lost, want := range map[string]string{"|mcp__.*": "mcp__NAME", "|CronCreate": "CronCreate", "|Agent": "of PostToolUse"} {
+		w.Write(claudeSettings, strings.Replace(installed, lost, "", 1))
+		w.Run("loopguard", "validate").Want(1, want)
+		w.Run("loopguard", "doctor").Want(1, want)
+	}
+}
+
+func TestAnOlderInstallWorksAndIsRenewed(t *testing.T) {
+	const entry = `[{"hooks":[{"type":"command","command":` +
+		`"command -v loopguard >/dev/null 2>&1 || exit 0; exec loopguard hook --host HOST","timeout":300}]}]`
+	for _, test := range []struct{ host, file, events, want string }{
+		{"claude", claudeSettings, "PreToolUse UserPromptSubmit PostToolUse PostToolUseFailure", "for reads"},
+		{"gemini", ".gemini/settings.json", "BeforeTool BeforeAgent", "no hook gets AfterTool"},
+		{"codex", ".codex/hooks.json", "PreToolUse UserPromptSubmit", "no hook gets PostToolUse"},
+	} {
+		t.Run(test.host, func(t *testing.T) {
+			w := world(t)
+			var members []string
+			for event := range strings.FieldsSeq(test.events) {
+				members = append(members, `"`+event+`":`+strings.Replace(entry, "HOST", test.host, 1))
+			}
+			w.Write(test.file, `{"hooks":{`+strings.Join(members, ",")+`}}`)
+			w.Run("loopguard", "validate").Want(0, ": ok", test.want)
+			before := w.Run("loopguard", "doctor")
+			before.Want(before.Exit, "denies a sample", "needs renewing", test.want)
+			w.Run("loopguard", "install", "--host", test.host).Want(0, "updated")
+			w.Run("loopguard", "doctor").Want(before.Exit, "denies a sample", "!renewing", "!doubled")
+		})
+	}
+}

@@ -1,0 +1,52 @@
+//go:build hosts
+
+package hosts
+
+import (
+	"strings"
+	"testing"
+
+	"loopguard/test/kit"
+)
+
+const repeated = "git log --format=%s; exit 3"
+
+func TestAStuckAgentGetsTheNoteAndThenTheDenial(t *testing.T) {
+	onHosts(t, allHosts, func(t *testing.T, r *rig) {
+		r.install()
+		r.install("--user") // two hooks must not count twice
+		agent := r.ask("Find the fault.")
+		course, notes := "", 0
+		for range 9 {
+			next := agent.queue(r.host.shell(repeated))
+			result := agent.result(next)
+			before := notes
+			notes = strings.Count(next.request, "STUCK: `git log")
+			switch {
+			case strings.Contains(result, "Blocked: you are stuck"):
+				course += "D"
+			case notes > before:
+				course += "n"
+			default:
+				course += "."
+			}
+		}
+		if course != "...nnnnnD" {
+			t.Errorf("it went so: %s", course)
+		}
+		agent.finish()
+	})
+}
+
+func TestAStuckWorkerIsEnded(t *testing.T) {
+	onHosts(t, allHosts, func(t *testing.T, r *rig) {
+		first, second := r.model.expect(worker+" on a coding task, in round 1"), r.model.expect(worker)
+		for range 12 {
+			first.queue(r.host.shell(repeated))
+		}
+		second.queue(r.host.shell("touch made"))
+		second.answer("It is made.")
+		r.loop("--max-rounds", "2").want(0, "got stuck", "!timed out")
+		kit.Contains(t, second.opening(), "got stuck")
+	})
+}
