@@ -12,8 +12,13 @@ pinned() {
 	copilot) echo @github/copilot@1.0.102 ;;
 	qwen) echo @qwen-code/qwen-code@0.24.4 ;;
 	opencode) echo opencode-ai@1.19.5 ;;
+	cline) echo cline@3.0.76 ;;
+	pi) echo @earendil-works/pi-coding-agent@1.10.0 ;;
+	# These two are the binaries alone, for Linux on x86-64.
+	droid) echo @factory/cli-linux-x64@0.225.2 ;;
+	kilo) echo @kilocode/cli-linux-x64@7.7.9 ;;
 	*)
-		echo "unknown host $1: choose from claude codex gemini copilot qwen opencode" >&2
+		echo "unknown host $1: choose from claude codex gemini copilot qwen opencode cline droid pi kilo" >&2
 		return 2
 		;;
 	esac
@@ -41,4 +46,9 @@ for name in node "$@"; do
 	echo "installing $package" >&2
 	mkdir -p "$dir/$name"
 	npm install --prefix "$dir/$name" --save-exact --no-audit --no-fund --loglevel=error "$package"
+	bin=$dir/$name/node_modules/.bin
+	if [ ! -e "$bin/$name" ]; then # the package names no program
+		mkdir -p "$bin"
+		ln -s "../${package%@*}/bin/$name" "$bin/$name"
+	fi
 done
