@@ -38,6 +38,7 @@ func storedWorld(t *testing.T, version string) *kit.World {
 				name = filepath.Join(filepath.Dir(name), store.Digest(gjson.Get(text, key).Str)+".json")
 			}
 		}
+		name = strings.Replace(name, "TILL", store.Digest(w.Path("~/code/till")), 1)
 		w.Write("~/"+name, text)
 		return err
 	}))
@@ -103,6 +104,22 @@ func TestVersion2Opens(t *testing.T) {
 	w.Run("run_loop", "log").Want(0, "round 1/1 work", "said so")
 	w.Run("run_loop", "--resume", "--worker", "grep -q 'a stored note' && echo round2 >>README.md").Want(0, "2 rounds")
 	w.Run("run_loop", "undo").Want(0, "restored README.md")
+}
+
+// It also adds saves, runs in the state folder, and backlogs.
+func TestVersion2RunsAndSavesOpen(t *testing.T) {
+	w := storedWorld(t, "v2").In("~/code/till")
+	w.Run("run_loop", "list").Want(0, "Add a line", "needs you")
+	w.Run("run_loop", "diff").Want(0, "+round1")
+	w.Run("run_loop", "undo").Want(0, "restored README.md")
+	w.Run("loopguard", "restore", "8h7y3jbt").Want(0, ".env")
+	if got := w.Read("~/code/till/.env"); got != "secret\n" {
+		t.Errorf("restore gave %q", got)
+	}
+	const backlog = "20261225-210148-w5ep"
+	w.Run("run_loop", "status", backlog).Want(0, "1 of 2 tasks landed", "which two?")
+	w.Run("run_loop", "--resume", backlog, "--worker", "touch two").Want(0, "2 of 2 tasks landed")
+	kit.Contains(t, w.Git("ls-tree", "loop/"+backlog), "one", "two")
 }
 
 // Hosts tie their trust to this text, so it can never change.
