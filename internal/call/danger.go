@@ -5,33 +5,35 @@ type Key string
 
 // The keys. Their texts are a promise to users' grants and observers.
 const (
-	RemoveHome      Key = "remove.home"
-	RemoveSystem    Key = "remove.system"
-	RemoveWorkspace Key = "remove.workspace"
-	RemoveGit       Key = "remove.git"
-	RemoveFolder    Key = "remove.folder"
-	RemoveUnsaved   Key = "remove.unsaved"
-	SystemChange    Key = "system.change"
-	Permissions     Key = "permissions.recursive"
-	DiskOverwrite   Key = "disk.overwrite"
-	ForkBomb        Key = "system.fork-bomb"
-	CronRemove      Key = "cron.remove"
-	GitForcePush    Key = "git.force-push"
-	GitDeleteTrunk  Key = "git.delete-trunk"
-	GitDiscard      Key = "git.discard"
-	GitHistory      Key = "git.drop-history"
-	SQLDrop         Key = "sql.drop"
-	SQLDeleteAll    Key = "sql.delete-all"
-	SQLUpdateAll    Key = "sql.update-all"
-	DataReset       Key = "data.reset"
-	VolumeDelete    Key = "container.delete-volume"
-	ClusterDelete   Key = "cluster.delete"
-	InfraDestroy    Key = "infra.destroy"
-	CloudDelete     Key = "cloud.delete"
-	DownloadRun     Key = "download.run"
-	LoopStop        Key = "loop.stop"
-	LoopUndo        Key = "loop.undo"
-	GuardConfig     Key = "loopguard.config"
+	RemoveHome       Key = "remove.home"
+	RemoveSystem     Key = "remove.system"
+	RemoveWorkspace  Key = "remove.workspace"
+	RemoveGit        Key = "remove.git"
+	RemoveFolder     Key = "remove.folder"
+	RemoveUnsaved    Key = "remove.unsaved"
+	SystemChange     Key = "system.change"
+	Permissions      Key = "permissions.recursive"
+	DiskOverwrite    Key = "disk.overwrite"
+	ForkBomb         Key = "system.fork-bomb"
+	CronRemove       Key = "cron.remove"
+	GitForcePush     Key = "git.force-push"
+	GitDeleteTrunk   Key = "git.delete-trunk"
+	GitDiscard       Key = "git.discard"
+	GitHistory       Key = "git.drop-history"
+	SQLDrop          Key = "sql.drop"
+	SQLDeleteAll     Key = "sql.delete-all"
+	SQLUpdateAll     Key = "sql.update-all"
+	DataReset        Key = "data.reset"
+	VolumeDelete     Key = "container.delete-volume"
+	ContainersRemove Key = "container.remove-all"
+	ClusterDelete    Key = "cluster.delete"
+	InfraDestroy     Key = "infra.destroy"
+	CloudDelete      Key = "cloud.delete"
+	Unpublish        Key = "package.unpublish"
+	DownloadRun      Key = "download.run"
+	LoopStop         Key = "loop.stop"
+	LoopUndo         Key = "loop.undo"
+	GuardConfig      Key = "loopguard.config"
 )
 
 // RulePrefix starts the key of a user's rule; the rule's words follow.
@@ -62,9 +64,11 @@ var Descriptions = []struct {
 	{SQLUpdateAll, "overwrite every row of a table"},
 	{DataReset, "empty or reset a database"},
 	{VolumeDelete, "delete container volumes and their data"},
+	{ContainersRemove, "remove every container, those of other projects too"},
 	{ClusterDelete, "delete a cluster, or a namespace, release or storage in one"},
 	{InfraDestroy, "destroy provisioned infrastructure"},
 	{CloudDelete, "delete cloud resources or their data"},
+	{Unpublish, "withdraw a published package that others may depend on"},
 	{DownloadRun, "run a download that no one has read"},
 	{LoopStop, "stop the loop"},
 	{LoopUndo, "undo a run's changes"},

@@ -164,6 +164,8 @@ func (s *scanner) callMethod(receiver value, name string, args arguments) value 
 		h = s.pathMethods.find(name)
 	case receiver.kind == textValue:
 		h = s.textMethods.find(name)
+	case receiver.kind == databaseValue:
+		h = databaseMethods.find(name)
 	case receiver.isList():
 		h = s.listMethods.find(name)
 	case receiver.kind == recordValue && name == "items":

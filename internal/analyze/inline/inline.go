@@ -44,6 +44,7 @@ const (
 	RemoveTree Kind = "rmtree" // Path and all below it are removed
 	Shell      Kind = "shell"  // Text is run by a shell, in Dir
 	Exec       Kind = "exec"   // Argv is run without a shell, in Dir
+	Query      Kind = "query"  // Text is SQL for the database that Path names or, if it is empty, for the project's
 	Chdir      Kind = "chdir"  // later operations start from Path
 )
 

@@ -25,6 +25,10 @@ var nodeLibrary = library{
 	{"child_process.spawn child_process.execFile Bun.spawn", spawn},
 	{"Deno.Command", func(s *scanner, a arguments) value { return s.runWords(s.texts(a.at(0), a.option("args")), a) }},
 	{"process.kill Deno.kill", killPID},
+	{"better-sqlite3 sqlite3.Database sqlite.Database bun:sqlite.Database", opensDatabase},
+	{"pg.Client pg.Pool postgres mysql.createConnection mysql2.createConnection mysql2/promise.createConnection",
+		connects},
+	{"@prisma/client.PrismaClient", projectDatabase},
 
 	// These only work out a value.
 	{"require import", func(_ *scanner, a arguments) value { return nodeModule(a.at(0).String()) }},

@@ -26,6 +26,10 @@ var pythonLibrary = library{
 	{"os.execv os.execvp os.execl os.execlp", func(s *scanner, a arguments) value { return runArgv(s, a.from(1)) }},
 	{"os.kill", killPID},
 	{"os.killpg", func(s *scanner, a arguments) value { return s.kill(a.at(1), "-", a.at(0)) }},
+	{"sqlite3.connect aiosqlite.connect duckdb.connect", opensDatabase},
+	{"psycopg2.connect psycopg.connect asyncpg.connect pymysql.connect MySQLdb.connect mysql.connector.connect " +
+		"sqlalchemy.create_engine", connects},
+	{"django.db.connection.cursor", projectDatabase},
 
 	// These only work out a value.
 	{"pathlib.Path pathlib.PosixPath", joinAsPath},
@@ -48,7 +52,7 @@ var pythonLibrary = library{
 	{"shlex.split", shellWords},
 	{"shlex.quote", shellQuote},
 	{"str os.fspath", toText},
-	{"int list tuple sorted set os.path.normpath", identity},
+	{"int list tuple sorted set os.path.normpath sqlalchemy.text", identity},
 	{"__import__ importlib.import_module", func(_ *scanner, a arguments) value { return symbolOf(a.at(0).String()) }},
 }
 

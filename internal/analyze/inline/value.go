@@ -19,6 +19,7 @@ const (
 	seriesValue   // any number of values, each like its one item
 	recordValue   // its items have keys
 	symbolValue   // a name from outside the code, in full, such as os.path.join
+	databaseValue // a connection or a cursor; its text is the name or the URL of the database
 	functionValue // a function of the code's own
 )
 

@@ -73,6 +73,7 @@ type Analysis struct {
 	origins []origin
 	written map[string]string // what earlier commands put in files
 	scripts map[string]string // what was read from disk
+	things  map[thing]bool    // what earlier commands made
 	git     gitHistory
 	running []string // the scripts and functions being followed
 	depth   int
@@ -84,11 +85,13 @@ type Analysis struct {
 // Start begins an analysis, and returns its first process.
 func Start(world World, dir string) Process {
 	a := &Analysis{World: world, rows: map[string][]*row{}, written: map[string]string{}, scripts: map[string]string{}}
+	a.things = map[thing]bool{}
 	// The rows' functions look rows up, so a package-level list of the tables would be an initialisation cycle.
 	a.tables = [][]row{
 		textTools, fileTools, editors, archivers, gitCommands, formatters, packageManagers, wrappers, interpreters,
-		processTools, serviceManagers, schedulers, loopCommands, gitDangers, gitDiscards, datastores, destroyers,
-		remotes, scaffolders,
+		processTools, serviceManagers, schedulers, loopCommands, gitDangers, gitDiscards, datastores, frameworks,
+		diskTools, containerTools, cloudServices, remotes, scaffolders, generators, taskRunners, environments,
+		downloaders,
 	}
 	return Process{Analysis: a, Shell: world.Posix, Dir: dir}
 }

@@ -17,9 +17,6 @@ func (p Process) Save(file, text string, op call.Op) {
 	if isStream(file) || !filepath.IsAbs(file) {
 		return
 	}
-	if p.originOf(text).download { // once it is a file, it can be read before it is run
-		text = UnknownLine
-	}
 	file = filepath.Clean(file)
 	if op == call.Append {
 		before, ok := p.written[file]

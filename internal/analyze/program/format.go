@@ -59,6 +59,13 @@ var formatters = []row{
 	{name: "clang-tidy", oneDash: true, values: "-p", when: "-fix --fix -fix-errors --fix-errors",
 		do: writesFirstOrHere},
 	{name: "sort-package-json", unless: "-c --check --stdin", do: rewritesOrHere},
+	{name: "dart", verbs: "fix", when: "--apply", do: rewritesOrHere},
+	{name: "prisma", verbs: "format", unless: "--check", do: writesHere},
+	{name: "cargo", verbs: "insta accept", do: writesCrate},
+	{name: "pint phpcbf", unless: "--test", do: rewritesOrHere},
+	{name: "rector", unless: "-n --dry-run", except: "list list-rules", do: writesHere},
+	{name: "nixfmt alejandra ktfmt scalafmt nbstripout doctoc", unless: checkOnly + " -c -n -t --test --stdout",
+		do: rewrites},
 	{name: "jest vitest", when: "-u --update --updateSnapshot", unless: "--listTests --showConfig", do: writesHere},
 }
 

@@ -12,7 +12,7 @@ import (
 var gitDangers = []row{
 	{name: "git-push", values: "-o --push-option --repo --receive-pack", unless: "-n --dry-run -h", do: gitPush},
 	{name: "git-branch", when: "-D", do: deletesTrunk},
-	{name: "git-filter-branch git-filter-repo", unless: "--dry-run --analyze", do: dropsHistory},
+	{name: "git-filter-branch git-filter-repo", unless: "-h --dry-run --analyze", do: dropsHistory},
 	{name: "git-reflog", verbs: "expire", when: "--expire --expire-unreachable", unless: "-n --dry-run",
 		do: dropsHistory},
 }

@@ -120,6 +120,10 @@ func python(c *cmd) {
 }
 
 func node(c *cmd) {
+	if list.First(c.operands) == "ace" { // AdonisJS's counterpart of manage.py
+		runsOperands(c)
+		return
+	}
 	code, args := c.all("-e --eval"), c.operands
 	if len(code) == 0 && c.Has("-p --print") && len(args) > 0 {
 		code, args = args[:1], args[1:]

@@ -16,12 +16,13 @@ import (
 // The commands here are text for the analyser. None is ever run.
 
 var disk = fake.Disk{
-	"/ws/.git/HEAD":   "",
-	"/ws/Makefile":    "",
-	"/ws/old.txt":     "",
-	"/ws/src/main.go": "",
-	"/ws/build.sh":    "touch built; pm2 kill",
-	"/opt/job.sh":     "touch done",
+	"/ws/.git/HEAD":     "",
+	"/ws/Makefile":      "",
+	"/ws/old.txt":       "",
+	"/ws/src/main.go":   "",
+	"/ws/build.sh":      "touch built; pm2 kill",
+	"/opt/package.json": `{"scripts": {"format": "prettier --check .", "fmt": "biome --check || biome --write"}}`,
+	"/opt/job.sh":       "touch done",
 }
 
 func start() program.Process { return program.Start(fake.World(disk, shell.New()), "/ws") }
@@ -75,9 +76,14 @@ var effectTests = []struct{ text, want string }{
 	{`sh /opt/job.sh; /opt/missing.sh`, "write /ws/done"},
 	{`./build.sh; . ./build.sh; touch a`, "write /ws/a; stop or restart pm2 *"},
 
+	// A fixer's name counts unless the manifest shows a check behind it.
+	{`cd /opt; npm run format`, ""},
+	{`cd /opt; npm run fmt`, "write /opt"},
+
 	// What wrappers hand on, and what they do not hand back.
 	{`env A=a sh -c 'touch $A'; touch ${A:-c}; env cd /t; touch b`, "write /ws/a; write /ws/c; write /ws/b"},
 	{`f() { touch "$1"; }; echo a | xargs -I{} bash -c 'f {}'; sudo eval touch b`, "write /ws/a; write /ws/b"},
+	{`"$SHELL" -c 'touch a'; "$EDITOR" -c 'touch b'`, "write /ws/a"},
 	{`A=/t/a; ssh far 'touch $A ~/b'`, "write /home/remote/b, elsewhere"},
 	{`GIT_WORK_TREE=/t git merge x; cd src; git merge x`, "write /t; write /ws"},
 	{`wget -P /t -o log u/a; wget -P /t -O b u`, "write /ws/log; write /t/a; write /ws/b"},

@@ -27,25 +27,39 @@ var remotes = []row{
 	{name: "docker podman", verbs: "compose run", stop: true, values: composeValues + " " + runValues,
 		do: runsInThrowaway},
 	{name: "kubectl oc", verbs: "exec", values: kubeValues, do: func(c *cmd) { c.elsewhere(unknown, c.afterDashes()) }},
-	{name: "heroku", verbs: "run", stop: true, values: "-a --app", do: herokuRun},
+	{name: "heroku", verbs: "run", stop: true, values: "-a --app", do: runsTextElsewhere},
+	{name: "railway", verbs: "ssh", stop: true, values: "-s -e -p --service --environment", do: runsTextElsewhere},
+	{name: "fly flyctl vagrant", verbs: "ssh", values: "-C -c --command", do: runsOptionElsewhere},
+	{name: "gcloud aws", verbs: "compute|ecs ssh|execute-command", values: awsValues + " --command",
+		do: runsOptionElsewhere},
+	{name: "kamal", verbs: "app exec", values: "-d --destination", do: runsTextElsewhere},
+	{name: "sail ddev lando", stop: true, do: runsInProjectContainer},
 }
 
 // elsewhere follows a remote command, whose output says nothing about this machine.
 func (c *cmd) elsewhere(dir string, argv []string) {
-	c.leaveMachine(dir)
+	c.Dir = dir
+	c.Remote = true
+	c.Shell = c.Posix.With("HOME", call.RemoteHome)
 	c.run(argv...)
 	c.Result = UnknownResult()
 }
 
-func (c *cmd) leaveMachine(dir string) {
-	c.Dir = dir
-	c.Remote = true
-	c.Shell = c.Posix.With("HOME", call.RemoteHome)
+func runsTextElsewhere(c *cmd) {
+	c.elsewhere(unknown, []string{"sh", "-c", strings.Join(c.operands, " ")})
 }
 
-func herokuRun(c *cmd) {
-	c.leaveMachine(unknown)
-	c.newShell(strings.Join(c.operands, " "), nil, c.stdin)
+func runsOptionElsewhere(c *cmd) {
+	c.elsewhere(unknown, []string{"sh", "-c", c.Value("-C -c --command")})
+}
+
+// runsInProjectContainer is "sail artisan migrate", or "ddev exec wp db reset".
+func runsInProjectContainer(c *cmd) {
+	if list.First(c.operands) == "exec" {
+		runsInside(c)
+	} else {
+		c.elsewhere(unknown, c.operands)
+	}
 }
 
 func ssh(c *cmd) {

@@ -4,10 +4,12 @@ import (
 	"strings"
 
 	"loopguard/internal/analyze/list"
+	"loopguard/internal/call"
 )
 
 // schedulers run something later.
 var schedulers = []row{
+	{name: "crontab", values: "-u", when: "-r", danger: call.CronRemove},
 	{name: "crontab", values: "-u", unless: "-l -r -e -T", do: crontab},
 	{name: "at batch", values: "-f -q -t", unless: "-l -d -r -c", do: at},
 	{name: "systemd-run", stop: true, unless: "-H --host", do: systemdRun,

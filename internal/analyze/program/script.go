@@ -60,8 +60,14 @@ func (p Process) runFile(argv []string, stdin string) Result {
 		return UnknownResult()
 	}
 	text := p.Content(p.Path(argv[0]))
-	if file := p.originOf(text).file; file != "" {
-		text = p.read(file)
+	switch from := p.originOf(text); {
+	case from.download && isScriptName(argv[0]):
+		p.Destroy(call.DownloadRun)
+		return UnknownResult()
+	case from.download:
+		return UnknownResult()
+	case from.file != "":
+		text = p.read(from.file)
 	}
 	if text == "" {
 		return UnknownResult()
@@ -122,6 +128,8 @@ func (p Process) operation(op inline.Op) {
 		c.shell(op.Text)
 	case inline.Exec:
 		c.run(op.Argv...)
+	case inline.Query:
+		c.sqlOn(c.databaseOf(op.Path), op.Text)
 	default:
 		c.write(call.Op(op.Kind), op.Path)
 	}

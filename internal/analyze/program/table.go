@@ -31,6 +31,8 @@ type row struct {
 	out    string     // options whose value is a file that is written
 	op     call.Op    // how it writes; by default it replaces the files of out, and edits any others
 	danger call.Key   // what it destroys
+	makes  kind       // what its first operand names, which is new
+	takes  kind       // what its operands name; there is no danger if they are all disposable
 	do     func(*cmd) // whatever else it does
 }
 
@@ -128,10 +130,13 @@ func (c *cmd) fits() bool {
 	return !excluded && (c.row.when == "" || c.Has(c.row.when))
 }
 
-// asksForHelp takes -h for help only in tools with subcommands: to chown or shutdown it means something else.
+// asksForHelp is wary of -h and -V, which to chown, shutdown or sort mean something else.
 func (c *cmd) asksForHelp() bool {
-	return c.Has("--help -help") || c.row.verbs != "" && c.Has("-h") && !c.row.takesValue("-h") ||
-		len(c.args) == 1 && list.Has("--version -version", c.args[0])
+	if len(c.args) == 1 && list.Has("-h -V -? --version -version", c.args[0]) {
+		return len(c.args[0]) > 2 || !list.Has("shutdown halt poweroff reboot sort ls ps", c.name)
+	}
+	shortIsHelp := (c.row.verbs != "" || c.row.danger != "") && !c.row.takesValue("-h")
+	return c.Has("--help -help") || shortIsHelp && c.Has("-h")
 }
 
 func isVerb(choices, word string) bool {
@@ -141,7 +146,10 @@ func isVerb(choices, word string) bool {
 func (c *cmd) apply() {
 	c.chdir(c.row.dir)
 	c.write(cmp.Or(c.row.op, call.Replace), c.all(c.row.out)...)
-	if c.row.danger != "" {
+	if c.row.makes != "" {
+		c.made(c.row.makes, list.First(c.operands))
+	}
+	if c.row.danger != "" && !c.areDisposable(c.row.takes, c.operands) {
 		c.Destroy(c.row.danger)
 	}
 	if c.row.do != nil {

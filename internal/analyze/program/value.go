@@ -44,12 +44,14 @@ func UnknownResult() Result { return Result{Out: UnknownLine} }
 // origin is what is known of an unknown text: where it came from. It travels
 // through variables and pipes as a tag inside the text.
 type origin struct {
-	processes *call.Processes // the text is their pids, or with row set their lines in ps
-	row       call.Field
-	shuffled  bool
-	service   *call.Service // the text is its pid
-	download  bool          // the text comes from the network
-	file      string        // the text is this file's content
+	processes  *call.Processes // the text is their pids, or with row set their lines in ps
+	row        call.Field
+	shuffled   bool
+	service    *call.Service // the text is its pid
+	download   bool          // the text comes from the network
+	containers bool          // the text names every container
+	forTests   bool          // the text names a test database
+	file       string        // the text is this file's content
 }
 
 const maxOrigins = 0xfffd // the size of a private-use plane

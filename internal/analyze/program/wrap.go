@@ -17,14 +17,16 @@ var wrappers = []row{
 		unless: "-l --list -v -V", do: env},
 	{name: "env cross-env", stop: true, values: "-u -S --unset --split-string", dir: "-C --chdir", do: env},
 	{name: "su runuser", values: "-c -s -u -g --command --shell", do: su},
-	{name: "nohup setsid caffeinate unbuffer chronic busybox noglob daemonize systemd-cat systemd-inhibit", stop: true,
-		do: runsOperands},
+	{name: "nohup setsid caffeinate unbuffer chronic busybox noglob daemonize systemd-cat systemd-inhibit " +
+		"corepack dbus-run-session winpty torsocks", stop: true, do: runsOperands},
+	{name: "xvfb-run proxychains proxychains4", stop: true, values: "-s -n -f -e --server-args", do: runsOperands},
+	{name: "rtk", stop: true, do: rtk},
 	{name: "exec", stop: true, values: "-a", do: runsOperands},
 	{name: "nice ionice stdbuf", stop: true, values: "-n -c -i -o -e --adjustment", do: runsOperands},
 	{name: "time", stop: true, values: "-f --format", out: "-o --output", do: runsOperands},
 	{name: "strace ltrace", stop: true, values: "-e -p -s", out: "-o", do: runsOperands},
 	{name: "timeout gtimeout", stop: true, values: "-k -s --kill-after --signal", do: runsAfterFirst},
-	{name: "taskset chrt", stop: true, unless: "-p", do: runsAfterFirst},
+	{name: "taskset chrt gosu su-exec", stop: true, unless: "-p", do: runsAfterFirst},
 	{name: "flock", stop: true, values: "-w -E --timeout", do: flock},
 	{name: "watch", stop: true, values: "-n --interval", do: runsText},
 	{name: "script", values: "-c --command", do: func(c *cmd) { c.shell(c.Value("-c --command")) }},
@@ -34,13 +36,9 @@ var wrappers = []row{
 	{name: "npx bunx pnpx uvx", stop: true, values: "-c --package --call " + uvRunValues, do: runsPackage},
 	{name: "npm pnpm yarn bun", verbs: "exec|dlx|x", stop: true, values: "-c --package --call " + npmValues,
 		dir: npmDirs, do: runsPackage},
-	{name: "pnpm yarn", stop: true, values: npmValues, dir: npmDirs, do: runsProjectTool},
+	{name: "pnpm yarn bun", stop: true, values: npmValues, dir: npmDirs, do: runsProjectTool},
 	{name: "uv", verbs: "run", stop: true, values: uvRunValues, dir: "--directory", do: uvRun},
 	{name: "uv", verbs: "tool run", stop: true, values: uvRunValues, do: runsPackage},
-	{name: "poetry pdm pipenv pipx hatch rye pixi conda mamba micromamba", verbs: "run", stop: true,
-		values: "-n -p -e --name --spec", do: runsOperands},
-	{name: "bundle bundler rbenv pyenv asdf", verbs: "exec", stop: true, do: runsOperands},
-	{name: "mise direnv dotenv doppler op", do: func(c *cmd) { c.run(c.afterDashes()...) }},
 	{name: "tmux", stop: true, values: "-L -S -f", do: tmux},
 	{name: "screen", stop: true, values: "-S -p -c -t", unless: "-ls -list -wipe", do: screen},
 }
@@ -121,11 +119,30 @@ func runsPackage(c *cmd) {
 	}
 }
 
-// runsProjectTool is "yarn prettier". Most such words name the project's own scripts, so only well-known tools count.
+// projectTools are what "yarn prettier" may name. Any other such word is taken for one of the project's scripts.
+const projectTools = "prettier eslint biome stylelint rimraf jest vitest prisma knex sequelize typeorm cdk pm2 tsc " +
+	"drizzle-kit mikro-orm sequelize-cli supabase wrangler firebase dotenv turbo nx ng nest next"
+
 func runsProjectTool(c *cmd) {
-	const tools = "prettier eslint biome stylelint rimraf jest vitest prisma knex sequelize typeorm cdk pm2"
-	if list.Has(tools, list.First(c.operands)) {
+	if list.First(c.operands) == "run" {
+		c.operands = c.operands[1:]
+	}
+	if list.Has(projectTools, list.First(c.operands)) {
 		runsOperands(c)
+	}
+}
+
+// rtk shortens the output of the command that follows it.
+func rtk(c *cmd) {
+	switch verb, rest := list.First(c.operands), list.From(c.operands, 1); {
+	case verb == "lint":
+		c.run(append([]string{"eslint"}, rest...)...)
+	case !list.Has("proxy err test summary", verb):
+		runsOperands(c)
+	case len(rest) == 1:
+		c.shell(rest[0])
+	default:
+		c.run(rest...)
 	}
 }
 

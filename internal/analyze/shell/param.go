@@ -40,7 +40,7 @@ func (sc *scope) variable(name string) (values []string, set bool) {
 	if value, ok := sc.Getenv(name); ok && name != "_" && !sc.Remote {
 		return []string{value}, true
 	}
-	return []string{unknown}, false
+	return []string{sc.Unset(name)}, false
 }
 
 func (sc *scope) positional(name string) (values []string, set bool) {
