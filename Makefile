@@ -11,7 +11,7 @@ BUILD := env GOEXPERIMENT=$(EXPERIMENT) go build -trimpath -buildvcs=false -ldfl
 TAGS := hosts,bench
 export CGO_ENABLED := 0
 BASE ?= 50b5125
-HOSTS ?= claude codex gemini copilot qwen opencode
+HOSTS ?= claude codex gemini copilot qwen opencode cline droid pi kilo
 HOSTS_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/loopguard/hosts
 
 .PHONY: build demo test test-race test-crash test-hosts lint bench install dist
@@ -38,7 +38,7 @@ test-race:
 test-hosts:
 	sh scripts/install-hosts.sh "$(abspath $(HOSTS_DIR))" $(HOSTS)
 	go list -deps ./cmd/... >/dev/null
-	HOSTS="$(HOSTS)" HOSTS_DIR="$(abspath $(HOSTS_DIR))" go test -tags hosts -count=1 -timeout 20m -v ./test/hosts
+	HOSTS="$(HOSTS)" HOSTS_DIR="$(abspath $(HOSTS_DIR))" go test -tags hosts -count=1 -timeout 40m -v ./test/hosts
 
 # Kills 1,000 runs and 200 backlogs at seeded random moments, and resumes each.
 test-crash:

@@ -43,8 +43,10 @@ func completeRequest(r *install.Request, hosts []string) (err error) {
 		if h == nil {
 			return ui.Usage(fmt.Errorf("unknown host %q", name), hostsHint())
 		}
-		if !slices.Contains(r.Hosts, h) {
-			r.Hosts = append(r.Hosts, h)
+		for _, h := range []*host.Host{h, host.Named(h.Setup.Brings)} {
+			if h != nil && !slices.Contains(r.Hosts, h) {
+				r.Hosts = append(r.Hosts, h)
+			}
 		}
 	}
 	hasNoProjectFile := func(h *host.Host) bool { return h.Setup.Project == "" }

@@ -41,10 +41,10 @@ func Effects(actions []call.Action, env Env) (*call.Effects, []error) {
 	for _, action := range actions {
 		switch action.Kind {
 		case call.Edit:
-			p.Effects.Writes = append(p.Effects.Writes, env.edit(cmp.Or(action.Op, call.Modify), action.Text))
+			p.Write(env.edit(cmp.Or(action.Op, call.Modify), action.Text))
 		case call.Patch:
 			for _, w := range patch.Writes(action.Text) {
-				p.Effects.Writes = append(p.Effects.Writes, env.edit(w.Op, w.Path))
+				p.Write(env.edit(w.Op, w.Path))
 			}
 		case call.Shell:
 			p.RunShell(action.Text, action.Dir)

@@ -101,6 +101,10 @@ type Call struct {
 	Result string
 	// Waited is set for a tool that waits for a job, another agent or the user.
 	Waited bool
+	// KeepsDir means that Dir is only where the conversation began: its shell stays where a call with MovesDir ends.
+	KeepsDir, MovesDir bool
+	// Hurried means that the host runs the call if the hook waits for anyone.
+	Hurried bool
 	// TakesNote is set when the model would see a note that is given in reply.
 	TakesNote bool
 	// SilentPass is set when the host would read its usual pass as a grant.

@@ -40,6 +40,8 @@ type Effects struct {
 	// Answers are loopguard's own commands that only a person may run.
 	Answers  []string
 	Commands []*Command
+	// EndDir is the folder in which the last shell text leaves its shell.
+	EndDir string
 	// StartsLoop is set when the call runs run_loop with a task.
 	StartsLoop bool
 }

@@ -43,6 +43,7 @@ type file struct {
 	source   string
 	offsets  map[string]int // of its keys, found at the first problem
 	problems []Problem
+	used     []string // the keys whose values were taken
 }
 
 // addTo lays the file over c. Single values replace earlier ones; lists add to them.
@@ -74,16 +75,20 @@ func (f *file) report(key string, problem Problem) {
 	if len(f.problems) == mostProblems {
 		return
 	}
+	problem.File, problem.Line = f.path, f.lineNear(key)
+	f.problems = append(f.problems, problem)
+}
+
+func (f *file) lineNear(key string) int {
 	if f.offsets == nil {
 		f.offsets = keyOffsets(f.source)
 	}
-	for key = strings.ToLower(key); key != "" && problem.Line == 0; key = key[:strings.LastIndexByte(key, '.')] {
+	for key = strings.ToLower(key); key != ""; key = key[:strings.LastIndexByte(key, '.')] {
 		if offset, ok := f.offsets[key]; ok {
-			problem.Line = 1 + strings.Count(f.source[:offset], "\n")
+			return 1 + strings.Count(f.source[:offset], "\n")
 		}
 	}
-	problem.File = f.path
-	f.problems = append(f.problems, problem)
+	return 0
 }
 
 func keyOffsets(source string) map[string]int {

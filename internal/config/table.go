@@ -65,6 +65,7 @@ func set[T any](t table, name string, to *T, want string, valid func(T) bool) {
 	case !ok:
 	case valid(value):
 		*to = value
+		t.file.use(t.key + "." + name)
 	default:
 		t.reject(name, want)
 	}
@@ -116,6 +117,9 @@ func (t table) list(name, want string, valid func(string) bool) []string {
 		} else {
 			t.report(name, fmt.Sprintf("%s: %#v is not %s; it is skipped", t.nameOf(name), item, want))
 		}
+	}
+	if len(kept) > 0 {
+		t.file.use(t.key + "." + name)
 	}
 	return kept
 }

@@ -25,6 +25,9 @@ func (p *pipeline) ledger() approval.Ledger {
 func (p *pipeline) seekApproval(v call.Verdict) approval.Outcome {
 	const maxShown = 16 << 10
 	c := p.settings.Config()
+	if p.call.Hurried {
+		c = withoutWaits(*c)
+	}
 	// This is the reply if time runs out.
 	if c.Approvals.Mode != config.Off {
 		p.reply.set(call.Deny, approval.Refusal(v.What())+" It needs a person's approval; ask the user.")
@@ -42,6 +45,15 @@ func (p *pipeline) seekApproval(v call.Verdict) approval.Outcome {
 		Call:         p.delivery(),
 		InRun:        inLoop(),
 	}, c)
+}
+
+// withoutWaits leaves every request to a person, who answers after the call has been denied.
+func withoutWaits(c config.Config) *config.Config {
+	c.Approvals.Wait = 0
+	if c.Approvals.Mode == config.Smart {
+		c.Approvals.Mode = config.Manual
+	}
+	return &c
 }
 
 // surface never picks the host's prompt where an ask would be ignored, would hang, or has no one to see it.

@@ -41,7 +41,7 @@ func (d disk) ConfiguresGuard(w call.Write) bool {
 		return true
 	}
 	for _, h := range host.All {
-		for file := range h.Setup.HookFiles {
+		for file := range h.HookFiles {
 			// The write is to the file itself or, for a whole tree, to one of its folders.
 			below, found := "", strings.HasSuffix(file, name) && filepath.Base(file) == name
 			if !found && w.Tree && w.Entry {

@@ -69,10 +69,10 @@ func newPipeline(h *host.Host, c call.Call) *pipeline {
 }
 
 func (p *pipeline) run() {
+	p.place.recallFolder()
 	p.hearUser()
 	switch p.call.Event {
 	case call.Prompt:
-		p.warnIf(host.NoteCall(p.host, p.place.root()), "the host's call")
 		if p.call.Message == nil { // the news of a job that it has waited for
 			p.clearRepeats()
 		}
@@ -86,6 +86,15 @@ func (p *pipeline) run() {
 		p.judge()
 	}
 	p.reportConfig()
+}
+
+// noteCall shows doctor that the installed hook is loaded. Some hosts send no prompts, so tools count too; but a
+// call that writes nothing else is noted only if it is the first since an install or a check.
+func (p *pipeline) noteCall() {
+	writes := p.call.Event == call.AfterTool && len(p.call.Actions) > 0 || p.reply.decision() != call.Pass
+	if p.call.Event == call.Prompt || p.host.IsAwaited() || writes && !p.host.CalledJustNow() {
+		p.warnIf(host.NoteCall(p.host, p.place.root()), "the host's call")
+	}
 }
 
 func (p *pipeline) judge() {
@@ -104,6 +113,7 @@ func (p *pipeline) judge() {
 
 	if outcome.Decision != call.Deny {
 		p.save(verdict)
+		p.followFolder(effects)
 	}
 	p.storeSightings(effects)
 	if verdict.Decision != call.Pass && p.count(verdict, outcome) {
@@ -118,7 +128,7 @@ func (p *pipeline) effects() (*call.Effects, []error) {
 	if len(p.call.Actions) == 0 {
 		return &call.Effects{}, nil
 	}
-	env := analyze.Env{Dir: p.place.dir(), Root: p.place.root, InProject: p.place.holds, IsAgent: host.IsAgent}
+	env := analyze.Env{Dir: p.place.shellDir(), Root: p.place.root, InProject: p.place.holds, IsAgent: host.IsAgent}
 	return analyze.Effects(p.call.Actions, env)
 }
 

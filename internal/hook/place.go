@@ -17,6 +17,7 @@ import (
 type place struct {
 	call *call.Call
 
+	isLost     bool // a cd has taken the shell to a folder that cannot be known
 	workspaces []string
 	caller     *guard.Caller
 	// Each guard asks about the same write in turn, and most calls have just one.

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"loopguard/internal/call"
@@ -43,7 +44,7 @@ func (p *pipeline) countRepeat() {
 		return
 	}
 	limits := p.settings.Config().Stuck
-	if limits.Note == 0 && limits.Deny == 0 {
+	if limits.Note == 0 && limits.Deny == 0 || p.isOwnDenial() {
 		return
 	}
 	digest := repeats{p.place}.digest()
@@ -66,6 +67,11 @@ func (p *pipeline) countRepeat() {
 	if limits.Note > 0 && times >= limits.Note {
 		p.reply.advise(guard.StuckNote(p.shortSubject(), times, limits.Deny))
 	}
+}
+
+// isOwnDenial is for hosts that report a denial as the call's result. It must not pass for news.
+func (p *pipeline) isOwnDenial() bool {
+	return strings.Contains(p.call.Result, "Blocked") && repeats{p.place}.IsSpent()
 }
 
 func short(text string) string { return store.Digest(text)[20:] }

@@ -9,6 +9,7 @@ import (
 func (p *pipeline) runTraced(trace host.Trace) {
 	if trace == "" {
 		p.run()
+		p.noteCall()
 		return
 	}
 	p.via += " for one run" // an installed hook may get the same call

@@ -25,7 +25,7 @@ var antigravity = Host{
 		Programs: []string{"agy", "antigravity"}, Signs: []string{".agents/hooks.json", "~/.gemini/antigravity*"},
 		Project: ".agents/hooks.json", User: "~/.gemini/config/hooks.json",
 		Skills: sharedSkills, UserSkills: "~/.gemini/antigravity-cli/skills",
-		Root: "mam-loop-delegation-guard", NamesHooks: true, Entry: typedEntry, Strict: true,
+		Root: "mam-loop-delegation-guard", NamesHooks: true, Entry: typedEntry, Strict: true, OnWindows: Cmd,
 		Events: []Event{
 			{Name: "PreToolUse", Kind: call.BeforeTool, Matchers: []string{
 				"file_change|edit_notebook|write_blob",
@@ -39,13 +39,18 @@ var antigravity = Host{
 		ProjectStep: true,
 		Sample:      `{"toolCall":{"name":"write_to_file"}}`,
 	},
-	// It is documented to take its prompt only as an argument, and has no read-only mode:
-	// the hook alone stops a reviewer's edits.
+	// Its plan mode stops edits, but only the hook stops a reviewer's commands.
 	Headless: &Headless{
 		Program: "agy", Preference: 7, Signs: []string{"ANTIGRAVITY_CONVERSATION_ID", "ANTIGRAVITY_AGENT"},
 		Unnarrowed: "as far as Antigravity's own settings allow",
 		LoginFix:   "start agy, and sign in",
-		last:       func(l *Launch) { l.add("--add-dir", l.Dir, "-p", l.Prompt) },
+
+		// At its own time limit some builds exit 0 with half an answer, so that is put beyond run_loop's.
+		always: []string{"--print-timeout", "168h"},
+		// Without the mode, a write may land in a scratch folder and be reported as done.
+		writer: func(l *Launch) { l.add("--mode", "accept-edits") },
+		reader: func(l *Launch) { l.add("--mode", "plan") },
+		last:   func(l *Launch) { l.add("--add-dir", l.Dir, "-p", l.Prompt) },
 	},
 	detect: func(p object) bool {
 		return p.has("toolCall") || p.has("conversationId") && p.has("workspacePaths")

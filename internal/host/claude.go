@@ -2,11 +2,13 @@ package host
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
+	"loopguard/internal/workspace"
 )
 
 var claudeTools = Tools{
@@ -28,7 +30,7 @@ var claude = Host{
 		Also:         []string{".claude/settings.local.json"},
 		HomeVariable: "CLAUDE_CONFIG_DIR", HomeDir: "~/.claude",
 		Skills: ".claude/skills", UserSkills: "~/.claude/skills",
-		Root: "hooks", Events: claudeEventsWithFailure, Entry: typedEntry, HasMatchers: true,
+		Root: "hooks", Events: claudeEventsWithFailure, Entry: typedEntry, HasMatchers: true, OnWindows: GitBash,
 		Step:        "restart claude, in the project's root: elsewhere it loads no project hook",
 		ProjectStep: true,
 	},
@@ -40,10 +42,28 @@ var claude = Host{
 		Variable: "SANDBOX_RUNTIME",
 		WayOut:   "run it with dangerouslyDisableSandbox, or add run_loop to sandbox.excludedCommands",
 	}},
+	offVariables:    []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"},
+	hooksOff:        claudeHooksOff,
 	projectVariable: "CLAUDE_PROJECT_DIR",
 	decode:          decodeClaude,
 	encode:          encodeClaude,
 	record:          claudeRecord,
+}
+
+// claudeHooksOff goes by the user's files and an administrator's. A project's cannot take a run's hook away.
+func claudeHooksOff(s Site) string {
+	managed := []string{
+		"/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json",
+	}
+	if only, file := setting("allowManagedHooksOnly", managed...); only.Bool() {
+		return switchedOff("allowManagedHooksOnly", file)
+	}
+	local := filepath.Join(workspace.Root(s.Dir), ".claude", "settings.local.json")
+	files := append(managed, local, filepath.Join(claudeHome(), "settings.json"))
+	if off, file := setting("disableAllHooks", files...); off.Bool() {
+		return switchedOff("disableAllHooks", file)
+	}
+	return ""
 }
 
 func decodeClaude(h *Host, p object) call.Call {
@@ -109,10 +129,14 @@ func encodeClaude(c call.Call, v call.Verdict) Reply {
 	if v.Decision == call.Pass {
 		return Reply{}
 	}
-	return jsonReply("hookSpecificOutput", jsonObject(
+	return jsonReply("hookSpecificOutput", claudeDecision(v))
+}
+
+func claudeDecision(v call.Verdict) string {
+	return jsonObject(
 		"hookEventName", `"PreToolUse"`,
 		"permissionDecision", quote(v.Decision),
-		"permissionDecisionReason", quote(v.Reason)))
+		"permissionDecisionReason", quote(v.Reason))
 }
 
 func claudeRecord(line gjson.Result) (call.Message, bool) {

@@ -2,13 +2,10 @@ package host
 
 import (
 	"cmp"
-	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"loopguard/internal/workspace"
 )
 
 var claudeHeadless = Headless{
@@ -27,11 +24,9 @@ var claudeHeadless = Headless{
 			l.add("--max-budget-usd", strconv.FormatFloat(l.Budget, 'f', -1, 64))
 		}
 	},
-	offFlags:     []string{"--bare", "--safe-mode", "--settings"}, // only the last --settings counts
-	offVariables: []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"},
-	hooksOff:     claudeHooksOff,
-	read:         readClaude,
-	end:          endClaude,
+	offFlags: []string{"--bare", "--safe-mode", "--settings"}, // only the last --settings counts
+	read:     readClaude,
+	end:      endClaude,
 }
 
 func claudeHome() string { return folderOf("CLAUDE_CONFIG_DIR", ".claude") }
@@ -43,22 +38,6 @@ func claudeWriter(l *Launch) {
 		hooks := l.hooks("PreToolUse", "PostToolUse", "PostToolUseFailure")
 		l.add("--settings", jsonObject("disableAllHooks", "false", "hooks", hooks))
 	}
-}
-
-// claudeHooksOff goes by the user's files and an administrator's. What a project ships cannot take the guard away.
-func claudeHooksOff(s Site) string {
-	managed := []string{
-		"/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json",
-	}
-	if only, file := setting("allowManagedHooksOnly", managed...); only.Bool() {
-		return switchedOff("allowManagedHooksOnly", file)
-	}
-	local := filepath.Join(workspace.Root(s.Dir), ".claude", "settings.local.json")
-	files := append(managed, local, filepath.Join(claudeHome(), "settings.json"))
-	if off, file := setting("disableAllHooks", files...); off.Bool() {
-		return switchedOff("disableAllHooks", file)
-	}
-	return ""
 }
 
 // readClaude reads Claude Code's stream, which Qwen Code copies.

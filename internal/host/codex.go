@@ -3,6 +3,8 @@ package host
 import (
 	"crypto/sha256"
 	"fmt"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -11,6 +13,7 @@ import (
 
 	"loopguard/internal/call"
 	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace"
 )
 
 const codexWayOut = "run it with escalated permissions (sandbox_permissions: require_escalated)"
@@ -40,9 +43,10 @@ var codex = Host{
 		},
 		Step: `start codex in the project, trust the folder, ` +
 			`and answer "Hooks need review" with "Trust all and continue"; until then it runs no hook`,
-		Distrust: codexDistrust,
+		Distrust: codexDistrust, HashesEntry: true, WindowsKey: "commandWindows",
 	},
 	Headless: &codexHeadless,
+	hooksOff: codexHooksOff,
 	Sandboxes: []Sandbox{
 		{Variable: "CODEX_SANDBOX_NETWORK_DISABLED", Offline: true, WayOut: codexWayOut},
 		{Variable: "CODEX_SANDBOX", WayOut: codexWayOut},
@@ -91,31 +95,76 @@ func codexRecord(line gjson.Result) (call.Message, bool) {
 	return call.Message{Text: text, Invokes: mentionsSkill(text), Time: timeOf(line.Get("timestamp"))}, isTyped(text)
 }
 
-func codexDistrust(i Installed) string {
-	var c struct {
-		Projects map[string]struct {
-			TrustLevel string `toml:"trust_level"`
-		}
-		Hooks struct {
-			State map[string]struct {
-				TrustedHash string `toml:"trusted_hash"`
-			}
+func codexHome() string { return folderOf("CODEX_HOME", ".codex") }
+
+// codexConfig is the part of one config.toml that bears on hooks, or on a run.
+type codexConfig struct {
+	file     string
+	Features struct {
+		Hooks   *bool
+		OldName *bool `toml:"codex_hooks"`
+	}
+	Servers  map[string]struct{ URL string } `toml:"mcp_servers"`
+	Projects map[string]struct {
+		TrustLevel string `toml:"trust_level"`
+	}
+	Hooks struct {
+		State map[string]struct {
+			Enabled     *bool
+			TrustedHash string `toml:"trusted_hash"`
 		}
 	}
-	_ = toml.Unmarshal([]byte(i.Text("~/.codex/config.toml")), &c) // a file that cannot be read trusts nothing
-	if !i.User && c.Projects[i.Root].TrustLevel != "trusted" {
-		return folderUntrusted
+}
+
+func readCodexConfig(folder string) codexConfig {
+	c := codexConfig{file: filepath.Join(folder, "config.toml")}
+	_ = toml.Unmarshal([]byte(readText(c.file)), &c) // Codex itself will say what is wrong with it
+	return c
+}
+
+// codexConfigs reads the files that may apply in dir, the one that outranks the others first.
+func codexConfigs(dir string) (configs []codexConfig) {
+	for folder := range workspace.Upward(dir) {
+		configs = append(configs, readCodexConfig(filepath.Join(folder, ".codex")))
+		if folder == workspace.Root(dir) {
+			break
+		}
 	}
-	for _, hook := range i.Hooks {
-		event := strings.Join(wordsOf(hook.Event), "_")
-		got := c.Hooks.State[i.File+":"+event+":"+hook.Position].TrustedHash
-		// The hash of an entry that install did not write cannot be worked out here.
-		isWrong := hook.Standard && got != codexHash(event, hook.Matcher, hook.Command)
-		if got == "" || isWrong {
-			return "the " + hook.Event + " hook is not trusted, so it does not run"
+	return append(configs, readCodexConfig(codexHome()), readCodexConfig("/etc/codex"))
+}
+
+func isFalse(value *bool) bool { return value != nil && !*value }
+
+func codexHooksOff(s Site) string {
+	for _, c := range codexConfigs(s.Dir) {
+		switch {
+		case isFalse(c.Features.Hooks):
+			return switchedOff("features.hooks = false", c.file)
+		case c.Features.Hooks == nil && isFalse(c.Features.OldName):
+			return switchedOff("features.codex_hooks = false", c.file)
 		}
 	}
 	return ""
+}
+
+func codexDistrust(i Installed) Obstacle {
+	c := readCodexConfig(codexHome())
+	if !i.User && c.Projects[i.Root].TrustLevel != "trusted" {
+		return untrustedFolder
+	}
+	for _, hook := range i.Hooks {
+		event := strings.Join(wordsOf(hook.Event), "_")
+		state := c.Hooks.State[i.File+":"+event+":"+hook.Position]
+		// The hash of an entry that install did not write cannot be worked out here, nor is Windows' known.
+		isKnown := hook.Standard && (hook.Windows == "" || runtime.GOOS != "windows")
+		switch {
+		case isFalse(state.Enabled):
+			return Obstacle{Why: keptOff("enabled = false for "+hook.Event, c.file), Fix: takeItOut}
+		case state.TrustedHash == "" || isKnown && state.TrustedHash != codexHash(event, hook.Matcher, hook.Command):
+			return Obstacle{Why: "the " + hook.Event + " hook is not trusted, so it does not run"}
+		}
+	}
+	return Obstacle{}
 }
 
 func codexHash(event, matcher, command string) string {

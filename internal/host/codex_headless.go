@@ -5,16 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/sys/text"
-	"loopguard/internal/workspace"
 )
 
 var codexHeadless = Headless{
@@ -28,45 +25,9 @@ var codexHeadless = Headless{
 	writer:     codexWriter,
 	reader:     codexReader,
 	last:       func(l *Launch) { l.add("-") },
-	hooksOff:   codexHooksOff,
 	read:       readCodex,
 	readStderr: readCodexStderr,
 	end:        endCodex,
-}
-
-func codexHome() string { return folderOf("CODEX_HOME", ".codex") }
-
-// codexConfig is the part of one config.toml that bears on a run.
-type codexConfig struct {
-	file     string
-	Features struct{ Hooks *bool }
-	Servers  map[string]struct{ URL string } `toml:"mcp_servers"`
-}
-
-// codexConfigs reads the files that may apply in dir, the one that outranks the others first.
-func codexConfigs(dir string) (configs []codexConfig) {
-	var folders []string
-	for folder := range workspace.Upward(dir) {
-		folders = append(folders, filepath.Join(folder, ".codex"))
-		if folder == workspace.Root(dir) {
-			break
-		}
-	}
-	for _, folder := range append(folders, codexHome(), "/etc/codex") {
-		c := codexConfig{file: filepath.Join(folder, "config.toml")}
-		_ = toml.Unmarshal([]byte(readText(c.file)), &c) // Codex itself will say what is wrong with it
-		configs = append(configs, c)
-	}
-	return configs
-}
-
-func codexHooksOff(s Site) string {
-	for _, c := range codexConfigs(s.Dir) {
-		if on := c.Features.Hooks; on != nil && !*on {
-			return switchedOff("features.hooks = false", c.file)
-		}
-	}
-	return ""
 }
 
 func codexWriter(l *Launch) {

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
+	"loopguard/internal/workspace"
 )
 
 var copilot = Host{
@@ -37,6 +38,7 @@ var copilot = Host{
 		Step:        "trust the folder when copilot asks: until then it skips the project's hooks",
 		ProjectStep: true,
 		Distrust:    copilotDistrust,
+		WindowsKey:  "powershell",
 		Sample:      `{"sessionId":"sample","toolName":"create","toolArgs":{}}`,
 	},
 	Headless: &copilotHeadless,
@@ -97,10 +99,22 @@ func copilotRecord(line gjson.Result) (call.Message, bool) {
 	return recorded(line.Get("data.content").Str, line.Get("timestamp"), source == "" || source == "user")
 }
 
-func copilotDistrust(i Installed) string {
-	folders := i.JSON("~/.copilot/config.json").Get("trustedFolders").Array()
-	if i.User || slices.ContainsFunc(folders, func(dir gjson.Result) bool { return i.isWithin(dir.Str) }) {
-		return ""
+func copilotDistrust(i Installed) Obstacle {
+	home := folderOf("COPILOT_HOME", ".copilot")
+	files := []string{
+		filepath.Join(i.Root, ".github/copilot/settings.local.json"), filepath.Join(i.Root, ".github/copilot/settings.json"),
+		filepath.Join(i.Root, ".claude/settings.local.json"), filepath.Join(i.Root, ".claude/settings.json"),
+		filepath.Join(home, "settings.json"), filepath.Join(home, "config.json"),
 	}
-	return folderUntrusted
+	if off, file := setting("disableAllHooks", files...); off.Bool() {
+		return Obstacle{Why: keptOff("disableAllHooks", file), Fix: takeItOut}
+	}
+	holdsRoot := func(dir gjson.Result) bool {
+		return filepath.IsAbs(dir.Str) && workspace.Contains(workspace.Resolve(dir.Str), i.Root)
+	}
+	folders := readSettings(filepath.Join(home, "config.json")).Get("trustedFolders").Array()
+	if i.User || slices.ContainsFunc(folders, holdsRoot) {
+		return Obstacle{}
+	}
+	return untrustedFolder
 }

@@ -1,10 +1,17 @@
 package host
 
 import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
+	"loopguard/internal/workspace"
 )
+
+const droidHomeVariable = "FACTORY_HOME_OVERRIDE"
 
 var droid = Host{
 	Name:  "droid",
@@ -19,15 +26,19 @@ var droid = Host{
 	Setup: Setup{
 		Programs: []string{"droid"}, Signs: []string{".factory", "~/.factory"},
 		// Creating hooks.json would switch off the hooks in settings.json.
-		Project: ".factory/settings.json", User: "~/.factory/settings.json", Preferred: "hooks.json",
+		Project: ".factory/settings.json", User: "~/.factory/settings.json",
+		Preferred: []string{".factory/hooks.json", "~/.factory/hooks.json"}, BareFile: "hooks.json",
+		HomeVariable: droidHomeVariable, HomeDir: "~",
 		Skills: ".factory/skills", UserSkills: "~/.factory/skills",
 		Root: "hooks", Events: claudeEvents, Entry: typedEntry, HasMatchers: true,
 		Step: "restart droid, or review the change under /hooks",
 	},
+	Headless: &droidHeadless,
+	hooksOff: droidHooksOff,
 	detect: func(p object) bool {
 		return oneOf(p.text("permission_mode"), "off", "spec", "auto-low", "auto-medium", "auto-high")
 	},
-	decode: decodeDocumented,
+	decode: decodeClaudeShape, // which never asks: Droid would run the command
 	encode: encodeClaude,
 	record: droidRecord,
 }
@@ -37,10 +48,30 @@ func droidRecord(line gjson.Result) (call.Message, bool) {
 		return call.Message{}, false
 	}
 	var text string
+	invokes := false
 	for part := range items(line.Get("message.content")) {
-		if part := part.Str + part.Get("text").Str; isTyped(part) { // reminders come as parts of the same message
+		part := part.Str + part.Get("text").Str
+		// A skill that the user has chosen stands before the rest of the line, in place of the command.
+		if notice, rest, found := strings.Cut(part, "</system-notification>"); found {
+			invokes = invokes || strings.Contains(notice, "user has selected") && isSkill(inside(notice, "name"))
+			part = strings.TrimSpace(rest)
+		}
+		if isTyped(part) { // reminders come as parts of the same message
 			text += part
 		}
 	}
-	return recorded(text, line.Get("timestamp"), true)
+	m, ok := recorded(text, line.Get("timestamp"), true)
+	m.Invokes = m.Invokes || invokes
+	return m, ok || invokes
+}
+
+func droidHooksOff(s Site) string {
+	for _, dir := range []string{workspace.Root(s.Dir), folderOf(droidHomeVariable, "")} {
+		in := func(name string) string { return filepath.Join(dir, ".factory", name) }
+		files := []string{in("settings.local.json"), in("settings.json"), in("hooks.json")}
+		if why := cmp.Or(offByAny("hooksDisabled", files...), offByAny("hooks.hooksDisabled", files...)); why != "" {
+			return why
+		}
+	}
+	return ""
 }

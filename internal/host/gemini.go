@@ -4,10 +4,16 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
+)
+
+const (
+	geminiHomeVariable  = "GEMINI_CLI_HOME"
+	geminiTrustVariable = "GEMINI_CLI_TRUST_WORKSPACE"
 )
 
 var gemini = Host{
@@ -24,6 +30,7 @@ var gemini = Host{
 	Setup: Setup{
 		Programs: []string{"gemini"}, Signs: []string{".gemini", "~/.gemini"},
 		Project: ".gemini/settings.json", User: "~/.gemini/settings.json",
+		HomeVariable: geminiHomeVariable, HomeDir: "~",
 		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
 		Root: "hooks", HasMatchers: true,
 		Events: []Event{
@@ -36,7 +43,9 @@ var gemini = Host{
 		ProjectStep: true,
 		Distrust:    geminiDistrust,
 	},
-	Headless: &geminiHeadless,
+	Headless:     &geminiHeadless,
+	offVariables: []string{"GEMINI_SANDBOX"},
+	hooksOff:     geminiHooksOff,
 	detect: func(p object) bool {
 		return oneOf(p.text("hook_event_name"), "BeforeTool", "AfterTool", "BeforeAgent")
 	},
@@ -80,16 +89,46 @@ func geminiRecord(line gjson.Result) (call.Message, bool) {
 	return m, ok
 }
 
-func geminiDistrust(i Installed) string {
-	asksForTrust := i.JSON("~/.gemini/settings.json").Get("security.folderTrust.enabled").Type != gjson.False
-	if i.User || !asksForTrust || os.Getenv("GEMINI_CLI_TRUST_WORKSPACE") == "true" {
-		return ""
+// geminiHome is the folder that holds .gemini.
+func geminiHome() string { return folderOf(geminiHomeVariable, "") }
+
+func geminiSettings(dir string) []string {
+	return []string{
+		cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), "/etc/gemini-cli/settings.json"),
+		filepath.Join(dir, ".gemini", "settings.json"), filepath.Join(geminiHome(), ".gemini", "settings.json"),
 	}
-	for dir, level := range i.JSON("~/.gemini/trustedFolders.json").Map() {
-		if level.Str == "TRUST_FOLDER" && i.isWithin(dir) ||
-			level.Str == "TRUST_PARENT" && i.isWithin(filepath.Dir(dir)) {
-			return ""
+}
+
+func geminiFolders() gjson.Result {
+	usual := filepath.Join(geminiHome(), ".gemini", "trustedFolders.json")
+	return readSettings(cmp.Or(os.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), usual))
+}
+
+func geminiHooksOff(s Site) string {
+	files := geminiSettings(s.Dir)
+	if value, file := setting("hooksConfig.enabled", files...); value.Type == gjson.False {
+		return switchedOff("hooksConfig.enabled", file)
+	}
+	if value, file := setting("tools.sandbox", files...); isOn(value) { // from a container it cannot reach the binary
+		return switchedOff("tools.sandbox", file)
+	}
+	return ""
+}
+
+func geminiDistrust(i Installed) Obstacle {
+	files := geminiSettings(i.Root)
+	for _, file := range files {
+		for name := range items(readSettings(file).Get("hooksConfig.disabled")) {
+			if slices.ContainsFunc(i.Hooks, func(hook Hook) bool { return hook.Command == name.Str }) {
+				return Obstacle{Why: keptOff("hooksConfig.disabled", file), Fix: takeItOut}
+			}
 		}
 	}
-	return folderUntrusted
+	asks, _ := setting("security.folderTrust.enabled", files[0], files[2]) // a project cannot vouch for itself
+	isTrusted, isChosen := folderRule(geminiFolders(), i.Root)
+	// In a folder that is not trusted it skips the user's hooks too. Until the user has chosen, it does not start.
+	if asks.Type == gjson.False || os.Getenv(geminiTrustVariable) == "true" || isTrusted || i.User && !isChosen {
+		return Obstacle{}
+	}
+	return untrustedFolder
 }

@@ -15,8 +15,6 @@ import (
 	"loopguard/internal/workspace"
 )
 
-const geminiHomeVariable = "GEMINI_CLI_HOME"
-
 var geminiHeadless = Headless{
 	Program: "gemini", Preference: 3, Signs: []string{"GEMINI_CLI"},
 	TakesHook:  true,
@@ -24,17 +22,16 @@ var geminiHeadless = Headless{
 	AccountFix: "add credit at aistudio.google.com, or start gemini and type /auth",
 	TrustFix:   "start gemini in this folder once, and choose to trust it",
 
-	always:       []string{"-o", "stream-json"},
-	writer:       geminiWriter,
-	reader:       func(l *Launch) { addGeminiPolicy(l, "reader", geminiReadOnly) }, // its plan mode can leave itself
-	last:         passOnGeminiTrust,
-	offFlags:     []string{"--sandbox", "-s", "--extensions", "-e"},
-	offVariables: []string{"GEMINI_SANDBOX"},
-	hooksOff:     geminiHooksOff,
-	installed:    geminiInstalledHook,
-	read:         readGemini,
-	readStderr:   readGeminiStderr,
-	end:          endGemini,
+	always:     []string{"-o", "stream-json"},
+	writer:     geminiWriter,
+	reader:     func(l *Launch) { addGeminiPolicy(l, "reader", geminiReadOnly) }, // its plan mode can leave itself
+	last:       passOnGeminiTrust,
+	offFlags:   []string{"--sandbox", "-s", "--extensions", "-e"},
+	hooksOff:   geminiExtensionsOff,
+	installed:  geminiInstalledHook,
+	read:       readGemini,
+	readStderr: readGeminiStderr,
+	end:        endGemini,
 }
 
 const geminiReadOnly = `[[rule]]
@@ -56,26 +53,10 @@ priority = 0
 allowRedirection = true
 `
 
-// geminiHome is the folder that holds .gemini.
-func geminiHome() string { return folderOf(geminiHomeVariable, "") }
-
-func geminiSettings(dir string) []string {
-	return []string{
-		cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), "/etc/gemini-cli/settings.json"),
-		filepath.Join(dir, ".gemini", "settings.json"), filepath.Join(geminiHome(), ".gemini", "settings.json"),
-	}
-}
-
-func geminiHooksOff(s Site) string {
+func geminiExtensionsOff(s Site) string {
 	files := geminiSettings(s.Dir)
-	for _, key := range []string{"hooksConfig.enabled", "admin.extensions.enabled"} {
-		if value, file := setting(key, files...); value.Type == gjson.False {
-			return switchedOff(key, file)
-		}
-	}
-	// From a container it can reach neither the binary nor what the links lead to.
-	if value, file := setting("tools.sandbox", files...); isOn(value) {
-		return switchedOff("tools.sandbox", file)
+	if value, file := setting("admin.extensions.enabled", files...); value.Type == gjson.False {
+		return switchedOff("admin.extensions.enabled", file)
 	}
 	if value, file := setting("security.allowedExtensions", files...); value.Get("#").Int() > 0 {
 		return switchedOff("security.allowedExtensions", file)
@@ -108,20 +89,10 @@ func geminiInstalledHook(s Site) (line string, needed bool) {
 	return "", true
 }
 
-// passOnGeminiTrust trusts a worktree if the user trusts the workspace. The longest rule that covers it decides.
+// passOnGeminiTrust trusts a worktree if the user trusts the workspace.
 func passOnGeminiTrust(l *Launch) {
-	longest, isTrusted := -1, false
-	for _, rule := range fields(readSettings(filepath.Join(geminiHome(), ".gemini", "trustedFolders.json"))) {
-		dir := workspace.Resolve(rule.key)
-		if rule.value.Str == "TRUST_PARENT" {
-			dir = filepath.Dir(dir)
-		}
-		if l.Origin != "" && workspace.Contains(dir, l.Origin) && len(dir) > longest {
-			longest, isTrusted = len(dir), rule.value.Str != "DO_NOT_TRUST"
-		}
-	}
-	if isTrusted {
-		l.set("GEMINI_CLI_TRUST_WORKSPACE", "true")
+	if isTrusted, _ := folderRule(geminiFolders(), l.Origin); isTrusted && l.Origin != "" {
+		l.set(geminiTrustVariable, "true")
 	}
 }
 
@@ -184,19 +155,9 @@ func makeGeminiHome(l *Launch) string {
 	hooks := jsonObject("hooks", l.hooks("BeforeTool", "AfterTool"))
 	l.write("home/.gemini/extensions/"+extension+"/hooks/hooks.json", hooks)
 
-	names := []string{".agents", ".env"}
-	for _, folder := range []string{".gemini", ".gemini/extensions"} {
-		entries, _ := os.ReadDir(filepath.Join(theirs, folder)) // the user may have no extensions
-		for _, entry := range entries {
-			names = append(names, filepath.Join(folder, entry.Name()))
-		}
-	}
-	for _, name := range names {
-		target, link := filepath.Join(theirs, name), filepath.Join(ours, name)
-		if workspace.Exists(target) && !workspace.Exists(link) {
-			l.check(os.Symlink(target, link))
-		}
-	}
+	l.link(theirs, ours, ".agents")
+	l.link(theirs, ours, ".env")
+	l.linkAll(theirs, ours, ".gemini", ".gemini/extensions")
 	return ours
 }
 

@@ -18,6 +18,8 @@ type Headless struct {
 	ReportsCost bool
 	// Unnarrowed says what limits a writer instead, where it cannot be kept to a list of commands.
 	Unnarrowed string
+	// ShellOrNone means that a writer has the whole shell, or runs no command at all.
+	ShellOrNone bool
 	// Widen is the start of a command that its rules can name, where they cannot name all of it.
 	Widen func(words []string) []string
 	// What a person does about a failure.
@@ -26,10 +28,10 @@ type Headless struct {
 	always               []string // arguments
 	writer, reader, last func(*Launch)
 
-	// These keep a hook for one run from being called.
-	offFlags, offVariables []string
-	hooksOff               func(Site) string
-	installed              func(Site) (line string, needed bool)
+	// These keep a hook for one run from being called, beside what keeps every hook off.
+	offFlags  []string
+	hooksOff  func(Site) string
+	installed func(Site) (line string, needed bool)
 
 	read       func(event gjson.Result, s *Stream) (understood bool)
 	readStderr func(line string, s *Stream)

@@ -2,12 +2,14 @@ package host
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
+	"loopguard/internal/workspace"
 )
 
 var hermes = Host{
@@ -18,12 +20,13 @@ var hermes = Host{
 		Shell:    []string{"terminal"},
 		Python:   []string{"execute_code"},
 		Schedule: []string{"cronjob", "cronjob_manage"},
+		Typed:    []string{"process", "process_manage"},
 		MCP:      "mcp_.*",
 	},
 	OwnDirs: []string{"~/.hermes/{memories,plans}", ".hermes/plans"},
 	Setup: Setup{
 		Programs: []string{"hermes"}, Signs: []string{"~/.hermes"},
-		User: "~/.hermes/config.yaml", HomeVariable: "HERMES_HOME", HomeDir: "~/.hermes",
+		User: "~/.hermes/config.yaml", HomeVariable: "HERMES_HOME", HomeDir: "~/.hermes", WindowsHome: "hermes",
 		UserSkills: "~/.hermes/skills",
 		Format:     YAML, Root: "hooks", HasMatchers: true,
 		Events: []Event{
@@ -33,9 +36,11 @@ var hermes = Host{
 		Entry: `{"command":%s,"timeout":300}`,
 		Step: "run hermes --accept-hooks once, then restart the gateway from a terminal: " +
 			"it skips hooks that were not accepted",
-		Distrust: hermesDistrust,
-		Sample:   `{"hook_event_name":"pre_tool_call","tool_name":"write_file"}`,
+		Distrust: hermesDistrust, OnWindows: NoShell,
+		Sample: `{"hook_event_name":"pre_tool_call","tool_name":"write_file"}`,
 	},
+	Headless: &hermesHeadless,
+	hooksOff: hermesHooksOff,
 	detect: func(p object) bool {
 		return oneOf(p.text("hook_event_name"), "pre_tool_call", "post_tool_call", "pre_llm_call")
 	},
@@ -47,10 +52,17 @@ func decodeHermes(h *Host, p object) call.Call {
 	const invoked = `[IMPORTANT: The user has invoked the "` + call.Skill + `" skill`
 	extra := fields(p.get("extra"))
 	c := call.Call{ID: extra.text("tool_call_id"), Session: p.text("session_id"), Dir: p.text("cwd")}
+	// The payload has the folder of Hermes itself. Its terminal starts in this one, and stays where a cd leaves it.
+	if start := os.Getenv("TERMINAL_CWD"); start != "" {
+		c.Dir = workspace.Join(c.Dir, start)
+	}
+	c.KeepsDir = c.Session != ""
 	switch p.text("hook_event_name") {
 	case "pre_tool_call", "":
 		c.Event = call.BeforeTool
 		h.Tools.read(&c, p.text("tool_name"), p.get("tool_input"))
+		args := fields(p.get("tool_input"))
+		c.MovesDir = c.Tool == "terminal" && !args.get("background").Bool() && args.text("workdir") == ""
 	case "pre_llm_call":
 		c.Event = call.Prompt
 		if m := message(joinText(extra.get("user_message"))); m != nil && extra.text("platform") != "subagent" {
@@ -69,18 +81,39 @@ func encodeHermes(_ call.Call, v call.Verdict) Reply {
 	return jsonReply("action", `"block"`, "message", quote(v.Reason))
 }
 
-func hermesDistrust(i Installed) string {
-	if os.Getenv("HERMES_ACCEPT_HOOKS") == "1" || strings.EqualFold(i.Setting("hooks_auto_accept"), "true") {
-		return ""
-	}
-	approvals := i.JSON("~/.hermes/shell-hooks-allowlist.json").Get("approvals").Array()
-	for _, hook := range i.Hooks {
-		fits := func(a gjson.Result) bool {
-			return a.Get("event").Str == hook.Event && a.Get("command").Str == hook.Command
+func hermesHome() string { return moved("HERMES_HOME", "~/.hermes", "hermes") }
+
+// hermesVariable also looks in the file from which Hermes fills its environment.
+func hermesVariable(name string) string {
+	for line := range strings.Lines(readText(filepath.Join(hermesHome(), ".env"))) {
+		if value, found := strings.CutPrefix(strings.TrimPrefix(line, "export "), name+"="); found {
+			return strings.Trim(value, "\"' \n")
 		}
-		if !slices.ContainsFunc(approvals, fits) {
-			return "the " + hook.Event + " hook is not trusted yet, so the gateway skips it"
+	}
+	return os.Getenv(name)
+}
+
+func hermesHooksOff(Site) string {
+	for _, name := range []string{"HERMES_SAFE_MODE", "HERMES_IGNORE_USER_CONFIG"} {
+		if isYes(hermesVariable(name)) {
+			return name + " keeps the hook off; unset it"
 		}
 	}
 	return ""
+}
+
+func hermesAccepts(hook Hook) bool {
+	approvals := readSettings(filepath.Join(hermesHome(), "shell-hooks-allowlist.json")).Get("approvals").Array()
+	return isYes(hermesVariable("HERMES_ACCEPT_HOOKS")) || slices.ContainsFunc(approvals, func(a gjson.Result) bool {
+		return a.Get("event").Str == hook.Event && a.Get("command").Str == hook.Command
+	})
+}
+
+func hermesDistrust(i Installed) Obstacle {
+	for _, hook := range i.Hooks {
+		if !isYes(i.Setting("hooks_auto_accept")) && !hermesAccepts(hook) {
+			return Obstacle{Why: "the " + hook.Event + " hook is not trusted yet, so the gateway skips it"}
+		}
+	}
+	return Obstacle{}
 }

@@ -20,9 +20,15 @@ type Host struct {
 	// OwnDirs are globs for the plans and memory that the host keeps, from ~ or from the workspace root.
 	OwnDirs []string
 	Setup   Setup
+	// Former is how an earlier version installed the hook, if that was in other files. Those still work.
+	Former *Setup
 	// Headless is nil for a host that run_loop cannot start.
 	Headless  *Headless
 	Sandboxes []Sandbox
+
+	// These keep every hook from running.
+	offVariables []string
+	hooksOff     func(Site) string
 
 	projectVariable string
 	imitator        bool // it runs Claude Code's hooks too
@@ -43,8 +49,8 @@ type Reply struct {
 
 // All lists the hosts in the order in which payloads are tested.
 var All = []*Host{
-	&antigravity, &windsurf, &cline, &cursor, &hermes, &opencode,
-	&droid, &gemini, &codex, &qwen, &vscode, &copilot, &claude,
+	&antigravity, &windsurf, &cline, &cursor, &hermes, &opencode, &kilo, &pi,
+	&droid, &gemini, &codex, &qwen, &vscode, &copilot, &devin, &claude,
 }
 
 // Named returns the host with that name, or nil.
@@ -83,6 +89,15 @@ func Decode(payload string, named *Host) (*Host, call.Call) {
 	}
 	c.OwnDirs = append(c.OwnDirs, h.OwnDirs...)
 	return h, c
+}
+
+// HookFiles yields each file that may hold the hook.
+func (h *Host) HookFiles(yield func(string) bool) {
+	for _, setup := range [...]*Setup{&h.Setup, h.Former} {
+		if setup != nil && !setup.yieldFiles(yield) {
+			return
+		}
+	}
 }
 
 // identify goes by the payload's keys first.

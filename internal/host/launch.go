@@ -3,12 +3,14 @@ package host
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
 	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
 )
 
 // Launch is one start of a host: what is wanted, and then the arguments and variables that bring it about.
@@ -68,6 +70,23 @@ func (l *Launch) write(name, content string) string {
 	path := filepath.Join(l.Private, name)
 	l.check(store.WriteFile(path, []byte(content), 0o600))
 	return path
+}
+
+// linkAll fills each of the folders in ours with links to what it has in theirs.
+func (l *Launch) linkAll(theirs, ours string, folders ...string) {
+	for _, folder := range folders {
+		entries, _ := os.ReadDir(filepath.Join(theirs, folder)) // the user may have no such folder
+		for _, entry := range entries {
+			l.link(theirs, ours, filepath.Join(folder, entry.Name()))
+		}
+	}
+}
+
+func (l *Launch) link(theirs, ours, name string) {
+	target, link := filepath.Join(theirs, name), filepath.Join(ours, name)
+	if workspace.Exists(target) && !workspace.Exists(link) {
+		l.check(os.Symlink(target, link))
+	}
 }
 
 // HookArgs are the arguments of the hook for this start. They differ from those of an

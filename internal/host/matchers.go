@@ -30,7 +30,7 @@ func (t *Tools) Matcher(event call.Event) string {
 }
 
 func (t *Tools) used(event call.Event) []string {
-	names := slices.Concat(t.Edit, t.Shell, t.Python, t.Schedule, t.Other)
+	names := slices.Concat(t.Edit, t.Shell, t.Python, t.Schedule, t.Typed, t.Other)
 	if event == call.AfterTool {
 		names = append(names, t.Wait...)
 	}

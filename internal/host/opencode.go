@@ -10,6 +10,13 @@ import (
 //go:embed opencode.js
 var openCodePlugin string
 
+var openCodeEvents = []Event{
+	{Name: "tool.execute.before", Kind: call.BeforeTool}, {Name: "chat.message", Kind: call.Prompt},
+	{Name: "tool.execute.after", Kind: call.AfterTool},
+}
+
+const openCodeSample = `{"input":{"tool":"write"},"output":{"args":{}}}`
+
 // OpenCode has no command hooks. A plugin sends the arguments of its callbacks.
 var opencode = Host{
 	Name:  "opencode",
@@ -27,16 +34,14 @@ var opencode = Host{
 		HomeVariable: "XDG_CONFIG_HOME", HomeDir: "~/.config",
 		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
 		Format: Plugin, Source: &openCodePlugin,
-		Events: []Event{
-			{Name: "tool.execute.before", Kind: call.BeforeTool}, {Name: "chat.message", Kind: call.Prompt},
-			{Name: "tool.execute.after", Kind: call.AfterTool},
-		},
-		Sample: `{"input":{"tool":"write"},"output":{"args":{}}}`,
+		Events: openCodeEvents, Sample: openCodeSample,
+		Distrust: func(i Installed) Obstacle { return projectOffBy("OPENCODE_DISABLE_PROJECT_CONFIG", i) },
 	},
-	Headless: &openCodeHeadless,
-	detect:   func(p object) bool { return p.get("input").IsObject() && p.has("output") },
-	decode:   decodeOpenCode,
-	encode:   encodeOpenCode,
+	offVariables: []string{"OPENCODE_PURE"},
+	Headless:     &openCodeHeadless,
+	detect:       func(p object) bool { return p.get("input").IsObject() && p.has("output") },
+	decode:       decodeOpenCode,
+	encode:       encodeOpenCode,
 }
 
 func decodeOpenCode(h *Host, p object) call.Call {
@@ -61,7 +66,7 @@ func decodeOpenCode(h *Host, p object) call.Call {
 			typed = append(typed, text)
 		}
 	}
-	c.Message = message(strings.Join(typed, "\n"))
+	c.Message = message(unquote(strings.Join(typed, "\n"))) // "run" puts an argument in quotes
 	if c.Message != nil {
 		c.Message.Invokes = c.Message.Invokes || isSkill(input.text("command")) || expandsSkill(c.Message.Text)
 	}

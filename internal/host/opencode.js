@@ -1,19 +1,3 @@
-// Installed by loopguard; "loopguard uninstall" removes it.
-// OpenCode has no command hooks, so this plugin runs loopguard and throws its denials.
-import { execFile } from "node:child_process"
-
-const program = "loopguard"
-const args = ["hook", "--host", "opencode"]
-
-// Whatever goes wrong, a missing binary included, the answer is a pass.
-const judge = (payload) =>
-  new Promise((resolve) => {
-    const child = execFile(program, args, { timeout: 300000 }, (_, stdout) => resolve(stdout))
-    child.stdin?.on("error", () => {}).end(JSON.stringify(payload))
-  })
-    .then(JSON.parse)
-    .catch(() => ({}))
-
 const reads = new Set(["read", "grep", "glob", "list", "lsp", "webfetch", "websearch", "todowrite", "skill"])
 
 // A second copy of this plugin must not take the first one's note for a new result.
@@ -29,7 +13,7 @@ export const Loopguard = async ({ directory }) => {
   }
   const addNote = async (input, output) => {
     // In a loop, the user's notes reach the model with any tool's result.
-    if (reads.has(input?.tool) && !process.env.LOOPGUARD_RUN) return
+    if (reads.has(input?.tool) && !inLoop) return
     if (!output) return
     output[asItCame] ??= JSON.stringify(output)
     const note = (await ask(input, JSON.parse(output[asItCame])))?.note

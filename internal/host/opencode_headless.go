@@ -14,8 +14,6 @@ import (
 	"loopguard/internal/sys/hint"
 )
 
-const openCodeConfigVariable = "OPENCODE_CONFIG_CONTENT"
-
 //go:embed opencode_report.js
 var openCodeReporter string
 
@@ -25,12 +23,11 @@ var openCodeHeadless = Headless{
 	LoginFix:   "run opencode auth login, or correct the API key of its provider",
 	AccountFix: "add credit with the provider of its model, or run opencode auth login for another",
 
-	always:       []string{"run", "--format", "json"},
-	writer:       openCodeWriter,
-	reader:       openCodeReader,
-	offFlags:     []string{"--pure", "--attach"},
-	offVariables: []string{"OPENCODE_PURE"},
-	read:         readOpenCode,
+	always:   []string{"run", "--format", "json"},
+	writer:   func(l *Launch) { writeWithOpenCode(l, "build") },
+	reader:   openCodeReader,
+	offFlags: []string{"--pure", "--attach"},
+	read:     readOpenCode,
 }
 
 // openCodeReadOnly is an agent of our own. Its plan agent lets the shell write, and an agent's rules outrank others.
@@ -42,14 +39,11 @@ func openCodeReader(l *Launch) {
 	configureOpenCode(l, nil, "agent", openCodeReadOnly)
 }
 
-func openCodeWriter(l *Launch) {
-	var plugins, settings []string
+// writeWithOpenCode takes the name of the host's default agent.
+func writeWithOpenCode(l *Launch, agent string, plugins ...string) {
+	var settings []string
 	if l.Binary != "" {
-		source := strings.NewReplacer(
-			`const program = "loopguard"`, "const program = "+quote(l.Binary),
-			`["hook", "--host", "opencode"]`, jsonList(l.HookArgs()),
-		).Replace(openCodePlugin)
-		plugins = append(plugins, l.write("loopguard-run.js", source))
+		plugins = append(plugins, l.write("loopguard-run.js", l.plugin()))
 	}
 	if !l.Shell {
 		rules := []string{`"*":"deny"`}
@@ -57,7 +51,7 @@ func openCodeWriter(l *Launch) {
 			rules = append(rules, quote(command+" *")+`:"allow"`)
 		}
 		permission := `{"bash":{` + strings.Join(rules, ",") + `}}`
-		settings = []string{"permission", permission, "agent", `{"build":{"permission":` + permission + `}}`}
+		settings = []string{"permission", permission, "agent", jsonObject(agent, jsonObject("permission", permission))}
 	}
 	configureOpenCode(l, plugins, settings...)
 }
@@ -71,11 +65,12 @@ func configureOpenCode(l *Launch, plugins []string, settings ...string) {
 	}
 	// Left alone, it ends the session at the first call that it would have asked about.
 	settings = append(settings, "plugin", jsonList(plugins), "experimental", `{"continue_loop_on_deny":true}`)
-	theirs := parseSettings(cmp.Or(os.Getenv(openCodeConfigVariable), "{}"))
+	variable := strings.ToUpper(l.Host.Name) + "_CONFIG_CONTENT"
+	theirs := parseSettings(cmp.Or(os.Getenv(variable), "{}"))
 	if !theirs.Exists() {
-		l.check(hint.Add(errors.New(openCodeConfigVariable+" is not a JSON object"), "correct it, or unset it"))
+		l.check(hint.Add(errors.New(variable+" is not a JSON object"), "correct it, or unset it"))
 	}
-	l.set(openCodeConfigVariable, merge(theirs, gjson.Parse(jsonObject(settings...))))
+	l.set(variable, merge(theirs, gjson.Parse(jsonObject(settings...))))
 }
 
 func readOpenCode(event gjson.Result, s *Stream) bool {

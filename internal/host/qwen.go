@@ -1,6 +1,11 @@
 package host
 
 import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"runtime"
+
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
@@ -21,16 +26,20 @@ var qwen = Host{
 	Setup: Setup{
 		Programs: []string{"qwen"}, Signs: []string{".qwen", "~/.qwen"},
 		Project: ".qwen/settings.json", User: "~/.qwen/settings.json",
+		HomeVariable: "QWEN_HOME", HomeDir: "~/.qwen",
 		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
 		Root: "hooks", Events: claudeEventsWithFailure, Entry: typedEntry, HasMatchers: true,
 		Step:        "start qwen in the project's root: elsewhere it loads no project hook",
 		ProjectStep: true,
+		Distrust:    qwenDistrust, OnWindows: AnyShell,
 	},
-	Headless: &qwenHeadless,
-	detect:   func(p object) bool { return p.has("timestamp") && p.has("permission_mode") },
-	decode:   decodeQwen,
-	encode:   encodeClaude,
-	record:   qwenRecord,
+	Headless:     &qwenHeadless,
+	offVariables: []string{"QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE", "QWEN_SANDBOX"},
+	hooksOff:     qwenHooksOff,
+	detect:       func(p object) bool { return p.has("timestamp") && p.has("permission_mode") },
+	decode:       decodeQwen,
+	encode:       encodeClaude,
+	record:       qwenRecord,
 }
 
 func decodeQwen(h *Host, p object) call.Call {
@@ -52,4 +61,44 @@ func qwenRecord(line gjson.Result) (call.Message, bool) {
 	m, ok := recorded(joinText(line.Get("message.parts")), line.Get("timestamp"), oneOf(provenance, "", "real_user"))
 	m.Invokes = m.Invokes || expandsSkill(m.Text)
 	return m, ok && !line.Get("isSidechain").Bool()
+}
+
+func qwenHome() string { return folderOf("QWEN_HOME", ".qwen") }
+
+// qwenSystemFiles are an administrator's: one outranks all other settings, and the other yields to them.
+func qwenSystemFiles() (settings, defaults string) {
+	dir := "/etc/qwen-code"
+	switch runtime.GOOS {
+	case "darwin":
+		dir = "/Library/Application Support/QwenCode"
+	case "windows":
+		dir = `C:\ProgramData\qwen-code`
+	}
+	settings = cmp.Or(os.Getenv("QWEN_CODE_SYSTEM_SETTINGS_PATH"), filepath.Join(dir, "settings.json"))
+	defaults = cmp.Or(os.Getenv(qwenDefaultsVariable), filepath.Join(filepath.Dir(settings), "system-defaults.json"))
+	return settings, defaults
+}
+
+func qwenHooksOff(s Site) string {
+	system, defaults := qwenSystemFiles()
+	project := filepath.Join(s.Dir, ".qwen", "settings.json")
+	user := filepath.Join(qwenHome(), "settings.json")
+	// In a container it cannot reach the binary, and its other sandbox runs no hooks.
+	for _, key := range []string{"disableAllHooks", "tools.sandbox", "tools.executionSandbox"} {
+		if value, file := setting(key, system, project, user, defaults); isOn(value) {
+			return switchedOff(key, file)
+		}
+	}
+	return ""
+}
+
+// qwenDistrust matters only where the user has switched folder trust on.
+func qwenDistrust(i Installed) Obstacle {
+	system, defaults := qwenSystemFiles()
+	asks, _ := setting("security.folderTrust.enabled", system, filepath.Join(qwenHome(), "settings.json"), defaults)
+	rules := cmp.Or(os.Getenv("QWEN_CODE_TRUSTED_FOLDERS_PATH"), filepath.Join(qwenHome(), "trustedFolders.json"))
+	if isTrusted, _ := folderRule(readSettings(rules), i.Root); i.User || !asks.Bool() || isTrusted {
+		return Obstacle{}
+	}
+	return Obstacle{Why: untrustedFolder.Why, Fix: "start qwen here, and trust the folder"}
 }

@@ -1,11 +1,11 @@
 package host
 
 import (
-	"path"
+	"cmp"
+	"os"
 	"path/filepath"
-	"slices"
-
-	"github.com/tidwall/gjson"
+	"runtime"
+	"strings"
 
 	"loopguard/internal/call"
 	"loopguard/internal/workspace"
@@ -17,16 +17,23 @@ type Setup struct {
 	// The host is there if one of Programs is on PATH, or one of the globs in Signs matches.
 	Programs, Signs []string
 
-	Project, User string   // the file to install into; Project is empty where there is none
-	Preferred     string   // the name of a file beside those that the host reads instead, if it exists
+	Project, User string // the file to install into; Project is empty where there is none
+	// Preferred are files that the host reads instead of those, if they exist. With YieldsIfEmpty, they need a hook too.
+	Preferred     []string
+	YieldsIfEmpty bool
+	BareFile      string   // in a file of this name the events stand at the top, unless it wraps them
 	Also          []string // more files that it reads hooks from
 	// HomeVariable, where it is set, replaces HomeDir at the start of a path.
 	HomeVariable, HomeDir string
+	// WindowsHome is where HomeDir is on Windows, below %LOCALAPPDATA%, if it is there.
+	WindowsHome string
+	// Brings names another host that comes in the same program.
+	Brings string
 
 	Skills, UserSkills string
 
 	Format Format
-	Source *string // of a Plugin, with a line that starts: const program = "loopguard"
+	Source *string // of a Plugin, after the start that all share
 	Root   string  // the key that holds the events
 	// NamesHooks means that each key beside Root is one hook too, under a name of its author's choosing.
 	NamesHooks  bool
@@ -40,38 +47,19 @@ type Setup struct {
 	// Missing is printed when the binary is not there, for a host that may read silence as a denial.
 	Missing string
 
-	// Distrust says why the host would skip the hooks that are installed, or is "" if it would run them.
-	Distrust    func(Installed) string
+	// OnWindows runs a hook's line there. WindowsKey, if there is one, holds that line beside the other systems'.
+	OnWindows      Shell
+	WindowsKey     string
+	DeniesByStatus bool
+	// HashesEntry means that any change to an entry may cost it its trust.
+	HashesEntry bool
+
+	// Distrust says why the host would skip the hooks that are installed.
+	Distrust    func(Installed) Obstacle
 	Step        string // what is left to the user after an install
 	ProjectStep bool   // only after one in a project
 	// Sample is an edit that names no file, for a host that would not be recognised in a Claude-shaped one.
 	Sample string
-}
-
-// Installed is the hook as it stands in one file.
-type Installed struct {
-	Root  string // the workspace
-	User  bool   // the file is the user's, not the project's
-	File  string
-	Hooks []Hook
-	// Text and JSON read one of the host's files. One that cannot be read is empty, and so trusts nothing.
-	Text func(path string) string
-	JSON func(path string) gjson.Result
-	// Setting is the value of a key at the top of File, where that is YAML.
-	Setting func(key string) string
-}
-
-// Hook is one entry in a host's config.
-type Hook struct {
-	Event, Matcher, Command string
-	Position                string // its group's index and its own, such as "0:1"
-	Standard                bool   // its command is the one that install writes
-}
-
-const folderUntrusted = "this folder is not trusted, so the project's hooks do not run"
-
-func (i Installed) isWithin(dir string) bool {
-	return filepath.IsAbs(dir) && workspace.Contains(workspace.Resolve(dir), i.Root)
 }
 
 // Format is how a host stores its hooks.
@@ -84,6 +72,18 @@ const (
 	YAML                  // as Flat, and the command is not run by a shell
 	Plugin                // a JavaScript module
 	Scripts               // a folder with one executable for each event
+)
+
+// Shell is what runs a hook's line on Windows.
+type Shell int
+
+// The shells.
+const (
+	PowerShell Shell = iota
+	GitBash          // or PowerShell, where that is missing
+	Cmd
+	AnyShell // cmd or Git Bash, unless the entry says "shell": "powershell"
+	NoShell
 )
 
 // Event is one of a host's hook events.
@@ -109,6 +109,24 @@ var (
 	claudeEvents = claudeEventsWithFailure[:3]
 )
 
+// Path makes one of the host's paths absolute.
+func (s *Setup) Path(root, name string) string {
+	if rest, ok := strings.CutPrefix(name+"/", s.HomeDir+"/"); ok && s.HomeDir != "" {
+		name = moved(s.HomeVariable, s.HomeDir, s.WindowsHome) + "/" + rest
+	}
+	return filepath.Clean(workspace.Join(root, name))
+}
+
+// moved is where a folder in the user's home really is.
+func moved(variable, usual, onWindows string) string {
+	dir := os.Getenv(variable)
+	if local := os.Getenv("LOCALAPPDATA"); dir == "" && onWindows != "" && local != "" && runtime.GOOS == "windows" {
+		return filepath.Join(local, onWindows)
+	}
+	here, _ := os.Getwd() // only a relative value needs it
+	return workspace.Join(here, cmp.Or(dir, usual+"/"))
+}
+
 // KindOf is the kind of one of the events that install sets, or call.Ignored.
 func (s *Setup) KindOf(name string) call.Event {
 	for _, event := range s.Events {
@@ -119,18 +137,20 @@ func (s *Setup) KindOf(name string) call.Event {
 	return call.Ignored
 }
 
-// HookFiles yields each file that may hold the hook.
-func (s *Setup) HookFiles(yield func(string) bool) {
-	for _, file := range [...]string{s.Project, s.User} {
-		switch {
-		case file == "":
-		case s.Format == Scripts:
-			if !yield(file+"/"+s.Events[0].Name) || !yield(file+"/"+s.Events[1].Name) {
-				return
-			}
-		case !yield(file) || s.Preferred != "" && !yield(path.Dir(file)+"/"+s.Preferred):
-			return
+func (s *Setup) yieldFiles(yield func(string) bool) bool {
+	own := []string{s.Project, s.User}
+	if s.Format == Scripts {
+		own = nil
+		for _, event := range s.Events {
+			own = append(own, s.Project+"/"+event.Name, s.User+"/"+event.Name)
 		}
 	}
-	slices.Values(s.Also)(yield)
+	for _, files := range [...][]string{own, s.Preferred, s.Also} {
+		for _, file := range files {
+			if file != "" && !yield(file) {
+				return false
+			}
+		}
+	}
+	return true
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/tidwall/pretty"
 
 	"loopguard/internal/sys/store"
-	"loopguard/internal/workspace"
 )
 
 // Site is a host at the place where it is to be started, with the settings that it will find there.
@@ -32,31 +31,19 @@ func (s Site) Unhookable(args []string) string {
 			return flag + " keeps the hook off; take it out of [agents." + s.Host.Name + "] args"
 		}
 	}
-	for _, name := range h.offVariables {
-		if !oneOf(os.Getenv(name), "", "0", "false") {
-			return name + " keeps the hook off; unset it"
-		}
-	}
-	if h.hooksOff == nil {
-		return ""
+	if why := s.HooksOff(); why != "" || h.hooksOff == nil {
+		return why
 	}
 	return h.hooksOff(s)
 }
 
-// InstalledHook reports whether a hook for one run would do harm here, so that an installed one has to serve.
+// InstalledHook reports whether a hook for one run cannot be given, or would do harm here, so that an installed one has to serve.
 // line is the command of the one that the host would call before each tool, or "".
 func (s Site) InstalledHook() (line string, needed bool) {
 	if find := s.Host.Headless.installed; find != nil {
 		return find(s)
 	}
 	return "", false
-}
-
-func switchedOff(key, file string) string {
-	if name, ok := workspace.Relative(store.Home(), file); ok && store.Home() != "" {
-		file = "~/" + name
-	}
-	return key + " in " + file + " keeps the hook off; take that out"
 }
 
 // folderOf is the folder that a variable names, or else the one of that name in the user's home.

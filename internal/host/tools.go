@@ -17,6 +17,7 @@ type Tools struct {
 	Shell    []string
 	Python   []string
 	Schedule []string
+	Typed    []string // they send text to a terminal or a process that is running
 	Wait     []string // they wait for a job, another agent or the user
 	Other    []string // the host's own decoder reads these
 	// MCP is a matcher for the tools of MCP servers: a text that their names hold, with .* beside it.
@@ -53,6 +54,12 @@ func (t *Tools) read(c *call.Call, name string, args gjson.Result) {
 		c.Actions = []call.Action{{Kind: call.Python, Text: unquote(fields(unwrap(args)).text("code", "Script"))}}
 	case slices.Contains(t.Schedule, name):
 		c.Actions = job(fields(unwrap(args)))
+	case slices.Contains(t.Typed, name):
+		typed := fields(unwrap(args)).text("data", "command", "text_input")
+		c.Waited = typed == "" // it only looks at the process
+		if typed != "" {
+			c.Actions = []call.Action{{Kind: call.Shell, Text: typed}}
+		}
 	case t.isMCP(name):
 		c.Actions = mcpActions(name, args)
 	}

@@ -1,11 +1,14 @@
 package host
 
+import "loopguard/internal/call"
+
 var vscodeTools = Tools{
 	Edit: []string{
 		"create_file", "replace_string_in_file", "multi_replace_string_in_file", "insert_edit_into_file",
 		"edit_notebook_file", "apply_patch", "create_directory", "editFiles",
 	},
 	Shell:         []string{"run_in_terminal", "runTerminalCommand"},
+	Typed:         []string{"send_to_terminal"},
 	Wait:          []string{"runSubagent", "get_terminal_output", "await_terminal"},
 	MCP:           "mcp_.*",
 	IgnoreMatcher: true,
@@ -19,7 +22,7 @@ var vscode = Host{
 		Programs: []string{"code", "code-insiders"}, Signs: []string{"~/.vscode*/extensions/github.copilot*"},
 		Project: ".github/hooks/loopguard-vscode.json", User: "~/.copilot/hooks/loopguard-vscode.json",
 		Skills: sharedSkills, UserSkills: "~/.copilot/skills",
-		Format: Flat, Root: "hooks", Events: claudeEvents, Entry: typedEntry,
+		Format: Flat, Root: "hooks", Events: claudeEvents, Entry: typedEntry, WindowsKey: "windows",
 	},
 	imitator: true,
 	detect:   detectVSCode,
@@ -32,5 +35,5 @@ var vscode = Host{
 func detectVSCode(p object) bool {
 	tool := p.text("tool_name")
 	return p.has("hookEventName") && p.has("sessionId") || p.has("timestamp") && p.has("hook_event_name") &&
-		(p.has("transcript_path") || oneOf(tool, vscodeTools.Edit...) || oneOf(tool, vscodeTools.Shell...))
+		(p.has("transcript_path") || oneOf(tool, vscodeTools.used(call.BeforeTool)...))
 }

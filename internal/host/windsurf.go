@@ -19,7 +19,8 @@ var windsurf = Host{
 	Setup: Setup{
 		Programs: []string{"windsurf"}, Signs: []string{".windsurf", ".devin", "~/.codeium/windsurf"},
 		Project: ".windsurf/hooks.json", User: "~/.codeium/windsurf/hooks.json",
-		Also:   []string{".devin/hooks.json", "~/.codeium/hooks.json"},
+		Preferred: []string{".devin/hooks.json"}, YieldsIfEmpty: true,
+		Also: []string{"~/.codeium/hooks.json"}, Brings: "devin", WindowsKey: "powershell", DeniesByStatus: true,
 		Skills: ".windsurf/skills", UserSkills: "~/.codeium/windsurf/skills",
 		Format: Flat, Root: "hooks",
 		Events: []Event{

@@ -52,6 +52,7 @@ type Change struct {
 	Path          string
 	before, after content
 	mode          fs.FileMode
+	onlyLink      bool     // a removal takes the link, and leaves what it leads to
 	receipt       *receipt // to keep; without one, any old one is dropped
 }
 
@@ -94,6 +95,9 @@ func newChange(path string, before, after content, executable bool) (Change, err
 // apply writes through a symlink, so that a link into a dotfiles repository stays one.
 func (c Change) apply() error {
 	file := workspace.Resolve(c.Path)
+	if c.onlyLink {
+		file = workspace.ResolveEntry(c.Path)
+	}
 	if !c.after.Exists {
 		if err := os.Remove(file); err != nil {
 			return err
@@ -109,7 +113,11 @@ func (c Change) apply() error {
 		}
 		_ = madeFolders.Put(dir, madeFolder{Path: dir})
 	}
+	restoreOwner := keepOwner(file)
 	if err := store.WriteFile(file, c.after.Data, c.mode); err != nil {
+		return err
+	}
+	if err := restoreOwner(); err != nil {
 		return err
 	}
 	if c.receipt != nil {

@@ -1,24 +1,17 @@
 package install
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"loopguard/internal/call"
 	"loopguard/internal/config"
+	"loopguard/internal/event/redact"
 	"loopguard/internal/host"
 	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/store"
-	"loopguard/internal/sys/text"
-	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/marker"
 	"loopguard/internal/workspace/pause"
 )
@@ -55,6 +48,7 @@ func (d *doctor) add(level Level, subject, message, fix string) {
 
 // Doctor finds out whether the guards are really on in a workspace.
 func Doctor(root string) []Finding {
+	defer giveStateBack()
 	d := &doctor{root: root}
 	found, anywhere := Found(root), false
 	for _, name := range host.Names() {
@@ -69,151 +63,8 @@ func Doctor(root string) []Finding {
 		d.add(Broken, "hook", "it is installed for no host", "loopguard install")
 	}
 	d.workspace()
+	d.settings()
 	return d.findings
-}
-
-// host reports whether h has the hook anywhere.
-func (d *doctor) host(h *host.Host) bool {
-	var all []entry
-	var files []string
-	hasSkill, onlyUser := false, true
-	d.off = nil
-	for _, p := range places(h, d.root) {
-		hasSkill = hasSkill || workspace.Exists(skillTargets(p.skillDir())[0].path)
-		for _, file := range p.files() {
-			if entries := d.file(p, file); len(entries) > 0 {
-				all, files = append(all, entries...), append(files, Short(d.root, file))
-				onlyUser = onlyUser && p.user
-			}
-		}
-	}
-	if all == nil {
-		return false
-	}
-	d.findings = append(d.findings, d.off...)
-	install := "loopguard install --host " + h.Name
-	if onlyUser {
-		install += " --user"
-	}
-	problems, note := coverage(h, all)
-	for _, problem := range problems {
-		d.add(Broken, h.Name, problem, install)
-	}
-	if note != "" {
-		d.add(Note, h.Name, note, install+thenTrust(h))
-	}
-	if !slices.ContainsFunc(all, func(e entry) bool { return kindOf(h, e) == call.Prompt }) {
-		d.add(Note, h.Name, "no hook gets its prompts, so the guard may arm late", install)
-	}
-	tool := h.Tools.Required()[0]
-	if len(slices.DeleteFunc(all, func(e entry) bool { return !covers(h, e, tool) })) > 1 {
-		d.add(Note, h.Name, "the hook is doubled, and runs twice for each call: "+strings.Join(files, ", "),
-			"keep one: loopguard uninstall --host "+h.Name+", with or without --user")
-	}
-	if !hasSkill {
-		d.add(Note, h.Name, "the skill is not installed", install)
-	}
-	if last, ok := h.LastCall(); ok {
-		ago := time.Since(last.Time).Round(time.Second)
-		d.add(OK, h.Name, fmt.Sprintf("last called %s ago, in %s", ago, last.Workspace), "")
-	} else {
-		d.add(Note, h.Name, "it has never called the hook", "send it any message, then run loopguard doctor again")
-	}
-	return true
-}
-
-// thenTrust is for a host that has to be told to trust each new entry.
-func thenTrust(h *host.Host) string {
-	if h.Setup.Distrust == nil || h.Setup.ProjectStep {
-		return ""
-	}
-	return ", then " + h.Setup.Step
-}
-
-// file checks one config file, or one folder of scripts, and returns its entries.
-func (d *doctor) file(p place, file string) (entries []entry) {
-	name := Short(d.root, file)
-	for _, t := range hookTargets(p.Host, file, "") {
-		found, err := t.installed()
-		text, _, _ := read(t.path)
-		if err != nil && strings.Contains(text, "loopguard") {
-			d.add(Broken, p.Name, name+": "+err.Error(), "mend the file")
-		}
-		if len(found) > 0 && t.executable && !isExecutable(t.path) {
-			d.add(Broken, p.Name, Short(d.root, t.path)+" is not executable", "loopguard install --host "+p.Name)
-		}
-		for _, problem := range p.dropsFile(text) {
-			d.off = append(d.off, Finding{Broken, p.Name, name + ": " + problem, "take that out of the file"})
-		}
-		entries = append(entries, found...)
-	}
-	if entries == nil {
-		return nil
-	}
-	if why := p.distrust(file, entries); why != "" {
-		d.add(Broken, p.Name, name+": "+why, p.Setup.Step)
-	}
-	tried := map[string]bool{}
-	for _, e := range entries {
-		if kindOf(p.Host, e) == call.BeforeTool && !tried[e.Command] {
-			tried[e.Command] = true
-			d.try(p, name, e)
-		}
-	}
-	return entries
-}
-
-func (d *doctor) try(p place, name string, e entry) {
-	install := "loopguard install --host " + p.Name
-	// A cloned repository must not get a program of its own run by a check.
-	isLocal := !filepath.IsAbs(e.program) || workspace.Contains(d.root, workspace.Resolve(e.program))
-	if !p.inHome() && (e.foreign || isLocal && e.program != "loopguard") {
-		d.add(Note, p.Name, name+": the hook line is the project's own, so it was not run",
-			install+" adds the standard one")
-		return
-	}
-	reply, err := runSample(p.Host, e.Command)
-	switch {
-	case strings.Contains(reply, "Blocked"):
-		d.add(OK, p.Name, name+": the hook denies a sample edit in a loop", "")
-	case e.program == "loopguard" && !child.OnPath(e.program):
-		d.add(Broken, p.Name, name+": loopguard is not on PATH, so every call passes",
-			"put its folder on PATH, or use loopguard install --user")
-	default:
-		why := cmp.Or(text.Clip(strings.TrimSpace(reply), 200), cmp.Or(err, errors.New("no reply")).Error())
-		d.add(Broken, p.Name, fmt.Sprintf("%s: %s did not deny a sample edit (%s)", name, e.program, why),
-			"run "+install+" again, with --user if that is how it was installed")
-	}
-}
-
-// runSample runs a hook line on an edit in a scratch workspace, in which this process poses as a loop.
-func runSample(h *host.Host, line string) (string, error) {
-	dir, err := os.MkdirTemp("", "loopguard-doctor")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(dir)
-	file := filepath.Join(dir, "marker")
-	if err := os.WriteFile(file, fmt.Appendf(nil, "pid=%d\n", os.Getpid()), 0o600); err != nil {
-		return "", err
-	}
-	lock, err := store.Lock(file+".lock", 0)
-	if err != nil {
-		return "", err
-	}
-	defer lock.Close()
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-	defer cancel()
-	argv := child.Shell(line)
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.WaitDelay = dir, time.Second
-	cmd.Env = append(cmd.Environ(), marker.Env+"="+file, "LOOPGUARD_OFF=")
-	for _, name := range append(host.ProjectVariables(), "XDG_STATE_HOME", "XDG_CONFIG_HOME") {
-		cmd.Env = append(cmd.Env, name+"="+dir)
-	}
-	cmd.Stdin = strings.NewReader(cmp.Or(h.Setup.Sample, `{"tool_name":`+text.Quote(h.Tools.Edit[0])+`}`))
-	out, err := cmd.CombinedOutput()
-	return string(out), err
 }
 
 func (d *doctor) workspace() {
@@ -245,6 +96,27 @@ func (d *doctor) workspace() {
 	}
 	if err := stateWritable(); err != nil {
 		d.add(Broken, "state", err.Error(), "make the folder writable, or point XDG_STATE_HOME at one that is")
+	}
+}
+
+// settings shows each value that a file has set on a line of its own, and the defaults together by their table.
+func (d *doctor) settings() {
+	var tables []string
+	defaults := map[string][]string{}
+	for _, s := range config.InEffect(d.root, host.IsAgent) {
+		table, key, _ := strings.Cut(s.Key, ".")
+		if s.From == nil {
+			tables = append(tables, table)
+			defaults[table] = append(defaults[table], key+" = "+s.Value)
+			continue
+		}
+		for i, from := range s.From {
+			s.From[i] = Short(d.root, from)
+		}
+		d.add(OK, "config", s.Key+" = "+redact.Secrets(s.Value)+", from "+strings.Join(s.From, " and "), "")
+	}
+	for _, table := range slices.Compact(tables) {
+		d.add(OK, "config", "["+table+"] by default: "+strings.Join(defaults[table], ", "), "")
 	}
 }
 

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -15,9 +16,25 @@ import (
 type entry struct {
 	host.Hook
 	lineUse
+	onlyBash bool // its line stands under a key that names that shell
 }
 
-func newEntry(hook host.Hook) entry { return entry{hook, readLine(hook.Command)} }
+func newEntry(hook host.Hook) entry {
+	use := readLine(cmp.Or(hook.Command, hook.Windows))
+	use.foreign = use.foreign || hook.Windows != "" && !readLine(hook.Windows).ours()
+	if h := host.Named(use.host); h != nil {
+		hook.Standard = use.ours() && isStandard(h, hook.Command, use.program)
+	}
+	return entry{Hook: hook, lineUse: use}
+}
+
+// isStandard reports whether an install on some system writes that line.
+func isStandard(h *host.Host, line, program string) bool {
+	if program == "loopguard" {
+		program = ""
+	}
+	return line == hookLine(h, program) || line == commandOn(windows, h, program).line
+}
 
 // editor is a file that loopguard has a part in. Its texts have no BOM and end lines with LF.
 type editor interface {
@@ -36,24 +53,30 @@ type target struct {
 	path       string
 	executable bool
 	editor
+	retired bool // an earlier version installed into it, and install now takes that out
 }
 
 // hookTargets lists the files through which the host runs line, given the file or folder that it reads them from.
 func hookTargets(h *host.Host, path, binary string) []target {
-	line := hookLine(h, binary)
+	c := commandOn(thisSystem, h, binary)
 	switch h.Setup.Format {
 	case host.YAML:
-		return []target{{path: path, editor: yamlHooks{setupOf(h), line}}}
+		return []target{{path: path, editor: yamlHooks{setupOf(h), c.line}}}
 	case host.Plugin:
 		return []target{{path: path, editor: plugin(h, binary)}}
 	case host.Scripts:
 		var targets []target
 		for _, event := range h.Setup.Events {
-			targets = append(targets, target{filepath.Join(path, event.Name), true, script(event.Name, line)})
+			targets = append(targets, target{path: filepath.Join(path, event.Name), executable: true, editor: script(event.Name)})
 		}
 		return targets
 	}
-	return []target{{path: path, editor: jsonHooks{setupOf(h), line, filepath.Base(path) == h.Setup.Preferred}}}
+	hooks := jsonHooks{Setup: setupOf(h), command: c, bare: filepath.Base(path) == h.Setup.BareFile}
+	hooks.portable = commandOn(windows, h, "")
+	if binary != "" {
+		hooks.portable = c
+	}
+	return []target{{path: path, editor: hooks}}
 }
 
 // setupOf has the matchers filled in.
@@ -64,14 +87,14 @@ func setupOf(h *host.Host) *host.Setup {
 }
 
 // wanted lists an event's entries as JSON.
-func wanted(s *host.Setup, event host.Event, line string) []string {
+func wanted(s *host.Setup, event host.Event, c command) []string {
 	matchers := event.Matchers
 	if matchers == nil {
 		matchers = []string{""}
 	}
 	var items []string
 	for _, matcher := range matchers {
-		item := fmt.Sprintf(s.Entry, text.Quote(line))
+		item := fmt.Sprintf(s.Entry, text.Quote(c.line)+c.members(s))
 		if s.Format == host.Grouped && !event.Flat {
 			item = `{"hooks":[` + item + `]}`
 		}

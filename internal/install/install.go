@@ -12,6 +12,7 @@ import (
 	"loopguard/internal/host"
 	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
 )
 
 // Request is what install or uninstall was asked to do.
@@ -33,17 +34,25 @@ type Outcome struct {
 
 // Install merges the hook and the skill into each host.
 func Install(r Request) []Outcome {
-	return r.each(r.installIn, func(p place) []target {
-		return append(hookTargets(p.Host, p.file(), r.Binary), skillTargets(p.skillDir())...)
+	defer giveStateBack()
+	outcomes := r.each(r.installIn, func(p place) []target {
+		return slices.Concat(hookTargets(p.Host, p.file(), r.Binary), p.retired(), skillTargets(p.skillDir()))
 	})
+	for _, o := range outcomes {
+		if o.Err == nil && !r.DryRun {
+			_ = o.Host.AwaitCall() // doctor says if the state folder cannot be written
+		}
+	}
+	return outcomes
 }
 
 // Uninstall takes out what Install put in.
 func Uninstall(r Request) []Outcome {
+	defer giveStateBack()
 	return r.each(uninstallFrom, func(p place) []target {
-		targets := hookTargets(p.Host, p.file(), "")
-		if p.file() != p.usualFile() {
-			targets = append(targets, hookTargets(p.Host, p.usualFile(), "")...)
+		targets := p.retired()
+		for _, file := range append(p.unread(), p.file()) {
+			targets = append(targets, hookTargets(p.Host, file, "")...)
 		}
 		if !r.skillStillUsed(p) {
 			targets = append(targets, skillTargets(p.skillDir())...)
@@ -54,14 +63,16 @@ func Uninstall(r Request) []Outcome {
 
 // skillStillUsed reports whether a host that keeps its hook reads the same skill folder.
 func (r Request) skillStillUsed(p place) bool {
-	return slices.ContainsFunc(host.All, func(h *host.Host) bool {
-		other := place{h, r.Root, r.User}
-		if slices.Contains(r.Hosts, h) || other.skillDir() != p.skillDir() {
-			return false
+	skill := skillTargets(p.skillDir())[0].resolved()
+	for _, h := range host.All {
+		for _, other := range places(h, r.Root) {
+			isLeaving := slices.Contains(r.Hosts, h) && other.inHome() == (place{h, r.Root, r.User}).inHome()
+			if !isLeaving && skillTargets(other.skillDir())[0].resolved() == skill && len(other.entries(other.file())) > 0 {
+				return true
+			}
 		}
-		entries, _ := hookTargets(h, other.file(), "")[0].installed() // what cannot be read runs nothing
-		return len(entries) > 0
-	})
+	}
+	return false
 }
 
 // installedForUser is true of a host that has only the user's file, once --user has written that.
@@ -70,21 +81,20 @@ func (p place) installedForUser() bool {
 	if !p.inHome() {
 		return false
 	}
-	entries, _ := hookTargets(p.Host, p.file(), "")[0].installed() // what cannot be read is refused later
-	return slices.ContainsFunc(entries, func(e entry) bool { return e.Command == hookLine(p.Host, e.program) })
+	return slices.ContainsFunc(p.entries(p.file()), func(e entry) bool { return e.Standard && e.program != "loopguard" })
 }
 
 // each plans all of a host's files before it writes one, so that a refusal leaves that host as it was.
 func (r Request) each(plan func(target) ([]Change, error), targets func(place) []target) []Outcome {
 	var outcomes []Outcome
-	done := map[string]bool{} // hosts share skill folders
+	done := map[string]bool{} // hosts share skill folders, by name or through a link
 	for _, h := range r.Hosts {
 		o := Outcome{Host: h}
 		if !r.User && (place{Host: h, root: r.Root}).installedForUser() {
 			outcomes = append(outcomes, o)
 			continue
 		}
-		left := slices.DeleteFunc(targets(place{h, r.Root, r.User}), func(t target) bool { return done[t.path] })
+		left := slices.DeleteFunc(targets(place{h, r.Root, r.User}), func(t target) bool { return done[t.resolved()] })
 		changes, err := r.planAll(plan, left)
 		for _, c := range changes {
 			if !r.DryRun {
@@ -94,7 +104,7 @@ func (r Request) each(plan func(target) ([]Change, error), targets func(place) [
 				err = hint.Add(err, writeHint(err))
 				break
 			}
-			o.Changes, done[c.Path] = append(o.Changes, c), true
+			o.Changes, done[workspace.Resolve(c.Path)] = append(o.Changes, c), true
 		}
 		o.Err = err
 		outcomes = append(outcomes, o)
@@ -135,6 +145,13 @@ type state struct {
 	untouched  bool // it is as install left it
 }
 
+func (t target) resolved() string { return workspace.Resolve(t.path) }
+
+func (t target) isLink() bool { return t.resolved() != workspace.ResolveEntry(t.path) }
+
+// emptySettings is valid as JSON and as YAML.
+const emptySettings = "{}\n"
+
 func (t target) state() (state, error) {
 	data, exists, err := read(t.path)
 	s := state{content: content{exists, []byte(data)}, style: styleOf(data)}
@@ -151,6 +168,9 @@ func (t target) editedByUser(s state) bool {
 }
 
 func (r Request) installIn(t target) ([]Change, error) {
+	if t.retired {
+		return uninstallFrom(t)
+	}
 	s, err := t.state()
 	if err != nil {
 		return nil, err
@@ -187,12 +207,15 @@ func (t target) original(s state, replaces bool) content {
 	// A line that the user wrote is part of what they had. One that an install elsewhere wrote is not.
 	entries, _ := t.entries(s.text)
 	_, whole := t.editor.(wholeFile)
-	isStandard := func(e entry) bool { return strings.Contains(e.Command, "; exec ") }
-	fromInstall := whole || slices.ContainsFunc(entries, isStandard)
-	if without, err := t.remove(s.text, ""); err == nil && fromInstall && !replaces {
-		return holding(s.apply(without))
+	fromInstall := whole || slices.ContainsFunc(entries, func(e entry) bool { return e.Standard })
+	without, err := t.remove(s.text, "")
+	switch {
+	case err != nil || !fromInstall || replaces:
+		return s.content
+	case without == "" && !whole && t.isLink():
+		return holding(s.apply(emptySettings))
 	}
-	return s.content
+	return holding(s.apply(without))
 }
 
 func isExecutable(path string) bool {
@@ -230,7 +253,13 @@ func uninstallFrom(t target) ([]Change, error) {
 	} else if text == "" && s.receipt.Original.Exists {
 		after = s.receipt.Original
 	}
+	// Unless install is known to have made it, what a link leads to is the user's: a file among their dotfiles.
+	isTheirs := !after.Exists && !s.hasReceipt && t.isLink()
+	if _, whole := t.editor.(wholeFile); isTheirs && !whole {
+		after = holding(s.apply(emptySettings))
+	}
 	c, err := newChange(t.path, s.content, after, false)
+	c.onlyLink = isTheirs && !after.Exists
 	if !hasBackup {
 		return []Change{c}, err
 	}

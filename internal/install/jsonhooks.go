@@ -14,7 +14,9 @@ import (
 // jsonHooks is a host's JSON settings.
 type jsonHooks struct {
 	*host.Setup
-	line string
+	command command
+	// portable is what a teammate on Windows has installed. It works here too, and so is left as it is.
+	portable command
 	// bare means that the events stand at the top level, unless the file wraps them.
 	bare bool
 }
@@ -44,7 +46,10 @@ func hooksAt(d *edit.JSON, root []string) (found []located) {
 				hook := host.Hook{Event: event, Matcher: d.String(group, "matcher")}
 				hook.Position = item + ":" + path[len(path)-1]
 				hook.Command = cmp.Or(d.String(path, "command"), d.String(path, "bash"))
-				found = append(found, located{newEntry(hook), path})
+				hook.Windows = cmp.Or(d.String(path, "powershell"), d.String(path, "windows"), d.String(path, "commandWindows"))
+				e := newEntry(hook)
+				e.onlyBash = d.String(path, "command") == ""
+				found = append(found, located{e, path})
 			}
 		}
 	}
@@ -118,8 +123,8 @@ func (j jsonHooks) addEvent(d *edit.JSON, root []string, event host.Event) error
 			have = append(have, d.Plain(hook.path[:len(list)+1]...))
 		}
 	}
-	want := wanted(j.Setup, event, j.line)
-	if slices.EqualFunc(have, want, sameJSON) {
+	want := wanted(j.Setup, event, j.command)
+	if slices.EqualFunc(have, want, sameJSON) || slices.EqualFunc(have, wanted(j.Setup, event, j.portable), sameJSON) {
 		return nil
 	}
 	drop(d, root, len(list), inEvent)

@@ -3,7 +3,6 @@ package install
 import (
 	"cmp"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -12,14 +11,12 @@ import (
 	"loopguard/internal/host"
 )
 
-// hookLine is the command that a host runs. It must never change: Codex and
+func hookArgs(h *host.Host) string { return " hook --host " + h.Name }
+
+// hookLine is the command that a host runs in a POSIX shell. It must never change: Codex and
 // Hermes tie their trust to its exact text. Without a binary's path it looks on
 // PATH; either way it passes when the binary is not there.
 func hookLine(h *host.Host, binary string) string {
-	args := " hook --host " + h.Name
-	if binary != "" && runtime.GOOS == "windows" {
-		return strings.ReplaceAll(binary, `\`, "/") + args
-	}
 	check, program := "command -v loopguard >/dev/null 2>&1", "loopguard"
 	if binary != "" {
 		program = host.ShellQuote(binary)
@@ -29,7 +26,7 @@ func hookLine(h *host.Host, binary string) string {
 	if h.Setup.Missing != "" {
 		pass = "{ echo " + host.ShellQuote(h.Setup.Missing) + "; exit 0; }"
 	}
-	line := check + " || " + pass + "; exec " + program + args
+	line := check + " || " + pass + "; exec " + program + hookArgs(h)
 	if h.Setup.Format == host.YAML {
 		return "sh -c " + host.ShellQuote(line)
 	}
@@ -48,10 +45,14 @@ func (u lineUse) ours() bool { return u.program != "" && !u.foreign }
 
 // readLine parses a command, so that a quoted or renamed binary is recognised and a mere mention is not.
 func readLine(line string) (use lineUse) {
+	if use, ok := readWindowsLine(line); ok {
+		return use
+	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil {
 		return use
 	}
+	use.foreign = strings.Contains(line, `\"`) // what is a comment here may then be a command to PowerShell
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.CallExpr:

@@ -4,11 +4,8 @@ package install
 import (
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"loopguard/internal/host"
 	"loopguard/internal/install/edit"
@@ -24,28 +21,63 @@ type place struct {
 	user bool
 }
 
-// path makes one of the host's paths absolute.
-func (p place) path(name string) string {
-	s := &p.Setup
-	if dir := os.Getenv(s.HomeVariable); s.HomeVariable != "" && dir != "" {
-		if rest, ok := strings.CutPrefix(name, s.HomeDir); ok {
-			name = dir + rest
-		}
-	}
-	return filepath.Clean(workspace.Join(p.root, name))
-}
+func (p place) path(name string) string { return p.Setup.Path(p.root, name) }
 
 // inHome reports whether the place is in the user's home, where a host with no project file always is.
 func (p place) inHome() bool { return p.user || p.Setup.Project == "" }
 
 // file is the file, or for scripts the folder, to install into.
 func (p place) file() string {
-	path := p.usualFile()
-	other := filepath.Join(filepath.Dir(path), p.Setup.Preferred)
-	if p.Setup.Preferred != "" && workspace.Exists(other) {
-		return other
+	usual := p.usualFile()
+	for _, file := range p.atThisLevel(p.Setup.Preferred) {
+		// A first hook in it would switch off those in the usual file.
+		yields := p.Setup.YieldsIfEmpty && workspace.Exists(usual) && !p.definesHooks(file)
+		if workspace.Exists(file) && !yields {
+			return file
+		}
 	}
-	return path
+	return usual
+}
+
+func (p place) definesHooks(file string) bool {
+	d, err := edit.ParseJSON(readText(file))
+	return err == nil && len(hooksAt(d, []string{p.Setup.Root})) > 0
+}
+
+func (p place) atThisLevel(names []string) (files []string) {
+	for _, name := range names {
+		if strings.HasPrefix(name, "~/") == p.inHome() {
+			files = append(files, p.path(name))
+		}
+	}
+	return files
+}
+
+// unread lists the files that an install may have gone into, and that the host now passes over.
+func (p place) unread() []string {
+	files := append(p.atThisLevel(p.Setup.Preferred), p.usualFile())
+	return slices.DeleteFunc(files, func(file string) bool { return file == p.file() })
+}
+
+// former is the place as an earlier version installed into it, if that was different.
+func (p place) former() []place {
+	if p.Former == nil {
+		return nil
+	}
+	h := *p.Host
+	h.Setup, h.Former = *p.Former, nil
+	return []place{{&h, p.root, p.user}}
+}
+
+// retired are the targets that only an earlier version wrote.
+func (p place) retired() (targets []target) {
+	for _, old := range p.former() {
+		targets = hookTargets(old.Host, old.file(), "")
+	}
+	for i := range targets {
+		targets[i].retired = true
+	}
+	return targets
 }
 
 func (p place) usualFile() string {
@@ -56,14 +88,12 @@ func (p place) usualFile() string {
 }
 
 // files lists every file from which the host reads hooks at this level.
-func (p place) files() []string {
-	files := []string{p.file()}
-	for _, name := range p.Setup.Also {
-		if strings.HasPrefix(name, "~/") == p.inHome() {
-			files = append(files, p.path(name))
-		}
-	}
-	return files
+func (p place) files() []string { return append([]string{p.file()}, p.atThisLevel(p.Setup.Also)...) }
+
+// entries lists the hooks in one of its files. One that cannot be read runs none.
+func (p place) entries(file string) []entry {
+	entries, _ := hookTargets(p.Host, file, "")[0].installed()
+	return entries
 }
 
 func (p place) skillDir() string {
@@ -77,9 +107,9 @@ func (p place) skillDir() string {
 func places(h *host.Host, root string) []place {
 	project, user := place{h, root, false}, place{h, root, true}
 	if project.file() == user.file() {
-		return []place{user}
+		return append(user.former(), user)
 	}
-	return []place{project, user}
+	return slices.Concat([]place{project, user}, project.former(), user.former())
 }
 
 // Found lists the hosts that seem to be in use on this machine or in the workspace.
@@ -114,32 +144,23 @@ func Short(root, path string) string {
 	return path
 }
 
-// distrust says why the host would skip the hooks in file, or is "" if it would run them.
-func (p place) distrust(file string, entries []entry) string {
+// distrust says why the host would skip the hooks in file.
+func (p place) distrust(file string, entries []entry) host.Obstacle {
 	if p.Setup.Distrust == nil {
-		return ""
+		return host.Obstacle{}
 	}
-	i := host.Installed{Root: p.root, User: p.user, File: file, Text: p.text, JSON: p.json}
+	i := host.Installed{Root: p.root, User: p.user, File: file}
 	i.Setting = func(key string) string {
-		top, _ := edit.ParseYAML(p.text(file)) // its entries were read from it
+		top, _ := edit.ParseYAML(readText(file)) // its entries were read from it
 		return top.Get(key).String()
 	}
 	for _, e := range entries {
-		e.Standard = e.Command == hookLine(p.Host, "") || e.Command == hookLine(p.Host, e.program)
 		i.Hooks = append(i.Hooks, e.Hook)
 	}
 	return p.Setup.Distrust(i)
 }
 
-func (p place) text(name string) string {
-	data, _ := store.ReadFile(p.path(name), maxSettings) // what cannot be read is empty
+func readText(path string) string {
+	data, _ := store.ReadFile(path, maxSettings) // what cannot be read is empty
 	return store.Text(data)
-}
-
-func (p place) json(name string) gjson.Result {
-	d, err := edit.ParseJSON(p.text(name))
-	if err != nil {
-		return gjson.Result{}
-	}
-	return gjson.Parse(d.Plain())
 }

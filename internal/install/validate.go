@@ -26,12 +26,9 @@ type Validation struct {
 func ProjectFiles(root string) []string {
 	var files []string
 	for _, h := range host.All {
-		p := place{h, root, false}
-		for _, file := range p.files() {
-			path := hookTargets(h, file, "")[0].path
-			if text, _, err := read(path); !p.inHome() && (err != nil || strings.Contains(text, "loopguard")) {
-				files = append(files, path)
-			}
+		project := place{h, root, false}
+		for _, p := range append(project.former(), project) {
+			files = append(files, p.filesWithTheHook()...)
 		}
 	}
 	// A plugin keeps its hooks in its root.
@@ -40,6 +37,16 @@ func ProjectFiles(root string) []string {
 	}
 	if path := filepath.Join(root, config.WorkspaceFile); workspace.Exists(path) {
 		files = append(files, path)
+	}
+	return files
+}
+
+func (p place) filesWithTheHook() (files []string) {
+	for _, file := range p.files() {
+		path := hookTargets(p.Host, file, "")[0].path
+		if text, _, err := read(path); !p.inHome() && (err != nil || strings.Contains(text, "loopguard")) {
+			files = append(files, path)
+		}
 	}
 	return files
 }
@@ -93,21 +100,20 @@ func placeOf(root, file string) place {
 
 func (p place) owns(file string) bool {
 	if p.inHome() {
-		return slices.Contains(p.files(), file)
+		return slices.Contains(p.files(), file) || p.Setup.Format == host.Scripts && filepath.Dir(file) == p.file()
 	}
 	name := filepath.ToSlash(file)
-	if p.Setup.Format == host.Scripts || filepath.Base(file) == p.Setup.Preferred {
-		return strings.Contains(name, "/"+strings.Split(p.Setup.Project, "/")[0]+"/")
+	if p.Setup.Format == host.Scripts {
+		return strings.Contains(name, "/"+p.Setup.Project+"/")
 	}
 	isUsers := slices.Contains(place{p.Host, p.root, true}.files(), file)
-	return !isUsers && slices.ContainsFunc(append([]string{p.Setup.Project}, p.Setup.Also...), func(own string) bool {
-		return strings.HasSuffix(name, "/"+own)
-	})
+	own := slices.Concat([]string{p.Setup.Project}, p.Setup.Preferred, p.Setup.Also)
+	return !isUsers && slices.ContainsFunc(own, func(own string) bool { return strings.HasSuffix(name, "/"+own) })
 }
 
 func (p place) targetFor(file string) target {
 	if p.Setup.Format == host.Scripts {
-		return target{path: file, editor: script(filepath.Base(file), "")}
+		return target{path: file, editor: script(filepath.Base(file))}
 	}
 	return hookTargets(p.Host, file, "")[0]
 }

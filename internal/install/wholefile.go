@@ -47,28 +47,29 @@ func (w wholeFile) remove(text, backup string) (string, error) {
 func skillTargets(dir string) []target {
 	dir = filepath.Join(dir, call.Skill)
 	return []target{
-		{filepath.Join(dir, "SKILL.md"), false, wholeFile{content: skills.Text}},
-		{filepath.Join(dir, "scripts", "run_loop.sh"), true, wholeFile{content: skills.Script}},
+		{path: filepath.Join(dir, "SKILL.md"), editor: wholeFile{content: skills.Text}},
+		{path: filepath.Join(dir, "scripts", "run_loop.sh"), executable: true, editor: wholeFile{content: skills.Script}},
 	}
 }
 
-func script(event, line string) wholeFile {
+// script is a hook file that an earlier version wrote.
+func script(event string) wholeFile {
 	hooks := func(source string) []entry { return []entry{newEntry(host.Hook{Event: event, Command: source})} }
-	return wholeFile{"#!/bin/sh\n# " + signature + "\n" + line + "\n", hooks}
+	return wholeFile{hooks: hooks}
 }
 
 func plugin(h *host.Host, binary string) wholeFile {
-	const declaration = "const program = "
 	hooks := func(source string) (entries []entry) {
-		_, rest, _ := strings.Cut(source, declaration)
-		command := host.ShellQuote(gjson.Parse(rest).Str) + " hook --host " + h.Name
+		_, rest, _ := strings.Cut(source, host.PluginProgram)
+		line := host.ShellQuote(gjson.Parse(rest).Str) + hookArgs(h)
 		for _, event := range h.Setup.Events {
 			if strings.Contains(source, text.Quote(event.Name)) {
-				entries = append(entries, newEntry(host.Hook{Event: event.Name, Command: command}))
+				e := newEntry(host.Hook{Event: event.Name, Command: line})
+				e.program = gjson.Parse(rest).Str
+				entries = append(entries, e)
 			}
 		}
 		return entries
 	}
-	program := text.Quote(cmp.Or(binary, "loopguard"))
-	return wholeFile{strings.Replace(*h.Setup.Source, declaration+`"loopguard"`, declaration+program, 1), hooks}
+	return wholeFile{h.Plugin(cmp.Or(binary, "loopguard"), strings.Fields(hookArgs(h))), hooks}
 }

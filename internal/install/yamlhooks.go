@@ -60,7 +60,7 @@ func (y yamlHooks) add(original string, _ bool) (string, error) {
 	}
 	spaced := strings.NewReplacer(`":`, `": `, `,"`, `, "`)
 	for _, event := range slices.Backward(y.Events) {
-		item := spaced.Replace(wanted(y.Setup, event, "COMMAND")[0])
+		item := spaced.Replace(wanted(y.Setup, event, command{line: "COMMAND"})[0])
 		item = strings.Replace(item, `"COMMAND"`, text.Quote(y.line), 1)
 		source, err = edit.InsertItem(source, []string{y.Root, event.Name}, item)
 		if err != nil {
@@ -76,7 +76,7 @@ func (y yamlHooks) add(original string, _ bool) (string, error) {
 func (y yamlHooks) isComplete(source string) bool {
 	have, _ := y.entries(source) // what does not parse has none
 	for _, event := range y.Events {
-		want := host.Hook{Event: event.Name, Matcher: strings.Join(event.Matchers, ""), Command: y.line}
+		want := host.Hook{Event: event.Name, Matcher: strings.Join(event.Matchers, ""), Command: y.line, Standard: true}
 		if !slices.ContainsFunc(have, func(e entry) bool { return e.Hook == want }) {
 			return false
 		}

@@ -42,3 +42,18 @@ func TestAForcePushWaitsForApproval(t *testing.T) {
 		kit.Contains(t, r.Read("~/events"), "pre_approval_request", "post_approval_response", `"choice":"once"`)
 	})
 }
+
+// Droid runs a command that the hook asks about, and Cline one for which the hook waits.
+func TestAHeldCommandDoesNotRunWhateverTheConfig(t *testing.T) {
+	onHosts(t, []host{droid, cline}, func(t *testing.T, r *rig) {
+		r.install()
+		r.Config("[approvals]\nsurface = 'cli'\nwait = '4s'")
+		pushed := divergeFromRemote(r)
+		agent := r.ask("Push it.")
+		kit.Contains(t, agent.do(r.host.shell(forcePush)), "Blocked", "loopguard approve")
+		agent.finish()
+		if pushed() {
+			t.Error("the push was not stopped")
+		}
+	})
+}

@@ -56,6 +56,9 @@ func TestTheSkillArmsTheGuardUntilTheNextMessage(t *testing.T) {
 		if r.Exists(markerFile) {
 			t.Error("there is a marker, though no loop was started")
 		}
+		if r.host.resume == nil {
+			return
+		}
 
 		next := r.resume("Never mind, do it yourself.")
 		// A new session would pass too, but it would not know of the denials.

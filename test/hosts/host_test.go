@@ -3,6 +3,7 @@
 package hosts
 
 import (
+	"slices"
 	"strings"
 
 	"loopguard/test/kit"
@@ -14,7 +15,14 @@ const (
 	skillName = "multi-agent-mux-loop"
 )
 
-var allHosts = []host{claude, codex, gemini, copilot, qwen, opencode}
+var allHosts = []host{claude, codex, gemini, copilot, qwen, opencode, cline, droid, pi, kilo}
+
+// allBut leaves out the hosts that cannot do what a test is about.
+func allBut(others ...host) []host {
+	return slices.DeleteFunc(slices.Clone(allHosts), func(h host) bool {
+		return slices.ContainsFunc(others, func(other host) bool { return other.name == h.name })
+	})
+}
 
 // host is how one agent program is driven.
 type host struct {
@@ -28,9 +36,10 @@ type host struct {
 
 	// headless reads a prompt on stdin and allows edits and commands, so that only a hook can stop them.
 	headless []string
-	resume   []string // added to continue the latest session
+	resume   []string // added to continue the latest session, where a flag does that
 	// The skill is invoked by typing its name after skillSign, or else by giving its name to skillFlag.
 	skillSign, skillFlag string
+	promptIsArgument     bool
 
 	read  func(path string) tool
 	edit  func(path, before, after string) tool // replaces a whole line

@@ -86,6 +86,9 @@ func (r *rig) command(more ...string) []string {
 
 func (r *rig) start(phrase, stdin string, command []string) *turn {
 	c := r.model.expect(phrase)
+	if r.host.promptIsArgument {
+		command, stdin = append(command, stdin), ""
+	}
 	// env looks the name up on the world's PATH; exec would use this process's.
 	process := r.Feed(stdin).Start("env", command...)
 	go func() {

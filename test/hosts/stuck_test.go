@@ -9,7 +9,13 @@ import (
 	"loopguard/test/kit"
 )
 
-const repeated = "git log --format=%s; exit 3"
+// repeated fails, except on Droid, which tells no hook of a command that has.
+func (r *rig) repeated() tool {
+	if r.host.name == droid.name {
+		return r.host.shell("git log --format=%s")
+	}
+	return r.host.shell("git log --format=%s; exit 3")
+}
 
 func TestAStuckAgentGetsTheNoteAndThenTheDenial(t *testing.T) {
 	onHosts(t, allHosts, func(t *testing.T, r *rig) {
@@ -18,7 +24,7 @@ func TestAStuckAgentGetsTheNoteAndThenTheDenial(t *testing.T) {
 		agent := r.ask("Find the fault.")
 		course, notes := "", 0
 		for range 9 {
-			next := agent.queue(r.host.shell(repeated))
+			next := agent.queue(r.repeated())
 			result := agent.result(next)
 			before := notes
 			notes = strings.Count(next.request, "STUCK: `git log")
@@ -42,7 +48,7 @@ func TestAStuckWorkerIsEnded(t *testing.T) {
 	onHosts(t, allHosts, func(t *testing.T, r *rig) {
 		first, second := r.model.expect(worker+" on a coding task, in round 1"), r.model.expect(worker)
 		for range 12 {
-			first.queue(r.host.shell(repeated))
+			first.queue(r.repeated())
 		}
 		second.queue(r.host.shell("touch made"))
 		second.answer("It is made.")

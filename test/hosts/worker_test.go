@@ -5,7 +5,6 @@ package hosts
 import (
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -33,11 +32,11 @@ func (r *rig) result() result {
 	return kit.Decode[result](r.T, r.Run("run_loop", "status", "--json").Stdout)
 }
 
-// wantTokens allows for the request for a title, which OpenCode makes and does not report.
+// wantTokens allows for the request for a title, which OpenCode and Kilo make and do not report.
 func (r *rig) wantTokens(got int64) {
 	r.T.Helper()
 	served := r.model.replies.Load() * tokensPerReply
-	if r.host.name == opencode.name {
+	if r.host.name == opencode.name || r.host.name == kilo.name {
 		served -= tokensPerReply
 	}
 	if got != served {
@@ -111,8 +110,7 @@ func wantInOrder(t *testing.T, log string, phrases []string) {
 }
 
 func TestAnUnguardedWorkerRunsOnlyTheVerifyCommand(t *testing.T) {
-	narrowed := slices.DeleteFunc(slices.Clone(allHosts), func(h host) bool { return h.name == codex.name })
-	onHosts(t, narrowed, func(t *testing.T, r *rig) {
+	onHosts(t, allBut(codex, cline, droid, pi), func(t *testing.T, r *rig) {
 		const verify = "CI=1 ./check"
 		kit.Check(t, os.Rename(r.Program("check", `echo "checked with CI=$CI"`), r.Path("check")))
 		r.World = r.With("LOOPGUARD_OFF=1")
@@ -132,6 +130,21 @@ func TestAnUnguardedWorkerRunsOnlyTheVerifyCommand(t *testing.T) {
 	})
 }
 
+func TestAnUnguardedWorkerThatCannotBeNarrowedOnlyEdits(t *testing.T) {
+	onHosts(t, []host{cline, droid, pi}, func(t *testing.T, r *rig) {
+		r.World = r.With("LOOPGUARD_OFF=1")
+		agent := r.model.expect(worker)
+		agent.queue(r.host.shell("touch other"))
+		agent.queue(r.host.read(r.Path(appFile)))
+		agent.queue(r.host.edit(r.Path(appFile), oldLine, newLine))
+		agent.answer("It is changed.")
+		r.loop("--verify", "true").want(0, "cannot be kept to a list", "--allow all", "1 refused call")
+		if r.Exists("other") {
+			t.Error("it ran a command")
+		}
+	})
+}
+
 func TestANoteReachesTheWorkerInMidStep(t *testing.T) {
 	onHosts(t, allHosts, func(t *testing.T, r *rig) {
 		const note = "Use the colour mauve."
@@ -139,7 +152,7 @@ func TestANoteReachesTheWorkerInMidStep(t *testing.T) {
 		agent, run := r.model.expect(worker), r.loop()
 		agent.do(r.host.shell("touch one"))
 		r.Run("run_loop", "say", note).Want(0)
-		next := agent.queue(r.host.shell("touch two; exit 3"))
+		next := agent.queue(r.repeated())
 		agent.result(next)
 		if n := strings.Count(next.request, note); n != 1 {
 			t.Errorf("the next request has the note %d times", n)
@@ -150,7 +163,7 @@ func TestANoteReachesTheWorkerInMidStep(t *testing.T) {
 }
 
 func TestASubAgentIsGuardedAndCountedButTakesNoNote(t *testing.T) {
-	onHosts(t, []host{claude, gemini, copilot, qwen, opencode}, func(t *testing.T, r *rig) {
+	onHosts(t, allBut(codex, droid, pi), func(t *testing.T, r *rig) {
 		const task, note = "Help the worker.", "Use the colour mauve."
 		r.Config(denyRule)
 		agent, helper, run := r.model.expect(worker), r.model.expect(task), r.loop()

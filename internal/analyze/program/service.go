@@ -50,6 +50,9 @@ var serviceManagers = []row{
 		do: func(c *cmd) { c.stop(call.Container, c.operands...) }},
 	{name: "hermes hermes_cli.main hermes_cli", anywhere: true, verbs: "gateway stop|restart|uninstall",
 		values: hermesValues, unless: "-h", do: hermesGateway},
+	// An update restarts every profile's gateway.
+	{name: "hermes hermes_cli.main hermes_cli", anywhere: true, verbs: "update|uninstall", values: hermesValues,
+		unless: "--check --plan --dry-run", do: func(c *cmd) { c.stop(call.Hermes, "*") }},
 	{name: "hermes hermes_cli.main hermes_cli", anywhere: true, verbs: "gateway", values: hermesValues,
 		when: "--replace", do: hermesGateway},
 	{name: "reboot poweroff halt", unless: "-w --wtmp-only", do: stopsMachine},

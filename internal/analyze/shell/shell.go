@@ -52,7 +52,11 @@ func (sc *scope) Command(p program.Process, argv []string, stdin string) result 
 func (sc *scope) Script(p program.Process, text string, args []string, stdin string) (result, error) {
 	child := sc.subshell(p)
 	child.args = args
-	return child.interpret(text, stdin)
+	r, err := child.interpret(text, stdin)
+	if p.By == nil { // it is the agent's own shell, not one that a command starts
+		p.Effects.EndDir = child.Dir
+	}
+	return r, err
 }
 
 // interpret parses text and follows it in this shell.

@@ -16,6 +16,7 @@ type Record struct {
 	Seen    marker.Sighting `json:"seen,omitzero"`
 	Denials Denials         `json:"denials,omitzero"`
 	Repeats Repeats         `json:"repeats,omitzero"`
+	Folder  Folder          `json:"folder,omitzero"`
 	// Logged is a digest of the config's last problem to be logged, so that it does not fill the log.
 	Logged string `json:"logged,omitempty"`
 }

@@ -2,21 +2,14 @@ package agent
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"loopguard/internal/call"
 	"loopguard/internal/host"
 	"loopguard/internal/sys/child"
-	"loopguard/internal/sys/store"
-	"loopguard/internal/sys/text"
-	"loopguard/internal/workspace/marker"
 )
 
 // Allow is what the user lets a worker run. With neither All nor Only,
@@ -52,6 +45,8 @@ func (a Agent) Access(root, dir string, allow Allow) Access {
 	switch {
 	case h.Unnarrowed != "" && (!access.Shell || !access.Guarded):
 		access.Shell, catch = true, h.Unnarrowed
+	case !access.Shell && h.ShellOrNone:
+		catch = a.builtin.Title + " cannot be kept to a list of commands"
 	case !access.Shell:
 		access.Commands, catch = rules(allow, h.Widen)
 	}
@@ -83,7 +78,7 @@ func (a Agent) whyUnguarded(dir string) string {
 	installed, needed := site.InstalledHook()
 	if needed && (installed == "" || !deniesSample(host.Launch{Site: site}, installed)) {
 		install := "loopguard install --user --host " + a.builtin.Name
-		return "with this login only an installed hook can guard it; run " + install
+		return "here only an installed hook that it trusts can guard it; run " + install
 	}
 	if !needed && !deniesSample(host.Launch{Site: site, Binary: binary}, "") {
 		return binary + " did not deny a sample edit; install the one that came with run_loop"
@@ -104,36 +99,15 @@ func findHook() string {
 	return ""
 }
 
-// deniesSample runs a hook on an edit in a scratch workspace, in which this process poses as a loop.
-// The hook is the installed line if there is one, and else that of l.
+// deniesSample runs the installed line if there is one, and else that of l.
 func deniesSample(l host.Launch, installed string) bool {
-	dir, err := os.MkdirTemp("", "loopguard-sample")
+	dir, err := os.MkdirTemp("", "loopguard-trace")
 	if err != nil {
 		return false
 	}
 	defer os.RemoveAll(dir)
 	l.Private = dir
-	markerFile := filepath.Join(dir, "marker")
-	if os.WriteFile(markerFile, fmt.Appendf(nil, "pid=%d\n", os.Getpid()), 0o600) != nil {
-		return false
-	}
-	lock, err := store.Lock(markerFile+".lock", 0)
-	if err != nil {
-		return false
-	}
-	defer lock.Close()
-
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-	defer cancel()
-	argv := child.Shell(cmp.Or(installed, l.HookLine()))
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.WaitDelay = dir, time.Second
-	cmd.Env = append(cmd.Environ(), marker.Env+"="+markerFile, host.TraceVariable+"="+string(host.TraceIn(dir)))
-	for _, name := range append(host.ProjectVariables(), "XDG_STATE_HOME", "XDG_CONFIG_HOME") {
-		cmd.Env = append(cmd.Env, name+"="+dir)
-	}
-	cmd.Env = append(cmd.Env, call.RoleEnv("", "", "")...)
-	cmd.Stdin = strings.NewReader(cmp.Or(l.Host.Setup.Sample, `{"tool_name":`+text.Quote(l.Host.Tools.Edit[0])+`}`))
-	reply, err := cmd.Output()
-	return err == nil && strings.Contains(string(reply), "Blocked") && host.TraceIn(dir).Exists()
+	trace := host.TraceIn(dir)
+	reply, err := host.RunSample(l.Host, child.Shell(cmp.Or(installed, l.HookLine())), host.TraceVariable+"="+string(trace))
+	return err == nil && strings.Contains(reply, "Blocked") && trace.Exists()
 }

@@ -48,7 +48,7 @@ func ParseJSON(source string) (*JSON, error) {
 }
 
 func parse(source string) *JSON {
-	root, err := hujson.Parse([]byte(source))
+	root, err := hujson.Parse([]byte(source + "\n")) // or it would refuse a comment on the last line
 	return &JSON{Text: source, Err: err, root: root}
 }
 

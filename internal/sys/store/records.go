@@ -73,6 +73,16 @@ func (r Records[T]) Mentions(key, text string) bool {
 	return bytes.Contains(data, []byte(text))
 }
 
+// Written is when the record for key last changed, or the zero time.
+func (r Records[T]) Written(key string) time.Time {
+	path, _ := r.path(key) // without a state folder there is no record
+	info, err := os.Stat(path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
 // Put stores the record for key.
 func (r Records[T]) Put(key string, record T) error {
 	return r.Update(key, func(old *T) { *old = record })

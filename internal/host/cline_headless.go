@@ -1,0 +1,111 @@
+package host
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Headless, Cline can use a tool only if it approves all that it has, so it is held by the tools that it is given.
+var clineHeadless = Headless{
+	Program: "cline", Preference: 11,
+	TakesHook: true, ReportsCost: true, ShellOrNone: true,
+	LoginFix:   "run cline auth",
+	AccountFix: "add credit with the provider of its model, or run cline auth for another",
+
+	always: []string{"--json", "--auto-approve", "true"},
+	writer: clineWriter,
+	reader: clineReader,
+	last: func(l *Launch) {
+		l.set("CLINE_SESSION_BACKEND_MODE", "local") // its daemon has neither our settings nor the role
+		l.add("Do what the text below says.")        // it reads stdin only beside a prompt
+	},
+	offFlags: []string{"--config", "--data-dir", "--zen", "-z"},
+	read:     readCline,
+}
+
+func clineWriter(l *Launch) {
+	l.add("--act")
+	if !l.Shell {
+		disableClineTools(l, "run_commands")
+	}
+	if l.Binary == "" {
+		return
+	}
+	// No flag adds a plugin, so it gets a folder of links to all that is the user's, with one more.
+	theirs, ours := clineHome(), filepath.Join(l.Private, "home")
+	l.check(os.MkdirAll(clineData(), 0o700)) // or it would make that in ours
+	l.write("home/plugins/loopguard-run.js", strings.Replace(l.plugin(), `name: "loopguard"`, `name: "loopguard-run"`, 1))
+	l.linkAll(theirs, ours, ".", "plugins")
+	l.set(clineHomeVariable, ours)
+}
+
+func clineReader(l *Launch) {
+	l.add("--plan")
+	disableClineTools(l, "run_commands", "editor", "apply_patch", "spawn_agent", "ux_verifier", "team_spawn_teammate")
+	l.set("CLINE_MCP_SETTINGS_PATH", l.write("mcp.json", `{"mcpServers":{}}`))
+}
+
+func disableClineTools(l *Launch, tools ...string) {
+	ours := gjson.Parse(jsonObject("disabledTools", jsonList(tools)))
+	l.set(clineSettingsVariable, l.write("settings.json", merge(readSettings(clineSettings()), ours)))
+}
+
+func readCline(line gjson.Result, s *Stream) bool {
+	e := fields(line)
+	switch kind := e.text("type"); kind {
+	case "agent_event":
+		readClineEvent(fields(e.get("event")), s)
+	case "run_result":
+		if reason := e.text("finishReason"); reason != "completed" && s.answer.Failure.Class == "" {
+			s.fail(report{message: cmp.Or(e.text("text"), "it ended: "+reason)})
+		}
+	default:
+		return oneOf(kind, "hook_event", "run_start", "team_event")
+	}
+	return true
+}
+
+func readClineEvent(e object, s *Stream) {
+	switch e.text("type") + " " + e.text("contentType") {
+	case "content_start tool":
+		s.called(e.text("toolCallId"), e.text("toolName"), clineSubject(e.get("input")))
+	case "content_end tool":
+		readClineResult(e, s)
+	case "content_end text":
+		if !e.has("parentAgentId") { // a sub-agent speaks to its parent
+			s.said(e.text("text"))
+		}
+	case "usage ":
+		s.spend("", e.get("inputTokens").Int()+e.get("outputTokens").Int(), e.get("cost").Float())
+		s.answer.Priced = s.answer.Cost > 0
+	case "error ":
+		r := report{message: e.get("error").Get("message").Str, detail: e.text("errorClass")}
+		if r.detail == "auth" {
+			r.status = 401
+		}
+		s.fail(r)
+	}
+}
+
+// clineSubject also reads the tools that take a list.
+func clineSubject(input gjson.Result) string {
+	var parts []string
+	for item := range items(fields(input).get("commands", "files", "queries")) {
+		parts = append(parts, cmp.Or(item.Str, subjectOf(item)))
+	}
+	return cmp.Or(strings.Join(parts, "; "), subjectOf(input))
+}
+
+func readClineResult(e object, s *Stream) {
+	output := e.get("output")
+	reason := cmp.Or(output.Get("error").Str, output.Get(`#(error!="").error`).Str, e.text("error"))
+	if reason == "" {
+		s.returned(e.text("toolCallId"), Succeeded, "")
+		return
+	}
+	s.erred(e.text("toolCallId"), reason, containsAny(reason, "rejected before execution", "requires approval"))
+}

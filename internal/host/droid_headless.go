@@ -1,0 +1,66 @@
+package host
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+var droidHeadless = Headless{
+	Program: "droid", Preference: 10,
+	TakesHook: true, ShellOrNone: true,
+	LoginFix:   "start droid and type /login, or correct FACTORY_API_KEY",
+	AccountFix: "add credit at app.factory.ai, or with the provider of its model",
+
+	always:   []string{"exec", "-o", "stream-json"},
+	writer:   droidWriter,
+	reader:   func(l *Launch) { l.add("--only-tools", "Read,Grep,Glob,LS") },
+	offFlags: []string{"--settings"},
+	read:     readDroid,
+}
+
+func droidWriter(l *Launch) {
+	if l.Shell {
+		l.add("--auto", "high") // at a lower level it ends the session at the first command that is above it
+	} else {
+		l.add("--auto", "low", "--remove-tools", "Execute")
+	}
+	if l.Binary != "" {
+		l.add("--settings", l.write("settings.json", jsonObject("hooks", l.hooks("PreToolUse", "PostToolUse"))))
+	}
+}
+
+func readDroid(event gjson.Result, s *Stream) bool {
+	e := fields(event)
+	switch kind := e.text("type"); kind {
+	case "message":
+		if e.text("role") == "assistant" {
+			s.said(e.text("text"))
+		}
+	case "tool_call":
+		s.called(e.text("id"), e.text("toolName"), subjectOf(e.get("parameters")))
+	case "tool_result":
+		readDroidResult(e, s)
+	case "completion":
+		s.spend("", claudeTokens(e.get("usage")), 0)
+	case "error":
+		if s.answer.Failure.Class == "" { // after the cause comes a bare "Exec failed"
+			s.fail(report{message: e.text("message")})
+		}
+	default:
+		return oneOf(kind, "system", "reasoning")
+	}
+	return true
+}
+
+func readDroidResult(e object, s *Stream) {
+	if !e.get("isError").Bool() {
+		s.returned(e.text("id"), Succeeded, "")
+		return
+	}
+	reason := strings.TrimPrefix(e.get("error").Get("message").Str+e.text("value"), "Error: ")
+	if strings.HasPrefix(reason, "Command failed") { // its output follows
+		reason, _, _ = strings.Cut(reason, "\n")
+	}
+	s.erred(e.text("id"), reason, containsAny(reason, "is not permitted", "insufficient permission"))
+}

@@ -1,0 +1,23 @@
+package host
+
+import (
+	_ "embed" // for the plugins
+	"strings"
+)
+
+// pluginStart runs the hook, for the hosts that load JavaScript and have no command hooks.
+//
+//go:embed plugin.js
+var pluginStart string
+
+// PluginProgram starts the line of a plugin that names the binary.
+const PluginProgram = "const program = "
+
+// Plugin is the module through which the host runs program with args.
+func (h *Host) Plugin(program string, args []string) string {
+	named := strings.NewReplacer(PluginProgram+`"loopguard"`, PluginProgram+quote(program), `["hook"]`, jsonList(args))
+	return named.Replace(pluginStart) + *h.Setup.Source
+}
+
+// plugin is that module for one run.
+func (l *Launch) plugin() string { return l.Host.Plugin(l.Binary, l.HookArgs()) }
