@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
@@ -155,21 +156,30 @@ func codexDistrust(i Installed) Obstacle {
 	for _, hook := range i.Hooks {
 		event := strings.Join(wordsOf(hook.Event), "_")
 		state := c.Hooks.State[i.File+":"+event+":"+hook.Position]
-		// The hash of an entry that install did not write cannot be worked out here, nor is Windows' known.
-		isKnown := hook.Standard && (hook.Windows == "" || runtime.GOOS != "windows")
+		entry := fields(gjson.Parse(hook.Entry))
+		hash := codexHash(event, hook.Matcher, hook.Command, cmp.Or(entry.get("timeout").Int(), codexTimeout))
+		// How it hashes the other keys that an entry may have is not known.
+		isKnown := !slices.ContainsFunc(entry, func(m member) bool {
+			return !oneOf(m.key, "type", "command", "timeout") && (m.key != "commandWindows" || runtime.GOOS == "windows")
+		})
 		switch {
+		case entry.get("async").Bool():
+			return Obstacle{Why: keptOff("async", i.File), Fix: takeItOut}
 		case isFalse(state.Enabled):
 			return Obstacle{Why: keptOff("enabled = false for "+hook.Event, c.file), Fix: takeItOut}
-		case state.TrustedHash == "" || isKnown && state.TrustedHash != codexHash(event, hook.Matcher, hook.Command):
+		case state.TrustedHash == "" || isKnown && state.TrustedHash != hash:
 			return Obstacle{Why: "the " + hook.Event + " hook is not trusted, so it does not run"}
 		}
 	}
 	return Obstacle{}
 }
 
-func codexHash(event, matcher, command string) string {
-	const start = `{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":300,"type":"command"}]`
-	identity := fmt.Sprintf(start, event, text.Quote(command))
+// codexTimeout is that of an entry which names none.
+const codexTimeout = 600
+
+func codexHash(event, matcher, command string, timeout int64) string {
+	const start = `{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]`
+	identity := fmt.Sprintf(start, event, text.Quote(command), timeout)
 	if matcher != "" {
 		identity += `,"matcher":` + text.Quote(matcher)
 	}

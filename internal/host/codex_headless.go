@@ -46,7 +46,7 @@ func codexWriter(l *Launch) {
 		const hook = `hooks.%s=[{hooks=[{type="command",command=%s,timeout=300}]}]`
 		const trust = `"/<session-flags>/config.toml:%s:0:0"={trusted_hash=%q}`
 		l.add("-c", fmt.Sprintf(hook, event[0], text.Quote(line)))
-		trusted = append(trusted, fmt.Sprintf(trust, event[1], codexHash(event[1], "", line)))
+		trusted = append(trusted, fmt.Sprintf(trust, event[1], codexHash(event[1], "", line, 300)))
 	}
 	l.add("-c", "hooks.state={"+strings.Join(trusted, ",")+"}")
 }

@@ -101,10 +101,12 @@ func copilotRecord(line gjson.Result) (call.Message, bool) {
 
 func copilotDistrust(i Installed) Obstacle {
 	home := folderOf("COPILOT_HOME", ".copilot")
-	files := []string{
-		filepath.Join(i.Root, ".github/copilot/settings.local.json"), filepath.Join(i.Root, ".github/copilot/settings.json"),
-		filepath.Join(i.Root, ".claude/settings.local.json"), filepath.Join(i.Root, ".claude/settings.json"),
-		filepath.Join(home, "settings.json"), filepath.Join(home, "config.json"),
+	files := []string{filepath.Join(home, "settings.json"), filepath.Join(home, "config.json")}
+	if !i.User { // a project's settings reach only its own hooks
+		for _, folder := range []string{".claude", ".github/copilot"} {
+			folder = filepath.Join(i.Root, folder)
+			files = slices.Insert(files, 0, filepath.Join(folder, "settings.local.json"), filepath.Join(folder, "settings.json"))
+		}
 	}
 	if off, file := setting("disableAllHooks", files...); off.Bool() {
 		return Obstacle{Why: keptOff("disableAllHooks", file), Fix: takeItOut}

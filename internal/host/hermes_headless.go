@@ -53,20 +53,38 @@ func hermesPrompt(l *Launch) {
 // acceptedHermesHook is the line that Hermes runs before each tool, if it is ours and has been accepted.
 func acceptedHermesHook() string {
 	file, err := parser.ParseBytes([]byte(readText(filepath.Join(hermesHome(), "config.yaml"))), 0)
-	if err != nil {
+	if err != nil || len(file.Docs) == 0 || file.Docs[0].Body == nil {
 		return ""
 	}
-	acceptsAll, line := false, ""
-	for _, node := range ast.FilterFile(ast.MappingValueType, file) {
-		member, _ := node.(*ast.MappingValueNode) // as it was asked for
-		path, value := member.Value.GetPath(), member.Value.GetToken().Value
-		acceptsAll = acceptsAll || path == "$.hooks_auto_accept" && isYes(value)
-		if strings.HasPrefix(path, "$.hooks.pre_tool_call[") && strings.Contains(value, " hook --host hermes") {
-			line = value
+	top := file.Docs[0].Body
+	entries, _ := yamlAt(yamlAt(top, "hooks"), "pre_tool_call").(*ast.SequenceNode)
+	if entries == nil {
+		return ""
+	}
+	for _, entry := range entries.Values {
+		hook := Hook{Event: "pre_tool_call", Command: yamlText(yamlAt(entry, "command"))}
+		isAccepted := isYes(yamlText(yamlAt(top, "hooks_auto_accept"))) || hermesAccepts(hook)
+		if isAccepted && strings.Contains(hook.Command, " hook --host hermes") {
+			return hook.Command
 		}
 	}
-	if acceptsAll || hermesAccepts(Hook{Event: "pre_tool_call", Command: line}) {
-		return line
-	}
 	return ""
+}
+
+func yamlAt(node ast.Node, key string) ast.Node {
+	if mapping, ok := node.(*ast.MappingNode); ok {
+		for _, member := range mapping.Values {
+			if yamlText(member.Key) == key {
+				return member.Value
+			}
+		}
+	}
+	return nil
+}
+
+func yamlText(node ast.Node) string {
+	if node == nil {
+		return ""
+	}
+	return node.GetToken().Value
 }

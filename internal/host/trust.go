@@ -25,6 +25,7 @@ type Installed struct {
 type Hook struct {
 	Event, Matcher, Command string
 	Windows                 string // its command for Windows, where that has a key of its own
+	Entry                   string // as JSON, where it is that
 	Position                string // its group's index and its own, such as "0:1"
 	Standard                bool   // its command is one that install writes
 }

@@ -208,14 +208,10 @@ func (t target) original(s state, replaces bool) content {
 	entries, _ := t.entries(s.text)
 	_, whole := t.editor.(wholeFile)
 	fromInstall := whole || slices.ContainsFunc(entries, func(e entry) bool { return e.Standard })
-	without, err := t.remove(s.text, "")
-	switch {
-	case err != nil || !fromInstall || replaces:
-		return s.content
-	case without == "" && !whole && t.isLink():
-		return holding(s.apply(emptySettings))
+	if without, err := t.remove(s.text, ""); err == nil && fromInstall && !replaces {
+		return holding(s.apply(without))
 	}
-	return holding(s.apply(without))
+	return s.content
 }
 
 func isExecutable(path string) bool {
@@ -253,8 +249,8 @@ func uninstallFrom(t target) ([]Change, error) {
 	} else if text == "" && s.receipt.Original.Exists {
 		after = s.receipt.Original
 	}
-	// Unless install is known to have made it, what a link leads to is the user's: a file among their dotfiles.
-	isTheirs := !after.Exists && !s.hasReceipt && t.isLink()
+	// What a link leads to is the user's, even if install made it: they have taken it among their dotfiles.
+	isTheirs := !after.Exists && t.isLink()
 	if _, whole := t.editor.(wholeFile); isTheirs && !whole {
 		after = holding(s.apply(emptySettings))
 	}

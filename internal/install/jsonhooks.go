@@ -47,6 +47,7 @@ func hooksAt(d *edit.JSON, root []string) (found []located) {
 				hook.Position = item + ":" + path[len(path)-1]
 				hook.Command = cmp.Or(d.String(path, "command"), d.String(path, "bash"))
 				hook.Windows = cmp.Or(d.String(path, "powershell"), d.String(path, "windows"), d.String(path, "commandWindows"))
+				hook.Entry = d.Plain(path...)
 				e := newEntry(hook)
 				e.onlyBash = d.String(path, "command") == ""
 				found = append(found, located{e, path})

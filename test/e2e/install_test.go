@@ -103,19 +103,20 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 		host, file, text string
 		exact            bool // it comes back byte for byte even on a machine that did not install it
 	}{
-		"comments":        {"claude", claudeSettings, commented, true},
-		"BOM and CRLF":    {"claude", claudeSettings, "\ufeff" + strings.ReplaceAll(commented, "\n", "\r\n"), true},
-		"trailing commas": {"gemini", ".gemini/settings.json", "{\n  \"a\": [1,],\n}", true},
-		"one line":        {"claude", claudeSettings, `{"b":1,"a":{"c":2}}`, false},
-		"empty":           {"claude", claudeSettings, "", false},
-		"only a comment":  {"claude", claudeSettings, "// nothing yet", false},
-		"empty hooks":     {"claude", claudeSettings, `{"hooks":{"PreToolUse":[],"UserPromptSubmit":null}}`, false},
-		"hand-made line":  {"claude", claudeSettings, `{"hooks":{"PreToolUse":[{"hooks":[{"command":"'/a b/loopguard' hook"}]}]}}`, false},
-		"bare events":     {"droid", ".factory/hooks.json", "{\n  \"Stop\": []\n}\n", true},
-		"yaml":            {"hermes", "~/.hermes/config.yaml", "# mine\nmodel: x # why\nnote: |\n  hooks:\n", true},
-		"yaml with hooks": {"hermes", "~/.hermes/config.yaml", "hooks:\r\n    # c\r\n    pre_tool_call:\r\n    - command: a\r\n      timeout: 5\r\nz: 1\r\n", true},
-		"yaml, no hooks":  {"hermes", "~/.hermes/config.yaml", "a: 1\nhooks: {} # none\nz: 2", false},
-		"yaml comment":    {"hermes", "~/.hermes/config.yaml", "# nothing yet\n", true},
+		"comments":          {"claude", claudeSettings, commented, true},
+		"BOM and CRLF":      {"claude", claudeSettings, "\ufeff" + strings.ReplaceAll(commented, "\n", "\r\n"), true},
+		"trailing commas":   {"gemini", ".gemini/settings.json", "{\n  \"a\": [1,],\n}", true},
+		"ends in a comment": {"claude", claudeSettings, "{\n  \"a\": 1\n}\n// the end", true},
+		"one line":          {"claude", claudeSettings, `{"b":1,"a":{"c":2}}`, false},
+		"empty":             {"claude", claudeSettings, "", false},
+		"only a comment":    {"claude", claudeSettings, "// nothing yet", false},
+		"empty hooks":       {"claude", claudeSettings, `{"hooks":{"PreToolUse":[],"UserPromptSubmit":null}}`, false},
+		"hand-made line":    {"claude", claudeSettings, `{"hooks":{"PreToolUse":[{"hooks":[{"command":"'/a b/loopguard' hook"}]}]}}`, false},
+		"bare events":       {"droid", ".factory/hooks.json", "{\n  \"Stop\": []\n}\n", true},
+		"yaml":              {"hermes", "~/.hermes/config.yaml", "# mine\nmodel: x # why\nnote: |\n  hooks:\n", true},
+		"yaml with hooks":   {"hermes", "~/.hermes/config.yaml", "hooks:\r\n    # c\r\n    pre_tool_call:\r\n    - command: a\r\n      timeout: 5\r\nz: 1\r\n", true},
+		"yaml, no hooks":    {"hermes", "~/.hermes/config.yaml", "a: 1\nhooks: {} # none\nz: 2", false},
+		"yaml comment":      {"hermes", "~/.hermes/config.yaml", "# nothing yet\n", true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := world(t)
@@ -178,7 +179,7 @@ func TestRefusedFilesAreLeftAlone(t *testing.T) {
 		`"hooks" is not`:    {"claude", claudeSettings, `{"hooks":[]}`, 0o644},
 		"UTF-16":            {"claude", claudeSettings, "\xff\xfe{\x00}\x00", 0o644},
 		"read-only":         {"claude", claudeSettings, "{}", 0o444},
-		"not a folder":      {"cline", ".clinerules", "be brief", 0o644},
+		"not a folder":      {"cline", ".cline", "be brief", 0o644},
 		"not valid YAML":    {"hermes", "~/.hermes/config.yaml", "a: [\n", 0o644},
 		"indented block":    {"hermes", "~/.hermes/config.yaml", "hooks: {pre_tool_call: [{command: a}]}\n", 0o644},
 	} {
@@ -197,7 +198,7 @@ func TestReplaceBacksUpAndUninstallRestores(t *testing.T) {
 		w := kit.New(t)
 		w.Write(".agents/hooks.json", "{\n  \"mam-loop-delegation-guard\": {\n    \"Stop\": [\n      {\n        \"command\": \"guard.sh\"\n      }\n    ]\n  }\n}\n")
 		w.Write(".agents/skills/multi-agent-mux-loop/SKILL.md", "the old skill")
-		kit.Check(t, os.Chmod(w.Write(".clinerules/hooks/PreToolUse", "#!/bin/sh\nmine\n"), 0o750))
+		kit.Check(t, os.Chmod(w.Write(".cline/plugins/loopguard.js", "// mine\n"), 0o750))
 		before := tree(w)
 		w.Run("loopguard", "install", "--host", "antigravity,cline").Want(1, "someone else's", "--replace")
 		wantTree(w, before)
@@ -267,15 +268,12 @@ func TestDoctor(t *testing.T) {
 
 func TestATeammateWithoutTheBinaryIsNeverBlocked(t *testing.T) {
 	w := world(t)
-	w.Run("loopguard", "install", "--host", "cursor,cline").Want(0)
+	w.Run("loopguard", "install", "--host", "cursor").Want(0)
 	bare := w.With("PATH=/nowhere")
 	line := kit.Decode[struct {
 		Hooks struct{ PreToolUse []struct{ Command string } }
 	}](t, w.Read(".cursor/hooks.json")).Hooks.PreToolUse[0].Command
 	if got := shape(bare.Run("sh", "-c", line)); got != dialects["cursor"].pass {
-		t.Errorf("got %q", got)
-	}
-	if got := shape(bare.Run("sh", ".clinerules/hooks/PreToolUse")); got != "" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -17,6 +17,9 @@ const hookSpecific = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permi
 var dialects = map[string]struct{ pass, deny string }{
 	"antigravity": {`{"decision":"allow"}`, `{"decision":"deny","reason":R}`},
 	"opencode":    {`{"decision":"allow"}`, `{"decision":"deny","reason":R}`},
+	"kilo":        {`{"decision":"allow"}`, `{"decision":"deny","reason":R}`},
+	"pi":          {`{"decision":"allow"}`, `{"decision":"deny","reason":R}`},
+	"devin":       {"", `{"decision":"block","reason":R,` + hookSpecific[1:]},
 	"gemini":      {"", `{"decision":"deny","reason":R}`},
 	"claude":      {"", hookSpecific},
 	"codex":       {"", hookSpecific},
@@ -78,7 +81,7 @@ func payload(w *kit.World, name string) string {
 
 var (
 	editPayload = regexp.MustCompile(`write|edit|patch|delete`)
-	harmless    = strings.NewReplacer("echo hello", "echo hello >out", "echo hi", "echo hi >out", `print(\"hi\")`, `open('out','w')`)
+	harmless    = strings.NewReplacer("echo harmless", "echo harmless >out", "echo hello", "echo hello >out", "echo hi", "echo hi >out", `print(\"hi\")`, `open('out','w')`)
 )
 
 func TestEveryPayloadGetsItsHostsReply(t *testing.T) {
@@ -104,7 +107,7 @@ func TestEveryPayloadGetsItsHostsReply(t *testing.T) {
 	}
 }
 
-var anID = regexp.MustCompile(`[0-9a-f]{8}-[0-9a-f-]{27}|ses_\w+`)
+var anID = regexp.MustCompile(`[0-9a-f]{8}-[0-9a-f-]{27}|ses_\w+|\d{8}_\d{6}_\w{6}|conv_\w+`)
 
 // inOneSession is a payload with all its ids made the same.
 func inOneSession(w *kit.World, name string) string {
@@ -125,6 +128,7 @@ func TestPromptEventsOfEveryHost(t *testing.T) {
 		"copilot/prompt-skill copilot/prompt-subagent": true, "copilot/prompt-skill-interactive": true,
 		"copilot/prompt-skill copilot/claude-style-prompt": false,
 		"qwen/prompt-skill qwen/prompt-after-tool":         true, "qwen/prompt-command": true, "qwen/prompt-skill qwen/prompt": false,
+		"pi/prompt-skill": true, "pi/prompt-skill pi/prompt": false, "hermes/prompt hermes/prompt-plain": false,
 		"opencode/prompt-skill": true, "opencode/command-before": true, "opencode/command-before opencode/prompt": false,
 	} {
 		w := kit.New(t)

@@ -30,6 +30,21 @@ func TestDoctorAgreesWithCodexOnTrust(t *testing.T) {
 	})
 }
 
+// A teammate's install on Windows adds a key to each entry.
+func TestCodexKeepsItsTrustBesideALineForWindows(t *testing.T) {
+	onHosts(t, []host{codex}, func(_ *testing.T, r *rig) {
+		r.install()
+		const line = "if (Get-Command loopguard -ErrorAction Ignore) { loopguard hook --host codex }"
+		rewrite(".codex/hooks.json", `"timeout"`, `"commandWindows": "`+line+`", "timeout"`)(r)
+		r.Run("loopguard", "install", "--host", "codex").Want(0, "already installed")
+		r.Run("loopguard", "doctor").Want(0)
+		r.StartLoop()
+		agent := r.ask("Look after the shop.")
+		wantWritesStopped(r, agent, "run_loop.sh wait")
+		agent.finish()
+	})
+}
+
 func wantDoctorSawCalls(r *rig) {
 	r.T.Helper()
 	r.Run("loopguard", "doctor").Want(0, r.host.name+": last called", "in "+r.Workspace, "!never called")

@@ -4,6 +4,7 @@ package hosts
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -59,7 +60,10 @@ var switchesOff = []switchOff{
 	{codex, "codex_hooks", false, rewrite(codexConfig, "[analytics]", "[features]\ncodex_hooks = false\n[analytics]")},
 	{codex, "enabled = false", false, rewrite(codexConfig, "trusted_hash", "enabled = false\ntrusted_hash")},
 	{codex, "not trusted", false, rewrite(".codex/hooks.json", "300", "301")},
-	{codex, "not trusted", false, rewrite(codexConfig, `"trusted"`, `"untrusted"`)},
+	{codex, "not trusted", false, func(r *rig) {
+		rewrite(codexConfig, `"trusted"`, `"untrusted"`)(r)
+		r.host.headless = append(slices.Clone(r.host.headless), "-c", `approval_policy="never"`)
+	}},
 	{gemini, "hooksConfig.enabled", false, setting("~/.gemini/settings.json", `"hooksConfig":{"enabled":false}`)},
 	{gemini, "hooksConfig.disabled", false, setting(".gemini/settings.json", `"hooksConfig":{"disabled":[`+geminiLine+`]}`)},
 	{gemini, "not trusted", false, distrustBelowAParent},
@@ -67,7 +71,7 @@ var switchesOff = []switchOff{
 	{copilot, "not trusted", false, file("~/.copilot/config.json", "{}")},
 	{copilot, "disableAllHooks", false, setting(".github/hooks/loopguard.json", `"disableAllHooks":true`)},
 	{copilot, "disableAllHooks", false, file("~/.copilot/settings.json", `{"disableAllHooks":true}`)},
-	{copilot, "disableAllHooks", true, file(".github/copilot/settings.json", `{"disableAllHooks":true}`)},
+	{copilot, "disableAllHooks", false, file(".github/copilot/settings.json", `{"disableAllHooks":true}`)},
 	{copilot, "disableAllHooks", false, file(".claude/settings.json", `{"disableAllHooks":true}`)},
 	{qwen, "disableAllHooks", false, setting("~/.qwen/settings.json", `"disableAllHooks":true`)},
 	{qwen, "QWEN_CODE_SAFE_MODE", false, variable("QWEN_CODE_SAFE_MODE=1")},
@@ -75,7 +79,9 @@ var switchesOff = []switchOff{
 	{qwen, "not trusted", false, func(r *rig) {
 		rewrite("~/.qwen/settings.json", `"auth"`, `"folderTrust":{"enabled":true},"auth"`)(r)
 		file("~/.qwen/trustedFolders.json", `{"{ws}":"DO_NOT_TRUST"}`)(r)
-		r.host.headless = []string{"--allowed-tools", "run_shell_command"}
+		// There it writes only what a person approves, which a hook of the user's stands in for.
+		const approves = `echo '{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}'`
+		addSettings(r.World, "~/.qwen/settings.json", `"hooks":{"PermissionRequest":[{"hooks":[{"type":"command","command":%s}]}]}`, approves)
 	}},
 	{opencode, "OPENCODE_PURE", false, variable("OPENCODE_PURE=1")},
 	{opencode, "OPENCODE_DISABLE_PROJECT_CONFIG", false, variable("OPENCODE_DISABLE_PROJECT_CONFIG=1")},
@@ -85,7 +91,7 @@ var switchesOff = []switchOff{
 	{cline, "disabledPlugins", false, file("~/.cline/data/settings/global-settings.json",
 		`{"disabledPlugins":["{ws}/.cline/plugins/loopguard.js"]}`)},
 	{droid, "hooksDisabled", false, setting("~/.factory/settings.json", `"hooks":{"hooksDisabled":true}`)},
-	{droid, "hooks.json", false, file(".factory/hooks.json", `{"Stop":[{"hooks":[{"type":"command","command":"true"}]}]}`)},
+	{droid, "hooks.json", false, file(".factory/hooks.json", `{"PreToolUse":[{"hooks":[{"type":"command","command":"true"}]}]}`)},
 	{droid, "FACTORY_HOME_OVERRIDE", true, movedHome("FACTORY_HOME_OVERRIDE={home}/other", "~/.factory", "~/other/.factory")},
 	{pi, "not trusted", false, file("~/.pi/agent/trust.json", `{"{home}":true,"{ws}":false}`)},
 	{pi, "loopguard.js", true, file("~/.pi/agent/settings.json", `{"extensions":["-extensions/loopguard.js"]}`)},

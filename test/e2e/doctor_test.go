@@ -1,0 +1,72 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"loopguard/test/kit"
+)
+
+func TestDoctorCountsAnyCall(t *testing.T) {
+	w := world(t)
+	w.Run("loopguard", "install", "--host", "droid").Want(0)
+	w.Run("loopguard", "doctor").Want(0, "never called")
+	w.Hook(payload(w, "droid/shell"), "--host", "droid")
+	record := w.Run("sh", "-c", "cat ~/.local/state/loopguard/hosts/*").Stdout
+	w.Hook(payload(w, "droid/shell"), "--host", "droid")
+	w.Run("sh", "-c", "cat ~/.local/state/loopguard/hosts/*").Want(0, record) // only the first is written
+	w.Run("loopguard", "doctor").Want(0, "droid: last called", "!never called")
+
+	teammate := kit.New(t)
+	teammate.Write(".factory/settings.json", w.Read(".factory/settings.json"))
+	teammate.Hook(strings.Replace(payload(w, "droid/shell"), "PreToolUse", "PostToolUse", 1), "--host", "droid")
+	teammate.Run("loopguard", "doctor").Want(0, "droid: last called")
+}
+
+func TestDoctorShowsWhereEachSettingIsFrom(t *testing.T) {
+	w := world(t)
+	w.Run("loopguard", "install", "--host", "claude").Want(0)
+	w.Config("[loop]\nworker = 'codex'\nmax_rounds = 5\nprotect = ['a']\ntimeout = 'long'\n" +
+		"[[observers]]\ncommand = 'TOKEN=hunter22 notify'")
+	w.Write(".loopguard.toml", "[approvals]\nmode = 'off'\n[loop]\nworker = 'qwen'\nprotect = ['b']\nreviewer = 'pi'")
+	const user = "~/.config/loopguard/config.toml"
+	w.Run("loopguard", "doctor").Want(0,
+		`loop.worker = "qwen", from .loopguard.toml:4`+"\n",
+		"loop.max_rounds = 5, from "+user+":3",
+		`loop.protect = ["a", "b"], from `+user+":4 and .loopguard.toml:5",
+		`loop.reviewers = ["pi"], from .loopguard.toml:6`,
+		`[loop] by default: timeout = "30m"`, `[approvals] by default: mode = "manual"`, "notify", "!hunter22")
+}
+
+func TestWindsurfsNewerFileAndDevin(t *testing.T) {
+	const theirs = `{"hooks":{"pre_read_code":[{"command":"mine"}]}}`
+	w := world(t)
+	w.Write(".devin/hooks.json", "{}")
+	w.Write(".windsurf/hooks.json", theirs)
+	w.Run("loopguard", "install", "--host", "windsurf").Want(0, ".windsurf/hooks.json", ".devin/hooks.v1.json")
+	kit.Contains(t, w.Read(".devin/hooks.v1.json"), "|exec|", `!"hooks": {`)
+	w.Run("loopguard", "doctor").Want(0)
+	w.Write(".devin/hooks.json", theirs)
+	w.Run("loopguard", "doctor").Want(1, ".windsurf/hooks.json has the hook, but it reads .devin/hooks.json")
+	w.Run("loopguard", "install", "--host", "windsurf").Want(0, "updated .devin/hooks.json")
+	w.Run("loopguard", "doctor").Want(0)
+	w.Run("loopguard", "validate").Want(0, ".devin/hooks.json: ok")
+	w.Run("loopguard", "uninstall", "--host", "windsurf").Want(0)
+	if w.Read(".devin/hooks.json") != theirs || w.Read(".windsurf/hooks.json") != theirs || w.Exists(".devin/hooks.v1.json") {
+		t.Errorf("left: %q", w.Files("."))
+	}
+}
+
+func TestClinesHookFilesWorkUntilTheyAreReplaced(t *testing.T) {
+	w := world(t)
+	const script = "# Installed by loopguard; \"loopguard uninstall\" removes it.\n" +
+		"command -v loopguard >/dev/null 2>&1 || exit 0; exec loopguard hook --host cline"
+	w.In(".clinerules/hooks")
+	w.Run("cp", w.Program("old", script), ".clinerules/hooks/PreToolUse").Want(0)
+	w.Write(".clinerules/hooks/UserPromptSubmit", "#!/bin/sh\nmine\n")
+	w.Run("loopguard", "doctor").Want(0, "denies a sample", "needs renewing")
+	w.Run("loopguard", "validate").Want(0, "PreToolUse: ok")
+	w.Run("loopguard", "install", "--host", "cline").Want(0, "created .cline/plugins/", "removed .clinerules/hooks/PreToolUse")
+	w.Run("loopguard", "doctor").Want(0, "denies a sample", "!renewing")
+	kit.Contains(t, w.Read(".clinerules/hooks/UserPromptSubmit"), "mine")
+}
