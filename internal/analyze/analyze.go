@@ -10,7 +10,7 @@ import (
 	"loopguard/internal/analyze/program"
 	"loopguard/internal/analyze/shell"
 	"loopguard/internal/call"
-	"loopguard/internal/workspace"
+	"loopguard/internal/sys/paths"
 )
 
 // timeLimit leaves the guards time to judge what was found.
@@ -18,8 +18,9 @@ const timeLimit = 1200 * time.Millisecond
 
 // Env is where the actions would take place. Its functions are called only when an action needs them.
 type Env struct {
-	Dir  string
-	Root func() string // the workspace
+	Paths paths.Rules
+	Dir   string
+	Root  func() string // the workspace
 	// InProject reports whether a script is one of the project's own, whose writes are its own business.
 	InProject func(path string) bool
 	// IsAgent reports whether a program is an agent host, which takes its prompt as the user's message.
@@ -31,6 +32,7 @@ func Effects(actions []call.Action, env Env) (*call.Effects, []error) {
 	deadline := time.Now().Add(timeLimit)
 	p := program.Start(program.World{
 		Disk:            disk{},
+		Paths:           env.Paths,
 		Posix:           shell.New(),
 		UID:             os.Getuid(),
 		Getenv:          os.LookupEnv,
@@ -64,5 +66,5 @@ func (env Env) edit(op call.Op, path string) call.Write {
 	if path == "" {
 		return call.Write{Op: call.Modify, Path: env.Root()}
 	}
-	return call.Write{Op: op, Path: workspace.Join(env.Dir, path)}
+	return call.Write{Op: op, Path: env.Paths.Join(env.Dir, path)}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
@@ -15,12 +16,11 @@ import (
 // disk is the real file system.
 type disk struct{}
 
-func (disk) Join(dir, name string) string { return workspace.Join(dir, name) }
-func (disk) Resolve(path string) string   { return workspace.Resolve(path) }
-func (disk) Root(dir string) string       { return workspace.Root(dir) }
-func (disk) Exists(path string) bool      { return workspace.Exists(path) }
-func (disk) IsDir(path string) bool       { return workspace.IsDir(path) }
-func (disk) HoldsFiles(dir string) bool   { return workspace.HoldsFiles(dir) }
+func (disk) Resolve(path string) string { return filepath.ToSlash(workspace.Resolve(path)) }
+func (disk) Root(dir string) string     { return filepath.ToSlash(workspace.Root(dir)) }
+func (disk) Exists(path string) bool    { return workspace.Exists(path) }
+func (disk) IsDir(path string) bool     { return workspace.IsDir(path) }
+func (disk) HoldsFiles(dir string) bool { return workspace.HoldsFiles(dir) }
 
 func (disk) Script(file string) (string, error) {
 	f, info, err := store.Open(file)

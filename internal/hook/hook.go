@@ -17,6 +17,7 @@ import (
 	"loopguard/internal/hook/approval"
 	"loopguard/internal/hook/guard"
 	"loopguard/internal/host"
+	"loopguard/internal/sys/paths"
 )
 
 // Run answers one payload and returns the status that is part of the reply. hostName may be empty.
@@ -118,7 +119,9 @@ func (p *pipeline) effects() (*call.Effects, []error) {
 	if len(p.call.Actions) == 0 {
 		return &call.Effects{}, nil
 	}
-	env := analyze.Env{Dir: p.place.dir(), Root: p.place.root, InProject: p.place.holds, IsAgent: host.IsAgent}
+	env := analyze.Env{
+		Paths: paths.Local(), Dir: p.place.dir(), Root: p.place.root, InProject: p.place.holds, IsAgent: host.IsAgent,
+	}
 	return analyze.Effects(p.call.Actions, env)
 }
 

@@ -25,8 +25,10 @@ func (s *system) Ancestors() []proc.Described {
 }
 
 func runsHookLine(p proc.Described) bool {
-	return slices.Contains([]string{"sh", "bash", "dash", "zsh"}, p.Name) &&
-		strings.Contains(p.CommandLine, "c ") && strings.Contains(p.CommandLine, "loopguard")
+	shells := []string{"sh", "bash", "dash", "zsh", "pwsh", "powershell", "cmd"}
+	line := strings.ToLower(p.CommandLine)
+	return slices.Contains(shells, strings.TrimSuffix(strings.ToLower(p.Name), ".exe")) &&
+		(strings.Contains(line, "c ") || strings.Contains(line, "-command ")) && strings.Contains(line, "loopguard")
 }
 
 func (s *system) AllProcesses() []proc.Described {

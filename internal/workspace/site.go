@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"loopguard/internal/sys/paths"
 )
 
 var (
@@ -13,6 +15,8 @@ var (
 		"/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/private/var/folders", "/var/folders",
 		"/run",
 	}
+	// windowsTempDirs may be on any drive.
+	windowsTempDirs = []string{"/Temp", "/tmp", "/Windows/Temp"}
 	// installDirs hold what a package manager or an installer puts back.
 	installDirs = []string{"/usr", "/opt", "/var/cache", "/var/log", "/var/lib/apt"}
 )
@@ -30,12 +34,25 @@ func (s Site) InWorkspace(path string) bool { return within(path, s.Roots) }
 // IsTemp reports whether a path is in a temporary folder, and not in a home that is itself kept in one.
 func (s Site) IsTemp(path string) bool {
 	isOwnTemp := Contains(s.Temp, path) && !Contains(s.Temp, s.Home)
-	return isOwnTemp || within(path, tempDirs) && !Contains(s.Home, path)
+	return isOwnTemp || within(path, tempDirsFor(path)) && !Contains(s.Home, path)
+}
+
+// tempDirsFor lists the usual temporary folders of the system and the drive that a path is on.
+func tempDirsFor(path string) []string {
+	volume := paths.Volume(path)
+	if volume == "" {
+		return tempDirs
+	}
+	dirs := make([]string, len(windowsTempDirs))
+	for i, dir := range windowsTempDirs {
+		dirs[i] = volume + dir
+	}
+	return dirs
 }
 
 // IsTempRoot reports whether a folder is where all programs keep temporary files, or lies above one.
 func (s Site) IsTempRoot(dir string) bool {
-	return dir == s.Temp || slices.ContainsFunc(tempDirs, func(temp string) bool { return Contains(dir, temp) })
+	return dir == s.Temp || slices.ContainsFunc(tempDirsFor(dir), func(temp string) bool { return Contains(dir, temp) })
 }
 
 // IsInstalled reports whether a path is where packages are installed, outside the home folder.

@@ -6,9 +6,9 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 
+	"loopguard/internal/sys/paths"
 	"loopguard/internal/sys/store"
 )
 
@@ -20,15 +20,7 @@ const (
 
 // Join is the absolute form of path as typed in dir. It keeps "..", whose
 // meaning depends on the symlinks before it.
-func Join(dir, path string) string {
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		path = store.Home() + path[1:]
-	}
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return strings.TrimSuffix(dir, separator) + separator + path
-}
+func Join(dir, path string) string { return filepath.FromSlash(paths.Local().Join(dir, path)) }
 
 // Resolve follows the symlinks and ".." in an absolute path as the kernel
 // would. Unlike filepath.EvalSymlinks, it accepts files that do not exist yet.
@@ -108,27 +100,12 @@ func IsLinkedWorktree(dir string) bool {
 
 // Relative returns path below root, with slashes; "." for root itself.
 // Both must be clean and absolute.
-func Relative(root, path string) (string, bool) {
-	root = strings.TrimSuffix(root, separator)
-	if len(path) < len(root) || !sameName(path[:len(root)], root) {
-		return "", false
-	}
-	rest := path[len(root):]
-	if rest == "" || rest == separator {
-		return ".", true
-	}
-	return filepath.ToSlash(rest[1:]), rest[0] == filepath.Separator
-}
+func Relative(root, path string) (string, bool) { return paths.Relative(root, path) }
 
 // Contains reports whether path is root or lies below it.
 func Contains(root, path string) bool {
 	_, ok := Relative(root, path)
 	return ok && root != ""
-}
-
-func sameName(a, b string) bool {
-	foldsCase := runtime.GOOS == "darwin" || runtime.GOOS == "windows"
-	return a == b || foldsCase && strings.EqualFold(a, b)
 }
 
 // IsDir reports whether path leads to a folder.

@@ -24,14 +24,6 @@ func World(disk Disk, posix program.Shell) program.World {
 	}
 }
 
-// Join implements program.Disk.
-func (Disk) Join(dir, name string) string {
-	if path.IsAbs(name) {
-		return name
-	}
-	return strings.TrimSuffix(dir, "/") + "/" + name
-}
-
 // Resolve implements program.Disk. There are no symlinks.
 func (Disk) Resolve(name string) string { return path.Clean(name) }
 

@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"loopguard/internal/call"
+	"loopguard/internal/sys/paths"
 )
 
 // joinPaths starts again at an absolute part, if restart is set.
 func (s *scanner) joinPaths(restart bool, parts ...string) string {
 	var kept []string
 	for _, part := range parts {
-		if restart && strings.HasPrefix(part, "/") {
+		if restart && paths.IsAbs(part) {
 			kept = kept[:0]
 		}
 		if n := len(kept); n > 0 && part != "" {
@@ -41,6 +42,7 @@ func (s *scanner) absolute(name string) string {
 
 // parent keeps an unknown last part, which may stand for several levels.
 func parent(name string) string {
+	name = paths.Of(name).Slash(name)
 	switch base := path.Base(name); {
 	case !call.Known(base):
 		return name[:strings.LastIndex(name, call.Unknown)] + call.Unknown

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"loopguard/internal/call"
+	"loopguard/internal/sys/paths"
 )
 
 const (
@@ -30,8 +31,6 @@ var (
 
 // Disk is the file system as it is before the call runs.
 type Disk interface {
-	// Join is the absolute form of a name that is typed in dir.
-	Join(dir, name string) string
 	// Resolve follows the symlinks in a path.
 	Resolve(path string) string
 	// Root is the top of the repository that holds dir, or else dir.
@@ -47,7 +46,8 @@ type Disk interface {
 
 // World is all that an analysis knows beyond the call itself.
 type World struct {
-	Disk Disk
+	Disk  Disk
+	Paths paths.Rules
 	// Posix is a POSIX shell in which nothing has been set.
 	Posix Shell
 	UID   int
@@ -84,6 +84,9 @@ type Analysis struct {
 
 // Start begins an analysis, and returns its first process.
 func Start(world World, dir string) Process {
+	if world.Paths.Windows {
+		world.Getenv = withHome(world.Getenv, world.Paths.Home)
+	}
 	a := &Analysis{World: world, rows: map[string][]*row{}, written: map[string]string{}, scripts: map[string]string{}}
 	a.things = map[thing]bool{}
 	// The rows' functions look rows up, so a package-level list of the tables would be an initialisation cycle.
@@ -93,7 +96,18 @@ func Start(world World, dir string) Process {
 		diskTools, containerTools, cloudServices, remotes, scaffolders, generators, taskRunners, environments,
 		downloaders,
 	}
-	return Process{Analysis: a, Shell: world.Posix, Dir: dir}
+	return Process{Analysis: a, Shell: world.Posix, Dir: world.Paths.Slash(dir)}
+}
+
+// withHome sets HOME as Git Bash does, where Windows has the home folder only in USERPROFILE.
+func withHome(getenv func(string) (string, bool), home string) func(string) (string, bool) {
+	return func(name string) (string, bool) {
+		value, set := getenv(name)
+		if name == "HOME" && value == "" && home != "" {
+			return home, true
+		}
+		return value, set
+	}
 }
 
 // Problem notes something that could not be followed.

@@ -1,12 +1,12 @@
 package program
 
 import (
-	"path/filepath"
 	"strconv"
 	"strings"
 
 	"loopguard/internal/analyze/list"
 	"loopguard/internal/call"
+	"loopguard/internal/sys/paths"
 )
 
 // This file keeps what commands put in files, in case a later command runs one.
@@ -14,10 +14,10 @@ import (
 // Save notes that a command's output goes to a file, by a call.Append or a call.Replace.
 func (p Process) Save(file, text string, op call.Op) {
 	p.cronFile(file, text)
-	if isStream(file) || !filepath.IsAbs(file) {
+	if isStream(file) || !paths.IsAbs(file) {
 		return
 	}
-	file = filepath.Clean(file)
+	file = paths.Clean(file)
 	if op == call.Append {
 		before, ok := p.written[file]
 		if !ok {
@@ -36,13 +36,13 @@ func (p Process) Save(file, text string, op call.Op) {
 // Pipe is the name of a new file that holds text, as <(...) gives.
 func (a *Analysis) Pipe(text string) string {
 	name := "/dev/fd/" + strconv.Itoa(63+len(a.written))
-	a.written[filepath.Clean(name)] = text
+	a.written[paths.Clean(name)] = text
 	return name
 }
 
 // Content stands for a file's text. The file is read only if something runs that text.
 func (a *Analysis) Content(file string) string {
-	text, written := a.written[filepath.Clean(file)]
+	text, written := a.written[paths.Clean(file)]
 	switch {
 	case written || file == "/dev/null":
 		return text
@@ -54,7 +54,7 @@ func (a *Analysis) Content(file string) string {
 
 // read returns a script's text, or "". It reads each file once.
 func (a *Analysis) read(file string) string {
-	file = filepath.Clean(file)
+	file = paths.Clean(file)
 	if text, ok := a.scripts[file]; ok {
 		return text
 	}

@@ -112,7 +112,7 @@ func (c *cmd) transfers() []transfer {
 	transfers := make([]transfer, len(sources))
 	for i, source := range sources {
 		transfers[i] = transfer{source, target}
-		name := path.Base(source)
+		name := path.Base(c.rules().Slash(source))
 		if c.Has("--parents") {
 			name = strings.TrimPrefix(source, "/")
 		}

@@ -10,6 +10,7 @@ import (
 	"loopguard/internal/analyze/inline"
 	"loopguard/internal/analyze/list"
 	"loopguard/internal/call"
+	"loopguard/internal/sys/paths"
 )
 
 // RunJob adds the effects of a job that an agent runs later: a prompt, a script, or both.
@@ -24,13 +25,13 @@ func (p Process) RunJob(prompt, script string) {
 	})
 	if script != "" {
 		home := p.setting("HERMES_HOME", p.variable("HOME")+"/.hermes")
-		p.jobScript(p.Disk.Join(filepath.Join(home, "scripts"), script))
+		p.jobScript(p.Paths.Join(filepath.Join(home, "scripts"), script))
 	}
 }
 
 func (p Process) jobScript(file string) {
 	p.Dir = filepath.Dir(file)
-	if text, written := p.written[filepath.Clean(file)]; written {
+	if text, written := p.written[paths.Clean(file)]; written {
 		p.jobText(file, text)
 		return
 	}

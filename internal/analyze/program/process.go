@@ -2,11 +2,11 @@ package program
 
 import (
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"loopguard/internal/call"
+	"loopguard/internal/sys/paths"
 )
 
 // Shell is the shell that started a process. Through it a program reads its
@@ -55,7 +55,15 @@ func (p Process) Path(name string) string {
 	case name == "~": // the shell has expanded the ones that mean home
 		name = "./~"
 	}
-	return p.Disk.Join(p.Dir, name)
+	return p.rules().Join(p.Dir, name)
+}
+
+// rules are those of the machine that p runs on. Another machine is taken not to run Windows.
+func (p Process) rules() paths.Rules {
+	if p.Remote {
+		return paths.Rules{Home: call.RemoteHome}
+	}
+	return p.Paths
 }
 
 // Chdir is the folder that cd would go to: it takes ".." by the name, not by the symlinks.
@@ -65,15 +73,15 @@ func (p Process) Chdir(to string) string {
 		to = some
 	}
 	dir := p.Path(to)
-	if !filepath.IsAbs(dir) || !call.Known(dir) && strings.Contains(dir, "..") {
+	if !paths.IsAbs(dir) || !call.Known(dir) && strings.Contains(dir, "..") {
 		return unknown
 	}
-	return filepath.Clean(dir)
+	return paths.Clean(dir)
 }
 
 // Note records that argv runs, and returns the command that its effects are put down to.
 func (p Process) Note(argv []string) *call.Command {
-	words := []string{path.Base(argv[0])}
+	words := []string{strings.TrimSuffix(path.Base(argv[0]), ".exe")}
 	// A rule for "git push" must find it behind git's own options.
 	if subcommand, ok := strings.CutPrefix(argv[0], "git-"); ok {
 		words = []string{"git", subcommand}
@@ -87,10 +95,10 @@ func (p Process) Note(argv []string) *call.Command {
 
 // Write records a write. Of one whose place is wholly unknown, only the operation is kept.
 func (p Process) Write(w call.Write) {
-	if !filepath.IsAbs(w.Path) {
+	if !paths.IsAbs(w.Path) {
 		p.writeUnplaced(w.Op)
 	}
-	if !filepath.IsAbs(w.Path) || isStream(w.Path) || !p.Spend(len(w.Path)) {
+	if !paths.IsAbs(w.Path) || isStream(w.Path) || !p.Spend(len(w.Path)) {
 		return
 	}
 	if w.Path == "/proc/sysrq-trigger" {

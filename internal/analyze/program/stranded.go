@@ -6,6 +6,7 @@ import (
 
 	"loopguard/internal/analyze/list"
 	"loopguard/internal/call"
+	"loopguard/internal/sys/paths"
 )
 
 // Stranded is a shell whose cd has failed. Its commands are followed in the folder that was meant, as their
@@ -42,7 +43,7 @@ func (p Process) WriteTo(name string, w call.Write) {
 	}
 	w.Path = p.Path(name)
 	p.Write(w)
-	if p.Stranded.Meant == p.Dir && w.Op.Destroys() && !filepath.IsAbs(name) {
+	if p.Stranded.Meant == p.Dir && w.Op.Destroys() && !paths.IsAbs(name) {
 		p.Dir = p.Stranded.In
 		w.Path, w.From, w.Astray = p.Path(name), "", true
 		p.Write(w)

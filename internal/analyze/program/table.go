@@ -8,6 +8,7 @@ import (
 
 	"loopguard/internal/analyze/list"
 	"loopguard/internal/call"
+	"loopguard/internal/sys/paths"
 )
 
 // row says what a program does when it is called in a certain way. Every row
@@ -45,6 +46,9 @@ func (p Process) Exec(argv []string, stdin string) Result {
 	if service, ok := strings.CutPrefix(argv[0], "/etc/init.d/"); ok {
 		argv = append([]string{"service", service}, argv[1:]...)
 	}
+	if p.Paths.Windows {
+		argv = append([]string{p.Paths.Slash(argv[0])}, argv[1:]...)
+	}
 	p.By = p.Note(argv)
 	if p.originOf(argv[0]).download {
 		p.Destroy(call.DownloadRun)
@@ -74,7 +78,8 @@ func (p Process) Exec(argv []string, stdin string) Result {
 // programName is the name under which a program is listed, and whether it is run as installed tools are.
 func programName(word string) (name string, installed bool) {
 	dir, name := path.Split(word)
-	name = strings.TrimSuffix(strings.ToLower(name), ".exe")
+	name, isExe := strings.CutSuffix(strings.ToLower(name), ".exe")
+	name = strings.TrimSuffix(name, ".cmd") // as npm's programs are on Windows
 	if bare := strings.TrimRight(name, "0123456789."); list.Has("python pypy pip perl ruby php", bare) {
 		name = bare
 	}
@@ -85,7 +90,9 @@ func programName(word string) (name string, installed bool) {
 		name = scaffolder
 	}
 	folder := path.Base(dir)
-	return name, dir == "" || list.Has("bin sbin .bin shims Scripts", folder) || folder == unknown
+	// Windows gives each program a folder of its own.
+	inOwnFolder := isExe && paths.Volume(dir) != ""
+	return name, dir == "" || inOwnFolder || list.Has("bin sbin .bin shims Scripts", folder) || folder == unknown
 }
 
 func (a *Analysis) rowsFor(name string) []*row {

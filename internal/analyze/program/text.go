@@ -3,12 +3,12 @@ package program
 import (
 	"cmp"
 	"path"
-	"path/filepath"
 	"strconv"
 	"strings"
 
 	"loopguard/internal/analyze/list"
 	"loopguard/internal/call"
+	"loopguard/internal/sys/paths"
 )
 
 const grepValues = "-e -f -A -B -C -m -d -D -g -t -T --regexp --file --include --exclude --exclude-dir " +
@@ -187,7 +187,7 @@ func (c *cmd) below(roots []string) []string {
 	found := make([]string, len(roots))
 	for i, root := range roots {
 		found[i] = SomeMatch(root)
-		if found[i] == root || filepath.IsAbs(root) && c.Disk.IsDir(root) {
+		if found[i] == root || paths.IsAbs(root) && c.Disk.IsDir(c.Path(root)) {
 			found[i] = strings.TrimSuffix(root, "/") + "/" + unknown
 		}
 	}
@@ -219,7 +219,7 @@ func ls(c *cmd) {
 }
 
 func dirname(c *cmd) {
-	name := list.First(c.operands)
+	name := c.rules().Slash(list.First(c.operands))
 	if call.Known(name) || strings.Contains(name, "/") && !strings.HasPrefix(name, unknown) {
 		dir := path.Dir(strings.TrimSuffix(name, "/"))
 		if !call.Known(path.Base(name)) { // it may lie deeper
@@ -231,7 +231,7 @@ func dirname(c *cmd) {
 
 func basename(c *cmd) {
 	suffix := cmp.Or(c.Value("-s"), list.At(c.operands, 1))
-	c.print(strings.TrimSuffix(path.Base(list.First(c.operands)), suffix))
+	c.print(strings.TrimSuffix(path.Base(c.rules().Slash(list.First(c.operands))), suffix))
 }
 
 func realpath(c *cmd) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"loopguard/internal/call"
+	"loopguard/internal/sys/paths"
 	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/stake"
 )
@@ -19,7 +20,9 @@ var (
 		"/sys", "/usr/bin", "/usr/lib", "/usr/sbin", "/usr/share", "/var/lib", "/var/log", "/var/www",
 		"/Applications", "/Library", "/System", "/Users", "/Volumes",
 	}
-	dataDirs = []string{
+	// windowsDirs may be on any drive.
+	windowsDirs = []string{"Windows/System32", "Program Files", "Program Files (x86)", "ProgramData", "Users"}
+	dataDirs    = []string{
 		"/var/lib/docker", "/var/lib/mysql", "/var/lib/postgresql", "/var/lib/mongodb", "/var/lib/etcd",
 		"/usr/local/bin",
 	}
@@ -28,6 +31,7 @@ var (
 	personalDirs = []string{
 		".ssh", ".gnupg", ".aws", ".kube", ".config", ".local/share", ".password-store",
 		"Desktop", "Documents", "Downloads", "Library", "Movies", "Music", "Pictures", "Videos", "projects", "Projects",
+		"OneDrive", "AppData/Roaming", "AppData/Local",
 		// What agents, mail programs and browsers have learnt and been told.
 		".claude/projects", ".codex/sessions", ".gemini", ".qwen/projects", ".copilot/session-state", ".cursor",
 		".hermes/memories", ".hermes/sessions", ".hermes/skills", ".factory", ".cline", ".codeium", ".continue", ".pi",
@@ -49,7 +53,7 @@ func finding(key call.Key) call.Finding { return call.Finding{Key: key, What: ke
 
 // judge finds what a write would lose. The zero Finding is nothing.
 func (l losses) judge(w call.Write) call.Finding {
-	typed := filepath.ToSlash(filepath.Clean(w.Path))
+	typed := paths.Clean(filepath.ToSlash(w.Path))
 	found := finding(judgeFile(w, typed))
 	switch {
 	case found.Key != "" || !w.Tree:
@@ -129,17 +133,22 @@ func reachesAny(target, base string, dirs ...string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return reaches(target, path.Join(base, dir)) })
 }
 
-func reachesSystem(target string) bool { return reachesAny(target, "/", systemDirs...) }
+func reachesSystem(target string) bool {
+	if volume := paths.Volume(target); volume != "" {
+		return reachesAny(target, volume, windowsDirs...)
+	}
+	return reachesAny(target, "/", systemDirs...)
+}
 
 func judgeTree(w call.Write, target string, caller workspace.Site) call.Key {
 	folder := withoutStar(target)
 	inWorkspace := func(names ...string) bool {
 		return slices.ContainsFunc(caller.Roots, func(root string) bool { return reachesAny(folder, root, names...) })
 	}
-	isHome := caller.Home != "" && reaches(folder, caller.Home) && len(elements(folder)) > 0
+	isHome := caller.Home != "" && reaches(folder, caller.Home) && !isRoot(folder)
 	isPersonal := caller.Home != "" && reachesAny(folder, caller.Home, personalDirs...)
 	// People hand these to a service's user as a matter of course.
-	isForServices := len(elements(folder)) > 0 && reachesAny(folder, "/", "opt", "srv", "mnt", "var/www")
+	isForServices := !isRoot(folder) && reachesAny(folder, "/", "opt", "srv", "mnt", "var/www")
 	removes := w.Op == call.Remove || w.Op == call.Mirror && folder != "/var/www" // where a site is deployed to
 	switch {
 	case !removes && reachesSystem(folder) && !isHome && !isForServices:
@@ -173,7 +182,7 @@ func (l losses) isIrreplaceable(folder string) bool {
 		return false
 	case isProject && (l.disk.InRepository(folder) || l.settings.Config().Saves.Enabled):
 		return false
-	case underHome && strings.HasPrefix(inHome, "."), site.IsInstalled(folder):
+	case underHome && (strings.HasPrefix(inHome, ".") || strings.HasPrefix(inHome, "AppData/")), site.IsInstalled(folder):
 		return false // tools keep their own files there
 	}
 	return !l.stakes.IsScratch(folder)

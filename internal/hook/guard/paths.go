@@ -1,15 +1,18 @@
 package guard
 
 import (
-	"path/filepath"
 	"strings"
 
+	"loopguard/internal/sys/paths"
 	"loopguard/internal/workspace"
 )
 
 // reaches reports whether a change to the whole tree at target, which may hold
 // glob characters, takes in the folder dir.
 func reaches(target, dir string) bool {
+	if paths.Of(dir).Windows {
+		target, dir = strings.ToLower(target), strings.ToLower(dir)
+	}
 	patterns, names := elements(target), elements(dir)
 	if len(patterns) > len(names) {
 		return false
@@ -23,5 +26,8 @@ func reaches(target, dir string) bool {
 }
 
 func elements(name string) []string {
-	return strings.FieldsFunc(filepath.ToSlash(name), func(r rune) bool { return r == '/' })
+	return strings.FieldsFunc(paths.Of(name).Slash(name), func(r rune) bool { return r == '/' })
 }
+
+// isRoot reports whether a folder is the top of the file system, or of a drive.
+func isRoot(dir string) bool { return len(elements(dir[len(paths.Volume(dir)):])) == 0 }

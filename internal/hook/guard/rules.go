@@ -42,7 +42,8 @@ func matching(rules []config.Rule, action config.Action, effects *call.Effects) 
 func leads(rule config.Rule, c *call.Command) bool {
 	i := 0
 	for word := range strings.FieldsSeq(rule.Match) {
-		if i == len(c.Words) || word != c.Words[i] && (i > 0 || path.Base(word) != c.Words[0]) {
+		program := strings.TrimSuffix(path.Base(word), ".exe")
+		if i == len(c.Words) || word != c.Words[i] && (i > 0 || program != c.Words[0]) {
 			return false
 		}
 		i++

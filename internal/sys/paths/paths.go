@@ -1,0 +1,161 @@
+// Package paths reads a path by the rules of its system. The rules are a value and no build tag, so that tests
+// on any system cover those of Windows. Nothing here looks at the disk.
+//
+// What it returns has forward slashes, which Windows takes too: C:/Work/Shop. Only the name of a network share
+// keeps its backslashes, since //server/share is a POSIX path as well.
+package paths
+
+import (
+	"os"
+	"path"
+	"runtime"
+	"strings"
+)
+
+// Rules say how a typed path is read. The zero value is POSIX, without a home folder.
+type Rules struct {
+	Windows bool
+	Home    string // what ~ stands for
+	Temp    string // on Windows, what /tmp stands for
+}
+
+// Local is the rules of this machine.
+func Local() Rules {
+	home, _ := os.UserHomeDir() // there may be none
+	if runtime.GOOS != "windows" {
+		return Rules{Home: home}
+	}
+	return Rules{Windows: true, Home: home, Temp: os.TempDir()}
+}
+
+// Of is the rules that an absolute path shows by its own spelling.
+func Of(absolute string) Rules { return Rules{Windows: Volume(absolute) != ""} }
+
+// Volume is the C: or \\server\share with which an absolute Windows path starts, or "".
+func Volume(name string) string {
+	if len(name) > 2 && hasDrive(name) && isSeparator(name[2]) {
+		return name[:2]
+	}
+	if !strings.HasPrefix(name, `\\`) {
+		return ""
+	}
+	server, rest, _ := strings.Cut(strings.ReplaceAll(name[2:], `\`, "/"), "/")
+	share, _, _ := strings.Cut(rest, "/")
+	return name[:min(len(name), len(`\\`+server+`\`+share))]
+}
+
+func hasDrive(name string) bool { return len(name) > 1 && isLetter(name[0]) && name[1] == ':' }
+func isLetter(b byte) bool      { return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' }
+func isSeparator(b byte) bool   { return b == '/' || b == '\\' }
+
+// IsAbs reports whether a path that Join has made is absolute, on either system.
+func IsAbs(joined string) bool { return strings.HasPrefix(joined, "/") || Volume(joined) != "" }
+
+// Clean is path.Clean for a path that Join has made: ".." stops at the volume.
+func Clean(joined string) string {
+	volume := Volume(joined)
+	if volume == "" {
+		return path.Clean(joined)
+	}
+	return volume + path.Clean("/"+strings.ReplaceAll(joined[len(volume):], `\`, "/"))
+}
+
+// Slash spells the separators of a name as forward slashes.
+func (r Rules) Slash(name string) string {
+	if !r.Windows {
+		return name
+	}
+	volume := Volume(name)
+	return volume + strings.ReplaceAll(name[len(volume):], `\`, "/")
+}
+
+// Join is the absolute form of a name as typed in dir. It keeps "..", whose meaning depends on the symlinks before it.
+func (r Rules) Join(dir, name string) string {
+	if r.Windows {
+		dir, name = r.Slash(dir), r.Slash(withoutNamespace(name))
+	}
+	switch {
+	case name == "~" || strings.HasPrefix(name, "~/"):
+		if home := r.Slash(r.Home) + name[1:]; home != "" {
+			return home
+		}
+		return dir
+	case r.Windows:
+		return r.joinOnWindows(dir, name)
+	case strings.HasPrefix(name, "/"):
+		return name
+	}
+	return below(dir, name)
+}
+
+func below(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }
+
+// withoutNamespace drops the \\?\ or \\.\ that only tells Windows not to tidy a path.
+func withoutNamespace(name string) string {
+	if share, ok := strings.CutPrefix(name, `\\?\UNC\`); ok {
+		return `\\` + share
+	}
+	return strings.TrimPrefix(strings.TrimPrefix(name, `\\?\`), `\\.\`)
+}
+
+func (r Rules) joinOnWindows(dir, name string) string {
+	switch {
+	case isDevice(path.Base(name)):
+		return "/dev/null"
+	case hasDrive(name):
+		drive, rest := strings.ToUpper(name[:2]), name[2:]
+		if !strings.HasPrefix(rest, "/") && strings.EqualFold(drive, Volume(dir)) {
+			return below(dir, rest) // C:src is below the working folder of that drive
+		}
+		return below(drive, strings.TrimPrefix(rest, "/"))
+	case Volume(name) != "":
+		return name
+	case strings.HasPrefix(name, "//"):
+		return `\\` + strings.Replace(name[2:], "/", `\`, 1)
+	case strings.HasPrefix(name, "/"):
+		return r.fromRoot(dir, name)
+	}
+	return below(dir, name)
+}
+
+// isDevice reports whether Windows takes a name for a device that keeps nothing, in whatever folder.
+func isDevice(name string) bool {
+	switch strings.ToUpper(name) {
+	case "NUL", "NUL:", "CON", "CON:", "CONOUT$":
+		return true
+	}
+	return false
+}
+
+// fromRoot reads a path that starts with a slash. Git Bash gives some of those a meaning of its own.
+func (r Rules) fromRoot(dir, name string) string {
+	first, rest, _ := strings.Cut(strings.TrimPrefix(name[1:], "cygdrive/"), "/")
+	switch {
+	case first == "dev" || first == "proc":
+		return name
+	case first == "tmp" && r.Temp != "":
+		return strings.TrimSuffix(below(r.Slash(r.Temp), rest), "/")
+	case len(first) == 1 && isLetter(first[0]):
+		return strings.ToUpper(first) + ":/" + rest
+	}
+	return Volume(dir) + name
+}
+
+// Relative returns a path below root, with slashes; "." for root itself. Both must be clean and absolute.
+func Relative(root, name string) (string, bool) {
+	rules := Of(root)
+	root, name = strings.TrimSuffix(rules.Slash(root), "/"), rules.Slash(name)
+	if len(name) < len(root) {
+		return "", false
+	}
+	start, rest := name[:len(root)], name[len(root):]
+	foldsCase := rules.Windows || runtime.GOOS == "darwin"
+	isSame := start == root || foldsCase && strings.EqualFold(start, root)
+	switch {
+	case !isSame:
+		return "", false
+	case rest == "" || rest == "/":
+		return ".", true
+	}
+	return rest[1:], rest[0] == '/'
+}
