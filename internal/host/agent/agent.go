@@ -101,10 +101,7 @@ func (a Agent) ReportsCost() bool { return a.builtin != nil && a.builtin.Headles
 func (a Agent) Job(t Task) (child.Job, error) {
 	job := child.Job{Dir: t.Dir, Stdin: strings.NewReader(t.Prompt)}
 	if a.builtin == nil {
-		job.Argv = child.Shell(a.command)
-		if len(a.args) > 0 {
-			job.Argv = slices.Concat(child.Shell(a.command+` "$@"`), []string{"sh"}, a.args)
-		}
+		job.Argv = child.Shell(a.command, a.args...)
 		return job, nil
 	}
 	// The child is a session of its own, not a part of the one that started the loop.

@@ -33,15 +33,20 @@ type Job struct {
 	Stamp string
 }
 
-// Shell is the command line that runs text, which is the user's own, in the shell.
-func Shell(text string) []string {
-	if runtime.GOOS != "windows" {
-		return []string{"/bin/sh", "-c", text}
+// Shell is the command line that runs text, which is the user's own, in the shell. Any args are added to the
+// end of the text, each as one word. Start it with Run or Command.
+func Shell(text string, args ...string) []string {
+	sh := "/bin/sh"
+	if runtime.GOOS == "windows" {
+		var err error
+		if sh, err = exec.LookPath("sh"); err != nil {
+			return []string{"cmd", "/c", text + cmdArguments(args, 1)}
+		}
 	}
-	if sh, err := exec.LookPath("sh"); err == nil {
+	if len(args) == 0 {
 		return []string{sh, "-c", text}
 	}
-	return []string{"cmd", "/c", text}
+	return append([]string{sh, "-c", text + ` "$@"`, "sh"}, args...)
 }
 
 // Self is a path that runs this program again.

@@ -49,6 +49,11 @@ func Run(ctx context.Context, j Job) (int, error) {
 	return exitCode(status), nil
 }
 
+// Command prepares argv, such as Shell gives.
+func Command(ctx context.Context, argv []string) *exec.Cmd {
+	return exec.CommandContext(ctx, argv[0], argv[1:]...)
+}
+
 // endAbandoned does the work of a keeper that was itself killed.
 func endAbandoned(leash *os.File) {
 	var group int

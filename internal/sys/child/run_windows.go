@@ -1,30 +1,64 @@
 package child
 
 import (
+	"cmp"
 	"context"
+	"os"
 	"os/exec"
-	"strconv"
 	"syscall"
 
 	"golang.org/x/sys/windows"
 )
 
-// Run runs the job and returns its exit status. When ctx ends, so does the job's
-// process tree. There is no keeper on Windows: a job outlives a killed parent.
+// Run runs the job in a job object and returns its exit status. When ctx ends, so does the job, and at once:
+// Windows has no TERM to send first. Either way, all that it started is gone on return.
 func Run(ctx context.Context, j Job) (int, error) {
-	cmd := exec.CommandContext(ctx, j.Argv[0], j.Argv[1:]...)
-	j.attach(cmd)
-	cmd.Cancel = func() error {
-		return exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run()
+	if err := ctx.Err(); err != nil {
+		return 0, err
 	}
-	cmd.WaitDelay = Grace
-	if err := cmd.Run(); cmd.ProcessState == nil {
+	group, err := newJobObject()
+	if err != nil {
+		return 0, err
+	}
+	defer group.close()
+	cmd := Command(context.Background(), j.Argv)
+	j.attach(cmd)
+	cmd.WaitDelay = cmp.Or(j.Grace, Grace)
+	process, err := group.start(cmd)
+	if err != nil {
+		return 0, err
+	}
+	defer windows.CloseHandle(process)
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		// cmd.Wait would also wait for the output, which what the program leaves behind may hold open.
+		_, _ = windows.WaitForSingleObject(process, windows.INFINITE) // it fails only for a bad handle
+	}()
+	select {
+	case <-exited:
+	case <-ctx.Done():
+	}
+	group.end(cmd.WaitDelay)
+	<-exited
+	if err := cmd.Wait(); cmd.ProcessState == nil {
 		return 0, err
 	}
 	return cmd.ProcessState.ExitCode(), nil
 }
 
-// Keep reports that this process is no keeper.
+// Command prepares argv, such as Shell gives. What cmd.exe is to read gets cmd's own quoting.
+func Command(ctx context.Context, argv []string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{}
+	if line, ok := cmdLine(cmd.Path, argv[1:]); ok {
+		cmd.Path = cmp.Or(os.Getenv("ComSpec"), `C:\Windows\System32\cmd.exe`)
+		cmd.SysProcAttr.CmdLine = line
+	}
+	return cmd
+}
+
+// Keep reports that this process is no keeper. The job object does that work.
 func Keep() (status int, isKeeper bool) { return 0, false }
 
 // Detach makes cmd outlive us and our console.
