@@ -44,7 +44,11 @@ linters:
           files: ["**/internal/hook/guard/**", "!$test"]
           deny: [{pkg: os}, {pkg: io}, {pkg: net}, {pkg: syscall}, {pkg: loopguard/internal/sys/store}]
         walker-and-programs-do-no-io:
-          files: ["**/internal/analyze/shell/**", "**/internal/analyze/program/**", "!$test"]
+          files:
+            - "**/internal/analyze/shell/**"
+            - "**/internal/analyze/powershell/**"
+            - "**/internal/analyze/program/**"
+            - "!$test"
           deny: [{pkg: os}, {pkg: mvdan.cc/sh/v3/interp}, {pkg: loopguard/internal/sys/store}]
   exclusions:
     presets: [std-error-handling]

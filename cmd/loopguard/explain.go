@@ -18,11 +18,19 @@ import (
 
 func explainCommand() *cobra.Command {
 	const summary = "show a shell command's effects, verdict and rule, without running it"
-	var inLoop bool
+	var inLoop, isPowerShell bool
 	cmd := ui.JSONCommand("explain COMMAND...", summary, func(words []string, asJSON bool) error {
-		return explain(words, inLoop, asJSON)
+		action := call.Action{Kind: call.Shell, Text: strings.Join(words, " ")}
+		if len(words) == 0 {
+			return ui.Mistake("there is no command to explain")
+		}
+		if isPowerShell {
+			action.Dialect = call.PowerShell
+		}
+		return explain(action, inLoop, asJSON)
 	})
 	cmd.Flags().BoolVar(&inLoop, "in-loop", false, "judge it as if a loop were live")
+	cmd.Flags().BoolVar(&isPowerShell, "powershell", false, "read it as PowerShell")
 	return cmd
 }
 
@@ -40,11 +48,8 @@ func endOwnFlags(args []string) []string {
 	return args
 }
 
-func explain(words []string, inLoop, asJSON bool) error {
-	if len(words) == 0 {
-		return ui.Mistake("there is no command to explain")
-	}
-	e, err := judgeHere(call.Action{Kind: call.Shell, Text: strings.Join(words, " ")}, inLoop)
+func explain(action call.Action, inLoop, asJSON bool) error {
+	e, err := judgeHere(action, inLoop)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"loopguard/internal/analyze/patch"
+	"loopguard/internal/analyze/powershell"
 	"loopguard/internal/analyze/program"
 	"loopguard/internal/analyze/shell"
 	"loopguard/internal/call"
@@ -34,6 +35,7 @@ func Effects(actions []call.Action, env Env) (*call.Effects, []error) {
 		Disk:            disk{},
 		Paths:           env.Paths,
 		Posix:           shell.New(),
+		PowerShell:      powershell.Script,
 		UID:             os.Getuid(),
 		Getenv:          os.LookupEnv,
 		IsProjectScript: env.InProject,
@@ -49,7 +51,11 @@ func Effects(actions []call.Action, env Env) (*call.Effects, []error) {
 				p.Effects.Writes = append(p.Effects.Writes, env.edit(w.Op, w.Path))
 			}
 		case call.Shell:
-			p.RunShell(action.Text, action.Dir)
+			if action.Dialect == call.PowerShell || action.Dialect == call.Native && env.Paths.Windows {
+				p.RunPowerShell(action.Text, action.Dir)
+			} else {
+				p.RunShell(action.Text, action.Dir)
+			}
 		case call.Python:
 			p.RunPython(action.Text)
 		case call.SQL:

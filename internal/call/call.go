@@ -130,14 +130,25 @@ const (
 	SQL                            // statements
 )
 
+// Dialect is the language of shell text.
+type Dialect int
+
+// Native is for a host that uses its system's own shell: PowerShell on Windows, and a POSIX shell elsewhere.
+const (
+	POSIX Dialect = iota
+	PowerShell
+	Native
+)
+
 // Action is one thing that a tool call asks for.
 type Action struct {
 	Kind    ActionKind
 	Text    string
-	Dir     string // Shell: the folder to run in, if not the call's
-	Script  string // Schedule: the file that the job runs
-	Op      Op     // Edit: what the tool does to the file; by default, Modify
-	Content string // Edit: the tool's arguments, so that an approval covers that edit and no other
+	Dialect Dialect // Shell: the language of the text
+	Dir     string  // Shell: the folder to run in, if not the call's
+	Script  string  // Schedule: the file that the job runs
+	Op      Op      // Edit: what the tool does to the file; by default, Modify
+	Content string  // Edit: the tool's arguments, so that an approval covers that edit and no other
 }
 
 // Message is one message that the user typed.

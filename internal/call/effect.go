@@ -135,17 +135,18 @@ type Manager string
 
 // With Machine, Login and Hermes the manager is itself what is operated.
 const (
-	Systemd     Manager = "systemd"
-	SystemdUser Manager = "systemd --user"
-	Launchd     Manager = "launchd"
-	PM2         Manager = "pm2"
-	Supervisor  Manager = "supervisor"
-	Container   Manager = "container"
-	Tmux        Manager = "tmux"
-	Screen      Manager = "screen"
-	Login       Manager = "login"
-	Hermes      Manager = "hermes"
-	Machine     Manager = "machine"
+	Systemd        Manager = "systemd"
+	SystemdUser    Manager = "systemd --user"
+	Launchd        Manager = "launchd"
+	PM2            Manager = "pm2"
+	Supervisor     Manager = "supervisor"
+	Container      Manager = "container"
+	WindowsService Manager = "windows service"
+	Tmux           Manager = "tmux"
+	Screen         Manager = "screen"
+	Login          Manager = "login"
+	Hermes         Manager = "hermes"
+	Machine        Manager = "machine"
 )
 
 // Service is the stopping or restarting of a service, or its start.

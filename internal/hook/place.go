@@ -27,7 +27,7 @@ type place struct {
 // dir is where the call's relative paths start.
 func (p *place) dir() string {
 	if filepath.IsAbs(p.call.Dir) {
-		return p.call.Dir
+		return workspace.Join("", p.call.Dir) // Windows has several ways to spell it
 	}
 	base, _ := os.Getwd() // without one, relative paths start at the root and lie in no workspace
 	if len(p.call.Workspaces) > 0 {

@@ -10,12 +10,13 @@ import (
 )
 
 var claudeTools = Tools{
-	Edit:     []string{"Write", "Edit", "MultiEdit", "NotebookEdit"},
-	Shell:    []string{"Bash", "Monitor"},
-	Schedule: []string{"CronCreate", "ScheduleWakeup"},
-	Wait:     []string{"Agent", "TaskOutput", "AskUserQuestion"},
-	MCP:      "mcp__.*",
-	Optional: []string{"MultiEdit"},
+	Edit:       []string{"Write", "Edit", "MultiEdit", "NotebookEdit"},
+	Shell:      []string{"Bash", "Monitor"},
+	PowerShell: []string{"PowerShell"},
+	Schedule:   []string{"CronCreate", "ScheduleWakeup"},
+	Wait:       []string{"Agent", "TaskOutput", "AskUserQuestion"},
+	MCP:        "mcp__.*",
+	Optional:   []string{"MultiEdit"},
 }
 
 var claude = Host{

@@ -21,6 +21,7 @@ var codex = Host{
 	Tools: &Tools{
 		Edit:     []string{"apply_patch"},
 		Shell:    []string{"Bash", "shell", "exec_command"},
+		Dialect:  call.Native,
 		Wait:     []string{"wait_agent", "write_stdin", "request_user_input"},
 		MCP:      "mcp__.*",
 		Optional: []string{"shell", "exec_command"},

@@ -16,11 +16,12 @@ var copilot = Host{
 	Name:  "copilot",
 	Title: "Copilot CLI",
 	Tools: &Tools{
-		Edit:     []string{"create", "edit", "apply_patch", "str_replace_editor"},
-		Shell:    []string{"bash"},
-		Wait:     []string{"task", "read_bash", "read_agent", "ask_user"},
-		MCP:      ".*-.*",
-		Optional: []string{"str_replace_editor"},
+		Edit:       []string{"create", "edit", "apply_patch", "str_replace_editor"},
+		Shell:      []string{"bash"},
+		PowerShell: []string{"powershell"},
+		Wait:       []string{"task", "read_bash", "read_powershell", "read_agent", "ask_user"},
+		MCP:        ".*-.*",
+		Optional:   []string{"str_replace_editor"},
 	},
 	OwnDirs: []string{"~/.copilot/session-state"},
 	Setup: Setup{

@@ -14,11 +14,12 @@ var gemini = Host{
 	Name:  "gemini",
 	Title: "Gemini CLI",
 	Tools: &Tools{
-		Edit:  []string{"write_file", "replace"},
-		Shell: []string{"run_shell_command"},
-		Wait:  []string{"invoke_agent", "ask_user", "read_background_output"},
-		Other: []string{"activate_skill"},
-		MCP:   "mcp_.*",
+		Edit:    []string{"write_file", "replace"},
+		Shell:   []string{"run_shell_command"},
+		Dialect: call.Native,
+		Wait:    []string{"invoke_agent", "ask_user", "read_background_output"},
+		Other:   []string{"activate_skill"},
+		MCP:     "mcp_.*",
 	},
 	OwnDirs: []string{"~/.gemini/{tmp,GEMINI.md}", ".gemini/plans"},
 	Setup: Setup{

@@ -30,7 +30,7 @@ func (t *Tools) Matcher(event call.Event) string {
 }
 
 func (t *Tools) used(event call.Event) []string {
-	names := slices.Concat(t.Edit, t.Shell, t.Python, t.Schedule, t.Other)
+	names := slices.Concat(t.Edit, t.Shell, t.PowerShell, t.Python, t.Schedule, t.Other)
 	if event == call.AfterTool {
 		names = append(names, t.Wait...)
 	}
@@ -39,7 +39,9 @@ func (t *Tools) used(event call.Event) []string {
 
 // Wanted lists the tools that a matcher should send to the hook at an event, with one name for all those of MCP.
 func (t *Tools) Wanted(event call.Event) []string {
-	names := slices.DeleteFunc(t.used(event), t.isOptional)
+	// Most users have no PowerShell tool, and matchers that were written before it was judged must stay valid.
+	isExtra := func(name string) bool { return t.isOptional(name) || slices.Contains(t.PowerShell, name) }
+	names := slices.DeleteFunc(t.used(event), isExtra)
 	if t.MCP != "" {
 		names = append(names, strings.ReplaceAll(t.MCP, ".*", "NAME"))
 	}

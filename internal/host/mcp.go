@@ -124,7 +124,7 @@ func (m mcpTool) sql() string {
 
 // commandsWithArguments also reads a program whose arguments come apart from it.
 func commandsWithArguments(args gjson.Result) []call.Action {
-	actions := commands(args)
+	actions := commands(args, call.POSIX)
 	if more := fields(args).get("args"); len(actions) == 1 && more.IsArray() {
 		actions[0].Text += " " + quoteWords(more)
 	}

@@ -13,12 +13,15 @@ import (
 
 // Tools names a host's tools by what they do. Any other tool has no effects.
 type Tools struct {
-	Edit     []string // they take a path or a patch
-	Shell    []string
-	Python   []string
-	Schedule []string
-	Wait     []string // they wait for a job, another agent or the user
-	Other    []string // the host's own decoder reads these
+	Edit  []string // they take a path or a patch
+	Shell []string
+	// PowerShell is the tools that always take PowerShell, and Dialect is what those in Shell take.
+	PowerShell []string
+	Dialect    call.Dialect
+	Python     []string
+	Schedule   []string
+	Wait       []string // they wait for a job, another agent or the user
+	Other      []string // the host's own decoder reads these
 	// MCP is a matcher for the tools of MCP servers: a text that their names hold, with .* beside it.
 	MCP string
 
@@ -48,7 +51,9 @@ func (t *Tools) read(c *call.Call, name string, args gjson.Result) {
 	case slices.Contains(t.Edit, name):
 		c.Actions = edits(name, unwrap(args))
 	case slices.Contains(t.Shell, name):
-		c.Actions = commands(unwrap(args))
+		c.Actions = commands(unwrap(args), t.Dialect)
+	case slices.Contains(t.PowerShell, name):
+		c.Actions = commands(unwrap(args), call.PowerShell)
 	case slices.Contains(t.Python, name):
 		c.Actions = []call.Action{{Kind: call.Python, Text: unquote(fields(unwrap(args)).text("code", "Script"))}}
 	case slices.Contains(t.Schedule, name):
@@ -96,7 +101,7 @@ func editOf(path string) call.Action {
 	return call.Action{Kind: call.Edit, Text: fromURI(unquote(path))}
 }
 
-func commands(args gjson.Result) []call.Action {
+func commands(args gjson.Result, dialect call.Dialect) []call.Action {
 	o, list := fields(args), args
 	action := call.Action{Kind: call.Shell, Dir: fromURI(unquote(o.text(dirKeys...)))}
 	if o != nil {
@@ -115,6 +120,10 @@ func commands(args gjson.Result) []call.Action {
 			action.Text = parts.text("command") + " " + quoteWords(parts.get("args"))
 		} else if o.has("CommandLine") {
 			action.Text = unquote(action.Text)
+		}
+		action.Dialect = dialect
+		if strings.HasPrefix(action.Text, "apply_patch <<") { // Codex reads this itself, on any system
+			action.Dialect = call.POSIX
 		}
 		actions = append(actions, action)
 	}

@@ -40,15 +40,24 @@ func startStandIn(w *kit.World, name string, args ...string) *standIn {
 
 // judge returns the hook's decision on each command. The commands are never run.
 func (s *standIn) judge(commands []string) []string {
+	payloads := make([]string, len(commands))
 	for i, command := range commands {
-		payload := kit.Bash(strings.ReplaceAll(command, "{hostpid}", s.pid))
+		payloads[i] = kit.Bash(command)
+	}
+	return s.answer(payloads)
+}
+
+// answer returns the hook's decision on each payload.
+func (s *standIn) answer(payloads []string) []string {
+	for i, payload := range payloads {
+		payload = strings.ReplaceAll(payload, "{hostpid}", s.pid)
 		payload = strings.Replace(payload, `"s1"`, kit.Quote(conversationOf(i)), 1)
 		s.w.Write(fmt.Sprintf("~/calls/%d.in", i), s.w.Fill(payload))
 	}
 	s.w.Write("~/calls/go", "")
 	r := s.process.Wait().Want(0)
-	decisions := make([]string, len(commands))
-	for i := range commands {
+	decisions := make([]string, len(payloads))
+	for i := range payloads {
 		r.Stdout = s.w.Read(fmt.Sprintf("~/calls/%d.in.out", i))
 		decisions[i] = r.Reply().Decision
 	}
@@ -72,9 +81,17 @@ func (s *standIn) rules() map[string]string {
 
 type labelled struct {
 	Guard, Kind, Command string
+	Shell                string // "powershell", or empty for a POSIX shell
 	Want                 string
 	Rule                 string // the one that denies
 	Problem              string // a part of the one line on stderr, if the command cannot be followed in full
+}
+
+func (c labelled) payload() string {
+	if c.Shell == "powershell" {
+		return kit.PowerShell(c.Command)
+	}
+	return kit.Bash(c.Command)
 }
 
 func (c labelled) check(t *testing.T, decision, rule, stderr string) {
@@ -112,9 +129,9 @@ func TestLabelledCommands(t *testing.T) {
 			case "lifecycle":
 				w = w.With("_HERMES_GATEWAY=1")
 			}
-			cases, commands := labelledFor(w, guard)
+			cases, payloads := labelledFor(w, guard)
 			host := startStandIn(w, "node")
-			decisions := host.judge(commands)
+			decisions := host.answer(payloads)
 			rules := host.rules()
 			for i, c := range cases {
 				c.check(t, decisions[i], rules[conversationOf(i)], host.stderr(i))
@@ -123,20 +140,20 @@ func TestLabelledCommands(t *testing.T) {
 	}
 }
 
-func labelledFor(w *kit.World, guard string) (cases []labelled, commands []string) {
+func labelledFor(w *kit.World, guard string) (cases []labelled, payloads []string) {
 	files, _ := filepath.Glob(kit.Repo("testdata/cases/*.jsonl"))
 	for _, file := range files {
 		for line := range strings.Lines(w.Read(file)) {
 			if c := kit.Decode[labelled](w.T, line); c.Guard == guard {
 				cases = append(cases, c)
-				commands = append(commands, c.Command)
+				payloads = append(payloads, c.payload())
 			}
 		}
 	}
 	if len(cases) == 0 {
 		w.T.Fatal("no cases")
 	}
-	return cases, commands
+	return cases, payloads
 }
 
 func TestExplainGivesOperationsAndNamesOnlySweepingDiscards(t *testing.T) {

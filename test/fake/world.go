@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"loopguard/internal/analyze/powershell"
 	"loopguard/internal/analyze/program"
 )
 
@@ -16,6 +17,7 @@ func World(disk Disk, posix program.Shell) program.World {
 	return program.World{
 		Disk:            disk,
 		Posix:           posix,
+		PowerShell:      powershell.Script,
 		UID:             1000,
 		Getenv:          func(name string) (string, bool) { return "/home/u", name == "HOME" },
 		IsProjectScript: func(file string) bool { return strings.HasPrefix(file, "/ws/") },

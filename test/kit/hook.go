@@ -75,6 +75,9 @@ func Edit(path string) string { return Claude("Write", `{"file_path":`+Quote(pat
 // Bash is Claude Code's payload for a shell command, which the hook only reads.
 func Bash(command string) string { return Claude("Bash", `{"command":`+Quote(command)+`}`) }
 
+// PowerShell is the same for its PowerShell tool.
+func PowerShell(command string) string { return Claude("PowerShell", `{"command":`+Quote(command)+`}`) }
+
 // Prompt is Claude Code's payload for a message from the user.
 func Prompt(text string) string {
 	return `{"session_id":"s1","transcript_path":"{transcript}","cwd":"{ws}","hook_event_name":"UserPromptSubmit","prompt":` + Quote(text) + `}`

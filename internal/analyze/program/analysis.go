@@ -25,7 +25,8 @@ const (
 )
 
 var (
-	errTooDeep = errors.New("shell text is nested deeper than 200 levels")
+	// ErrTooDeep is the problem with text that is nested past MaxDepth.
+	ErrTooDeep = errors.New("shell text is nested deeper than 200 levels")
 	errTooMuch = errors.New("shell text is too much work to follow to its end")
 )
 
@@ -44,13 +45,17 @@ type Disk interface {
 	Readings(file string) ([]string, error)
 }
 
+// Walker follows text in a new shell. If the text is a file's, args are that file's path and its arguments.
+type Walker func(p Process, text string, args []string, stdin string) (Result, error)
+
 // World is all that an analysis knows beyond the call itself.
 type World struct {
 	Disk  Disk
 	Paths paths.Rules
 	// Posix is a POSIX shell in which nothing has been set.
-	Posix Shell
-	UID   int
+	Posix      Shell
+	PowerShell Walker
+	UID        int
 	// Getenv reads the environment that the agent's shell is taken to start with.
 	Getenv func(name string) (string, bool)
 	// IsProjectScript reports whether a script is one of the project's own, whose writes are its own business.
@@ -69,6 +74,8 @@ type Analysis struct {
 	Problems []error
 
 	tables  [][]row
+	cmdlets [3][]cmdlet
+	methods []method
 	rows    map[string][]*row
 	origins []origin
 	written map[string]string // what earlier commands put in files
@@ -94,8 +101,9 @@ func Start(world World, dir string) Process {
 		textTools, fileTools, editors, archivers, gitCommands, formatters, packageManagers, wrappers, interpreters,
 		processTools, serviceManagers, schedulers, loopCommands, gitDangers, gitDiscards, datastores, frameworks,
 		diskTools, containerTools, cloudServices, remotes, scaffolders, generators, taskRunners, environments,
-		downloaders,
+		downloaders, windowsTools,
 	}
+	a.cmdlets, a.methods = [3][]cmdlet{fileCmdlets, textCmdlets, processCmdlets}, methods
 	return Process{Analysis: a, Shell: world.Posix, Dir: world.Paths.Slash(dir)}
 }
 
@@ -146,7 +154,7 @@ func (a *Analysis) Spend(size int) bool {
 func (a *Analysis) Enter() bool {
 	a.depth++
 	if a.depth > MaxDepth {
-		a.giveUp(errTooDeep)
+		a.giveUp(ErrTooDeep)
 	}
 	return a.Spend(0)
 }

@@ -22,7 +22,7 @@ var interpreters = []row{
 		do: func(c *cmd) { c.oneLiner(inline.Perl, "-e -E") }},
 	{name: "ruby", stop: true, values: "-e -I -r -i? -F? -W? -E", dir: "-C", unless: "-c -v", op: call.Replace,
 		do: func(c *cmd) { c.oneLiner(inline.Ruby, "-e") }},
-	{name: "php fish pwsh lua", stop: true, values: "-d -r -c -e -R -B -E", unless: "-l -n", do: otherInterpreter},
+	{name: "php fish lua", stop: true, values: "-d -r -c -e -R -B -E", unless: "-l -n", do: otherInterpreter},
 	{name: "php", stop: true, values: "-d -r", when: "-r", do: phpWrites},
 	{name: "fish", stop: true, values: "-c", when: "-c", unless: "-n", do: func(c *cmd) { c.shell(c.Value("-c")) }},
 	{name: "awk gawk mawk nawk", stop: true, values: "-F -v -f -i --include", do: awk},

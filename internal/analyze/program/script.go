@@ -14,12 +14,17 @@ import (
 
 // RunShell adds the effects of POSIX shell text, run in dir if that is not empty.
 // Text that is nested too deeply has none.
-func (p Process) RunShell(text, dir string) {
+func (p Process) RunShell(text, dir string) { p.runText(p.Shell.Script, text, dir) }
+
+// RunPowerShell is RunShell for PowerShell text.
+func (p Process) RunPowerShell(text, dir string) { p.runText(p.PowerShell, text, dir) }
+
+func (p Process) runText(follow Walker, text, dir string) {
 	p.Dir = p.Chdir(cmp.Or(dir, "."))
 	before := p.Effects
-	_, err := p.Shell.Script(p, text, nil, UnknownLine)
+	_, err := follow(p, text, nil, UnknownLine)
 	p.Problem(err)
-	if errors.Is(p.spent, errTooDeep) {
+	if errors.Is(p.spent, ErrTooDeep) {
 		p.Effects = before
 	}
 }
@@ -72,7 +77,11 @@ func (p Process) runFile(argv []string, stdin string) Result {
 	if text == "" {
 		return UnknownResult()
 	}
-	return p.Once("file "+argv[0], func() Result { return p.Exec(append(interpreterOf(text), argv...), stdin) })
+	interpreter := windowsInterpreter(argv[0])
+	if interpreter == nil {
+		interpreter = interpreterOf(text)
+	}
+	return p.Once("file "+argv[0], func() Result { return p.Exec(append(interpreter, argv...), stdin) })
 }
 
 func interpreterOf(script string) []string {

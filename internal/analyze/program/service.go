@@ -53,7 +53,7 @@ var serviceManagers = []row{
 	{name: "hermes hermes_cli.main hermes_cli", anywhere: true, verbs: "gateway", values: hermesValues,
 		when: "--replace", do: hermesGateway},
 	{name: "reboot poweroff halt", unless: "-w --wtmp-only", do: stopsMachine},
-	{name: "shutdown", unless: "-c -k --show", do: stopsMachine},
+	{name: "shutdown", unless: "-c -k --show", do: shutdown},
 	{name: "init telinit", verbs: "0|1|6", do: stopsMachine},
 }
 

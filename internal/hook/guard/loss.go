@@ -18,7 +18,7 @@ var (
 	systemDirs = []string{
 		"/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib64", "/media", "/mnt", "/opt", "/root", "/sbin", "/srv",
 		"/sys", "/usr/bin", "/usr/lib", "/usr/sbin", "/usr/share", "/var/lib", "/var/log", "/var/www",
-		"/Applications", "/Library", "/System", "/Users", "/Volumes",
+		"/Applications", "/Library", "/System", "/Users", "/Volumes", "/mnt/c/Windows", "/mnt/c/Users",
 	}
 	// windowsDirs may be on any drive.
 	windowsDirs = []string{"Windows/System32", "Program Files", "Program Files (x86)", "ProgramData", "Users"}

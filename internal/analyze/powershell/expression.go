@@ -1,0 +1,188 @@
+package powershell
+
+import (
+	"strings"
+
+	"loopguard/internal/analyze/list"
+)
+
+// atExpression tells an expression from a command, whose name may start with a digit, as 7z does.
+func (p *parser) atExpression() bool {
+	ahead := *p
+	isNumber := ahead.number() != "" && !ahead.at(nameBytes+`\`)
+	return isNumber || p.at("$(@'\"[{-+!,")
+}
+
+func (p *parser) number() string {
+	if !p.at(digits) {
+		return ""
+	}
+	if p.takeOneOf("0x", "0X") != "" {
+		return "0x" + p.takeAll(nameBytes)
+	}
+	text := p.takeAll(digits)
+	if p.at(".") && startsWithOneOf(p.rest[1:], digits) {
+		text += p.advance(1) + p.takeAll(digits)
+	}
+	if list.Has("kb mb gb tb", strings.ToLower(p.rest[:min(2, len(p.rest))])) {
+		text += p.advance(2)
+	}
+	return text
+}
+
+// assignment reads an expression whose operands come from operand and, if it is assigned to, the value.
+func (p *parser) assignment(operand, value func() *node) *node {
+	target := p.operation(operand)
+	operator := p.takeOneOf("=", "+=", "-=", "*=", "/=", "%=", "??=")
+	if operator == "" {
+		return target
+	}
+	p.enter()
+	defer p.leave()
+	p.skip("\n")
+	return newNode(assignment, operator, target, value())
+}
+
+// operation knows no precedence: the walker follows only sums, and conditions that are joined by -and.
+func (p *parser) operation(operand func() *node) *node {
+	n := newNode(operation, "", operand())
+	for operator := p.operator(); operator != ""; operator = p.operator() {
+		p.skip("\n")
+		n.add(newNode(literal, operator), operand())
+	}
+	return n.orOnly()
+}
+
+func (p *parser) operator() string {
+	p.skip("")
+	ahead := *p
+	operator := ahead.takeOneOf("..", "??", "+", "-", "*", "/", "%", "?", ":")
+	if ahead.at("=>") {
+		return ""
+	}
+	if operator == "-" {
+		operator += strings.ToLower(ahead.takeAll(letters))
+	}
+	*p = ahead
+	return operator
+}
+
+func (p *parser) list() *node { return p.commaList(p.unary) }
+
+// arguments reads those of a method or an attribute, or a function's parameters, after the opening bracket.
+func (p *parser) arguments() []*node {
+	value := func() *node { return p.operation(p.unary) }
+	return p.items(")", "\n,", func() *node { return p.assignment(p.unary, value) })
+}
+
+func (p *parser) unary() *node {
+	operator := p.takeOneOf("++", "--", "!", ",", "+", "-")
+	if operator == "-" {
+		operator += strings.ToLower(p.takeAll(letters))
+	}
+	if operator != "" {
+		p.enter()
+		defer p.leave()
+		p.skip("\n")
+		return newNode(unary, operator, p.unary())
+	}
+	n := p.members(p.primary())
+	if p.skip(""); n.kind == typeName && p.at("$(@'\"[{"+digits) {
+		p.enter()
+		defer p.leave()
+		return newNode(unary, n.text, append([]*node{p.unary()}, n.parts...)...)
+	}
+	if step := p.takeOneOf("++", "--"); step != "" {
+		return newNode(unary, step, n)
+	}
+	return n
+}
+
+// members reads the properties, method calls and indexes that follow a value with no blank between.
+func (p *parser) members(n *node) *node {
+	defer func(depth int) { p.depth = depth }(p.depth)
+	for ; ; p.enter() {
+		if n.kind != typeName && p.takeOneOf("[", "?[") != "" {
+			n = newNode(opaque, "", append([]*node{n}, p.statements("]")...)...)
+			continue
+		}
+		ahead := *p
+		if ahead.takeOneOf(".", "?.", "::") == "" || !ahead.at(letters+"_$'\"(\n") {
+			return n
+		}
+		*p = ahead
+		p.skip("\n")
+		n = newNode(member, strings.ToLower(p.takeAll(nameBytes)), n)
+		if n.text == "" { // the name is worked out
+			n = newNode(opaque, "", n, p.primary())
+		}
+		if p.take("(") {
+			p.enter()
+			n.add(p.arguments()...)
+		} else if p.at("{") {
+			n.add(p.primary())
+		}
+	}
+}
+
+func (p *parser) primary() *node {
+	p.enter()
+	defer p.leave()
+	start := p.rest
+	switch {
+	case p.takeOneOf("(", "$(", "@(") != "":
+		opening := start[:len(start)-len(p.rest)]
+		return newNode(group, opening, p.statements(")")...)
+	case p.take("{"):
+		statements := p.statements("}")
+		return newNode(block, start[:len(start)-len(p.rest)], statements...)
+	case p.take("@{"):
+		return newNode(opaque, "", p.items("}", "\n;", p.entry)...)
+	case p.take("["):
+		return p.typeName()
+	case p.at(`'"`):
+		return p.quoted()
+	case p.take("@"):
+		return p.hereString()
+	case p.take("$"):
+		return p.variable()
+	case p.at(digits):
+		return newNode(literal, p.number()+p.takeAll(letters))
+	case !p.at(nameBytes): // a bare name is a key in a hash table or an attribute
+		p.lacks("a value")
+	}
+	return newNode(literal, p.takeAll(nameBytes))
+}
+
+func (p *parser) entry() *node {
+	n := newNode(opaque, "")
+	if p.at(nameBytes) {
+		p.takeUntil("=\n;}")
+	} else {
+		n.add(p.unary())
+	}
+	if !p.take("=") {
+		p.lacks("=")
+	}
+	p.skip("\n")
+	n.add(p.value())
+	return n
+}
+
+// typeName reads a type or an attribute, after the opening bracket.
+func (p *parser) typeName() *node {
+	n := newNode(typeName, strings.ToLower(strings.TrimSpace(p.takeUntil("[]("))))
+	for open := 1; open > 0 && p.err == nil; {
+		switch p.takeUntil("[]("); p.advance(1) {
+		case "[":
+			open++
+		case "]":
+			open--
+		case "(":
+			n.add(p.arguments()...)
+		default:
+			p.lacks("]")
+		}
+	}
+	return n
+}

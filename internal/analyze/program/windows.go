@@ -1,0 +1,182 @@
+package program
+
+import (
+	"cmp"
+	"encoding/base64"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"loopguard/internal/analyze/list"
+	"loopguard/internal/call"
+)
+
+// windowsTools are the programs of Windows, from whatever shell.
+var windowsTools = []row{
+	{name: "pwsh powershell", raw: true, anywhere: true, do: powerShell},
+	{name: "cmd", raw: true, do: cmdExe},
+	{name: "py", raw: true, do: pyLauncher},
+	{name: "taskkill", raw: true, do: taskkill},
+	{name: "wmic", verbs: "process where", do: wmic},
+	{name: "sc net", verbs: "stop", do: func(c *cmd) { c.stop(call.WindowsService, list.First(c.operands)) }},
+	{name: "robocopy xcopy", raw: true, do: copyTree},
+	{name: "format format.com", raw: true, do: formatDrive},
+}
+
+// powerShell reads its options as PowerShell reads parameters. All that follows the code or the file is theirs.
+func powerShell(c *cmd) {
+	const withValue = "ExecutionPolicy|ep WorkingDirectory|wd WindowStyle|w InputFormat|if OutputFormat|of " +
+		"ConfigurationName SettingsFile PSConsoleFile"
+	options := strings.Fields("Command|c|CommandWithArgs|cwa File|f EncodedCommand|e|ec Version|v Help|h|? " + withValue)
+	args, mode := c.args, ""
+	for mode == "" && len(list.First(args)) > 1 && args[0][0] == '-' {
+		name := parameterFor(strings.TrimLeft(args[0], "-"), options)
+		args = args[1:]
+		if name == "WorkingDirectory" {
+			c.Dir = c.Chdir(c.FileName(list.First(args)))
+		}
+		if list.Has(withValue, name) {
+			args = list.From(args, 1)
+		} else {
+			mode = name
+		}
+	}
+	switch {
+	case mode == "Version" || mode == "Help":
+	case len(args) == 0 || args[0] == "-":
+		c.Result = c.newPowerShell(c.stdin, nil, UnknownLine)
+	case mode == "EncodedCommand":
+		c.Result = c.newPowerShell(decodeCommand(args[0]), nil, c.stdin)
+	case mode == "File" || mode == "" && c.name == "pwsh":
+		file := c.Path(c.FileName(args[0]))
+		c.Result = c.newPowerShell(c.input(file), append([]string{file}, args[1:]...), c.stdin)
+	case strings.HasPrefix(args[0], "{"): // a block, from another PowerShell
+		c.Result = c.newPowerShell("& "+args[0], nil, c.stdin)
+	default:
+		c.Result = c.newPowerShell(strings.Join(args, " "), nil, c.stdin)
+	}
+}
+
+// newPowerShell follows text in a PowerShell of its own.
+func (p Process) newPowerShell(text string, args []string, stdin string) Result {
+	return p.Follow(text, func(p Process, text string) Result {
+		result, err := p.PowerShell(p, text, args, stdin)
+		p.Problem(err)
+		return result
+	})
+}
+
+// decodeCommand reads base64 of UTF-16. Of anything else, nothing runs.
+func decodeCommand(encoded string) string {
+	data, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil {
+		return ""
+	}
+	units := make([]uint16, len(data)/2)
+	for i := range units {
+		units[i] = uint16(data[2*i]) | uint16(data[2*i+1])<<8
+	}
+	return string(utf16.Decode(units))
+}
+
+// windowsInterpreter is what runs a script that is known by its ending, or nil.
+func windowsInterpreter(file string) []string {
+	switch strings.ToLower(path.Ext(file)) {
+	case ".ps1":
+		return []string{"pwsh", "-File"}
+	case ".bat", ".cmd":
+		return []string{"cmd", "/c"}
+	}
+	return nil
+}
+
+// pyLauncher is Python, after the option that chooses its version.
+func pyLauncher(c *cmd) {
+	if first := list.First(c.args); strings.HasPrefix(first, "-3") || strings.HasPrefix(first, "-V:") {
+		c.args = c.args[1:]
+	}
+	python(c)
+}
+
+// parseSwitches reads arguments as Windows programs do, and keeps each switch as /name in lower case. Git Bash needs
+// its slash doubled. names tells switches from paths that start with a slash; those in values take one.
+func (c *cmd) parseSwitches(names, values string) {
+	c.Given, c.operands = nil, nil
+	for i := 0; i < len(c.args); i++ {
+		arg := c.args[i]
+		name, value, _ := strings.Cut("/"+strings.ToLower(strings.TrimLeft(arg, "/-")), ":")
+		switch {
+		case strings.IndexAny(arg, "/-") != 0:
+			c.operands = append(c.operands, arg)
+		case list.Has(values, name):
+			i++
+			c.Given = append(c.Given, option{name: name, value: list.At(c.args, i)})
+		case len(name) == 2 || list.Has(names, name):
+			c.Given = append(c.Given, option{name: name, value: value})
+		default:
+			c.operands = append(c.operands, arg)
+		}
+	}
+}
+
+func taskkill(c *cmd) {
+	c.parseSwitches("", "/im /pid /fi /s /u /p")
+	if c.Has("/s /?") || !c.Has("/im /pid /fi") {
+		return
+	}
+	targets := c.all("/pid")
+	for _, name := range c.all("/im") {
+		targets = append(targets, c.Where(c.query(""), "name", "-like", []string{name}))
+	}
+	if targets == nil {
+		targets = []string{c.query("")}
+	}
+	found := printed(targets...)
+	for _, filter := range c.all("/fi") {
+		words := strings.Fields(strings.ToLower(filter))
+		property := strings.NewReplacer("imagename", "name", "pid", "id").Replace(list.First(words))
+		found = c.Where(found, property, "-"+list.At(words, 1), list.From(words, 2))
+	}
+	for _, target := range list.Lines(found) {
+		c.signalPID(target)
+	}
+}
+
+func wmic(c *cmd) {
+	if verb := strings.ToLower(list.Last(c.operands)); len(c.operands) > 1 && list.Has("delete terminate", verb) {
+		c.signalPID(strings.TrimSpace(c.query(cmp.Or(c.operands[0], unknown))))
+	}
+}
+
+// copyTree is robocopy or xcopy, whose first two operands are the source and the target.
+func copyTree(c *cmd) {
+	c.parseSwitches("/mir /purge /move /mov /xd /xf", "")
+	names := c.fileOperands(2)
+	if len(names) < 2 || c.Has("/l /?") {
+		return
+	}
+	target := call.Write{Op: call.Replace, From: c.Path(names[0]), Some: true}
+	if c.Has("/mir /purge") {
+		target.Op, target.Tree = call.Mirror, !c.Has("/xd /xf")
+	}
+	c.writeLike(target, names[1])
+	if c.Has("/move /mov") {
+		c.writeLike(call.Write{Op: call.Move, Some: true}, names[0])
+	}
+}
+
+func formatDrive(c *cmd) {
+	isDrive := func(arg string) bool { return len(arg) == 2 && arg[1] == ':' }
+	if slices.ContainsFunc(c.args, isDrive) {
+		c.Destroy(call.DiskOverwrite)
+	}
+}
+
+// shutdown is both the POSIX program and that of Windows, which has switches that stop nothing here.
+func shutdown(c *cmd) {
+	c.parseSwitches("", "")
+	if !c.Has("/a /? /m") {
+		stopsMachine(c)
+	}
+}
