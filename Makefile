@@ -8,13 +8,13 @@ EXPERIMENT := $(shell GOEXPERIMENT=nogreenteagc,norandomizedheapbase64 go env GO
 RUNTIME := $(shell go list -f '{{.DefaultGODEBUG}}' ./cmd/loopguard),memprofilerate=0
 LINK := -s -w -X runtime.godebugDefault=$(RUNTIME) -X loopguard/cmd/internal/ui.commit=$(COMMIT)
 BUILD := env GOEXPERIMENT=$(EXPERIMENT) go build -trimpath -buildvcs=false -ldflags '$(LINK)'
-TAGS := hosts,bench
+TAGS := hosts,bench,pwsh,wine
 export CGO_ENABLED := 0
 BASE ?= 50b5125
 HOSTS ?= claude codex gemini copilot qwen opencode
 HOSTS_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/loopguard/hosts
 
-.PHONY: build demo test test-race test-crash test-hosts lint bench install dist
+.PHONY: build demo test test-race test-crash test-hosts test-powershell test-windows lint bench install dist
 
 # The binaries are copied into place because a file fresh from the linker, which writes
 # through mmap, is cached in small pages and starts a tenth more slowly than a copy.
@@ -39,6 +39,14 @@ test-hosts:
 	sh scripts/install-hosts.sh "$(abspath $(HOSTS_DIR))" $(HOSTS)
 	go list -deps ./cmd/... >/dev/null
 	HOSTS="$(HOSTS)" HOSTS_DIR="$(abspath $(HOSTS_DIR))" go test -tags hosts -count=1 -timeout 20m -v ./test/hosts
+
+# Compares the PowerShell parser with that of the pwsh on PATH.
+test-powershell:
+	go test -tags pwsh -count=1 -v ./internal/analyze/powershell -run Oracle
+
+# Needs Debian's wine, wine64 and binutils-mingw-w64-x86-64.
+test-windows:
+	go test -tags wine -count=1 -timeout 20m -v ./test/windows
 
 # Kills 1,000 runs and 200 backlogs at seeded random moments, and resumes each.
 test-crash:
