@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"loopguard/internal/analyze/powershell"
 	"loopguard/internal/analyze/program"
 )
 
@@ -16,20 +17,13 @@ func World(disk Disk, posix program.Shell) program.World {
 	return program.World{
 		Disk:            disk,
 		Posix:           posix,
+		PowerShell:      powershell.Script,
 		UID:             1000,
 		Getenv:          func(name string) (string, bool) { return "/home/u", name == "HOME" },
 		IsProjectScript: func(file string) bool { return strings.HasPrefix(file, "/ws/") },
 		IsAgent:         func(name string) bool { return name == "claude" },
 		OutOfTime:       func() bool { return false },
 	}
-}
-
-// Join implements program.Disk.
-func (Disk) Join(dir, name string) string {
-	if path.IsAbs(name) {
-		return name
-	}
-	return strings.TrimSuffix(dir, "/") + "/" + name
 }
 
 // Resolve implements program.Disk. There are no symlinks.

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"loopguard/internal/call"
+	"loopguard/internal/sys/paths"
 )
 
 const (
@@ -24,14 +25,13 @@ const (
 )
 
 var (
-	errTooDeep = errors.New("shell text is nested deeper than 200 levels")
+	// ErrTooDeep is the problem with text that is nested past MaxDepth.
+	ErrTooDeep = errors.New("shell text is nested deeper than 200 levels")
 	errTooMuch = errors.New("shell text is too much work to follow to its end")
 )
 
 // Disk is the file system as it is before the call runs.
 type Disk interface {
-	// Join is the absolute form of a name that is typed in dir.
-	Join(dir, name string) string
 	// Resolve follows the symlinks in a path.
 	Resolve(path string) string
 	// Root is the top of the repository that holds dir, or else dir.
@@ -45,12 +45,17 @@ type Disk interface {
 	Readings(file string) ([]string, error)
 }
 
+// Walker follows text in a new shell. If the text is a file's, args are that file's path and its arguments.
+type Walker func(p Process, text string, args []string, stdin string) (Result, error)
+
 // World is all that an analysis knows beyond the call itself.
 type World struct {
-	Disk Disk
+	Disk  Disk
+	Paths paths.Rules
 	// Posix is a POSIX shell in which nothing has been set.
-	Posix Shell
-	UID   int
+	Posix      Shell
+	PowerShell Walker
+	UID        int
 	// Getenv reads the environment that the agent's shell is taken to start with.
 	Getenv func(name string) (string, bool)
 	// IsProjectScript reports whether a script is one of the project's own, whose writes are its own business.
@@ -69,6 +74,8 @@ type Analysis struct {
 	Problems []error
 
 	tables  [][]row
+	cmdlets [3][]cmdlet
+	methods []method
 	rows    map[string][]*row
 	origins []origin
 	written map[string]string // what earlier commands put in files
@@ -84,6 +91,9 @@ type Analysis struct {
 
 // Start begins an analysis, and returns its first process.
 func Start(world World, dir string) Process {
+	if world.Paths.Windows {
+		world.Getenv = withHome(world.Getenv, world.Paths.Home)
+	}
 	a := &Analysis{World: world, rows: map[string][]*row{}, written: map[string]string{}, scripts: map[string]string{}}
 	a.things = map[thing]bool{}
 	// The rows' functions look rows up, so a package-level list of the tables would be an initialisation cycle.
@@ -91,9 +101,21 @@ func Start(world World, dir string) Process {
 		textTools, fileTools, editors, archivers, gitCommands, formatters, packageManagers, wrappers, interpreters,
 		processTools, serviceManagers, schedulers, loopCommands, gitDangers, gitDiscards, datastores, frameworks,
 		diskTools, containerTools, cloudServices, remotes, scaffolders, generators, taskRunners, environments,
-		downloaders,
+		downloaders, windowsTools,
 	}
-	return Process{Analysis: a, Shell: world.Posix, Dir: dir}
+	a.cmdlets, a.methods = [3][]cmdlet{fileCmdlets, textCmdlets, processCmdlets}, methods
+	return Process{Analysis: a, Shell: world.Posix, Dir: world.Paths.Slash(dir)}
+}
+
+// withHome sets HOME as Git Bash does, where Windows has the home folder only in USERPROFILE.
+func withHome(getenv func(string) (string, bool), home string) func(string) (string, bool) {
+	return func(name string) (string, bool) {
+		value, set := getenv(name)
+		if name == "HOME" && value == "" && home != "" {
+			return home, true
+		}
+		return value, set
+	}
 }
 
 // Problem notes something that could not be followed.
@@ -132,7 +154,7 @@ func (a *Analysis) Spend(size int) bool {
 func (a *Analysis) Enter() bool {
 	a.depth++
 	if a.depth > MaxDepth {
-		a.giveUp(errTooDeep)
+		a.giveUp(ErrTooDeep)
 	}
 	return a.Spend(0)
 }
