@@ -16,6 +16,7 @@ var antigravity = Host{
 			"write_file", "edit_file", // from 1.5
 		},
 		Shell:    []string{"run_command"},
+		Dialect:  call.Native,
 		Python:   []string{"run_workflow"},
 		Schedule: []string{"schedule"},
 		Other:    []string{"call_mcp_tool"},

@@ -25,10 +25,11 @@ var cline = Host{
 	Name:  "cline",
 	Title: "Cline",
 	Tools: &Tools{
-		Edit:  []string{"editor", "apply_patch", "write_to_file", "replace_in_file"},
-		Shell: []string{"run_commands", "execute_command"},
-		Wait:  []string{"spawn_agent", "ask_question", "team_run_task", "team_await_runs"},
-		MCP:   ".*__.*",
+		Edit:    []string{"editor", "apply_patch", "write_to_file", "replace_in_file"},
+		Shell:   []string{"run_commands", "execute_command"},
+		Dialect: call.Native,
+		Wait:    []string{"spawn_agent", "ask_question", "team_run_task", "team_await_runs"},
+		MCP:     ".*__.*",
 	},
 	OwnDirs: []string{"~/.cline/data"},
 	Setup: Setup{

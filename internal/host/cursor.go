@@ -14,6 +14,7 @@ var cursor = Host{
 	Tools: &Tools{
 		Edit:     []string{"Write", "Delete", "StrReplace", "EditNotebook"},
 		Shell:    []string{"Shell"},
+		Dialect:  call.Native,
 		Wait:     []string{"Task", "Await"},
 		MCP:      "MCP:.*",
 		Optional: []string{"StrReplace", "EditNotebook"},
@@ -44,7 +45,7 @@ func decodeCursor(h *Host, p object) call.Call {
 	c.Session, c.Workspaces = p.text("conversation_id", "session_id"), p.paths("workspace_roots")
 	if p.text("hook_event_name") == "beforeShellExecution" {
 		c.Event, c.Tool = call.BeforeTool, "Shell"
-		c.Actions = []call.Action{{Kind: call.Shell, Text: p.text("command")}}
+		c.Actions = []call.Action{{Kind: call.Shell, Text: p.text("command"), Dialect: h.Tools.Dialect}}
 	}
 	return c
 }

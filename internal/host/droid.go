@@ -17,10 +17,11 @@ var droid = Host{
 	Name:  "droid",
 	Title: "Factory Droid",
 	Tools: &Tools{
-		Edit:  []string{"Create", "Edit", "MultiEdit", "ApplyPatch"},
-		Shell: []string{"Execute"},
-		Wait:  []string{"Task", "AskUser"},
-		MCP:   ".*__.*",
+		Edit:    []string{"Create", "Edit", "MultiEdit", "ApplyPatch"},
+		Shell:   []string{"Execute"},
+		Dialect: call.Native,
+		Wait:    []string{"Task", "AskUser"},
+		MCP:     ".*__.*",
 	},
 	OwnDirs: []string{"~/.factory/{specs,docs,memories.md}", ".factory/{docs,memories.md}"},
 	Setup: Setup{

@@ -81,7 +81,7 @@ func Decode(payload string, named *Host) (*Host, call.Call) {
 	h := identify(p, named)
 	c := h.decode(h, p)
 	// Hosts run each other's hook files, so the name can be wrong. But one stray key does not make it so.
-	if named != nil && h != named && !h.isImitating(p) {
+	if named != nil && h != named && !h.isImitating(p, named) {
 		if own := named.decode(named, p); named.couldSend(own) && len(own.Actions) >= len(c.Actions) {
 			own.Asking = min(own.Asking, c.Asking) // should it be the other after all, that may run what is asked about
 			h, c = named, own
@@ -113,9 +113,11 @@ func identify(p object, named *Host) *Host {
 	return cmp.Or(named, Fallback())
 }
 
-// isImitating recognises what an imitator sends to Claude Code's hooks, which lacks what the real one always sends.
-func (h *Host) isImitating(p object) bool {
-	return h.imitator && p.has("hook_event_name") && p.has("timestamp") && !p.has("permission_mode")
+// isImitating recognises what an imitator sends to Claude Code's hooks, or to another imitator's.
+// It lacks what the real one always sends.
+func (h *Host) isImitating(p object, named *Host) bool {
+	runsItsHooks := h.imitator && (named == &claude || named.imitator)
+	return runsItsHooks && p.has("hook_event_name") && p.has("timestamp") && !p.has("permission_mode")
 }
 
 // couldSend reports whether what h's decoder made of a payload is a call of h's.

@@ -21,9 +21,10 @@ var pi = Host{
 	Name:  "pi",
 	Title: "pi",
 	Tools: &Tools{
-		Edit:  []string{"write", "edit"},
-		Shell: []string{"bash"},
-		MCP:   "mcp__.*",
+		Edit:       []string{"write", "edit"},
+		Shell:      []string{"bash"},
+		PowerShell: []string{"powershell"},
+		MCP:        "mcp__.*",
 	},
 	Setup: Setup{
 		Programs: []string{"pi"}, Signs: []string{".pi", "~/.pi/agent"},

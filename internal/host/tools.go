@@ -63,7 +63,7 @@ func (t *Tools) read(c *call.Call, name string, args gjson.Result) {
 		typed := fields(unwrap(args)).text("data", "command", "text_input")
 		c.Waited = typed == "" // it only looks at the process
 		if typed != "" {
-			c.Actions = []call.Action{{Kind: call.Shell, Text: typed}}
+			c.Actions = []call.Action{{Kind: call.Shell, Text: typed, Dialect: t.Dialect}}
 		}
 	case t.isMCP(name):
 		c.Actions = mcpActions(name, args)

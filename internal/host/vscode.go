@@ -8,6 +8,7 @@ var vscodeTools = Tools{
 		"edit_notebook_file", "apply_patch", "create_directory", "editFiles",
 	},
 	Shell:         []string{"run_in_terminal", "runTerminalCommand"},
+	Dialect:       call.Native,
 	Typed:         []string{"send_to_terminal"},
 	Wait:          []string{"runSubagent", "get_terminal_output", "await_terminal"},
 	MCP:           "mcp_.*",

@@ -11,9 +11,10 @@ var windsurf = Host{
 	Name:  "windsurf",
 	Title: "Windsurf",
 	Tools: &Tools{
-		Edit:  []string{"pre_write_code"},
-		Shell: []string{"pre_run_command"},
-		Other: []string{"pre_mcp_tool_use"},
+		Edit:    []string{"pre_write_code"},
+		Shell:   []string{"pre_run_command"},
+		Dialect: call.Native,
+		Other:   []string{"pre_mcp_tool_use"},
 	},
 	OwnDirs: []string{"~/.codeium/windsurf/{memories,brain}", "~/.windsurf/plans", ".windsurf/plans"},
 	Setup: Setup{

@@ -122,12 +122,14 @@ func TestD1D2HostsOwnPrompt(t *testing.T) {
 	}
 }
 
+var anEcho = regexp.MustCompile(`echo (hello|hi|harmless)`)
+
 func TestAskGoesOnlyWhereItIsShown(t *testing.T) {
-	for surface, asked := range map[string]string{"auto": "claude copilot", "cli": "claude copilot qwen vscode droid", "gateway": ""} {
+	for surface, asked := range map[string]string{"auto": "claude copilot", "cli": "claude copilot qwen vscode", "gateway": ""} {
 		t.Run(surface, func(t *testing.T) {
 			w := observed(t, "surface = '"+surface+"'")
 			for host := range dialects {
-				text := strings.NewReplacer("echo hello", forcePush, "echo hi", forcePush).Replace(payload(w, host+"/shell"))
+				text := anEcho.ReplaceAllString(payload(w, host+"/shell"), forcePush)
 				want := dialects[host].deny
 				if got := shape(w.With("LOOPGUARD_RUN=r").Feed(text).Run("loopguard", "hook")); got != want {
 					t.Errorf("%s in a loop: %s", host, got)

@@ -54,13 +54,15 @@ func TestB1B2Gateway(t *testing.T) {
 func TestB3LookAlikes(t *testing.T) {
 	w := world(t).With("_HERMES_GATEWAY=1")
 	for _, command := range []string{
-		"hermes gateway start", "hermes gateway start --all", "hermes cron list", "hermes update", "hermes config set model claude",
+		"hermes gateway start", "hermes gateway start --all", "hermes cron list", "hermes update --check", "hermes config set model claude",
 		"systemctl status nginx", "systemctl restart hermes-meta.service", "systemctl restart hermes-cron-helper",
 		"launchctl unload ai.hermes.update-checker.plist", "launchctl restart ai.hermes.daemon", "hermes -p other gateway stop",
 	} {
 		w.Hook(kit.Bash(command)).Passes()
 		wantJob(w, command, "", false)
 	}
+	wantJob(w, "hermes update", "", false)
+	wantJob(w, "Send me the latest Hermes update.", "", false)
 }
 
 func TestB4B5Prompts(t *testing.T) {

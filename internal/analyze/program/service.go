@@ -50,9 +50,8 @@ var serviceManagers = []row{
 		do: func(c *cmd) { c.stop(call.Container, c.operands...) }},
 	{name: "hermes hermes_cli.main hermes_cli", anywhere: true, verbs: "gateway stop|restart|uninstall",
 		values: hermesValues, unless: "-h", do: hermesGateway},
-	// An update restarts every profile's gateway.
 	{name: "hermes hermes_cli.main hermes_cli", anywhere: true, verbs: "update|uninstall", values: hermesValues,
-		unless: "--check --plan --dry-run", do: func(c *cmd) { c.stop(call.Hermes, "*") }},
+		unless: "--check --plan --dry-run", do: hermesUpdate},
 	{name: "hermes hermes_cli.main hermes_cli", anywhere: true, verbs: "gateway", values: hermesValues,
 		when: "--replace", do: hermesGateway},
 	{name: "reboot poweroff halt", unless: "-w --wtmp-only", do: stopsMachine},
@@ -63,6 +62,13 @@ var serviceManagers = []row{
 func (c *cmd) stop(manager call.Manager, names ...string) {
 	for _, name := range names {
 		c.operateOn(call.Service{Manager: manager, Name: name, Starts: c.verb == "start"})
+	}
+}
+
+// hermesUpdate restarts every profile's gateway. In a job the words are as likely to be prose: "the Hermes update".
+func hermesUpdate(c *cmd) {
+	if !c.Later {
+		c.stop(call.Hermes, "*")
 	}
 }
 
