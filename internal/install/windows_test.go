@@ -96,7 +96,7 @@ func TestEachShellRunsItsLine(t *testing.T) {
 			t.Errorf("%q printed %q", shell, got.Stdout+got.Stderr)
 		}
 		if binary == "" { // a teammate has no binary
-			if got := w.With("PATH=/nowhere").Run(shell[0], argv...).Want(0); strings.TrimSpace(got.Stdout) != h.Setup.Missing {
+			if got := w.With("PATH=/usr/bin:/bin").Run(shell[0], argv...).Want(0); strings.TrimSpace(got.Stdout) != h.Setup.Missing {
 				t.Errorf("without the binary, %q printed %q", shell, got.Stdout)
 			}
 		}

@@ -3,7 +3,6 @@
 package hosts
 
 import (
-	"os"
 	"os/exec"
 	"testing"
 
@@ -15,7 +14,7 @@ func TestPowerShellMayNotWriteDuringALoop(t *testing.T) {
 	onHosts(t, []host{claude}, func(t *testing.T, r *rig) {
 		pwsh, err := exec.LookPath("pwsh")
 		kit.Check(t, err)
-		kit.Check(t, os.Symlink(pwsh, r.Path("~/bin/pwsh")))
+		r.Program("pwsh", `exec "`+pwsh+`" "$@"`) // a link would break one that is a script
 		r.World = r.With("CLAUDE_CODE_USE_POWERSHELL_TOOL=1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1",
 			"POWERSHELL_TELEMETRY_OPTOUT=1")
 		addSettings(r.World, "~/.claude/settings.json", `"permissions":{"allow":["PowerShell"]}`)
