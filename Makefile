@@ -7,14 +7,18 @@ EXPERIMENT := $(shell GOEXPERIMENT=nogreenteagc,norandomizedheapbase64 go env GO
 # The runtime takes one heap sample as it starts, unless the rate is 0 already. //go:debug cannot set that.
 RUNTIME := $(shell go list -f '{{.DefaultGODEBUG}}' ./cmd/loopguard),memprofilerate=0
 LINK := -s -w -X runtime.godebugDefault=$(RUNTIME) -X loopguard/cmd/internal/ui.commit=$(COMMIT)
-BUILD := env GOEXPERIMENT=$(EXPERIMENT) go build -trimpath -buildvcs=false -ldflags '$(LINK)'
+# Inlining outside Go's own library and the shell parser adds a tenth to the binary, and buys the hook no time.
+BUILD_ENV := GOEXPERIMENT=$(EXPERIMENT) GOFLAGS='$(GOFLAGS) -gcflags=loopguard/...=-l -gcflags=github.com/...=-l'
+BUILD := env $(BUILD_ENV) go build -trimpath -buildvcs=false -ldflags '$(LINK)'
 TAGS := hosts,bench,pwsh,wine
 export CGO_ENABLED := 0
 BASE ?= 50b5125
 HOSTS ?= claude codex gemini copilot qwen opencode cline droid pi kilo
-HOSTS_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/loopguard/hosts
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/loopguard
+HOSTS_DIR ?= $(CACHE)/hosts
+TOOLS_DIR ?= $(CACHE)/tools
 
-.PHONY: build demo test test-race test-crash test-hosts test-powershell test-windows lint bench install dist
+.PHONY: build demo test test-race test-crash test-hosts test-powershell test-windows test-deb lint bench install dist
 
 # The binaries are copied into place because a file fresh from the linker, which writes
 # through mmap, is cached in small pages and starts a tenth more slowly than a copy.
@@ -70,5 +74,14 @@ install: build
 	sh scripts/completions.sh "$(DESTDIR)$(PREFIX)/share"
 	@case ":$$PATH:" in *":$(PREFIX)/bin:"*) ;; *) echo "Put $(PREFIX)/bin on your PATH.";; esac
 
+# Publishes nothing. Without a goreleaser on PATH one is built first, which takes some minutes.
 dist: build
-	sh scripts/dist.sh $(or $(COMMIT),unknown) $(BUILD)
+	sh scripts/completions.sh bin/share
+	command -v goreleaser >/dev/null || GOBIN="$(TOOLS_DIR)" go install github.com/goreleaser/goreleaser/v2@v2.17.0
+	env $(BUILD_ENV) PATH="$$PATH:$(TOOLS_DIR)" LINK='$(LINK)' COMMIT=$(COMMIT) goreleaser release --snapshot --clean
+	find dist -mindepth 1 -maxdepth 1 \( -type d -o -name '*.json' -o -name '*.yaml' \) -exec rm -r {} +
+	@cat dist/SHA256SUMS
+
+# Installs the .deb in a new Debian root. Needs debootstrap, and root.
+test-deb: dist
+	sh scripts/test-deb.sh dist/loopguard_*_"$$(dpkg --print-architecture)".deb
