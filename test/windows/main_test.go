@@ -51,7 +51,7 @@ func inNewPrefix(m *testing.M) (status int, err error) {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, tool("wineserver", "--kill")) }() // this prefix's, and no other
-	if err := errors.Join(tool("wineboot", "--init"), addRandomness(), build()); err != nil {
+	if err := errors.Join(tool("wineboot", "--init"), addRandomness(), removePowerShell(), build()); err != nil {
 		return 0, err
 	}
 	return m.Run(), nil
@@ -76,6 +76,9 @@ func addRandomness() error {
 	return errors.Join(os.WriteFile(source, []byte(exports), 0o600),
 		tool("x86_64-w64-mingw32-ld", "--shared", "-e", "0", "-o", dll, source))
 }
+
+// removePowerShell takes away wine's, which runs nothing and reports success.
+func removePowerShell() error { return os.RemoveAll(onLinux(`C:\windows\system32\WindowsPowerShell`)) }
 
 func build() error {
 	bin := onLinux(binDir) + "/"

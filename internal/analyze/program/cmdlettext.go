@@ -30,6 +30,9 @@ var textCmdlets = []cmdlet{
 	{name: "join-path", positional: "Path ChildPath|AdditionalChildPath", rest: true, switches: "Resolve", do: joinPath},
 	{name: "split-path", positional: pathParameter, switches: "Parent Leaf LeafBase Extension Qualifier NoQualifier",
 		unless: "LeafBase Extension Qualifier NoQualifier", do: splitPath},
+	{name: "new-object", positional: "TypeName ArgumentList|Args", do: func(c *cmd) {
+		c.Member("["+strings.ToLower(c.Value("TypeName"))+"]", "new", c.all("ArgumentList"))
+	}},
 	{name: "new-temporaryfile", do: func(c *cmd) { c.print(c.newTempFile()) }},
 	{name: "get-date get-random new-guid", do: func(c *cmd) { c.print(SomeNumber) }},
 }
@@ -57,6 +60,8 @@ func childItems(c *cmd) {
 		case !c.Spend(len(root)):
 		case SomeMatch(root) != root || c.Disk.Exists(c.Path(root)) && !c.Disk.IsDir(c.Path(root)):
 			found = append(found, root)
+		case c.Has("Recurse") && !c.Has(selectors+" Directory Hidden Attributes Depth"):
+			found = append(found, strings.TrimSuffix(root, "/")+"/"+everyDepth)
 		case c.Has(selectors + " File Directory Hidden Attributes"):
 			found = append(found, c.selected(SomeOf(root))...)
 		default:

@@ -45,7 +45,9 @@ var fileTools = []row{
 
 func (c *cmd) remove(tree bool, names ...string) {
 	for _, name := range names {
-		if folder, isAll := strings.CutSuffix(name, "/"+everything); isAll && tree {
+		if folder, isAll := strings.CutSuffix(name, "/"+everyDepth); isAll {
+			c.empty(folder + "/")
+		} else if folder, isAll := strings.CutSuffix(name, "/"+everything); isAll && tree {
 			c.empty(folder + "/")
 		} else {
 			c.writeLike(call.Write{Op: call.Remove, Entry: true, Tree: tree}, name)

@@ -20,6 +20,8 @@ const (
 	SomeFile = "./" + unknown
 	// everything is the unknown name in a list of all that a folder holds.
 	everything = unknown + string(call.FirstTag+maxOrigins)
+	// everyDepth is each file below a folder, so removing them one by one empties it.
+	everyDepth = everything + string(call.FirstTag+maxOrigins)
 )
 
 // Status is what is known of an exit status. Its negative is its opposite.
@@ -96,7 +98,9 @@ func printed(items ...string) string {
 }
 
 // SomeOf is what is left of a list of files once any may have been dropped.
-func SomeOf(list string) string { return strings.ReplaceAll(list, everything, unknown) }
+func SomeOf(list string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(list, everyDepth, unknown), everything, unknown)
+}
 
 // SomeMatch is one of the names that a glob expands to.
 func SomeMatch(glob string) string {
