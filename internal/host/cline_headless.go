@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"loopguard/internal/workspace"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -39,8 +41,37 @@ func clineWriter(l *Launch) {
 	theirs, ours := clineHome(), filepath.Join(l.Private, "home")
 	l.check(os.MkdirAll(clineData(), 0o700)) // or it would make that in ours
 	l.write("home/plugins/loopguard-run.js", strings.Replace(l.plugin(), `name: "loopguard"`, `name: "loopguard-run"`, 1))
-	l.linkAll(theirs, ours, ".", "plugins")
+	// It loads no plugin through a link, but it does load those that a package names.
+	yours := jsonList(clinePluginsIn(filepath.Join(theirs, "plugins")))
+	l.write("home/plugins/yours/package.json", `{"cline":{"plugins":[{"paths":`+yours+`}]}}`)
+	l.linkAll(theirs, ours, ".")
 	l.set(clineHomeVariable, ours)
+}
+
+// clinePluginsIn lists the modules that Cline would load from a folder of plugins.
+func clinePluginsIn(folder string) (modules []string) {
+	entries, _ := os.ReadDir(folder) // the user may have no such folder
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		switch {
+		case strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules":
+		case entry.IsDir() && !workspace.Exists(filepath.Join(path, "plugin.json")): // that is another kind
+			modules = append(modules, clinePackage(path)...)
+		case entry.Type().IsRegular() && oneOf(filepath.Ext(path), ".js", ".ts"):
+			modules = append(modules, path)
+		}
+	}
+	return modules
+}
+
+func clinePackage(folder string) (modules []string) {
+	for _, name := range readSettings(filepath.Join(folder, "package.json")).Get("cline.plugins.#.paths|@flatten").Array() {
+		modules = append(modules, workspace.Join(folder, name.Str))
+	}
+	if modules == nil {
+		return clinePluginsIn(folder)
+	}
+	return modules
 }
 
 func clineReader(l *Launch) {

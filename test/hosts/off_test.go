@@ -88,6 +88,11 @@ var switchesOff = []switchOff{
 	{kilo, "KILO_PURE", false, variable("KILO_PURE=1")},
 	{kilo, "KILO_DISABLE_PROJECT_CONFIG", false, variable("KILO_DISABLE_PROJECT_CONFIG=1")},
 	{cline, "CLINE_DIR", true, movedHome("CLINE_DIR={home}/other", "~/.cline", "~/other")},
+	{cline, "is a link", false, func(r *rig) {
+		const plugin = ".cline/plugins/loopguard.js"
+		kit.Check(r.T, os.Rename(r.Path(plugin), r.Path("~/dotfile.js")))
+		kit.Check(r.T, os.Symlink(r.Path("~/dotfile.js"), r.Path(plugin)))
+	}},
 	{cline, "disabledPlugins", false, file("~/.cline/data/settings/global-settings.json",
 		`{"disabledPlugins":["{ws}/.cline/plugins/loopguard.js"]}`)},
 	{droid, "hooksDisabled", false, setting("~/.factory/settings.json", `"hooks":{"hooksDisabled":true}`)},

@@ -3,6 +3,7 @@
 package hosts
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -223,6 +224,28 @@ func approveAndResume(t *testing.T, r *rig) {
 	if sent := r.Read("sent"); sent != "once\n" {
 		t.Errorf("it sent %q", sent)
 	}
+}
+
+func TestClineKeepsTheUsersPluginsAsAWorker(t *testing.T) {
+	const refuses = `export default { name: "%[1]s", manifest: { capabilities: ["hooks"] }, hooks: {
+		beforeTool: ({ input }) => (JSON.stringify(input).includes("%[1]s") ? { skip: true, reason: "No %[1]s." } : undefined),
+	} }`
+	onHosts(t, []host{cline}, func(t *testing.T, r *rig) {
+		r.Write("~/.cline/plugins/apples.js", fmt.Sprintf(refuses, "apples"))
+		r.Write("~/.cline/plugins/fruit/package.json", `{"cline":{"plugins":[{"paths":["./pears.js"]}]}}`)
+		r.Write("~/.cline/plugins/fruit/pears.js", fmt.Sprintf(refuses, "pears"))
+		r.Write("~/.cline/plugins/fruit/plums.js", fmt.Sprintf(refuses, "plums"))
+		agent := r.model.expect(worker)
+		apples, pears := agent.queue(r.host.shell("touch apples")), agent.queue(r.host.shell("touch pears"))
+		agent.queue(r.host.shell("touch plums"))
+		agent.answer("That is all that I may do.")
+		r.loop().want(0)
+		kit.Contains(t, agent.result(apples), "No apples.")
+		kit.Contains(t, agent.result(pears), "No pears.")
+		if !r.Exists("plums") {
+			t.Error("a module that its package does not name was loaded")
+		}
+	})
 }
 
 func TestABadLoginEndsTheRunAtOnce(t *testing.T) {
