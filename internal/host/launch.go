@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"loopguard/internal/sys/paths"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 )
@@ -92,13 +93,13 @@ func (l *Launch) link(theirs, ours, name string) {
 // HookArgs are the arguments of the hook for this start. They differ from those of an
 // installed hook, so that a host runs both, and the hook can tell which of them a call came by.
 func (l *Launch) HookArgs() []string {
-	return []string{"hook", "--host", l.Host.Name, TraceFlag, string(TraceIn(l.Private))}
+	return []string{"hook", "--host", l.Host.Name, TraceFlag, string(TraceIn(paths.Short(l.Private)))}
 }
 
 // HookLine is that hook as a shell command. Like an installed one, it passes if the binary has gone.
 func (l *Launch) HookLine() string {
-	words := slices.Concat([]string{l.Binary}, l.HookArgs())
-	if runtime.GOOS == "windows" { // hosts differ in their shells there, and so in their quotes
+	words := slices.Concat([]string{paths.Short(l.Binary)}, l.HookArgs())
+	if runtime.GOOS == "windows" { // hosts differ in their shells there, and so in their quotes: it must need none
 		return filepath.ToSlash(strings.Join(words, " "))
 	}
 	for i, word := range words {

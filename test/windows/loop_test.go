@@ -67,3 +67,9 @@ func TestNothingOutlivesItsStep(t *testing.T) {
 		kit.Eventually(t, "the orphan is gone", func() bool { return !lingers("exit") })
 	})
 }
+
+func TestAWorkerIsGuardedFromAFolderWithASpace(t *testing.T) {
+	s := newShop(t, `C:\Work\Guarded`)
+	r := s.run("run_loop", "--task", "Wait.", "--worker", "claude", "--reviewer", "none", "--verify", "none", "--max-rounds", "1")
+	kit.Contains(t, r.Stdout+r.Stderr, "any command; guarded by loopguard")
+}
