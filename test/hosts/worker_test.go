@@ -92,7 +92,7 @@ func TestAWorkerIsAbleAndGuardedWithNothingInstalled(t *testing.T) {
 		wantInOrder(t, r.Run("run_loop", "log").Want(0, "Not on a Friday").Stdout, commands)
 		got := r.result()
 		r.wantTokens(got.Tokens)
-		if got.Refused != refused || !got.Access.Shell || !got.Access.Guarded || got.Warnings != nil {
+		if got.Refused != refused || !got.Access.Shell || !got.Access.Guarded || len(got.Warnings) > 0 {
 			t.Errorf("got %+v", got)
 		}
 	})
@@ -282,7 +282,7 @@ func TestGeminiWithAGoogleLoginIsGuardedByTheInstalledHook(t *testing.T) {
 		agent.answer("It is done.")
 		r.loop().want(0, "allowed")
 		kit.Contains(t, agent.result(denied), "Blocked")
-		if got := r.result(); !got.Access.Guarded || got.Warnings != nil {
+		if got := r.result(); !got.Access.Guarded || len(got.Warnings) > 0 {
 			t.Errorf("got %+v", got)
 		}
 	})
