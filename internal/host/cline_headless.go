@@ -18,7 +18,8 @@ var clineHeadless = Headless{
 	LoginFix:   "run cline auth",
 	AccountFix: "add credit with the provider of its model, or run cline auth for another",
 
-	always: []string{"--json", "--auto-approve", "true"},
+	// Left alone it gives up after three refused calls in a row, before the agent can say what it needs.
+	always: []string{"--json", "--auto-approve", "true", "--retries", "10"},
 	writer: clineWriter,
 	reader: clineReader,
 	last: func(l *Launch) {

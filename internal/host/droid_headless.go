@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -12,18 +13,18 @@ var droidHeadless = Headless{
 	LoginFix:   "start droid and type /login, or correct FACTORY_API_KEY",
 	AccountFix: "add credit at app.factory.ai, or with the provider of its model",
 
-	always:   []string{"exec", "-o", "stream-json"},
+	// At a lower level it ends the session at the first call above it, even of a tool that it was not given.
+	always:   []string{"exec", "-o", "stream-json", "--auto", "high"},
 	writer:   droidWriter,
 	reader:   func(l *Launch) { l.add("--only-tools", "Read,Grep,Glob,LS") },
 	offFlags: []string{"--settings"},
 	read:     readDroid,
+	end:      endDroid,
 }
 
 func droidWriter(l *Launch) {
-	if l.Shell {
-		l.add("--auto", "high") // at a lower level it ends the session at the first command that is above it
-	} else {
-		l.add("--auto", "low", "--remove-tools", "Execute")
+	if !l.Shell {
+		l.add("--remove-tools", "Execute")
 	}
 	if l.Binary != "" {
 		l.add("--settings", l.write("settings.json", jsonObject("hooks", l.hooks("PreToolUse", "PostToolUse"))))
@@ -33,6 +34,8 @@ func droidWriter(l *Launch) {
 func readDroid(event gjson.Result, s *Stream) bool {
 	e := fields(event)
 	switch kind := e.text("type"); kind {
+	case "system":
+		s.session = cmp.Or(s.session, kept(e.text("session_id")))
 	case "message":
 		if e.text("role") == "assistant" {
 			s.said(e.text("text"))
@@ -43,12 +46,13 @@ func readDroid(event gjson.Result, s *Stream) bool {
 		readDroidResult(e, s)
 	case "completion":
 		s.spend("", claudeTokens(e.get("usage")), 0)
+		s.settled = true
 	case "error":
 		if s.answer.Failure.Class == "" { // after the cause comes a bare "Exec failed"
 			s.fail(report{message: e.text("message")})
 		}
 	default:
-		return oneOf(kind, "system", "reasoning")
+		return kind == "reasoning"
 	}
 	return true
 }
@@ -63,4 +67,14 @@ func readDroidResult(e object, s *Stream) {
 		reason, _, _ = strings.Cut(reason, "\n")
 	}
 	s.erred(e.text("id"), reason, containsAny(reason, "is not permitted", "insufficient permission"))
+}
+
+// endDroid finds the tokens of a session that did not complete, which only its own settings have.
+func endDroid(_ int, _ string, s *Stream) {
+	if s.settled {
+		return
+	}
+	file := sessionFile(folderOf(droidHomeVariable, ""), ".factory/sessions/*/", s.session, ".settings.json")
+	usage := readSettings(file).Get("inclusiveTokenUsage")
+	s.answer.Tokens = sum(usage, "inputTokens", "outputTokens", "cacheReadTokens", "cacheCreationTokens")
 }

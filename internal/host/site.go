@@ -110,19 +110,23 @@ func merge(theirs, ours gjson.Result) string {
 	return "{" + strings.Join(pairs, ",") + "}"
 }
 
-// lastRecords yields the JSON lines near the end of the log of a session. That is the file below dir whose
-// name has the id between the patterns before and after.
+// sessionFile is the file below dir whose name has a session's id between the patterns before and after, or "".
+func sessionFile(dir, before, session, after string) string {
+	if session == "" || strings.ContainsAny(session, `/\*?[.`) {
+		return ""
+	}
+	names, _ := fs.Glob(os.DirFS(dir), before+session+after) // the pattern is valid
+	if len(names) == 0 {
+		return ""
+	}
+	return filepath.Join(dir, names[0])
+}
+
+// lastRecords yields the JSON lines near the end of such a file.
 func lastRecords(dir, before, session, after string) iter.Seq[gjson.Result] {
 	const window = 4 << 20
 	return func(yield func(gjson.Result) bool) {
-		if session == "" || strings.ContainsAny(session, `/\*?[.`) {
-			return
-		}
-		names, _ := fs.Glob(os.DirFS(dir), before+session+after) // the pattern is valid
-		if len(names) == 0 {
-			return
-		}
-		file, info, err := store.Open(filepath.Join(dir, names[0]))
+		file, info, err := store.Open(sessionFile(dir, before, session, after))
 		if err != nil {
 			return
 		}
