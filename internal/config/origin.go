@@ -21,7 +21,10 @@ type Setting struct {
 // InEffect lists every setting for the workspace root.
 func InEffect(root string, isBuiltin func(agent string) bool) []Setting {
 	c := defaults()
-	files := []*file{{path: UserFile()}, {path: filepath.Join(root, WorkspaceFile), inWorkspace: true, isBuiltin: isBuiltin}}
+	files := []*file{
+		{path: UserFile()},
+		{path: filepath.Join(root, WorkspaceFile), inWorkspace: true, isBuiltin: isBuiltin},
+	}
 	for _, f := range files {
 		f.addTo(&c)
 	}

@@ -130,7 +130,8 @@ func (p *pipeline) effects() (*call.Effects, []error) {
 		return &call.Effects{}, nil
 	}
 	env := analyze.Env{
-		Paths: paths.Local(), Dir: p.place.shellDir(), Root: p.place.root, InProject: p.place.holds, IsAgent: host.IsAgent,
+		Paths: paths.Local(), Dir: p.place.shellDir(), Root: p.place.root,
+		InProject: p.place.holds, IsAgent: host.IsAgent,
 	}
 	return analyze.Effects(p.call.Actions, env)
 }

@@ -80,7 +80,8 @@ func decodeAntigravity(h *Host, p object) call.Call {
 		c.Event, c.ID = call.BeforeTool, tool.text("id")
 		h.Tools.read(&c, tool.text("name"), tool.get("args"))
 		if args := fields(tool.get("args")); c.Tool == "call_mcp_tool" {
-			c.Actions = mcpActions(unquote(args.text("ServerName"))+"__"+unquote(args.text("ToolName")), args.get("Arguments"))
+			name := unquote(args.text("ServerName")) + "__" + unquote(args.text("ToolName"))
+			c.Actions = mcpActions(name, args.get("Arguments"))
 		}
 		// Some builds before 1.5, which name no event, take "allow" as leave to run a command unasked.
 		c.SilentPass = event == "" && c.Session != "" && c.Tool == "run_command"

@@ -103,7 +103,10 @@ func clineSettings() string {
 
 func clineDistrust(i Installed) Obstacle {
 	if _, err := os.Readlink(i.File); err == nil {
-		return Obstacle{Why: "it is a link, and Cline loads no plugin through one", Fix: "put the file itself in its place"}
+		return Obstacle{
+			Why: "it is a link, and Cline loads no plugin through one",
+			Fix: "put the file itself in its place",
+		}
 	}
 	for plugin := range items(readSettings(clineSettings()).Get("disabledPlugins")) {
 		if workspace.Resolve(plugin.Str) == workspace.Resolve(i.File) {

@@ -41,7 +41,8 @@ func clineWriter(l *Launch) {
 	// No flag adds a plugin, so it gets a folder of links to all that is the user's, with one more.
 	theirs, ours := clineHome(), filepath.Join(l.Private, "home")
 	l.check(os.MkdirAll(clineData(), 0o700)) // or it would make that in ours
-	l.write("home/plugins/loopguard-run.js", strings.Replace(l.plugin(), `name: "loopguard"`, `name: "loopguard-run"`, 1))
+	plugin := strings.Replace(l.plugin(), `name: "loopguard"`, `name: "loopguard-run"`, 1)
+	l.write("home/plugins/loopguard-run.js", plugin)
 	// It loads no plugin through a link, but it does load those that a package names.
 	yours := jsonList(clinePluginsIn(filepath.Join(theirs, "plugins")))
 	l.write("home/plugins/yours/package.json", `{"cline":{"plugins":[{"paths":`+yours+`}]}}`)
@@ -66,7 +67,8 @@ func clinePluginsIn(folder string) (modules []string) {
 }
 
 func clinePackage(folder string) (modules []string) {
-	for _, name := range readSettings(filepath.Join(folder, "package.json")).Get("cline.plugins.#.paths|@flatten").Array() {
+	manifest := readSettings(filepath.Join(folder, "package.json"))
+	for _, name := range manifest.Get("cline.plugins.#.paths|@flatten").Array() {
 		modules = append(modules, workspace.Join(folder, name.Str))
 	}
 	if modules == nil {

@@ -161,7 +161,8 @@ func codexDistrust(i Installed) Obstacle {
 		hash := codexHash(event, hook.Matcher, hook.Command, cmp.Or(entry.get("timeout").Int(), codexTimeout))
 		// How it hashes the other keys that an entry may have is not known.
 		isKnown := !slices.ContainsFunc(entry, func(m member) bool {
-			return !oneOf(m.key, "type", "command", "timeout") && (m.key != "commandWindows" || runtime.GOOS == "windows")
+			return !oneOf(m.key, "type", "command", "timeout") &&
+				(m.key != "commandWindows" || runtime.GOOS == "windows")
 		})
 		switch {
 		case entry.get("async").Bool():

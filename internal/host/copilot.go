@@ -105,8 +105,8 @@ func copilotDistrust(i Installed) Obstacle {
 	files := []string{filepath.Join(home, "settings.json"), filepath.Join(home, "config.json")}
 	if !i.User { // a project's settings reach only its own hooks
 		for _, folder := range []string{".claude", ".github/copilot"} {
-			folder = filepath.Join(i.Root, folder)
-			files = slices.Insert(files, 0, filepath.Join(folder, "settings.local.json"), filepath.Join(folder, "settings.json"))
+			settings := filepath.Join(i.Root, folder, "settings")
+			files = slices.Insert(files, 0, settings+".local.json", settings+".json")
 		}
 	}
 	if off, file := setting("disableAllHooks", files...); off.Bool() {

@@ -39,7 +39,9 @@ var (
 		"directory", "dir",
 	}
 	sourceKeys      = []string{"source", "source_path", "sourcePath", "src", "from", "old_path", "oldPath", "path"}
-	destinationKeys = []string{"destination", "destination_path", "destinationPath", "dest", "to", "new_path", "newPath"}
+	destinationKeys = []string{
+		"destination", "destination_path", "destinationPath", "dest", "to", "new_path", "newPath",
+	}
 )
 
 // fileVerbs are what a tool may do to a whole file.

@@ -18,7 +18,8 @@ type Setup struct {
 	Programs, Signs []string
 
 	Project, User string // the file to install into; Project is empty where there is none
-	// Preferred are files that the host reads instead of those, if they exist. With YieldsIfEmpty, they need a hook too.
+	// Preferred are files that the host reads instead of those, if they exist.
+	// With YieldsIfEmpty, they need a hook too.
 	Preferred     []string
 	YieldsIfEmpty bool
 	BareFile      string   // in a file of this name the events stand at the top, unless it wraps them

@@ -37,8 +37,8 @@ func (s Site) Unhookable(args []string) string {
 	return h.hooksOff(s)
 }
 
-// InstalledHook reports whether a hook for one run cannot be given, or would do harm here, so that an installed one has to serve.
-// line is the command of the one that the host would call before each tool, or "".
+// InstalledHook reports whether a hook for one run cannot be given, or would do harm here, so that an installed one
+// has to serve. line is the command of the one that the host would call before each tool, or "".
 func (s Site) InstalledHook() (line string, needed bool) {
 	if find := s.Host.Headless.installed; find != nil {
 		return find(s)

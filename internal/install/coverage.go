@@ -18,7 +18,9 @@ func coverage(h *host.Host, entries []entry) (problems []string, note string) {
 	}
 	gaps := gapsIn(h, entries)
 	// No earlier version gave a matcher to an event after the tool.
-	isCurrent := slices.ContainsFunc(entries, func(e entry) bool { return kindOf(h, e) == call.AfterTool && e.Matcher != "" })
+	isCurrent := slices.ContainsFunc(entries, func(e entry) bool {
+		return kindOf(h, e) == call.AfterTool && e.Matcher != ""
+	})
 	if isCurrent {
 		for _, gap := range gaps {
 			problems = append(problems, fmt.Sprintf(problem, gap, h.Name))

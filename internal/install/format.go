@@ -67,7 +67,8 @@ func hookTargets(h *host.Host, path, binary string) []target {
 	case host.Scripts:
 		var targets []target
 		for _, event := range h.Setup.Events {
-			targets = append(targets, target{path: filepath.Join(path, event.Name), executable: true, editor: script(event.Name)})
+			file := filepath.Join(path, event.Name)
+			targets = append(targets, target{path: file, executable: true, editor: script(event.Name)})
 		}
 		return targets
 	}

@@ -67,7 +67,8 @@ func (r Request) skillStillUsed(p place) bool {
 	for _, h := range host.All {
 		for _, other := range places(h, r.Root) {
 			isLeaving := slices.Contains(r.Hosts, h) && other.inHome() == (place{h, r.Root, r.User}).inHome()
-			if !isLeaving && skillTargets(other.skillDir())[0].resolved() == skill && len(other.entries(other.file())) > 0 {
+			isShared := skillTargets(other.skillDir())[0].resolved() == skill
+			if !isLeaving && isShared && len(other.entries(other.file())) > 0 {
 				return true
 			}
 		}
@@ -81,7 +82,9 @@ func (p place) installedForUser() bool {
 	if !p.inHome() {
 		return false
 	}
-	return slices.ContainsFunc(p.entries(p.file()), func(e entry) bool { return e.Standard && e.program != "loopguard" })
+	return slices.ContainsFunc(p.entries(p.file()), func(e entry) bool {
+		return e.Standard && e.program != "loopguard"
+	})
 }
 
 // each plans all of a host's files before it writes one, so that a refusal leaves that host as it was.

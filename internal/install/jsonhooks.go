@@ -46,7 +46,8 @@ func hooksAt(d *edit.JSON, root []string) (found []located) {
 				hook := host.Hook{Event: event, Matcher: d.String(group, "matcher")}
 				hook.Position = item + ":" + path[len(path)-1]
 				hook.Command = cmp.Or(d.String(path, "command"), d.String(path, "bash"))
-				hook.Windows = cmp.Or(d.String(path, "powershell"), d.String(path, "windows"), d.String(path, "commandWindows"))
+				hook.Windows = cmp.Or(d.String(path, "powershell"), d.String(path, "windows"),
+					d.String(path, "commandWindows"))
 				hook.Entry = d.Plain(path...)
 				e := newEntry(hook)
 				e.onlyBash = d.String(path, "command") == ""

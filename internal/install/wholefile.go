@@ -48,7 +48,8 @@ func skillTargets(dir string) []target {
 	dir = filepath.Join(dir, call.Skill)
 	return []target{
 		{path: filepath.Join(dir, "SKILL.md"), editor: wholeFile{content: skills.Text}},
-		{path: filepath.Join(dir, "scripts", "run_loop.sh"), executable: true, editor: wholeFile{content: skills.Script}},
+		{path: filepath.Join(dir, "scripts", "run_loop.sh"), executable: true,
+			editor: wholeFile{content: skills.Script}},
 	}
 }
 

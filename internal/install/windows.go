@@ -104,7 +104,8 @@ func cmdLine(h *host.Host, binary string) string {
 
 // programIn guesses the binary in a line for Windows. The last form is the unquoted one of earlier versions.
 func programIn(line string) string {
-	forms := regexp.MustCompile(`& '(.*)' hook --host|^"(.*)" hook --host|^cd /d (.*) hook --host|^(\w:/.*) hook --host`)
+	forms := regexp.MustCompile(
+		`& '(.*)' hook --host|^"(.*)" hook --host|^cd /d (.*) hook --host|^(\w:/.*) hook --host`)
 	m := forms.FindStringSubmatch(line)
 	switch {
 	case m == nil:

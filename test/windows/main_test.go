@@ -121,8 +121,7 @@ func (s shop) start(program string, args ...string) *kit.Process {
 func (s shop) run(program string, args ...string) kit.Result { return s.start(program, args...).Wait() }
 
 // startLoop makes a loop live, whose step has an orphan that has made the file.
-func (s shop) startLoop(file string) *kit.Process {
-	p := s.start("run_loop", "--", "linger", "stay", file)
+func (s shop) startLoop(file string) {
+	s.start("run_loop", "--", "linger", "stay", file)
 	s.Await(file)
-	return p
 }

@@ -133,7 +133,7 @@ func (b *binding) add(name string, values []string) {
 func (a *Analysis) bind(to *cmdlet, args []Argument) (b binding) {
 	var unnamed [][]string
 	switches := to.switches + " " + commonSwitches
-	all := strings.Fields(to.positional + " " + to.switches + " " + to.values + " " + commonSwitches + " " + commonValues)
+	all := strings.Fields(to.positional + " " + switches + " " + to.values + " " + commonValues)
 	for i := 0; i < len(args) && a.Spend(16*len(all)); i++ {
 		arg := args[i]
 		b.failed = b.failed || arg.Splat

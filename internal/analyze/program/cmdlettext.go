@@ -27,7 +27,8 @@ var textCmdlets = []cmdlet{
 	{name: "get-item gi resolve-path rvpa convert-path", positional: pathParameter, switches: "Force Relative",
 		values: selectors, do: func(c *cmd) { c.printPaths(c.items()) }},
 	{name: "get-location gl pwd", do: func(c *cmd) { c.print(c.Dir) }},
-	{name: "join-path", positional: "Path ChildPath|AdditionalChildPath", rest: true, switches: "Resolve", do: joinPath},
+	{name: "join-path", positional: "Path ChildPath|AdditionalChildPath", rest: true, switches: "Resolve",
+		do: joinPath},
 	{name: "split-path", positional: pathParameter, switches: "Parent Leaf LeafBase Extension Qualifier NoQualifier",
 		unless: "LeafBase Extension Qualifier NoQualifier", do: splitPath},
 	{name: "new-object", positional: "TypeName ArgumentList|Args", do: func(c *cmd) {

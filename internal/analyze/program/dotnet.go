@@ -16,7 +16,8 @@ type method struct {
 }
 
 var methods = []method{
-	{of: "[io.file]", name: "writealltext writealllines writeallbytes create createtext", op: call.Replace, do: writeAll},
+	{of: "[io.file]", name: "writealltext writealllines writeallbytes create createtext",
+		op: call.Replace, do: writeAll},
 	{of: "[io.file]", name: "appendalltext appendalllines appendtext", op: call.Append, do: writeAll},
 	{of: "[io.streamwriter]", name: "new", op: call.Modify, do: writeAll},
 	{of: "[io.file]", name: "readalltext", do: func(c *cmd) { c.Out = c.input(c.fileOperands(1)...) }},
@@ -42,7 +43,9 @@ func (p Process) Member(object, name string, args []string) string {
 	for i := range p.methods {
 		m := &p.methods[i]
 		if list.Has(m.name, name) && (list.Has(m.of, class) || m.of == "" && !strings.HasPrefix(class, "[")) {
-			c := cmd{Process: p, Result: UnknownResult(), row: &row{op: m.op}, name: name, operands: args, stdin: object}
+			c := cmd{
+				Process: p, Result: UnknownResult(), row: &row{op: m.op}, name: name, operands: args, stdin: object,
+			}
 			if p.Spend(len(object)) {
 				m.do(&c)
 			}

@@ -100,5 +100,6 @@ func verifiesDownloads(c *cmd) {
 // isScriptName tells a downloaded script from a released program, which no one could read first.
 func isScriptName(file string) bool {
 	name := strings.ToLower(path.Base(file))
-	return list.Has(".sh .bash .zsh .py .pl .rb .js .ps1 .bat .cmd", path.Ext(name)) || containsAny(name, "install setup bootstrap")
+	return list.Has(".sh .bash .zsh .py .pl .rb .js .ps1 .bat .cmd", path.Ext(name)) ||
+		containsAny(name, "install setup bootstrap")
 }

@@ -28,7 +28,8 @@ var windowsTools = []row{
 func powerShell(c *cmd) {
 	const withValue = "ExecutionPolicy|ep WorkingDirectory|wd WindowStyle|w InputFormat|if OutputFormat|of " +
 		"ConfigurationName SettingsFile PSConsoleFile"
-	options := strings.Fields("Command|c|CommandWithArgs|cwa File|f EncodedCommand|e|ec Version|v Help|h|? " + withValue)
+	const last = "Command|c|CommandWithArgs|cwa File|f EncodedCommand|e|ec Version|v Help|h|?"
+	options := strings.Fields(last + " " + withValue)
 	args, mode := c.args, ""
 	for mode == "" && len(list.First(args)) > 1 && args[0][0] == '-' {
 		name := parameterFor(strings.TrimLeft(args[0], "-"), options)

@@ -182,7 +182,8 @@ func (l losses) isIrreplaceable(folder string) bool {
 		return false
 	case isProject && (l.disk.InRepository(folder) || l.settings.Config().Saves.Enabled):
 		return false
-	case underHome && (strings.HasPrefix(inHome, ".") || strings.HasPrefix(inHome, "AppData/")), site.IsInstalled(folder):
+	case underHome && (strings.HasPrefix(inHome, ".") || strings.HasPrefix(inHome, "AppData/")),
+		site.IsInstalled(folder):
 		return false // tools keep their own files there
 	}
 	return !l.stakes.IsScratch(folder)

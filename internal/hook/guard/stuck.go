@@ -67,7 +67,8 @@ func waits(program string, arguments []string) bool {
 			return true
 		}
 	}
-	if list.Has("grep egrep rg ag git echo printf cat ls find sed awk man which", program) { // to these it is just a word
+	// To these it is just a word.
+	if list.Has("grep egrep rg ag git echo printf cat ls find sed awk man which", program) {
 		return false
 	}
 	// The rest are in inline code, or in a request to a forge's API.

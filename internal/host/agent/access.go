@@ -108,6 +108,7 @@ func deniesSample(l host.Launch, installed string) bool {
 	defer os.RemoveAll(dir)
 	l.Private = dir
 	trace := host.TraceIn(dir)
-	reply, err := host.RunSample(l.Host, child.Shell(cmp.Or(installed, l.HookLine())), host.TraceVariable+"="+string(trace))
+	hook := child.Shell(cmp.Or(installed, l.HookLine()))
+	reply, err := host.RunSample(l.Host, hook, host.TraceVariable+"="+string(trace))
 	return err == nil && strings.Contains(reply, "Blocked") && trace.Exists()
 }
