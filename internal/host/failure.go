@@ -1,10 +1,13 @@
 package host
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"loopguard/internal/sys/text"
 )
@@ -121,7 +124,7 @@ func statusIn(message string) int {
 	return 0
 }
 
-// oneLine also drops colours, and the brackets that some hosts put around an error.
+// oneLine also drops colours, and the brackets or the JSON that some hosts put around an error.
 func oneLine(message string) string {
 	pieces := strings.Split(message, "\x1b[")
 	for i := 1; i < len(pieces); i++ {
@@ -130,6 +133,12 @@ func oneLine(message string) string {
 	message = strings.Join(strings.Fields(strings.Join(pieces, "")), " ")
 	if before, inner, found := strings.Cut(message, "[API Error: "); found {
 		return before + strings.Replace(inner, "]", "", 1)
+	}
+	if start := strings.Index(message, `{"`); start >= 0 && gjson.Valid(message[start:]) {
+		body := gjson.Parse(message[start:])
+		if inner := cmp.Or(body.Get("error.message").Str, body.Get("message").Str); inner != "" {
+			return message[:start] + oneLine(inner)
+		}
 	}
 	return message
 }
