@@ -103,12 +103,11 @@ func copilotRecord(line gjson.Result) (call.Message, bool) {
 func copilotDistrust(i Installed) Obstacle {
 	home := folderOf("COPILOT_HOME", ".copilot")
 	files := []string{filepath.Join(home, "settings.json"), filepath.Join(home, "config.json")}
-	if !i.User { // a project's settings reach only its own hooks
-		for _, folder := range []string{".claude", ".github/copilot"} {
-			settings := filepath.Join(i.Root, folder, "settings")
-			files = slices.Insert(files, 0, settings+".local.json", settings+".json")
-		}
+	for _, folder := range []string{".claude", ".github/copilot"} {
+		settings := filepath.Join(i.Root, folder, "settings")
+		files = slices.Insert(files, 0, settings+".local.json", settings+".json")
 	}
+	// Headless it heeds only a project's setting, for that project's hooks. Its help says all, and ok must be true.
 	if off, file := setting("disableAllHooks", files...); off.Bool() {
 		return Obstacle{Why: keptOff("disableAllHooks", file), Fix: takeItOut}
 	}

@@ -266,6 +266,23 @@ func TestDoctor(t *testing.T) {
 	w.Run("loopguard", "doctor").Want(1, "config.toml:1")
 }
 
+// test/hosts has more of these, with the real host as the judge. Copilot's are from its help.
+func TestDoctorFailsWhereASettingSwitchesTheHookOff(t *testing.T) {
+	for _, c := range []struct{ host, file, key, value string }{
+		{"copilot", "~/.copilot/settings.json", "disableAllHooks", "true"},
+		{"copilot", ".github/copilot/settings.local.json", "disableAllHooks", "true"},
+		{"gemini", ".gemini/settings.json", "hooksConfig", `{"enabled":false}`},
+		{"qwen", ".qwen/settings.json", "disableAllHooks", "true"},
+		{"droid", ".factory/settings.local.json", "hooksDisabled", "true"},
+	} {
+		w := kit.New(t)
+		w.Run("loopguard", "install", "--user", "--host", c.host).Want(0)
+		w.Run("loopguard", "doctor").Want(0)
+		w.Write(c.file, `{"`+c.key+`":`+c.value+"}")
+		w.Run("loopguard", "doctor").Want(1, c.key)
+	}
+}
+
 func TestATeammateWithoutTheBinaryIsNeverBlocked(t *testing.T) {
 	w := world(t)
 	w.Run("loopguard", "install", "--host", "cursor").Want(0)

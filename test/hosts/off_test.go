@@ -70,7 +70,6 @@ var switchesOff = []switchOff{
 	{gemini, "GEMINI_CLI_HOME", true, movedHome("GEMINI_CLI_HOME={home}/other", "~/.gemini", "~/other/.gemini")},
 	{copilot, "not trusted", false, file("~/.copilot/config.json", "{}")},
 	{copilot, "disableAllHooks", false, setting(".github/hooks/loopguard.json", `"disableAllHooks":true`)},
-	{copilot, "disableAllHooks", false, file("~/.copilot/settings.json", `{"disableAllHooks":true}`)},
 	{copilot, "disableAllHooks", false, file(".github/copilot/settings.json", `{"disableAllHooks":true}`)},
 	{copilot, "disableAllHooks", false, file(".claude/settings.json", `{"disableAllHooks":true}`)},
 	{qwen, "disableAllHooks", false, setting("~/.qwen/settings.json", `"disableAllHooks":true`)},
@@ -79,9 +78,8 @@ var switchesOff = []switchOff{
 	{qwen, "not trusted", false, func(r *rig) {
 		rewrite("~/.qwen/settings.json", `"auth"`, `"folderTrust":{"enabled":true},"auth"`)(r)
 		file("~/.qwen/trustedFolders.json", `{"{ws}":"DO_NOT_TRUST"}`)(r)
-		// There it writes only what a person approves, which a hook of the user's stands in for.
-		const approves = `echo '{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}'`
-		addSettings(r.World, "~/.qwen/settings.json", `"hooks":{"PermissionRequest":[{"hooks":[{"type":"command","command":%s}]}]}`, approves)
+		// There it writes only with tools that are allowed by name.
+		r.host.headless = append(slices.Clone(r.host.headless), "--allowed-tools=run_shell_command,edit,write_file")
 	}},
 	{opencode, "OPENCODE_PURE", false, variable("OPENCODE_PURE=1")},
 	{opencode, "OPENCODE_DISABLE_PROJECT_CONFIG", false, variable("OPENCODE_DISABLE_PROJECT_CONFIG=1")},
