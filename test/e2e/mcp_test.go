@@ -60,6 +60,7 @@ func TestWhichMCPToolsAreJudged(t *testing.T) {
 		{"text-editor__get_text_file_contents", `{"path":"src/app.py"}`, ""},
 		{"fs__edit_file", `{"path":"src/app.py","dryRun":true}`, ""},
 		{"fs__write_file", `{"path":"/tmp/elsewhere"}`, ""},
+		{"fs__delete_file", `{"path":"/tmp/a; touch b"}`, ""},
 		{"fs__write_file", `{"path":"s3://bucket/a"}`, ""},
 		{"fs__write_file", `{"path":7}`, ""},
 		{"fs__write_file", `[]`, ""},
@@ -93,4 +94,7 @@ func TestWhatAnMCPToolWouldDestroyIsSaved(t *testing.T) {
 			t.Errorf("%s: saved is %v", tool, got)
 		}
 	}
+	file := w.Write("log.txt", "unsaved")
+	w.Hook(kit.Claude("mcp__fs__write_file", `{"path":"`+file+`","mode":"append"}`)).Passes()
+	w.Run("loopguard", "saves", "--json").Want(0, "!"+file)
 }

@@ -128,6 +128,34 @@ func TestStuckSettings(t *testing.T) {
 	}
 }
 
+func TestTheLowestLimitDeniesNoWait(t *testing.T) {
+	w := world(t)
+	w.Config("[stuck]\nnote = 0\ndeny = 1")
+	wantPlay(w, sameSearch, ".D")
+	wantPlay(w, turnOf{Command: "sleep 1"}, "...")
+}
+
+func TestADenialThatComesBackAsAResultIsNoNews(t *testing.T) {
+	w := world(t)
+	wantPlay(w, sameSearch, stuckCourse)
+	before := kit.Bash(sameSearch.Command)
+	w.Hook(kit.WithOutput(before, w.Hook(before).Reason))
+	wantPlay(w, sameSearch, "D")
+}
+
+func TestDifferentEditsOfOneFileAreNotStuck(t *testing.T) {
+	w := world(t)
+	for n := range 10 {
+		wantPlay(w, turnOf{Edit: "src/app.py", Old: "a", New: strconv.Itoa(n), Output: "updated"}, ".")
+	}
+}
+
+func TestTheNoteHoldsNoSecret(t *testing.T) {
+	w := world(t)
+	w.Config("[stuck]\nnote = 1")
+	w.Hook(kit.WithOutput(kit.Bash("API_TOKEN=hunter2hunter2 ./sync"), "no")).Want(0, "STUCK", "./sync", "!hunter2")
+}
+
 func TestSubAgentsThatStartAlikeAreNotStuck(t *testing.T) {
 	w := world(t)
 	for n := range 10 {
@@ -172,12 +200,26 @@ func TestAResultOfAnyShapePasses(t *testing.T) {
 	wantPlay(w, sameSearch, stuckCourse)
 }
 
-func TestAWorkerThatGoesOnIsEnded(t *testing.T) {
-	w := world(t)
+// writeRepeatedCall leaves the two payloads of one call in ~/before and ~/result, for a worker to send.
+func writeRepeatedCall(w *kit.World) {
 	before, result := sameSearch.payloads()
 	withoutID := regexp.MustCompile(`,"tool_use_id":"\w+"`)
 	w.Write("~/before", w.Fill(withoutID.ReplaceAllString(before, "")))
 	w.Write("~/result", w.Fill(withoutID.ReplaceAllString(result, "")))
+}
+
+func TestAWorkerThatHeedsTheBreakerIsNotEnded(t *testing.T) {
+	w := world(t)
+	writeRepeatedCall(w)
+	const worker = `until loopguard hook <~/before >~/reply; grep -q BREAKER ~/reply; do
+			grep -q Blocked ~/reply || loopguard hook <~/result
+		done; sleep 1; touch made`
+	task(w, worker, "--reviewer", "none", "--verify", "none", "--max-rounds", "1").Want(0, "!got stuck")
+}
+
+func TestAWorkerThatGoesOnIsEnded(t *testing.T) {
+	w := world(t)
+	writeRepeatedCall(w)
 	const worker = `cat >~/prompt$LOOPGUARD_ROUND
 		[ $LOOPGUARD_ROUND = 2 ] && { loopguard hook <~/before >~/fresh; touch made; exit; }
 		while :; do loopguard hook <~/before | tee -a ~/replies | grep -q Blocked || loopguard hook <~/result; done`
