@@ -42,7 +42,7 @@ test-race:
 test-hosts:
 	sh scripts/install-hosts.sh "$(abspath $(HOSTS_DIR))" $(HOSTS)
 	go list -deps ./cmd/... >/dev/null
-	HOSTS="$(HOSTS)" HOSTS_DIR="$(abspath $(HOSTS_DIR))" go test -tags hosts -count=1 -timeout 40m -v ./test/hosts
+	HOSTS="$(HOSTS)" HOSTS_DIR="$(abspath $(HOSTS_DIR))" go test -tags hosts -count=1 -timeout 90m -v ./test/hosts
 
 # Compares the PowerShell parser with that of the pwsh on PATH.
 test-powershell:

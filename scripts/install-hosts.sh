@@ -31,6 +31,15 @@ installed() {
 		grep -qsF "\"version\": \"${2##*@}\"" "$modules/${2%@*}/package.json"
 }
 
+# Some packages start their program as they install, which must not find the real home. npm keeps its settings.
+npm_apart() (
+	settings=$(npm config get userconfig)
+	cache=$(npm config get cache)
+	unset XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME
+	mkdir -p "$dir/home"
+	HOME=$dir/home npm --userconfig "$settings" --cache "$cache" "$@"
+)
+
 if [ $# -lt 2 ]; then
 	echo "usage: $0 DIR HOST..." >&2
 	exit 2
@@ -45,7 +54,7 @@ for name in node "$@"; do
 	installed "$name" "$package" && continue
 	echo "installing $package" >&2
 	mkdir -p "$dir/$name"
-	npm install --prefix "$dir/$name" --save-exact --no-audit --no-fund --loglevel=error "$package"
+	npm_apart install --prefix "$dir/$name" --save-exact --no-audit --no-fund --loglevel=error "$package"
 	bin=$dir/$name/node_modules/.bin
 	if [ ! -e "$bin/$name" ]; then # the package names no program
 		mkdir -p "$bin"

@@ -26,9 +26,10 @@ func FuzzAnswer(f *testing.F) {
 	for _, stream := range kit.Seeds(f, "headless/*/*.jsonl") {
 		f.Add([]byte(stream), uint8(200), true)
 	}
-	f.Setenv("HOME", f.TempDir())
-	f.Setenv("XDG_STATE_HOME", "")
+	home := f.TempDir()
 	f.Fuzz(func(t *testing.T, output []byte, size uint8, failed bool) {
+		t.Setenv("HOME", home) // not before: the fuzzer's workers would inherit it, and build with no cache
+		t.Setenv("XDG_STATE_HOME", "")
 		for _, h := range append(host.Agents(), nil) {
 			a := Agent{builtin: h}
 			whole, cut := hear(a, output, len(output)+1, failed), hear(a, output, int(size)+1, failed)
