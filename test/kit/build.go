@@ -55,7 +55,7 @@ func build(extra []string) error {
 }
 
 // tools are the machine's programs that tests may run.
-const tools = `sh bash git make cat chmod cp cut dd dirname basename echo env false find grep gzip head ln ls mkdir mkfifo mktemp
+const tools = `sh bash git make cat chmod cp cut dd du dirname basename echo env false find grep gzip head ln ls mkdir mkfifo mktemp
 	mv nohup printf ps pgrep python3 node perl awk rm rmdir sed seq setsid setpriv sleep sort tail tar tee test timeout touch tr
 	true truncate uname unshare mount wc xargs yes date kill install patch script stty`
 
