@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"math"
+	"os"
 	"slices"
 	"time"
 
@@ -52,12 +53,13 @@ func (id Identity) StartedAt(t time.Time) bool {
 }
 
 // ownSystem keeps gopsutil from following HOST_PROC and the like, which monitoring tools point at another system.
-func ownSystem() context.Context { return systemAt("") }
+func ownSystem() context.Context { return procAt("/proc") }
 
-func systemAt(root string) context.Context {
+// procAt also hides the rest of the system, which says nothing about a process.
+func procAt(dir string) context.Context {
 	return context.WithValue(context.Background(), common.EnvKey, common.EnvMap{
-		common.HostProcEnvKey: root + "/proc",
-		common.HostEtcEnvKey:  root + "/etc",
-		common.HostRootEnvKey: root + "/",
+		common.HostProcEnvKey: dir,
+		common.HostEtcEnvKey:  os.DevNull,
+		common.HostRootEnvKey: os.DevNull,
 	})
 }

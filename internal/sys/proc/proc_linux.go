@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/shirou/gopsutil/v3/host"
 	"github.com/shirou/gopsutil/v3/process"
 	"golang.org/x/sys/unix"
 )
@@ -49,22 +48,12 @@ var booted = sync.OnceValue(func() time.Time {
 	return time.Now().Round(0).Add(-time.Duration(up.Nano()))
 })
 
-// bootError is how far gopsutil's boot time, which it adds to every start time, is from the kernel's. It drops the
-// fraction of a second, and it goes by /proc/uptime, where some containers show their own age.
-var bootError = sync.OnceValue(func() time.Duration {
-	// gopsutil would first read the details of every CPU, module and device, to learn what it is running in.
-	// It keeps its first answer, so it is asked about an empty system.
-	_, _, _ = host.VirtualizationWithContext(systemAt(os.DevNull))
-	host.EnableBootTimeCache(true)
-	process.EnableBootTimeCache(true)
-	seconds, _ := host.BootTimeWithContext(ownSystem()) // on an error, start times count from zero too
-	return time.Unix(int64(seconds), 0).Sub(booted())
-})
-
+// startTime shows gopsutil only the process's list of threads, where it finds the same stat file but no time of boot,
+// and so counts from zero. In all of /proc it would first read the details of every CPU, module and device, and then
+// go by /proc/uptime, where some containers show their own age.
 func startTime(p *process.Process) (time.Time, error) {
-	excess := bootError()
-	ms, err := p.CreateTimeWithContext(ownSystem())
-	return time.UnixMilli(ms).Add(-excess), err
+	ms, err := p.CreateTimeWithContext(procAt("/proc/" + strconv.Itoa(int(p.Pid)) + "/task"))
+	return booted().Add(time.Duration(ms) * time.Millisecond), err
 }
 
 func commandLine(pid int) string {
