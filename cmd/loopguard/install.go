@@ -108,10 +108,10 @@ func runUninstall(r install.Request) error {
 	if r.Hosts == nil {
 		r.Hosts = host.All
 	}
-	untouched := func(o install.Outcome) bool { return o.Changes == nil && o.Err == nil }
+	untouched := func(o install.Outcome) bool { return o.Changes == nil && o.Notes == nil && o.Err == nil }
 	outcomes := slices.DeleteFunc(install.Uninstall(r), untouched)
 	for _, o := range outcomes {
-		printChanges(r, o, "")
+		printChanges(r, o, "nothing removed")
 	}
 	if len(outcomes) == 0 {
 		fmt.Println("Nothing to remove. Hooks in a project and hooks installed with --user are removed separately.")
@@ -134,6 +134,9 @@ func printChanges(r install.Request, o install.Outcome, unchanged string) {
 		ui.Report(program, o.Err)
 	} else if o.Changes == nil {
 		fmt.Println("  " + unchanged)
+	}
+	for _, note := range o.Notes {
+		fmt.Println("  note: " + text.Line(note))
 	}
 }
 

@@ -26,7 +26,8 @@ var antigravity = Host{
 		Programs: []string{"agy", "antigravity"}, Signs: []string{".agents/hooks.json", "~/.gemini/antigravity*"},
 		Project: ".agents/hooks.json", User: "~/.gemini/config/hooks.json",
 		Skills: sharedSkills, UserSkills: "~/.gemini/antigravity-cli/skills",
-		Root: "mam-loop-delegation-guard", NamesHooks: true, Entry: typedEntry, Strict: true, OnWindows: Cmd,
+		Root: "mam-loop-delegation-guard", NamesHooks: true, Entry: typedEntry, OnWindows: Cmd,
+		Rejects: Comment | TrailingComma,
 		Events: []Event{
 			{Name: "PreToolUse", Kind: call.BeforeTool, Matchers: []string{
 				"file_change|edit_notebook|write_blob",

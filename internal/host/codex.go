@@ -36,7 +36,8 @@ var codex = Host{
 		Programs: []string{"codex"}, Signs: []string{".codex", "~/.codex"},
 		Project: ".codex/hooks.json", User: "~/.codex/hooks.json", HomeVariable: "CODEX_HOME", HomeDir: "~/.codex",
 		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
-		Root: "hooks", Entry: typedEntry, HasMatchers: true,
+		Rejects: Comment | TrailingComma | BOM,
+		Root:    "hooks", Entry: typedEntry, HasMatchers: true,
 		Events: []Event{
 			// A matcher would cost the entry its trust, and save little: Codex reads with the shell.
 			{Name: "PreToolUse", Kind: call.BeforeTool, Unmatched: true},

@@ -30,7 +30,8 @@ var copilot = Host{
 		Project: ".github/hooks/loopguard.json", User: "~/.copilot/hooks/loopguard.json",
 		HomeVariable: "COPILOT_HOME", HomeDir: "~/.copilot",
 		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
-		Format: Flat, Root: "hooks", Versioned: true, HasMatchers: true,
+		Rejects: Comment | TrailingComma | BOM,
+		Format:  Flat, Root: "hooks", Versioned: true, HasMatchers: true,
 		Events: []Event{
 			{Name: "preToolUse", Kind: call.BeforeTool}, {Name: "userPromptSubmitted", Kind: call.Prompt},
 			{Name: "postToolUse", Kind: call.AfterTool}, {Name: "postToolUseFailure", Kind: call.AfterTool},

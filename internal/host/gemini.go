@@ -33,7 +33,8 @@ var gemini = Host{
 		Project: ".gemini/settings.json", User: "~/.gemini/settings.json",
 		HomeVariable: geminiHomeVariable, HomeDir: "~",
 		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
-		Root: "hooks", HasMatchers: true,
+		Rejects: TrailingComma | BOM,
+		Root:    "hooks", HasMatchers: true,
 		Events: []Event{
 			{Name: "BeforeTool", Kind: call.BeforeTool}, {Name: "BeforeAgent", Kind: call.Prompt},
 			{Name: "AfterTool", Kind: call.AfterTool},

@@ -44,7 +44,7 @@ type Setup struct {
 	// which outlasts any wait for a person.
 	Entry     string
 	Versioned bool // the file needs "version": 1
-	Strict    bool // a comment or a trailing comma makes the host drop the whole file
+	Rejects   Flaw // with any of these the host reads nothing in the file
 	// Missing is printed when the binary is not there, for a host that may read silence as a denial.
 	Missing string
 
@@ -62,6 +62,16 @@ type Setup struct {
 	// Sample is an edit that names no file, for a host that would not be recognised in a Claude-shaped one.
 	Sample string
 }
+
+// Flaw is a set of things that some readers of JSON allow, and others do not.
+type Flaw int
+
+// The flaws.
+const (
+	Comment Flaw = 1 << iota
+	TrailingComma
+	BOM
+)
 
 // Format is how a host stores its hooks.
 type Format int

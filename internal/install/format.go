@@ -46,7 +46,7 @@ type editor interface {
 	remove(text, backup string) (string, error)
 }
 
-var errTaken = errors.New("it holds someone else's hook or skill of the same name")
+var errTaken = errors.New("it holds your edits, or someone else's hook or skill of the same name")
 
 // target is one file to install into.
 type target struct {

@@ -29,6 +29,7 @@ type Request struct {
 type Outcome struct {
 	Host    *host.Host
 	Changes []Change
+	Notes   []string // what the user would not expect
 	Err     error
 }
 
@@ -38,9 +39,15 @@ func Install(r Request) []Outcome {
 	outcomes := r.each(r.installIn, func(p place) []target {
 		return slices.Concat(hookTargets(p.Host, p.file(), r.Binary), p.retired(), skillTargets(p.skillDir()))
 	})
-	for _, o := range outcomes {
-		if o.Err == nil && !r.DryRun {
-			_ = o.Host.AwaitCall() // doctor says if the state folder cannot be written
+	for i, o := range outcomes {
+		if o.Err != nil || r.DryRun {
+			continue
+		}
+		_ = o.Host.AwaitCall() // doctor says if the state folder cannot be written
+		p := r.place(o.Host)
+		text, _, _ := read(p.file())
+		for _, problem := range p.dropsFile(text) {
+			outcomes[i].Notes = append(outcomes[i].Notes, Short(r.Root, p.file())+": "+problem+"; take that out")
 		}
 	}
 	return outcomes
@@ -49,16 +56,45 @@ func Install(r Request) []Outcome {
 // Uninstall takes out what Install put in.
 func Uninstall(r Request) []Outcome {
 	defer giveStateBack()
-	return r.each(uninstallFrom, func(p place) []target {
-		targets := p.retired()
-		for _, file := range append(p.unread(), p.file()) {
-			targets = append(targets, hookTargets(p.Host, file, "")...)
+	// A skill that hosts share goes with the first of them, which should be one that was installed.
+	hasHook := func(h *host.Host) bool { return len(r.place(h).entries(r.place(h).file())) > 0 }
+	lacksHook := func(h *host.Host) bool { return !hasHook(h) }
+	r.Hosts = slices.Concat(
+		slices.DeleteFunc(slices.Clone(r.Hosts), lacksHook), slices.DeleteFunc(slices.Clone(r.Hosts), hasHook))
+
+	outcomes := r.each(uninstallFrom, r.leaving)
+	named := map[string]bool{}
+	for i, o := range outcomes {
+		p := r.place(o.Host)
+		if !r.User && p.isUsers() && o.Changes != nil {
+			outcomes[i].Notes = append(outcomes[i].Notes, "that is its file for every project")
 		}
-		if !r.skillStillUsed(p) {
-			targets = append(targets, skillTargets(p.skillDir())...)
+		for _, t := range r.leaving(p) {
+			if s, _ := t.state(); t.editedByUser(s) && !named[t.resolved()] {
+				named[t.resolved()] = true
+				note := Short(r.Root, t.path) + " stays in use, since you have edited it; delete it yourself"
+				outcomes[i].Notes = append(outcomes[i].Notes, note)
+			}
 		}
-		return targets
-	})
+	}
+	return outcomes
+}
+
+func (r Request) place(h *host.Host) place { return place{h, r.Root, r.User} }
+
+// leaving lists the files that an uninstall takes its part out of.
+func (r Request) leaving(p place) []target {
+	if r.spares(p.Host) {
+		return nil
+	}
+	targets := p.retired()
+	for _, file := range append(p.unread(), p.file()) {
+		targets = append(targets, hookTargets(p.Host, file, "")...)
+	}
+	if !r.skillStillUsed(p) {
+		targets = append(targets, skillTargets(p.skillDir())...)
+	}
+	return targets
 }
 
 // skillStillUsed reports whether a host that keeps its hook reads the same skill folder.
@@ -66,7 +102,7 @@ func (r Request) skillStillUsed(p place) bool {
 	skill := skillTargets(p.skillDir())[0].resolved()
 	for _, h := range host.All {
 		for _, other := range places(h, r.Root) {
-			isLeaving := slices.Contains(r.Hosts, h) && other.inHome() == (place{h, r.Root, r.User}).inHome()
+			isLeaving := slices.Contains(r.Hosts, h) && other.inHome() == r.place(h).isUsers() && !r.spares(h)
 			isShared := skillTargets(other.skillDir())[0].resolved() == skill
 			if !isLeaving && isShared && len(other.entries(other.file())) > 0 {
 				return true
@@ -76,10 +112,10 @@ func (r Request) skillStillUsed(p place) bool {
 	return false
 }
 
-// installedForUser is true of a host that has only the user's file, once --user has written that.
-// A project must then leave it be.
-func (p place) installedForUser() bool {
-	if !p.inHome() {
+// spares is true where a project's file is the user's, and --user has written it. A project must then leave it be.
+func (r Request) spares(h *host.Host) bool {
+	p := r.place(h)
+	if r.User || !p.isUsers() {
 		return false
 	}
 	return slices.ContainsFunc(p.entries(p.file()), func(e entry) bool {
@@ -93,11 +129,11 @@ func (r Request) each(plan func(target) ([]Change, error), targets func(place) [
 	done := map[string]bool{} // hosts share skill folders, by name or through a link
 	for _, h := range r.Hosts {
 		o := Outcome{Host: h}
-		if !r.User && (place{Host: h, root: r.Root}).installedForUser() {
+		if r.spares(h) {
 			outcomes = append(outcomes, o)
 			continue
 		}
-		left := slices.DeleteFunc(targets(place{h, r.Root, r.User}), func(t target) bool { return done[t.resolved()] })
+		left := slices.DeleteFunc(targets(r.place(h)), func(t target) bool { return done[t.resolved()] })
 		changes, err := r.planAll(plan, left)
 		for _, c := range changes {
 			if !r.DryRun {

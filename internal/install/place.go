@@ -26,6 +26,11 @@ func (p place) path(name string) string { return p.Setup.Path(p.root, name) }
 // inHome reports whether the place is in the user's home, where a host with no project file always is.
 func (p place) inHome() bool { return p.user || p.Setup.Project == "" }
 
+// isUsers is also true of a project whose file is the user's: the home folder itself, or one with a link to it.
+func (p place) isUsers() bool {
+	return p.inHome() || workspace.Resolve(p.file()) == workspace.Resolve(place{p.Host, p.root, true}.file())
+}
+
 // file is the file, or for scripts the folder, to install into.
 func (p place) file() string {
 	usual := p.usualFile()
@@ -106,7 +111,7 @@ func (p place) skillDir() string {
 // places lists the levels at which h can be installed.
 func places(h *host.Host, root string) []place {
 	project, user := place{h, root, false}, place{h, root, true}
-	if project.file() == user.file() {
+	if project.isUsers() {
 		return append(user.former(), user)
 	}
 	return slices.Concat([]place{project, user}, project.former(), user.former())

@@ -8,7 +8,6 @@ import (
 	"loopguard/internal/call"
 	"loopguard/internal/config"
 	"loopguard/internal/host"
-	"loopguard/internal/install/edit"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 )
@@ -142,19 +141,6 @@ func (v *Validation) check(p place, file, text string) {
 		v.add("the hook holds a path in someone's home (" + entries[i].program +
 			"), which no teammate has; loopguard install writes a line that finds it on PATH")
 	}
-}
-
-// dropsFile says why the host would ignore every hook in a file.
-func (p place) dropsFile(text string) []string {
-	d, err := edit.ParseJSON(styleOf(text).strip(text))
-	switch {
-	case err != nil:
-	case p.Setup.Strict && !d.IsStandard():
-		return []string{p.Title + " drops a file that has a comment or a trailing comma"}
-	case d.Plain("disableAllHooks") == "true":
-		return []string{"disableAllHooks switches the hook off"}
-	}
-	return nil
 }
 
 func holdsHomePath(e entry) bool {

@@ -151,7 +151,7 @@ func TestUninstallKeepsLaterEdits(t *testing.T) {
 	text := w.Read(skill)
 	w.Write(skill, text+"my own note\n")
 	w.Run("loopguard", "install", "--host", "claude").Want(1, "--replace")
-	w.Run("loopguard", "uninstall").Want(0, "!SKILL.md")
+	w.Run("loopguard", "uninstall").Want(0, "!removed .claude/skills/multi-agent-mux-loop/SKILL.md", "SKILL.md stays")
 	kit.Contains(t, w.Read(skill), "my own note")
 	if got := w.Read(claudeSettings); got != "{\n  \"model\": \"x\"\n}\n" {
 		t.Errorf("got %q", got)

@@ -41,6 +41,10 @@ func movedHome(pair, from, to string) func(*rig) {
 	}
 }
 
+func withComment(name string) func(*rig) { return rewrite(name, "{\n", "{ // mine\n") }
+func withComma(name string) func(*rig)   { return rewrite(name, "\n}", ",\n}") }
+func withBOM(name string) func(*rig)     { return func(r *rig) { r.Write(name, "\ufeff"+r.Read(name)) } }
+
 const geminiLine = `"command -v loopguard >/dev/null 2>&1 || exit 0; exec loopguard hook --host gemini"`
 
 func distrustBelowAParent(r *rig) {
@@ -54,6 +58,17 @@ var switchesOff = []switchOff{
 	{claude, "CLAUDE_CODE_SIMPLE", false, variable("CLAUDE_CODE_SIMPLE=1")},
 	{claude, "CLAUDE_CODE_SAFE_MODE", false, variable("CLAUDE_CODE_SAFE_MODE=1")},
 	{claude, "CLAUDE_CONFIG_DIR", true, variable("CLAUDE_CONFIG_DIR={home}/other")},
+	{claude, "a comment", false, withComment(".claude/settings.json")},
+	{claude, "a trailing comma", true, withComma("~/.claude/settings.json")},
+	{codex, "a comment", false, withComment(".codex/hooks.json")},
+	{codex, "a trailing comma", false, withComma(".codex/hooks.json")},
+	{codex, "BOM", false, withBOM(".codex/hooks.json")},
+	{copilot, "a comment", false, withComment(".github/hooks/loopguard.json")},
+	{copilot, "a trailing comma", false, withComma(".github/hooks/loopguard.json")},
+	{copilot, "BOM", false, withBOM(".github/hooks/loopguard.json")},
+	{qwen, "a trailing comma", false, withComma(".qwen/settings.json")},
+	{droid, "a trailing comma", false, withComma(".factory/settings.json")},
+	{droid, "BOM", false, withBOM(".factory/settings.json")},
 	{claude, "LOOPGUARD_OFF", false, variable("LOOPGUARD_OFF=1")},
 	{codex, "features.hooks", false, rewrite(codexConfig, "[analytics]", "[features]\nhooks = false\n[analytics]")},
 	{codex, "features.hooks", true, file(".codex/config.toml", "[features]\nhooks = false\n")},

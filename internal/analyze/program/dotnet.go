@@ -30,6 +30,7 @@ var methods = []method{
 	{of: "[scriptblock]", name: "create", do: func(c *cmd) { c.print("{" + list.First(c.operands) + "}") }},
 	{name: "downloadstring", do: printsDownload},
 	{name: "downloadfile", do: func(c *cmd) { c.saveDownload(c.FileName(list.At(c.operands, 1))) }},
+	{name: "save", op: call.Modify, do: writeAll}, // as of an XML document
 	{name: "kill terminate", do: func(c *cmd) { c.signalPID(c.stdin) }},
 	{name: "delete", do: deleteObject},
 	{name: "parent parentprocessid", do: parentProcess},

@@ -130,8 +130,23 @@ func (d *JSON) Plain(path ...string) string {
 	return clone.String()
 }
 
-// IsStandard reports whether there is no comment and no trailing comma.
-func (d *JSON) IsStandard() bool { return d.root.IsStandard() }
+// HasComment reports whether it has one anywhere.
+func (d *JSON) HasComment() bool {
+	plain := d.root.Clone()
+	plain.Standardize() // which turns comments and trailing commas into spaces
+	return bytes.Count(plain.Pack(), []byte("/")) < strings.Count(d.Text, "/")
+}
+
+// HasTrailingComma reports whether a comma follows the last item of any object or list.
+func (d *JSON) HasTrailingComma() bool {
+	for v := range d.root.All() {
+		// That is how the parser keeps such a comma.
+		if children := childrenOf(v); children != nil && children[len(children)-1].value.AfterExtra != nil {
+			return true
+		}
+	}
+	return false
+}
 
 // Ensure makes an empty object or list at path, unless there is one.
 func (d *JSON) Ensure(path []string, empty string) error {

@@ -26,7 +26,7 @@ func ParseYAML(source string) (YAML, error) {
 		reason, _, _ := strings.Cut(err.Error(), "\n")
 		return YAML{}, errors.New("it is not valid YAML: " + reason)
 	case len(file.Docs) > 1:
-		return YAML{}, errors.New("it holds several YAML documents")
+		return YAML{}, errors.New("it holds several YAML documents, or a line of ... that ends one")
 	case len(file.Docs) == 0 || file.Docs[0].Body == nil:
 		return YAML{}, nil
 	}

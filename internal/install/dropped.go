@@ -1,0 +1,35 @@
+package install
+
+import (
+	"strings"
+
+	"loopguard/internal/host"
+	"loopguard/internal/install/edit"
+)
+
+// dropsFile says why the host would ignore the hook that a file holds, or with disableAllHooks every hook.
+func (p place) dropsFile(text string) []string {
+	saved := styleOf(text)
+	d, err := edit.ParseJSON(saved.strip(text))
+	if err != nil {
+		return nil
+	}
+	var problems []string
+	for _, f := range []struct {
+		flaw    host.Flaw
+		name    string
+		isThere bool
+	}{
+		{host.Comment, "a comment", d.HasComment()},
+		{host.TrailingComma, "a trailing comma", d.HasTrailingComma()},
+		{host.BOM, "a byte order mark (BOM)", saved.bom},
+	} {
+		if f.isThere && p.Setup.Rejects&f.flaw != 0 && strings.Contains(text, "loopguard") {
+			problems = append(problems, p.Title+" drops a file that has "+f.name)
+		}
+	}
+	if d.Plain("disableAllHooks") == "true" {
+		problems = append(problems, "disableAllHooks switches the hook off")
+	}
+	return problems
+}
