@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -40,7 +42,18 @@ func Main(m *testing.M, extra ...string) int {
 		fmt.Fprintln(os.Stderr, "building the binaries:", err)
 		return 1
 	}
+	stopIgnoring(syscall.SIGHUP, syscall.SIGINT)
 	return m.Run()
+}
+
+// stopIgnoring is for tests that are run under nohup or in the background. The programs that they start would ignore
+// those signals too, but they do not inherit a handler.
+func stopIgnoring(signals ...os.Signal) {
+	for _, s := range signals {
+		if signal.Ignored(s) {
+			signal.Notify(make(chan os.Signal, 1), s)
+		}
+	}
 }
 
 func build(extra []string) error {
