@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -124,7 +126,11 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 			before := tree(w)
 			w.Run("loopguard", "install", "--host", test.host).Want(0, "updated")
 			w.Run("loopguard", "install", "--host", test.host).Want(0, "already")
-			w.Run("loopguard", "validate", w.Path(test.file)).Want(0)
+			if check := w.Run("loopguard", "validate", w.Path(test.file)); test.host == "hermes" || json.Valid([]byte(cmp.Or(test.text, "{}"))) {
+				check.Want(0)
+			} else {
+				check.Want(1, "drops a file that has a")
+			}
 			kit.Contains(t, w.Run("loopguard", "doctor").Stdout, "denies a sample", "!doubled")
 			if got := w.Read(test.file); strings.Contains(test.text, "\r") && strings.Count(got, "\n") != strings.Count(got, "\r\n") {
 				t.Errorf("line endings are mixed: %q", got)
