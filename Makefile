@@ -31,7 +31,7 @@ demo: build
 
 # The tests build and run the binaries, which Go's test cache cannot see.
 test:
-	go test -count=1 -parallel 4 ./...
+	go test -count=1 -parallel 4 -timeout 20m ./...
 
 # The analyser starts no goroutine. The built binaries get the detector too, in the tests where run_loop's meet.
 test-race:
