@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"loopguard/internal/sys/store"
 	"loopguard/internal/sys/text"
 )
 
@@ -134,7 +135,7 @@ func oneLine(message string) string {
 	if before, inner, found := strings.Cut(message, "[API Error: "); found {
 		return before + strings.Replace(inner, "]", "", 1)
 	}
-	if start := strings.Index(message, `{"`); start >= 0 && gjson.Valid(message[start:]) {
+	if start := strings.Index(message, `{"`); start >= 0 && store.IsJSON(message[start:]) {
 		body := gjson.Parse(message[start:])
 		if inner := cmp.Or(body.Get("error.message").Str, body.Get("message").Str); inner != "" {
 			return message[:start] + oneLine(inner)

@@ -56,37 +56,51 @@ func Install(r Request) []Outcome {
 // Uninstall takes out what Install put in.
 func Uninstall(r Request) []Outcome {
 	defer giveStateBack()
-	// A skill that hosts share goes with the first of them, which should be one that was installed.
-	hasHook := func(h *host.Host) bool { return len(r.place(h).entries(r.place(h).file())) > 0 }
-	lacksHook := func(h *host.Host) bool { return !hasHook(h) }
-	r.Hosts = slices.Concat(
-		slices.DeleteFunc(slices.Clone(r.Hosts), lacksHook), slices.DeleteFunc(slices.Clone(r.Hosts), hasHook))
-
-	outcomes := r.each(uninstallFrom, r.leaving)
-	named := map[string]bool{}
+	r.Hosts = r.installedFirst()
+	edited := map[*host.Host][]string{}
+	named := map[string]bool{} // hosts share skills
+	outcomes := r.each(uninstallFrom, func(p place) []target {
+		targets := r.leaving(p)
+		edited[p.Host] = r.editedNotes(targets, named)
+		return targets
+	})
 	for i, o := range outcomes {
-		p := r.place(o.Host)
-		if !r.User && p.isUsers() && o.Changes != nil {
-			outcomes[i].Notes = append(outcomes[i].Notes, "that is its file for every project")
+		if !r.User && o.Changes != nil && r.place(o.Host).isUsers() {
+			o.Notes = []string{"that is its file for every project"}
 		}
-		for _, t := range r.leaving(p) {
-			if s, _ := t.state(); t.editedByUser(s) && !named[t.resolved()] {
-				named[t.resolved()] = true
-				note := Short(r.Root, t.path) + " stays in use, since you have edited it; delete it yourself"
-				outcomes[i].Notes = append(outcomes[i].Notes, note)
-			}
-		}
+		outcomes[i].Notes = append(o.Notes, edited[o.Host]...)
 	}
 	return outcomes
+}
+
+// installedFirst orders the hosts so that a skill which they share goes with one that was installed.
+func (r Request) installedFirst() []*host.Host {
+	var installed, others []*host.Host
+	for _, h := range r.Hosts {
+		if p := r.place(h); len(p.entries(p.file())) > 0 {
+			installed = append(installed, h)
+		} else {
+			others = append(others, h)
+		}
+	}
+	return append(installed, others...)
+}
+
+// editedNotes names the targets that stay because the user has edited them, unless they are named already.
+func (r Request) editedNotes(targets []target, named map[string]bool) (notes []string) {
+	for _, t := range targets {
+		if s, _ := t.state(); t.editedByUser(s) && !named[t.resolved()] {
+			named[t.resolved()] = true
+			notes = append(notes, Short(r.Root, t.path)+" stays in use, since you have edited it; delete it yourself")
+		}
+	}
+	return notes
 }
 
 func (r Request) place(h *host.Host) place { return place{h, r.Root, r.User} }
 
 // leaving lists the files that an uninstall takes its part out of.
 func (r Request) leaving(p place) []target {
-	if r.spares(p.Host) {
-		return nil
-	}
 	targets := p.retired()
 	for _, file := range append(p.unread(), p.file()) {
 		targets = append(targets, hookTargets(p.Host, file, "")...)

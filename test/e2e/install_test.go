@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -101,6 +99,10 @@ const commented = `// mine
 `
 
 func TestSettingsAsPeopleSaveThem(t *testing.T) {
+	droppedFor := map[string]string{
+		"comments": "a comment", "BOM and CRLF": "a comment", "ends in a comment": "a comment",
+		"only a comment": "a comment", "trailing commas": "a trailing comma",
+	}
 	for name, test := range map[string]struct {
 		host, file, text string
 		exact            bool // it comes back byte for byte even on a machine that did not install it
@@ -126,10 +128,11 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 			before := tree(w)
 			w.Run("loopguard", "install", "--host", test.host).Want(0, "updated")
 			w.Run("loopguard", "install", "--host", test.host).Want(0, "already")
-			if check := w.Run("loopguard", "validate", w.Path(test.file)); test.host == "hermes" || json.Valid([]byte(cmp.Or(test.text, "{}"))) {
-				check.Want(0)
+			check := w.Run("loopguard", "validate", w.Path(test.file))
+			if flaw, isDropped := droppedFor[name]; isDropped {
+				check.Want(1, "drops a file that has "+flaw)
 			} else {
-				check.Want(1, "drops a file that has a")
+				check.Want(0)
 			}
 			kit.Contains(t, w.Run("loopguard", "doctor").Stdout, "denies a sample", "!doubled")
 			if got := w.Read(test.file); strings.Contains(test.text, "\r") && strings.Count(got, "\n") != strings.Count(got, "\r\n") {

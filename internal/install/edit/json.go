@@ -132,9 +132,7 @@ func (d *JSON) Plain(path ...string) string {
 
 // HasComment reports whether it has one anywhere.
 func (d *JSON) HasComment() bool {
-	plain := d.root.Clone()
-	plain.Standardize() // which turns comments and trailing commas into spaces
-	return bytes.Count(plain.Pack(), []byte("/")) < strings.Count(d.Text, "/")
+	return strings.Count(d.Plain(), "/") < strings.Count(d.Text, "/") // only a comment takes a slash away with it
 }
 
 // HasTrailingComma reports whether a comma follows the last item of any object or list.
