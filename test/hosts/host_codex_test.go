@@ -21,6 +21,11 @@ model_provider = "scripted"
 [analytics]
 enabled = false
 
+# A sandbox that is stopped leaves an empty .git in each folder that it may write. One in /tmp would make a single
+# workspace of every later test's folder.
+[sandbox_workspace_write]
+exclude_slash_tmp = true
+
 [model_providers.scripted]
 name = "scripted"
 base_url = %q
