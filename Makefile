@@ -56,6 +56,8 @@ test-windows:
 test-crash:
 	go test -count=1 -timeout 60m -v ./test/e2e -run 'KilledRunsResume|KilledBacklogs' -crashes 1000 -backlogs 200
 
+# The linter's cache keeps the paths of the checkout that filled it, and in another one they match no exclusion.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/.lint-cache
 lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt -w on: $$unformatted"; exit 1; }
 	go vet -tags $(TAGS) ./...
