@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -26,7 +25,7 @@ func runsRoot() (string, error) {
 		return m.Root, nil
 	}
 	for dir := range workspace.Upward(start) {
-		if marker.ReadLatest(dir).ID != "" || workspace.Exists(filepath.Join(dir, ".git")) {
+		if marker.ReadLatest(dir).ID != "" || workspace.IsRepository(dir) {
 			return dir, nil
 		}
 	}

@@ -68,10 +68,21 @@ func Upward(path string) iter.Seq[string] {
 	}
 }
 
-// GitRoot is the nearest folder with .git at or above a resolved path.
+// IsRepository reports whether dir has a .git. An empty folder is none, as it is none to git:
+// Codex's sandbox makes one wherever it may write, /tmp included, and leaves it there if it is killed.
+func IsRepository(dir string) bool {
+	dotGit := filepath.Join(dir, ".git")
+	info, err := os.Lstat(dotGit)
+	if err != nil {
+		return false
+	}
+	return !info.IsDir() || Exists(filepath.Join(dotGit, "HEAD")) || HoldsFiles(dotGit) // HEAD is the quick way
+}
+
+// GitRoot is the nearest repository at or above a resolved path.
 func GitRoot(path string) (string, bool) {
 	for dir := range Upward(path) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		if IsRepository(dir) {
 			return dir, true
 		}
 	}

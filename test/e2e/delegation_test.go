@@ -49,6 +49,20 @@ func TestPathsAreResolved(t *testing.T) {
 	}
 }
 
+// Codex's sandbox leaves such folders behind.
+func TestAnEmptyGitFolderStartsNoWorkspace(t *testing.T) {
+	w := world(t)
+	w.In("src/.git")
+	loop := w.In("src").StartLoop()
+	w.Hook(kit.Edit("README.md")).Denies()
+	w.In("src").Run("run_loop", "status").Want(0, loop.Run)
+
+	w.In("~/tmp/.git")
+	for _, dir := range []string{"~/tmp/one", "~/tmp/two"} {
+		w.In(dir).StartLoop()
+	}
+}
+
 func TestPause(t *testing.T) {
 	w := world(t)
 	loop := w.StartLoop()

@@ -21,7 +21,7 @@ func (c *scan) repoOf(name string) string {
 	repo, known := c.repos[dir]
 	if !known {
 		repo = dir + "/"
-		if !workspace.Exists(c.disk.place(dir + "/.git")) {
+		if !workspace.IsRepository(c.disk.place(dir)) {
 			repo = c.repoOf(dir)
 		}
 		c.repos[dir] = repo

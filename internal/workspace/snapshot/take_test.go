@@ -32,6 +32,7 @@ func TestWhatIsRecorded(t *testing.T) {
 		{"ignore file that ignores itself", "mkdir d; touch a d/b", "echo '*' >d/.gitignore", "a"},
 		{".mam", "git init -q; mkdir .mam; touch .mam/x; git add .mam; echo '!.mam' >.gitignore", "", ".gitignore"},
 		{"nested repositories", "git init -q; git init -q n; git init -q n/m; touch n/a n/m/a", "touch n/b n/m/b", "n/a n/b n/m/a n/m/b"},
+		{"an empty .git", "git init -q; echo b >.gitignore; mkdir -p n/.git; touch n/a n/b n/c; git add -f n/b", "", ".gitignore n/a n/b n/c"},
 		{"file to repository", "touch n", "rm n; mkdir n; cd n; " + committed, "n/a"},
 		{"submodule", "mkdir ~/s; (cd ~/s; " + committed + "); git init -q; git -c protocol.file.allow=always submodule -q add ~/s s", "touch s/b", ".gitmodules s/a s/b"},
 		{"a submodule's own rules", "mkdir -p ~/s/lib; (cd ~/s; touch lib/s.c; git init -q; git add .; " + committed + `); git init -q
