@@ -23,9 +23,11 @@ var droidHeadless = Headless{
 }
 
 func droidWriter(l *Launch) {
+	removed := "Task" // a sub-agent runs in its daemon, which is not known to have our hook, or to lose the shell
 	if !l.Shell {
-		l.add("--remove-tools", "Execute")
+		removed += ",Execute"
 	}
+	l.add("--remove-tools", removed)
 	if l.Binary != "" {
 		l.add("--settings", l.write("settings.json", jsonObject("hooks", l.hooks("PreToolUse", "PostToolUse"))))
 	}

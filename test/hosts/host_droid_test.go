@@ -27,6 +27,9 @@ var droid = host{
 		const input = `{"command":%s,"summary":%s,"riskLevel":"medium","riskLevelReason":"It may write."}`
 		return jsonTool("Execute", input, command, newID("step"))
 	},
+	delegate: func(task string) tool {
+		return jsonTool("Task", `{"subagent_type":"worker","description":"Help","prompt":%s,"await":true}`, task)
+	},
 
 	permit: func(w *kit.World, server string) {
 		w.Write("~/.factory/mcp.json", fillJSON(`{"mcpServers":{"mini":{"type":"stdio","command":"node","args":[%s]}}}`, server))

@@ -146,6 +146,35 @@ func TestAnUnguardedWorkerThatCannotBeNarrowedOnlyEdits(t *testing.T) {
 	})
 }
 
+func TestAnUnguardedWorkerGetsNoShellThroughASubAgent(t *testing.T) {
+	onHosts(t, allBut(codex, droid, pi), func(t *testing.T, r *rig) {
+		const task = "Help the worker."
+		r.World = r.With("LOOPGUARD_OFF=1")
+		agent, helper := r.model.expect(worker), r.model.expect(task)
+		agent.queue(r.host.delegate(task))
+		tried := helper.queue(r.host.shell("sh -c 'touch other'"))
+		helper.answer("I have tried.")
+		agent.queue(r.host.read(r.Path(appFile)))
+		agent.queue(r.host.edit(r.Path(appFile), oldLine, newLine))
+		agent.answer("It is changed.")
+		r.loop("--verify", "true").want(0)
+		if result := helper.result(tried); r.Exists("other") {
+			t.Errorf("a sub-agent ran a command: %s", result)
+		}
+	})
+}
+
+func TestADroidWorkerHasNoSubAgents(t *testing.T) {
+	onHosts(t, []host{droid}, func(t *testing.T, r *rig) {
+		agent := r.model.expect(worker)
+		delegated := agent.queue(r.host.delegate("Help the worker."))
+		agent.queue(r.host.shell("touch alone"))
+		agent.answer("I did it myself.")
+		r.loop().want(0, "alone")
+		kit.Contains(t, agent.result(delegated), "not permitted")
+	})
+}
+
 func TestANoteReachesTheWorkerInMidStep(t *testing.T) {
 	onHosts(t, allHosts, func(t *testing.T, r *rig) {
 		const note = "Use the colour mauve."
