@@ -29,8 +29,6 @@ var (
 	xmlSyntax   = syntaxOf(`<!--(?s:.*?)(?:-->|\z)`, `<!\[CDATA\[`)
 )
 
-func re(pattern string) *regexp.Regexp { return regexp.MustCompile("(?m)" + pattern) }
-
 func syntaxOf(comment string, literals ...string) *regexp.Regexp {
 	return re("(" + comment + ")|" + strings.Join(literals, "|"))
 }

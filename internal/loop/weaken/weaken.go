@@ -39,6 +39,7 @@ var foreign = regexp.MustCompile(`(^|/)(testdata|_*fixtures_*|node_modules|vendo
 // Interest returns a test of whether a changed file must be among the changes given to Warnings, so that the caller
 // need not load every file. It follows the commands once, and the test itself reads nothing.
 func Interest(v Verify) func(path string) bool {
+	compile()
 	now := follow(v, nil)
 	return func(path string) bool {
 		_, reached := now.files[path]
@@ -48,6 +49,7 @@ func Interest(v Verify) func(path string) bool {
 
 // Warnings names what was removed, skipped or changed, in at most ten sorted lines and one that counts the rest.
 func Warnings(changes []Change, v Verify) []string {
+	compile()
 	changes = slices.Clone(changes)
 	slices.SortStableFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	before, after := map[string]string{}, map[string]string{}

@@ -109,7 +109,9 @@ func (c *scan) survey() (survey, error) {
 		errs  [3]error
 		wg    sync.WaitGroup
 	)
-	wg.Go(func() { found.stale, errs[0] = c.git.List(nil, "diff-files", "-z", "--name-only") })
+	if c.hasIndex {
+		wg.Go(func() { found.stale, errs[0] = c.git.List(nil, "diff-files", "-z", "--name-only") })
+	}
 	wg.Go(func() { found.unknown, errs[1] = c.git.List(nil, "ls-files", "-z", "--others", "--directory") })
 	found.rules, errs[2] = c.askUser(c.git.Ctx)
 	wg.Wait()

@@ -26,6 +26,7 @@ func TestWhatIsRecorded(t *testing.T) {
 		{"excludes", `git init -q; mkdir -p ~/.config/git; printf 'g\nkept' >~/.config/git/ignore
 			printf 'l\n!kept' >.git/info/exclude; echo i >.gitignore; touch g l i kept`, "", ".gitignore kept"},
 		{"configured excludes", "git init -q; git config core.excludesFile '~/x'; echo b >~/x; touch a b", "", "a"},
+		{"newly configured excludes", "git init -q; echo b >~/x; touch a b", "git config core.excludesFile '~/x'", "a"},
 		{"tracked though ignored", "git init -q; echo d >.gitignore; mkdir -p d/e; touch d/a d/e/b; git add -f d/e/b", "touch d/e/c", ".gitignore d/e/b"},
 		{"no longer tracked", committed + "echo a >.gitignore", "git rm -q --cached a", ".gitignore"},
 		{"newly excluded", "git init -q; touch a b", "echo b >.git/info/exclude", "a"},

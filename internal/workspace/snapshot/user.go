@@ -22,7 +22,14 @@ const maxExcludes = 16 << 20
 
 // user is what the user's git has to say.
 type user struct {
-	tracked    tracked
+	tracked tracked
+	settings
+}
+
+// settings are those of its config that bear on what is ignored.
+type settings struct {
+	file       fs.FileInfo // the repository's config when they were read
+	excludes   string      // the file of the user's global rules
 	ignoreCase string
 }
 
@@ -57,7 +64,9 @@ func (t tracked) hasBelow(dir string) bool {
 func (s *Store) askUser(ctx context.Context) (string, error) {
 	g := s.userGit(ctx, "")
 	local := outsideGit
-	if common := workspace.CommonGitDir(s.root); common != "" {
+	common := workspace.CommonGitDir(s.root)
+	s.readSettings(g, common)
+	if common != "" {
 		local = readExcludes(filepath.Join(common, "info", "exclude"))
 		if err := s.readTracked(g, filepath.Join(workspace.GitDir(s.root), "index")); err != nil {
 			return "", err
@@ -66,7 +75,7 @@ func (s *Store) askUser(ctx context.Context) (string, error) {
 		s.track(nil, nil)
 	}
 	// The last match wins, so this order keeps git's own precedence.
-	rules := readExcludes(s.readSettings(g)) + local + "/" + runs.InTreeDir + "\n"
+	rules := readExcludes(s.excludes) + local + "/" + runs.InTreeDir + "\n"
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
@@ -74,20 +83,28 @@ func (s *Store) askUser(ctx context.Context) (string, error) {
 	return digest, writeIfChanged(s.own("info", "exclude"), rules)
 }
 
-// readSettings notes whether ignore rules mind letter case, and returns the file of the user's global ones.
-func (s *Store) readSettings(g git.Git) (excludes string) {
-	settings, _ := g.List(nil, "config", "-z", "--path", "--get-regexp", `^core\.(excludesfile|ignorecase)$`)
-	s.ignoreCase = "false"
-	for _, setting := range settings {
-		if key, value, _ := strings.Cut(setting, "\n"); key == "core.excludesfile" {
-			excludes = s.absolute(value)
+// readSettings asks again only once the repository's config has changed. The user's own holds for the whole run.
+func (s *Store) readSettings(g git.Git, commonGitDir string) {
+	file, _ := os.Stat(filepath.Join(commonGitDir, "config")) // without one, git is asked each time
+	if commonGitDir != "" && unchanged(s.settings.file, file) {
+		return
+	}
+	records, err := g.List(nil, "config", "-z", "--path", "--get-regexp", `^core\.(excludesfile|ignorecase)$`)
+	s.settings = settings{excludes: usualExcludes(), ignoreCase: "false"}
+	if err == nil || git.AnsweredNo(err) {
+		s.settings.file = file
+	}
+	for _, record := range records {
+		key, value, _ := strings.Cut(record, "\n")
+		if key == "core.excludesfile" {
+			s.excludes = s.absolute(value)
 		} else {
 			s.ignoreCase = value
 		}
 	}
-	if excludes != "" {
-		return excludes
-	}
+}
+
+func usualExcludes() string {
 	if dir := os.Getenv("XDG_CONFIG_HOME"); dir != "" {
 		return filepath.Join(dir, "git", "ignore")
 	}
