@@ -144,6 +144,25 @@ func TestWhatIsSaved(t *testing.T) {
 	}
 }
 
+func TestWhatGitOverlooksIsSaved(t *testing.T) {
+	w := project(t)
+	w.Git("update-index", "--assume-unchanged", "lib/a.c")
+	w.Write("lib/a.c", "local settings")
+	wantSaves(w.In("src"), map[string]string{
+		"git checkout -- ../lib":        "lib/a.c",
+		"git checkout -- .":             "src/app.py",
+		"git diff | git apply -R":       "lib/a.c src/app.py vendor/patched.go",
+		"git diff | patch -p1 -R -d ..": "lib/a.c src/app.py vendor/patched.go",
+		"git apply -R fix.diff":         "",
+	})
+	really(w.In("src"), "git reset --hard")
+	lost := w.Read("lib/a.c")
+	w.Run("loopguard", "restore").Want(0)
+	if now := w.Read("lib/a.c"); lost != "lib/a.c" || now != "local settings" {
+		t.Errorf("it was %q after the reset, and %q after the restore", lost, now)
+	}
+}
+
 func TestOnlyWholeFileToolsSave(t *testing.T) {
 	w := project(t)
 	w.Hook(kit.Claude("Edit", `{"file_path":".env"}`)).Passes()

@@ -21,6 +21,8 @@ var gitDiscards = []row{
 	{name: "git-read-tree", when: "--reset", unless: "-n --dry-run -h", do: readTree},
 	{name: "git-merge git-rebase git-cherry-pick git-revert git-am", when: "--abort --skip", do: dropsResolutions},
 	{name: "git-reset", when: "--merge", do: dropsResolutions},
+	{name: "git-apply patch", values: "-p -i", dir: "-d", when: "-R --reverse",
+		unless: "--check --cached --stat --dry-run -h", do: takesPatchBack},
 	{name: "git-mv", when: "-f --force", unless: "-n --dry-run", do: movesOver},
 	{name: "git-submodule", verbs: "update|deinit", when: "-f --force", do: discardsInSubmodules},
 	{name: "git-submodule", verbs: "foreach", do: forEachSubmodule},
@@ -118,6 +120,13 @@ func forEachSubmodule(c *cmd) {
 // dropsResolutions is for giving up a merge, which takes the conflicts that were resolved by hand with it.
 func dropsResolutions(c *cmd) {
 	c.discard(call.Discard{Kind: call.Changes, Source: "HEAD", Routine: true})
+}
+
+// takesPatchBack is for a patch that is piped in, as from git diff. One in a file still holds the work afterwards.
+func takesPatchBack(c *cmd) {
+	if cmp.Or(c.Value("-i --input"), list.First(c.operands), "-") == "-" {
+		c.discard(call.Discard{Kind: call.Changes, Source: "HEAD", Routine: true})
+	}
 }
 
 // discardPaths is for a checkout or a restore of files.

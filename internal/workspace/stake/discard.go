@@ -179,8 +179,11 @@ func (c *collection) addDiscard(d *call.Discard) {
 		for _, change := range found.changes {
 			c.addChange(change)
 		}
+		c.certainty = possible
+		if exists && d.Kind == call.Changes {
+			c.addSource(c.overlooked(root, dir, pathspecs(d.Names))...)
+		}
 		if exists && d.Source != "HEAD" && isRevision(d.Source) {
-			c.certainty = possible
 			args := []string{"diff-tree", "-r", "-z", "--name-only", "HEAD", d.Source}
 			c.addSource(c.names(root, dir, pathspecs(d.Names), args...)...)
 		}

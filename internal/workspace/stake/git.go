@@ -74,6 +74,22 @@ func (s *Survey) names(root, dir string, specs []string, args ...string) []strin
 	return paths
 }
 
+// overlooked lists the files under the pathspecs that are marked --assume-unchanged. Git reports no change in
+// them, and discards it all the same.
+func (s *Survey) overlooked(root, dir string, specs []string) (paths []string) {
+	if len(specs) == 0 {
+		specs = []string{":/"}
+	}
+	args := append([]string{"ls-files", "-z", "-v", "--full-name", "--"}, specs...)
+	records, _ := git.In(s.ctx, dir).List(nil, args...) // git status has had the same failure
+	for _, record := range records {
+		if name, isMarked := strings.CutPrefix(record, "h "); isMarked {
+			paths = append(paths, filepath.Join(root, name))
+		}
+	}
+	return paths
+}
+
 // committed maps the path of each file in the last commit to its blob. Without a commit, it is empty.
 func (s *Survey) committed(root string) map[string]string {
 	if blobs, known := s.trees[root]; known {
