@@ -5,13 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/store"
 	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/runs"
 	"loopguard/internal/workspace/snapshot"
+	"loopguard/internal/workspace/stake"
 	"loopguard/internal/workspace/worktree"
 )
 
@@ -63,6 +67,9 @@ func (l *loop) land(ctx context.Context) (landed bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	if err := l.remarkOnIgnoredSource(ctx, paths); err != nil {
+		return false, err
+	}
 	commit, err := task.Tree.Commit(part.Base, paths, task.Message)
 	if err == nil {
 		err = task.Enter(ctx)
@@ -108,6 +115,27 @@ func (l *loop) remarkOnConflicts(ctx context.Context) error {
 		l.warn("the worker left a conflict as it was, so only one task's change is in " + few(left))
 	}
 	return err
+}
+
+// remarkOnIgnoredSource is for a file that the worker made where git ignores it: verify has seen it, and the commit
+// will lack it. Tools leave many such files, so only one of a type that is being committed is taken for source.
+func (l *loop) remarkOnIgnoredSource(ctx context.Context, committed []string) error {
+	ignored, err := l.snapshots.NewlyLeftOut(ctx, l.run.Standing(journal.Work))
+	if err != nil {
+		return err
+	}
+	site := workspace.Site{Home: store.Home(), Roots: []string{l.run.Root}}
+	var source []string
+	for _, name := range stake.New(ctx, ctx, site).Missed(l.run.Root, ignored) {
+		isAlike := func(other string) bool { return path.Ext(other) == path.Ext(name) }
+		if path.Ext(name) != "" && slices.ContainsFunc(committed, isAlike) {
+			source = append(source, name)
+		}
+	}
+	if len(source) > 0 {
+		l.warn("the commit lacks what the worker wrote to " + few(source) + ", which git ignores and verify saw")
+	}
+	return nil
 }
 
 // rewind is the first half of a Land step: the worktree becomes the tip. The work is safe in Carry meanwhile.

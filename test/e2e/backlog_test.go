@@ -177,6 +177,14 @@ func TestAMovedSecretIsNeverCommitted(t *testing.T) {
 	w.Run("run_loop", "--resume", "--max-rounds", "2", "--worker", "mv env.txt .env; touch a").Want(0)
 }
 
+func TestSourceThatGitIgnoresIsSpokenOf(t *testing.T) {
+	w := world(t)
+	w.Write(".git/info/exclude", "lib/\ndist/\ndeps.py\n*.out\n")
+	const work = "Split it | do: mkdir lib dist; touch lib/util.py dist/app.py cover.out src/new.py"
+	runList(w, []string{work}, "--setup", "touch deps.py", "--verify", "true").
+		Want(0, "the commit lacks what the worker wrote to lib/util.py, which")
+}
+
 func TestATaskThatNeedsAPersonIsParked(t *testing.T) {
 	w := world(t)
 	w.Config("[[observers]]\nevents = ['run_finished']\ncommand = 'cat >>~/events'")

@@ -30,6 +30,22 @@ func (s *Store) Paths(ctx context.Context, spans []Span) (paths []string, err er
 	return paths, err
 }
 
+// NewlyLeftOut lists the files and folders that have appeared during the spans where nothing is recorded.
+func (s *Store) NewlyLeftOut(ctx context.Context, spans []Span) (paths []string, err error) {
+	for _, span := range spans {
+		st, err := s.read(ctx, span)
+		if err != nil {
+			return nil, err
+		}
+		for at := range st.after {
+			if at.kind == leftOut && !st.before.hides(at.path) {
+				paths = append(paths, at.path)
+			}
+		}
+	}
+	return paths, nil
+}
+
 // Changes describes those same files. One that is binary, large or not shown counts no lines.
 func (s *Store) Changes(ctx context.Context, spans []Span) ([]Change, error) {
 	n, err := s.net(ctx, spans)

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/saves"
@@ -49,6 +50,21 @@ type collection struct {
 
 func (s *Survey) collection() *collection {
 	return &collection{Survey: s, left: mostSearched, index: map[string]int{}}
+}
+
+// Missed lists the files at or below the names that someone would miss. Both are named from root.
+func (s *Survey) Missed(root string, names []string) (files []string) {
+	c := s.collection()
+	for _, name := range names {
+		c.add(filepath.Join(root, name), true)
+	}
+	for _, f := range c.files {
+		if name, _ := workspace.Relative(root, string(f.Path)); !f.Mode.IsDir() {
+			files = append(files, name)
+		}
+	}
+	slices.Sort(files)
+	return files
 }
 
 func (c *collection) problem(err error) { c.failure = cmp.Or(c.failure, err) }
