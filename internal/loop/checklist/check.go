@@ -33,6 +33,11 @@ func check(items []Item) error {
 	return nil
 }
 
+func neverClosed(line int, end string) error {
+	err := fmt.Errorf("what line %d opens is never closed, so the items below it would be text", line)
+	return hint.Add(err, "close it with "+end)
+}
+
 func findCircle(items []Item) []string {
 	isClear := make([]bool, len(items)+1)
 	var follow func(path []string, n int) []string

@@ -20,6 +20,8 @@ type List struct {
 	Above string // the text above it, which is for every task
 	Items []Item
 	Below string // the text after it, which is for none
+	// Quoted means that an open box stands behind a ">", where it is text.
+	Quoted bool
 }
 
 // Item is one task. Its number is its place in the list, from 1.
@@ -34,10 +36,18 @@ type Item struct {
 // numbers is one item's number, or a range of them.
 const numbers = `(?:(?:task|item|step)s?\s*)?#?(\d+)(?:\s*(?:-|–|\.\.|to)\s*#?(\d+))?`
 
+const (
+	ticks  = `xX✓✔☑√×`
+	anyBox = `(\[ *(?:[` + ticks + `]\x{fe0f}? *)?\])`
+	// ending is what may follow the last words of a line: a full stop, the end of emphasis, and a comment.
+	ending = `\.?([*_]*)\.?(\s*<!--.*-->)?$`
+)
+
 var (
-	itemStart = regexp.MustCompile(`^(?:(?:[-*+•]|\d{1,9}[.)])(?:\s*(\[[ xX]?\])|\s|$)|(\[[ xX]?\]))\s*(.*)$`)
+	itemStart = regexp.MustCompile(`^(?:(?:[-*+•]|\d{1,9}[.)])(?:\s*` + anyBox + `|\s|$)|` + anyBox + `)\s*(.*)$`)
+	quotedBox = regexp.MustCompile(`(?m)^>[> ]*(?:[-*+]|\d+[.)]) *\[ ?\]`)
 	ruler     = regexp.MustCompile(`^(?:[-*_] *){3,}$`)
-	after     = regexp.MustCompile(`(?i)\s*\(\s*after:?\s*((?:` + numbers + `(?:[\s,;&]|and)*)+)\)\.?$`)
+	after     = regexp.MustCompile(`(?i)\s*([*_]*)\(\s*after:?\s*((?:` + numbers + `(?:[\s,;&]|and)*)+)\)` + ending)
 	span      = regexp.MustCompile(`(?i)` + numbers)
 )
 
@@ -53,7 +63,11 @@ type block struct {
 func Parse(text string) (List, error) {
 	var list List
 	var pending, section string
-	for _, b := range withoutNotes(split(text)) {
+	blocks, err := split(text)
+	if err != nil {
+		return list, err
+	}
+	for _, b := range withoutNotes(blocks) {
 		if !b.isItem {
 			pending += strings.Join(b.lines, "\n") + "\n"
 			continue
@@ -69,14 +83,15 @@ func Parse(text string) (List, error) {
 			list.Items = append(list.Items, item)
 		}
 	}
-	list.Below = strings.TrimSpace(pending)
+	list.Below, list.Quoted = strings.TrimSpace(pending), quotedBox.MatchString(text)
 	return list, check(list.Items)
 }
 
-func split(text string) []block {
+func split(text string) ([]block, error) {
 	blocks := []block{{}}
 	var quoted quoting
 	afterBlank := false
+	opened, hidden := 0, false // the line on which the quoting began, and whether an item is in it
 	for i, line := range strings.Split(text, "\n") {
 		words := strings.TrimSpace(strings.ReplaceAll(line, "\u00a0", " "))
 		last, indent := &blocks[len(blocks)-1], indentOf(line)
@@ -84,6 +99,10 @@ func split(text string) []block {
 		wasQuoted := quoted.end != ""
 		quoted.read(words, i == 0 && strings.Contains(text, "\n---"))
 		next, startsItem := itemAt(words, indent)
+		if !wasQuoted {
+			opened, hidden = i+1, false
+		}
+		hidden = hidden || wasQuoted && startsItem && !isNested
 		switch {
 		case wasQuoted || words == "" || isNested:
 		case startsItem:
@@ -94,7 +113,10 @@ func split(text string) []block {
 		last = &blocks[len(blocks)-1]
 		last.lines, afterBlank = append(last.lines, line), words == ""
 	}
-	return blocks
+	if quoted.end != "" && hidden {
+		return nil, neverClosed(opened, quoted.end)
+	}
+	return blocks, nil
 }
 
 func itemAt(words string, indent int) (block, bool) {
@@ -109,7 +131,7 @@ func itemAt(words string, indent int) (block, bool) {
 		}
 		box, rest = "", box+rest
 	}
-	isTicked := strings.ContainsAny(box, "xX")
+	isTicked := strings.ContainsAny(box, ticks)
 	return block{isItem: true, hasBox: box != "", isTicked: isTicked, indent: indent, first: rest}, true
 }
 
@@ -170,8 +192,9 @@ func (b block) item(section string) Item {
 	item := Item{Under: section, Ticked: b.isTicked}
 	first := b.first
 	if m := after.FindStringSubmatch(first); m != nil {
-		first = strings.TrimSuffix(first, m[0])
-		item.After = numbersIn(m[1])
+		opening, closing, comment := m[1], m[len(m)-2], m[len(m)-1]
+		first = strings.TrimSuffix(first, m[0]) + strings.TrimPrefix(closing, opening) + comment
+		item.After = numbersIn(m[2])
 	}
 	item.Text = strings.TrimSpace(first + "\n" + strings.Join(dedent(b.lines[1:]), "\n"))
 	title, _, _ := strings.Cut(item.Text, "\n")
