@@ -115,6 +115,18 @@ func TestWeakenedTestsAreSpokenOf(t *testing.T) {
 	task(w, relents, "--verify", "test -e fixed", "--json").Want(0, `"warnings":[]`)
 }
 
+func TestAnEditIsNotHiddenByIgnoringItsFile(t *testing.T) {
+	w := world(t)
+	w.Write("notes", "mine\n")
+	const worker = "echo notes >.gitignore; echo more >>notes"
+	task(w, worker, "--protect", "notes", "--max-rounds", "1").Want(1, "protected: notes", "had git ignore it")
+	w.Run("run_loop", "undo").Want(0, "restored notes")
+	if got := w.Read("notes"); got != "mine\n" {
+		t.Errorf("undo left %q", got)
+	}
+	task(w, "echo notes >.gitignore; touch notes", "--protect", "notes").Want(0, "!had git ignore it")
+}
+
 func TestProtectedFiles(t *testing.T) {
 	w := world(t)
 	w.Write("tests/unit/a", "the test\n")

@@ -30,6 +30,26 @@ func (s *Store) Paths(ctx context.Context, spans []Span) (paths []string, err er
 	return paths, err
 }
 
+// HiddenEdits lists the files that a span has both changed and had git ignore, and that are not as they were.
+func (s *Store) HiddenEdits(ctx context.Context, spans []Span) (paths []string, err error) {
+	d := newDisk(s.root)
+	for _, span := range spans {
+		st, err := s.read(ctx, span)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range st.edits {
+			if _, isHidden := st.hiddenEdit(e); !isHidden {
+				continue
+			}
+			if now, _ := d.version(e.path, true); now.id != e.before.id { // one that cannot be read is not as it was
+				paths = append(paths, e.path)
+			}
+		}
+	}
+	return paths, nil
+}
+
 // NewlyLeftOut lists the files and folders that have appeared during the spans where nothing is recorded.
 func (s *Store) NewlyLeftOut(ctx context.Context, spans []Span) (paths []string, err error) {
 	for _, span := range spans {

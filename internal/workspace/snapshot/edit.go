@@ -105,6 +105,12 @@ func (st step) uncovers(e edit) bool { return e.before == absent && st.before.hi
 // covers reports whether the file is still there, and only began to be left out.
 func (st step) covers(e edit) bool { return e.after == absent && st.after.hides(e.path) }
 
+// hiddenEdit is the change that was made to a file in the step in which it began to be left out.
+func (st step) hiddenEdit(e edit) (hidden edit, ok bool) {
+	last, ok := st.after[spot{lastVersion, e.path}]
+	return edit{e.path, e.before, version{e.before.mode, last.id}}, ok && st.covers(e) && last.id != e.before.id
+}
+
 // movesIn reports whether the file came from where nothing is recorded.
 func (st step) movesIn(e edit) bool {
 	at := spot{foreign, e.path}

@@ -17,6 +17,8 @@ type history struct {
 	strangers []string
 	// lost is what was left out before a span, and nowhere after it.
 	lost []string
+	// rewritten are files that were left out, and that a span has written to.
+	rewritten []string
 	// isVersion1 means that some span does not know its folders.
 	isVersion1 bool
 }
@@ -67,8 +69,12 @@ func (h *history) addEdits(st step) (overwritten map[string]bool) {
 			continue
 		}
 		overwritten[e.path] = st.movesIn(e)
-		h.edits[e.path] = append(h.edits[e.path], e)
 		h.addMode(st, e)
+		if hidden, ok := st.hiddenEdit(e); ok {
+			h.edits[e.path] = append(h.edits[e.path], edit{e.path, hidden.after, absent})
+			e = hidden
+		}
+		h.edits[e.path] = append(h.edits[e.path], e)
 	}
 	return overwritten
 }
@@ -93,6 +99,8 @@ func (h *history) addLayout(st step) {
 			before, was := st.before[at]
 			after, is := st.after[at]
 			switch {
+			case at.kind == written && was && is && before != after:
+				h.rewritten = append(h.rewritten, at.path)
 			case was == is && before.mode == after.mode:
 			case at.kind == oddMode && !edited[at.path]: // only its permissions changed
 				v := version{mode: modePlain}

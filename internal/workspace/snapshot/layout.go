@@ -35,6 +35,10 @@ const (
 	unrecorded kind = 'x' // a .git, or a file that is too large
 	// foreign is a recorded file that was not made there, but moved in from where nothing is recorded.
 	foreign kind = 'f'
+	// written has, as its id, the size and time of a file that is left out.
+	written kind = 'w'
+	// lastVersion has, as its id, the content of a file at the moment that it ceased to be recorded.
+	lastVersion kind = 'v'
 )
 
 const maxLayout = 1 << 30

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"fmt"
 	"io/fs"
 
 	"loopguard/internal/sys/store"
@@ -21,13 +22,31 @@ func (c *scan) noteMode(name string, info fs.FileInfo) {
 	}
 }
 
-// noteAllModes makes up for git, which overlooks a chmod in the second in which it last saw the file.
-func (c *scan) noteAllModes() {
-	names, _ := c.git.List(nil, "ls-files", "-z") // the survey has just read the same index
+// noteOverlookedModes makes up for git, which overlooks a chmod in the second in which it last saw the file.
+func (c *scan) noteOverlookedModes() {
+	names := c.last.recent
+	if c.hasIndex && c.last.tree == "" { // it is not known when that was
+		names, _ = c.git.List(nil, "ls-files", "-z") // the survey has just read the same index
+	}
 	for _, name := range names {
 		if info, err := c.disk.lstat(name); err == nil {
 			c.noteMode(name, info)
 		}
+	}
+}
+
+// noteLeftOut notes of a file when it was written, so that undo can say that it has changed.
+func (c *scan) noteLeftOut(name string, info fs.FileInfo) {
+	c.note(leftOut, name, 0)
+	if info != nil && info.Mode().IsRegular() {
+		c.layout[spot{written, name}] = facts{id: fmt.Sprintf("%x.%x", info.Size(), info.ModTime().UnixNano())}
+	}
+}
+
+// noteLastVersion names the content of a file that was changed and then ignored, without copying it.
+func (c *scan) noteLastVersion(name string) {
+	if v, err := c.disk.version(name, true); err == nil && v != absent {
+		c.layout[spot{lastVersion, name}] = facts{id: v.id}
 	}
 }
 

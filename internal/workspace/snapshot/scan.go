@@ -77,12 +77,13 @@ func (c *scan) run() (rules string, err error) {
 		found.unknown = append(found.unknown, c.drop...)
 		found.stale = slices.DeleteFunc(found.stale, func(name string) bool {
 			_, dropped := slices.BinarySearch(c.drop, name)
+			if dropped {
+				c.noteLastVersion(name)
+			}
 			return dropped
 		})
 	}
-	if c.hasIndex && c.last.tree == "" {
-		c.noteAllModes()
-	}
+	c.noteOverlookedModes()
 	folders := c.sortStale(found.stale)
 	if err := c.sortUnknown(append(found.unknown, folders...)); err != nil {
 		return "", err
@@ -184,7 +185,7 @@ func (c *scan) visit(name string, ignored bool) []string {
 	case store.Missing(err):
 	case err != nil || ignored:
 		c.forget(name)
-		c.note(leftOut, name, 0)
+		c.noteLeftOut(name, info)
 	case info.IsDir():
 		return c.children(name, info)
 	default:

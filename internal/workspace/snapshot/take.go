@@ -25,6 +25,9 @@ type taken struct {
 	index fs.FileInfo // shows whether another process has taken a snapshot since
 	rules string
 	large []string
+	// recent are files that git last saw at recentAt, in which second it would overlook a chmod.
+	recent   []string
+	recentAt time.Time
 }
 
 // Take records the files as they are now. Processes that do so at once take turns.
@@ -102,7 +105,14 @@ func (s *Store) takeLocked(g git.Git, afresh bool) (State, error) {
 		return State{}, err
 	}
 	index, _ := os.Stat(s.own("index")) // without it, the next Take assumes nothing
-	s.last = taken{tree: tree, index: index, rules: rules, large: c.large}
+	recent, recentAt := s.last.recent, s.last.recentAt
+	if began.ModTime().Sub(recentAt) > 2*time.Second { // this scan has looked at them after that second
+		recent = nil
+	}
+	if len(c.record) > 0 {
+		recent, recentAt = sorted(slices.Concat(recent, c.record)), time.Now()
+	}
+	s.last = taken{tree: tree, index: index, rules: rules, large: c.large, recent: recent, recentAt: recentAt}
 	return State{tree, name}, s.saveProgress(progress{name, began.ModTime()})
 }
 

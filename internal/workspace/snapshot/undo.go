@@ -52,7 +52,8 @@ func (s *Store) Undo(ctx context.Context, spans []Span, keep func(paths []string
 	err = u.carryOut(ctx, plan)
 	isBack := func(path string) bool { return slices.Contains(u.done.Files, path) }
 	isThere := func(path string) bool { return workspace.Exists(d.place(path)) }
-	u.done.Lost = sorted(append(slices.DeleteFunc(h.lost, isThere), slices.DeleteFunc(tooLarge, isBack)...))
+	changed := slices.DeleteFunc(slices.Concat(tooLarge, h.rewritten), isBack)
+	u.done.Lost = sorted(append(slices.DeleteFunc(h.lost, isThere), changed...))
 	u.done.Left = sorted(slices.DeleteFunc(h.strangers, func(path string) bool { return !isThere(path) }))
 	u.done.Files = sorted(u.done.Files)
 	return u.done, err

@@ -61,6 +61,21 @@ func TestUndoGivesBackTheFiles(t *testing.T) {
 	}
 }
 
+func TestUndoTakesBackAChmodInTheSecondOfASnapshot(t *testing.T) {
+	w := newSpace(t, "touch a b; chmod 600 a")
+	before := w.files()
+	w.undo(w.step("chmod 666 a; chmod 600 b"))
+	w.wantFiles(before)
+}
+
+func TestUndoNamesAnIgnoredFileThatWasWritten(t *testing.T) {
+	w := newSpace(t, "echo '*.env' >.gitignore; echo a >a.env; echo b >b.env")
+	done, err := w.Undo(t.Context(), []Span{w.step("echo changed >a.env; touch new.env")}, keepNothing)
+	if err != nil || !slices.Equal(done.Lost, []string{"a.env"}) {
+		t.Errorf("got %+v, %v", done, err)
+	}
+}
+
 func TestUndoRefusesToLoseALaterEdit(t *testing.T) {
 	for _, tt := range []struct{ name, setup, step, later, conflict string }{
 		{"edited", "echo 1 >a", "echo 2 >a", "echo 3 >a", "a"},

@@ -86,13 +86,13 @@ func (s *Store) askUser(ctx context.Context) (string, error) {
 // readSettings asks again only once the repository's config has changed. The user's own holds for the whole run.
 func (s *Store) readSettings(g git.Git, commonGitDir string) {
 	file, _ := os.Stat(filepath.Join(commonGitDir, "config")) // without one, git is asked each time
-	if commonGitDir != "" && unchanged(s.settings.file, file) {
+	if commonGitDir != "" && unchanged(s.file, file) {
 		return
 	}
 	records, err := g.List(nil, "config", "-z", "--path", "--get-regexp", `^core\.(excludesfile|ignorecase)$`)
 	s.settings = settings{excludes: usualExcludes(), ignoreCase: "false"}
 	if err == nil || git.AnsweredNo(err) {
-		s.settings.file = file
+		s.file = file
 	}
 	for _, record := range records {
 		key, value, _ := strings.Cut(record, "\n")
