@@ -73,6 +73,9 @@ func (g *given) newBacklog(o *journal.Options, root string) (*journal.Backlog, e
 	if list.Below != "" {
 		warn("the text below the last item goes to no task; put what is for all of them above the list")
 	}
+	if list.Quoted {
+		warn(`a box on a line that starts with ">" is text, and no task`)
+	}
 	g.warnOfUncommitted(repo)
 	b := &journal.Backlog{Base: head, Parallel: cmp.Or(g.parallel, 1), Above: list.Above}
 	for i, from := range list.Items {

@@ -70,7 +70,11 @@ func (l *loop) land(ctx context.Context) (landed bool, err error) {
 	if err := l.remarkOnIgnoredSource(ctx, paths); err != nil {
 		return false, err
 	}
-	commit, err := task.Tree.Commit(part.Base, paths, task.Message)
+	fork := task.Tree.Fork(part.Base)
+	if fork != part.Base {
+		l.warn(fmt.Sprintf("the worker moved HEAD back to %.7s; what the branch has gained since is kept", fork))
+	}
+	commit, err := task.Tree.Commit(part.Base, paths, task.Message, fork)
 	if err == nil {
 		err = task.Enter(ctx)
 	}
@@ -81,7 +85,7 @@ func (l *loop) land(ctx context.Context) (landed bool, err error) {
 	switch {
 	case err != nil:
 		return false, err
-	case tip == part.Base:
+	case tip == part.Base && tip == fork:
 		return true, task.Land(tip, commit)
 	}
 	l.run.Supersede(commit)
@@ -163,7 +167,7 @@ func (l *loop) carry(ctx context.Context, s journal.Step) error {
 		return err
 	}
 	s.Before, s.BeforeLayout = l.state.Tree, l.state.Layout
-	s.Conflicts, err = l.Task.Tree.Merge(work)
+	s.Conflicts, err = l.Task.Tree.Merge(l.run.Part.Base, work)
 	if err == nil {
 		l.state, err = l.snapshots.Take(ctx)
 	}

@@ -19,6 +19,7 @@ import (
 	"loopguard/internal/sys/proc"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/git"
 	"loopguard/internal/workspace/marker"
 	"loopguard/internal/workspace/runs"
 )
@@ -159,6 +160,9 @@ func (s *session) spawn(ctx context.Context, job child.Job, role call.Role, roun
 	job.Hold, job.Stamp = s.steps, s.run.File(journal.AliveFile)
 	s.beat(s.run)
 	job.Env = slices.Concat(job.Env, s.env, call.RoleEnv(s.run.ID, role, strconv.Itoa(round)))
+	if s.run.Part != nil { // these would lead from a task's worktree to the user's index
+		job.Unset = slices.Concat(job.Unset, git.Places)
+	}
 	exit, err := child.Run(ctx, job)
 	if ctx.Err() != nil {
 		err = nil // it was ended before it began

@@ -118,7 +118,7 @@ func (l *loop) disqualify(s *journal.Step, changed []string) {
 
 // standing is the run's spans that have not been undone, up to the tree as it stands.
 func (l *loop) standing(kinds ...journal.Kind) []snapshot.Span {
-	return append(l.run.Standing(kinds...), snapshot.Span{Before: l.state, After: l.state})
+	return l.run.StandingUpTo(l.state, kinds...)
 }
 
 // sumUp works out what the run has changed, all told.
@@ -131,7 +131,14 @@ func (l *loop) sumUp(ctx context.Context) error {
 	if last, ok := l.run.Last(journal.Land); ok && l.run.Part.WasDone && last.Passed && last.After == last.Before {
 		l.now.worked = true // another task has landed the very same change
 	}
-	l.now.trespassed = slices.DeleteFunc(worked, func(path string) bool {
+	hidden, err := l.snapshots.HiddenEdits(ctx, l.run.Standing(journal.Work))
+	if err != nil {
+		return err
+	}
+	if len(hidden) > 0 {
+		l.warn("the worker changed " + few(hidden) + " and had git ignore it, so no diff shows that change")
+	}
+	l.now.trespassed = slices.DeleteFunc(slices.Concat(worked, hidden), func(path string) bool {
 		return !config.Protects(l.run.Options.Protect, path)
 	})
 	changes, err := l.snapshots.Changes(ctx, l.standing())

@@ -67,7 +67,7 @@ func (t *task) commitTo(branch string, own *journal.Run) (err error) {
 	part, ref := own.Part, "refs/heads/"+branch
 	work := part.Carry
 	if work == "" && part.IsSetUp {
-		work, err = t.commitWork(own)
+		work, err = t.commitWork(branch, own)
 	}
 	if err == nil && work != "" && work != ref && work != part.Base {
 		part.Parked = append(part.Parked, work) // first, so that after a kill it is not taken for the user's
@@ -86,11 +86,16 @@ func (t *task) commitTo(branch string, own *journal.Run) (err error) {
 }
 
 // commitWork is the base itself for a run that has changed nothing.
-func (t *task) commitWork(own *journal.Run) (string, error) {
+func (t *task) commitWork(branch string, own *journal.Run) (string, error) {
 	if own.Unclosed() != nil {
 		return "", errors.New("its last step could not be recorded")
 	}
-	changes, err := own.Snapshots().Changes(context.Background(), own.Standing())
+	ctx, snapshots := context.Background(), own.Snapshots()
+	now, err := snapshots.Take(ctx)
+	if err != nil {
+		return "", err
+	}
+	changes, err := snapshots.Changes(ctx, own.StandingUpTo(now))
 	if err != nil || len(changes) == 0 {
 		return own.Part.Base, err
 	}
@@ -101,7 +106,12 @@ func (t *task) commitWork(own *journal.Run) (string, error) {
 	for _, c := range changes {
 		paths = append(paths, c.Path)
 	}
-	return t.tree.Commit(own.Part.Base, paths, "Unfinished: "+message(t.run, t.asked))
+	base := own.Part.Base
+	parents := []string{t.tree.Fork(base)}
+	if parked := t.repo.Tip(branch); slices.Contains(own.Part.Parked, parked) {
+		parents = append(parents, parked) // so that the user's commits stay on the branch
+	}
+	return t.tree.Commit(base, paths, "Unfinished: "+message(t.run, t.asked), parents...)
 }
 
 // Unmerged names the branches and worktrees of a backlog that hold work which the user's HEAD does not.

@@ -271,10 +271,24 @@ func (r *Run) Spans(round int) (spans []snapshot.Span) {
 func (r *Run) Standing(kinds ...Kind) (spans []snapshot.Span) {
 	for _, s := range r.Steps {
 		if s.After != "" && !s.Undone && (len(kinds) == 0 || slices.Contains(kinds, s.Kind)) {
-			spans = append(spans, s.Span())
+			spans = r.extend(spans, s.Span(), kinds)
 		}
 	}
 	return spans
+}
+
+// StandingUpTo is Standing, up to the tree as it is now.
+func (r *Run) StandingUpTo(now snapshot.State, kinds ...Kind) []snapshot.Span {
+	return r.extend(r.Standing(kinds...), snapshot.Span{Before: now, After: now}, kinds)
+}
+
+// extend adds a span. In the user's tree, what changed before it is the user's. In a task's worktree it is a part of
+// the task, whoever did it: verify sees it, so the commit must hold it, and the worktree will go.
+func (r *Run) extend(spans []snapshot.Span, next snapshot.Span, kinds []Kind) []snapshot.Span {
+	if r.Part != nil && len(kinds) == 0 && len(spans) > 0 {
+		spans = append(spans, snapshot.Span{Before: spans[len(spans)-1].After, After: next.Before})
+	}
+	return append(spans, next)
 }
 
 // States lists every snapshot that the run names.

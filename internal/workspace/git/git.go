@@ -18,6 +18,9 @@ import (
 // ErrMissing means that there is no git to run.
 var ErrMissing = errors.New("git is not installed, or not on PATH")
 
+// Places are the variables that lead git to a repository, whatever folder it is in. Git sets some for its hooks.
+var Places = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
+
 // Git is one way to call the git program.
 type Git struct {
 	Ctx  context.Context
@@ -41,10 +44,9 @@ func In(ctx context.Context, dir string) Git {
 
 // AsUser is git in dir as the user would run it, with their identity, filters and remotes, but with no hook or monitor.
 func AsUser(ctx context.Context, dir string) Git {
-	places := []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
 		name, _, _ := strings.Cut(v, "=")
-		return slices.Contains(places, name)
+		return slices.Contains(Places, name)
 	})
 	return Git{Ctx: ctx, Dir: dir, env: env}.WithEnv("GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0").
 		With("core.fsmonitor=", "core.hooksPath="+os.DevNull)

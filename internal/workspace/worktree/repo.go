@@ -35,7 +35,8 @@ type Repo struct {
 
 // in is never cut short: a git that is ended halfway leaves locks and half-made worktrees.
 func (r *Repo) in(dir string) git.Git {
-	g := git.AsUser(context.Background(), dir).With("gc.auto=0", "maintenance.auto=false", "rerere.enabled=false")
+	g := git.AsUser(context.Background(), dir).
+		With("gc.auto=0", "maintenance.auto=false", "rerere.enabled=false", "core.ignoreStat=false")
 	g.Lock = r.Lock
 	return g
 }
@@ -106,7 +107,8 @@ func (r *Repo) Move(branch, from, to string) error {
 	return err
 }
 
-// CheckFree fails if someone has the branch checked out, whose files and index would no longer match it.
+// CheckFree fails if someone has the branch checked out, whose files and index would no longer match it,
+// or is rebasing it.
 func (r *Repo) CheckFree(branch string) error {
 	common := workspace.CommonGitDir(r.Root)
 	linked, _ := os.ReadDir(filepath.Join(common, "worktrees")) // there may be none
@@ -121,6 +123,16 @@ func (r *Repo) CheckFree(branch string) error {
 			return name == heads+branch
 		}
 		return string(head) == "ref: "+heads+branch+"\n"
+	}
+	isRebasing := func(folder string) bool {
+		return slices.ContainsFunc([]string{"rebase-merge", "rebase-apply"}, func(state string) bool {
+			name, _ := store.ReadFile(filepath.Join(folder, state, "head-name"), 4096)
+			return string(name) == heads+branch+"\n"
+		})
+	}
+	if slices.ContainsFunc(folders, isRebasing) {
+		err := fmt.Errorf("the branch %s is being rebased, so it is not moved", branch)
+		return hint.Add(err, "finish or abort the rebase, and switch to another branch")
 	}
 	if slices.ContainsFunc(folders, isOn) {
 		err := fmt.Errorf("the branch %s is checked out, so it is not moved", branch)

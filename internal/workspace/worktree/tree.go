@@ -2,14 +2,11 @@ package worktree
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/git"
@@ -131,97 +128,4 @@ func copyEntry(from, dir, name string) error {
 	}
 	defer content.Close()
 	return workspace.PutFile(to, content, info.Mode().Perm(), true)
-}
-
-// resetIndex takes the index back from whatever a worker, or a killed git, has made of it.
-func (t Tree) resetIndex(commit string) error {
-	for _, lock := range []string{"index.lock", "HEAD.lock"} {
-		_ = os.Remove(filepath.Join(t.admin(), lock)) // there seldom is one
-	}
-	_, err := t.git().Text("read-tree", "--reset", commit)
-	return err
-}
-
-// Commit makes a commit on base in which the given paths are as they are on disk. No branch names it yet.
-func (t Tree) Commit(base string, paths []string, message string) (string, error) {
-	if err := errors.Join(t.checkSubmodules(base, paths), t.resetIndex(base)); err != nil {
-		return "", err
-	}
-	// Removals go first, since a file may have taken the place of a folder.
-	paths = slices.Clone(paths)
-	isThere := func(path string) bool {
-		place := filepath.Join(t.Dir, path)
-		info, err := os.Lstat(place)
-		return err == nil && !info.IsDir() && workspace.ResolveEntry(place) == place
-	}
-	gone := slices.DeleteFunc(slices.Clone(paths), isThere)
-	there := slices.DeleteFunc(paths, func(path string) bool { return !isThere(path) })
-	for _, update := range []struct {
-		paths  []string
-		option string
-	}{{gone, "--force-remove"}, {there, "--add"}} {
-		if len(update.paths) == 0 {
-			continue
-		}
-		if _, err := t.git().List(update.paths, "update-index", update.option, "-z", "--stdin"); err != nil {
-			return "", err
-		}
-	}
-	tree, err := t.git().Text("write-tree")
-	if err != nil {
-		return "", err
-	}
-	var commit strings.Builder
-	err = t.git().Run(strings.NewReader(message), &commit, "commit-tree", tree, "-p", base)
-	return strings.TrimSpace(commit.String()), err
-}
-
-// checkSubmodules refuses a change inside one. Git would commit the rest and pass over a removal there in silence.
-func (t Tree) checkSubmodules(base string, paths []string) error {
-	if !slices.ContainsFunc(paths, func(path string) bool { return strings.Contains(path, "/") }) {
-		return nil
-	}
-	folders, err := t.git().List(nil, "ls-tree", "-r", "-d", "-z", base)
-	for _, record := range folders {
-		entry, name, _ := strings.Cut(record, "\t")
-		isInside := func(path string) bool { return strings.HasPrefix(path, name+"/") }
-		if strings.HasPrefix(entry, "160000 ") && slices.ContainsFunc(paths, isInside) {
-			err := fmt.Errorf("it has changed the submodule %s, which its commit cannot hold", name)
-			return hint.Add(err, "take that change out of "+filepath.Join(t.Dir, name))
-		}
-	}
-	return err
-}
-
-// Rewind turns the files from the work of one commit, or any part of it, into those of another.
-func (t Tree) Rewind(work, to string) error {
-	if err := t.resetIndex(work); err != nil {
-		return err
-	}
-	_, err := t.git().Text("checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", to)
-	return err
-}
-
-// Merge brings a commit's work in without committing it, and lists the files that are left in conflict.
-func (t Tree) Merge(work string) (conflicts []string, err error) {
-	g := t.git()
-	_, err = g.Text("merge", "--squash", "--ff", "--quiet", "--no-autostash", "--no-verify-signatures", work)
-	if err != nil {
-		conflicts, _ = g.List(nil, "diff-files", "-z", "--name-only", "--diff-filter=U")
-		if len(conflicts) == 0 {
-			return nil, err
-		}
-	}
-	_, err = g.Text("reset", "--quiet")
-	return slices.Compact(conflicts), err
-}
-
-// Marked lists those of the files that still hold the markers of a conflict.
-func (t Tree) Marked(paths []string) []string {
-	const largest = 64 << 20
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		data, _ := store.ReadFile(filepath.Join(t.Dir, path), largest) // one that is gone holds none
-		text := "\n" + string(data)
-		return !strings.Contains(text, "\n<<<<<<< ") && !strings.Contains(text, "\n>>>>>>> ")
-	})
 }
