@@ -101,7 +101,11 @@ func Load(root string, isBuiltin func(agent string) bool) (Config, []Problem) {
 	c := defaults()
 	user := file{path: UserFile()}
 	project := file{path: filepath.Join(root, WorkspaceFile), inWorkspace: true, isBuiltin: isBuiltin}
-	problems := slices.Concat(user.addTo(&c), project.addTo(&c))
+	problems := user.addTo(&c)
+	if len(problems) == 1 && problems[0].Fatal {
+		c.Saves.LimitsUnread = true
+	}
+	problems = slices.Concat(problems, project.addTo(&c))
 	return c, problems
 }
 

@@ -61,6 +61,7 @@ func TestAValueOfTheWrongTypeIsSkippedAlone(t *testing.T) {
 		}
 		for _, value := range wrong {
 			got, problems := read(t, with(i, key+" = "+value), false)
+			want.Saves.LimitsUnread = key == "days" || key == "max_size"
 			if !reflect.DeepEqual(got, want) || len(problems) == 0 {
 				t.Fatalf("%s = %s gave %+v, %v", key, value, got, problems)
 			}

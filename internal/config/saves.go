@@ -10,10 +10,13 @@ type Saves struct {
 	Enabled bool
 	Days    int
 	MaxSize int64 // in bytes
+	// LimitsUnread means that the user's file may hold other limits than these, so no save is to be removed by them.
+	LimitsUnread bool
 }
 
 func (s *Saves) read(t table) {
 	set(t, "enabled", &s.Enabled, "true or false", func(bool) bool { return true })
+	problems := len(t.file.problems)
 	t.count("days", &s.Days, 1)
 	var size string
 	isSize := func(s string) bool { return bytesIn(s) > 0 }
@@ -21,9 +24,11 @@ func (s *Saves) read(t table) {
 	if size != "" {
 		s.MaxSize = bytesIn(size)
 	}
+	s.LimitsUnread = len(t.file.problems) > problems
 }
 
-// bytesIn reads a size such as "1.5 GB" or "500MiB". Anything else is 0.
+// bytesIn reads a size such as "1.5 GB" or "500MiB". Anything else is 0, and so is a bare number, which is
+// never meant as bytes.
 func bytesIn(size string) int64 {
 	size = strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(size)), "B")
 	size, isBinary := strings.CutSuffix(size, "I")
@@ -31,7 +36,7 @@ func bytesIn(size string) int64 {
 	if isBinary {
 		step = 1024
 	}
-	unit := 1.0
+	unit := 0.0
 	for _, prefix := range "KMGT" {
 		scale *= step
 		if number, ok := strings.CutSuffix(size, string(prefix)); ok {

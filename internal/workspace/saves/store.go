@@ -2,6 +2,7 @@ package saves
 
 import (
 	"errors"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,6 +26,9 @@ type Store struct {
 
 // Open returns the store. It does no I/O.
 func Open(settings config.Saves) (Store, error) {
+	if settings.LimitsUnread {
+		settings.Days, settings.MaxSize = math.MaxInt, math.MaxInt64
+	}
 	dir, err := store.StatePath("saves")
 	return Store{dir: dir, settings: settings, now: time.Now, free: store.FreeSpace}, err
 }
