@@ -109,10 +109,12 @@ func TestAnAgentThatWaitsIsLeftAlone(t *testing.T) {
 		"gh api repos/a/b/commits/main/check-runs", "glab ci status", "kubectl get pods", "docker wait db",
 		"aws ec2 wait instance-running", "timeout 60 tail -f log", "./scripts/wait-for-db.sh", "run_loop status",
 		"until curl -s localhost:3000; do sleep 2; done", `python3 -c "import time; time.sleep(9)"`, "squeue -u me",
+		"aws cloudformation describe-stacks", "gcloud run services describe shop", "docker inspect -f '{{.State.Health.Status}}' db",
+		"curl --retry 9 --retry-delay 5 localhost", "read -t 30; cat log", "systemctl is-active shop",
 	} {
 		wantPlay(w, turnOf{Command: command}, "....")
 	}
-	for _, command := range []string{"grep -rn wait src", "gh issue view 1", "tail -1 log", "echo sleep"} {
+	for _, command := range []string{"grep -rn wait src", "gh issue view 1", "tail -1 log", "echo sleep", "pytest -k wait", "docker inspect db"} {
 		wantPlay(w, turnOf{Command: command}, ".nD")
 	}
 }

@@ -21,14 +21,15 @@ func stuck(effects *call.Effects, repeats Repeats, settings Settings) call.Verdi
 	if !repeats.IsSpent() || settings.Config().Stuck.Deny == 0 || Waits(effects) {
 		return call.Verdict{}
 	}
-	const reason = "you are stuck: this call has given the same result %s, and no call has shown anything new " +
-		"meanwhile. It is denied until one does. %s"
+	const reason = "you are stuck: this call has given the same result %s, and no command or edit has shown " +
+		"anything new meanwhile. It is denied until one does. %s"
 	return deny(StuckRule, fmt.Sprintf(reason, text.Count(settings.Config().Stuck.Deny, "time"), wayOut))
 }
 
 // StuckNote is what the model is told with the result of a call that it has repeated.
 func StuckNote(subject string, times, deniedAfter int) string {
-	const note = "STUCK: `%s` has now given the same result %s, and no call has shown anything new meanwhile. %s"
+	const note = "STUCK: `%s` has now given the same result %s, and no command or edit has shown anything new " +
+		"meanwhile. %s"
 	said := fmt.Sprintf(note, text.Line(subject), text.Count(times, "time"), wayOut)
 	if deniedAfter > 0 {
 		said += fmt.Sprintf(" After %s it is denied.", text.Count(deniedAfter, "time"))
@@ -41,7 +42,10 @@ var waiters = []struct{ programs, arguments string }{
 	{"pg_isready squeue sacct qstat bjobs circleci bk travis jenkins-cli", ""},
 	{"gh", "checks run status"},
 	{"glab", "ci pipeline"},
-	{"az gcloud aws", "wait pipelines builds codepipeline codebuild"},
+	{"az gcloud aws", "wait pipelines builds codepipeline codebuild describe operations"},
+	{"curl", "--retry-delay --retry-connrefused --retry-all-errors"},
+	{"read", "-t"},
+	{"systemctl", "is-active"},
 	{"kubectl oc helm argo argocd flux", "get rollout status"},
 	{"docker podman docker-compose", "ps wait"},
 	{"vercel netlify fly flyctl railway eas", "status inspect build:view"},
@@ -73,8 +77,15 @@ func waits(program string, arguments []string) bool {
 	}
 	// The rest are in inline code, or in a request to a forge's API.
 	const signs = "sleep( setTimeout( statusCheckRollup /check-runs /actions/runs /pipelines"
-	return has("wait watch --wait --watch --follow") ||
-		slices.ContainsFunc(arguments, func(word string) bool { return holdsAny(word, signs) })
+	isSign := func(word string) bool { return holdsAny(word, signs) || asksState(program, word) }
+	picksTests := has("-k -run --grep --testNamePattern")
+	return has("--wait --watch --follow") || has("wait watch") && !picksTests || slices.ContainsFunc(arguments, isSign)
+}
+
+// asksState reports whether an argument asks how far a stack, a service or a container has come.
+func asksState(program, word string) bool {
+	return program == "aws" && (strings.HasPrefix(word, "describe-") || strings.HasSuffix(word, "-status")) ||
+		list.Has("docker podman", program) && strings.Contains(word, ".State.")
 }
 
 func holdsAny(word, parts string) bool {

@@ -45,7 +45,7 @@ func noiseAt(before, text string) int {
 	}
 	switch {
 	case last == 'T': // of a date
-		return clockTime(text)
+		return max(clockTime(text), fileTime(text))
 	case isWordPart(last) || last == '.':
 		return 0
 	case last == ':': // a line and a column may follow a file's name
@@ -78,6 +78,15 @@ func clockTime(text string) int {
 		end += 1 + fraction
 	}
 	return end
+}
+
+// fileTime takes a time as a file's name has it, such as 09_41_07_123Z in that of npm's log.
+func fileTime(text string) int {
+	length := span(text, func(b byte) bool { return isDigit(b) || b == '_' || b == '-' })
+	if length < len("09_41_07") || span(text, isDigit) != 2 {
+		return 0
+	}
+	return length
 }
 
 // duration takes 12ms, 0.3 seconds and 1m 3s. Minutes alone stay: when those change, the agent has been waiting.
