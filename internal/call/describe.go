@@ -28,7 +28,7 @@ func (e *Effects) Describe() []string {
 	for _, d := range e.Dangers {
 		add(d.Key.Describe(), false)
 	}
-	if len(e.Discards) > 0 {
+	if slices.ContainsFunc(e.Discards, func(d Discard) bool { return d.Kind != InTheWay }) {
 		add(GitDiscard.Describe(), false)
 	}
 	for _, answer := range e.Answers {

@@ -37,6 +37,7 @@ const (
 	Branches                      // their names
 	Commits                       // those on HEAD that Source lacks; none
 	Submodules                    // the work in each; none
+	InTheWay                      // ignored files where Source has a file that HEAD lacks; none
 )
 
 // Selection is the files that a command such as git add, commit or stash takes.

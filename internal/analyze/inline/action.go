@@ -97,8 +97,8 @@ func openFile(s *scanner, a arguments) value {
 		s.touch(Replace, a.path())
 	case strings.Contains(mode, "a"):
 		s.touch(Append, a.path())
-	case strings.Contains(mode, "+"):
-		s.touch(Edit, a.path())
+	case strings.Contains(mode, "+"): // the usual use is to read it all, and write it anew
+		s.touch(Replace, a.path())
 	}
 	return value{}
 }

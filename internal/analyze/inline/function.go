@@ -176,6 +176,8 @@ func (s *scanner) callMethod(receiver value, name string, args arguments) value 
 		return s.call(symbolOf(receiver.text+"."+name), args)
 	case s.methods[name] != nil:
 		s.invoke(s.methods[name], nil)
+	case name == "isolated_filesystem": // of click's test runner
+		return changeDir(s, arguments{tempName(s, nil)})
 	case name == "then" && receiver.kind == symbolValue && args.at(0).kind == functionValue:
 		return s.invoke(args[0].fn, arguments{receiver})
 	}

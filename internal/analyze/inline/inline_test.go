@@ -18,7 +18,7 @@ type row struct {
 var rows = []row{
 	{Python, `json.dump(d, open('a','w'), indent=2)`, "replace a", `json.load(open('w')); open('a', 'rb')`},
 	{Python, `print('x', file=open('a', mode='a'))`, "append a", `print("open('a','w')") # open('a','w')`},
-	{Python, "with open(f'{\"src\"}/a', 'r+') as f:\n  f.write('x')", "edit src/a", "'''\nopen('a','w')\n'''\nsys.stdout.write(f'{x:#x}')"},
+	{Python, "with open(f'{\"src\"}/a', 'r+') as f:\n  f.write('x')", "replace src/a", "'''\nopen('a','w')\n'''\nsys.stdout.write(f'{x:#x}')"},
 	{Python, "import pathlib\nt = pathlib.Path('src') / 'a.go'\nt.with_suffix('.bak').write_text('')\nt.parent.mkdir()", "replace src/a.bak; mkdir src", "t = 'a'\nt.replace('a', 'b'); [1].remove(1)"},
 	{Python, "from pathlib import Path as P\n(P.home() / 'a').replace('b')", "exec mv,--,/home/u/a,b", "from pathlib import Path\nPath('a').read_text().replace('a','b')"},
 	{Python, "from os import remove\nfor f in ['a', 'b']: remove(f)", "remove a; remove b", "def remove(f): pass\nremove('a')"},

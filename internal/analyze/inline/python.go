@@ -18,7 +18,7 @@ var pythonLibrary = library{
 	{"os.symlink", symlinks},
 	{"os.link", links},
 	{"os.chmod", changeMode},
-	{"os.chdir", changeDir},
+	{"os.chdir contextlib.chdir", changeDir},
 	{"os.system os.popen subprocess.getoutput subprocess.getstatusoutput asyncio.create_subprocess_shell " +
 		"hermes_tools.terminal", runShell},
 	{"subprocess.run subprocess.call subprocess.check_call subprocess.check_output subprocess.Popen", subprocess},

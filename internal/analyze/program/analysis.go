@@ -81,6 +81,7 @@ type Analysis struct {
 	written map[string]string // what earlier commands put in files
 	scripts map[string]string // what was read from disk
 	things  map[thing]bool    // what earlier commands made
+	folders map[string]bool   // and which folders
 	git     gitHistory
 	running []string // the scripts and functions being followed
 	depth   int
@@ -95,7 +96,7 @@ func Start(world World, dir string) Process {
 		world.Getenv = withHome(world.Getenv, world.Paths.Home)
 	}
 	a := &Analysis{World: world, rows: map[string][]*row{}, written: map[string]string{}, scripts: map[string]string{}}
-	a.things = map[thing]bool{}
+	a.things, a.folders = map[thing]bool{}, map[string]bool{}
 	// The rows' functions look rows up, so a package-level list of the tables would be an initialisation cycle.
 	a.tables = [][]row{
 		textTools, fileTools, editors, archivers, gitCommands, formatters, packageManagers, wrappers, interpreters,

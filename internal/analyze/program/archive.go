@@ -2,6 +2,7 @@ package program
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -20,13 +21,34 @@ var archivers = []row{
 	{name: "7z 7za", verbs: "x|e", dir: "-o", unless: "-so", do: writesHere},
 	{name: "7z 7za", verbs: "a", do: writesFirstOrHere},
 	{name: "gzip gunzip bzip2 bunzip2 xz unxz pigz zstd unzstd lz4", values: "-S -T -p",
-		unless: "-c --stdout --to-stdout -l --list -t --test -o", op: call.Move, do: writesOperands},
+		unless: "-c --stdout --to-stdout -l --list -t --test -o", op: call.Move, do: compress},
 	{name: "unrar", verbs: "x|e *", do: writesFirstOrHere},
 	{name: "cpio", values: "-F -H -I", dir: "-D --directory", when: "-i --extract", unless: "-t --list --to-stdout",
 		do: writesHere},
 	{name: "zipfile tarfile", when: "-e --extract", do: func(c *cmd) { c.change(cmp.Or(list.At(c.operands, 1), ".")) }},
 	{name: "zipfile tarfile", out: "-c --create"},
 	{name: "zstd unzstd", out: "-o"},
+}
+
+// compress turns each file into one with its ending, or without. Only by force does that replace another.
+func compress(c *cmd) {
+	writesOperands(c)
+	if !c.Has("-f --force") {
+		return
+	}
+	if !strings.Contains(c.name, "un") && !c.Has("-d --decompress") {
+		for _, format := range [][2]string{{"gzip pigz", ".gz"}, {"bzip2", ".bz2"}, {"xz", ".xz"}, {"zstd", ".zst"}} {
+			if list.Has(format[0], c.name) {
+				c.replaceBeside(c.operands, format[1])
+			}
+		}
+		return
+	}
+	for _, file := range c.operands {
+		if ending := path.Ext(file); ending != "" {
+			c.write(call.Replace, strings.TrimSuffix(file, ending))
+		}
+	}
 }
 
 func tar(c *cmd) {

@@ -90,4 +90,12 @@ func sqlite(c *cmd) {
 		texts = []string{c.stdin}
 	}
 	c.sqlOn(c.databaseIn(list.First(c.operands)), strings.Join(texts, ";\n"))
+	for _, line := range list.Lines(strings.Join(texts, "\n")) {
+		words := strings.Fields(line)
+		file := strings.Trim(list.Last(words), `"'`)
+		namesFile := len(words) > 1 && !list.Has("stdout off", file) && !strings.ContainsAny(line, "|;")
+		if namesFile && list.Has(".backup .save .output .once", words[0]) && !strings.HasPrefix(file, "-") {
+			c.write(call.Replace, file)
+		}
+	}
 }

@@ -20,6 +20,8 @@ func (c *cmd) databaseAt(connection string) database {
 	name, _, _ := strings.Cut(connection, "?")
 	scheme, rest, _ := strings.Cut(name, ":")
 	switch {
+	case name == ":memory:":
+		return c.databaseIn(name)
 	case scheme == "file":
 		return c.databaseIn(strings.TrimPrefix(rest, "//"))
 	case strings.HasPrefix(scheme, "sqlite") && rest != "":

@@ -1,11 +1,13 @@
 package program
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"unicode"
 
 	"loopguard/internal/call"
+	"loopguard/internal/sys/paths"
 )
 
 // This file knows what is no loss when it is destroyed: what the same call made, and what is named as a test's.
@@ -44,6 +46,28 @@ func (c *cmd) made(k kind, name string) {
 	if name != "" && !strings.HasPrefix(name, unknown) {
 		c.things[c.thing(k, name)] = true
 	}
+}
+
+func (c *cmd) madeFolder(name string) {
+	if dir := c.Path(name); paths.IsAbs(dir) && !c.Remote {
+		c.folders[paths.Clean(dir)] = true
+	}
+}
+
+// isFolder counts those that earlier commands made.
+func (c *cmd) isFolder(name string) bool {
+	dir := c.Path(name)
+	return len(c.folders) > 0 && c.folders[paths.Clean(dir)] || c.Disk.IsDir(dir)
+}
+
+// isInNewFolder reports whether the command runs in or below a folder that an earlier one made.
+func (c *cmd) isInNewFolder() bool {
+	for dir := c.Dir; dir != path.Dir(dir); dir = path.Dir(dir) {
+		if c.folders[dir] {
+			return true
+		}
+	}
+	return false
 }
 
 // isDisposable trusts a name only for local stores of data: a namespace or a bucket called test is often a team's.

@@ -32,7 +32,8 @@ var editors = []row{
 	{name: "xattr setfattr", values: "-n -v", when: "-w -d -c -n -x",
 		do: func(c *cmd) { c.changeAttributes(list.Last(c.operands)) }},
 	{name: "openssl", oneDash: true, out: "-out -keyout"},
-	{name: "ssh-keygen", values: "-t -b -C -N", when: "-t", out: "-f"},
+	{name: "ssh-keygen", values: "-t -b -C -N", when: "-t", out: "-f",
+		do: func(c *cmd) { c.replaceBeside(c.all("-f"), ".pub") }},
 }
 
 func sed(c *cmd) {
@@ -41,20 +42,31 @@ func sed(c *cmd) {
 	// BSD sed takes the backup suffix as an argument of its own.
 	suffix := list.First(files)
 	isSuffix := slices.Contains(c.args, "-i") && list.Has(".bak .orig .old .tmp .backup", suffix)
+	var bsdSuffix string
 	if inPlace && (isSuffix || suffix == "") {
-		files = list.From(files, 1)
+		bsdSuffix, files = suffix, list.From(files, 1)
 	}
 	if len(scripts) == 0 && !c.Has("-f --file") {
 		scripts, files = []string{list.First(files)}, list.From(files, 1)
 	}
 	if inPlace {
 		c.write(call.Replace, files...)
+		c.replaceBeside(files, cmp.Or(c.Value("-i -I --in-place"), bsdSuffix))
 	}
 	for _, script := range scripts {
 		c.write(call.Replace, sedOutput(script))
 	}
 	if len(files) == 0 && strings.HasPrefix(list.First(scripts), "s") {
 		c.Out = c.column(c.stdin)
+	}
+}
+
+// replaceBeside is for what a program writes beside each file, such as a backup, where there is an older one.
+func (c *cmd) replaceBeside(files []string, suffix string) {
+	for _, file := range files {
+		if suffix != "" && c.Disk.Exists(c.Path(file+suffix)) {
+			c.write(call.Replace, file+suffix)
+		}
 	}
 }
 

@@ -38,7 +38,7 @@ var fileTools = []row{
 	{name: "rsync", values: rsyncValues, unless: "-n --dry-run --list-only", do: rsync},
 	{name: "scp", values: "-P -i -o -F -J -c -l -S", do: rsync},
 	{name: "dd", raw: true, do: dd},
-	{name: "split csplit", values: "-a -b -C -l -n -t -f", do: split},
+	{name: "split csplit", values: "-a -b -C -l -n -t -f --number --filter", unless: "--filter", do: split},
 	{name: "find gfind", raw: true, do: find},
 	{name: "fd fdfind", raw: true, do: fd},
 }
@@ -62,6 +62,7 @@ func (c *cmd) makeDirs(names ...string) {
 	for _, name := range names {
 		if !c.Disk.IsDir(c.Path(name)) {
 			c.write(call.Create, name)
+			c.madeFolder(name)
 		}
 	}
 	c.Out = ""
@@ -109,7 +110,7 @@ func (c *cmd) transfers() []transfer {
 		}
 		sources, target = sources[:len(sources)-1], list.Last(sources)
 		intoFolder = !c.Has("-T --no-target-directory") &&
-			(len(sources) > 1 || strings.HasSuffix(target, "/") || c.Disk.IsDir(c.Path(target)))
+			(len(sources) > 1 || strings.HasSuffix(target, "/") || c.isFolder(target))
 	}
 	transfers := make([]transfer, len(sources))
 	for i, source := range sources {
@@ -170,6 +171,9 @@ func split(c *cmd) {
 	prefix := c.Value("-f")
 	if c.name == "split" {
 		prefix = list.At(c.operands, 1)
+	}
+	if strings.Contains(strings.TrimLeft(c.Value("-n --number"), "lr/"), "/") { // one piece, which is printed
+		return
 	}
 	c.write(call.Replace, prefix+"x"+unknown)
 }

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,7 +31,7 @@ var formatters = []row{
 	{name: "biome", verbs: "format|lint|check", when: "--write --apply --apply-unsafe --fix", do: rewritesOrHere},
 	{name: "deno dprint taplo zig", verbs: "fmt|format", unless: checkOnly + " --stdin", do: rewritesOrHere},
 	{name: "black isort rustfmt stylua mdformat yamlfmt pyupgrade swiftformat", values: pythonValues + " --edition",
-		unless: checkOnly + " -c -d --code --stdout --emit --lint -lint -dry " +
+		unless: checkOnly + " -c -d --code --stdout --emit --lint -lint -dry --dryrun " +
 			"--show-config --print-config --show-files", do: rewrites},
 	{name: "ruff", verbs: "format", values: pythonValues, unless: checkOnly + " --stdin-filename", do: rewritesOrHere},
 	{name: "ruff", verbs: "check", values: pythonValues, when: "--fix --fix-only",
@@ -41,7 +42,7 @@ var formatters = []row{
 	{name: "google-java-format", when: "-i -r --replace", do: rewrites},
 	{name: "shfmt", values: "-i -ln", oneDash: true, when: "-w --write", do: rewrites},
 	{name: "codespell typos 2to3", values: "-L -S -I -f", when: "-w --write --write-changes", do: rewritesOrHere},
-	{name: "rubocop standardrb", values: "-c -r -f --config --only --except --format",
+	{name: "rubocop standardrb", values: "-c -r -f --config --only --except --format", unless: "-s --stdin",
 		when: "-a -A -x --fix --autocorrect --autocorrect-all --auto-correct", do: rewritesOrHere},
 	{name: "ktlint swiftlint", when: "-F --format --fix", do: writesHere},
 	{name: "php-cs-fixer", verbs: "fix", unless: "--dry-run", do: rewritesOrHere},
@@ -49,7 +50,7 @@ var formatters = []row{
 	{name: "cargo", verbs: "clippy", values: cargoValues, when: "--fix", do: writesCrate},
 	{name: "terraform tofu", verbs: "fmt", oneDash: true, dir: "-chdir", unless: "-check --check", do: terraformFormat},
 	{name: "mix dotnet", verbs: "format", unless: "--check-formatted --dry-run --verify-no-changes", do: writesHere},
-	{name: "dart", verbs: "format", unless: "-o --output", do: rewrites},
+	{name: "dart", verbs: "format", values: "-o -l --output --line-length", do: dartFormat},
 	// The older spelling of "ruff check".
 	{name: "ruff", values: pythonValues, when: "--fix", unless: "--diff --no-fix --stdin-filename", except: "check",
 		do: writesOperandsOrHere},
@@ -96,6 +97,12 @@ func writesGoPackages(c *cmd) {
 func cargoFormat(c *cmd) {
 	if !anyOf("--check stdout --emit=stdout --print-config --help --version", c.afterDashes()) {
 		writesCrate(c)
+	}
+}
+
+func dartFormat(c *cmd) {
+	if cmp.Or(c.Value("-o --output"), "write") == "write" {
+		rewrites(c)
 	}
 }
 

@@ -103,13 +103,14 @@ func gitCheckout(c *cmd) {
 }
 
 func gitRestore(c *cmd) {
+	if c.Has("-p --patch") && len(c.operands) == 0 {
+		c.operands = []string{":/"}
+	}
 	if len(c.operands) == 0 && !c.Has("--pathspec-from-file") || c.Has("-S --staged") && !c.Has("-W --worktree") {
 		return
 	}
 	writesPathspecs(c)
-	if !c.Has("-p --patch") {
-		restoreDiscards(c)
-	}
+	restoreDiscards(c)
 }
 
 func gitApply(c *cmd) {

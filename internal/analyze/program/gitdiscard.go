@@ -14,8 +14,8 @@ const changed = call.Staged | call.Unstaged
 // gitDiscards throw work away, or put it where a later command of the same call cannot.
 var gitDiscards = []row{
 	{name: "git-reset", do: gitReset},
-	{name: "git-clean", values: "-e --exclude", unless: "-n --dry-run -i --interactive -h", do: gitClean},
-	{name: "git-checkout", values: "-b -B --orphan --conflict --pathspec-from-file", unless: "-p --patch -h",
+	{name: "git-clean", values: "-e --exclude", unless: "-n --dry-run -h", do: gitClean},
+	{name: "git-checkout", values: "-b -B --orphan --conflict --pathspec-from-file", unless: "-h",
 		do: checkoutDiscards},
 	{name: "git-checkout-index", when: "-f --force", unless: "--prefix --temp -h", do: checkoutIndex},
 	{name: "git-read-tree", when: "--reset", unless: "-n --dry-run -h", do: readTree},
@@ -23,6 +23,13 @@ var gitDiscards = []row{
 	{name: "git-reset", when: "--merge", do: dropsResolutions},
 	{name: "git-apply patch", values: "-p -i", dir: "-d", when: "-R --reverse",
 		unless: "--check --cached --stat --dry-run -h", do: takesPatchBack},
+	{name: "git-switch", values: "-c -C --create --force-create", unless: "-f --force --discard-changes -h",
+		do: bringsIn},
+	{name: "git-merge git-rebase git-cherry-pick git-revert git-pull", do: bringsIn,
+		values: "-m -s -X --message --strategy --strategy-option --exec --onto",
+		unless: "--abort --skip --continue --quit --dry-run --show-current-patch --edit-todo -h"},
+	{name: "git-reset", when: "--keep --merge", do: bringsIn},
+	{name: "git-sparse-checkout", verbs: "set|init|reapply", do: dropsIgnored},
 	{name: "git-mv", when: "-f --force", unless: "-n --dry-run", do: movesOver},
 	{name: "git-submodule", verbs: "update|deinit", when: "-f --force", do: discardsInSubmodules},
 	{name: "git-submodule", verbs: "foreach", do: forEachSubmodule},
@@ -49,13 +56,6 @@ var gitDiscards = []row{
 		values: "-m -F -C -c -t -S? -u? --message --file --author --date --fixup --squash --trailer"},
 }
 
-// gitHistory is what the commands so far have done with the work that is not committed.
-type gitHistory struct {
-	added, committed, stashed, unstaged, untracked []call.Selection
-
-	popped string // a stash from before the call
-}
-
 func (c *cmd) discard(d call.Discard) {
 	d.By = c.By
 	d.Kept = slices.Concat(c.git.committed, c.git.stashed)
@@ -64,10 +64,16 @@ func (c *cmd) discard(d call.Discard) {
 	} else {
 		d.Added = c.git.added
 	}
+	if d.Source != "" && d.Source != "HEAD" { // going back takes the new files of a commit that the call has made
+		d.Added = slices.Concat(d.Added, c.git.committed)
+	}
+	d.Routine = d.Routine || c.Has("-p --patch -i --interactive") // it asks first, though the answers may be piped in
 	switch {
 	case c.InProject || !c.Spend(64*len(d.Kept)):
 		return
 	case c.Remote || c.Later:
+	case !call.Known(c.Dir) && c.isInNewFolder():
+		return
 	case !call.Known(c.Dir):
 		c.writeUnplaced(call.Replace)
 	case c.setting("GIT_DIR", "") != "":
@@ -85,13 +91,6 @@ func (c *cmd) discard(d call.Discard) {
 	}
 }
 
-func (c *cmd) unstage(paths []string) {
-	if len(paths) == 0 {
-		c.git.added = nil
-	}
-	c.git.unstaged = append(slices.Clip(c.git.unstaged), c.selection(changed, paths))
-}
-
 func (c *cmd) discardNamed(kind call.DiscardKind, names ...string) {
 	if list.First(names) != "" {
 		c.discard(call.Discard{Kind: kind, Names: names})
@@ -99,10 +98,7 @@ func (c *cmd) discardNamed(kind call.DiscardKind, names ...string) {
 }
 
 func discardsAllChanges(c *cmd) {
-	source := cmp.Or(list.First(c.operands), "HEAD")
-	if source == "-" {
-		source = "@{-1}"
-	}
+	source := revision(cmp.Or(list.First(c.operands), "HEAD"))
 	c.discard(call.Discard{Kind: call.Changes, Source: source})
 	if c.Has("--recurse-submodules") {
 		discardsInSubmodules(c)
@@ -203,12 +199,16 @@ func checkoutDiscards(c *cmd) {
 	switch {
 	case len(paths) > 0 || c.Has("--pathspec-from-file"):
 		c.discardPaths(paths, list.First(before))
+	case c.Has("-p --patch"):
+		c.discardPaths([]string{":/"}, "")
 	case c.Has("--ours --theirs"): // it is a file, then
 		c.discardPaths(before, "")
 	case c.Has("-f --force"):
 		discardsAllChanges(c)
 	case len(before) > 0 && !c.Has("-b -B --orphan --detach") && c.Disk.IsDir(c.Path(before[0])):
 		c.writeLike(call.Write{Op: call.Replace, Some: true}, before[0]) // unless a branch has that name
+	default:
+		c.bringIn(list.First(before))
 	}
 }
 
@@ -242,83 +242,5 @@ func gitClean(c *cmd) {
 func updateRef(c *cmd) {
 	if branch, ok := strings.CutPrefix(list.First(c.operands), "refs/heads/"); ok {
 		c.discardNamed(call.Branches, branch)
-	}
-}
-
-func gitStash(c *cmd) {
-	verb := "push"
-	if len(c.operands) > len(c.afterDashes()) {
-		verb, c.operands = c.operands[0], c.operands[1:]
-	}
-	switch verb {
-	case "push":
-		c.git.stashed = append(slices.Clip(c.git.stashed), c.selection(c.stashes(), c.operands))
-	case "save":
-		c.git.stashed = append(slices.Clip(c.git.stashed), c.selection(c.stashes(), nil))
-	case "pop":
-		if len(c.git.stashed) == 0 {
-			c.git.popped = cmp.Or(list.First(c.operands), "0")
-		}
-		c.git.stashed = nil
-	case "drop":
-		c.discardOwnStashes()
-		c.discardNamed(call.Stashes, cmp.Or(list.First(c.operands), "0"))
-	case "clear":
-		c.discardOwnStashes()
-		c.discard(call.Discard{Kind: call.Stashes})
-	}
-}
-
-func (c *cmd) stashes() call.FileStates {
-	switch {
-	case c.Has("-a --all"):
-		return changed | call.New | call.Excluded
-	case c.Has("-u --include-untracked"):
-		return changed | call.New
-	case c.Has("-S --staged"):
-		return call.Staged
-	}
-	return changed
-}
-
-// discardOwnStashes is for stashes that this very call makes, whose work is still in the files.
-func (c *cmd) discardOwnStashes() {
-	stashed := c.git.stashed
-	c.git.stashed = nil
-	for _, s := range stashed {
-		c.discard(call.Discard{Kind: call.Changes, Names: s.Paths, Source: "HEAD"})
-		switch {
-		case s.States&call.Excluded != 0:
-			c.discard(call.Discard{Kind: call.Untracked, Names: s.Paths, Options: []string{"-d", "-x"}})
-		case s.States&call.New != 0:
-			c.discard(call.Discard{Kind: call.Untracked, Names: s.Paths, Options: []string{"-d"}})
-		}
-	}
-}
-
-func (c *cmd) selection(states call.FileStates, paths []string) call.Selection {
-	return call.Selection{States: states, Dir: c.Dir, Paths: paths}
-}
-
-func gitAdd(c *cmd) {
-	states := changed | call.New
-	switch {
-	case c.Has("-u --update"):
-		states = changed
-	case len(c.operands) == 0 && !c.Has("-A --all"):
-		return
-	case c.Has("-f --force"):
-		states |= call.Excluded
-	}
-	c.git.added = append(slices.Clip(c.git.added), c.selection(states, c.operands))
-}
-
-func gitCommit(c *cmd) {
-	if c.Has("-a --all") || len(c.operands) > 0 {
-		c.git.committed = append(c.git.committed, c.selection(changed, c.operands))
-	}
-	if len(c.operands) == 0 || c.Has("-i --include") {
-		c.git.committed = append(append(c.git.committed, c.git.added...), c.selection(call.Staged, nil))
-		c.git.added = nil
 	}
 }

@@ -34,7 +34,7 @@ var packageManagers = []row{
 	{name: "cargo", verbs: "add|remove|rm|update|upgrade|vendor|generate-lockfile", values: cargoValues,
 		unless: "-n --dry-run", do: writesCrate},
 	{name: "cargo", verbs: "new|init", values: "--name --vcs --edition", op: call.Create, do: writesFirstOrHere},
-	{name: "uv", verbs: "add|remove|sync", dir: uvDirs, unless: "--dry-run --check --script", do: writesHere},
+	{name: "uv", verbs: "add|remove|sync", dir: uvDirs, unless: "--dry-run --check --script", do: uvSync},
 	{name: "uv", verbs: "add|remove", dir: uvDirs, op: call.Modify, out: "--script"},
 	{name: "uv", verbs: "lock", dir: uvDirs, unless: "--script --dry-run --check --check-exists --locked --frozen",
 		do: writesHere},
@@ -43,6 +43,8 @@ var packageManagers = []row{
 	{name: "uv", verbs: "init|venv", values: "-p --python --name", dir: uvDirs, do: writesFirstOrHere},
 	{name: "uv", verbs: "export|pip", out: "-o --output-file"},
 	{name: "venv virtualenv", values: "-p --python --prompt", op: call.Create, do: writesOperands},
+	{name: "venv virtualenv", values: "-p --python --prompt", when: "--clear",
+		do: func(c *cmd) { c.remove(true, c.operands...) }},
 	{name: "pip", verbs: "install", unless: "--dry-run", op: call.Modify, out: "-t --target"},
 	{name: "pip-compile", unless: "-n --dry-run -o --output-file", do: writesHere},
 	{name: "pip-compile", unless: "-n --dry-run", out: "-o --output-file"},
@@ -57,6 +59,15 @@ var packageManagers = []row{
 
 func bareYarn(c *cmd) {
 	if len(c.operands) == 0 {
+		writesHere(c)
+	}
+}
+
+// uvSync writes only the environment if it may not touch the lock file.
+func uvSync(c *cmd) {
+	if c.verb == "sync" && c.Has("--frozen --locked") {
+		c.change(c.setting("UV_PROJECT_ENVIRONMENT", "."))
+	} else {
 		writesHere(c)
 	}
 }

@@ -48,7 +48,7 @@ func describe(p program.Process) string {
 }
 
 func describeDiscard(d call.Discard) string {
-	kinds := []string{"changes", "untracked", "tracked", "worktree", "stashes", "branches", "commits", "submodules"}
+	kinds := []string{"changes", "untracked", "tracked", "worktree", "stashes", "branches", "commits", "submodules", "ignored"}
 	words := slices.Concat([]string{"discard", kinds[d.Kind]}, d.Options, d.Names)
 	if d.Source != "" {
 		words = append(words, "from", d.Source)
@@ -85,7 +85,8 @@ var effectTests = []struct{ text, want string }{
 	{`f() { touch "$1"; }; echo a | xargs -I{} bash -c 'f {}'; sudo eval touch b`, "write /ws/a; write /ws/b"},
 	{`"$SHELL" -c 'touch a'; "$EDITOR" -c 'touch b'`, "write /ws/a"},
 	{`A=/t/a; ssh far 'touch $A ~/b'`, "write /home/remote/b, elsewhere"},
-	{`GIT_WORK_TREE=/t git merge x; cd src; git merge x`, "write /t; write /ws"},
+	{`GIT_WORK_TREE=/t git merge x; cd src; git merge x`,
+		"write /t; write /ws; discard ignored from x apart in /t; discard ignored from x in /ws/src"},
 	{`wget -P /t -o log u/a; wget -P /t -O b u`, "write /ws/log; write /t/a; write /ws/b"},
 
 	// Options.
@@ -95,7 +96,8 @@ var effectTests = []struct{ text, want string }{
 	{`chmod -x a; chmod -R 644 /t; cp a b /t/`, "write /ws/a; write /t and all below it; write /t/a; write /t/b"},
 	{`git checkout -b x; git switch -c y; git reset HEAD a; git restore -S a; git add .; git commit -C HEAD`, ""},
 	{`git -C /t checkout -b x origin/y; git checkout -- a`,
-		"write /t; write /ws/a; discard changes a"},
+
+		"write /t; write /ws/a; discard ignored from origin/y in /t; discard changes a"},
 	{`npm i -g x; npm run install; yarn test; cargo fmt -- --check; go mod tidy -diff`, ""},
 	{`npx -y prettier@3 --write a; python -m black -l 99 b`, "write /ws/a; write /ws/b"},
 	{"ed a <<E\n1p\nq\nE\nvim -es +wq b", "write /ws/b"},

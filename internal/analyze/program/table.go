@@ -139,8 +139,9 @@ func (c *cmd) fits() bool {
 
 // asksForHelp is wary of -h and -V, which to chown, shutdown or sort mean something else.
 func (c *cmd) asksForHelp() bool {
-	if len(c.args) == 1 && list.Has("-h -V -? --version -version", c.args[0]) {
-		return len(c.args[0]) > 2 || !list.Has("shutdown halt poweroff reboot sort ls ps", c.name)
+	isAlone := len(c.operands) == 0 && len(c.args) == len(strings.Fields(c.row.verbs))+1
+	if last := list.Last(c.args); isAlone && list.Has("-h -V -? --version -version", last) {
+		return len(last) > 2 || !list.Has("shutdown halt poweroff reboot sort ls ps", c.name)
 	}
 	shortIsHelp := (c.row.verbs != "" || c.row.danger != "") && !c.row.takesValue("-h")
 	return c.Has("--help -help") || shortIsHelp && c.Has("-h")

@@ -256,5 +256,8 @@ func mktemp(c *cmd) {
 	if !c.Has("-u --dry-run") {
 		c.write(call.Create, name)
 	}
+	if c.Has("-d --directory") {
+		c.madeFolder(name)
+	}
 	c.print(name)
 }

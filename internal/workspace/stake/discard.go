@@ -195,10 +195,28 @@ func (c *collection) addDiscard(d *call.Discard) {
 		c.addSubmodules(root, dir, pathspecs(d.Names))
 	case call.Submodules:
 		c.addSubmodules(root, root, nil)
+	case call.InTheWay:
+		c.addInTheWay(root, dir, d.Source)
 	case call.Worktree:
 		c.addWorktree(dir, d.Names[0])
 	default:
 		c.commits = append(c.commits, c.commitsOf(d, root, dir)...)
+	}
+}
+
+// addInTheWay takes what stands where a commit would put a new file, or one of its folders.
+func (c *collection) addInTheWay(root, dir, commit string) {
+	if !isRevision(commit) {
+		return
+	}
+	args := []string{"diff-tree", "-r", "-t", "-z", "--name-only", "--diff-filter=A", "HEAD"}
+	names, err := git.In(c.ctx, dir).List(nil, append(args, commit, "--")...)
+	if err != nil { // a checkout takes the name of a remote's branch too
+		names, _ = git.In(c.ctx, dir).List(nil, append(args, "origin/"+commit, "--")...)
+	}
+	c.certainty = possible
+	for _, name := range names {
+		c.add(workspace.ResolveEntry(filepath.Join(root, name)), false)
 	}
 }
 

@@ -11,10 +11,13 @@ import (
 	"loopguard/internal/workspace"
 )
 
+// mostEarlier bounds how many of a call's writes are weighed against each later one.
+const mostEarlier = 64
+
 // destroying lists the writes that destroy something here and now. What git does is left to its Discard.
 func destroying(e *call.Effects) (writes []call.Write) {
 	moved := map[string]string{} // by where it went
-	for _, w := range e.Writes {
+	for i, w := range e.Writes {
 		isGits := func(d call.Discard) bool { return d.By == w.By }
 		if !w.Op.Destroys() || w.Remote || w.Later || slices.ContainsFunc(e.Discards, isGits) {
 			continue
@@ -25,20 +28,61 @@ func destroying(e *call.Effects) (writes []call.Write) {
 			dotted.Path, dotted.From = hidden(w.Path), hidden(w.From)
 			writes = append(writes, dotted)
 		}
+		if copiesUnseen(w, e.Writes[max(0, i-mostEarlier):i]) {
+			writes = append(writes, call.Write{Op: call.Replace, Path: anyOfCopy(w.Path)})
+		}
 		// What the call moves and then destroys is still at its old place.
 		for to, from := range moved {
 			if rest, below := workspace.Relative(to, filepath.Clean(w.Path)); below {
 				writes = append(writes, removal(filepath.Join(from, rest)))
-			} else if w.Tree && workspace.Contains(filepath.Clean(w.Path), to) {
+			} else if reaches(w, to) {
 				writes = append(writes, removal(from))
 			}
 		}
-		const mostMoves = 64
-		if w.Entry && filepath.IsAbs(w.From) && len(moved) < mostMoves {
+		if w.Entry && filepath.IsAbs(w.From) && len(moved) < mostEarlier {
 			moved[filepath.Clean(w.Path)] = w.From
 		}
 	}
 	return writes
+}
+
+// reaches reports whether a write takes a path, as its glob's match or as a part of its tree.
+func reaches(w call.Write, path string) bool {
+	target := filepath.Clean(w.Path)
+	for place := range workspace.Upward(path) {
+		if isMatch, _ := filepath.Match(target, place); isMatch || place == target {
+			return w.Tree || place == path
+		}
+	}
+	return false
+}
+
+// copiesUnseen reports whether a copy takes files that are not there yet: its glob matches nothing,
+// or an earlier command writes where it reads.
+func copiesUnseen(w call.Write, earlier []call.Write) bool {
+	from := filepath.Clean(w.From)
+	isGlob := workspace.IsGlob(filepath.Base(from))
+	if !filepath.IsAbs(from) || !isKnown(w.Path) || !isGlob && (w.Entry || !workspace.IsDir(w.Path)) {
+		return false
+	}
+	if isGlob {
+		from = filepath.Dir(from)
+	}
+	fills := func(e call.Write) bool {
+		place := filepath.Clean(e.Path)
+		adds := e.By != w.By && e.Op != call.Remove && e.Op != call.Move && e.Op != call.Metadata
+		return adds && (workspace.Contains(from, place) || workspace.Contains(place, from))
+	}
+	isEmpty := isGlob && !slices.ContainsFunc(workspace.Expand(w.From), workspace.Exists)
+	return isEmpty || slices.ContainsFunc(earlier, fills)
+}
+
+// anyOfCopy is the path of some file that a copy to target, a glob or a folder, may write.
+func anyOfCopy(target string) string {
+	if dir, name := filepath.Split(target); workspace.IsGlob(name) {
+		return dir + call.Unknown + name
+	}
+	return filepath.Join(target, call.Unknown)
 }
 
 // hidden turns a last name that begins with a star into the glob for its matches that begin with a dot.
