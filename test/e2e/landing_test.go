@@ -30,6 +30,7 @@ func TestWhatIsVerifiedIsWhatLands(t *testing.T) {
 		"no longer tracked": {"", "git rm -q --cached README.md; echo README.md >.gitignore",
 			"! git ls-files --error-unmatch README.md"},
 		"tracked though ignored": {"", "echo kept >.gitignore; touch kept; git add -f kept", "test -e kept"},
+		"a killed git's locks":   {"", edit + "; cd $(git rev-parse --git-dir); touch index.lock HEAD.lock", edited},
 		"a removed submodule":    {"", "git rm -q lib", "test ! -e lib"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -45,6 +46,16 @@ func TestWhatIsVerifiedIsWhatLands(t *testing.T) {
 			w.In("~/clone").Run("sh", "-c", "test -e a && "+tt.verify).Want(0)
 		})
 	}
+}
+
+func TestAFolderThatBecameALinkLands(t *testing.T) {
+	w := world(t)
+	w.Write("old/file", "kept")
+	w.Git("add", ".")
+	w.Git("commit", "-qm", "a folder")
+	runList(w, []string{"a | do: mv old new; ln -s new old"}).Want(0)
+	landed := w.Git("ls-tree", "-r", backlogOf(w, "done").Branch)
+	kit.Contains(t, landed, "120000 blob", "\told\n", "\tnew/file\n", "!old/file")
 }
 
 func TestAMovedSubmoduleDoesNotLand(t *testing.T) {

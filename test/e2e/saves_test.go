@@ -317,6 +317,12 @@ func TestSavesArePrivate(t *testing.T) {
 	}
 }
 
+func TestASavesCommandHoldsNoSecret(t *testing.T) {
+	w := project(t)
+	w.Hook(kit.Bash("API_TOKEN=hunter2hunter2 make deploy && rm .env")).Passes()
+	kit.Contains(t, savesOf(w)[0].Command, "make deploy", "!hunter2")
+}
+
 func TestOddFilesDoNotStopASave(t *testing.T) {
 	w := project(t)
 	kit.Check(t, syscall.Mkfifo(w.Path("src/fifo"), 0o600))

@@ -41,6 +41,17 @@ func TestSavesExpire(t *testing.T) {
 	}
 }
 
+func TestTheNewestSaveStaysThoughItFillsTheStore(t *testing.T) {
+	s := newStore(t)
+	s.settings.MaxSize = 100 * block
+	_, err := s.Add(t.Context(), saveOf(t, strings.Repeat("x", 95*block)), "")
+	kit.Check(t, err)
+	kit.Check(t, s.sweep())
+	if len(s.names("list")) != 1 || len(s.names("content")) != 1 {
+		t.Error("it is gone")
+	}
+}
+
 func TestASaveStopsAtTheDisksLastSpace(t *testing.T) {
 	s := newStore(t)
 	s.free = func(string) (int64, error) { return diskFloor + 3*block, nil }
