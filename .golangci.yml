@@ -25,6 +25,7 @@ linters:
           deny: [{pkg: loopguard/cmd}, {pkg: loopguard/internal/hook}, {pkg: loopguard/internal/loop}]
         middle:
           files:
+            - "**/internal/agent/**"
             - "**/internal/analyze/**"
             - "**/internal/event/**"
             - "**/internal/host/**"

@@ -20,8 +20,8 @@ import (
 func hostsHint() string { return "name one with --host: " + strings.Join(host.Names(), " ") }
 
 // setupCommand makes install or uninstall, which take the same flags.
-func setupCommand(name, summary string, run func(install.Request) error) *cobra.Command {
-	var r install.Request
+func setupCommand(name, summary string, run func(install.Options) error) *cobra.Command {
+	var r install.Options
 	var hosts []string
 	cmd := ui.Command(name, summary, func([]string) error {
 		if err := completeRequest(&r, hosts); err != nil {
@@ -37,7 +37,7 @@ func setupCommand(name, summary string, run func(install.Request) error) *cobra.
 	return cmd
 }
 
-func completeRequest(r *install.Request, hosts []string) (err error) {
+func completeRequest(r *install.Options, hosts []string) (err error) {
 	for name := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(hosts, " "), ",", " ")) {
 		h := host.Named(strings.ToLower(name))
 		if h == nil {
@@ -57,9 +57,9 @@ func completeRequest(r *install.Request, hosts []string) (err error) {
 	return err
 }
 
-func runInstall(r install.Request) error {
+func runInstall(r install.Options) error {
 	if r.Hosts == nil {
-		r.Hosts = install.Found(r.Root)
+		r.Hosts = install.DetectHosts(r.Root)
 	}
 	if len(r.Hosts) == 0 {
 		err := errors.New("found no agent host on PATH, in this project or in your home folder")
@@ -104,7 +104,7 @@ func ownPath() (string, error) {
 	return self, nil
 }
 
-func runUninstall(r install.Request) error {
+func runUninstall(r install.Options) error {
 	if r.Hosts == nil {
 		r.Hosts = host.All
 	}
@@ -119,10 +119,10 @@ func runUninstall(r install.Request) error {
 	return exitFor(outcomes)
 }
 
-func printChanges(r install.Request, o install.Outcome, unchanged string) {
+func printChanges(r install.Options, o install.Outcome, unchanged string) {
 	fmt.Println(o.Host.Title)
 	for _, c := range o.Changes {
-		name := install.Short(r.Root, c.Path)
+		name := install.ShortPath(r.Root, c.Path)
 		if r.DryRun {
 			diff := strings.ReplaceAll(c.Diff(name), "\r\n", "\n")
 			fmt.Printf("  would %s %s\n%s", c.Verb(), text.Line(name), text.Escape(diff))

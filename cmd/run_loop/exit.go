@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/host/agent"
+	"loopguard/internal/agent"
 	"loopguard/internal/loop"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/loop/restarts"

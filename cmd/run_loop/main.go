@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopguard/cmd/internal/ui"
+	"loopguard/internal/agent"
 	"loopguard/internal/event/observe"
-	"loopguard/internal/host"
 	"loopguard/internal/loop"
 	"loopguard/internal/sys/child"
 )
@@ -28,7 +28,7 @@ or one of these, with or without :MODEL:
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:     program + " --task TEXT | --task-file FILE|- | --tasks FILE | --resume [ID]  [OPTION]...",
-		Long:    about + strings.Join(host.AgentNames(), ", ") + ".",
+		Long:    about + strings.Join(agent.Names(), ", ") + ".",
 		Example: "  -- COMMAND...\n      hold the marker around another loop runner, as its worker",
 	}
 	takeRunFlags(root)

@@ -12,9 +12,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"loopguard/cmd/internal/ui"
+	"loopguard/internal/agent"
 	"loopguard/internal/config"
-	"loopguard/internal/host"
-	"loopguard/internal/host/agent"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
@@ -73,7 +72,7 @@ func takeRunFlags(root *cobra.Command) {
 	flags.BoolVar(&g.detach, "detach", false, "go on in the background")
 	flags.BoolVar(&g.json, "json", false, "print the result as one object")
 	g.takeBacklogFlags(flags)
-	ui.Offer(root, host.AgentNames(), "worker", "reviewer", "planner")
+	ui.Offer(root, agent.Names(), "worker", "reviewer", "planner")
 	ui.Offer(root, []string{config.AllowAll, config.AllowVerify}, "allow")
 
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {

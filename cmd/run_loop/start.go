@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"loopguard/cmd/internal/ui"
+	"loopguard/internal/agent"
 	"loopguard/internal/config"
 	"loopguard/internal/host"
-	"loopguard/internal/host/agent"
 	"loopguard/internal/loop"
 	"loopguard/internal/loop/backlog"
 	"loopguard/internal/loop/journal"

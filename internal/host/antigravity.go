@@ -4,11 +4,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
+	"loopguard/internal/host/rawjson"
 )
 
 var antigravity = Host{
 	Name:  "antigravity",
 	Title: "Antigravity",
+	CLI:   "agy",
 	Tools: &Tools{
 		Edit: []string{
 			"file_change", "edit_notebook", "write_blob", // named after step types
@@ -41,52 +43,39 @@ var antigravity = Host{
 		ProjectStep: true,
 		Sample:      `{"toolCall":{"name":"write_to_file"}}`,
 	},
-	// Its plan mode stops edits, but only the hook stops a reviewer's commands.
-	Headless: &Headless{
-		Program: "agy", Preference: 7, Signs: []string{"ANTIGRAVITY_CONVERSATION_ID", "ANTIGRAVITY_AGENT"},
-		Unnarrowed: "as far as Antigravity's own settings allow",
-		LoginFix:   "start agy, and sign in",
-
-		// At its own time limit some builds exit 0 with half an answer, so that is put beyond run_loop's.
-		always: []string{"--print-timeout", "168h"},
-		// Without the mode, a write may land in a scratch folder and be reported as done.
-		writer: func(l *Launch) { l.add("--mode", "accept-edits") },
-		reader: func(l *Launch) { l.add("--mode", "plan") },
-		last:   func(l *Launch) { l.add("--add-dir", l.Dir, "-p", l.Prompt) },
-	},
-	detect: func(p object) bool {
-		return p.has("toolCall") || p.has("conversationId") && p.has("workspacePaths")
+	detect: func(p rawjson.Object) bool {
+		return p.Has("toolCall") || p.Has("conversationId") && p.Has("workspacePaths")
 	},
 	decode: decodeAntigravity,
 	encode: encodeAntigravity,
 	record: antigravityRecord,
 }
 
-func decodeAntigravity(h *Host, p object) call.Call {
+func decodeAntigravity(h *Host, p rawjson.Object) call.Call {
 	c := call.Call{
-		Session:    p.text("conversationId"),
-		Transcript: fromURI(p.text("transcriptPath")),
-		Dir:        p.text("cwd"),
-		Workspaces: p.paths("workspacePaths"),
-		OwnDirs:    p.paths("artifactDirectoryPath"),
+		Session:    p.Text("conversationId"),
+		Transcript: fromURI(p.Text("transcriptPath")),
+		Dir:        p.Text("cwd"),
+		Workspaces: foldersAt(p, "workspacePaths"),
+		OwnDirs:    foldersAt(p, "artifactDirectoryPath"),
 	}
 	// A sub-agent's lastUserInput is empty, and a turn that a background task starts repeats the last one.
-	c.Message = message(inside(p.text("lastUserInput"), "USER_REQUEST"))
+	c.Message = message(InsideTag(p.Text("lastUserInput"), "USER_REQUEST"))
 	if c.Message != nil {
 		c.Message.Repeated = true
 	}
-	tool := fields(p.get("toolCall"))
-	switch event := p.text("hookEventName"); {
+	tool := rawjson.Fields(p.Get("toolCall"))
+	switch event := p.Text("hookEventName"); {
 	case event == "PreToolUse" || event == "" && tool != nil:
-		c.Event, c.ID = call.BeforeTool, tool.text("id")
-		h.Tools.read(&c, tool.text("name"), tool.get("args"))
-		if args := fields(tool.get("args")); c.Tool == "call_mcp_tool" {
-			name := unquote(args.text("ServerName")) + "__" + unquote(args.text("ToolName"))
-			c.Actions = mcpActions(name, args.get("Arguments"))
+		c.Event, c.ID = call.BeforeTool, tool.Text("id")
+		h.Tools.read(&c, tool.Text("name"), tool.Get("args"))
+		if args := rawjson.Fields(tool.Get("args")); c.Tool == "call_mcp_tool" {
+			name := unquote(args.Text("ServerName")) + "__" + unquote(args.Text("ToolName"))
+			c.Actions = mcpActions(name, args.Get("Arguments"))
 		}
 		// Some builds before 1.5, which name no event, take "allow" as leave to run a command unasked.
 		c.SilentPass = event == "" && c.Session != "" && c.Tool == "run_command"
-	case event == "PreInvocation" || event == "" && p.has("invocationNum"):
+	case event == "PreInvocation" || event == "" && p.Has("invocationNum"):
 		c.Event = call.Prompt
 	case event != "":
 		c.Event = call.AfterTool
@@ -97,7 +86,7 @@ func decodeAntigravity(h *Host, p object) call.Call {
 func encodeAntigravity(c call.Call, v call.Verdict) Reply {
 	switch {
 	case v.Decision != call.Pass:
-		return jsonReply("decision", quote(call.Deny), "reason", quote(v.Reason))
+		return jsonReply("decision", rawjson.Quote(call.Deny), "reason", rawjson.Quote(v.Reason))
 	case c.Event == call.Prompt || c.Event == call.AfterTool:
 		return jsonReply()
 	case c.SilentPass:
@@ -110,8 +99,8 @@ func antigravityRecord(line gjson.Result) (call.Message, bool) {
 	if line.Get("type").Str != "USER_INPUT" {
 		return call.Message{}, false
 	}
-	r := fields(line)
+	r := rawjson.Fields(line)
 	// What follows the request is metadata, which can hold a whole skill.
-	request := inside(r.text("content"), "USER_REQUEST")
-	return recorded(request, r.get("created_at"), oneOf(r.text("source"), "USER_EXPLICIT", ""))
+	request := InsideTag(r.Text("content"), "USER_REQUEST")
+	return recorded(request, r.Get("created_at"), oneOf(r.Text("source"), "USER_EXPLICIT", ""))
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
+	"loopguard/internal/host/rawjson"
+	"loopguard/internal/host/settings"
 	"loopguard/internal/workspace"
 )
 
@@ -24,6 +26,7 @@ var claudeTools = Tools{
 var claude = Host{
 	Name:  "claude",
 	Title: "Claude Code",
+	CLI:   "claude",
 	Tools: &claudeTools,
 	Setup: Setup{
 		Programs: []string{"claude"}, Signs: []string{".claude", "~/.claude"},
@@ -39,7 +42,6 @@ var claude = Host{
 	OwnDirs: []string{
 		"~/.claude/{plans,projects,todos,tasks,agent-memory}", ".claude/{plans,agent-memory,agent-memory-local}",
 	},
-	Headless: &claudeHeadless,
 	Sandboxes: []Sandbox{{
 		Variable: "SANDBOX_RUNTIME",
 		WayOut:   "run it with dangerouslyDisableSandbox, or add run_loop to sandbox.excludedCommands",
@@ -57,18 +59,18 @@ func claudeHooksOff(s Site) string {
 	managed := []string{
 		"/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json",
 	}
-	if only, file := setting("allowManagedHooksOnly", managed...); only.Bool() {
-		return switchedOff("allowManagedHooksOnly", file)
+	if only, file := settings.Find("allowManagedHooksOnly", managed...); only.Bool() {
+		return SwitchedOff("allowManagedHooksOnly", file)
 	}
 	local := filepath.Join(workspace.Root(s.Dir), ".claude", "settings.local.json")
-	files := append(managed, local, filepath.Join(claudeHome(), "settings.json"))
-	if off, file := setting("disableAllHooks", files...); off.Bool() {
-		return switchedOff("disableAllHooks", file)
+	files := append(managed, local, filepath.Join(ClaudeHome(), "settings.json"))
+	if off, file := settings.Find("disableAllHooks", files...); off.Bool() {
+		return SwitchedOff("disableAllHooks", file)
 	}
 	return ""
 }
 
-func decodeClaude(h *Host, p object) call.Call {
+func decodeClaude(h *Host, p rawjson.Object) call.Call {
 	c := decodeClaudeShape(h, p)
 	c.Asking = askingUnless(p, "bypassPermissions", "dontAsk")
 	// cwd follows the agent's cd, perhaps out of the project.
@@ -79,47 +81,47 @@ func decodeClaude(h *Host, p object) call.Call {
 }
 
 // askingUnless is for a host that shows an ask, except that in these modes its user has said not to be asked.
-func askingUnless(p object, modes ...string) call.Asking {
-	if oneOf(p.text("permission_mode"), modes...) {
+func askingUnless(p rawjson.Object, modes ...string) call.Asking {
+	if oneOf(p.Text("permission_mode"), modes...) {
 		return call.AskIfChosen
 	}
 	return call.AskIsSafe
 }
 
 // decodeDocumented is for a host that is only documented to show an ask.
-func decodeDocumented(h *Host, p object) call.Call {
+func decodeDocumented(h *Host, p rawjson.Object) call.Call {
 	c := decodeClaudeShape(h, p)
 	c.Asking = call.AskIfChosen
 	return c
 }
 
 // decodeClaudeShape reads the payload that Claude Code defined and many hosts copy.
-func decodeClaudeShape(h *Host, p object) call.Call {
+func decodeClaudeShape(h *Host, p rawjson.Object) call.Call {
 	c := call.Call{
-		EventName:  p.text("hook_event_name", "hookEventName"),
-		ID:         p.text("tool_use_id"),
-		Session:    p.text("session_id", "sessionId"),
-		Transcript: p.text("transcript_path"),
-		Dir:        p.text("cwd"),
-		SubAgent:   p.has("agent_id"),
-		Agent:      p.text("agent_id"),
+		EventName:  p.Text("hook_event_name", "hookEventName"),
+		ID:         p.Text("tool_use_id"),
+		Session:    p.Text("session_id", "sessionId"),
+		Transcript: p.Text("transcript_path"),
+		Dir:        p.Text("cwd"),
+		SubAgent:   p.Has("agent_id"),
+		Agent:      p.Text("agent_id"),
 	}
 	switch c.EventName {
 	case "PreToolUse", "preToolUse", "BeforeTool", "":
 		c.Event = call.BeforeTool
 	case "PostToolUse", "PostToolUseFailure", "postToolUse", "AfterTool":
 		c.Event, c.TakesNote = call.AfterTool, true
-		c.Result = resultText(p.get("tool_response", "tool_result", "tool_output"), p.get("error"))
+		c.Result = resultText(p.Get("tool_response", "tool_result", "tool_output"), p.Get("error"))
 	case "UserPromptSubmit", "UserPromptExpansion", "BeforeAgent", "beforeSubmitPrompt":
 		c.Event = call.Prompt
-		if !p.has("agent_id") { // or it is a sub-agent's task
-			c.Message = message(p.text("prompt"))
+		if !p.Has("agent_id") { // or it is a sub-agent's task
+			c.Message = message(p.Text("prompt"))
 		}
 	}
-	h.Tools.read(&c, p.text("tool_name"), p.get("tool_input"))
+	h.Tools.read(&c, p.Text("tool_name"), p.Get("tool_input"))
 	// Hosts that run Claude Code's hooks give their tools its names.
 	if c.Actions == nil && !c.Waited && !h.Tools.isMCP(c.Tool) {
-		claudeTools.read(&c, c.Tool, p.get("tool_input"))
+		claudeTools.read(&c, c.Tool, p.Get("tool_input"))
 	}
 	return c
 }
@@ -135,25 +137,27 @@ func encodeClaude(c call.Call, v call.Verdict) Reply {
 }
 
 func claudeDecision(v call.Verdict) string {
-	return jsonObject(
+	return rawjson.ObjectOf(
 		"hookEventName", `"PreToolUse"`,
-		"permissionDecision", quote(v.Decision),
-		"permissionDecisionReason", quote(v.Reason))
+		"permissionDecision", rawjson.Quote(v.Decision),
+		"permissionDecisionReason", rawjson.Quote(v.Reason))
 }
 
 func claudeRecord(line gjson.Result) (call.Message, bool) {
 	if line.Get("type").Str != "user" || line.Get("message.content.0.type").Str == "tool_result" {
 		return call.Message{}, false
 	}
-	r := fields(line)
-	origin := r.get("origin").Get("kind").Str
-	if r.get("isMeta").Bool() || r.get("isSidechain").Bool() || r.get("isCompactSummary").Bool() ||
+	r := rawjson.Fields(line)
+	origin := r.Get("origin").Get("kind").Str
+	if r.Get("isMeta").Bool() || r.Get("isSidechain").Bool() || r.Get("isCompactSummary").Bool() ||
 		origin != "" && origin != "human" {
 		return call.Message{}, false
 	}
-	m, ok := recorded(joinText(r.get("message").Get("content")), r.get("timestamp"), true)
+	m, ok := recorded(rawjson.JoinText(r.Get("message").Get("content")), r.Get("timestamp"), true)
 	if startsWithAny(m.Text, "<command-message>", "<command-name>") {
-		m.Invokes = isSkill(strings.TrimPrefix(inside(m.Text, "command-name"), "/"))
+		m.Invokes = isSkill(strings.TrimPrefix(InsideTag(m.Text, "command-name"), "/"))
 	}
 	return m, ok
 }
+
+func ClaudeHome() string { return folderOf("CLAUDE_CONFIG_DIR", ".claude") }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"loopguard/internal/call"
+	"loopguard/internal/host/rawjson"
+	"loopguard/internal/host/settings"
 	"loopguard/internal/workspace"
 )
 
@@ -15,8 +17,8 @@ import (
 var clinePlugin string
 
 const (
-	clineHomeVariable     = "CLINE_DIR"
-	clineSettingsVariable = "CLINE_GLOBAL_SETTINGS_PATH"
+	ClineHomeVariable     = "CLINE_DIR"
+	ClineSettingsVariable = "CLINE_GLOBAL_SETTINGS_PATH"
 	clineSample           = `{"hookName":"PreToolUse","taskId":"sample","preToolUse":{"toolName":"editor"}}`
 )
 
@@ -24,6 +26,7 @@ const (
 var cline = Host{
 	Name:  "cline",
 	Title: "Cline",
+	CLI:   "cline",
 	Tools: &Tools{
 		Edit:    []string{"editor", "apply_patch", "write_to_file", "replace_in_file"},
 		Shell:   []string{"run_commands", "execute_command"},
@@ -35,7 +38,7 @@ var cline = Host{
 	Setup: Setup{
 		Programs: []string{"cline"}, Signs: []string{".clinerules", ".cline", "~/.cline", "~/Documents/Cline"},
 		Project: ".cline/plugins/loopguard.js", User: "~/.cline/plugins/loopguard.js",
-		HomeVariable: clineHomeVariable, HomeDir: "~/.cline",
+		HomeVariable: ClineHomeVariable, HomeDir: "~/.cline",
 		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
 		Format: Plugin, Source: &clinePlugin,
 		Events: []Event{
@@ -49,32 +52,31 @@ var cline = Host{
 		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
 		Format: Scripts, Events: claudeEvents[:2], Sample: clineSample,
 	},
-	Headless: &clineHeadless,
-	detect:   func(p object) bool { return p.has("hookName") && p.has("taskId") },
-	decode:   decodeCline,
-	encode:   encodeCline,
+	detect: func(p rawjson.Object) bool { return p.Has("hookName") && p.Has("taskId") },
+	decode: decodeCline,
+	encode: encodeCline,
 }
 
-func decodeCline(h *Host, p object) call.Call {
-	c := call.Call{Session: p.text("taskId"), Workspaces: p.paths("workspaceRoots")}
-	c.SubAgent, c.Agent = p.text("parent_agent_id") != "", p.text("agent_id")
-	c.Hurried = p.has("plugin") // Cline gives one 3 s, and then runs the call
-	switch p.text("hookName") {
+func decodeCline(h *Host, p rawjson.Object) call.Call {
+	c := call.Call{Session: p.Text("taskId"), Workspaces: foldersAt(p, "workspaceRoots")}
+	c.SubAgent, c.Agent = p.Text("parent_agent_id") != "", p.Text("agent_id")
+	c.Hurried = p.Has("plugin") // Cline gives one 3 s, and then runs the call
+	switch p.Text("hookName") {
 	case "PreToolUse", "tool_call":
 		c.Event = call.BeforeTool
 	case "tool_result":
-		c.Event, c.TakesNote, c.Result = call.AfterTool, true, resultText(p.get("result"))
+		c.Event, c.TakesNote, c.Result = call.AfterTool, true, resultText(p.Get("result"))
 	case "UserPromptSubmit", "prompt_submit":
 		c.Event = call.Prompt
 		if !c.SubAgent {
-			c.Message = clineMessage(joinText(p.get("userPromptSubmit").Get("prompt")))
+			c.Message = clineMessage(rawjson.JoinText(p.Get("userPromptSubmit").Get("prompt")))
 		}
 	}
-	tool := fields(p.get("tool_call", "preToolUse"))
-	c.ID = tool.text("id")
-	h.Tools.read(&c, tool.text("name", "toolName"), tool.get("input", "parameters"))
-	if args := fields(tool.get("input", "parameters")); c.Tool == "use_mcp_tool" {
-		c.Actions = mcpActions(args.text("server_name")+"__"+args.text("tool_name"), args.get("arguments"))
+	tool := rawjson.Fields(p.Get("tool_call", "preToolUse"))
+	c.ID = tool.Text("id")
+	h.Tools.read(&c, tool.Text("name", "toolName"), tool.Get("input", "parameters"))
+	if args := rawjson.Fields(tool.Get("input", "parameters")); c.Tool == "use_mcp_tool" {
+		c.Actions = mcpActions(args.Text("server_name")+"__"+args.Text("tool_name"), args.Get("arguments"))
 	}
 	return c
 }
@@ -91,14 +93,14 @@ func clineMessage(text string) *call.Message {
 	return m
 }
 
-func clineHome() string { return folderOf(clineHomeVariable, ".cline") }
+func ClineHome() string { return folderOf(ClineHomeVariable, ".cline") }
 
-func clineData() string {
-	return cmp.Or(os.Getenv("CLINE_DATA_DIR"), filepath.Join(clineHome(), "data"))
+func ClineData() string {
+	return cmp.Or(os.Getenv("CLINE_DATA_DIR"), filepath.Join(ClineHome(), "data"))
 }
 
-func clineSettings() string {
-	return cmp.Or(os.Getenv(clineSettingsVariable), filepath.Join(clineData(), "settings", "global-settings.json"))
+func ClineSettings() string {
+	return cmp.Or(os.Getenv(ClineSettingsVariable), filepath.Join(ClineData(), "settings", "global-settings.json"))
 }
 
 func clineDistrust(i Installed) Obstacle {
@@ -108,9 +110,9 @@ func clineDistrust(i Installed) Obstacle {
 			Fix: "put the file itself in its place",
 		}
 	}
-	for plugin := range items(readSettings(clineSettings()).Get("disabledPlugins")) {
+	for plugin := range rawjson.Items(settings.Read(ClineSettings()).Get("disabledPlugins")) {
 		if workspace.Resolve(plugin.Str) == workspace.Resolve(i.File) {
-			return Obstacle{Why: keptOff("disabledPlugins", clineSettings()), Fix: takeItOut}
+			return Obstacle{Why: keptOff("disabledPlugins", ClineSettings()), Fix: takeItOut}
 		}
 	}
 	return Obstacle{}
@@ -118,10 +120,10 @@ func clineDistrust(i Installed) Obstacle {
 
 func encodeCline(c call.Call, v call.Verdict) Reply {
 	if hasNote(c, v) {
-		return jsonReply("note", quote(v.Note))
+		return jsonReply("note", rawjson.Quote(v.Note))
 	}
 	if v.Decision == call.Pass {
 		return jsonReply("cancel", "false")
 	}
-	return jsonReply("cancel", "true", "errorMessage", quote(v.Reason))
+	return jsonReply("cancel", "true", "errorMessage", rawjson.Quote(v.Reason))
 }

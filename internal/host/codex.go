@@ -13,6 +13,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
+	"loopguard/internal/host/rawjson"
+	"loopguard/internal/host/settings"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace"
 )
@@ -22,6 +24,7 @@ const codexWayOut = "run it with escalated permissions (sandbox_permissions: req
 var codex = Host{
 	Name:  "codex",
 	Title: "Codex",
+	CLI:   "codex",
 	Tools: &Tools{
 		Edit:     []string{"apply_patch"},
 		Shell:    []string{"Bash", "shell", "exec_command"},
@@ -48,27 +51,26 @@ var codex = Host{
 			`and answer "Hooks need review" with "Trust all and continue"; until then it runs no hook`,
 		Distrust: codexDistrust, HashesEntry: true, WindowsKey: "commandWindows",
 	},
-	Headless: &codexHeadless,
 	hooksOff: codexHooksOff,
 	Sandboxes: []Sandbox{
 		{Variable: "CODEX_SANDBOX_NETWORK_DISABLED", Offline: true, WayOut: codexWayOut},
 		{Variable: "CODEX_SANDBOX", WayOut: codexWayOut},
 	},
-	detect: func(p object) bool { return p.has("turn_id") },
+	detect: func(p rawjson.Object) bool { return p.Has("turn_id") },
 	decode: decodeCodex,
 	encode: encodeClaude,
 	record: codexRecord,
 }
 
-func decodeCodex(h *Host, p object) call.Call {
+func decodeCodex(h *Host, p rawjson.Object) call.Call {
 	c := decodeClaudeShape(h, p)
 	if c.Message != nil {
 		c.Message.Invokes = mentionsSkill(c.Message.Text)
 	}
-	if p.has("agent_id") { // a sub-agent's own transcript shows its task as a user's message
+	if p.Has("agent_id") { // a sub-agent's own transcript shows its task as a user's message
 		c.Transcript = ""
 	}
-	if p.get("tool_target_is_remote").Bool() {
+	if p.Get("tool_target_is_remote").Bool() {
 		c.Actions = nil
 	}
 	return c
@@ -93,15 +95,15 @@ func codexRecord(line gjson.Result) (call.Message, bool) {
 	if payload := line.Get("payload"); payload.Get("type").Str == "user_message" {
 		text = payload.Get("message").Str
 	} else if payload.Get("item.type").Str == "UserMessage" {
-		text = joinText(payload.Get("item.content"))
+		text = rawjson.JoinText(payload.Get("item.content"))
 	}
 	return call.Message{Text: text, Invokes: mentionsSkill(text), Time: timeOf(line.Get("timestamp"))}, isTyped(text)
 }
 
-func codexHome() string { return folderOf("CODEX_HOME", ".codex") }
+func CodexHome() string { return folderOf("CODEX_HOME", ".codex") }
 
-// codexConfig is the part of one config.toml that bears on hooks, or on a run.
-type codexConfig struct {
+// CodexConfig is the part of one config.toml that bears on hooks, or on a run.
+type CodexConfig struct {
 	file     string
 	Features struct {
 		Hooks   *bool
@@ -119,54 +121,54 @@ type codexConfig struct {
 	}
 }
 
-func readCodexConfig(folder string) codexConfig {
-	c := codexConfig{file: filepath.Join(folder, "config.toml")}
-	_ = toml.Unmarshal([]byte(readText(c.file)), &c) // Codex itself will say what is wrong with it
+func readCodexConfig(folder string) CodexConfig {
+	c := CodexConfig{file: filepath.Join(folder, "config.toml")}
+	_ = toml.Unmarshal([]byte(settings.ReadText(c.file)), &c) // Codex itself will say what is wrong with it
 	return c
 }
 
-// codexConfigs reads the files that may apply in dir, the one that outranks the others first.
-func codexConfigs(dir string) (configs []codexConfig) {
+// CodexConfigs reads the files that may apply in dir, the one that outranks the others first.
+func CodexConfigs(dir string) (configs []CodexConfig) {
 	for folder := range workspace.Upward(dir) {
 		configs = append(configs, readCodexConfig(filepath.Join(folder, ".codex")))
 		if folder == workspace.Root(dir) {
 			break
 		}
 	}
-	return append(configs, readCodexConfig(codexHome()), readCodexConfig("/etc/codex"))
+	return append(configs, readCodexConfig(CodexHome()), readCodexConfig("/etc/codex"))
 }
 
 func isFalse(value *bool) bool { return value != nil && !*value }
 
 func codexHooksOff(s Site) string {
-	for _, c := range codexConfigs(s.Dir) {
+	for _, c := range CodexConfigs(s.Dir) {
 		switch {
 		case isFalse(c.Features.Hooks):
-			return switchedOff("features.hooks = false", c.file)
+			return SwitchedOff("features.hooks = false", c.file)
 		case c.Features.Hooks == nil && isFalse(c.Features.OldName):
-			return switchedOff("features.codex_hooks = false", c.file)
+			return SwitchedOff("features.codex_hooks = false", c.file)
 		}
 	}
 	return ""
 }
 
 func codexDistrust(i Installed) Obstacle {
-	c := readCodexConfig(codexHome())
+	c := readCodexConfig(CodexHome())
 	if !i.User && c.Projects[i.Root].TrustLevel != "trusted" {
 		return untrustedFolder
 	}
 	for _, hook := range i.Hooks {
 		event := strings.Join(wordsOf(hook.Event), "_")
 		state := c.Hooks.State[i.File+":"+event+":"+hook.Position]
-		entry := fields(gjson.Parse(hook.Entry))
-		hash := codexHash(event, hook.Matcher, hook.Command, cmp.Or(entry.get("timeout").Int(), codexTimeout))
+		entry := rawjson.Fields(gjson.Parse(hook.Entry))
+		hash := CodexHash(event, hook.Matcher, hook.Command, cmp.Or(entry.Get("timeout").Int(), codexTimeout))
 		// How it hashes the other keys that an entry may have is not known.
-		isKnown := !slices.ContainsFunc(entry, func(m member) bool {
-			return !oneOf(m.key, "type", "command", "timeout") &&
-				(m.key != "commandWindows" || runtime.GOOS == "windows")
+		isKnown := !slices.ContainsFunc(entry, func(m rawjson.Member) bool {
+			return !oneOf(m.Key, "type", "command", "timeout") &&
+				(m.Key != "commandWindows" || runtime.GOOS == "windows")
 		})
 		switch {
-		case entry.get("async").Bool():
+		case entry.Get("async").Bool():
 			return Obstacle{Why: keptOff("async", i.File), Fix: takeItOut}
 		case isFalse(state.Enabled):
 			return Obstacle{Why: keptOff("enabled = false for "+hook.Event, c.file), Fix: takeItOut}
@@ -180,7 +182,7 @@ func codexDistrust(i Installed) Obstacle {
 // codexTimeout is that of an entry which names none.
 const codexTimeout = 600
 
-func codexHash(event, matcher, command string, timeout int64) string {
+func CodexHash(event, matcher, command string, timeout int64) string {
 	const start = `{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]`
 	identity := fmt.Sprintf(start, event, text.Quote(command), timeout)
 	if matcher != "" {

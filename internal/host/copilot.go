@@ -10,12 +10,15 @@ import (
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
+	"loopguard/internal/host/rawjson"
+	"loopguard/internal/host/settings"
 	"loopguard/internal/workspace"
 )
 
 var copilot = Host{
 	Name:  "copilot",
 	Title: "Copilot CLI",
+	CLI:   "copilot",
 	Tools: &Tools{
 		Edit:       []string{"create", "edit", "apply_patch", "str_replace_editor"},
 		Shell:      []string{"bash"},
@@ -43,33 +46,34 @@ var copilot = Host{
 		WindowsKey:  "powershell",
 		Sample:      `{"sessionId":"sample","toolName":"create","toolArgs":{}}`,
 	},
-	Headless: &copilotHeadless,
 	imitator: true,
 	// The second form is what it sends to a hook that was written for Claude Code.
-	detect: func(p object) bool { return p.has("sessionId") || p.has("timestamp") && p.has("hook_event_name") },
+	detect: func(p rawjson.Object) bool {
+		return p.Has("sessionId") || p.Has("timestamp") && p.Has("hook_event_name")
+	},
 	decode: decodeCopilot,
 	encode: encodeCopilot,
 	record: copilotRecord,
 }
 
-func decodeCopilot(h *Host, p object) call.Call {
-	c := call.Call{Dir: p.text("cwd"), Session: p.text("sessionId")}
+func decodeCopilot(h *Host, p rawjson.Object) call.Call {
+	c := call.Call{Dir: p.Text("cwd"), Session: p.Text("sessionId")}
 	switch {
-	case p.has("hook_event_name"):
+	case p.Has("hook_event_name"):
 		c = decodeClaudeShape(h, p)
-	case p.has("toolName"):
+	case p.Has("toolName"):
 		c.Event = call.BeforeTool
-		if p.has("toolResult") || p.has("error") {
+		if p.Has("toolResult") || p.Has("error") {
 			c.Event, c.TakesNote = call.AfterTool, true
-			c.Result = resultText(p.get("toolResult"), p.get("error"))
+			c.Result = resultText(p.Get("toolResult"), p.Get("error"))
 		}
-		h.Tools.read(&c, p.text("toolName"), p.get("toolArgs"))
-	case p.has("prompt"):
-		c.Event, c.Message = call.Prompt, message(p.text("prompt"))
+		h.Tools.read(&c, p.Text("toolName"), p.Get("toolArgs"))
+	case p.Has("prompt"):
+		c.Event, c.Message = call.Prompt, message(p.Text("prompt"))
 	}
 	c.Asking = call.AskIsSafe
 	// A sub-agent has a session of its own, but acts for the user of its parent's.
-	if parent := p.text("parentAgentId", "parent_agent_id"); parent != "" {
+	if parent := p.Text("parentAgentId", "parent_agent_id"); parent != "" {
 		c.Agent, c.SubAgent = c.Session, true
 		c.Session, c.Message = parent, nil
 	}
@@ -85,12 +89,12 @@ func decodeCopilot(h *Host, p object) call.Call {
 
 func encodeCopilot(c call.Call, v call.Verdict) Reply {
 	if hasNote(c, v) {
-		return jsonReply("additionalContext", quote(v.Note))
+		return jsonReply("additionalContext", rawjson.Quote(v.Note))
 	}
 	if v.Decision == call.Pass {
 		return Reply{}
 	}
-	return jsonReply("permissionDecision", quote(v.Decision), "permissionDecisionReason", quote(v.Reason))
+	return jsonReply("permissionDecision", rawjson.Quote(v.Decision), "permissionDecisionReason", rawjson.Quote(v.Reason))
 }
 
 func copilotRecord(line gjson.Result) (call.Message, bool) {
@@ -105,17 +109,17 @@ func copilotDistrust(i Installed) Obstacle {
 	home := folderOf("COPILOT_HOME", ".copilot")
 	files := []string{filepath.Join(home, "settings.json"), filepath.Join(home, "config.json")}
 	for _, folder := range []string{".claude", ".github/copilot"} {
-		settings := filepath.Join(i.Root, folder, "settings")
-		files = slices.Insert(files, 0, settings+".local.json", settings+".json")
+		stem := filepath.Join(i.Root, folder, "settings")
+		files = slices.Insert(files, 0, stem+".local.json", stem+".json")
 	}
 	// Headless it heeds only a project's setting, for that project's hooks. Its help says all, and ok must be true.
-	if off, file := setting("disableAllHooks", files...); off.Bool() {
+	if off, file := settings.Find("disableAllHooks", files...); off.Bool() {
 		return Obstacle{Why: keptOff("disableAllHooks", file), Fix: takeItOut}
 	}
 	holdsRoot := func(dir gjson.Result) bool {
 		return filepath.IsAbs(dir.Str) && workspace.Contains(workspace.Resolve(dir.Str), i.Root)
 	}
-	folders := readSettings(filepath.Join(home, "config.json")).Get("trustedFolders").Array()
+	folders := settings.Read(filepath.Join(home, "config.json")).Get("trustedFolders").Array()
 	if i.User || slices.ContainsFunc(folders, holdsRoot) {
 		return Obstacle{}
 	}

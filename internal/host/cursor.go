@@ -4,6 +4,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
+	"loopguard/internal/host/rawjson"
 )
 
 const cursorPass = `{"permission":"allow"}`
@@ -32,20 +33,20 @@ var cursor = Host{
 		Entry:   `{"command":%s,"timeout":300}`,
 		Missing: cursorPass,
 	},
-	detect: func(p object) bool {
-		return p.has("cursor_version") || p.has("conversation_id") && p.has("workspace_roots")
+	detect: func(p rawjson.Object) bool {
+		return p.Has("cursor_version") || p.Has("conversation_id") && p.Has("workspace_roots")
 	},
 	decode: decodeCursor,
 	encode: encodeCursor,
 	record: cursorRecord,
 }
 
-func decodeCursor(h *Host, p object) call.Call {
+func decodeCursor(h *Host, p rawjson.Object) call.Call {
 	c := decodeClaudeShape(h, p)
-	c.Session, c.Workspaces = p.text("conversation_id", "session_id"), p.paths("workspace_roots")
-	if p.text("hook_event_name") == "beforeShellExecution" {
+	c.Session, c.Workspaces = p.Text("conversation_id", "session_id"), foldersAt(p, "workspace_roots")
+	if p.Text("hook_event_name") == "beforeShellExecution" {
 		c.Event, c.Tool = call.BeforeTool, "Shell"
-		c.Actions = []call.Action{{Kind: call.Shell, Text: p.text("command"), Dialect: h.Tools.Dialect}}
+		c.Actions = []call.Action{{Kind: call.Shell, Text: p.Text("command"), Dialect: h.Tools.Dialect}}
 	}
 	return c
 }
@@ -54,12 +55,12 @@ func decodeCursor(h *Host, p object) call.Call {
 func encodeCursor(c call.Call, v call.Verdict) Reply {
 	switch {
 	case v.Decision != call.Pass:
-		reason := quote(v.Reason)
-		return jsonReply("permission", quote(call.Deny), "user_message", reason, "agent_message", reason)
+		reason := rawjson.Quote(v.Reason)
+		return jsonReply("permission", rawjson.Quote(call.Deny), "user_message", reason, "agent_message", reason)
 	case c.Event == call.Prompt:
 		return jsonReply("continue", "true")
 	case hasNote(c, v):
-		return jsonReply("additional_context", quote(v.Note))
+		return jsonReply("additional_context", rawjson.Quote(v.Note))
 	case c.Event == call.AfterTool:
 		return jsonReply()
 	}
@@ -70,5 +71,5 @@ func cursorRecord(line gjson.Result) (call.Message, bool) {
 	if line.Get("role").Str != "user" {
 		return call.Message{}, false
 	}
-	return recorded(inside(joinText(line.Get("message.content")), "user_query"), line.Get("timestamp"), true)
+	return recorded(InsideTag(rawjson.JoinText(line.Get("message.content")), "user_query"), line.Get("timestamp"), true)
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 
 	"loopguard/internal/call"
+	"loopguard/internal/host/rawjson"
 )
 
 // Devin is the command line, and the agent that Windsurf starts in a new tab.
@@ -32,13 +33,13 @@ var devin = Host{
 }
 
 // detectDevin has to know it at Claude Code's hooks too, which it runs. It sends no transcript and no mode.
-func detectDevin(p object) bool {
-	isOwnTool := oneOf(p.text("tool_name"), "exec", "write", "edit", "write_to_process")
-	return p.has("hook_event_name") && !p.has("permission_mode") && !p.has("timestamp") &&
-		(isOwnTool || !p.has("transcript_path") && os.Getenv("DEVIN_PROJECT_DIR") != "")
+func detectDevin(p rawjson.Object) bool {
+	isOwnTool := oneOf(p.Text("tool_name"), "exec", "write", "edit", "write_to_process")
+	return p.Has("hook_event_name") && !p.Has("permission_mode") && !p.Has("timestamp") &&
+		(isOwnTool || !p.Has("transcript_path") && os.Getenv("DEVIN_PROJECT_DIR") != "")
 }
 
-func decodeDevin(h *Host, p object) call.Call {
+func decodeDevin(h *Host, p rawjson.Object) call.Call {
 	c := decodeClaudeShape(h, p)
 	if project := os.Getenv(h.projectVariable); project != "" {
 		c.Workspaces = []string{project}
@@ -51,5 +52,5 @@ func encodeDevin(c call.Call, v call.Verdict) Reply {
 	if v.Decision == call.Pass {
 		return encodeClaude(c, v)
 	}
-	return jsonReply("decision", `"block"`, "reason", quote(v.Reason), "hookSpecificOutput", claudeDecision(v))
+	return jsonReply("decision", `"block"`, "reason", rawjson.Quote(v.Reason), "hookSpecificOutput", claudeDecision(v))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
+	"loopguard/internal/host/rawjson"
 	"loopguard/internal/workspace"
 )
 
@@ -16,6 +17,7 @@ const droidHomeVariable = "FACTORY_HOME_OVERRIDE"
 var droid = Host{
 	Name:  "droid",
 	Title: "Factory Droid",
+	CLI:   "droid",
 	Tools: &Tools{
 		Edit:    []string{"Create", "Edit", "MultiEdit", "ApplyPatch"},
 		Shell:   []string{"Execute"},
@@ -35,10 +37,9 @@ var droid = Host{
 		Root:    "hooks", Events: claudeEvents, Entry: typedEntry, HasMatchers: true,
 		Step: "restart droid, or review the change under /hooks",
 	},
-	Headless: &droidHeadless,
 	hooksOff: droidHooksOff,
-	detect: func(p object) bool {
-		return oneOf(p.text("permission_mode"), "off", "spec", "auto-low", "auto-medium", "auto-high")
+	detect: func(p rawjson.Object) bool {
+		return oneOf(p.Text("permission_mode"), "off", "spec", "auto-low", "auto-medium", "auto-high")
 	},
 	decode: decodeClaudeShape, // which never asks: Droid would run the command
 	encode: encodeClaude,
@@ -51,11 +52,11 @@ func droidRecord(line gjson.Result) (call.Message, bool) {
 	}
 	var text string
 	invokes := false
-	for part := range items(line.Get("message.content")) {
+	for part := range rawjson.Items(line.Get("message.content")) {
 		part := part.Str + part.Get("text").Str
 		// A skill that the user has chosen stands before the rest of the line, in place of the command.
 		if notice, rest, found := strings.Cut(part, "</system-notification>"); found {
-			invokes = invokes || strings.Contains(notice, "user has selected") && isSkill(inside(notice, "name"))
+			invokes = invokes || strings.Contains(notice, "user has selected") && isSkill(InsideTag(notice, "name"))
 			part = strings.TrimSpace(rest)
 		}
 		if isTyped(part) { // reminders come as parts of the same message
@@ -68,7 +69,7 @@ func droidRecord(line gjson.Result) (call.Message, bool) {
 }
 
 func droidHooksOff(s Site) string {
-	for _, dir := range []string{workspace.Root(s.Dir), folderOf(droidHomeVariable, "")} {
+	for _, dir := range []string{workspace.Root(s.Dir), DroidHome()} {
 		in := func(name string) string { return filepath.Join(dir, ".factory", name) }
 		files := []string{in("settings.local.json"), in("settings.json"), in("hooks.json")}
 		if why := cmp.Or(offByAny("hooksDisabled", files...), offByAny("hooks.hooksDisabled", files...)); why != "" {
@@ -77,3 +78,6 @@ func droidHooksOff(s Site) string {
 	}
 	return ""
 }
+
+// DroidHome returns the folder that holds .factory.
+func DroidHome() string { return folderOf(droidHomeVariable, "") }

@@ -6,15 +6,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
+	"loopguard/internal/host/rawjson"
+	"loopguard/internal/host/settings"
 	"loopguard/internal/workspace"
 )
 
 var hermes = Host{
 	Name:  "hermes",
 	Title: "Hermes",
+	CLI:   "hermes",
 	Tools: &Tools{
 		Edit:     []string{"write_file", "patch"},
 		Shell:    []string{"terminal"},
@@ -39,33 +44,32 @@ var hermes = Host{
 		Distrust: hermesDistrust, OnWindows: NoShell,
 		Sample: `{"hook_event_name":"pre_tool_call","tool_name":"write_file"}`,
 	},
-	Headless: &hermesHeadless,
 	hooksOff: hermesHooksOff,
-	detect: func(p object) bool {
-		return oneOf(p.text("hook_event_name"), "pre_tool_call", "post_tool_call", "pre_llm_call")
+	detect: func(p rawjson.Object) bool {
+		return oneOf(p.Text("hook_event_name"), "pre_tool_call", "post_tool_call", "pre_llm_call")
 	},
 	decode: decodeHermes,
 	encode: encodeHermes,
 }
 
-func decodeHermes(h *Host, p object) call.Call {
+func decodeHermes(h *Host, p rawjson.Object) call.Call {
 	const invoked = `[IMPORTANT: The user has invoked the "` + call.Skill + `" skill`
-	extra := fields(p.get("extra"))
-	c := call.Call{ID: extra.text("tool_call_id"), Session: p.text("session_id"), Dir: p.text("cwd")}
+	extra := rawjson.Fields(p.Get("extra"))
+	c := call.Call{ID: extra.Text("tool_call_id"), Session: p.Text("session_id"), Dir: p.Text("cwd")}
 	// The payload has the folder of Hermes itself. Its terminal starts in this one, and stays where a cd leaves it.
 	if start := os.Getenv("TERMINAL_CWD"); start != "" {
 		c.Dir = workspace.Join(c.Dir, start)
 	}
 	c.KeepsDir = c.Session != ""
-	switch p.text("hook_event_name") {
+	switch p.Text("hook_event_name") {
 	case "pre_tool_call", "":
 		c.Event = call.BeforeTool
-		h.Tools.read(&c, p.text("tool_name"), p.get("tool_input"))
-		args := fields(p.get("tool_input"))
-		c.MovesDir = c.Tool == "terminal" && !args.get("background").Bool() && args.text("workdir") == ""
+		h.Tools.read(&c, p.Text("tool_name"), p.Get("tool_input"))
+		args := rawjson.Fields(p.Get("tool_input"))
+		c.MovesDir = c.Tool == "terminal" && !args.Get("background").Bool() && args.Text("workdir") == ""
 	case "pre_llm_call":
 		c.Event = call.Prompt
-		if m := message(joinText(extra.get("user_message"))); m != nil && extra.text("platform") != "subagent" {
+		if m := message(rawjson.JoinText(extra.Get("user_message"))); m != nil && extra.Text("platform") != "subagent" {
 			m.Invokes = m.Invokes || startsWithAny(m.Text, invoked)
 			c.Message = m
 		}
@@ -78,14 +82,14 @@ func encodeHermes(_ call.Call, v call.Verdict) Reply {
 	if v.Decision == call.Pass {
 		return Reply{}
 	}
-	return jsonReply("action", `"block"`, "message", quote(v.Reason))
+	return jsonReply("action", `"block"`, "message", rawjson.Quote(v.Reason))
 }
 
 func hermesHome() string { return moved("HERMES_HOME", "~/.hermes", "hermes") }
 
 // hermesVariable also looks in the file from which Hermes fills its environment.
 func hermesVariable(name string) string {
-	for line := range strings.Lines(readText(filepath.Join(hermesHome(), ".env"))) {
+	for line := range strings.Lines(settings.ReadText(filepath.Join(hermesHome(), ".env"))) {
 		if value, found := strings.CutPrefix(strings.TrimPrefix(line, "export "), name+"="); found {
 			return strings.Trim(value, "\"' \n")
 		}
@@ -103,7 +107,7 @@ func hermesHooksOff(Site) string {
 }
 
 func hermesAccepts(hook Hook) bool {
-	approvals := readSettings(filepath.Join(hermesHome(), "shell-hooks-allowlist.json")).Get("approvals").Array()
+	approvals := settings.Read(filepath.Join(hermesHome(), "shell-hooks-allowlist.json")).Get("approvals").Array()
 	return isYes(hermesVariable("HERMES_ACCEPT_HOOKS")) || slices.ContainsFunc(approvals, func(a gjson.Result) bool {
 		return a.Get("event").Str == hook.Event && a.Get("command").Str == hook.Command
 	})
@@ -116,4 +120,43 @@ func hermesDistrust(i Installed) Obstacle {
 		}
 	}
 	return Obstacle{}
+}
+
+// AcceptedHermesHook is the line that Hermes runs before each tool, if it is ours and has been accepted.
+func AcceptedHermesHook() string {
+	file, err := parser.ParseBytes([]byte(settings.ReadText(filepath.Join(hermesHome(), "config.yaml"))), 0)
+	if err != nil || len(file.Docs) == 0 || file.Docs[0].Body == nil {
+		return ""
+	}
+	top := file.Docs[0].Body
+	entries, _ := yamlAt(yamlAt(top, "hooks"), "pre_tool_call").(*ast.SequenceNode)
+	if entries == nil {
+		return ""
+	}
+	for _, entry := range entries.Values {
+		hook := Hook{Event: "pre_tool_call", Command: yamlText(yamlAt(entry, "command"))}
+		isAccepted := isYes(yamlText(yamlAt(top, "hooks_auto_accept"))) || hermesAccepts(hook)
+		if isAccepted && strings.Contains(hook.Command, " hook --host hermes") {
+			return hook.Command
+		}
+	}
+	return ""
+}
+
+func yamlAt(node ast.Node, key string) ast.Node {
+	if mapping, ok := node.(*ast.MappingNode); ok {
+		for _, member := range mapping.Values {
+			if yamlText(member.Key) == key {
+				return member.Value
+			}
+		}
+	}
+	return nil
+}
+
+func yamlText(node ast.Node) string {
+	if node == nil {
+		return ""
+	}
+	return node.GetToken().Value
 }

@@ -1,6 +1,5 @@
 // Package host is all that is known of each agent host: its payloads and replies, its
-// transcript, where its hooks are set and trusted, and how it is run headless.
-// A host is one file here, with a second for its headless part, and one entry in All.
+// transcript, and where its hooks are set and trusted. A host is one file here, and one entry in All.
 package host
 
 import (
@@ -10,20 +9,21 @@ import (
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
+	"loopguard/internal/host/rawjson"
 )
 
 // Host is one agent host.
 type Host struct {
 	Name  string // as given to --host
 	Title string
+	// CLI is the program that runs the host without a person at its prompt, or "" if there is none.
+	CLI   string
 	Tools *Tools
 	// OwnDirs are globs for the plans and memory that the host keeps, from ~ or from the workspace root.
 	OwnDirs []string
 	Setup   Setup
 	// Former is how an earlier version installed the hook, if that was in other files. Those still work.
-	Former *Setup
-	// Headless is nil for a host that run_loop cannot start.
-	Headless  *Headless
+	Former    *Setup
 	Sandboxes []Sandbox
 
 	// These keep every hook from running.
@@ -34,8 +34,8 @@ type Host struct {
 	imitator        bool // it runs Claude Code's hooks too
 
 	// detect recognises a payload by keys that no host before it in All sends.
-	detect func(p object) bool
-	decode func(h *Host, p object) call.Call
+	detect func(p rawjson.Object) bool
+	decode func(h *Host, p rawjson.Object) call.Call
 	encode func(c call.Call, v call.Verdict) Reply
 	// record reads one transcript line, and reports whether it is a message that the user typed.
 	record func(line gjson.Result) (call.Message, bool)
@@ -77,7 +77,7 @@ func Fallback() *Host { return &antigravity }
 
 // Decode finds the host of a valid JSON object and decodes it. named, which may be nil, is the host on the hook's line.
 func Decode(payload string, named *Host) (*Host, call.Call) {
-	p := fields(gjson.Parse(payload))
+	p := rawjson.Fields(gjson.Parse(payload))
 	h := identify(p, named)
 	c := h.decode(h, p)
 	// Hosts run each other's hook files, so the name can be wrong. But one stray key does not make it so.
@@ -101,13 +101,13 @@ func (h *Host) HookFiles(yield func(string) bool) {
 }
 
 // identify goes by the payload's keys first.
-func identify(p object, named *Host) *Host {
+func identify(p rawjson.Object, named *Host) *Host {
 	for _, h := range All {
 		if h.detect != nil && h.detect(p) {
 			return h
 		}
 	}
-	if p.has("hook_event_name") || p.has("tool_name") {
+	if p.Has("hook_event_name") || p.Has("tool_name") {
 		return cmp.Or(named, &claude)
 	}
 	return cmp.Or(named, Fallback())
@@ -115,9 +115,9 @@ func identify(p object, named *Host) *Host {
 
 // isImitating recognises what an imitator sends to Claude Code's hooks, or to another imitator's.
 // It lacks what the real one always sends.
-func (h *Host) isImitating(p object, named *Host) bool {
+func (h *Host) isImitating(p rawjson.Object, named *Host) bool {
 	runsItsHooks := h.imitator && (named == &claude || named.imitator)
-	return runsItsHooks && p.has("hook_event_name") && p.has("timestamp") && !p.has("permission_mode")
+	return runsItsHooks && p.Has("hook_event_name") && p.Has("timestamp") && !p.Has("permission_mode")
 }
 
 // couldSend reports whether what h's decoder made of a payload is a call of h's.
@@ -138,4 +138,19 @@ func (h *Host) Record(line string) (call.Message, bool) {
 		}
 	}
 	return plainRecord(record)
+}
+
+// ProjectVariables lists the variables by which hosts tell their hooks the workspace.
+func ProjectVariables() (names []string) {
+	for _, h := range All {
+		if h.projectVariable != "" {
+			names = append(names, h.projectVariable)
+		}
+	}
+	return names
+}
+
+// IsAgent reports whether name is the name or the program of a host that can work without a person at its prompt.
+func IsAgent(name string) bool {
+	return slices.ContainsFunc(All, func(h *Host) bool { return h.CLI != "" && (name == h.CLI || name == h.Name) })
 }

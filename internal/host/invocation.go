@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
+	"loopguard/internal/host/rawjson"
 )
 
 // isTyped reports false for the texts that hosts send in the user's name.
@@ -56,8 +57,8 @@ func isSkill(name string) bool {
 	return name == call.Skill || strings.HasSuffix(name, ":"+call.Skill)
 }
 
-// inside returns what is in the first <tag>...</tag>, or all of text if it has none.
-func inside(text, tag string) string {
+// InsideTag returns what is in the first <tag>...</tag>, or all of text if it has none.
+func InsideTag(text, tag string) string {
 	if _, rest, found := strings.Cut(text, "<"+tag+">"); found {
 		text, _, _ = strings.Cut(rest, "</"+tag+">")
 	}
@@ -74,10 +75,10 @@ func plainRecord(record gjson.Result) (call.Message, bool) {
 	if record.Get("type").Exists() {
 		return call.Message{}, false
 	}
-	r := fields(record)
-	text := joinText(r.get("content"))
-	m, ok := recorded(text, r.get("timestamp", "created_at"), r.text("role") == "user")
-	if !r.has("role") && !r.has("source") {
+	r := rawjson.Fields(record)
+	text := rawjson.JoinText(r.Get("content"))
+	m, ok := recorded(text, r.Get("timestamp", "created_at"), r.Text("role") == "user")
+	if !r.Has("role") && !r.Has("source") {
 		// Nothing says who wrote it, so it can arm the guard but never lift it.
 		m.Invokes = slices.Contains(strings.Fields(text), "/"+call.Skill)
 		return m, m.Invokes

@@ -9,6 +9,7 @@ import (
 
 	"loopguard/internal/analyze/list"
 	"loopguard/internal/call"
+	"loopguard/internal/host/rawjson"
 )
 
 // Anyone can write an MCP tool, so one is judged only if its name and its arguments agree on what it does.
@@ -59,7 +60,7 @@ var fileVerbs = []struct {
 type mcpTool struct {
 	all  []string // the words of its name, the server's included
 	own  []string // the same without the server's, where the name shows which those are
-	args object
+	args rawjson.Object
 	raw  string
 }
 
@@ -69,10 +70,10 @@ func (t *Tools) isMCP(name string) bool {
 
 // mcpActions is what the call of an MCP tool plainly asks for. For most it is nothing.
 func mcpActions(name string, args gjson.Result) []call.Action {
-	args = unwrap(args)
+	args = rawjson.Unwrap(args)
 	own := name[strings.LastIndex(name, "__")+1:]
-	m := mcpTool{all: wordsOf(name), own: wordsOf(own), args: fields(args), raw: args.Raw}
-	if m.says(readingWords) || m.args.get("dryRun", "dry_run").Bool() {
+	m := mcpTool{all: wordsOf(name), own: wordsOf(own), args: rawjson.Fields(args), raw: args.Raw}
+	if m.says(readingWords) || m.args.Get("dryRun", "dry_run").Bool() {
 		return nil
 	}
 	if sql := m.sql(); sql != "" { // a table that is dropped is a loss wherever it is
@@ -81,7 +82,7 @@ func mcpActions(name string, args gjson.Result) []call.Action {
 	if m.isRemote() || m.says(sendingWords) {
 		return nil
 	}
-	if m.says(commandWords) && m.args.get(commandKeys...).Exists() {
+	if m.says(commandWords) && m.args.Get(commandKeys...).Exists() {
 		return commandsWithArguments(args)
 	}
 	return m.writes()
@@ -108,17 +109,17 @@ func anyAmong(words []string, choices string) bool {
 func (m mcpTool) says(choices string) bool { return anyAmong(m.own, choices) }
 
 func (m mcpTool) isRemote() bool {
-	return anyAmong(m.all, remoteWords) || m.args.get(remoteKeys...).Exists()
+	return anyAmong(m.all, remoteWords) || m.args.Get(remoteKeys...).Exists()
 }
 
 // sql does not take a query for SQL unless the name says so, since a search has one too.
 func (m mcpTool) sql() string {
-	given := m.args.get("sql", "sql_statements", "sqlStatements")
+	given := m.args.Get("sql", "sql_statements", "sqlStatements")
 	if !given.Exists() && (m.says(sqlWords) || m.says("query execute") && anyAmong(m.all, databaseWords)) {
-		given = m.args.get("query", "statement", "statements")
+		given = m.args.Get("query", "statement", "statements")
 	}
 	var statements []string
-	for statement := range items(given) {
+	for statement := range rawjson.Items(given) {
 		statements = append(statements, statement.Str)
 	}
 	return strings.Join(statements, ";\n")
@@ -127,21 +128,21 @@ func (m mcpTool) sql() string {
 // commandsWithArguments also reads a program whose arguments come apart from it.
 func commandsWithArguments(args gjson.Result) []call.Action {
 	actions := commands(args, call.POSIX)
-	if more := fields(args).get("args"); len(actions) == 1 && more.IsArray() {
+	if more := rawjson.Fields(args).Get("args"); len(actions) == 1 && more.IsArray() {
 		actions[0].Text += " " + quoteWords(more)
 	}
 	return actions
 }
 
 func (m mcpTool) writes() []call.Action {
-	from, to := localPath(m.args.text(sourceKeys...)), localPath(m.args.text(destinationKeys...))
+	from, to := localPath(m.args.Text(sourceKeys...)), localPath(m.args.Text(destinationKeys...))
 	switch isTransfer := from != "" && to != "" && m.says(wholeFileWords); {
 	case isTransfer && m.says("move rename"):
 		return asCommand("mv", from, to)
 	case isTransfer && m.says("copy"):
 		return asCommand("cp -r", from, to)
 	}
-	op, path := m.op(), localPath(m.args.text(mcpPathKeys...))
+	op, path := m.op(), localPath(m.args.Text(mcpPathKeys...))
 	switch {
 	case op == "" || path == "":
 		return nil
@@ -154,7 +155,7 @@ func (m mcpTool) writes() []call.Action {
 // op is "" for a tool that does not say that it changes a file.
 func (m mcpTool) op() call.Op {
 	isBareVerb := len(m.own) == 1 && m.says("write edit")
-	if !isBareVerb && !m.says(wholeFileWords) && !m.says("lines symbol block regex") && !m.args.has("relative_path") {
+	if !isBareVerb && !m.says(wholeFileWords) && !m.says("lines symbol block regex") && !m.args.Has("relative_path") {
 		return ""
 	}
 	for _, verb := range fileVerbs {
@@ -162,7 +163,7 @@ func (m mcpTool) op() call.Op {
 		case !m.says(verb.words):
 		case verb.op == call.Replace && m.says("directory dir folder"):
 			return call.Create
-		case verb.op == call.Replace && m.args.text("mode") == "append":
+		case verb.op == call.Replace && m.args.Text("mode") == "append":
 			return call.Append
 		case verb.op == call.Remove && m.says(filePartWords):
 			return call.Modify

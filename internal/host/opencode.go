@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"loopguard/internal/call"
+	"loopguard/internal/host/rawjson"
 )
 
 //go:embed opencode.js
@@ -21,6 +22,7 @@ const openCodeSample = `{"input":{"tool":"write"},"output":{"args":{}}}`
 var opencode = Host{
 	Name:  "opencode",
 	Title: "OpenCode",
+	CLI:   "opencode",
 	Tools: &Tools{
 		Edit:  []string{"write", "edit", "multiedit", "apply_patch", "patch"},
 		Shell: []string{"bash"},
@@ -38,44 +40,43 @@ var opencode = Host{
 		Distrust: func(i Installed) Obstacle { return projectOffBy("OPENCODE_DISABLE_PROJECT_CONFIG", i) },
 	},
 	offVariables: []string{"OPENCODE_PURE"},
-	Headless:     &openCodeHeadless,
-	detect:       func(p object) bool { return p.get("input").IsObject() && p.has("output") },
+	detect:       func(p rawjson.Object) bool { return p.Get("input").IsObject() && p.Has("output") },
 	decode:       decodeOpenCode,
 	encode:       encodeOpenCode,
 }
 
-func decodeOpenCode(h *Host, p object) call.Call {
-	input, output := fields(p.get("input")), fields(p.get("output"))
-	c := call.Call{ID: input.text("callID"), Session: input.text("sessionID"), Dir: p.text("directory")}
-	c.SubAgent = p.get("subAgent").Bool()
-	if input.has("args") && !output.has("args") {
+func decodeOpenCode(h *Host, p rawjson.Object) call.Call {
+	input, output := rawjson.Fields(p.Get("input")), rawjson.Fields(p.Get("output"))
+	c := call.Call{ID: input.Text("callID"), Session: input.Text("sessionID"), Dir: p.Text("directory")}
+	c.SubAgent = p.Get("subAgent").Bool()
+	if input.Has("args") && !output.Has("args") {
 		c.Event, c.TakesNote = call.AfterTool, true
-		c.Result = resultText(p.get("output"))
-		h.Tools.read(&c, input.text("tool"), input.get("args"))
+		c.Result = resultText(p.Get("output"))
+		h.Tools.read(&c, input.Text("tool"), input.Get("args"))
 		return c
 	}
-	if input.has("tool") {
+	if input.Has("tool") {
 		c.Event = call.BeforeTool
-		h.Tools.read(&c, input.text("tool"), output.get("args"))
+		h.Tools.read(&c, input.Text("tool"), output.Get("args"))
 		return c
 	}
 	c.Event = call.Prompt
 	var typed []string
-	for part := range items(output.get("parts")) {
+	for part := range rawjson.Items(output.Get("parts")) {
 		if text := part.Get("text").Str; text != "" && !part.Get("synthetic").Bool() {
 			typed = append(typed, text)
 		}
 	}
 	c.Message = message(unquote(strings.Join(typed, "\n"))) // "run" puts an argument in quotes
 	if c.Message != nil {
-		c.Message.Invokes = c.Message.Invokes || isSkill(input.text("command")) || expandsSkill(c.Message.Text)
+		c.Message.Invokes = c.Message.Invokes || isSkill(input.Text("command")) || expandsSkill(c.Message.Text)
 	}
 	return c
 }
 
 func encodeOpenCode(c call.Call, v call.Verdict) Reply {
 	if hasNote(c, v) {
-		return jsonReply("note", quote(v.Note))
+		return jsonReply("note", rawjson.Quote(v.Note))
 	}
 	return encodeAntigravity(call.Call{}, v)
 }

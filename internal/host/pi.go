@@ -9,6 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
+	"loopguard/internal/host/rawjson"
+	"loopguard/internal/host/settings"
 	"loopguard/internal/workspace"
 )
 
@@ -20,6 +22,7 @@ const piHomeVariable = "PI_CODING_AGENT_DIR"
 var pi = Host{
 	Name:  "pi",
 	Title: "pi",
+	CLI:   "pi",
 	Tools: &Tools{
 		Edit:       []string{"write", "edit"},
 		Shell:      []string{"bash"},
@@ -41,23 +44,22 @@ var pi = Host{
 		Distrust:    piDistrust,
 		Sample:      `{"event":{"type":"tool_call","toolName":"write"},"ctx":{}}`,
 	},
-	Headless: &piHeadless,
-	detect:   func(p object) bool { return p.get("event").IsObject() && p.has("ctx") },
-	decode:   decodePi,
-	encode:   encodeOpenCode,
+	detect: func(p rawjson.Object) bool { return p.Get("event").IsObject() && p.Has("ctx") },
+	decode: decodePi,
+	encode: encodeOpenCode,
 }
 
-func decodePi(h *Host, p object) call.Call {
-	event, ctx := fields(p.get("event")), fields(p.get("ctx"))
-	c := call.Call{EventName: event.text("type"), ID: event.text("toolCallId")}
-	c.Event, c.Session, c.Dir = h.Setup.KindOf(c.EventName), ctx.text("session_id"), ctx.text("cwd")
-	if c.Event == call.Prompt && event.text("source") != "extension" {
-		c.Message = message(event.text("text"))
+func decodePi(h *Host, p rawjson.Object) call.Call {
+	event, ctx := rawjson.Fields(p.Get("event")), rawjson.Fields(p.Get("ctx"))
+	c := call.Call{EventName: event.Text("type"), ID: event.Text("toolCallId")}
+	c.Event, c.Session, c.Dir = h.Setup.KindOf(c.EventName), ctx.Text("session_id"), ctx.Text("cwd")
+	if c.Event == call.Prompt && event.Text("source") != "extension" {
+		c.Message = message(event.Text("text"))
 	}
 	if c.Event == call.AfterTool {
-		c.TakesNote, c.Result = true, resultText(event.get("content"), event.get("isError"))
+		c.TakesNote, c.Result = true, resultText(event.Get("content"), event.Get("isError"))
 	}
-	h.Tools.read(&c, event.text("toolName"), event.get("input"))
+	h.Tools.read(&c, event.Text("toolName"), event.Get("input"))
 	if len(c.Actions) == 1 && c.Actions[0].Kind == call.Edit {
 		c.Actions[0].Text = strings.TrimPrefix(c.Actions[0].Text, "@") // as pi does
 	}
@@ -66,26 +68,26 @@ func decodePi(h *Host, p object) call.Call {
 
 func piHome() string { return folderOf(piHomeVariable, ".pi/agent") }
 
-// piTrusts goes by the nearest folder of which a choice has been saved.
-func piTrusts(dir string) bool {
-	saved := fields(readSettings(filepath.Join(piHome(), "trust.json")))
+// PiTrusts goes by the nearest folder of which a choice has been saved.
+func PiTrusts(dir string) bool {
+	saved := rawjson.Fields(settings.Read(filepath.Join(piHome(), "trust.json")))
 	for folder := range workspace.Upward(dir) {
-		if saved.has(folder) {
-			return saved.get(folder).Bool()
+		if saved.Has(folder) {
+			return saved.Get(folder).Bool()
 		}
 	}
-	return readSettings(filepath.Join(piHome(), "settings.json")).Get("defaultProjectTrust").Str == "always"
+	return settings.Read(filepath.Join(piHome(), "settings.json")).Get("defaultProjectTrust").Str == "always"
 }
 
 func piDistrust(i Installed) Obstacle {
-	if !i.User && !piTrusts(i.Root) {
+	if !i.User && !PiTrusts(i.Root) {
 		return untrustedFolder
 	}
 	folder := filepath.Dir(filepath.Dir(i.File))
-	settings := filepath.Join(folder, "settings.json")
-	for entry := range items(readSettings(settings).Get("extensions")) {
+	file := filepath.Join(folder, "settings.json")
+	for entry := range rawjson.Items(settings.Read(file).Get("extensions")) {
 		if excludes(entry, i.File) {
-			return Obstacle{Why: keptOff(quote(entry.Str), settings), Fix: takeItOut}
+			return Obstacle{Why: keptOff(rawjson.Quote(entry.Str), file), Fix: takeItOut}
 		}
 	}
 	return Obstacle{}

@@ -3,6 +3,8 @@ package host
 import (
 	_ "embed" // for the plugins
 	"strings"
+
+	"loopguard/internal/host/rawjson"
 )
 
 // pluginStart runs the hook, for the hosts that load JavaScript and have no command hooks.
@@ -15,9 +17,6 @@ const PluginProgram = "const program = "
 
 // Plugin is the module through which the host runs program with args.
 func (h *Host) Plugin(program string, args []string) string {
-	named := strings.NewReplacer(PluginProgram+`"loopguard"`, PluginProgram+quote(program), `["hook"]`, jsonList(args))
+	named := strings.NewReplacer(PluginProgram+`"loopguard"`, PluginProgram+rawjson.Quote(program), `["hook"]`, rawjson.ListOf(args))
 	return named.Replace(pluginStart) + *h.Setup.Source
 }
-
-// plugin is that module for one run.
-func (l *Launch) plugin() string { return l.Host.Plugin(l.Binary, l.HookArgs()) }

@@ -9,11 +9,16 @@ import (
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
+	"loopguard/internal/host/rawjson"
+	"loopguard/internal/host/settings"
 )
+
+const QwenDefaultsVariable = "QWEN_CODE_SYSTEM_DEFAULTS_PATH"
 
 var qwen = Host{
 	Name:  "qwen",
 	Title: "Qwen Code",
+	CLI:   "qwen",
 	Tools: &Tools{
 		Edit:     []string{"write_file", "edit", "notebook_edit", "replace"},
 		Shell:    []string{"run_shell_command", "monitor"},
@@ -34,20 +39,19 @@ var qwen = Host{
 		ProjectStep: true,
 		Distrust:    qwenDistrust, OnWindows: AnyShell,
 	},
-	Headless:     &qwenHeadless,
 	offVariables: []string{"QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE", "QWEN_SANDBOX"},
 	hooksOff:     qwenHooksOff,
-	detect:       func(p object) bool { return p.has("timestamp") && p.has("permission_mode") },
+	detect:       func(p rawjson.Object) bool { return p.Has("timestamp") && p.Has("permission_mode") },
 	decode:       decodeQwen,
 	encode:       encodeClaude,
 	record:       qwenRecord,
 }
 
-func decodeQwen(h *Host, p object) call.Call {
+func decodeQwen(h *Host, p rawjson.Object) call.Call {
 	c := decodeClaudeShape(h, p)
 	c.Asking = askingUnless(p, "yolo")
 	if m := c.Message; m != nil {
-		m.Invokes = m.Invokes || startsWithCommand(p.text("submitted_prompt")) || expandsSkill(m.Text)
+		m.Invokes = m.Invokes || startsWithCommand(p.Text("submitted_prompt")) || expandsSkill(m.Text)
 	} else if c.Event == call.Prompt {
 		c.Event = call.Ignored // the event also follows every tool result, with an empty prompt
 	}
@@ -59,15 +63,15 @@ func qwenRecord(line gjson.Result) (call.Message, bool) {
 		return call.Message{}, false
 	}
 	provenance := line.Get("provenance").Str
-	m, ok := recorded(joinText(line.Get("message.parts")), line.Get("timestamp"), oneOf(provenance, "", "real_user"))
+	m, ok := recorded(rawjson.JoinText(line.Get("message.parts")), line.Get("timestamp"), oneOf(provenance, "", "real_user"))
 	m.Invokes = m.Invokes || expandsSkill(m.Text)
 	return m, ok && !line.Get("isSidechain").Bool()
 }
 
 func qwenHome() string { return folderOf("QWEN_HOME", ".qwen") }
 
-// qwenSystemFiles are an administrator's: one outranks all other settings, and the other yields to them.
-func qwenSystemFiles() (settings, defaults string) {
+// QwenSystemFiles are an administrator's: one outranks all other settings, and the other yields to them.
+func QwenSystemFiles() (system, defaults string) {
 	dir := "/etc/qwen-code"
 	switch runtime.GOOS {
 	case "darwin":
@@ -75,19 +79,19 @@ func qwenSystemFiles() (settings, defaults string) {
 	case "windows":
 		dir = `C:\ProgramData\qwen-code`
 	}
-	settings = cmp.Or(os.Getenv("QWEN_CODE_SYSTEM_SETTINGS_PATH"), filepath.Join(dir, "settings.json"))
-	defaults = cmp.Or(os.Getenv(qwenDefaultsVariable), filepath.Join(filepath.Dir(settings), "system-defaults.json"))
-	return settings, defaults
+	system = cmp.Or(os.Getenv("QWEN_CODE_SYSTEM_SETTINGS_PATH"), filepath.Join(dir, "settings.json"))
+	defaults = cmp.Or(os.Getenv(QwenDefaultsVariable), filepath.Join(filepath.Dir(system), "system-defaults.json"))
+	return system, defaults
 }
 
 func qwenHooksOff(s Site) string {
-	system, defaults := qwenSystemFiles()
+	system, defaults := QwenSystemFiles()
 	project := filepath.Join(s.Dir, ".qwen", "settings.json")
 	user := filepath.Join(qwenHome(), "settings.json")
 	// In a container it cannot reach the binary, and its other sandbox runs no hooks.
 	for _, key := range []string{"disableAllHooks", "tools.sandbox", "tools.executionSandbox"} {
-		if value, file := setting(key, system, project, user, defaults); isOn(value) {
-			return switchedOff(key, file)
+		if value, file := settings.Find(key, system, project, user, defaults); isOn(value) {
+			return SwitchedOff(key, file)
 		}
 	}
 	return ""
@@ -95,10 +99,10 @@ func qwenHooksOff(s Site) string {
 
 // qwenDistrust matters only where the user has switched folder trust on.
 func qwenDistrust(i Installed) Obstacle {
-	system, defaults := qwenSystemFiles()
-	asks, _ := setting("security.folderTrust.enabled", system, filepath.Join(qwenHome(), "settings.json"), defaults)
+	system, defaults := QwenSystemFiles()
+	asks, _ := settings.Find("security.folderTrust.enabled", system, filepath.Join(qwenHome(), "settings.json"), defaults)
 	rules := cmp.Or(os.Getenv("QWEN_CODE_TRUSTED_FOLDERS_PATH"), filepath.Join(qwenHome(), "trustedFolders.json"))
-	if isTrusted, _ := folderRule(readSettings(rules), i.Root); i.User || !asks.Bool() || isTrusted {
+	if isTrusted, _ := folderRule(settings.Read(rules), i.Root); i.User || !asks.Bool() || isTrusted {
 		return Obstacle{}
 	}
 	return Obstacle{Why: untrustedFolder.Why, Fix: "start qwen here, and trust the folder"}

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"loopguard/internal/host/rawjson"
 )
 
 // resultText is all that the parts of a tool's result say, whatever their shape.
@@ -11,7 +13,7 @@ func resultText(parts ...gjson.Result) string {
 	const deepest = 4 // below that the JSON stands as it is, since each level scans it again
 	var text strings.Builder
 	for _, part := range parts {
-		flatten(&text, unwrap(part), deepest)
+		flatten(&text, rawjson.Unwrap(part), deepest)
 	}
 	return text.String()
 }
@@ -22,9 +24,9 @@ func flatten(text *strings.Builder, value gjson.Result, levels int) {
 		text.WriteByte('\n')
 		return
 	}
-	value.ForEach(func(key, member gjson.Result) bool {
+	value.ForEach(func(key, part gjson.Result) bool {
 		if !isBookkeeping(key.Str) {
-			flatten(text, member, levels-1)
+			flatten(text, part, levels-1)
 		}
 		return true
 	})

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"loopguard/internal/call"
+	"loopguard/internal/host/rawjson"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace/marker"
 )
@@ -41,7 +42,7 @@ func RunSample(h *Host, argv []string, env ...string) (string, error) {
 		cmd.Env = append(cmd.Env, name+"="+dir)
 	}
 	cmd.Env = append(append(cmd.Env, call.RoleEnv("", "", "")...), env...)
-	cmd.Stdin = strings.NewReader(cmp.Or(h.Setup.Sample, `{"tool_name":`+quote(h.Tools.Edit[0])+`}`))
+	cmd.Stdin = strings.NewReader(cmp.Or(h.Setup.Sample, `{"tool_name":`+rawjson.Quote(h.Tools.Edit[0])+`}`))
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }

@@ -8,7 +8,7 @@ import (
 
 	"loopguard/internal/analyze/patch"
 	"loopguard/internal/call"
-	"loopguard/internal/sys/store"
+	"loopguard/internal/host/rawjson"
 )
 
 // Tools names a host's tools by what they do. Any other tool has no effects.
@@ -32,6 +32,9 @@ type Tools struct {
 	IgnoreMatcher bool
 }
 
+// PathArgument returns the path that a tool's arguments name, or "".
+func PathArgument(args rawjson.Object) string { return args.Text(pathKeys...) }
+
 // Hosts spell the same argument in many ways, and change the spelling between
 // versions, but no spelling means two things. So one list serves them all.
 var (
@@ -50,17 +53,17 @@ func (t *Tools) read(c *call.Call, name string, args gjson.Result) {
 	c.Waited = slices.Contains(t.Wait, name) || slices.Contains(t.Schedule, name)
 	switch {
 	case slices.Contains(t.Edit, name):
-		c.Actions = edits(name, unwrap(args))
+		c.Actions = edits(name, rawjson.Unwrap(args))
 	case slices.Contains(t.Shell, name):
-		c.Actions = commands(unwrap(args), t.Dialect)
+		c.Actions = commands(rawjson.Unwrap(args), t.Dialect)
 	case slices.Contains(t.PowerShell, name):
-		c.Actions = commands(unwrap(args), call.PowerShell)
+		c.Actions = commands(rawjson.Unwrap(args), call.PowerShell)
 	case slices.Contains(t.Python, name):
-		c.Actions = []call.Action{{Kind: call.Python, Text: unquote(fields(unwrap(args)).text("code", "Script"))}}
+		c.Actions = []call.Action{{Kind: call.Python, Text: unquote(rawjson.Fields(rawjson.Unwrap(args)).Text("code", "Script"))}}
 	case slices.Contains(t.Schedule, name):
-		c.Actions = job(fields(unwrap(args)))
+		c.Actions = job(rawjson.Fields(rawjson.Unwrap(args)))
 	case slices.Contains(t.Typed, name):
-		typed := fields(unwrap(args)).text("data", "command", "text_input")
+		typed := rawjson.Fields(rawjson.Unwrap(args)).Text("data", "command", "text_input")
 		c.Waited = typed == "" // it only looks at the process
 		if typed != "" {
 			c.Actions = []call.Action{{Kind: call.Shell, Text: typed, Dialect: t.Dialect}}
@@ -71,18 +74,18 @@ func (t *Tools) read(c *call.Call, name string, args gjson.Result) {
 }
 
 func edits(tool string, args gjson.Result) []call.Action {
-	o := fields(args)
-	path := o.text(pathKeys...)
-	text := args.Str + o.text(patchKeys...)
-	if (path == "" || o.text("mode") == "patch") && len(patch.Paths(text)) > 0 {
+	o := rawjson.Fields(args)
+	path := o.Text(pathKeys...)
+	text := args.Str + o.Text(patchKeys...)
+	if (path == "" || o.Text("mode") == "patch") && len(patch.Paths(text)) > 0 {
 		return []call.Action{{Kind: call.Patch, Text: text}}
 	}
-	if o.text("command") == "view" { // one tool that both reads and edits
+	if o.Text("command") == "view" { // one tool that both reads and edits
 		return nil
 	}
 	var actions []call.Action
-	for item := range items(unwrap(o.get("replacements", "files"))) {
-		actions = append(actions, editOf(item.Str+fields(item).text(pathKeys...)))
+	for item := range rawjson.Items(rawjson.Unwrap(o.Get("replacements", "files"))) {
+		actions = append(actions, editOf(item.Str+rawjson.Fields(item).Text(pathKeys...)))
 	}
 	if path != "" || actions == nil {
 		actions = append(actions, editOf(path))
@@ -93,10 +96,10 @@ func edits(tool string, args gjson.Result) []call.Action {
 }
 
 // operation tells the tools that lose all of a file from those that change a part of it.
-func operation(tool string, args object) call.Op {
+func operation(tool string, args rawjson.Object) call.Op {
 	switch {
 	case oneOf(tool, "Write", "write", "write_file", "write_to_file", "write_blob", "Create", "create", "create_file"),
-		args.text("command") == "create":
+		args.Text("command") == "create":
 		return call.Replace
 	case tool == "Delete":
 		return call.Remove
@@ -109,23 +112,23 @@ func editOf(path string) call.Action {
 }
 
 func commands(args gjson.Result, dialect call.Dialect) []call.Action {
-	o, list := fields(args), args
-	action := call.Action{Kind: call.Shell, Dir: fromURI(unquote(o.text(dirKeys...)))}
+	o, list := rawjson.Fields(args), args
+	action := call.Action{Kind: call.Shell, Dir: fromURI(unquote(o.Text(dirKeys...)))}
 	if o != nil {
-		list = o.get(commandKeys...)
+		list = o.Get(commandKeys...)
 	}
-	if o.has("commands") {
-		list = unwrap(list)
+	if o.Has("commands") {
+		list = rawjson.Unwrap(list)
 	} else if o != nil && list.IsArray() { // one program with its arguments
 		action.Text = quoteWords(list)
 		return []call.Action{action}
 	}
 	var actions []call.Action
-	for command := range items(list) {
+	for command := range rawjson.Items(list) {
 		action.Text = command.Str
-		if parts := fields(command); parts != nil {
-			action.Text = parts.text("command") + " " + quoteWords(parts.get("args"))
-		} else if o.has("CommandLine") {
+		if parts := rawjson.Fields(command); parts != nil {
+			action.Text = parts.Text("command") + " " + quoteWords(parts.Get("args"))
+		} else if o.Has("CommandLine") {
 			action.Text = unquote(action.Text)
 		}
 		action.Dialect = dialect
@@ -139,7 +142,7 @@ func commands(args gjson.Result, dialect call.Dialect) []call.Action {
 
 func quoteWords(list gjson.Result) string {
 	var words []string
-	for word := range items(list) {
+	for word := range rawjson.Items(list) {
 		words = append(words, ShellQuote(word.String()))
 	}
 	return strings.Join(words, " ")
@@ -148,11 +151,11 @@ func quoteWords(list gjson.Result) string {
 // ShellQuote makes text one word for a POSIX shell.
 func ShellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
-func job(o object) []call.Action {
-	if !oneOf(strings.ToLower(o.text("action")), "", "create", "add", "update", "edit") {
+func job(o rawjson.Object) []call.Action {
+	if !oneOf(strings.ToLower(o.Text("action")), "", "create", "add", "update", "edit") {
 		return nil
 	}
-	return []call.Action{{Kind: call.Schedule, Text: unquote(o.text("prompt", "Prompt")), Script: o.text("script")}}
+	return []call.Action{{Kind: call.Schedule, Text: unquote(o.Text("prompt", "Prompt")), Script: o.Text("script")}}
 }
 
 // unquote undoes the second JSON encoding that some builds give to argument values.
@@ -161,12 +164,4 @@ func unquote(text string) string {
 		return gjson.Parse(text).Str
 	}
 	return text
-}
-
-// unwrap does so for a list or an object that arrives as a string.
-func unwrap(value gjson.Result) gjson.Result {
-	if text := value.Str; store.IsJSON(text) {
-		return gjson.Parse(text)
-	}
-	return value
 }

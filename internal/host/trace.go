@@ -8,7 +8,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"loopguard/internal/host/rawjson"
 	"loopguard/internal/sys/store"
+	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace"
 )
 
@@ -39,14 +41,16 @@ func (t Trace) Leave() error {
 
 // AddDenial lists one more call.
 func (t Trace) AddDenial(tool, subject string) error {
-	line := jsonObject("tool", quote(kept(tool)), "subject", quote(kept(subject)))
+	const longest = 2000
+	line := rawjson.ObjectOf("tool", rawjson.Quote(text.Clip(tool, longest)), "subject", rawjson.Quote(text.Clip(subject, longest)))
 	return store.Append(string(t), []byte(line+"\n"))
 }
 
-// traceReader reads the denials, each once.
-type traceReader struct{ offset int64 }
+// TraceReader reads the denials, each once.
+type TraceReader struct{ offset int64 }
 
-func (r *traceReader) next(t Trace) (tool, subject string) {
+// Next returns the next denied call in the trace, or two empty strings if there is none.
+func (r *TraceReader) Next(t Trace) (tool, subject string) {
 	const longestLine = 64 << 10
 	file, _, err := store.Open(string(t))
 	if err != nil {

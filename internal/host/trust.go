@@ -7,6 +7,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"loopguard/internal/host/rawjson"
+	"loopguard/internal/host/settings"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 )
@@ -64,7 +66,7 @@ func projectOffBy(variable string, i Installed) Obstacle {
 	return Obstacle{Why: variable + " keeps the hook off", Fix: "unset it"}
 }
 
-func switchedOff(key, file string) string { return keptOff(key, file) + "; take that out" }
+func SwitchedOff(key, file string) string { return keptOff(key, file) + "; take that out" }
 
 func keptOff(key, file string) string {
 	if name, ok := workspace.Relative(store.Home(), file); ok && store.Home() != "" {
@@ -76,8 +78,8 @@ func keptOff(key, file string) string {
 // offByAny finds a switch that is on in any of the files.
 func offByAny(key string, files ...string) string {
 	for _, file := range files {
-		if readSettings(file).Get(key).Bool() {
-			return switchedOff(key, file)
+		if settings.Read(file).Get(key).Bool() {
+			return SwitchedOff(key, file)
 		}
 	}
 	return ""
@@ -86,13 +88,13 @@ func offByAny(key string, files ...string) string {
 // folderRule finds the longest rule that covers dir, in a file of the kind that Gemini CLI defined.
 func folderRule(rules gjson.Result, dir string) (isTrusted, found bool) {
 	longest := -1
-	for _, rule := range fields(rules) {
-		folder := workspace.Resolve(rule.key)
-		if rule.value.Str == "TRUST_PARENT" {
+	for _, rule := range rawjson.Fields(rules) {
+		folder := workspace.Resolve(rule.Key)
+		if rule.Value.Str == "TRUST_PARENT" {
 			folder = filepath.Dir(folder)
 		}
-		if filepath.IsAbs(rule.key) && workspace.Contains(folder, dir) && len(rule.key) > longest {
-			longest, isTrusted = len(rule.key), rule.value.Str != "DO_NOT_TRUST"
+		if filepath.IsAbs(rule.Key) && workspace.Contains(folder, dir) && len(rule.Key) > longest {
+			longest, isTrusted = len(rule.Key), rule.Value.Str != "DO_NOT_TRUST"
 		}
 	}
 	return isTrusted, longest >= 0

@@ -1,6 +1,9 @@
 package host
 
-import "loopguard/internal/call"
+import (
+	"loopguard/internal/call"
+	"loopguard/internal/host/rawjson"
+)
 
 var vscodeTools = Tools{
 	Edit: []string{
@@ -33,8 +36,8 @@ var vscode = Host{
 }
 
 // detectVSCode has to tell it from Copilot CLI, which sends the same shape with other tools and no transcript.
-func detectVSCode(p object) bool {
-	tool := p.text("tool_name")
-	return p.has("hookEventName") && p.has("sessionId") || p.has("timestamp") && p.has("hook_event_name") &&
-		(p.has("transcript_path") || oneOf(tool, vscodeTools.used(call.BeforeTool)...))
+func detectVSCode(p rawjson.Object) bool {
+	tool := p.Text("tool_name")
+	return p.Has("hookEventName") && p.Has("sessionId") || p.Has("timestamp") && p.Has("hook_event_name") &&
+		(p.Has("transcript_path") || oneOf(tool, vscodeTools.used(call.BeforeTool)...))
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"loopguard/internal/call"
+	"loopguard/internal/host/rawjson"
 )
 
 // Windsurf has an event for each kind of tool, so its events are its tools' names.
@@ -31,22 +32,22 @@ var windsurf = Host{
 		Entry:  `{"command":%s}`,
 		Sample: `{"agent_action_name":"pre_write_code","tool_info":{}}`,
 	},
-	detect: func(p object) bool { return p.has("agent_action_name") },
+	detect: func(p rawjson.Object) bool { return p.Has("agent_action_name") },
 	decode: decodeWindsurf,
 	encode: encodeWindsurf,
 }
 
-func decodeWindsurf(h *Host, p object) call.Call {
-	c := call.Call{Session: p.text("trajectory_id")}
-	switch event := p.text("agent_action_name"); {
+func decodeWindsurf(h *Host, p rawjson.Object) call.Call {
+	c := call.Call{Session: p.Text("trajectory_id")}
+	switch event := p.Text("agent_action_name"); {
 	case event == "pre_user_prompt":
-		c.Event, c.Message = call.Prompt, message(p.get("tool_info").Get("user_prompt").Str)
+		c.Event, c.Message = call.Prompt, message(p.Get("tool_info").Get("user_prompt").Str)
 	case strings.HasPrefix(event, "pre_"):
 		c.Event = call.BeforeTool
-		h.Tools.read(&c, event, p.get("tool_info"))
-		if info := fields(p.get("tool_info")); event == "pre_mcp_tool_use" {
-			name := info.text("mcp_server_name") + "__" + info.text("mcp_tool_name")
-			c.Actions = mcpActions(name, info.get("mcp_tool_arguments"))
+		h.Tools.read(&c, event, p.Get("tool_info"))
+		if info := rawjson.Fields(p.Get("tool_info")); event == "pre_mcp_tool_use" {
+			name := info.Text("mcp_server_name") + "__" + info.Text("mcp_tool_name")
+			c.Actions = mcpActions(name, info.Get("mcp_tool_arguments"))
 		}
 	}
 	return c

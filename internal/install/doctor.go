@@ -50,7 +50,7 @@ func (d *doctor) add(level Level, subject, message, fix string) {
 func Doctor(root string) []Finding {
 	defer giveStateBack()
 	d := &doctor{root: root}
-	found, anywhere := Found(root), false
+	found, anywhere := DetectHosts(root), false
 	for _, name := range host.Names() {
 		h := host.Named(name)
 		if d.host(h) {
@@ -76,7 +76,7 @@ func (d *doctor) workspace() {
 		d.add(Note, "run_loop", "it is not on PATH", "put the folder that holds it on PATH")
 	}
 	if m, ok := marker.Read(d.root); ok && !m.Live() {
-		d.add(Note, "marker", Short(d.root, m.Path)+" is stale; it blocks nothing",
+		d.add(Note, "marker", ShortPath(d.root, m.Path)+" is stale; it blocks nothing",
 			"delete it, or let the next loop replace it")
 	}
 	if until, paused := pause.Until(d.root); paused {
@@ -111,7 +111,7 @@ func (d *doctor) settings() {
 			continue
 		}
 		for i, from := range s.From {
-			s.From[i] = Short(d.root, from)
+			s.From[i] = ShortPath(d.root, from)
 		}
 		d.add(OK, "config", s.Key+" = "+redact.Secrets(s.Value)+", from "+strings.Join(s.From, " and "), "")
 	}

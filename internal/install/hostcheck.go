@@ -42,7 +42,7 @@ func (d *doctor) host(h *host.Host) bool {
 		i.hasSkill = i.hasSkill || workspace.Exists(skillTargets(p.skillDir())[0].path)
 		for _, file := range p.files() {
 			if entries := d.file(p, file); len(entries) > 0 {
-				i.entries, i.files = append(i.entries, entries...), append(i.files, Short(d.root, file))
+				i.entries, i.files = append(i.entries, entries...), append(i.files, ShortPath(d.root, file))
 				i.onlyUser, i.isFormer = i.onlyUser && p.user, i.isFormer && p.Host != h
 			}
 		}
@@ -63,14 +63,14 @@ func (d *doctor) host(h *host.Host) bool {
 // misplaced reports a hook in a file that the host does not read.
 func (d *doctor) misplaced(h *host.Host) bool {
 	for _, p := range places(h, d.root) {
-		files, why := p.unread(), "it reads "+Short(d.root, p.file())+" instead"
+		files, why := p.unread(), "it reads "+ShortPath(d.root, p.file())+" instead"
 		if variable := h.Setup.HomeVariable; p.inHome() && os.Getenv(variable) != "" {
 			files, why = append(files, workspace.Join(d.root, p.Setup.User)), variable+" is set, so "+why
 		}
 		for _, file := range files {
 			if len(p.entries(file)) > 0 {
 				fix := installation{host: h, onlyUser: p.user}.install()
-				d.add(Broken, h.Name, Short(d.root, file)+" has the hook, but "+why, fix)
+				d.add(Broken, h.Name, ShortPath(d.root, file)+" has the hook, but "+why, fix)
 				return true
 			}
 		}
@@ -124,7 +124,7 @@ func thenTrust(h *host.Host) string {
 
 // file checks one config file, or one folder of scripts, and returns its entries.
 func (d *doctor) file(p place, file string) (entries []entry) {
-	name := Short(d.root, file)
+	name := ShortPath(d.root, file)
 	for _, t := range hookTargets(p.Host, file, "") {
 		found, err := t.installed()
 		text, _, _ := read(t.path)
@@ -132,7 +132,7 @@ func (d *doctor) file(p place, file string) (entries []entry) {
 			d.add(Broken, p.Name, name+": "+err.Error(), "mend the file")
 		}
 		if len(found) > 0 && t.executable && !isExecutable(t.path) {
-			d.add(Broken, p.Name, Short(d.root, t.path)+" is not executable", "loopguard install --host "+p.Name)
+			d.add(Broken, p.Name, ShortPath(d.root, t.path)+" is not executable", "loopguard install --host "+p.Name)
 		}
 		for _, problem := range p.dropsFile(text) {
 			d.off = append(d.off, Finding{Broken, p.Name, name + ": " + problem, "take that out of the file"})

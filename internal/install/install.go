@@ -15,8 +15,8 @@ import (
 	"loopguard/internal/workspace"
 )
 
-// Request is what install or uninstall was asked to do.
-type Request struct {
+// Options is what install or uninstall was asked to do.
+type Options struct {
 	Root    string
 	Hosts   []*host.Host
 	User    bool
@@ -34,7 +34,7 @@ type Outcome struct {
 }
 
 // Install merges the hook and the skill into each host.
-func Install(r Request) []Outcome {
+func Install(r Options) []Outcome {
 	defer giveStateBack()
 	outcomes := r.each(r.installIn, func(p place) []target {
 		return slices.Concat(hookTargets(p.Host, p.file(), r.Binary), p.retired(), skillTargets(p.skillDir()))
@@ -47,14 +47,14 @@ func Install(r Request) []Outcome {
 		p := r.place(o.Host)
 		text, _, _ := read(p.file())
 		for _, problem := range p.dropsFile(text) {
-			outcomes[i].Notes = append(outcomes[i].Notes, Short(r.Root, p.file())+": "+problem+"; take that out")
+			outcomes[i].Notes = append(outcomes[i].Notes, ShortPath(r.Root, p.file())+": "+problem+"; take that out")
 		}
 	}
 	return outcomes
 }
 
 // Uninstall takes out what Install put in.
-func Uninstall(r Request) []Outcome {
+func Uninstall(r Options) []Outcome {
 	defer giveStateBack()
 	r.Hosts = r.installedFirst()
 	edited := map[*host.Host][]string{}
@@ -74,7 +74,7 @@ func Uninstall(r Request) []Outcome {
 }
 
 // installedFirst orders the hosts so that a skill which they share goes with one that was installed.
-func (r Request) installedFirst() []*host.Host {
+func (r Options) installedFirst() []*host.Host {
 	var installed, others []*host.Host
 	for _, h := range r.Hosts {
 		if p := r.place(h); len(p.entries(p.file())) > 0 {
@@ -87,20 +87,20 @@ func (r Request) installedFirst() []*host.Host {
 }
 
 // editedNotes names the targets that stay because the user has edited them, unless they are named already.
-func (r Request) editedNotes(targets []target, named map[string]bool) (notes []string) {
+func (r Options) editedNotes(targets []target, named map[string]bool) (notes []string) {
 	for _, t := range targets {
 		if s, _ := t.state(); t.editedByUser(s) && !named[t.resolved()] {
 			named[t.resolved()] = true
-			notes = append(notes, Short(r.Root, t.path)+" stays in use, since you have edited it; delete it yourself")
+			notes = append(notes, ShortPath(r.Root, t.path)+" stays in use, since you have edited it; delete it yourself")
 		}
 	}
 	return notes
 }
 
-func (r Request) place(h *host.Host) place { return place{h, r.Root, r.User} }
+func (r Options) place(h *host.Host) place { return place{h, r.Root, r.User} }
 
 // leaving lists the files that an uninstall takes its part out of.
-func (r Request) leaving(p place) []target {
+func (r Options) leaving(p place) []target {
 	targets := p.retired()
 	for _, file := range append(p.unread(), p.file()) {
 		targets = append(targets, hookTargets(p.Host, file, "")...)
@@ -112,7 +112,7 @@ func (r Request) leaving(p place) []target {
 }
 
 // skillStillUsed reports whether a host that keeps its hook reads the same skill folder.
-func (r Request) skillStillUsed(p place) bool {
+func (r Options) skillStillUsed(p place) bool {
 	skill := skillTargets(p.skillDir())[0].resolved()
 	for _, h := range host.All {
 		for _, other := range places(h, r.Root) {
@@ -127,7 +127,7 @@ func (r Request) skillStillUsed(p place) bool {
 }
 
 // spares is true where a project's file is the user's, and --user has written it. A project must then leave it be.
-func (r Request) spares(h *host.Host) bool {
+func (r Options) spares(h *host.Host) bool {
 	p := r.place(h)
 	if r.User || !p.isUsers() {
 		return false
@@ -138,7 +138,7 @@ func (r Request) spares(h *host.Host) bool {
 }
 
 // each plans all of a host's files before it writes one, so that a refusal leaves that host as it was.
-func (r Request) each(plan func(target) ([]Change, error), targets func(place) []target) []Outcome {
+func (r Options) each(plan func(target) ([]Change, error), targets func(place) []target) []Outcome {
 	var outcomes []Outcome
 	done := map[string]bool{} // hosts share skill folders, by name or through a link
 	for _, h := range r.Hosts {
@@ -172,7 +172,7 @@ func writeHint(err error) string {
 	return "make the file and its folder writable, and run this again"
 }
 
-func (r Request) planAll(plan func(target) ([]Change, error), targets []target) ([]Change, error) {
+func (r Options) planAll(plan func(target) ([]Change, error), targets []target) ([]Change, error) {
 	var all []Change
 	for _, t := range targets {
 		changes, err := plan(t)
@@ -181,7 +181,7 @@ func (r Request) planAll(plan func(target) ([]Change, error), targets []target) 
 			if errors.Is(err, errTaken) {
 				fix = "loopguard install --replace backs it up and takes its place; uninstall brings it back"
 			}
-			return nil, hint.Add(fmt.Errorf("%s was left alone: %w", Short(r.Root, t.path), err), fix)
+			return nil, hint.Add(fmt.Errorf("%s was left alone: %w", ShortPath(r.Root, t.path), err), fix)
 		}
 		all = append(all, changes...)
 	}
@@ -220,7 +220,7 @@ func (t target) editedByUser(s state) bool {
 	return ok && s.Exists && s.hasReceipt && !s.untouched && s.text != whole.content
 }
 
-func (r Request) installIn(t target) ([]Change, error) {
+func (r Options) installIn(t target) ([]Change, error) {
 	if t.retired {
 		return uninstallFrom(t)
 	}

@@ -117,8 +117,8 @@ func places(h *host.Host, root string) []place {
 	return slices.Concat([]place{project, user}, project.former(), user.former())
 }
 
-// Found lists the hosts that seem to be in use on this machine or in the workspace.
-func Found(root string) []*host.Host {
+// DetectHosts lists the hosts that seem to be in use on this machine or in the workspace.
+func DetectHosts(root string) []*host.Host {
 	return slices.DeleteFunc(slices.Clone(host.All), func(h *host.Host) bool {
 		return !slices.ContainsFunc(h.Setup.Programs, child.OnPath) &&
 			!slices.ContainsFunc(h.Setup.Signs, place{Host: h, root: root}.matches)
@@ -138,8 +138,8 @@ func (p place) matches(sign string) bool {
 	return len(found) > 0
 }
 
-// Short is a path as the user would type it in the workspace.
-func Short(root, path string) string {
+// ShortPath is a path as the user would type it in the workspace.
+func ShortPath(root, path string) string {
 	if name, ok := workspace.Relative(root, path); ok {
 		return name
 	}

@@ -52,7 +52,7 @@ func (p place) filesWithTheHook() (files []string) {
 
 // Validate checks a host's hook config, or a config file of loopguard's own.
 func Validate(root, file string) Validation {
-	v := Validation{File: Short(root, file), Problems: []string{}}
+	v := Validation{File: ShortPath(root, file), Problems: []string{}}
 	text, exists, err := read(file)
 	switch {
 	case !exists:

@@ -3,8 +3,8 @@ package loop
 import (
 	"slices"
 
+	"loopguard/internal/agent"
 	"loopguard/internal/config"
-	"loopguard/internal/host/agent"
 	"loopguard/internal/loop/journal"
 )
 

@@ -8,8 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"loopguard/internal/host"
-	"loopguard/internal/host/agent"
+	"loopguard/internal/agent"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace/inbox"
@@ -146,7 +145,7 @@ func deliveredNotes(r *journal.Run) (count int) {
 	return count
 }
 
-func keep(s *journal.Step, answer host.Answer) {
+func keep(s *journal.Step, answer agent.Answer) {
 	s.Output, s.Error = lastPart(answer.Text, maxOutput), lastPart(answer.Failure.Message, maxOutput/8)
 	s.Failure, s.Until = answer.Failure.Class, answer.Failure.Until
 	s.Cost, s.Tokens, s.Unpriced = answer.Cost, answer.Tokens, !answer.Priced

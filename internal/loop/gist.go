@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"loopguard/internal/host"
+	"loopguard/internal/agent"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 )
@@ -16,7 +16,7 @@ func gist(s journal.Step) string {
 	switch {
 	case s.Silent:
 		return "it fell silent"
-	case s.TimedOut && s.Failure != host.Limit:
+	case s.TimedOut && s.Failure != agent.Limit:
 		return "it ran out of its --timeout"
 	}
 	line := cmp.Or(text.LastLine(s.Error), text.LastLine(s.Output))

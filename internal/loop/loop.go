@@ -10,9 +10,9 @@ import (
 	"syscall"
 	"time"
 
+	"loopguard/internal/agent"
 	"loopguard/internal/config"
 	"loopguard/internal/event/observe"
-	"loopguard/internal/host/agent"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/loop/restarts"
 	"loopguard/internal/sys/hint"

@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"strings"
 
-	"loopguard/internal/host"
+	"loopguard/internal/agent"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 )
 
 // accountNeeds are the failures that only a person can mend.
-var accountNeeds = map[host.Class]journal.NeedsKind{
-	host.Login: journal.Login, host.Account: journal.Account, host.Trust: journal.Trust,
+var accountNeeds = map[agent.FailureClass]journal.NeedsKind{
+	agent.Login: journal.Login, agent.Account: journal.Account, agent.Trust: journal.Trust,
 }
 
 // needsOf says what an agent's step cannot go on without, or is nil.
@@ -21,7 +21,7 @@ func (l *loop) needsOf(s *journal.Step) *journal.Needs {
 		cause := fmt.Sprintf("the %s, %s, cannot work: %s", s.Kind.Role(), s.Agent, text.LastLine(s.Error))
 		return &journal.Needs{Kind: kind, Text: cause, Fix: l.team[s.Agent].Fix(s.Failure)}
 	}
-	if s.Kind != journal.Work || s.TimedOut || s.Failure != "" && s.Failure != host.Other {
+	if s.Kind != journal.Work || s.TimedOut || s.Failure != "" && s.Failure != agent.Other {
 		return nil
 	}
 	asked := question(s.Output)

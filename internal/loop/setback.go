@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"loopguard/internal/host"
+	"loopguard/internal/agent"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 )
@@ -36,7 +36,7 @@ func setback(attempts []journal.Step, notes int) (Pause, ending) {
 		return Pause{}, ending{}
 	}
 	last := attempts[len(attempts)-1]
-	tries := failedInARow(attempts, last.Failure == host.Limit)
+	tries := failedInARow(attempts, last.Failure == agent.Limit)
 	again := last.Started.Add(last.Took + min(firstWait<<min(max(tries-1, 0), 20), longestWait))
 	switch {
 	case last.Needs != nil && last.Needs.Kind == journal.Question && notes > last.Notes:
@@ -45,9 +45,9 @@ func setback(attempts []journal.Step, notes int) (Pause, ending) {
 		return Pause{}, needsAPerson(last.Needs)
 	case last.Failure == "":
 		return Pause{}, ending{}
-	case last.Failure == host.Limit && last.Until.After(again):
+	case last.Failure == agent.Limit && last.Until.After(again):
 		return Pause{last.Until.Add(resetMargin), usageLimit, gist(last)}, ending{}
-	case last.Failure == host.Limit:
+	case last.Failure == agent.Limit:
 		return Pause{again, usageLimit, gist(last)}, ending{}
 	case passing[last.Failure] != "" && tries <= mostRetries:
 		return Pause{again, passing[last.Failure], gist(last)}, ending{}
@@ -64,10 +64,10 @@ func setback(attempts []journal.Step, notes int) (Pause, ending) {
 }
 
 // stalled is the failure of a built-in agent that fell silent with nothing changed. Some sleep through a usage limit.
-const stalled host.Class = "stalled"
+const stalled agent.FailureClass = "stalled"
 
 // passing names the failures that are worth a few more attempts.
-var passing = map[host.Class]string{host.Server: "server error", stalled: "stall"}
+var passing = map[agent.FailureClass]string{agent.Server: "server error", stalled: "stall"}
 
 // failedInARow counts the attempts since the last finished step that met a usage limit, or that met anything else.
 func failedInARow(attempts []journal.Step, byLimit bool) (count int) {
@@ -75,7 +75,7 @@ func failedInARow(attempts []journal.Step, byLimit bool) (count int) {
 		if s.Finished {
 			break
 		}
-		if s.Failure != "" && (s.Failure == host.Limit) == byLimit {
+		if s.Failure != "" && (s.Failure == agent.Limit) == byLimit {
 			count++
 		}
 	}

@@ -6,17 +6,19 @@ import (
 	"testing"
 	"time"
 
-	"loopguard/internal/host"
+	"loopguard/internal/agent"
 	"loopguard/internal/loop/journal"
 )
 
 func TestSetback(t *testing.T) {
 	start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-	attempt := func(class host.Class) journal.Step {
+	attempt := func(class agent.FailureClass) journal.Step {
 		return journal.Step{Kind: journal.Review, Started: start, Failure: class, Error: "the cause"}
 	}
-	times := func(n int, class host.Class) []journal.Step { return slices.Repeat([]journal.Step{attempt(class)}, n) }
-	reset := attempt(host.Limit)
+	times := func(n int, class agent.FailureClass) []journal.Step {
+		return slices.Repeat([]journal.Step{attempt(class)}, n)
+	}
+	reset := attempt(agent.Limit)
 	reset.Until = start.Add(3 * time.Hour)
 	asks := []journal.Step{{Kind: journal.Work, Needs: &journal.Needs{Kind: journal.Question, Text: "which?"}}}
 	finished := []journal.Step{{Finished: true}}
@@ -27,15 +29,15 @@ func TestSetback(t *testing.T) {
 		reason   string
 	}{
 		"a finished step":               {attempts: finished},
-		"a limit":                       {attempts: times(1, host.Limit), wait: 2 * time.Second},
-		"a limit is never given up":     {attempts: times(100, host.Limit), wait: 15 * time.Minute},
+		"a limit":                       {attempts: times(1, agent.Limit), wait: 2 * time.Second},
+		"a limit is never given up":     {attempts: times(100, agent.Limit), wait: 15 * time.Minute},
 		"a limit with a reset time":     {attempts: []journal.Step{reset}, wait: 3*time.Hour + resetMargin},
-		"the fifth server error":        {attempts: times(5, host.Server), wait: 32 * time.Second},
-		"the sixth":                     {attempts: times(6, host.Server), reason: "the reviewer failed 6 times in a row: the cause"},
-		"stalls count with them":        {attempts: append(times(3, host.Server), times(3, stalled)...), reason: "the reviewer failed 6 times in a row: the cause"},
-		"limits do not":                 {attempts: append(times(9, host.Limit), attempt(host.Server)), wait: 2 * time.Second},
-		"a finished step starts afresh": {attempts: slices.Concat(times(5, host.Server), finished, times(1, host.Server)), wait: 2 * time.Second},
-		"any other failure":             {attempts: times(1, host.Other), reason: "the reviewer failed: the cause"},
+		"the fifth server error":        {attempts: times(5, agent.Server), wait: 32 * time.Second},
+		"the sixth":                     {attempts: times(6, agent.Server), reason: "the reviewer failed 6 times in a row: the cause"},
+		"stalls count with them":        {attempts: append(times(3, agent.Server), times(3, stalled)...), reason: "the reviewer failed 6 times in a row: the cause"},
+		"limits do not":                 {attempts: append(times(9, agent.Limit), attempt(agent.Server)), wait: 2 * time.Second},
+		"a finished step starts afresh": {attempts: slices.Concat(times(5, agent.Server), finished, times(1, agent.Server)), wait: 2 * time.Second},
+		"any other failure":             {attempts: times(1, agent.Other), reason: "the reviewer failed: the cause"},
 		"a question":                    {attempts: asks, reason: "the worker asks: which?"},
 		"a question that a note met":    {attempts: asks, notes: 1},
 	} {

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"loopguard/internal/agent"
 	"loopguard/internal/call"
-	"loopguard/internal/host"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/hint"
@@ -103,15 +103,15 @@ func (l *loop) verify(ctx context.Context, s *journal.Step, stream *stepStream) 
 // settle decides whether an attempt counts as the step. One that does not is left to setback.
 func (l *loop) settle(s *journal.Step) {
 	isBuiltin := l.team[s.Agent].IsBuiltin()
-	if isBuiltin && s.Silent && s.After == s.Before && (s.Failure == "" || s.Failure == host.Other) {
+	if isBuiltin && s.Silent && s.After == s.Before && (s.Failure == "" || s.Failure == agent.Other) {
 		s.Failure = stalled
 	}
 	if isBuiltin && s.TimedOut {
-		s.Failure = cmp.Or(s.Failure, host.Other)
+		s.Failure = cmp.Or(s.Failure, agent.Other)
 	}
 	s.Needs = l.needsOf(s)
 	switch {
-	case s.Needs != nil || s.Failure == host.Limit || passing[s.Failure] != "":
+	case s.Needs != nil || s.Failure == agent.Limit || passing[s.Failure] != "":
 	case s.Kind == journal.Work || !isBuiltin: // whatever it left is verified; a command's failure is its answer
 		s.Finished = true
 	default:

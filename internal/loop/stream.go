@@ -9,8 +9,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"loopguard/internal/agent"
 	"loopguard/internal/event/redact"
-	"loopguard/internal/host"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/text"
@@ -59,18 +59,18 @@ func (s *stepStream) emit(kind journal.EventKind, tool, what string) int {
 }
 
 // hear takes what an agent does.
-func (s *stepStream) hear(a host.Activity) {
+func (s *stepStream) hear(a agent.Activity) {
 	switch {
-	case a.Kind == host.Printed:
+	case a.Kind == agent.Printed:
 		s.print(strings.TrimSuffix(a.Text, "\n") + "\n")
-	case a.Kind == host.Said:
+	case a.Kind == agent.Said:
 		s.act(journal.Said, "", text.Clip(a.Text, maxMessage))
-	case a.Kind == host.Called:
+	case a.Kind == agent.Called:
 		s.act(journal.Called, a.Tool, s.subject(a.Subject))
-	case a.Outcome == host.Failed:
+	case a.Outcome == agent.Failed:
 		s.act(journal.CallFailed, a.Tool, masked(a.Text))
-	case a.Outcome == host.Refused || a.Outcome == host.Blocked:
-		s.refusals.add(a.Tool+" "+s.subject(a.Subject), a.Outcome == host.Blocked)
+	case a.Outcome == agent.Refused || a.Outcome == agent.Blocked:
+		s.refusals.add(a.Tool+" "+s.subject(a.Subject), a.Outcome == agent.Blocked)
 		s.act(journal.CallRefused, a.Tool, masked(a.Text))
 	}
 }

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"loopguard/internal/agent"
 	"loopguard/internal/call"
 	"loopguard/internal/config"
-	"loopguard/internal/host/agent"
 	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/text"
 )

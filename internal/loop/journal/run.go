@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"loopguard/internal/agent"
 	"loopguard/internal/call"
-	"loopguard/internal/host"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace/runs"
 	"loopguard/internal/workspace/snapshot"
@@ -148,34 +148,34 @@ func (k Kind) MayChange() bool { return k != Plan && k != Review && k != Setup }
 
 // Step is one attempt at a step. One that was cut short, or met a setback, is not Finished and is made again.
 type Step struct {
-	Kind     Kind          `json:"kind"`
-	Round    int           `json:"round"`
-	Reviewer int           `json:"reviewer,omitempty"` // its index in Options.Reviewers
-	Started  time.Time     `json:"started"`
-	Took     time.Duration `json:"took_ns"`
-	Finished bool          `json:"finished"`
-	Passed   bool          `json:"passed,omitempty"` // a verify passed, or a reviewer approved
-	Verdict  bool          `json:"gave_verdict,omitempty"`
-	Exit     int           `json:"exit,omitempty"`
-	TimedOut bool          `json:"timed_out,omitempty"`
-	Silent   bool          `json:"silent,omitempty"` // it timed out after a long silence
-	Stuck    string        `json:"stuck,omitempty"`  // the call for whose sake it was ended
-	Agent    string        `json:"agent,omitempty"`
-	Output   string        `json:"output,omitempty"` // its end
-	Error    string        `json:"error,omitempty"`
-	Failure  host.Class    `json:"failure,omitempty"`
-	Until    time.Time     `json:"until,omitzero"` // when its usage limit is reset
-	Needs    *Needs        `json:"needs,omitempty"`
-	Refused  int           `json:"refused,omitempty"`
-	Denied   []string      `json:"denied,omitempty"`   // a few of the refused calls
-	Files    string        `json:"files,omitempty"`    // a few that it changed
-	Unpriced bool          `json:"unpriced,omitempty"` // Cost lacks some or all of it
-	Cost     float64       `json:"cost,omitempty"`
-	Tokens   int64         `json:"tokens,omitempty"`
-	Notes    int           `json:"notes,omitempty"` // how many of the user's notes reached it
-	Undone   bool          `json:"undone,omitempty"`
-	Before   snapshot.Tree `json:"before,omitempty"`
-	After    snapshot.Tree `json:"after,omitempty"`
+	Kind     Kind               `json:"kind"`
+	Round    int                `json:"round"`
+	Reviewer int                `json:"reviewer,omitempty"` // its index in Options.Reviewers
+	Started  time.Time          `json:"started"`
+	Took     time.Duration      `json:"took_ns"`
+	Finished bool               `json:"finished"`
+	Passed   bool               `json:"passed,omitempty"` // a verify passed, or a reviewer approved
+	Verdict  bool               `json:"gave_verdict,omitempty"`
+	Exit     int                `json:"exit,omitempty"`
+	TimedOut bool               `json:"timed_out,omitempty"`
+	Silent   bool               `json:"silent,omitempty"` // it timed out after a long silence
+	Stuck    string             `json:"stuck,omitempty"`  // the call for whose sake it was ended
+	Agent    string             `json:"agent,omitempty"`
+	Output   string             `json:"output,omitempty"` // its end
+	Error    string             `json:"error,omitempty"`
+	Failure  agent.FailureClass `json:"failure,omitempty"`
+	Until    time.Time          `json:"until,omitzero"` // when its usage limit is reset
+	Needs    *Needs             `json:"needs,omitempty"`
+	Refused  int                `json:"refused,omitempty"`
+	Denied   []string           `json:"denied,omitempty"`   // a few of the refused calls
+	Files    string             `json:"files,omitempty"`    // a few that it changed
+	Unpriced bool               `json:"unpriced,omitempty"` // Cost lacks some or all of it
+	Cost     float64            `json:"cost,omitempty"`
+	Tokens   int64              `json:"tokens,omitempty"`
+	Notes    int                `json:"notes,omitempty"` // how many of the user's notes reached it
+	Undone   bool               `json:"undone,omitempty"`
+	Before   snapshot.Tree      `json:"before,omitempty"`
+	After    snapshot.Tree      `json:"after,omitempty"`
 
 	BeforeLayout string `json:"before_layout,omitempty"`
 	AfterLayout  string `json:"after_layout,omitempty"`

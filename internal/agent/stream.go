@@ -1,4 +1,4 @@
-package host
+package agent
 
 import (
 	"cmp"
@@ -10,6 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/analyze/patch"
+	"loopguard/internal/host"
+	"loopguard/internal/host/rawjson"
 	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/text"
 )
@@ -24,13 +26,13 @@ const (
 // longWait is more than any host backs off for by itself.
 const longWait = 10 * time.Minute
 
-// Stream turns the output of one run of a host into activities and an answer.
-type Stream struct {
-	Host    *Host
-	Private string // the folder that its Launch had
-	Hear    func(Activity)
-	GiveUp  func() // ends the run, which is waiting for what will not come
-	Now     func() time.Time
+// stream turns the output of one run of a host into activities and an answer.
+type stream struct {
+	driver     *driver
+	Private    string // the folder that its Launch had
+	onActivity func(Activity)
+	GiveUp     func() // ends the run, which is waiting for what will not come
+	Now        func() time.Time
 
 	answer   Answer
 	report   report // what the answer's failure was made from
@@ -42,31 +44,31 @@ type Stream struct {
 	settled  bool // the host has given its own total of the usage
 	hookSeen bool
 	shellRan bool
-	trace    traceReader
+	trace    host.TraceReader
 }
 
 // Event takes one JSON value of stdout, and reports whether it was understood.
-func (s *Stream) Event(event gjson.Result) bool { return s.Host.Headless.read(event, s) }
+func (s *stream) Event(event gjson.Result) bool { return s.driver.read(event, s) }
 
 // ReadsStderr reports whether Stderr is worth calling.
-func (s *Stream) ReadsStderr() bool { return s.Host.Headless.readStderr != nil }
+func (s *stream) ReadsStderr() bool { return s.driver.readStderr != nil }
 
 // Stderr takes one line of stderr.
-func (s *Stream) Stderr(line string) { s.Host.Headless.readStderr(line, s) }
+func (s *stream) Stderr(line string) { s.driver.readStderr(line, s) }
 
 // Busy reports whether a call is known to be open.
-func (s *Stream) Busy() bool { return len(s.open) > 0 }
+func (s *stream) Busy() bool { return len(s.open) > 0 }
 
 // LoseTrack is for a gap in the stream, in which any call may have returned.
-func (s *Stream) LoseTrack() { s.open = nil }
+func (s *stream) LoseTrack() { s.open = nil }
 
 // RanUnhooked reports whether a command has succeeded while the run's own hook had never been called.
-func (s *Stream) RanUnhooked() bool { return s.shellRan && !s.hookSeen }
+func (s *stream) RanUnhooked() bool { return s.shellRan && !s.hookSeen }
 
 // End is the answer of a host that has exited. lastWords is the end of its stderr.
-func (s *Stream) End(exit int, lastWords string) Answer {
+func (s *stream) End(exit int, lastWords string) Answer {
 	s.endMessage()
-	if end := s.Host.Headless.end; end != nil {
+	if end := s.driver.end; end != nil {
 		end(exit, lastWords, s)
 	}
 	if s.answer.Failure.Class == "" && exit != 0 && !wasSignalled(exit) {
@@ -79,7 +81,7 @@ func (s *Stream) End(exit int, lastWords string) Answer {
 func wasSignalled(exit int) bool { return slices.Contains([]int{1, 2, 9, 15}, exit-128) }
 
 // cause picks the line of stderr that says why the host exited.
-func (s *Stream) cause(stderr string) string {
+func (s *stream) cause(stderr string) string {
 	var last string
 	var known string
 	for line := range strings.Lines(stderr) {
@@ -97,7 +99,7 @@ func (s *Stream) cause(stderr string) string {
 }
 
 // called reports a call, unless it is open already.
-func (s *Stream) called(id, tool, subject string) {
+func (s *stream) called(id, tool, subject string) {
 	call := Activity{Kind: Called, ID: kept(id), Tool: kept(tool), Subject: kept(subject)}
 	if id != "" && s.indexOf(call.ID) >= 0 {
 		return
@@ -106,11 +108,11 @@ func (s *Stream) called(id, tool, subject string) {
 	s.goesOn()
 	s.anyCall = true
 	s.open = append(s.open[max(0, len(s.open)-mostOpen+1):], call)
-	s.Hear(call)
+	s.onActivity(call)
 }
 
 // returned ends an open call. Nothing is known of any other, so its end says nothing.
-func (s *Stream) returned(id string, outcome Outcome, reason string) {
+func (s *stream) returned(id string, outcome Outcome, reason string) {
 	i := s.indexOf(kept(id))
 	if i < 0 {
 		return
@@ -120,14 +122,14 @@ func (s *Stream) returned(id string, outcome Outcome, reason string) {
 	end.Kind, end.Outcome = Returned, outcome
 	if outcome != Succeeded {
 		end.Text = kept(strings.TrimSpace(reason))
-	} else if !s.hookSeen && slices.Contains(s.Host.Tools.Shell, end.Tool) {
-		s.shellRan, s.hookSeen = true, TraceIn(s.Private).Exists()
+	} else if !s.hookSeen && slices.Contains(s.driver.Tools.Shell, end.Tool) {
+		s.shellRan, s.hookSeen = true, host.TraceIn(s.Private).Exists()
 	}
-	s.Hear(end)
+	s.onActivity(end)
 }
 
 // exited ends a call that ran a command.
-func (s *Stream) exited(id string, status int64) {
+func (s *stream) exited(id string, status int64) {
 	if status == 0 {
 		s.returned(id, Succeeded, "")
 	} else {
@@ -136,7 +138,7 @@ func (s *Stream) exited(id string, status int64) {
 }
 
 // erred ends a call that did not succeed. A denial of loopguard's shows by its first word.
-func (s *Stream) erred(id, reason string, refused bool) {
+func (s *stream) erred(id, reason string, refused bool) {
 	denial, blocked := denialIn(reason)
 	switch {
 	case blocked:
@@ -156,42 +158,42 @@ func denialIn(reason string) (string, bool) {
 	return word + rest, found && startsWithAny(rest, ":", "until") && (lead == "" || isIntroduction)
 }
 
-func (s *Stream) indexOf(id string) int {
+func (s *stream) indexOf(id string) int {
 	return slices.IndexFunc(s.open, func(call Activity) bool { return call.ID == id })
 }
 
 // kept copies, so that a short text does not hold on to the long line that it was a part of.
 func kept(part string) string { return strings.Clone(text.Clip(part, mostSubject)) }
 
-func (s *Stream) said(message string) {
+func (s *stream) said(message string) {
 	if strings.TrimSpace(message) == "" {
 		return
 	}
 	s.goesOn()
 	s.answer.Text = message
-	s.Hear(Activity{Kind: Said, Text: message})
+	s.onActivity(Activity{Kind: Said, Text: message})
 }
 
 // saying takes a piece of a message, which lasts until endMessage.
-func (s *Stream) saying(piece string) {
+func (s *stream) saying(piece string) {
 	s.goesOn()
 	s.pieces.Limit = mostMessage
 	_, _ = s.pieces.Write([]byte(piece)) // it never fails
 }
 
-func (s *Stream) endMessage() {
+func (s *stream) endMessage() {
 	failure, report := s.answer.Failure, s.report // one that came after the pieces still stands
 	s.said(s.pieces.String())
 	s.pieces, s.answer.Failure, s.report = child.Tail{}, failure, report
 }
 
 // goesOn forgets a failure that the host has got over.
-func (s *Stream) goesOn() { s.answer.Failure, s.report = Failure{}, report{} }
+func (s *stream) goesOn() { s.answer.Failure, s.report = Failure{}, report{} }
 
-func (s *Stream) fail(r report) { s.answer.Failure, s.report = r.failure(s.Now()), r }
+func (s *stream) fail(r report) { s.answer.Failure, s.report = r.failure(s.Now()), r }
 
 // retrying is a failure after which the host will try again. It stands if the run is cut off first.
-func (s *Stream) retrying(r report, attempt int64) {
+func (s *stream) retrying(r report, attempt int64) {
 	s.fail(r)
 	f := &s.answer.Failure
 	if f.Class == Other { // no host retries what is not passing
@@ -204,12 +206,12 @@ func (s *Stream) retrying(r report, attempt int64) {
 }
 
 // print is for what the host says only in an event, and a person who is watching should know.
-func (s *Stream) print(line string) {
-	s.Hear(Activity{Kind: Printed, Text: kept(oneLine(line)) + "\n"})
+func (s *stream) print(line string) {
+	s.onActivity(Activity{Kind: Printed, Text: kept(oneLine(line)) + "\n"})
 }
 
 // spend counts the usage of one reply once, though it may be reported again.
-func (s *Stream) spend(reply string, tokens int64, cost float64) {
+func (s *stream) spend(reply string, tokens int64, cost float64) {
 	reply = kept(reply)
 	if tokens == 0 && cost == 0 || reply != "" && slices.Contains(s.counted, reply) {
 		return
@@ -221,22 +223,22 @@ func (s *Stream) spend(reply string, tokens int64, cost float64) {
 
 // subjectOf is what a tool's arguments are about.
 func subjectOf(args gjson.Result) string {
-	args = unwrap(args)
-	o := fields(args)
-	if paths := patch.Paths(args.Str + o.text("patch", "patchText", "input")); len(paths) > 0 {
+	args = rawjson.Unwrap(args)
+	o := rawjson.Fields(args)
+	if paths := patch.Paths(args.Str + o.Text("patch", "patchText", "input")); len(paths) > 0 {
 		return strings.Join(paths, " ")
 	}
-	path := o.text(pathKeys...)
-	if oneOf(o.text("command"), "view", "create", "str_replace", "insert") && path != "" { // one tool for all four
+	path := host.PathArgument(o)
+	if oneOf(o.Text("command"), "view", "create", "str_replace", "insert") && path != "" { // one tool for all four
 		return path
 	}
-	return cmp.Or(o.text("command", "cmd", "pattern"), path,
-		o.text("dir_path", "url", "query", "skill", "name", "description", "prompt"))
+	return cmp.Or(o.Text("command", "cmd", "pattern"), path,
+		o.Text("dir_path", "url", "query", "skill", "name", "description", "prompt"))
 }
 
-func sum(object gjson.Result, paths ...string) (total int64) {
+func sum(usage gjson.Result, paths ...string) (total int64) {
 	for _, path := range paths {
-		for n := range items(object.Get(path)) {
+		for n := range rawjson.Items(usage.Get(path)) {
 			total += n.Int()
 		}
 	}

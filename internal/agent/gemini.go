@@ -1,4 +1,4 @@
-package host
+package agent
 
 import (
 	"cmp"
@@ -10,13 +10,16 @@ import (
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
+	"loopguard/internal/host"
+	"loopguard/internal/host/rawjson"
+	"loopguard/internal/host/settings"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace"
 )
 
-var geminiHeadless = Headless{
-	Program: "gemini", Preference: 3, Signs: []string{"GEMINI_CLI"},
+var geminiDriver = driver{
+	Host: host.Named("gemini"), Signs: []string{"GEMINI_CLI"},
 	TakesHook:  true,
 	LoginFix:   "start gemini and type /auth, or correct GEMINI_API_KEY",
 	AccountFix: "add credit at aistudio.google.com, or start gemini and type /auth",
@@ -24,7 +27,7 @@ var geminiHeadless = Headless{
 
 	always:     []string{"-o", "stream-json"},
 	writer:     geminiWriter,
-	reader:     func(l *Launch) { addGeminiPolicy(l, "reader", geminiReadOnly) }, // its plan mode can leave itself
+	reader:     func(l *launch) { addGeminiPolicy(l, "reader", geminiReadOnly) }, // its plan mode can leave itself
 	last:       passOnGeminiTrust,
 	offFlags:   []string{"--sandbox", "-s", "--extensions", "-e"},
 	hooksOff:   geminiExtensionsOff,
@@ -53,31 +56,31 @@ priority = 0
 allowRedirection = true
 `
 
-func geminiExtensionsOff(s Site) string {
-	files := geminiSettings(s.Dir)
-	if value, file := setting("admin.extensions.enabled", files...); value.Type == gjson.False {
-		return switchedOff("admin.extensions.enabled", file)
+func geminiExtensionsOff(s host.Site) string {
+	files := host.GeminiSettings(s.Dir)
+	if value, file := settings.Find("admin.extensions.enabled", files...); value.Type == gjson.False {
+		return host.SwitchedOff("admin.extensions.enabled", file)
 	}
-	if value, file := setting("security.allowedExtensions", files...); value.Get("#").Int() > 0 {
-		return switchedOff("security.allowedExtensions", file)
+	if value, file := settings.Find("security.allowedExtensions", files...); value.Get("#").Int() > 0 {
+		return host.SwitchedOff("security.allowedExtensions", file)
 	}
 	return ""
 }
 
 // geminiInstalledHook is needed with a Google login. Gemini renews that by renaming
 // a new file over the old, which in a home of links would leave a copy there.
-func geminiInstalledHook(s Site) (line string, needed bool) {
-	files := geminiSettings(s.Dir)
-	login, _ := setting("security.auth.selectedType", files...)
-	if !oneOf(login.Str, "", "oauth-personal") || !workspace.Exists(geminiHome()+"/.gemini/oauth_creds.json") {
+func geminiInstalledHook(s host.Site) (line string, needed bool) {
+	files := host.GeminiSettings(s.Dir)
+	login, _ := settings.Find("security.auth.selectedType", files...)
+	if !oneOf(login.Str, "", "oauth-personal") || !workspace.Exists(host.GeminiHome()+"/.gemini/oauth_creds.json") {
 		return "", false
 	}
 	const onPath = "command -v loopguard >/dev/null 2>&1 || exit 0; exec loopguard hook --host gemini"
-	disabled, _ := setting("hooksConfig.disabled", files...)
+	disabled, _ := settings.Find("hooksConfig.disabled", files...)
 	for _, file := range slices.Backward(files) {
 		// The line will be run on a sample, so of a project's only the standard one will do.
 		isUsers := file == files[len(files)-1]
-		for group := range items(readSettings(file).Get("hooks.BeforeTool")) {
+		for group := range rawjson.Items(settings.Read(file).Get("hooks.BeforeTool")) {
 			command := group.Get("hooks.0.command").Str
 			isOurs := command == onPath || isUsers && strings.HasSuffix(command, " hook --host gemini")
 			getsAll := oneOf(group.Get("matcher").Str, "", "*", s.Host.Tools.Matcher(call.BeforeTool))
@@ -90,13 +93,13 @@ func geminiInstalledHook(s Site) (line string, needed bool) {
 }
 
 // passOnGeminiTrust trusts a worktree if the user trusts the workspace.
-func passOnGeminiTrust(l *Launch) {
-	if isTrusted, _ := folderRule(geminiFolders(), l.Origin); isTrusted && l.Origin != "" {
-		l.set(geminiTrustVariable, "true")
+func passOnGeminiTrust(l *launch) {
+	if l.Origin != "" && host.GeminiTrusts(l.Origin) {
+		l.set(host.GeminiTrustVariable, "true")
 	}
 }
 
-func geminiWriter(l *Launch) {
+func geminiWriter(l *launch) {
 	l.add("--approval-mode", "auto_edit")
 	var prefixes []string
 	for _, command := range l.Commands {
@@ -113,13 +116,13 @@ func geminiWriter(l *Launch) {
 		return
 	}
 	if _, needed := geminiInstalledHook(l.Site); needed {
-		l.set(TraceVariable, string(TraceIn(l.Private)))
+		l.set(host.TraceVariable, string(host.TraceIn(l.Private)))
 	} else {
-		l.set(geminiHomeVariable, makeGeminiHome(l))
+		l.set(host.GeminiHomeVariable, makeGeminiHome(l))
 	}
 }
 
-func addGeminiPolicy(l *Launch, role, policy string) {
+func addGeminiPolicy(l *launch, role, policy string) {
 	// Its container can read the workspace, and nothing private. But the flag takes a comma for a separator.
 	path := filepath.Join(l.Scratch, "gemini-"+role+".toml")
 	if strings.Contains(path, ",") {
@@ -130,29 +133,29 @@ func addGeminiPolicy(l *Launch, role, policy string) {
 }
 
 // addUsersGeminiPolicies names again what it would have read, since any --policy takes the place of those.
-func addUsersGeminiPolicies(l *Launch) {
+func addUsersGeminiPolicies(l *launch) {
 	var paths []string
-	for _, file := range geminiSettings(l.Dir) {
-		for path := range items(readSettings(file).Get("policyPaths")) {
+	for _, file := range host.GeminiSettings(l.Dir) {
+		for path := range rawjson.Items(settings.Read(file).Get("policyPaths")) {
 			paths = append(paths, path.Str)
 		}
 	}
-	for _, path := range append(paths, filepath.Join(geminiHome(), ".gemini", "policies")) {
+	for _, path := range append(paths, filepath.Join(host.GeminiHome(), ".gemini", "policies")) {
 		l.add("--policy", path)
 	}
 }
 
 // makeGeminiHome is for want of a flag that adds a hook. It makes a home of links to all that is the user's,
 // so that logins, settings and sessions stay where they are, with one more extension, which holds the hook.
-func makeGeminiHome(l *Launch) string {
+func makeGeminiHome(l *launch) string {
 	const extension = "loopguard-run"
-	theirs, ours := geminiHome(), filepath.Join(l.Private, "home")
+	theirs, ours := host.GeminiHome(), filepath.Join(l.Private, "home")
 	for _, sessions := range []string{"tmp", "history"} { // or it would make them in ours
 		l.check(os.MkdirAll(filepath.Join(theirs, ".gemini", sessions), 0o700))
 	}
-	manifest := jsonObject("name", quote(extension), "version", `"1.0.0"`)
+	manifest := rawjson.ObjectOf("name", rawjson.Quote(extension), "version", `"1.0.0"`)
 	l.write("home/.gemini/extensions/"+extension+"/gemini-extension.json", manifest)
-	hooks := jsonObject("hooks", l.hooks("BeforeTool", "AfterTool"))
+	hooks := rawjson.ObjectOf("hooks", l.hooks("BeforeTool", "AfterTool"))
 	l.write("home/.gemini/extensions/"+extension+"/hooks/hooks.json", hooks)
 
 	l.link(theirs, ours, ".agents")
@@ -161,49 +164,49 @@ func makeGeminiHome(l *Launch) string {
 	return ours
 }
 
-func readGemini(event gjson.Result, s *Stream) bool {
-	e := fields(event)
-	switch e.text("type") {
+func readGemini(event gjson.Result, s *stream) bool {
+	e := rawjson.Fields(event)
+	switch e.Text("type") {
 	case "init":
-		s.session = kept(e.text("session_id"))
+		s.session = kept(e.Text("session_id"))
 	case "message":
-		if e.text("role") == "assistant" {
-			s.saying(e.text("content"))
+		if e.Text("role") == "assistant" {
+			s.saying(e.Text("content"))
 		}
 	case "tool_use":
-		s.called(e.text("tool_id"), e.text("tool_name"), subjectOf(e.get("parameters")))
+		s.called(e.Text("tool_id"), e.Text("tool_name"), subjectOf(e.Get("parameters")))
 	case "tool_result": // it does not show the status of a command
 		readGeminiResult(e, s)
 	case "error":
-		s.print(e.text("message"))
+		s.print(e.Text("message"))
 	case "result":
 		s.endMessage()
-		s.answer.Tokens, s.settled = e.get("stats").Get("total_tokens").Int(), true
-		readGeminiError(e.get("error"), s)
+		s.answer.Tokens, s.settled = e.Get("stats").Get("total_tokens").Int(), true
+		readGeminiError(e.Get("error"), s)
 	case "":
-		s.said(e.text("response"))
+		s.said(e.Text("response"))
 		s.spend("", sum(event, "stats.models.@values.#.tokens.total"), 0)
-		if e.has("error") {
-			readGeminiError(e.get("error"), s)
+		if e.Has("error") {
+			readGeminiError(e.Get("error"), s)
 		}
-		return e.has("response") || e.has("error")
+		return e.Has("response") || e.Has("error")
 	default:
 		return false
 	}
 	return true
 }
 
-func readGeminiResult(e object, s *Stream) {
-	problem := fields(e.get("error"))
-	if e.text("status") == "success" {
-		s.returned(e.text("tool_id"), Succeeded, "")
+func readGeminiResult(e rawjson.Object, s *stream) {
+	problem := rawjson.Fields(e.Get("error"))
+	if e.Text("status") == "success" {
+		s.returned(e.Text("tool_id"), Succeeded, "")
 		return
 	}
-	refused := oneOf(problem.text("type"), "policy_violation", "tool_not_registered", "path_not_in_workspace")
-	s.erred(e.text("tool_id"), cmp.Or(problem.text("message"), e.text("output")), refused)
+	refused := oneOf(problem.Text("type"), "policy_violation", "tool_not_registered", "path_not_in_workspace")
+	s.erred(e.Text("tool_id"), cmp.Or(problem.Text("message"), e.Text("output")), refused)
 }
 
-func readGeminiError(problem gjson.Result, s *Stream) {
+func readGeminiError(problem gjson.Result, s *stream) {
 	switch {
 	case !problem.Exists():
 		s.goesOn()
@@ -221,7 +224,7 @@ func geminiReport(status int, message string) report {
 	return r
 }
 
-func readGeminiStderr(line string, s *Stream) {
+func readGeminiStderr(line string, s *stream) {
 	if !strings.HasPrefix(line, "Attempt ") || !strings.Contains(line, " failed") {
 		return
 	}
@@ -233,11 +236,11 @@ func readGeminiStderr(line string, s *Stream) {
 }
 
 // endGemini reads its exit status, which for an API's error is the HTTP status modulo 256.
-func endGemini(exit int, stderr string, s *Stream) {
+func endGemini(exit int, stderr string, s *stream) {
 	const noLogin, untrusted = 41, 55
 	if !s.settled { // it was cut off, and only the session's log has the tokens
 		id := s.session[:min(8, len(s.session))]
-		for record := range lastRecords(geminiHome(), ".gemini/tmp/*/chats/session-*-", id, ".jsonl") {
+		for record := range lastRecords(host.GeminiHome(), ".gemini/tmp/*/chats/session-*-", id, ".jsonl") {
 			s.spend(record.Get("id").Str, record.Get("tokens.total").Int(), 0)
 		}
 	}

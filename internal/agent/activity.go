@@ -1,4 +1,4 @@
-package host
+package agent
 
 // Activity is one thing that an agent did, in no host's dialect.
 type Activity struct {

@@ -38,7 +38,7 @@ func (a Agent) Access(root, dir string, allow Allow) Access {
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(root, dir)
 	}
-	h, unguarded := a.builtin.Headless, a.whyUnguarded(dir)
+	h, unguarded := a.builtin, a.whyUnguarded(dir)
 	access := Access{Guarded: unguarded == ""}
 	access.Shell = !allow.Only && (allow.All || access.Guarded)
 	var catch string
@@ -61,7 +61,7 @@ func isEmpty(text string) bool { return text == "" }
 
 // whyUnguarded is "" if the hook can be shown to be on.
 func (a Agent) whyUnguarded(dir string) string {
-	if !a.builtin.Headless.TakesHook {
+	if !a.builtin.TakesHook {
 		return "only an installed hook can guard it: loopguard install --host " + a.builtin.Name
 	}
 	if os.Getenv("LOOPGUARD_OFF") == "1" {
@@ -71,16 +71,16 @@ func (a Agent) whyUnguarded(dir string) string {
 	if binary == "" {
 		return "loopguard is neither beside run_loop nor on PATH; install it"
 	}
-	site := host.Site{Host: a.builtin, Dir: dir}
-	if why := site.Unhookable(a.args); why != "" {
+	site := host.Site{Host: a.builtin.Host, Dir: dir}
+	if why := a.builtin.whyNoHook(site, a.args); why != "" {
 		return why
 	}
-	installed, needed := site.InstalledHook()
-	if needed && (installed == "" || !deniesSample(host.Launch{Site: site}, installed)) {
+	installed, needed := a.builtin.installedHook(site)
+	if needed && (installed == "" || !deniesSample(launch{Site: site}, installed)) {
 		install := "loopguard install --user --host " + a.builtin.Name
 		return "here only an installed hook that it trusts can guard it; run " + install
 	}
-	if !needed && !deniesSample(host.Launch{Site: site, Binary: binary}, "") {
+	if !needed && !deniesSample(launch{Site: site, Binary: binary}, "") {
 		return binary + " did not deny a sample edit; install the one that came with run_loop"
 	}
 	return ""
@@ -100,7 +100,7 @@ func findHook() string {
 }
 
 // deniesSample runs the installed line if there is one, and else that of l.
-func deniesSample(l host.Launch, installed string) bool {
+func deniesSample(l launch, installed string) bool {
 	dir, err := os.MkdirTemp("", "loopguard-trace")
 	if err != nil {
 		return false

@@ -30,15 +30,15 @@ type hearing struct {
 
 func listen(a Agent) *hearing {
 	h := &hearing{}
-	h.Listener = a.Listen(Task{}, func(a host.Activity) {
+	h.Listener = a.Listen(Task{}, func(a Activity) {
 		switch a.Kind {
-		case host.Printed:
+		case Printed:
 			h.printed.WriteString(a.Text)
-		case host.Called:
+		case Called:
 			h.told = append(h.told, "> "+a.Subject)
-		case host.Returned:
+		case Returned:
 			h.told = append(h.told, strings.TrimSpace(fmt.Sprintf("< %s: %s %s", a.Subject, a.Outcome, a.Text)))
-		case host.Said:
+		case Said:
 			h.told = append(h.told, "said "+a.Text)
 		}
 	}, func() { h.gaveUp++ })
@@ -99,7 +99,7 @@ func TestTheCapturedStreamsWithADenial(t *testing.T) {
 
 		h = listen(builtin(name))
 		feed(h, w.Fixture("headless/"+name+"/error-401-stream.jsonl"))
-		checkFailure(t, name, h.Answer(1).Failure, host.Failure{Class: host.Login, Message: "Invalid API key"})
+		checkFailure(t, name, h.Answer(1).Failure, Failure{Class: Login, Message: "Invalid API key"})
 	}
 }
 
@@ -126,9 +126,9 @@ func TestRefusalsAndDenialsAreToldApart(t *testing.T) {
 
 func TestEveryCapturedErrorGetsItsClass(t *testing.T) {
 	enter(t)
-	classes := map[string]host.Class{
-		"401": host.Login, "badkey": host.Login, "500": host.Server, "529": host.Limit, "billing": host.Account,
-		"ctx": host.Overflow, "rate": host.Limit, "usage": host.Limit,
+	classes := map[string]FailureClass{
+		"401": Login, "badkey": Login, "500": Server, "529": Limit, "billing": Account,
+		"ctx": Overflow, "rate": Limit, "usage": Limit,
 	}
 	words := map[string]string{
 		"401": "API key|uthentication", "badkey": "API key not valid", "500": "error|high demand",
@@ -153,9 +153,9 @@ func TestEveryCapturedErrorGetsItsClass(t *testing.T) {
 		}
 		feed(h, capture.Get("stdout_tail").Str)
 		feed(h.Stderr(), capture.Get("stderr_tail").Str)
-		got, want := h.Answer(exit).Failure, host.Failure{}
+		got, want := h.Answer(exit).Failure, Failure{}
 		if !silent[name+"/"+kind] {
-			want = host.Failure{Class: classes[kind], Message: words[kind]}
+			want = Failure{Class: classes[kind], Message: words[kind]}
 		}
 		if wait := waits[name+"/"+kind]; wait > 0 {
 			want.Until = captured.Add(wait)
@@ -165,7 +165,7 @@ func TestEveryCapturedErrorGetsItsClass(t *testing.T) {
 }
 
 // checkFailure wants the message to have one of the phrases that | parts in want's.
-func checkFailure(t *testing.T, name string, got, want host.Failure) {
+func checkFailure(t *testing.T, name string, got, want Failure) {
 	t.Helper()
 	says := false
 	for phrase := range strings.SplitSeq(want.Message, "|") {
@@ -192,62 +192,62 @@ func TestFailuresInStreams(t *testing.T) {
 	for i, test := range []struct {
 		agent, stdout, stderr string
 		exit                  int
-		want                  host.Failure
+		want                  Failure
 		gaveUp                int
 	}{
-		{"claude", fixture("claude/error-401"), "", 1, host.Failure{Class: host.Login, Message: "Invalid API key"}, 0},
+		{"claude", fixture("claude/error-401"), "", 1, Failure{Class: Login, Message: "Invalid API key"}, 0},
 		{
 			"claude", fixture("claude/error-usage"), "", 1,
-			host.Failure{Class: host.Limit, Message: "5-hour", Until: reset}, 0,
+			Failure{Class: Limit, Message: "5-hour", Until: reset}, 0,
 		},
 		{
 			"copilot", fixture("copilot/error-usage"), "", 1,
-			host.Failure{Class: host.Limit, Message: "usage", Until: reset}, 1,
+			Failure{Class: Limit, Message: "usage", Until: reset}, 1,
 		},
-		{"gemini", fixture("gemini/error-usage"), "", 173, host.Failure{Class: host.Limit, Message: "daily quota"}, 0},
+		{"gemini", fixture("gemini/error-usage"), "", 173, Failure{Class: Limit, Message: "daily quota"}, 0},
 		{
 			"claude", fmt.Sprintf(refused+refused+refused, 1, 2, 3), "", terminated,
-			host.Failure{Class: host.Login, Message: "401: authentication failed"}, 1,
+			Failure{Class: Login, Message: "401: authentication failed"}, 1,
 		},
-		{"claude", fmt.Sprintf(refused, 1) + speaks, "", terminated, host.Failure{}, 0},
+		{"claude", fmt.Sprintf(refused, 1) + speaks, "", terminated, Failure{}, 0},
 		{
 			"claude", `{"type":"result","is_error":true,"subtype":"error_max_budget_usd","errors":["Reached maximum"]}`,
-			"", 1, host.Failure{Class: host.Budget, Message: "Reached maximum"}, 0,
+			"", 1, Failure{Class: Budget, Message: "Reached maximum"}, 0,
 		},
 		{
 			"gemini", `{"type":"result","status":"error","error":{"message":"[API Error: No.]"}}`, "", 145,
-			host.Failure{Class: host.Login, Message: "No."}, 0,
+			Failure{Class: Login, Message: "No."}, 0,
 		},
 		{
 			"gemini", "", "\x1b[31mIt is not trusted.\x1b[0m\n", 55,
-			host.Failure{Class: host.Trust, Message: "trusted"}, 0,
+			Failure{Class: Trust, Message: "trusted"}, 0,
 		},
 		{
 			"gemini", "", "Set GEMINI_API_KEY.\nTry again!\n", 41,
-			host.Failure{Class: host.Login, Message: "GEMINI_API_KEY"}, 0,
+			Failure{Class: Login, Message: "GEMINI_API_KEY"}, 0,
 		},
-		{"gemini", cancel, "", terminated, host.Failure{}, 0},
+		{"gemini", cancel, "", terminated, Failure{}, 0},
 		{
 			"gemini", cancel, busy,
-			terminated, host.Failure{Class: host.Limit, Message: "It is overloaded."}, 0,
+			terminated, Failure{Class: Limit, Message: "It is overloaded."}, 0,
 		},
 		{
 			"copilot", "", "Error: No authentication information found.\n\n  Run 'gh auth login'\n", 1,
-			host.Failure{Class: host.Login, Message: "No authentication"}, 0,
+			Failure{Class: Login, Message: "No authentication"}, 0,
 		},
 		{
 			"opencode", fmt.Sprintf(retry, "The usage limit has been reached", reset.Unix()), "", terminated,
-			host.Failure{Class: host.Limit, Message: "usage limit", Until: reset}, 1,
+			Failure{Class: Limit, Message: "usage limit", Until: reset}, 1,
 		},
 		{
 			"opencode", fmt.Sprintf(retry, "Sorry", 0), "", terminated,
-			host.Failure{Class: host.Server, Message: "Sorry"}, 0,
+			Failure{Class: Server, Message: "Sorry"}, 0,
 		},
-		{"codex", "", "error: disk quota exceeded\n", 1, host.Failure{Class: host.Other, Message: "disk quota"}, 0},
-		{"codex", "", "", 7, host.Failure{Class: host.Other, Message: "exited with 7"}, 0},
-		{"sh", "", "my usage limit is reached\n", 1, host.Failure{Class: host.Limit, Message: "my usage limit"}, 0},
-		{"sh", "", "usage limit\nHTTP 401\n", 1, host.Failure{Class: host.Other, Message: "HTTP 401"}, 0},
-		{"sh", "", "usage limit\n", 0, host.Failure{}, 0},
+		{"codex", "", "error: disk quota exceeded\n", 1, Failure{Class: Other, Message: "disk quota"}, 0},
+		{"codex", "", "", 7, Failure{Class: Other, Message: "exited with 7"}, 0},
+		{"sh", "", "my usage limit is reached\n", 1, Failure{Class: Limit, Message: "my usage limit"}, 0},
+		{"sh", "", "usage limit\nHTTP 401\n", 1, Failure{Class: Other, Message: "HTTP 401"}, 0},
+		{"sh", "", "usage limit\n", 0, Failure{}, 0},
 	} {
 		h := listen(builtin(test.agent))
 		feed(h.Stderr(), test.stderr)
@@ -282,7 +282,7 @@ func TestResetTimes(t *testing.T) {
 
 func TestTheUsageOfAStepThatWasCutOff(t *testing.T) {
 	w := enter(t)
-	cutOff := func(name string) host.Answer {
+	cutOff := func(name string) Answer {
 		stream := strings.TrimSpace(w.Fixture("headless/" + name + "/stream.jsonl"))
 		h := listen(builtin(name))
 		feed(h, stream[:strings.LastIndexByte(stream, '\n')+1])
@@ -363,8 +363,8 @@ func TestAFloodIsNotKept(t *testing.T) {
 			return `{"type":"message","role":"assistant","content":"` + long + "\"}\n"
 		},
 	} {
-		l := builtin("gemini").Listen(Task{}, func(a host.Activity) {
-			if a.Kind == host.Printed && len(a.Text) > maxPrinted {
+		l := builtin("gemini").Listen(Task{}, func(a Activity) {
+			if a.Kind == Printed && len(a.Text) > maxPrinted {
 				t.Fatalf("%s: %d bytes at once", name, len(a.Text))
 			}
 		}, nil)

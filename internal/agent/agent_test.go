@@ -30,7 +30,7 @@ func enter(t *testing.T) *kit.World {
 }
 
 func builtin(name string, args ...string) Agent {
-	return Agent{Spec: name, builtin: host.Agent(name), args: args}
+	return Agent{Spec: name, builtin: driverNamed(name), args: args}
 }
 
 // started is the agent's variables and command line, and the text of the policies that it names.
@@ -167,7 +167,7 @@ func TestRulesForCommands(t *testing.T) {
 	} {
 		got, catch := rules(
 			Allow{Verify: test.verify, Commands: []string{test.chosen}},
-			host.Agent(test.agent).Headless.Widen,
+			driverNamed(test.agent).Widen,
 		)
 		if strings.Join(got, "|") != test.want || !strings.HasPrefix(catch, test.catch) ||
 			(catch == "") != (test.catch == "") {
@@ -276,9 +276,23 @@ func TestAHookThatNeverRanIsNoticed(t *testing.T) {
 }
 
 func TestEachAgentHasItsOwnFixes(t *testing.T) {
-	for _, h := range host.Agents() {
-		kit.Contains(t, builtin(h.Name).Fix(host.Login), h.Headless.Program, "!log in to")
-		kit.Contains(t, builtin(h.Name).Fix(host.Account), "credit")
+	for _, h := range slices.Clone(drivers) {
+		kit.Contains(t, builtin(h.Name).Fix(Login), h.CLI, "!log in to")
+		kit.Contains(t, builtin(h.Name).Fix(Account), "credit")
 	}
-	kit.Contains(t, builtin("gemini").Fix(host.Trust), "start gemini in this folder")
+	kit.Contains(t, builtin("gemini").Fix(Trust), "start gemini in this folder")
+}
+
+func TestAgentsInOrderOfPreference(t *testing.T) {
+	if got := strings.Join(Names(), " "); got != "claude codex gemini copilot qwen opencode antigravity pi kilo droid cline hermes" {
+		t.Error(got)
+	}
+}
+
+func TestEachHostWithACommandLineIsAnAgent(t *testing.T) {
+	for _, h := range host.All {
+		if hasDriver := driverNamed(h.Name) != nil; hasDriver != host.IsAgent(h.Name) {
+			t.Errorf("%s: has a driver: %v, but its CLI is %q", h.Name, hasDriver, h.CLI)
+		}
+	}
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"loopguard/internal/host"
 	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/sys/text"
@@ -33,7 +32,7 @@ type Listener struct {
 	busy       atomic.Bool
 
 	mu               sync.Mutex
-	stream           *host.Stream // nil for a command
+	stream           *stream // nil for a command
 	guarded          bool
 	sawEvent         bool
 	stdout, stderr   lines
@@ -42,14 +41,14 @@ type Listener struct {
 
 // Listen returns a Listener for one run of the agent. It never calls hear concurrently. It calls giveUp,
 // once, when the agent is retrying what cannot succeed soon; the Answer then says what that is. Either may be nil.
-func (a Agent) Listen(t Task, hear func(host.Activity), giveUp func()) *Listener {
+func (a Agent) Listen(t Task, hear func(Activity), giveUp func()) *Listener {
 	if hear == nil {
-		hear = func(host.Activity) {}
+		hear = func(Activity) {}
 	}
 	if giveUp == nil {
 		giveUp = func() {}
 	}
-	printed := func(text string) { hear(host.Activity{Kind: host.Printed, Text: text}) }
+	printed := func(text string) { hear(Activity{Kind: Printed, Text: text}) }
 	l := &Listener{
 		started: time.Now(), guarded: t.MayWrite && t.Access.Guarded,
 		stdout: lines{longest: maxPrinted, print: printed}, outTail: child.Tail{Limit: maxAnswer},
@@ -58,15 +57,15 @@ func (a Agent) Listen(t Task, hear func(host.Activity), giveUp func()) *Listener
 	if a.builtin == nil {
 		return l
 	}
-	inOrder := func(activity host.Activity) {
+	inOrder := func(activity Activity) {
 		l.stdout.flush()
 		l.stderr.flush()
 		hear(activity)
 	}
-	l.stream = &host.Stream{
-		Host: a.builtin, Private: a.privateDir(t), Hear: inOrder, GiveUp: sync.OnceFunc(giveUp), Now: time.Now,
+	l.stream = &stream{
+		driver: a.builtin, Private: a.privateDir(t), onActivity: inOrder, GiveUp: sync.OnceFunc(giveUp), Now: time.Now,
 	}
-	if a.builtin.Headless.Structured() {
+	if a.builtin.read != nil {
 		l.stdout.longest, l.stdout.read, l.stdout.skip = maxEvent, l.readEvent, l.stream.LoseTrack
 	}
 	if l.stream.ReadsStderr() {
@@ -138,13 +137,13 @@ func (l *Listener) MissedHook() bool {
 }
 
 // Answer is the result, once the agent has ended with the status exit. It removes the files that Job made for it.
-func (l *Listener) Answer(exit int) host.Answer {
+func (l *Listener) Answer(exit int) Answer {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.stdout.close()
 	l.stderr.close()
 	if l.stream == nil {
-		return host.Answer{Text: l.outTail.String(), Failure: commandFailure(exit, l.errTail.String())}
+		return Answer{Text: l.outTail.String(), Failure: commandFailure(exit, l.errTail.String())}
 	}
 	defer os.RemoveAll(l.stream.Private)
 	if l.stdout.read != nil && !l.sawEvent {
@@ -167,16 +166,16 @@ func (l *Listener) Answer(exit int) host.Answer {
 }
 
 // commandFailure goes only by the plainest words, since a command's stderr may be any program's.
-func commandFailure(exit int, stderr string) host.Failure {
+func commandFailure(exit int, stderr string) Failure {
 	if exit == 0 {
-		return host.Failure{}
+		return Failure{}
 	}
 	const mostShown = 400
 	line := text.LastLine(stderr)
 	message := cmp.Or(text.Clip(line, mostShown), fmt.Sprint("it exited with ", exit))
-	f := host.Failure{Class: host.Other, Message: message}
+	f := Failure{Class: Other, Message: message}
 	if strings.Contains(strings.ToLower(line), "usage limit") {
-		f.Class = host.Limit
+		f.Class = Limit
 	}
 	return f
 }

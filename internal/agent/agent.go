@@ -19,7 +19,7 @@ import (
 // Agent is a built-in agent, or a shell command that stands for one.
 type Agent struct {
 	Spec    string // as the user gave it
-	builtin *host.Host
+	builtin *driver
 	model   string
 	args    []string // the user's extra arguments for a worker
 	command string
@@ -49,7 +49,7 @@ func Resolve(spec string, c *config.Config) (Agent, error) {
 	a := Agent{Spec: spec}
 	name, isWord := config.AgentName(spec)
 	_, model, _ := strings.Cut(spec, ":")
-	entry, builtin := c.Agents[name], host.Agent(name)
+	entry, builtin := c.Agents[name], driverNamed(name)
 	switch {
 	case isWord && entry.Command != "" && model != "":
 		return a, badSpec("the agent "+name+" is a command, so it takes no :MODEL", "put the model in its command")
@@ -59,7 +59,7 @@ func Resolve(spec string, c *config.Config) (Agent, error) {
 		return a, badSpec(fmt.Sprintf("%q is not a model's name", model), "write it as "+name+":MODEL")
 	case isWord && builtin != nil:
 		a.builtin, a.model, a.args = builtin, model, entry.Args
-		if program := builtin.Headless.Program; !child.OnPath(program) {
+		if program := builtin.CLI; !child.OnPath(program) {
 			return a, badSpec("no such agent here: "+program+" is not on PATH", "install it, or "+choices())
 		}
 	case isWord && !child.OnPath(spec):
@@ -72,19 +72,19 @@ func Resolve(spec string, c *config.Config) (Agent, error) {
 }
 
 func choices() string {
-	return "name one of " + strings.Join(host.AgentNames(), ", ") + `, or give a shell command such as "sh work.sh"`
+	return "name one of " + strings.Join(Names(), ", ") + `, or give a shell command such as "sh work.sh"`
 }
 
 // Default is the agent whose shell we were started from, else the first one on PATH.
 func Default() (string, error) {
-	installed := slices.DeleteFunc(host.Agents(), func(h *host.Host) bool { return !child.OnPath(h.Headless.Program) })
+	installed := slices.DeleteFunc(slices.Clone(drivers), func(h *driver) bool { return !child.OnPath(h.CLI) })
 	if len(installed) == 0 {
-		return "", badSpec("no such agent: none of "+strings.Join(host.AgentNames(), ", ")+" is on PATH",
+		return "", badSpec("no such agent: none of "+strings.Join(Names(), ", ")+" is on PATH",
 			`install one, or give --worker a shell command such as "sh work.sh"`)
 	}
 	// Backwards, since hosts that copy another also copy its variables.
 	for _, h := range slices.Backward(installed) {
-		if slices.ContainsFunc(h.Headless.Signs, func(name string) bool { return os.Getenv(name) != "" }) {
+		if slices.ContainsFunc(h.Signs, func(name string) bool { return os.Getenv(name) != "" }) {
 			return h.Name, nil
 		}
 	}
@@ -95,7 +95,7 @@ func Default() (string, error) {
 func (a Agent) IsBuiltin() bool { return a.builtin != nil }
 
 // ReportsCost reports whether the agent says what a step cost in money.
-func (a Agent) ReportsCost() bool { return a.builtin != nil && a.builtin.Headless.ReportsCost }
+func (a Agent) ReportsCost() bool { return a.builtin != nil && a.builtin.ReportsCost }
 
 // Job is the process that carries out the task. The prompt is on its stdin, and never reaches a shell.
 func (a Agent) Job(t Task) (child.Job, error) {
@@ -105,39 +105,40 @@ func (a Agent) Job(t Task) (child.Job, error) {
 		return job, nil
 	}
 	// The child is a session of its own, not a part of the one that started the loop.
-	job.Unset = slices.Concat(a.builtin.Headless.Signs, host.ProjectVariables(), []string{host.TraceVariable})
-	launch := host.Launch{
-		Site:   host.Site{Host: a.builtin, Dir: t.Dir},
+	job.Unset = slices.Concat(a.builtin.Signs, host.ProjectVariables(), []string{host.TraceVariable})
+	l := launch{
+		driver: a.builtin,
+		Site:   host.Site{Host: a.builtin.Host, Dir: t.Dir},
 		Prompt: t.Prompt, Model: a.model, Budget: t.Budget, Origin: t.Origin,
 		Scratch: t.Scratch, Private: a.privateDir(t),
 		MayWrite: t.MayWrite, Shell: t.Access.Shell, Commands: t.Access.Commands, Extra: a.args,
 	}
 	if t.MayWrite && t.Access.Guarded {
-		launch.Binary = findHook()
-		if launch.Binary == "" {
+		l.Binary = findHook()
+		if l.Binary == "" {
 			return job, hint.Add(errors.New("loopguard has gone, so the worker would be unguarded"), "install it again")
 		}
 	}
-	if err := clearPrivate(launch.Private); err != nil {
+	if err := clearPrivate(l.Private); err != nil {
 		return job, err
 	}
 	var err error
-	job.Argv, job.Env, err = launch.Command()
+	job.Argv, job.Env, err = l.Command()
 	return job, err
 }
 
 // Fix is what a person does about a failure that waiting cannot mend.
-func (a Agent) Fix(c host.Class) string {
-	var h host.Headless
+func (a Agent) Fix(c FailureClass) string {
+	var h driver
 	if a.builtin != nil {
-		h = *a.builtin.Headless
+		h = *a.builtin
 	}
 	switch c {
-	case host.Login:
+	case Login:
 		return cmp.Or(h.LoginFix, "log in to "+a.Spec)
-	case host.Account:
+	case Account:
 		return cmp.Or(h.AccountFix, "add credit to the account that "+a.Spec+" uses")
-	case host.Trust:
+	case Trust:
 		return cmp.Or(h.TrustFix, "start "+a.Spec+" in this folder once, and choose to trust it")
 	}
 	return ""

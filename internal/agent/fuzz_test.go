@@ -7,7 +7,6 @@ import (
 	"slices"
 	"testing"
 
-	"loopguard/internal/host"
 	"loopguard/test/kit"
 )
 
@@ -30,7 +29,7 @@ func FuzzAnswer(f *testing.F) {
 	f.Fuzz(func(t *testing.T, output []byte, size uint8, failed bool) {
 		t.Setenv("HOME", home) // not before: the fuzzer's workers would inherit it, and build with no cache
 		t.Setenv("XDG_STATE_HOME", "")
-		for _, h := range append(host.Agents(), nil) {
+		for _, h := range append(slices.Clone(drivers), nil) {
 			a := Agent{builtin: h}
 			whole, cut := hear(a, output, len(output)+1, failed), hear(a, output, int(size)+1, failed)
 			if _, err := json.Marshal(whole); err != nil || whole.Cost < 0 || whole.Tokens < 0 {
@@ -44,7 +43,7 @@ func FuzzAnswer(f *testing.F) {
 }
 
 type heard struct {
-	host.Answer
+	Answer
 	told    []string
 	printed string
 }

@@ -1,4 +1,4 @@
-package host
+package agent
 
 import (
 	"cmp"
@@ -11,11 +11,13 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"loopguard/internal/host"
+	"loopguard/internal/host/rawjson"
 	"loopguard/internal/sys/text"
 )
 
-var codexHeadless = Headless{
-	Program: "codex", Preference: 2, Signs: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID"},
+var codexDriver = driver{
+	Host: host.Named("codex"), Signs: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID"},
 	TakesHook:  true,
 	Unnarrowed: "in Codex's sandbox, which cannot be narrowed to commands",
 	LoginFix:   "run codex login, or correct the API key of its model provider",
@@ -24,13 +26,13 @@ var codexHeadless = Headless{
 	always:     []string{"exec", "--json", "--skip-git-repo-check"},
 	writer:     codexWriter,
 	reader:     codexReader,
-	last:       func(l *Launch) { l.add("-") },
+	last:       func(l *launch) { l.add("-") },
 	read:       readCodex,
 	readStderr: readCodexStderr,
 	end:        endCodex,
 }
 
-func codexWriter(l *Launch) {
+func codexWriter(l *launch) {
 	// A login shell would reset PATH, and compilers fail without their caches.
 	l.add("-s", "workspace-write", "-c", "allow_login_shell=false")
 	if caches, err := os.UserCacheDir(); err == nil && os.MkdirAll(caches, 0o700) == nil {
@@ -46,18 +48,18 @@ func codexWriter(l *Launch) {
 		const hook = `hooks.%s=[{hooks=[{type="command",command=%s,timeout=300}]}]`
 		const trust = `"/<session-flags>/config.toml:%s:0:0"={trusted_hash=%q}`
 		l.add("-c", fmt.Sprintf(hook, event[0], text.Quote(line)))
-		trusted = append(trusted, fmt.Sprintf(trust, event[1], codexHash(event[1], "", line, 300)))
+		trusted = append(trusted, fmt.Sprintf(trust, event[1], host.CodexHash(event[1], "", line, 300)))
 	}
 	l.add("-c", "hooks.state={"+strings.Join(trusted, ",")+"}")
 }
 
 // codexReader closes the ways out of the sandbox: allow rules, approvals, and tools that run outside it.
-func codexReader(l *Launch) {
+func codexReader(l *launch) {
 	l.add("-s", "read-only", "--ignore-rules", "-c", `approval_policy="never"`, "-c", "allow_login_shell=false")
 	l.add("-c", "features.apps=false", "-c", "features.plugins=false")
 	// A server's entry must be whole, since Codex may not have loaded the file that has the rest.
 	entries := map[string]string{}
-	for _, c := range slices.Backward(codexConfigs(l.Dir)) {
+	for _, c := range slices.Backward(host.CodexConfigs(l.Dir)) {
 		for name, server := range c.Servers {
 			transport := `command="false"`
 			if server.URL != "" || strings.Contains(entries[name], "{url=") {
@@ -71,12 +73,12 @@ func codexReader(l *Launch) {
 	}
 }
 
-func readCodex(event gjson.Result, s *Stream) bool {
+func readCodex(event gjson.Result, s *stream) bool {
 	switch kind := event.Get("type").Str; kind {
 	case "thread.started":
 		s.session = kept(event.Get("thread_id").Str)
 	case "item.started", "item.completed":
-		return readCodexItem(fields(event.Get("item")), kind == "item.completed", s)
+		return readCodexItem(rawjson.Fields(event.Get("item")), kind == "item.completed", s)
 	case "turn.completed":
 		s.goesOn()
 		s.settled = true
@@ -93,29 +95,29 @@ func readCodex(event gjson.Result, s *Stream) bool {
 	return true
 }
 
-func readCodexItem(item object, ended bool, s *Stream) bool {
-	id, kind := item.text("id"), item.text("type")
+func readCodexItem(item rawjson.Object, ended bool, s *stream) bool {
+	id, kind := item.Text("id"), item.Text("type")
 	switch kind {
 	case "agent_message":
 		if ended {
-			s.said(item.text("text"))
+			s.said(item.Text("text"))
 		}
 		return true
 	case "error": // a warning
-		s.print(item.text("message"))
+		s.print(item.Text("message"))
 		return true
 	case "command_execution":
-		s.called(id, "Bash", withoutShell(item.text("command")))
+		s.called(id, "Bash", withoutShell(item.Text("command")))
 	case "file_change":
 		var paths []string
-		for change := range items(item.get("changes")) {
+		for change := range rawjson.Items(item.Get("changes")) {
 			paths = append(paths, change.Get("path").Str)
 		}
 		s.called(id, "apply_patch", strings.Join(paths, " "))
 	case "mcp_tool_call":
-		s.called(id, "mcp__"+item.text("server")+"__"+item.text("tool"), subjectOf(item.get("arguments")))
+		s.called(id, "mcp__"+item.Text("server")+"__"+item.Text("tool"), subjectOf(item.Get("arguments")))
 	case "web_search", "collab_tool_call":
-		s.called(id, cmp.Or(item.text("tool"), kind), item.text("query", "prompt"))
+		s.called(id, cmp.Or(item.Text("tool"), kind), item.Text("query", "prompt"))
 	default:
 		return oneOf(kind, "reasoning", "todo_list")
 	}
@@ -125,22 +127,22 @@ func readCodexItem(item object, ended bool, s *Stream) bool {
 	return true
 }
 
-func endCodexCall(item object, s *Stream) {
-	id, status := item.text("id"), item.text("status")
+func endCodexCall(item rawjson.Object, s *stream) {
+	id, status := item.Text("id"), item.Text("status")
 	switch {
-	case status == "declined" || status == "failed" && item.has("command") && !item.has("exit_code"):
+	case status == "declined" || status == "failed" && item.Has("command") && !item.Has("exit_code"):
 		s.returned(id, Refused, "it needs an approval, which Codex cannot ask for in a loop")
-	case item.has("exit_code"):
-		s.exited(id, item.get("exit_code").Int())
+	case item.Has("exit_code"):
+		s.exited(id, item.Get("exit_code").Int())
 	case status == "failed":
-		s.erred(id, cmp.Or(item.get("error").Get("message").Str, "it failed"), false)
+		s.erred(id, cmp.Or(item.Get("error").Get("message").Str, "it failed"), false)
 	default:
 		s.returned(id, Succeeded, "")
 	}
 }
 
 // readCodexStderr finds the calls that never started, for which the stream has no event.
-func readCodexStderr(line string, s *Stream) {
+func readCodexStderr(line string, s *stream) {
 	_, reason, found := strings.Cut(line, "tools::router: error=")
 	if !found {
 		return
@@ -149,7 +151,7 @@ func readCodexStderr(line string, s *Stream) {
 	command, why, rejected := strings.Cut(codexRejection(reason), "` rejected: ")
 	switch {
 	case blocked:
-		tool, subject := s.trace.next(TraceIn(s.Private))
+		tool, subject := s.trace.Next(host.TraceIn(s.Private))
 		s.called("", cmp.Or(tool, "Bash"), subject)
 		s.erred("", reason, true)
 	case rejected:
@@ -171,11 +173,11 @@ func codexRejection(reason string) string {
 }
 
 // endCodex finds the tokens of a turn that did not complete, which only the session's log has.
-func endCodex(_ int, _ string, s *Stream) {
+func endCodex(_ int, _ string, s *stream) {
 	if s.settled {
 		return
 	}
-	for record := range lastRecords(codexHome(), "sessions/*/*/*/rollout-*-", s.session, ".jsonl") {
+	for record := range lastRecords(host.CodexHome(), "sessions/*/*/*/rollout-*-", s.session, ".jsonl") {
 		s.answer.Tokens = max(s.answer.Tokens, record.Get("payload.info.total_token_usage.total_tokens").Int())
 	}
 }

@@ -1,4 +1,4 @@
-package host
+package agent
 
 import (
 	"cmp"
@@ -15,24 +15,24 @@ import (
 
 // Failure is an agent's own report of why it could not go on. It is never taken from the model's prose.
 type Failure struct {
-	Class   Class
+	Class   FailureClass
 	Message string    // one line
 	Until   time.Time // when a Limit ends, if that was given
 }
 
-// Class is a kind of failure. It is "" for none.
-type Class string
+// FailureClass is a kind of failure. It is "" for none.
+type FailureClass string
 
 // The classes.
 const (
-	Limit    Class = "limit"    // a usage or rate limit, or an overload
-	Server   Class = "server"   // a 5xx, or a lost connection
-	Login    Class = "login"    // none, or a bad one
-	Account  Class = "account"  // no credit
-	Trust    Class = "trust"    // the host does not trust the folder
-	Overflow Class = "overflow" // of the model's context
-	Budget   Class = "budget"   // the host has spent what it was allowed to
-	Other    Class = "other"
+	Limit    FailureClass = "limit"    // a usage or rate limit, or an overload
+	Server   FailureClass = "server"   // a 5xx, or a lost connection
+	Login    FailureClass = "login"    // none, or a bad one
+	Account  FailureClass = "account"  // no credit
+	Trust    FailureClass = "trust"    // the host does not trust the folder
+	Overflow FailureClass = "overflow" // of the model's context
+	Budget   FailureClass = "budget"   // the host has spent what it was allowed to
+	Other    FailureClass = "other"
 )
 
 // report is an error as a host gives it.
@@ -45,7 +45,7 @@ type report struct {
 
 // signs tell the classes apart. The first row that matches decides.
 var signs = []struct {
-	class    Class
+	class    FailureClass
 	statuses []int
 	phrases  []string
 }{
@@ -80,7 +80,7 @@ var signs = []struct {
 	}},
 }
 
-func (r report) class() Class {
+func (r report) class() FailureClass {
 	words := strings.ToLower(r.message + "\n" + r.detail)
 	status := r.status
 	if status == 0 {
@@ -142,8 +142,4 @@ func oneLine(message string) string {
 		}
 	}
 	return message
-}
-
-func containsAny(text string, phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }

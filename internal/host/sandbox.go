@@ -1,0 +1,22 @@
+package host
+
+import "os"
+
+// Sandbox is one of a host's sandboxes that shows itself in the environment.
+type Sandbox struct {
+	Variable string
+	Offline  bool
+	WayOut   string // how an agent starts a command outside it
+}
+
+// InSandbox finds the sandbox that this process is in. The host is nil if there is none.
+func InSandbox() (*Host, Sandbox) {
+	for _, h := range All {
+		for _, sandbox := range h.Sandboxes {
+			if os.Getenv(sandbox.Variable) != "" {
+				return h, sandbox
+			}
+		}
+	}
+	return nil, Sandbox{}
+}
