@@ -12,7 +12,6 @@ import (
 
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/event/observe"
-	_ "loopguard/internal/sys/bigstack" // for a quicker start
 	"loopguard/internal/sys/child"
 	"loopguard/internal/workspace"
 )
