@@ -11,11 +11,7 @@ import (
 
 	"github.com/shirou/gopsutil/v3/common"
 	"github.com/shirou/gopsutil/v3/process"
-
-	"loopguard/internal/sys/proc/hostproc"
 )
-
-func init() { hostproc.Restore() }
 
 // Identity tells a process from a later one that has the same pid.
 type Identity struct {
