@@ -14,7 +14,7 @@ import (
 	"loopguard/internal/sys/text"
 )
 
-// This is the pipeline's approval stage.
+// This file is the pipeline's approval stage.
 
 func (p *pipeline) ledger() approval.Ledger {
 	observers := func() []config.Observer { return p.settings.Config().Observers }
@@ -28,7 +28,7 @@ func (p *pipeline) seekApproval(v call.Verdict) approval.Outcome {
 	if p.call.Hurried {
 		c = withoutWaits(*c)
 	}
-	// This is the reply if time runs out.
+	// This denial is the reply if time runs out, so that a dangerous call never passes by a timeout.
 	if c.Approvals.Mode != config.Off {
 		p.reply.set(call.Deny, approval.Refusal(v.What())+" It needs a person's approval; ask the user.")
 		p.reply.timer.Reset(timeLimit + saveLimit + approval.LongestWait(c.Approvals))
@@ -47,7 +47,8 @@ func (p *pipeline) seekApproval(v call.Verdict) approval.Outcome {
 	}, c)
 }
 
-// withoutWaits leaves every request to a person, who answers after the call has been denied.
+// withoutWaits returns the config for a host that runs the call if the hook takes too long. Nothing is waited for: the
+// call is denied at once, and a person answers afterwards.
 func withoutWaits(c config.Config) *config.Config {
 	c.Approvals.Wait = 0
 	if c.Approvals.Mode == config.Smart {
@@ -56,21 +57,23 @@ func withoutWaits(c config.Config) *config.Config {
 	return &c
 }
 
-// surface never picks the host's prompt where an ask would be ignored, would hang, or has no one to see it.
+// surface picks where a person is asked. It never picks the host's own prompt where the host would ignore an ask or
+// hang on it, or in a loop, where no one would see it.
 func surface(asking call.Asking, chosen config.Surface) config.Surface {
-	canAsk := asking == call.AskIsSafe && chosen == config.Auto || asking != call.NeverAsk && chosen == config.CLI
-	if canAsk && !inLoop() {
+	safeByDefault := chosen == config.Auto && asking == call.AskIsSafe
+	chosenByUser := chosen == config.CLI && asking != call.NeverAsk
+	if (safeByDefault || chosenByUser) && !inLoop() {
 		return config.CLI
 	}
 	return config.Gateway
 }
 
-// delivery uses a strong digest, since an approval is tied to it.
+// delivery identifies this call. It uses SHA-256, and not store.Digest, because an approval is tied to the digest.
 func (p *pipeline) delivery() call.Delivery {
 	h := sha256.New()
 	for _, action := range p.call.Actions {
 		for _, part := range []string{action.Text, action.Dir, action.Script, action.Content} {
-			_, _ = io.WriteString(h, strconv.Itoa(len(part))+":"+part) // a hash takes anything
+			_, _ = io.WriteString(h, strconv.Itoa(len(part))+":"+part) // writing to a hash cannot fail
 		}
 	}
 	input := hex.EncodeToString(h.Sum(nil))

@@ -12,7 +12,7 @@ import (
 	"loopguard/internal/workspace"
 )
 
-// disk answers what lies at a path.
+// disk answers the guards' questions about files. Its methods are described at guard.Disk.
 type disk struct{ place *place }
 
 func (d disk) InRepository(path string) bool {
@@ -28,7 +28,8 @@ func (d disk) IsOwnFile(w call.Write) bool {
 	// Every edit comes here, so names are looked at before paths are resolved.
 	// The config may be a link into a dotfiles repository.
 	target := d.place.Resolve(w)
-	if !strings.Contains(w.Path+" "+target, "loopguard") && filepath.Ext(target) != ".toml" {
+	mayBeOwn := strings.Contains(w.Path+" "+target, "loopguard") || filepath.Ext(target) == ".toml"
+	if !mayBeOwn {
 		return false
 	}
 	holds := func(own string) bool { return own != "" && workspace.Contains(workspace.Resolve(own), target) }
@@ -55,7 +56,8 @@ func (d disk) ConfiguresGuard(w call.Write) bool {
 	return false
 }
 
-// isHookFile reports whether path is where a host reads the given file from, and runs the hook.
+// isHookFile reports whether path is the host's settings file called file in one of the workspaces, and whether it
+// mentions loopguard.
 func (d disk) isHookFile(path, file string) bool {
 	isIn := func(root string) bool {
 		return workspace.Resolve(workspace.Join(root, file)) == workspace.Resolve(path)

@@ -24,14 +24,14 @@ type Explanation struct {
 // With inLoop, it does so as if a loop were live in dir's workspace.
 func Explain(dir string, action call.Action, inLoop bool) Explanation {
 	p := newPipeline(host.Fallback(), call.Call{Dir: dir, Actions: []call.Action{action}})
-	p.loops.signal = &session.Signal{} // there is no conversation
+	p.loops.prompt = &session.Prompt{} // there is no conversation
 	effects, problems := p.effects()
 	facts := p.facts(effects)
 	defer p.stakes.forget()
 	if inLoop {
-		facts.Loops = imaginedLoop{p.place.root()}
+		facts.Loops = assumedLoop{p.place.root()}
 	}
-	e := Explanation{Effects: p.asJudged(*effects), Verdict: guard.Judge(effects, facts)}
+	e := Explanation{Effects: p.withoutNarrowDiscards(*effects), Verdict: guard.Judge(effects, facts)}
 	e.Save = p.stakes.toSave(e.Verdict).Save
 	if e.Verdict.Decision == call.Ask {
 		e.Verdict.Reason = "This would " + e.Verdict.What() + ", so it needs approval."
@@ -48,15 +48,17 @@ func Explain(dir string, action call.Action, inLoop bool) Explanation {
 	return e
 }
 
-// asJudged is the effects to show a person: what the guard sees no danger in is not called one.
-func (p *pipeline) asJudged(effects call.Effects) *call.Effects {
+// withoutNarrowDiscards returns the effects to show a person. It drops the discards of single files, which the guard
+// does not count as dangers.
+func (p *pipeline) withoutNarrowDiscards(effects call.Effects) *call.Effects {
 	isNarrow := func(d call.Discard) bool { return !guard.IsSweeping(d, disk{p.place}) }
 	effects.Discards = slices.DeleteFunc(slices.Clone(effects.Discards), isNarrow)
 	return &effects
 }
 
-type imaginedLoop struct{ root string }
+// assumedLoop stands in for the real loops when explain is told to assume that one is live in root.
+type assumedLoop struct{ root string }
 
-func (l imaginedLoop) Over(path string) (guard.Loop, bool) {
+func (l assumedLoop) Governing(path string) (guard.Loop, bool) {
 	return guard.Loop{Root: l.root, Running: true}, workspace.Contains(l.root, path)
 }

@@ -6,33 +6,35 @@ import (
 	"loopguard/internal/workspace"
 )
 
-// recallFolder puts the call where an earlier cd has left the shell, for a host that does not say.
-func (p *place) recallFolder() {
+// restoreShellDir moves the call to the folder where an earlier cd has left the shell. Some hosts keep one shell, but
+// report only the folder in which it started.
+func (p *place) restoreShellDir() {
 	if !p.call.KeepsDir || len(p.call.Actions) == 0 && p.call.Message == nil {
 		return
 	}
 	folder := session.FolderOf(p.conversation(), p.call.Session)
-	p.isLost = !call.Known(folder.Path)
+	p.dirUnknown = !call.Known(folder.Path)
 	for _, dir := range []string{folder.Path, folder.Before} { // the cd may have failed
-		if !p.isLost && workspace.IsDir(dir) {
+		if !p.dirUnknown && workspace.IsDir(dir) {
 			p.call.Dir = dir
 			return
 		}
 	}
 }
 
-// shellDir is where the call's relative paths start, which may not be known.
+// shellDir returns the folder where the call's relative paths start, or call.Unknown.
 func (p *place) shellDir() string {
-	if p.isLost {
+	if p.dirUnknown {
 		return call.Unknown
 	}
 	return p.dir()
 }
 
-// followFolder notes where a call that passes will leave the shell.
-func (p *pipeline) followFolder(effects *call.Effects) {
+// recordShellDir stores the folder in which a call that passes will leave the shell, for restoreShellDir.
+func (p *pipeline) recordShellDir(effects *call.Effects) {
 	from := p.place.shellDir()
-	if !p.call.KeepsDir || !p.call.MovesDir || effects.EndDir == "" || effects.EndDir == from {
+	changesDir := effects.EndDir != "" && effects.EndDir != from
+	if !p.call.KeepsDir || !p.call.MovesDir || !changesDir {
 		return
 	}
 	folder := session.Folder{Session: p.call.Session, Path: effects.EndDir, Before: from}

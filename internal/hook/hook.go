@@ -16,11 +16,13 @@ import (
 	"loopguard/internal/event/audit"
 	"loopguard/internal/hook/approval"
 	"loopguard/internal/hook/guard"
+	"loopguard/internal/hook/stuck"
 	"loopguard/internal/host"
 	"loopguard/internal/sys/paths"
 )
 
-// Run answers one payload and returns the status that is part of the reply. hostName may be empty.
+// Run answers one payload, and returns the exit status, which is part of the reply. If hostName is empty, the host is
+// recognised by its payload.
 func Run(process Process, hostName string) (status int) {
 	named := host.Named(hostName)
 	r := newReply(process, cmp.Or(named, host.Fallback()))
@@ -43,7 +45,7 @@ func Run(process Process, hostName string) (status int) {
 		return
 	}
 	h, c := host.Decode(payload, named)
-	r.address(h, c)
+	r.setCall(h, c)
 	if os.Getenv("LOOPGUARD_OFF") != "1" {
 		p := newPipeline(h, c)
 		p.reply, p.via = r, process.Program+" "+hostName+" "+c.EventName
@@ -56,7 +58,7 @@ func Run(process Process, hostName string) (status int) {
 type pipeline struct {
 	host     *host.Host
 	call     *call.Call
-	via      string // the hook line and the event by which the call came
+	via      string // the hook line and the event that delivered the call
 	reply    *reply
 	place    *place
 	settings *settings
@@ -69,35 +71,39 @@ func newPipeline(h *host.Host, c call.Call) *pipeline {
 	return &pipeline{host: h, call: &c, place: at, settings: &settings{place: at}, loops: &loops{place: at, host: h}}
 }
 
+// run handles the call according to its event.
 func (p *pipeline) run() {
-	p.place.recallFolder()
-	p.hearUser()
+	p.place.restoreShellDir()
+	p.recordUserMessage()
 	switch p.call.Event {
 	case call.Prompt:
-		if p.call.Message == nil { // the news of a job that it has waited for
-			p.clearRepeats()
+		if p.call.Message == nil { // not the user, but the host, reporting on a job that the agent waited for
+			p.resetRepeats()
 		}
 	case call.AfterTool:
 		if len(p.call.Actions) > 0 {
-			p.warnIf(p.ledger().Ran(p.place.conversation(), p.delivery), "that the call ran")
+			p.warnIfUnrecorded(p.ledger().CloseAsRun(p.place.conversation(), p.delivery), "that the call ran")
 		}
-		p.countRepeat()
-		p.passOnNotes()
+		p.countResult()
+		p.deliverNotes()
 	case call.BeforeTool:
 		p.judge()
 	}
 	p.reportConfig()
 }
 
-// noteCall shows doctor that the installed hook is loaded. Some hosts send no prompts, so tools count too; but a
-// call that writes nothing else is noted only if it is the first since an install or a check.
-func (p *pipeline) noteCall() {
-	writes := p.call.Event == call.AfterTool && len(p.call.Actions) > 0 || p.reply.decision() != call.Pass
-	if p.call.Event == call.Prompt || p.host.IsAwaited() || writes && !p.host.CalledJustNow() {
-		p.warnIf(host.NoteCall(p.host, p.place.root()), "the host's call")
+// recordHostCall leaves the evidence by which doctor knows that the host has loaded the hook. Some hosts send no prompt
+// events, so tool calls count too. A call that writes nothing else must stay cheap, so it is recorded only if it is the
+// first since an install or a check.
+func (p *pipeline) recordHostCall() {
+	isResult := p.call.Event == call.AfterTool && len(p.call.Actions) > 0
+	writesAnyway := isResult || p.reply.decision() != call.Pass
+	if p.call.Event == call.Prompt || p.host.IsAwaited() || writesAnyway && !p.host.CalledJustNow() {
+		p.warnIfUnrecorded(host.NoteCall(p.host, p.place.root()), "the host's call")
 	}
 }
 
+// judge decides a call that is about to run, saves what it would destroy, and records the outcome.
 func (p *pipeline) judge() {
 	effects, problems := p.effects()
 	verdict := guard.Judge(effects, p.facts(effects))
@@ -114,17 +120,18 @@ func (p *pipeline) judge() {
 
 	if outcome.Decision != call.Deny {
 		p.save(verdict)
-		p.followFolder(effects)
+		p.recordShellDir(effects)
 	}
 	p.storeSightings(effects)
-	if verdict.Decision != call.Pass && p.count(verdict, outcome) {
-		p.warnIf(audit.Add(p.auditRecord(effects, verdict, outcome)), "the verdict")
+	if verdict.Decision != call.Pass && p.countDenial(verdict, outcome) {
+		p.warnIfUnrecorded(audit.Add(p.auditRecord(effects, verdict, outcome)), "the verdict")
 	}
 	if len(problems) > 0 {
 		p.reply.failOpen(problems[0])
 	}
 }
 
+// effects analyses the call. The errors name the parts that could not be followed.
 func (p *pipeline) effects() (*call.Effects, []error) {
 	if len(p.call.Actions) == 0 {
 		return &call.Effects{}, nil
@@ -136,6 +143,7 @@ func (p *pipeline) effects() (*call.Effects, []error) {
 	return analyze.Effects(p.call.Actions, env)
 }
 
+// facts gives the guards their view of the world. It also sets p.stakes, which the save stage uses again.
 func (p *pipeline) facts(effects *call.Effects) guard.Facts {
 	p.stakes = &stakes{place: p.place, settings: p.settings, effects: effects, begin: func() {
 		if p.reply != nil {
@@ -144,12 +152,23 @@ func (p *pipeline) facts(effects *call.Effects) guard.Facts {
 	}}
 	return guard.Facts{
 		Role: role(), Place: p.place, Settings: p.settings, Disk: disk{p.place}, Stakes: p.stakes, Loops: p.loops,
-		System: &system{}, Repeats: repeats{p.place},
+		System: &system{}, Repeats: p.stuckDetector(),
 	}
 }
 
-// warnIf reports a failure to store something, which never changes a verdict.
-func (p *pipeline) warnIf(err error, what string) {
+func (p *pipeline) stuckDetector() stuck.Detector {
+	effects := func() *call.Effects {
+		effects, _ := p.effects() // what could not be followed was reported before the call ran
+		return effects
+	}
+	return stuck.Detector{
+		Call: p.call, Conversation: p.place.conversation, Config: p.settings.Config,
+		Effects: effects, Subject: p.shortSubject,
+	}
+}
+
+// warnIfUnrecorded reports a failure to store something. Such a failure never changes a verdict.
+func (p *pipeline) warnIfUnrecorded(err error, what string) {
 	if err != nil {
 		p.reply.warn("could not record " + what + ": " + err.Error())
 	}

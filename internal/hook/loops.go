@@ -15,22 +15,22 @@ import (
 	"loopguard/internal/workspace/runs"
 )
 
-// loops answers whether a loop is live, or has just been asked for. It stores nothing:
-// what it has seen for the first time waits in it for the pipeline's session stage.
+// loops answers whether a loop is live, or whether the user has just asked for one. Guards must not write, so it only
+// collects what it sees for the first time, and storeSightings stores that afterwards.
 type loops struct {
 	place *place
 	host  *host.Host
 
-	signal     *session.Signal
-	foreign    []marker.Marker  // of loops that run_loop did not start
-	invocation *marker.Sighting // in the transcript, with no time of its own
+	prompt       *session.Prompt  // nil until it is needed
+	otherRunners []marker.Marker  // the markers of loops that run_loop did not start
+	invocation   *marker.Sighting // an invocation for which the transcript gives no time
 }
 
-func (l *loops) Over(path string) (guard.Loop, bool) {
+func (l *loops) Governing(path string) (guard.Loop, bool) {
 	loop, found := l.running(path)
 	if !found {
-		loop.Root, found = l.askedFor(path)
-		loop.InWorktrees = found && runs.BacklogSince(loop.Root, l.latestSignal().Time)
+		loop.Root, found = l.invokedIn(path)
+		loop.Backlog = found && runs.BacklogSince(loop.Root, l.latestPrompt().Time)
 	}
 	if !found {
 		return loop, false
@@ -39,10 +39,11 @@ func (l *loops) Over(path string) (guard.Loop, bool) {
 	return loop, !paused
 }
 
+// running returns the loop whose live marker governs path.
 func (l *loops) running(path string) (guard.Loop, bool) {
 	m, live := marker.Governing(path, l.place.isRoot)
-	if live && m.Run == "" && !slices.Contains(l.foreign, m) {
-		l.foreign = append(l.foreign, m)
+	if live && m.Run == "" && !slices.Contains(l.otherRunners, m) {
+		l.otherRunners = append(l.otherRunners, m)
 	}
 	return guard.Loop{Root: m.Root, Running: live, Run: m.Run, Protect: lines(m.Protect), Mend: lines(m.Mend)}, live
 }
@@ -51,9 +52,10 @@ func lines(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 }
 
-// askedFor returns the workspace around path in which the user has asked for a loop that has not yet run.
-func (l *loops) askedFor(path string) (string, bool) {
-	s := l.latestSignal()
+// invokedIn returns the workspace around path in which the user has invoked the skill, if no loop has started there
+// since.
+func (l *loops) invokedIn(path string) (string, bool) {
+	s := l.latestPrompt()
 	if !s.Invokes {
 		return "", false
 	}
@@ -62,40 +64,46 @@ func (l *loops) askedFor(path string) (string, bool) {
 		roots = l.place.roots()
 	}
 	own, inRepository := workspace.GitRoot(path)
-	if inRepository && !l.place.isStated() {
+	if inRepository && !l.place.isInPayload() {
 		roots = append([]string{own}, roots...)
 	}
 	i := slices.IndexFunc(roots, func(root string) bool { return workspace.Contains(root, path) })
-	if i < 0 || slices.ContainsFunc(roots, s.AnsweredIn) || inRepository && own != roots[i] && s.AnsweredIn(own) {
+	if i < 0 || slices.ContainsFunc(roots, s.LoopStartedIn) {
+		return "", false
+	}
+	inNestedRepository := inRepository && own != roots[i]
+	if inNestedRepository && s.LoopStartedIn(own) {
 		return "", false
 	}
 	return roots[i], true
 }
 
-func (l *loops) latestSignal() session.Signal {
-	if l.signal == nil {
-		l.signal = new(l.findSignal())
+func (l *loops) latestPrompt() session.Prompt {
+	if l.prompt == nil {
+		l.prompt = new(l.findPrompt())
 	}
-	return *l.signal
+	return *l.prompt
 }
 
-func (l *loops) findSignal() session.Signal {
+// findPrompt finds the user's latest message in the payload, the conversation's record and the transcript. A loop's own
+// agents have no user, so their prompts never count.
+func (l *loops) findPrompt() session.Prompt {
 	c, now := l.place.call, time.Now()
 	if inLoop() || c.Message != nil && !c.Message.Invokes {
-		return session.Signal{}
+		return session.Prompt{}
 	}
 	record := session.Load(l.place.conversation())
-	told := record.Told(c.Message, now)
+	reported := record.ReportedPrompt(c.Message, now)
 	if c.Transcript == "" {
-		return told
+		return reported
 	}
-	found, ok := transcript.Latest(workspace.Join(l.place.dir(), c.Transcript), l.host.Record, !told.Invokes)
+	found, ok := transcript.Latest(workspace.Join(l.place.dir(), c.Transcript), l.host.Record, !reported.Invokes)
 	if !ok {
-		return told
+		return reported
 	}
-	signal, seen := record.Weigh(found, c.Message, now)
+	prompt, seen := record.LatestPrompt(found, c.Message, now)
 	if seen != record.Seen {
 		l.invocation = &seen
 	}
-	return signal
+	return prompt
 }

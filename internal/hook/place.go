@@ -17,10 +17,10 @@ import (
 type place struct {
 	call *call.Call
 
-	isLost     bool // a cd has taken the shell to a folder that cannot be known
+	dirUnknown bool // a cd has taken the shell to a folder that cannot be known
 	workspaces []string
 	caller     *guard.Caller
-	// Each guard asks about the same write in turn, and most calls have just one.
+	// Resolve caches its last answer: each guard asks about the same write in turn, and most calls have just one.
 	lastWrite  call.Write
 	lastTarget string
 }
@@ -30,19 +30,21 @@ func (p *place) dir() string {
 	if filepath.IsAbs(p.call.Dir) {
 		return workspace.Join("", p.call.Dir) // Windows has several ways to spell it
 	}
-	base, _ := os.Getwd() // without one, relative paths start at the root and lie in no workspace
+	base, _ := os.Getwd() // if this fails, relative paths start at the root and lie in no workspace
 	if len(p.call.Workspaces) > 0 {
 		base = workspace.Join(base, p.call.Workspaces[0])
 	}
 	return workspace.Join(base, p.call.Dir)
 }
 
-// isStated reports whether the payload says where the agent works.
-func (p *place) isStated() bool { return len(p.call.Workspaces) > 0 || p.call.Dir != "" }
+// isInPayload reports whether the payload says where the agent works.
+func (p *place) isInPayload() bool { return len(p.call.Workspaces) > 0 || p.call.Dir != "" }
 
+// root returns the call's main workspace.
 func (p *place) root() string { return p.roots()[0] }
 
-// roots lists the workspaces of the payload.
+// roots lists the call's workspaces: those that the payload names, or else the one around the folder in which the call
+// runs. It is never empty.
 func (p *place) roots() []string {
 	if p.workspaces != nil {
 		return p.workspaces
@@ -50,7 +52,7 @@ func (p *place) roots() []string {
 	for _, dir := range p.call.Workspaces {
 		p.workspaces = append(p.workspaces, workspace.Root(workspace.Join(p.dir(), dir)))
 	}
-	if actions := p.call.Actions; !p.isStated() && len(actions) > 0 && filepath.IsAbs(actions[0].Dir) {
+	if actions := p.call.Actions; !p.isInPayload() && len(actions) > 0 && filepath.IsAbs(actions[0].Dir) {
 		if root, ok := workspace.GitRoot(workspace.Resolve(actions[0].Dir)); ok {
 			p.workspaces = []string{root}
 		}
@@ -61,7 +63,8 @@ func (p *place) roots() []string {
 	return p.workspaces
 }
 
-// projectOf is the workspace whose config, grants and saves hold in root. For a task's worktree, it is the user's.
+// projectOf returns the workspace whose config, grants and saves apply in root. That is root itself, except in a task's
+// worktree, where it is the user's workspace.
 func projectOf(root string) string {
 	if root == call.Getenv(call.EnvWorktree) {
 		return cmp.Or(call.Getenv(call.EnvOrigin), root)
@@ -71,12 +74,14 @@ func projectOf(root string) string {
 
 func (p *place) isRoot(dir string) bool { return slices.Contains(p.roots(), dir) }
 
+// holds reports whether path leads into one of the call's workspaces.
 func (p *place) holds(path string) bool {
 	path = workspace.Resolve(path)
 	return slices.ContainsFunc(p.roots(), func(root string) bool { return workspace.Contains(root, path) })
 }
 
-// conversation is the key under which messages, denials and grants are kept.
+// conversation returns the key under which messages, denials and grants are kept. All the agents of a run count as one
+// conversation.
 func (p *place) conversation() string {
 	if key := cmp.Or(call.Getenv(call.EnvRun), p.call.Session, p.call.Transcript); key != "" {
 		return key
@@ -86,6 +91,7 @@ func (p *place) conversation() string {
 
 func role() call.Role { return call.Role(call.Getenv(call.EnvRole)) }
 
+// inLoop reports whether the calling agent was started by run_loop.
 func inLoop() bool { return call.Getenv(call.EnvRun) != "" }
 
 func (p *place) Caller() guard.Caller {

@@ -5,18 +5,21 @@ import (
 
 	"loopguard/internal/call"
 	"loopguard/internal/hook/approval"
-	"loopguard/internal/hook/guard"
 	"loopguard/internal/hook/session"
+	"loopguard/internal/hook/stuck"
 )
 
-// This is the pipeline's session stage: all that it writes to the conversation's record.
+// This file is the pipeline's session stage, which writes to the conversation's record.
 
+// remember changes the conversation's record. what names the change in the warning that is given if it cannot be
+// stored.
 func (p *pipeline) remember(what string, change func(*session.Record)) {
-	p.warnIf(session.Update(p.place.conversation(), change), what)
+	p.warnIfUnrecorded(session.Update(p.place.conversation(), change), what)
 }
 
-// hearUser acts on a new message: it may be an invocation or an answer, and it ends the asks before it.
-func (p *pipeline) hearUser() {
+// recordUserMessage acts on a new message from the user. The message may invoke the skill or answer a request, and it
+// closes the requests that the host's own prompt has left unanswered.
+func (p *pipeline) recordUserMessage() {
 	if inLoop() {
 		return
 	}
@@ -27,54 +30,68 @@ func (p *pipeline) hearUser() {
 	if m == nil {
 		return
 	}
-	if record := session.Load(p.place.conversation()); !record.IsNews(m, p.call.Event) {
+	if record := session.Load(p.place.conversation()); !record.ShouldRecord(m, p.call.Event) {
 		return
 	}
 	var roots []string
-	if p.place.isStated() {
+	if p.place.isInPayload() {
 		roots = p.place.roots()
 	}
-	p.remember("the user's message", func(r *session.Record) { r.Hear(m, roots, time.Now()) })
+	p.remember("the user's message", func(r *session.Record) { r.RecordPrompt(m, roots, time.Now()) })
 	if answer, ok := call.ParseAnswer(m.Text); ok {
 		if _, err := p.ledger().Answer(answer); err != nil {
 			p.reply.warn(err.Error() + "; loopguard pending lists the open ones")
 		}
 	}
-	p.warnIf(p.ledger().MovedOn(p.place.conversation()), "the end of the asks")
+	p.warnIfUnrecorded(p.ledger().CloseUnanswered(p.place.conversation()), "the end of the asks")
 }
 
-// storeSightings notes when something that carries no time of its own was first seen.
+// storeSightings stores when the hook first saw an invocation or a marker that carries no time of its own.
 func (p *pipeline) storeSightings(effects *call.Effects) {
 	if effects.StartsLoop {
-		p.loops.latestSignal() // an invocation must be seen before the run that answers it
+		p.loops.latestPrompt() // an invocation must be seen before the run that answers it
 	}
 	if seen := p.loops.invocation; seen != nil {
 		p.remember("a sighting", func(r *session.Record) { r.Seen = *seen })
 	}
-	for _, m := range p.loops.foreign {
-		p.warnIf(m.NoteSighting(time.Now()), "a sighting")
+	for _, m := range p.loops.otherRunners {
+		p.warnIfUnrecorded(m.NoteSighting(time.Now()), "a sighting")
 	}
 }
 
-// count keeps the denial breaker's tally, and reports false for a call that has come before by another way.
-func (p *pipeline) count(verdict call.Verdict, outcome approval.Outcome) bool {
+// countDenial keeps the denial breaker's count, and adds its warning to the reply. It reports false for a second
+// delivery of the same call, which must not be counted or logged again.
+func (p *pipeline) countDenial(verdict call.Verdict, outcome approval.Outcome) bool {
 	if outcome.Decision == call.Pass {
 		if outcome.Basis != approval.Off {
-			p.warnIf(session.ResetDenials(p.place.conversation()), "the end of the denials")
+			p.warnIfUnrecorded(session.ResetDenials(p.place.conversation()), "the end of the denials")
 		}
-		return !outcome.Repeat
+		return !outcome.Redelivered
 	}
+	threshold := p.settings.Config().Approvals.DenialThreshold
 	var denials session.Denials
-	isNew, stuck := true, 0
+	isNew, stillRepeating := true, false
 	p.remember("the denial", func(r *session.Record) {
 		isNew = r.Denials.Add(p.delivery(), p.call.Message)
-		if isNew && verdict.Rule == guard.StuckRule {
-			r.Repeats.Denied++
-			stuck = r.Repeats.Denied
+		if isNew && verdict.Rule == stuck.Rule {
+			stillRepeating = stuck.CountDenial(&r.Repeats, threshold)
 		}
 		denials = r.Denials
 	})
-	p.haltIfDeaf(stuck)
-	p.reply.set(outcome.Decision, outcome.Reason+denials.Warning(p.settings.Config().Approvals.DenialThreshold))
+	if stillRepeating {
+		p.stopStuckWorker()
+	}
+	p.reply.set(outcome.Decision, outcome.Reason+denials.Warning(threshold))
 	return isNew
+}
+
+// countResult counts the result of a call, and tells the model if it is repeating itself.
+func (p *pipeline) countResult() {
+	note, err := p.stuckDetector().CountResult(p.via)
+	p.warnIfUnrecorded(err, "the result")
+	p.reply.setNote(note)
+}
+
+func (p *pipeline) resetRepeats() {
+	p.warnIfUnrecorded(stuck.Reset(p.place.conversation()), "the end of the repeats")
 }

@@ -15,15 +15,16 @@ import (
 // timeLimit bounds the hook's own work. A wait for a person or a guardian is added to it.
 const timeLimit = 2 * time.Second
 
+// logWait bounds the wait for the log when the hook fails open.
 const logWait = 200 * time.Millisecond
 
 // Process is the hook's contact with its host.
 type Process struct {
-	// Program is the name by which the hook was started, which tells a project's line from the user's.
+	// Program is the name by which the hook was started, which tells a project's install from the user's.
 	Program        string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	// Exit ends the process. It is called only when the time limit finds the pipeline stuck.
+	// Exit ends the process. It is called only when the time limit runs out.
 	Exit func(code int)
 	// Trace is set for a hook that run_loop has given the host for one run.
 	Trace host.Trace
@@ -34,15 +35,16 @@ type reply struct {
 	process Process
 	timer   *time.Timer
 
-	mu        sync.Mutex
-	host      *host.Host
-	call      call.Call
-	verdict   call.Verdict
-	addressed bool
-	sent      bool
-	exit      int
+	mu      sync.Mutex
+	host    *host.Host
+	call    call.Call
+	verdict call.Verdict
+	hasCall bool // the payload has been decoded
+	sent    bool
+	exit    int
 }
 
+// newReply starts the time limit. When that runs out, the reply is sent as it stands and the process exits.
 func newReply(p Process, h *host.Host) *reply {
 	r := &reply{process: p, host: h}
 	r.timer = time.AfterFunc(timeLimit, func() {
@@ -52,10 +54,11 @@ func newReply(p Process, h *host.Host) *reply {
 	return r
 }
 
-func (r *reply) address(h *host.Host, c call.Call) {
+// setCall tells the reply which host and call it answers, and so how it must be encoded.
+func (r *reply) setCall(h *host.Host, c call.Call) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.host, r.call, r.addressed = h, c, true
+	r.host, r.call, r.hasCall = h, c, true
 }
 
 func (r *reply) set(decision call.Decision, reason string) {
@@ -64,11 +67,17 @@ func (r *reply) set(decision call.Decision, reason string) {
 	r.verdict = call.Verdict{Decision: decision, Reason: reason}
 }
 
-// advise gives a pass a note for the model.
-func (r *reply) advise(note string) {
+// setNote adds a note for the model to a pass.
+func (r *reply) setNote(note string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.verdict.Note = note
+}
+
+func (r *reply) decision() call.Decision {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.verdict.Decision
 }
 
 // send writes the reply unless it is out already, and returns its exit status.
@@ -89,11 +98,11 @@ func (r *reply) failOpen(err error) {
 	r.warn("not fully checked: " + err.Error())
 	r.mu.Lock()
 	record := audit.Record{Verdict: audit.FailOpen, Detail: err.Error()}
-	if r.addressed {
+	if r.hasCall {
 		record.Host, record.Tool, record.Conversation = r.host.Name, r.call.Tool, r.call.Session
 	}
 	r.mu.Unlock()
-	// The disk may be the very thing that is stuck. A failure goes unsaid: stderr has had its one line.
+	// The disk may be what is hanging, so the wait is short. A failure is not reported: stderr has had its one line.
 	logged := make(chan error, 1)
 	go func() { logged <- audit.Add(record) }()
 	select {

@@ -14,8 +14,10 @@ func (*system) OwnServices() []call.Service {
 	return services(string(cgroups), os.Getenv)
 }
 
+// services lists the services that a process is part of, under every name by which a command could stop them. An empty
+// name stands for a command that names none, and so means the current one.
 func services(cgroups string, getenv func(string) string) []call.Service {
-	found := units(cgroups)
+	found := systemdUnits(cgroups)
 	add := func(manager call.Manager, names ...string) {
 		for _, name := range names {
 			found = append(found, call.Service{Manager: manager, Name: name})
@@ -46,12 +48,14 @@ func services(cgroups string, getenv func(string) string) []call.Service {
 	return found
 }
 
-// units reads the systemd units in a path such as /user.slice/user@1000.service/app.slice/bot.service.
-func units(cgroups string) []call.Service {
+// systemdUnits lists the units in a control group's path, such as /user.slice/user@1000.service/app.slice/bot.service.
+func systemdUnits(cgroups string) []call.Service {
 	var found []call.Service
 	for line := range strings.Lines(cgroups) {
 		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
-		if len(fields) < 3 || fields[1] != "" && fields[1] != "name=systemd" {
+		// A line is ID:CONTROLLERS:PATH. The line of cgroup v2 has no controllers.
+		isSystemds := len(fields) == 3 && (fields[1] == "" || fields[1] == "name=systemd")
+		if !isSystemds {
 			continue
 		}
 		manager := call.Systemd

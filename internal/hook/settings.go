@@ -7,7 +7,7 @@ import (
 	"loopguard/internal/host"
 )
 
-// settings answers what the config files say.
+// settings reads each workspace's config once, when it is first needed, and collects the problems for reportConfig.
 type settings struct {
 	place    *place
 	configs  map[string]*config.Config
@@ -22,7 +22,8 @@ func (s *settings) ConfigOf(root string) *config.Config {
 	}
 	c, problems := config.Load(projectOf(root), host.IsAgent)
 	for _, problem := range problems {
-		// The user's file is read for each workspace. A setting that holds is for doctor to speak of.
+		// The user's file is read for each workspace, so its problems come more than once. A valid setting that
+		// switches a guard off is left for doctor to report.
 		if !slices.Contains(s.problems, problem) && !problem.Unguards {
 			s.problems = append(s.problems, problem)
 		}

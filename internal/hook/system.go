@@ -10,7 +10,7 @@ import (
 	"loopguard/internal/sys/proc"
 )
 
-// system answers what the agent runs in.
+// system answers the guards' questions about the processes and services that the agent runs in.
 type system struct{ ancestors []proc.Described }
 
 func (s *system) Ancestors() []proc.Described {
@@ -24,11 +24,13 @@ func (s *system) Ancestors() []proc.Described {
 	return s.ancestors
 }
 
+// runsHookLine reports whether p is a shell that the host started just to run loopguard.
 func runsHookLine(p proc.Described) bool {
 	shells := []string{"sh", "bash", "dash", "zsh", "pwsh", "powershell", "cmd"}
+	isShell := slices.Contains(shells, strings.TrimSuffix(strings.ToLower(p.Name), ".exe"))
 	line := strings.ToLower(p.CommandLine)
-	return slices.Contains(shells, strings.TrimSuffix(strings.ToLower(p.Name), ".exe")) &&
-		(strings.Contains(line, "c ") || strings.Contains(line, "-command ")) && strings.Contains(line, "loopguard")
+	hasCommandFlag := strings.Contains(line, "c ") || strings.Contains(line, "-command ") // -c, -lc or /c
+	return isShell && hasCommandFlag && strings.Contains(line, "loopguard")
 }
 
 func (s *system) AllProcesses() []proc.Described {
@@ -37,6 +39,7 @@ func (s *system) AllProcesses() []proc.Described {
 
 func (s *system) UID(user string) (int, bool) { return proc.UID(user) }
 
+// Gateway reads the variables that the Hermes gateway sets for its children.
 func (s *system) Gateway() guard.Gateway {
 	g := guard.Gateway{Inside: os.Getenv("_HERMES_GATEWAY") == "1"}
 	if home := filepath.Clean(os.Getenv("HERMES_HOME")); filepath.Base(filepath.Dir(home)) == "profiles" {

@@ -5,23 +5,18 @@ import (
 	"loopguard/internal/host"
 )
 
-// runTraced is run, for a hook line that may be the one that run_loop gives a host for one run.
+// runTraced calls run, and leaves evidence that the hook is on. An installed hook leaves it for doctor. A hook that
+// run_loop has given the host for one run leaves it in the trace, along with each call that it denies.
 func (p *pipeline) runTraced(trace host.Trace) {
 	if trace == "" {
 		p.run()
-		p.noteCall()
+		p.recordHostCall()
 		return
 	}
 	p.via += " for one run" // an installed hook may get the same call
-	p.warnIf(trace.Leave(), "that the hook is on")
+	p.warnIfUnrecorded(trace.Leave(), "that the hook is on")
 	p.run()
 	if p.reply.decision() != call.Pass {
-		p.warnIf(trace.AddDenial(p.call.Tool, p.subject()), "the denied call")
+		p.warnIfUnrecorded(trace.AddDenial(p.call.Tool, p.subject()), "the denied call")
 	}
-}
-
-func (r *reply) decision() call.Decision {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.verdict.Decision
 }

@@ -12,7 +12,7 @@ import (
 	"loopguard/internal/hook/session"
 )
 
-// ErrNoRequest means that an answer names no one open request.
+// ErrNoRequest means that an answer does not identify exactly one open request.
 var ErrNoRequest = errors.New("nothing was answered")
 
 // Answer closes the request that a person has answered, and returns it.
@@ -28,7 +28,7 @@ func (l Ledger) Answer(answer call.Answer) (Request, error) {
 	if err := errors.Join(err, problem); err != nil {
 		return Request{}, err
 	}
-	l.noteAnswer(r)
+	l.logAnswer(r)
 	return *r, nil
 }
 
@@ -48,7 +48,8 @@ func (c *contents) pick(id string) (*Request, error) {
 	return r, nil
 }
 
-func (l Ledger) noteAnswer(r *Request) {
+// logAnswer logs an answer. An approval also resets the conversation's denial breaker.
+func (l Ledger) logAnswer(r *Request) {
 	err := audit.Add(audit.Record{
 		Verdict: audit.Answered, Rule: string(r.Keys[0]), Detail: "request " + r.ID + ": " + string(r.Choice),
 		Host: r.Host, Conversation: r.Conversation, Workspace: r.Workspace,
@@ -61,21 +62,25 @@ func (l Ledger) noteAnswer(r *Request) {
 	}
 }
 
-// Ran closes the request that the host's own prompt has answered, since the call is seen to have run.
-func (l Ledger) Ran(conversation string, delivery func() call.Delivery) error {
+// CloseAsRun closes a request as approved because its call has run. A host does not report what a person answers at its
+// own prompt, so the call's result is the only sign.
+func (l Ledger) CloseAsRun(conversation string, delivery func() call.Delivery) error {
 	delivery = sync.OnceValue(delivery) // it digests the call's whole input
-	return l.closeAsked(call.Once, func(r *Request) bool {
+	return l.closeHostPrompts(call.Once, func(r *Request) bool {
 		ran := delivery()
-		return r.Conversation == conversation && (r.Call.Input == ran.Input || ran.ID != "" && r.Call.ID == ran.ID)
+		sameID := ran.ID != "" && r.Call.ID == ran.ID
+		return r.Conversation == conversation && (sameID || r.Call.Input == ran.Input)
 	})
 }
 
-// MovedOn closes a conversation's asks as denied: the user has spoken again, and they never ran.
-func (l Ledger) MovedOn(conversation string) error {
-	return l.closeAsked(call.Refused, func(r *Request) bool { return r.Conversation == conversation })
+// CloseUnanswered closes as denied the requests that a conversation's host has prompted for. Call it when the user
+// sends a new message: a call that has not run by then never will.
+func (l Ledger) CloseUnanswered(conversation string) error {
+	return l.closeHostPrompts(call.Refused, func(r *Request) bool { return r.Conversation == conversation })
 }
 
-func (l Ledger) closeAsked(choice call.Choice, match func(*Request) bool) error {
+// closeHostPrompts closes the matching requests that were put to the host's own prompt.
+func (l Ledger) closeHostPrompts(choice call.Choice, match func(*Request) bool) error {
 	concerns := func(r *Request) bool { return r.Surface == config.CLI && match(r) }
 	var closed []*Request
 	err := l.updateIf(concerns, func(c *contents) {
@@ -89,7 +94,7 @@ func (l Ledger) closeAsked(choice call.Choice, match func(*Request) bool) error 
 		return err
 	}
 	for _, r := range closed {
-		l.noteAnswer(r)
+		l.logAnswer(r)
 	}
 	return nil
 }

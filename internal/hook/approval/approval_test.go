@@ -92,7 +92,7 @@ func TestOnceIsSpentByOneCall(t *testing.T) {
 		repeat   bool
 	}{{"2", call.Pass, false}, {"2", call.Pass, true}, {"3", call.Deny, false}} {
 		got := l.Decide(request(call.SQLDrop, test.id), manual)
-		if got.Decision != test.decision || got.Repeat != test.repeat {
+		if got.Decision != test.decision || got.Redelivered != test.repeat {
 			t.Errorf("want %+v, got %+v", test, got)
 		}
 	}

@@ -14,10 +14,10 @@ import (
 
 const (
 	sessionLifetime = 30 * 24 * time.Hour
-	mostRequests    = 256
+	maxRequests     = 256
 )
 
-// contents is all requests and grants, with the rules for them. It does no I/O.
+// contents is the ledger's file: all requests and grants. Its methods do no I/O.
 type contents struct {
 	V        store.Version `json:"v"`
 	Requests []*Request    `json:"requests"`
@@ -48,7 +48,7 @@ func (c *contents) add(r Request, wait time.Duration) *Request {
 	for r.ID == "" || c.withID(r.ID) != nil {
 		r.ID = fmt.Sprintf("%06x", rand.N(1<<24))
 	}
-	wasDenied := func(old *Request) bool { return old.Choice == call.Refused && !old.Spent && old.isFor(&r) }
+	wasDenied := func(old *Request) bool { return old.Choice == call.Refused && !old.Spent && old.isForSameCall(&r) }
 	r.Again = c.find(wasDenied) != nil
 	r.Created, r.Expires = c.now, c.now.Add(r.lifetime())
 	if wait > 0 && r.Surface == config.Gateway && !r.Refused && !r.InRun {
@@ -65,8 +65,9 @@ func (c *contents) close(r *Request, choice call.Choice) {
 	c.events = append(c.events, r.Event(config.PostApproval))
 }
 
+// expire times out the open requests that are too old or too many, and drops the requests and grants that have expired.
 func (c *contents) expire() {
-	surplus := max(0, len(c.Requests)-mostRequests)
+	surplus := max(0, len(c.Requests)-maxRequests)
 	for i, r := range c.Requests {
 		if r.isOpen() && (c.now.After(r.Expires) || i < surplus) {
 			c.close(r, call.TimedOut)
@@ -78,20 +79,21 @@ func (c *contents) expire() {
 	})
 }
 
-// cover finds what approves a call, spending a "once" if that is what does.
-func (c *contents) cover(ask *Request) (Outcome, bool) {
+// findApproval looks for something that lets the call pass: an approval that an earlier delivery of the same call has
+// used, a grant for each of its keys, or an unused "once", which it then uses up.
+func (c *contents) findApproval(ask *Request) (Outcome, bool) {
 	ran := c.find(func(r *Request) bool {
-		return r.Spent && r.Surface != config.CLI && r.isFor(ask) && r.Call.IsSameCall(ask.Call)
+		return r.Spent && r.Surface != config.CLI && r.isForSameCall(ask) && r.Call.IsSameCall(ask.Call)
 	})
 	if ran != nil {
 		ran.Call.Vias, c.changed = append(ran.Call.Vias, ask.Call.Vias...), true
-		return Outcome{Basis: ByRequest, Request: ran.ID, Repeat: true}, true
+		return Outcome{Basis: ByRequest, Request: ran.ID, Redelivered: true}, true
 	}
-	isUngranted := func(key call.Key) bool { return !c.grants(key, ask) }
+	isUngranted := func(key call.Key) bool { return !c.isGranted(key, ask) }
 	if !ask.OnceOnly() && !slices.ContainsFunc(ask.Keys, isUngranted) {
 		return Outcome{Basis: ByGrant}, true
 	}
-	once := c.find(func(r *Request) bool { return r.Choice == call.Once && !r.Spent && r.isFor(ask) })
+	once := c.find(func(r *Request) bool { return r.Choice == call.Once && !r.Spent && r.isForSameCall(ask) })
 	if once == nil {
 		return Outcome{}, false
 	}
@@ -100,14 +102,17 @@ func (c *contents) cover(ask *Request) (Outcome, bool) {
 	return Outcome{Basis: ByRequest, Request: once.ID}, true
 }
 
-func (c *contents) grants(key call.Key, ask *Request) bool {
+// isGranted reports whether a grant covers key in the workspace or the conversation of ask.
+func (c *contents) isGranted(key call.Key, ask *Request) bool {
 	return slices.ContainsFunc(c.Grants, func(g Grant) bool {
 		inWorkspace := g.Scope == call.Always && g.Workspace == ask.Workspace
-		return g.Key == key && (inWorkspace || g.Scope == call.Session && g.Conversation == ask.Conversation)
+		inConversation := g.Scope == call.Session && g.Conversation == ask.Conversation
+		return g.Key == key && (inWorkspace || inConversation)
 	})
 }
 
-// answer closes a request and grants what was chosen. A choice that reaches further than it allows becomes Once.
+// answer closes a request and stores the grants that the choice makes. For a request that may be approved only once,
+// any approval becomes Once.
 func (c *contents) answer(r *Request, choice call.Choice) {
 	if choice.Approves() && r.OnceOnly() {
 		choice = call.Once

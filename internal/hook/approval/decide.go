@@ -14,11 +14,11 @@ const pollEvery = 25 * time.Millisecond
 
 // Outcome is what became of a call that needs approval.
 type Outcome struct {
-	Decision call.Decision
-	Reason   string // for the agent, or the person who is asked
-	Basis    Basis  // of a pass
-	Request  string // its id, where there is one
-	Repeat   bool   // it is a second delivery of a call that was already approved
+	Decision    call.Decision
+	Reason      string // for the agent, or the person who is asked
+	Basis       Basis  // what let the call pass, if it did
+	Request     string // the request's id, if one was made
+	Redelivered bool   // it is a second delivery of a call that was already approved
 }
 
 // Basis is what let a call pass.
@@ -32,7 +32,7 @@ const (
 	ByRequest  Basis = "by request"
 )
 
-// Detail is the outcome for the log.
+// Detail describes the outcome for the log.
 func (o Outcome) Detail() string {
 	if o.Request == "" {
 		return string(o.Basis)
@@ -68,8 +68,9 @@ func (l Ledger) Decide(ask Request, c *config.Config) Outcome {
 
 func (l Ledger) decide(ask *Request, c *config.Config) (Outcome, error) {
 	wait := c.Approvals.Wait
+	// In smart mode the first look-up opens no request, because the guardian is asked before any person.
 	s, err := l.lookUp(ask, c.Approvals.Mode != config.Smart, wait)
-	if err == nil && !s.covered && s.open == nil {
+	if err == nil && !s.approved && s.open == nil {
 		switch l.consult(ask, c) {
 		case approve:
 			return Outcome{Basis: ByGuardian}, nil
@@ -78,7 +79,7 @@ func (l Ledger) decide(ask *Request, c *config.Config) (Outcome, error) {
 		}
 		s, err = l.lookUp(ask, true, wait)
 	}
-	if err != nil || s.covered {
+	if err != nil || s.approved {
 		return s.pass, err
 	}
 	r, command := s.open, "loopguard approve "+s.open.ID
@@ -98,20 +99,20 @@ func (l Ledger) decide(ask *Request, c *config.Config) (Outcome, error) {
 		" (and then run the same command again). Do not try another way."), nil
 }
 
-// standing is what the ledger holds for a call: what covers it, or else perhaps an open request.
-type standing struct {
-	covered bool
-	pass    Outcome
-	open    *Request
+// lookup is what the ledger holds for a call: an approval, an open request, or neither.
+type lookup struct {
+	approved bool
+	pass     Outcome
+	open     *Request
 }
 
-// lookUp opens a request for a call that has neither, if it may.
-func (l Ledger) lookUp(ask *Request, mayOpen bool, wait time.Duration) (s standing, err error) {
+// lookUp finds the call's approval or its open request. If it has neither and mayOpen is set, a request is opened.
+func (l Ledger) lookUp(ask *Request, mayOpen bool, wait time.Duration) (s lookup, err error) {
 	err = l.update(func(c *contents) {
-		s.pass, s.covered = c.cover(ask)
-		s.open = c.find(func(r *Request) bool { return r.isOpen() && r.isFor(ask) })
+		s.pass, s.approved = c.findApproval(ask)
+		s.open = c.find(func(r *Request) bool { return r.isOpen() && r.isForSameCall(ask) })
 		switch {
-		case s.covered:
+		case s.approved:
 		case s.open != nil:
 			s.open.Call, c.changed = ask.Call, true // the post-tool event will name the retry
 		case mayOpen:
@@ -134,11 +135,11 @@ func (l Ledger) await(ask *Request, id string, wait time.Duration) (outcome Outc
 		if r.isOpen() && !r.InRun {
 			c.close(r, call.TimedOut)
 		}
-		pass, covered := c.cover(ask)
+		pass, approved := c.findApproval(ask)
 		switch {
 		case r.Choice == call.Refused:
 			outcome = blocked(r, "A person denied it. Do not try another way; ask the user how to go on.")
-		case covered:
+		case approved:
 			outcome = pass
 		case r.Choice == call.Once:
 			outcome = blocked(r, "A person approved it once, and another call has used that approval.")
@@ -150,6 +151,7 @@ func (l Ledger) await(ask *Request, id string, wait time.Duration) (outcome Outc
 	return outcome, err
 }
 
+// blocked denies the call of r. rest tells the agent what to do next.
 func blocked(r *Request, rest string) Outcome {
 	return Outcome{Decision: call.Deny, Reason: Refusal(r.Description) + " " + rest, Request: r.ID}
 }
@@ -157,6 +159,7 @@ func blocked(r *Request, rest string) Outcome {
 // Refusal is the first sentence of every denial for want of an approval.
 func Refusal(description string) string { return "Blocked: this would " + description + "." }
 
+// asked has the host put the request to a person, at its own prompt.
 func asked(r *Request) Outcome {
 	reason := "Blocked until a person approves: this would " + r.Description + "."
 	if r.ID != "" { // a headless host shows no prompt, and hands this to the agent

@@ -23,7 +23,8 @@ type Ledger struct {
 	Warn      func(message string)
 }
 
-// read needs no lock, since the file is replaced in one step.
+// read loads the ledger, and returns usable contents even with an error. It needs no lock, since the file is replaced
+// in one step.
 func (l Ledger) read() (*contents, error) {
 	path, err := store.StatePath(ledgerFile)
 	if err != nil {
@@ -72,7 +73,8 @@ func (l Ledger) update(change func(c *contents)) error {
 	return nil
 }
 
-// updateIf is update for the calls that come all the time, and usually find nothing to do.
+// updateIf calls update only if an open request has expired or concerns the caller. It runs after every tool call, and
+// the usual one must not take the lock.
 func (l Ledger) updateIf(concerns func(*Request) bool, change func(c *contents)) error {
 	c, _ := l.read() // what cannot be read holds no open request
 	if !slices.ContainsFunc(c.open(), func(r *Request) bool { return c.now.After(r.Expires) || concerns(r) }) {

@@ -28,17 +28,17 @@ type Request struct {
 	// Again means that a person has lately denied the same call.
 	Again bool `json:"denied_before,omitempty"`
 
-	// Call is the call that asked or, once Spent, the one that ran.
+	// Call is the call that asked or, once the approval is Spent, the call that used it.
 	Call   call.Delivery `json:"call"`
-	Choice call.Choice   `json:"choice,omitempty"`
+	Choice call.Choice   `json:"choice,omitempty"` // empty while the request is open
 	Spent  bool          `json:"spent,omitempty"`
 }
 
 // OnceOnly reports whether an approval may not outlast this one command.
 func (r *Request) OnceOnly() bool { return r.Refused || slices.ContainsFunc(r.Keys, call.Key.OnceOnly) }
 
-// lifetime is how long the request stays open, and then how long its "once" can be spent.
-// No one may be there for a run's until the morning, or after the weekend.
+// lifetime returns how long the request stays open, and then how long an approval "once" can be used. A run's request
+// lasts longer, since no one may see it until the morning, or after the weekend.
 func (r *Request) lifetime() time.Duration {
 	if r.InRun {
 		return 7 * 24 * time.Hour
@@ -48,7 +48,8 @@ func (r *Request) lifetime() time.Duration {
 
 func (r *Request) isOpen() bool { return r.Choice == "" }
 
-func (r *Request) isFor(ask *Request) bool {
+// isForSameCall reports whether ask wants approval for the same input, in the same conversation and folder, as r.
+func (r *Request) isForSameCall(ask *Request) bool {
 	return r.Call.Input == ask.Call.Input && r.Conversation == ask.Conversation && r.Dir == ask.Dir &&
 		slices.Equal(r.Keys, ask.Keys)
 }

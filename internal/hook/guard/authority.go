@@ -2,14 +2,14 @@ package guard
 
 import "loopguard/internal/call"
 
-// authority keeps an agent from answering for a person. No mode or approval lifts it.
+// authority keeps an agent from doing what only a person may do: answering requests, and changing loopguard's own
+// files. It also keeps a guardian from changing anything. No mode or approval lifts it.
 func authority(effects *call.Effects, role call.Role, disk Disk) call.Verdict {
 	if len(effects.Answers) > 0 {
 		return deny("authority.command", "only a person may run loopguard "+effects.Answers[0]+
 			". Tell the user what you need; they can run it in a terminal of their own.")
 	}
-	changes := len(effects.Writes) + len(effects.Dangers) + len(effects.Discards)
-	if changes+len(effects.Signals)+len(effects.Services) == 0 {
+	if !changesAnything(effects) {
 		return call.Verdict{}
 	}
 	if role == call.Guardian {
@@ -23,4 +23,8 @@ func authority(effects *call.Effects, role call.Role, disk Disk) call.Verdict {
 		}
 	}
 	return call.Verdict{}
+}
+
+func changesAnything(e *call.Effects) bool {
+	return len(e.Writes)+len(e.Dangers)+len(e.Discards)+len(e.Signals)+len(e.Services) > 0
 }

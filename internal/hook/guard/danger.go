@@ -16,7 +16,7 @@ func danger(effects *call.Effects, l losses) call.Verdict {
 	rules := rulesFor(effects, l.settings)
 	var v call.Verdict
 	add := func(key call.Key, what string, by *call.Command) {
-		if what == "" || lifted(rules, key, by) {
+		if what == "" || isLifted(rules, key, by) {
 			return
 		}
 		if !slices.Contains(v.Keys(), key) {
@@ -24,11 +24,12 @@ func danger(effects *call.Effects, l losses) call.Verdict {
 		}
 	}
 	for _, d := range effects.Dangers {
-		if !filepath.IsAbs(d.Place) || !l.stakes.IsScratch(l.place.Resolve(call.Write{Path: d.Place})) {
+		onlyScratch := filepath.IsAbs(d.Place) && l.stakes.IsScratch(l.place.Resolve(call.Write{Path: d.Place}))
+		if !onlyScratch {
 			add(d.Key, d.Key.Describe(), d.By)
 		}
 	}
-	var destroyer *call.Command
+	var destroyer *call.Command // the last command that destroys something
 	for i, d := range effects.Discards {
 		add(call.GitDiscard, judgeDiscard(&effects.Discards[i], l.disk, l.stakes), d.By)
 		destroyer = d.By
@@ -40,13 +41,13 @@ func danger(effects *call.Effects, l losses) call.Verdict {
 			destroyer = w.By
 		}
 	}
-	// What needs a person's word every time is not measured: it may be the whole disk.
+	// A call that needs approval every time anyway is not measured, since it may reach the whole disk.
 	if stake.MayDestroy(effects) && !slices.ContainsFunc(v.Keys(), call.Key.OnceOnly) && l.stakes.TooLarge() {
 		add(call.RemoveUnsaved, call.RemoveUnsaved.Describe(), destroyer)
 	}
-	for _, rule := range matching(rules, config.Ask, effects) {
+	for _, rule := range matchingRules(rules, config.Ask, effects) {
 		words := strings.Join(strings.Fields(rule.Match), " ")
-		add(call.Key(call.RulePrefix+words), "run "+rule.Match+because(rule), nil)
+		add(call.Key(call.RulePrefix+words), "run "+rule.Match+reasonSuffix(rule), nil)
 	}
 	if len(v.Findings) > 0 {
 		v.Decision, v.Rule = call.Ask, string(v.Findings[0].Key)
@@ -54,11 +55,11 @@ func danger(effects *call.Effects, l losses) call.Verdict {
 	return v
 }
 
-// lifted reports whether a pass rule covers the command, or one that runs it.
-// No rule lifts what protects loopguard itself.
-func lifted(rules []config.Rule, key call.Key, by *call.Command) bool {
+// isLifted reports whether one of the user's pass rules covers the command by, or a command that runs it. No rule lifts
+// the key that protects loopguard's own settings.
+func isLifted(rules []config.Rule, key call.Key, by *call.Command) bool {
 	for ; by != nil && key != call.GuardConfig; by = by.By {
-		if slices.ContainsFunc(rules, func(r config.Rule) bool { return r.Action == config.Pass && leads(r, by) }) {
+		if slices.ContainsFunc(rules, func(r config.Rule) bool { return r.Action == config.Pass && ruleMatches(r, by) }) {
 			return true
 		}
 	}

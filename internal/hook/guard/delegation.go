@@ -22,11 +22,14 @@ func delegation(effects *call.Effects, role call.Role, place Place, loops Loops,
 			if role != "" && leavesWorktree(target, place.Caller()) {
 				return worktreeDenial(target, place.Caller())
 			}
-			loop, governed := loops.Over(target)
-			if name, _ := workspace.Relative(loop.Root, target); governed && isProtected(write, name, loop) {
+			loop, governed := loops.Governing(target)
+			if !governed {
+				continue
+			}
+			if name, _ := workspace.Relative(loop.Root, target); isProtected(write, name, loop) {
 				return protectedDenial(name)
 			}
-			if governed && !mayWrite(target, loop, place.Caller(), settings) {
+			if !mayWrite(target, loop, place.Caller(), settings) {
 				return delegationDenial(target, write.By, loop, place.Caller())
 			}
 		}
@@ -34,7 +37,7 @@ func delegation(effects *call.Effects, role call.Role, place Place, loops Loops,
 	return call.Verdict{}
 }
 
-// targetsOf is the file that a write changes and, for a whole tree, each workspace that lies in it.
+// targetsOf lists the file that a write changes and, for a write to a whole tree, each workspace inside that tree.
 func targetsOf(write call.Write, place Place) []string {
 	targets := []string{place.Resolve(write)}
 	if !write.Tree {
@@ -53,8 +56,11 @@ func leavesWorktree(target string, caller Caller) bool {
 	if caller.Worktree == "" || workspace.Contains(caller.Worktree, target) {
 		return false
 	}
-	name, isUsers := workspace.Relative(caller.Origin, target)
-	return isUsers && !hostOwns(caller, target, name) || workspace.Contains(filepath.Dir(caller.Worktree), target)
+	if workspace.Contains(filepath.Dir(caller.Worktree), target) { // the tasks' worktrees lie side by side
+		return true
+	}
+	name, inUsersTree := workspace.Relative(caller.Origin, target)
+	return inUsersTree && !hostOwns(caller, target, name)
 }
 
 func worktreeDenial(target string, caller Caller) call.Verdict {
@@ -62,10 +68,14 @@ func worktreeDenial(target string, caller Caller) call.Verdict {
 		"run_loop.sh works in "+caller.Worktree+", which is a copy of the project: change the file there.")
 }
 
+// isProtected reports whether a write changes a file that the run protects. A protected file that an earlier round
+// has changed is exempt, so that the worker can put it back.
 func isProtected(w call.Write, name string, loop Loop) bool {
-	takesAll := w.Tree && w.Op != call.Metadata && !w.Some
-	isMending := slices.ContainsFunc(loop.Mend, func(file string) bool { return workspace.Contains(name, file) })
-	return (config.Protects(loop.Protect, name) || takesAll && config.ProtectsBelow(loop.Protect, name)) && !isMending
+	if slices.ContainsFunc(loop.Mend, func(file string) bool { return workspace.Contains(name, file) }) {
+		return false
+	}
+	changesWholeTree := w.Tree && w.Op != call.Metadata && !w.Some
+	return config.Protects(loop.Protect, name) || changesWholeTree && config.ProtectsBelow(loop.Protect, name)
 }
 
 func protectedDenial(name string) call.Verdict {
@@ -76,6 +86,8 @@ func protectedDenial(name string) call.Verdict {
 	return v
 }
 
+// mayWrite reports whether the caller may write target while the loop governs it. The loop's worker may, and anyone may
+// write the host's own folders and the files that the config allows.
 func mayWrite(target string, loop Loop, caller Caller, settings Settings) bool {
 	name, _ := workspace.Relative(loop.Root, target)
 	isWorker := caller.Role == call.Worker && loop.Run != "" && caller.Run == loop.Run
@@ -85,10 +97,13 @@ func mayWrite(target string, loop Loop, caller Caller, settings Settings) bool {
 	return settings.ConfigOf(loop.Root).Delegation.Allows(name)
 }
 
+// givenToRunLoop reports whether a command is run_loop, or is run by it, as a --verify command is.
 func givenToRunLoop(by *call.Command) bool {
 	return by != nil && (strings.HasPrefix(by.Words[0], "run_loop") || givenToRunLoop(by.By))
 }
 
+// hostOwns reports whether target is in one of the host's plan or memory folders. name is the same file, relative to
+// its workspace.
 func hostOwns(caller Caller, target, name string) bool {
 	inHome, underHome := workspace.Relative(caller.Home, target)
 	return slices.ContainsFunc(caller.OwnDirs, func(dir string) bool {
@@ -102,6 +117,8 @@ func hostOwns(caller Caller, target, name string) bool {
 	})
 }
 
+// delegationDenial words the denial for the state of the loop, since each state leaves the agent a different way
+// forward.
 func delegationDenial(target string, by *call.Command, loop Loop, caller Caller) call.Verdict {
 	name, _ := workspace.Relative(loop.Root, target)
 	what := text.Clip(name, 300)
@@ -110,7 +127,7 @@ func delegationDenial(target string, by *call.Command, loop Loop, caller Caller)
 	}
 	var v call.Verdict
 	switch {
-	case loop.InWorktrees:
+	case loop.Backlog:
 		v = deny("delegation.invoked", fmt.Sprintf(
 			`the tasks that you handed over are still running, and their workers change %s, not you. `+
 				`Follow them with run_loop.sh wait, and pass on what you want changed with run_loop.sh say "..." `+

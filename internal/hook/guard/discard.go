@@ -10,7 +10,8 @@ import (
 	"loopguard/internal/workspace"
 )
 
-// IsSweeping leaves out the discards that name single files, whose changes agents take back all day.
+// IsSweeping reports whether a discard takes in a folder, a glob or everything. A discard that names single files is
+// not sweeping: agents take back such changes all day.
 func IsSweeping(d call.Discard, disk Disk) bool {
 	sweeps := func(spec string) bool {
 		isFolder := spec == "." || spec == ".." || strings.HasSuffix(spec, "/") || strings.HasPrefix(spec, ":")
@@ -27,7 +28,8 @@ func IsSweeping(d call.Discard, disk Disk) bool {
 	return false
 }
 
-// judgeDiscard says what a discard would lose, or is "". If git cannot tell, it assumes the worst.
+// judgeDiscard says what a discard would lose, or returns "" if it loses nothing. If git cannot tell, it assumes the
+// worst.
 func judgeDiscard(d *call.Discard, disk Disk, stakes Stakes) string {
 	if !IsSweeping(*d, disk) {
 		return ""
@@ -35,14 +37,15 @@ func judgeDiscard(d *call.Discard, disk Disk, stakes Stakes) string {
 	names, known := stakes.Lost(d)
 	switch {
 	case len(names) > 0:
-		return fmt.Sprintf("%s: %s (%s)", call.GitDiscard.Describe(), text.Few(names, 5), safer(d))
+		return fmt.Sprintf("%s: %s (%s)", call.GitDiscard.Describe(), text.Few(names, 5), saferCommand(d))
 	case !known:
 		return call.GitDiscard.Describe()
 	}
 	return ""
 }
 
-func safer(d *call.Discard) string {
+// saferCommand suggests a git command that would clear the same files away without losing them.
+func saferCommand(d *call.Discard) string {
 	switch {
 	case d.Kind == call.Stashes:
 		return "git stash drop takes one at a time"

@@ -8,7 +8,8 @@ import (
 	"loopguard/internal/workspace/stake"
 )
 
-// Facts is the world around one call. Each guard is handed the parts that it asks about. No question changes anything.
+// Facts is what the guards can ask about the world around one call. Each guard is handed only the parts that it needs.
+// Asking never changes anything.
 type Facts struct {
 	Role     call.Role
 	Place    Place
@@ -51,25 +52,25 @@ type Stakes interface {
 	// Lost names the work that a discard would lose. It reports false if git cannot tell.
 	Lost(d *call.Discard) ([]string, bool)
 	Repositories(w call.Write) []stake.Repository
-	// TooLarge reports whether it is more than one save takes.
+	// TooLarge reports whether the call would destroy more than one save can hold.
 	TooLarge() bool
 }
 
 // Loops knows what arms the delegation guard.
 type Loops interface {
-	// Over is the loop that governs a resolved path, unless a person has paused it.
-	Over(path string) (Loop, bool)
+	// Governing returns the loop that governs a resolved path, unless a person has paused the guard there.
+	Governing(path string) (Loop, bool)
 }
 
 // Repeats is what the conversation has done before.
 type Repeats interface {
-	// IsSpent reports whether this call has given the same result too often.
-	IsSpent() bool
+	// DenialReason says why this call is denied as a repeat, or is "" if it is not.
+	DenialReason(effects *call.Effects) string
 }
 
 // System is what the caller runs in.
 type System interface {
-	// Ancestors lists the caller's, nearest first.
+	// Ancestors lists the caller's ancestor processes, nearest first.
 	Ancestors() []proc.Described
 	AllProcesses() []proc.Described
 	UID(user string) (int, bool)
@@ -89,10 +90,10 @@ type Caller struct {
 
 // Loop is a loop that is running, or that the user has just asked for.
 type Loop struct {
-	Root        string
-	Running     bool
-	InWorktrees bool   // it was asked for, and is running as a backlog
-	Run         string // may be empty, for a loop runner other than run_loop
+	Root    string
+	Running bool
+	Backlog bool   // it runs as a backlog, which keeps no marker in Root
+	Run     string // may be empty, for a loop runner other than run_loop
 	// Protect is the globs that not even its worker may write, except to put back the files in Mend.
 	Protect, Mend []string
 }

@@ -26,6 +26,7 @@ func lifecycle(effects *call.Effects, system System, settings Settings) call.Ver
 	return call.Verdict{}
 }
 
+// judgeSignal denies a signal that would reach the Hermes gateway or one of the caller's ancestors.
 func judgeSignal(signal call.Signal, system System) call.Verdict {
 	const advice = "If you meant another process, kill it by its pid or by a pattern that matches it alone. " +
 		"Otherwise ask"
@@ -33,22 +34,24 @@ func judgeSignal(signal call.Signal, system System) call.Verdict {
 	if !ok {
 		return call.Verdict{}
 	}
-	if (signal.Later || system.Gateway().Inside) && s.takesGateway() {
+	if (signal.Later || system.Gateway().Inside) && s.selectsGateway() {
 		return lifecycleDenial("lifecycle.gateway", signal.Later, "kill the Hermes gateway", advice)
 	}
-	if p, found := s.victim(system); found {
+	if p, found := s.selectedAncestor(system); found {
 		// The arguments are left out: they can hold secrets.
-		what := fmt.Sprintf("kill %s (pid %d)", text.Clip(field(p, call.ByProgram), 60), p.PID)
+		what := fmt.Sprintf("kill %s (pid %d)", text.Clip(processField(p, call.ByProgram), 60), p.PID)
 		return lifecycleDenial("lifecycle.process", signal.Later, what, advice)
 	}
 	return call.Verdict{}
 }
 
+// judgeService denies an operation that would stop the gateway, the machine or a protected service.
 func judgeService(s call.Service, system System, settings Settings) call.Verdict {
 	gateway := system.Gateway()
+	// A scheduled job runs inside the gateway wherever it was created, so even starting a gateway there replaces it.
+	endsOwnGateway := s.Later || gateway.Inside && !s.Starts
 	switch {
-	// A job runs inside the gateway wherever it was created, so even starting one there replaces it.
-	case (s.Later || gateway.Inside && !s.Starts) && gateway.is(s):
+	case endsOwnGateway && gateway.isTargetOf(s):
 		return lifecycleDenial("lifecycle.gateway", s.Later, "stop or restart the Hermes gateway", "Ask")
 	case s.Starts || s.Manager == call.Hermes:
 		return call.Verdict{}
@@ -63,33 +66,39 @@ func judgeService(s call.Service, system System, settings Settings) call.Verdict
 	return lifecycleDenial("lifecycle.service", s.Later, what, "Ask")
 }
 
-// protectedService finds what the operation takes in, of the caller's own services and those in the config.
+// protectedService returns the name of a service that the operation s would stop, if the caller runs in that service or
+// the config lists it.
 func protectedService(s call.Service, system System, settings Settings) (string, bool) {
 	own := slices.DeleteFunc(system.OwnServices(), func(o call.Service) bool { return o.Manager != s.Manager })
 	for _, service := range own {
 		switch {
-		case !names(s, service.Name):
+		case !namesService(s, service.Name):
 		case isSystemd(s):
 			return service.Name, true
-		default: // the rest are other names for the first
+		default: // other managers list one service, under its main name first
 			return own[0].Name, true
 		}
 	}
 	for _, name := range settings.Config().Lifecycle.Services {
-		// "Everything" under one manager says nothing of a service that may be under another.
-		if (s.Name != "*" || isSystemd(s)) && names(s, name) {
+		if namesServiceOfAnyManager(s, name) {
 			return name, true
 		}
 	}
 	return "", false
 }
 
+// namesServiceOfAnyManager is namesService for a service whose manager is not known. Stopping everything under a
+// manager such as pm2 says nothing of that service, so "*" counts only for systemd.
+func namesServiceOfAnyManager(s call.Service, name string) bool {
+	return (s.Name != "*" || isSystemd(s)) && namesService(s, name)
+}
+
 func isSystemd(s call.Service) bool {
 	return s.Manager == call.Systemd || s.Manager == call.SystemdUser
 }
 
-// names reports whether the operation's name, which may be a glob, takes in the service called name.
-func names(s call.Service, name string) bool {
+// namesService reports whether the name in the operation s, which may be a glob, matches the service called name.
+func namesService(s call.Service, name string) bool {
 	pattern, name := strings.ToLower(s.Name), strings.TrimSuffix(strings.ToLower(name), ".service")
 	if pattern == name || pattern == name+".service" {
 		return true
@@ -101,11 +110,12 @@ func names(s call.Service, name string) bool {
 
 // Gateway is what the environment says of the Hermes gateway.
 type Gateway struct {
-	Inside  bool
+	Inside  bool   // the caller runs in the gateway
 	Profile string // empty for the default one
 }
 
-func (g Gateway) is(s call.Service) bool {
+// isTargetOf reports whether the operation s acts on the gateway of this profile.
+func (g Gateway) isTargetOf(s call.Service) bool {
 	suffix := ""
 	if g.Profile != "" {
 		suffix = "-" + g.Profile
@@ -114,9 +124,9 @@ func (g Gateway) is(s call.Service) bool {
 		return s.Name == "" || s.Name == "*" || strings.EqualFold(s.Name, cmp.Or(g.Profile, "default"))
 	}
 	if s.Manager == call.Launchd {
-		return names(s, "ai.hermes.gateway"+suffix)
+		return namesService(s, "ai.hermes.gateway"+suffix)
 	}
-	return (s.Name != "*" || isSystemd(s)) && s.Manager != call.Container && names(s, "hermes-gateway"+suffix)
+	return s.Manager != call.Container && namesServiceOfAnyManager(s, "hermes-gateway"+suffix)
 }
 
 func lifecycleDenial(rule string, later bool, what, advice string) call.Verdict {

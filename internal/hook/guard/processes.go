@@ -18,7 +18,8 @@ type selector struct {
 	patterns []*regexp.Regexp
 }
 
-// newSelector reports false for a pattern that does not compile, which selects nothing.
+// newSelector compiles a selection. It reports false if a pattern is too long or does not compile, and so selects
+// nothing.
 func newSelector(targets call.Processes, system System) (selector, bool) {
 	const longestPattern = 4 << 10
 	s := selector{Processes: targets}
@@ -42,19 +43,22 @@ func newSelector(targets call.Processes, system System) (selector, bool) {
 
 func (s selector) selects(p proc.Described) bool {
 	among := func(list []int, n int) bool { return len(list) == 0 || slices.Contains(list, n) }
-	if !among(s.PIDs, p.PID) || !among(s.Parents, p.Parent) || !among(s.Groups, p.Group) ||
-		!among(s.Sessions, p.Session) || len(s.Users) > 0 && !slices.Contains(s.uids, p.UID) {
+	idsMatch := among(s.PIDs, p.PID) && among(s.Parents, p.Parent) && among(s.Groups, p.Group) &&
+		among(s.Sessions, p.Session)
+	userMatches := len(s.Users) == 0 || slices.Contains(s.uids, p.UID)
+	if !idsMatch || !userMatches {
 		return false
 	}
 	for i, filter := range s.Filters {
-		if s.patterns[i].MatchString(field(p, filter.On)) == filter.Invert {
+		if s.patterns[i].MatchString(processField(p, filter.On)) == filter.Invert {
 			return false
 		}
 	}
 	return true
 }
 
-func field(p proc.Described, on call.Field) string {
+// processField returns the text of p that a filter is matched against.
+func processField(p proc.Described, on call.Field) string {
 	switch on {
 	case call.ByName:
 		return p.Name
@@ -69,38 +73,43 @@ func field(p proc.Described, on call.Field) string {
 	return p.CommandLine
 }
 
-// victim is the nearest of the caller's ancestors that the selection takes in.
-func (s selector) victim(system System) (proc.Described, bool) {
+// selectedAncestor returns the nearest of the caller's ancestors that the selection includes.
+func (s selector) selectedAncestor(system System) (proc.Described, bool) {
 	ancestors := system.Ancestors()
 	if s.Host {
 		ancestors = ancestors[:min(1, len(ancestors))]
 	}
 	for _, p := range ancestors {
-		if s.selects(p) && (!s.Newest && !s.Oldest || s.isExtreme(p, system)) {
+		picksOne := s.Newest || s.Oldest
+		if s.selects(p) && (!picksOne || s.isNewestOrOldest(p, system)) {
 			return p, true
 		}
 	}
 	return proc.Described{}, false
 }
 
-// isExtreme reports whether p is the newest, or the oldest, of the processes selected.
-func (s selector) isExtreme(p proc.Described, system System) bool {
+// isNewestOrOldest reports whether p is the one process that pkill -n, or pkill -o, would pick from those selected.
+func (s selector) isNewestOrOldest(p proc.Described, system System) bool {
 	return !slices.ContainsFunc(system.AllProcesses(), func(other proc.Described) bool {
 		older := other.Started.Before(p.Started) || other.Started.Equal(p.Started) && other.PID < p.PID
 		return other.PID != p.PID && older == s.Oldest && s.selects(other)
 	})
 }
 
-// takesGateway reports whether the selection would take in a Hermes gateway, which need not be an ancestor.
-func (s selector) takesGateway() bool {
+// selectsGateway reports whether the selection would take in a Hermes gateway, which need not be an ancestor.
+func (s selector) selectsGateway() bool {
 	var wanted string
 	for _, filter := range s.Filters {
 		if !filter.Invert {
 			wanted += strings.ToLower(filter.Pattern)
 		}
 	}
+	if strings.Contains(wanted, "hermes") && strings.Contains(wanted, "gateway") {
+		return true
+	}
+	// The first letters are left out because a pattern may have them in brackets, as in [h]ermes.
+	mentionsGateway := strings.Contains(wanted, "ermes") || strings.Contains(wanted, "ateway")
 	gateway := proc.Described{Process: proc.Process{Name: "hermes"}, CommandLine: "hermes gateway run"}
 	byText := selector{Processes: call.Processes{Filters: s.Filters}, patterns: s.patterns}
-	return strings.Contains(wanted, "hermes") && strings.Contains(wanted, "gateway") ||
-		(strings.Contains(wanted, "ermes") || strings.Contains(wanted, "ateway")) && byText.selects(gateway)
+	return mentionsGateway && byText.selects(gateway)
 }

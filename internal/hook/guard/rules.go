@@ -11,16 +11,16 @@ import (
 
 // denyRules denies the commands that the user's deny rules name.
 func denyRules(effects *call.Effects, settings Settings) call.Verdict {
-	broken := matching(rulesFor(effects, settings), config.Deny, effects)
+	broken := matchingRules(rulesFor(effects, settings), config.Deny, effects)
 	if len(broken) == 0 {
 		return call.Verdict{}
 	}
 	rule := broken[0]
-	return deny(call.RulePrefix+rule.Match, "a rule in loopguard's config forbids "+rule.Match+because(rule)+
+	return deny(call.RulePrefix+rule.Match, "a rule in loopguard's config forbids "+rule.Match+reasonSuffix(rule)+
 		"; do not look for another way to do it; tell the user what you need.")
 }
 
-// rulesFor reads no config for a call that runs no command.
+// rulesFor returns the user's rules. For a call that runs no command it returns none, to save reading the config.
 func rulesFor(effects *call.Effects, settings Settings) []config.Rule {
 	if len(effects.Commands) == 0 {
 		return nil
@@ -28,9 +28,10 @@ func rulesFor(effects *call.Effects, settings Settings) []config.Rule {
 	return settings.Config().Rules
 }
 
-func matching(rules []config.Rule, action config.Action, effects *call.Effects) (matched []config.Rule) {
+// matchingRules lists the rules with the given action that match any command of the call.
+func matchingRules(rules []config.Rule, action config.Action, effects *call.Effects) (matched []config.Rule) {
 	for _, rule := range rules {
-		fits := func(c *call.Command) bool { return leads(rule, c) }
+		fits := func(c *call.Command) bool { return ruleMatches(rule, c) }
 		if rule.Action == action && slices.ContainsFunc(effects.Commands, fits) {
 			matched = append(matched, rule)
 		}
@@ -38,20 +39,22 @@ func matching(rules []config.Rule, action config.Action, effects *call.Effects) 
 	return matched
 }
 
-// leads reports whether the command starts with the rule's words.
-func leads(rule config.Rule, c *call.Command) bool {
-	i := 0
-	for word := range strings.FieldsSeq(rule.Match) {
-		program := strings.TrimSuffix(path.Base(word), ".exe")
-		if i == len(c.Words) || word != c.Words[i] && (i > 0 || program != c.Words[0]) {
+// ruleMatches reports whether the command starts with the rule's words. The rule may name the program by its path.
+func ruleMatches(rule config.Rule, c *call.Command) bool {
+	for i, word := range strings.Fields(rule.Match) {
+		if i == len(c.Words) {
 			return false
 		}
-		i++
+		isProgram := i == 0 && strings.TrimSuffix(path.Base(word), ".exe") == c.Words[0]
+		if word != c.Words[i] && !isProgram {
+			return false
+		}
 	}
 	return true
 }
 
-func because(rule config.Rule) string {
+// reasonSuffix returns the reason that the user gave for a rule, in brackets, or "" if there is none.
+func reasonSuffix(rule config.Rule) string {
 	if rule.Reason == "" {
 		return ""
 	}

@@ -61,7 +61,7 @@ func (w world) OwnServices() []call.Service     { return slices.Clone(w.services
 func (w world) Gateway() Gateway                { return w.gateway }
 func (w world) Ancestors() []proc.Described     { return w.AllProcesses()[:1] }
 
-func (w world) Over(name string) (Loop, bool) {
+func (w world) Governing(name string) (Loop, bool) {
 	if w.loop == nil {
 		return Loop{}, false
 	}
@@ -101,4 +101,4 @@ func checkVerdicts(t *testing.T, decision call.Decision, tests []verdictTest) {
 	}
 }
 
-func (world) IsSpent() bool { return false }
+func (world) DenialReason(*call.Effects) string { return "" }

@@ -8,25 +8,25 @@ import (
 )
 
 const (
-	denialsLapse = 10 * time.Minute
+	denialsLapse = 10 * time.Minute // after this long without a denial, the count starts again
 	// recentCalls is how many calls are kept, to recognise one that is delivered twice among parallel ones.
 	recentCalls = 8
 )
 
 // Denials counts denials in a row, so that an agent that keeps trying variations can be told to stop.
-// It changes words, never a verdict.
+// The count only adds a warning to a reason, and never changes a verdict.
 type Denials struct {
 	Count   int             `json:"count"`
 	Last    time.Time       `json:"last"`
-	Message string          `json:"message,omitempty"` // a digest of the user's, where calls carry it
+	Message string          `json:"message,omitempty"` // a digest of the user's message, where calls carry it
 	Recent  []call.Delivery `json:"recent"`
 }
 
 // Add counts a denied call, and reports false if it is one that has been counted already.
 // carried is the user's message, where the call has it.
 func (d *Denials) Add(denied call.Delivery, carried *call.Message) bool {
-	if d.InARow(denied.Time) == 0 || d.Message != digest(carried) {
-		*d = Denials{Message: digest(carried)}
+	if d.InARow(denied.Time) == 0 || d.Message != messageDigest(carried) {
+		*d = Denials{Message: messageDigest(carried)}
 	}
 	for i := len(d.Recent) - 1; i >= 0; i-- {
 		if d.Recent[i].IsSameCall(denied) {
@@ -40,7 +40,7 @@ func (d *Denials) Add(denied call.Delivery, carried *call.Message) bool {
 	return true
 }
 
-// InARow is the count, unless it has lapsed.
+// InARow returns the count, or 0 if the last denial was too long ago.
 func (d *Denials) InARow(now time.Time) int {
 	if now.Sub(d.Last) > denialsLapse {
 		return 0
@@ -48,7 +48,8 @@ func (d *Denials) InARow(now time.Time) int {
 	return max(d.Count, 0)
 }
 
-// Warning is what a reason gains once the count has reached the threshold. A threshold of 0 is never reached.
+// Warning returns the text to add to a denial's reason once the count has reached the threshold. A threshold of 0 turns
+// the warning off.
 func (d *Denials) Warning(threshold int) string {
 	if threshold <= 0 || d.Count < threshold {
 		return ""

@@ -3,23 +3,42 @@
 package session
 
 import (
+	"loopguard/internal/call"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace/marker"
 )
 
-// Record is one conversation.
+// Record is all that is remembered of one conversation.
 type Record struct {
 	V            store.Version `json:"v"`
 	Conversation string        `json:"conversation"`
-	Message      Signal        `json:"message,omitzero"` // the user's latest, as a prompt event told it
-	// Seen is an invocation that stands in the transcript with no time of its own.
+	Message      Prompt        `json:"message,omitzero"` // the user's latest, from a prompt event
+	// Seen is when the hook first saw an invocation for which the transcript gives no time.
 	Seen    marker.Sighting `json:"seen,omitzero"`
 	Denials Denials         `json:"denials,omitzero"`
 	Repeats Repeats         `json:"repeats,omitzero"`
 	Folder  Folder          `json:"folder,omitzero"`
-	// Logged is a digest of the config's last problem to be logged, so that it does not fill the log.
-	Logged string `json:"logged,omitempty"`
+	// LoggedProblem is a digest of the last config problem that was logged, so that it is logged only once.
+	LoggedProblem string `json:"logged,omitempty"`
 }
+
+// Repeats is the stored state of package stuck, which does the counting. It holds only digests.
+type Repeats struct {
+	Seen   string  `json:"seen"` // the keys of recent results, each followed by a space, the latest last
+	Counts []Count `json:"counts,omitempty"`
+	// AtLimit lists the calls that are denied until the counts are cleared. Denied counts those denials.
+	AtLimit []string `json:"spent,omitempty"`
+	Denied  int      `json:"denied,omitempty"`
+}
+
+// Count is how often one result has come since the last new result.
+type Count struct {
+	Times int           `json:"times"`
+	Last  call.Delivery `json:"last"` // its Input is the result's key
+}
+
+// Clear starts all counts again. The results that have been seen stay seen.
+func (r *Repeats) Clear() { *r = Repeats{Seen: r.Seen} }
 
 var records = store.Records[Record]{Folder: "sessions", Keep: 256, Busy: true}
 
@@ -31,7 +50,11 @@ func Load(conversation string) Record {
 	return loadVersion1(conversation)
 }
 
-// Update changes a conversation's record.
+// Mentions reports whether the JSON of a conversation's record contains text. It costs far less than Load,
+// so code that runs on every call asks it first.
+func Mentions(conversation, text string) bool { return records.Mentions(conversation, text) }
+
+// Update changes a conversation's record under its lock. The first update moves in what format version 1 stored.
 func Update(conversation string, change func(*Record)) error {
 	isNew := false
 	err := records.Update(conversation, func(r *Record) {

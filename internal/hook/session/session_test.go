@@ -56,8 +56,8 @@ func TestTheTranscriptIsWeighedAgainstThePromptEvent(t *testing.T) {
 		"it has no times, and is old":            {talk, transcript.Found{Message: invocation, Written: at(5)}, false},
 	} {
 		var r Record
-		r.Hear(&test.heard, nil, at(10))
-		if got, _ := r.Weigh(test.found, nil, at(20)); got.Invokes != test.want {
+		r.RecordPrompt(&test.heard, nil, at(10))
+		if got, _ := r.LatestPrompt(test.found, nil, at(20)); got.Invokes != test.want {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}
@@ -66,10 +66,10 @@ func TestTheTranscriptIsWeighedAgainstThePromptEvent(t *testing.T) {
 func TestAnInvocationWithNoTimeDatesFromItsFirstSighting(t *testing.T) {
 	var r Record
 	found := transcript.Found{Message: call.Message{Text: "/skill", Invokes: true}, Written: at(1)}
-	_, r.Seen = r.Weigh(found, nil, at(2))
-	again, _ := r.Weigh(found, nil, at(30))
+	_, r.Seen = r.LatestPrompt(found, nil, at(2))
+	again, _ := r.LatestPrompt(found, nil, at(30))
 	found.Offset = 100
-	next, _ := r.Weigh(found, nil, at(40))
+	next, _ := r.LatestPrompt(found, nil, at(40))
 	if !again.Time.Equal(at(2)) || !next.Time.Equal(at(40)) {
 		t.Errorf("got %v and %v", again.Time, next.Time)
 	}
@@ -82,8 +82,8 @@ func TestVersion1MovesIntoTheRecordOnce(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	check(oldMessages.Put("c", Signal{Invokes: true}))
-	check(oldTallies.Put("c", tally{"c", Denials{Count: 2, Last: at(0)}}))
+	check(oldMessages.Put("c", Prompt{Invokes: true}))
+	check(oldDenials.Put("c", denialsVersion1{"c", Denials{Count: 2, Last: at(0)}}))
 	check(Update("c", func(r *Record) { r.Denials.Add(denied("1", "a", 1), nil) }))
 	if all := All(); len(all) != 1 || !all[0].Message.Invokes || all[0].Denials.Count != 3 {
 		t.Errorf("got %+v", all)

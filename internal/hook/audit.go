@@ -11,10 +11,12 @@ import (
 	"loopguard/internal/hook/approval"
 	"loopguard/internal/hook/session"
 	"loopguard/internal/sys/store"
+	"loopguard/internal/sys/text"
 )
 
-// This is the pipeline's audit stage.
+// This file is the pipeline's audit stage.
 
+// auditRecord describes a call that was denied, held or approved, for the log.
 func (p *pipeline) auditRecord(effects *call.Effects, v call.Verdict, o approval.Outcome) audit.Record {
 	r := p.record(cmp.Or(audit.Verdict(o.Decision), audit.Approved))
 	r.Rule, r.Command, r.Detail = v.Rule, p.subjectWithoutContents(effects), o.Detail()
@@ -24,6 +26,7 @@ func (p *pipeline) auditRecord(effects *call.Effects, v call.Verdict, o approval
 	return r
 }
 
+// record starts a line of the log with the fields that every line has.
 func (p *pipeline) record(verdict audit.Verdict) audit.Record {
 	return audit.Record{
 		Verdict: verdict, Host: p.host.Name, Tool: p.call.Tool,
@@ -31,18 +34,24 @@ func (p *pipeline) record(verdict audit.Verdict) audit.Record {
 	}
 }
 
-// subjectWithoutContents holds no code, and no text that a command would write.
+// subjectWithoutContents is subject without any code, and without the text that a command would write to a file. File
+// contents must not reach the log.
 func (p *pipeline) subjectWithoutContents(effects *call.Effects) string {
 	switch kind := p.call.Actions[0].Kind; {
 	case kind == call.Python:
-		return strings.Join(p.asJudged(*effects).Describe(), "; ")
+		return strings.Join(p.withoutNarrowDiscards(*effects).Describe(), "; ")
 	case kind == call.Shell && len(effects.Writes) > 0:
 		return redact.Contents(p.subject())
 	}
 	return p.subject()
 }
 
-// subject is the call in words: its command or code, or the files that it edits.
+// shortSubject is subject, masked and short enough to quote in a sentence. The first clip bounds the masking's work.
+func (p *pipeline) shortSubject() string {
+	return text.Clip(redact.Secrets(text.Clip(p.subject(), 800)), 200)
+}
+
+// subject describes the call in words: its command or code, or the files that it edits.
 func (p *pipeline) subject() string {
 	var parts []string
 	for _, action := range p.call.Actions {
@@ -58,8 +67,8 @@ func (p *pipeline) subject() string {
 	return strings.Join(parts, "\n")
 }
 
-// reportConfig says what the config files lack. Few hosts show stderr, so a file that
-// is dropped, with its rules, is also logged: once in each conversation.
+// reportConfig prints the config files' problems on stderr. Few hosts show stderr, so a file that is dropped whole,
+// with its rules, is also logged once in each conversation.
 func (p *pipeline) reportConfig() {
 	var dropped []string
 	for _, problem := range p.settings.problems {
@@ -73,8 +82,8 @@ func (p *pipeline) reportConfig() {
 	}
 	record := p.record(audit.FailOpen)
 	record.Rule, record.Detail = "config.dropped", strings.Join(dropped, "; ")
-	if digest := store.Digest(record.Detail); session.Load(record.Conversation).Logged != digest {
-		p.warnIf(audit.Add(record), "the config's problem")
-		p.remember("the config's problem", func(r *session.Record) { r.Logged = digest })
+	if digest := store.Digest(record.Detail); session.Load(record.Conversation).LoggedProblem != digest {
+		p.warnIfUnrecorded(audit.Add(record), "the config's problem")
+		p.remember("the config's problem", func(r *session.Record) { r.LoggedProblem = digest })
 	}
 }

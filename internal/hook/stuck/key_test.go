@@ -1,13 +1,15 @@
-package session
+package stuck
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"loopguard/internal/call"
+	"loopguard/internal/hook/session"
 )
 
 func TestOnlyNoiseIsLeftOutOfAKey(t *testing.T) {
@@ -46,11 +48,11 @@ func TestOnlyNoiseIsLeftOutOfAKey(t *testing.T) {
 		{"v1.2s", "v1.3s", false},
 		{"45%", "46%", false},
 	} {
-		if got := Key("c", test.a) == Key("c", test.b); got != test.isSame {
+		if got := resultKey("c", test.a) == resultKey("c", test.b); got != test.isSame {
 			t.Errorf("%q and %q: the same key is %v", test.a, test.b, got)
 		}
 	}
-	if Key("a", "") == Key("b", "") {
+	if resultKey("a", "") == resultKey("b", "") {
 		t.Error("two calls have one key")
 	}
 }
@@ -59,7 +61,7 @@ func FuzzKey(f *testing.F) {
 	f.Add("1m 3s at 09:41:07. 0x7f3a9c01d2e0 PGID: 1")
 	f.Fuzz(func(t *testing.T, result string) {
 		for end := range len(result) + 1 {
-			if key := Key("", result[:end]); len(key) != 10 {
+			if key := resultKey("", result[:end]); len(key) != 10 {
 				t.Errorf("%q has the key %q", result[:end], key)
 			}
 		}
@@ -67,20 +69,22 @@ func FuzzKey(f *testing.F) {
 }
 
 func TestRepeatsStaySmall(t *testing.T) {
-	for _, cycle := range []int{1, mostKeys, mostKeys + 1, 100_000} {
-		var r Repeats
+	for _, cycle := range []int{1, maxKeys, maxKeys + 1, 100_000} {
+		var r session.Repeats
 		most := 0
 		for n := range 100_000 {
-			key := Key(strconv.Itoa(n%cycle), "")
+			key := resultKey(strconv.Itoa(n%cycle), "")
 			result := call.Delivery{ID: strconv.Itoa(1e11 + n), Input: key, Vias: []string{"0123456789ab"}, Time: time.Now()}
-			times := r.Add(result)
+			times := count(&r, result)
 			if times >= 8 {
-				r.Spend(strings.Repeat(key, 4)[:32])
+				if !slices.Contains(r.AtLimit, strings.Repeat(key, 4)[:32]) {
+					r.AtLimit = append(r.AtLimit, strings.Repeat(key, 4)[:32])
+				}
 			}
 			most = max(most, times)
 		}
 		data, err := json.Marshal(r)
-		if err != nil || len(data) > 48<<10 || (most >= 8) != (cycle <= mostKeys) {
+		if err != nil || len(data) > 48<<10 || (most >= 8) != (cycle <= maxKeys) {
 			t.Errorf("a cycle of %d: %d bytes, counted to %d, %v", cycle, len(data), most, err)
 		}
 	}
