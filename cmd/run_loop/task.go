@@ -11,8 +11,6 @@ import (
 	"syscall"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/sys/store"
 )
@@ -41,8 +39,8 @@ func (g *given) readTask() (string, error) {
 		err := errors.New("the task is longer than 1 MiB")
 		return "", ui.Usage(err, "put bulky material in files, and name them in the task")
 	case !utf8.ValidString(task):
-		warn("the task is not UTF-8, so it is read as Windows-1252, which garbles other encodings; save it as UTF-8")
-		return charmap.Windows1252.NewDecoder().String(task)
+		err := errors.New("the task is neither UTF-8 nor UTF-16 with a byte order mark")
+		return "", ui.Usage(err, "save it as UTF-8, or convert it with iconv -f ENCODING -t UTF-8")
 	}
 	return task, nil
 }
