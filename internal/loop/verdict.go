@@ -1,28 +1,30 @@
 package loop
 
 import (
+	"regexp"
 	"strings"
 
 	"loopguard/internal/sys/text"
 )
 
-// verdict reads a review's last line. A verdict that is only quoted, as when the diff holds one, is none.
+const (
+	// markdown is the marks that a model may put around its verdict.
+	markdown = "[ *_`#]*"
+	// sentenceEnd asks for two characters before the stop, so that neither "e.g." nor "..." ends a sentence.
+	sentenceEnd = `[^.\s]{2}[.!]` + markdown + `\s`
+)
+
+// finalVerdict matches a verdict that ends a line and is a sentence of its own.
+var finalVerdict = regexp.MustCompile(`(?i)(?:^|` + sentenceEnd + `)` + markdown + `(?:final )?verdict` +
+	markdown + `:?` + markdown + `(approved?|revise)` + markdown + `\.?` + markdown + `$`)
+
+// verdict reads the verdict in a review's last line. A verdict that is only mentioned within a sentence is none, and
+// nor is one on an earlier line, where the review may be quoting its prompt or the diff.
 func verdict(review string) (approved, given bool) {
-	line := strings.ToUpper(text.LastLine(strings.TrimRight(review, "` \t\r\n")))
-	at := strings.LastIndex(line, "VERDICT")
-	if at < 0 {
+	lastLine := text.LastLine(strings.TrimRight(review, "` \t\r\n"))
+	match := finalVerdict.FindStringSubmatch(lastLine)
+	if match == nil {
 		return false, false
 	}
-	const marks = " *_`[]#."
-	before, word := strings.TrimRight(line[:at], " *_`#"), strings.Trim(line[at+len("VERDICT"):], marks+":")
-	if before != "" && before != "FINAL" && !strings.ContainsAny(before[len(before)-1:], ".![") {
-		return false, false
-	}
-	switch word {
-	case "APPROVE", "APPROVED", "PASS":
-		return true, true
-	case "REVISE", "FAIL", "NOT PASS":
-		return false, true
-	}
-	return false, false
+	return !strings.EqualFold(match[1], "revise"), true
 }
