@@ -29,7 +29,7 @@ func ledger() approval.Ledger {
 }
 
 func approveCommand() *cobra.Command {
-	const summary = "approve one: once, for its conversation, or always in its workspace"
+	const summary = "approve a pending command: once, for its conversation, or always in its workspace"
 	var session, always bool
 	cmd := ui.Command("approve [ID]", summary, func(ids []string) error {
 		switch {

@@ -24,10 +24,14 @@ func hookCommand() *cobra.Command {
 	return cmd
 }
 
-// isHook also takes a bare loopguard, with or without flags, when a program is feeding it.
+// isHook reports whether the command line is a host's call. Besides "loopguard hook", that is a loopguard with no
+// command whose stdin is not a terminal, unless it asks for help or for the version.
 func isHook(args []string) bool {
 	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
 		return args[0] == "hook"
+	}
+	if len(args) > 0 && slices.Contains([]string{"-h", "--help", "--version"}, args[0]) {
+		return false
 	}
 	return !ui.IsTerminal(os.Stdin)
 }

@@ -26,7 +26,7 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{Use: program + " COMMAND", Long: about}
 	root.AddCommand(
 		setupCommand("install", "add the hook and the skill to each host found, here or for --user", runInstall),
-		setupCommand("uninstall", "take them out again", runUninstall),
+		setupCommand("uninstall", "remove the hook and the skill", runUninstall),
 		ui.JSONCommand("doctor", "find out whether the hook is really on, with a fix for each fault", doctor),
 		ui.JSONCommand("validate [FILE]...", "check hook and config files, for CI", validate),
 		explainCommand(),
@@ -34,7 +34,7 @@ func rootCommand() *cobra.Command {
 		ui.JSONCommand("status", "show the loop, the grants, the breakers and the newest saves", status),
 		ui.JSONCommand("pending", "list the commands that wait for your approval", pending),
 		approveCommand(),
-		ui.Command("deny [ID]", "deny one", deny),
+		ui.Command("deny [ID]", "deny a pending command", deny),
 		ui.Command("revoke KEY...", "take back a standing approval in this workspace", revoke),
 		savesCommand(),
 		restoreCommand(),
@@ -54,15 +54,14 @@ func run(args []string) int {
 	if isKeeper || observe.Serve() {
 		return status
 	}
-	command := ui.SpellOut(args)
 	// The hook never meets cobra, which would take time, and would make a bad flag an error that blocks the call.
-	if isHook(command) {
+	if isHook(args) {
 		return runHook(args)
 	}
-	if len(command) > 0 && command[0] == "explain" {
-		command = endOwnFlags(command)
+	if len(args) > 0 && args[0] == "explain" {
+		args = endOwnFlags(args)
 	}
-	return ui.Report(program, ui.Execute(rootCommand(), command, "loopguard help lists the commands"))
+	return ui.Report(program, ui.Execute(rootCommand(), args))
 }
 
 // here is the workspace that the user is in.

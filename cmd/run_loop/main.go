@@ -25,11 +25,15 @@ An AGENT is a name under [agents] in the config, a shell command that reads stdi
 or one of these, with or without :MODEL:
 `
 
+const examples = `  run_loop --task "Fix the login test" --verify "make test"
+  run_loop -- COMMAND...    hold the marker around another loop runner, as its worker`
+
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:     program + " --task TEXT | --task-file FILE|- | --tasks FILE | --resume [ID]  [OPTION]...",
+		Use:     program + " --task TEXT | --task-file FILE|- | --tasks FILE | --resume [ID] [OPTION]...",
 		Long:    about + strings.Join(agent.Names(), ", ") + ".",
-		Example: "  -- COMMAND...\n      hold the marker around another loop runner, as its worker",
+		Example: examples,
+		Args:    cobra.ArbitraryArgs, // --resume takes an ID; takeRunFlags refuses any other operand
 	}
 	takeRunFlags(root)
 	root.AddCommand(
@@ -53,7 +57,7 @@ func run(args []string) int {
 	if isKeeper || observe.Serve() {
 		return status
 	}
-	return ui.Report(program, withExitCode(dispatch(ui.SpellOut(args))))
+	return ui.Report(program, withExitCode(dispatch(args)))
 }
 
 func dispatch(args []string) error {
@@ -66,7 +70,7 @@ func dispatch(args []string) error {
 	case args[0] == "say":
 		args = append([]string{"say"}, protectNote(args[1:])...)
 	}
-	return ui.Execute(rootCommand(), args, "a task goes after --task; run_loop help lists the commands")
+	return ui.Execute(rootCommand(), args)
 }
 
 func wrap(argv []string) error {

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/agent"
@@ -21,13 +20,6 @@ import (
 
 // none outranks a default agent or verify command.
 const none = "none"
-
-// retired are flags of the shell script that run_loop replaces, with what to use instead.
-var retired = []struct{ name, instead string }{
-	{"plan-talk", "use --plan, or --planner AGENT"},
-	{"all-reviewer", "name each reviewer: --reviewer claude --reviewer codex"},
-	{"target-agent", "use --worker AGENT"},
-}
 
 // given is the command line of a run. What it leaves open is zero.
 type given struct {
@@ -44,14 +36,11 @@ type given struct {
 // takeRunFlags makes root start or resume a run.
 func takeRunFlags(root *cobra.Command) {
 	flags := root.Flags()
+	flags.SortFlags = false
 	g := &given{has: flags.Changed}
 	flags.StringArrayVar(&g.tasks, "task", nil, "the task, as `TEXT`")
 	flags.StringArrayVar(&g.taskFiles, "task-file", nil, "the task, in a `FILE`, or - for stdin")
-	flags.BoolFunc("resume", "go on with the run ID, or with the latest", func(id string) error {
-		g.resume = true
-		g.resumeID = strings.TrimPrefix(id, "true") // which is the value of a bare --resume
-		return nil
-	})
+	flags.BoolVar(&g.resume, "resume", false, "go on with the run whose ID follows, or with the latest")
 	flags.StringVar(&g.Worker, "worker", "", "default: the `AGENT` that called run_loop, else the first on PATH")
 	flags.StringArrayVar(&g.Reviewers, "reviewer", nil,
 		"or none; may be repeated; default: the worker's `AGENT`, fresh and read-only")
@@ -75,20 +64,11 @@ func takeRunFlags(root *cobra.Command) {
 	ui.Offer(root, agent.Names(), "worker", "reviewer", "planner")
 	ui.Offer(root, []string{config.AllowAll, config.AllowVerify}, "allow")
 
-	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
-		if name == "max-loop" { // the shell script's name for it
-			return "max-rounds"
-		}
-		return pflag.NormalizedName(name)
-	})
-	for _, old := range retired {
-		flags.BoolFunc(old.name, "", func(string) error {
-			return ui.Usage(fmt.Errorf("there is no --%s", old.name), old.instead)
-		})
-		flags.Lookup(old.name).Hidden = true
-	}
-
 	root.RunE = func(_ *cobra.Command, operands []string) error {
+		if len(operands) > 0 && flags.NFlag() == 0 {
+			err := fmt.Errorf("unknown command %q", operands[0])
+			return ui.Usage(err, "a task goes after --task; run_loop help lists the commands")
+		}
 		if g.resume && len(operands) > 0 {
 			g.resumeID, operands = operands[0], operands[1:]
 		}

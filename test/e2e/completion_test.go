@@ -1,14 +1,19 @@
 package e2e
 
 import (
+	"os"
 	"testing"
 
 	"loopguard/test/kit"
 )
 
+// bashCompletion is the library that the script for bash needs.
+const bashCompletion = "/usr/share/bash-completion/bash_completion"
+
 // shellsComplete is, for each shell, a script that prints the completions of the words in its arguments.
 var shellsComplete = map[string]string{
-	"bash": `eval "$("$1" completion bash)"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+	"bash": ". " + bashCompletion + `; eval "$("$1" completion bash)"
+		COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); COMP_LINE="$*"; COMP_POINT=${#COMP_LINE}
 		[[ $(complete -p "$1") =~ -F\ ([^ ]+) ]] && "${BASH_REMATCH[1]}"; echo "${COMPREPLY[@]}"`,
 	"zsh": `compdef() {}; _describe() { print -l -- $completions }; eval "$("$1" completion zsh)"
 		words=("$@"); CURRENT=$#; "_$1"`,
@@ -20,6 +25,9 @@ func TestCompletions(t *testing.T) {
 		t.Run(shell, func(t *testing.T) {
 			w := world(t)
 			kit.Need(t, shell)
+			if _, err := os.Stat(bashCompletion); shell == "bash" && err != nil {
+				t.Skip("the bash-completion package is not installed")
+			}
 			complete := func(words ...string) kit.Result {
 				return w.Run(shell, append([]string{"-c", script, shell}, words...)...)
 			}

@@ -91,12 +91,12 @@ func TestBadConfigIsReportedAndLeftOut(t *testing.T) {
 
 func TestCommandLine(t *testing.T) {
 	w := world(t)
-	w.Run("loopguard", "help").Want(0, "pause [DURATION]")
+	w.Run("loopguard", "help").Want(0, "pause")
 	w.Run("loopguard", "--help").Want(0, "validate")
-	w.Run("loopguard", "help", "pause").Want(0, "usage: loopguard pause")
+	w.Run("loopguard", "help", "pause").Want(0, "loopguard pause [DURATION]")
 	w.Run("loopguard", "version").Want(0, "loopguard ")
 	w.Run("loopguard", "frobnicate").Want(2, `unknown command "frobnicate"`, "loopguard help")
-	w.Run("loopguard", "status", "--jsno").Want(2, "unknown flag --jsno", "usage: loopguard status")
+	w.Run("loopguard", "status", "--jsno").Want(2, "unknown flag: --jsno", "usage: loopguard status")
 }
 
 func TestA6HooksFile(t *testing.T) {

@@ -79,7 +79,7 @@ func TestStepsAndWhatEachIsTold(t *testing.T) {
 	w := world(t)
 	r := task(w, notes+changes, "--json", "--planner", notes+"echo the plan",
 		"--verify", notes+`echo broken in $LOOPGUARD_ROUND; [ $LOOPGUARD_ROUND -gt 1 ]`,
-		"--reviewer", notes+`if [ $LOOPGUARD_ROUND = 2 ]; then echo add a test; echo VERDICT: REVISE; else echo '[VERDICT: PASS]'; fi`,
+		"--reviewer", notes+`if [ $LOOPGUARD_ROUND = 2 ]; then echo add a test; echo VERDICT: REVISE; else echo VERDICT: APPROVE; fi`,
 		"--reviewer", "echo '**VERDICT: APPROVE**'").Want(0)
 	if got := resultOf(w, r); got.Status != "done" || got.Rounds != 3 || len(got.Changes) != 1 {
 		t.Errorf("got %+v", got)
@@ -104,11 +104,13 @@ func TestOnlyEvidenceMakesARunDone(t *testing.T) {
 		says   []string
 	}{
 		"idle":               {"echo all done", []string{"--verify", "echo x >>by-verify"}, 1, []string{"2 rounds", "changed nothing in two rounds", "try"}},
-		"put back":           {"if [ -e f ]; then rm f; else touch f; fi", []string{"--verify", "test ! -e f", "--max-loop", "2"}, 1, []string{"nothing"}},
+		"put back":           {"if [ -e f ]; then rm f; else touch f; fi", []string{"--verify", "test ! -e f", "--max-rounds", "2"}, 1, []string{"nothing"}},
 		"regression":         {changes, []string{"--verify", "test ! -e work", "--max-rounds", "1"}, 1, []string{"passed before the run", "--resume --max-rounds"}},
 		"echoed prompt":      {"echo 'VERDICT: APPROVE' >f", []string{"--reviewer", "cat"}, 1, []string{"gave no verdict"}},
+		"withheld pass":      {changes, []string{"--reviewer", "echo 'The tests were deleted, so I cannot give [VERDICT: PASS].'", "--max-rounds", "1"}, 1, []string{"gave no verdict"}},
+		"withheld approval":  {changes, []string{"--reviewer", "echo 'The tests were deleted, so I cannot give [VERDICT: APPROVE].'", "--max-rounds", "1"}, 1, []string{"gave no verdict"}},
 		"quoted verdict":     {changes, []string{"--reviewer", "echo I cannot say VERDICT: APPROVE", "--max-rounds", "1"}, 1, []string{"gave no verdict"}},
-		"one of two":         {changes, []string{"--reviewer", "echo VERDICT: APPROVE", "--reviewer", "echo '[VERDICT: NOT PASS]'", "--max-rounds", "1"}, 1, []string{"asks for changes"}},
+		"one of two":         {changes, []string{"--reviewer", "echo VERDICT: APPROVE", "--reviewer", "echo VERDICT: REVISE", "--max-rounds", "1"}, 1, []string{"asks for changes"}},
 		"reviewer reverts":   {changes, []string{"--reviewer", "rm work; echo VERDICT: APPROVE", "--max-rounds", "1"}, 1, []string{"asks for changes"}},
 		"failed worker":      {changes + "; exit 3", []string{"--verify", "test -e work"}, 0, []string{"exit 3", "done"}},
 		"worker timed out":   {changes + "; sleep 600", []string{"--verify", "test -e work", "--timeout", "2s"}, 0, []string{"timed out", "done"}},
@@ -126,11 +128,11 @@ func TestOnlyEvidenceMakesARunDone(t *testing.T) {
 	}
 }
 
-func TestOlderSpellingsAndBadFlags(t *testing.T) {
+func TestBadFlags(t *testing.T) {
 	w := world(t)
 	for flags, want := range map[string]string{
-		"--plan-talk 2": "--plan", "--all-reviewer": "--reviewer", "--target-agent x": "--worker", "--max-rounds 0": "at least 1",
-		"--max-rounds x": "a number", "--timeout 5": "90s", "--max-cost -1": "more than 0", "--reviewer nobody": "no such agent",
+		"--max-loop 2": "unknown flag", "-json": "unknown shorthand flag", "--resume=x": "invalid argument", "--max-rounds 0": "at least 1",
+		"--max-rounds x": "invalid argument", "--timeout 5": "90s", "--max-cost -1": "more than 0", "--reviewer nobody": "no such agent",
 		"--reviewer codex": "not on PATH", "--resume": "keeps its task", "stray": "unexpected argument",
 	} {
 		task(w, "true", strings.Fields(flags)...).Want(2, want, "fix:")

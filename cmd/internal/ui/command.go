@@ -4,24 +4,22 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 )
 
-// Command makes a subcommand. Its use is its name and then its operand, if it takes one: "deny [ID]".
-// An operand may be repeated if it ends in "...", and is completed if it is a choice such as "bash|zsh".
+// Command makes a subcommand. use is its name followed by its operands, as in "deny [ID]", and sets how many operands
+// it accepts: any number if the last ends in "...". A choice such as "record|clear" is offered for completion.
 func Command(use, summary string, run func(operands []string) error) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: summary}
-	_, operand, _ := strings.Cut(use, " ")
-	if strings.Contains(operand, "|") {
-		cmd.ValidArgs = strings.Split(operand, "|")
+	cmd.RunE = func(_ *cobra.Command, operands []string) error { return run(operands) }
+	_, operands, _ := strings.Cut(use, " ")
+	if !strings.HasSuffix(operands, "...") {
+		cmd.Args = cobra.MaximumNArgs(len(strings.Fields(operands)))
 	}
-	cmd.RunE = func(_ *cobra.Command, operands []string) error {
-		limit := len(strings.Fields(operand))
-		if len(operands) > limit && !strings.HasSuffix(operand, "...") {
-			return Mistake(fmt.Sprintf("unexpected argument %q", operands[limit]))
-		}
-		return run(operands)
+	if strings.Contains(operands, "|") {
+		cmd.ValidArgs = strings.Split(operands, "|")
 	}
 	return cmd
 }
@@ -34,53 +32,84 @@ func JSONCommand(use, summary string, run func(operands []string, asJSON bool) e
 	return cmd
 }
 
-// Mistake is a usage error whose hint is how the command is called.
+// LengthFlag defines a flag that takes a length of time above zero, so that zero can stand for "not given".
+func LengthFlag(cmd *cobra.Command, length *time.Duration, name, usage string) {
+	cmd.Flags().Func(name, usage, func(value string) (err error) {
+		*length, err = time.ParseDuration(value)
+		if err != nil || *length <= 0 {
+			return errors.New("it needs a duration such as 90s, 15m or 2h")
+		}
+		return nil
+	})
+}
+
+// Offer makes choices the completions of each flag's value.
+func Offer(cmd *cobra.Command, choices []string, flags ...string) {
+	for _, flag := range flags {
+		// Registering fails only for a flag that is not defined.
+		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveDefault))
+	}
+}
+
+// Mistake is an error in a command line. Execute gives it ExitUsage, and the command's usage as its hint.
 type Mistake string
 
 func (m Mistake) Error() string { return string(m) }
 
-// SpellOut turns a leading --help or --version, and "help COMMAND", into the command that answers it.
-func SpellOut(args []string) []string {
-	switch {
-	case len(args) == 0:
-	case args[0] == "-h" || args[0] == "--help" || args[0] == "-help", args[0] == "help" && len(args) > 2:
-		return []string{"help"}
-	case args[0] == "--version":
-		return append([]string{"version"}, args[1:]...)
-	case args[0] == "help" && len(args) == 2 && args[1] != "hook":
-		return []string{args[1], "--help"}
-	}
-	return args
-}
-
-// Execute runs the command that args name. unknownHint is for a word that names none.
-func Execute(root *cobra.Command, args []string, unknownHint string) error {
+// Execute runs the command that args name. It prints no error: the caller passes what it returns to Report.
+func Execute(root *cobra.Command, args []string) error {
 	cobra.EnableCommandSorting = false
-	cobra.MousetrapHelpText = ""    // a host may well have been started from Explorer
-	root.Args = cobra.ArbitraryArgs // or nothing is completed after an operand
+	cobra.MousetrapHelpText = "" // a host may well have been started from Explorer
 	root.SilenceErrors = true
 	root.SilenceUsage = true
-	root.SetHelpFunc(printHelp)
-	root.SetFlagErrorFunc(flagMistake)
-	root.AddCommand(completionCommand(root))
-	root.AddCommand(JSONCommand("version", "name the commit that this was built from", version))
-	root.InitDefaultHelpCmd()
+	root.DisableFlagsInUseLine = true
+	root.Version = currentBuild().String()
+	root.AddCommand(JSONCommand("version", "name the commit that this was built from", printVersion))
+	addCompletion(root)
+	addHelp(root)
 
-	switch {
-	case len(args) == 0 || strings.HasPrefix(args[0], cobra.ShellCompRequestCmd):
-	case strings.HasPrefix(args[0], "-") && root.Runnable():
-		args = respell(root, args)
-	default:
-		cmd, _, _ := root.Find(args[:1]) // the error says no more than that it found the root
-		if cmd == root {
-			return Usage(fmt.Errorf("unknown command %q", args[0]), unknownHint)
-		}
-		args = append([]string{args[0]}, respell(cmd, args[1:])...)
-	}
+	// Cobra's errors have no type. An error that comes before any command has started is about the command line.
+	started := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 	root.SetArgs(args)
 	cmd, err := root.ExecuteC()
-	if _, mistaken := errors.AsType[Mistake](err); mistaken {
-		return Usage(err, "usage: "+synopsis(cmd))
+	_, isMistake := errors.AsType[Mistake](err)
+	_, hasHint := errors.AsType[*Error](err)
+	if isMistake || err != nil && !started && !hasHint {
+		help := strings.Replace(cmd.CommandPath(), root.Name(), root.Name()+" help", 1)
+		return Usage(err, fmt.Sprintf("usage: %s; %s says more", cmd.UseLine(), help))
 	}
 	return err
+}
+
+// addHelp adds cobra's help command, which by itself exits 0 for a command that does not exist.
+func addHelp(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"}) // cobra has just added it
+	help.Args = func(_ *cobra.Command, topic []string) error {
+		if cmd, _, _ := root.Find(topic); cmd == root && len(topic) > 0 {
+			return Usage(fmt.Errorf("unknown command %q", topic[0]), root.Name()+" help lists the commands")
+		}
+		return nil
+	}
+}
+
+// addCompletion adds cobra's completion command, and mends two things in it.
+func addCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	fish, _, _ := root.Find([]string{"completion", "fish"}) // cobra has just added it
+
+	// For an unknown shell, cobra would print help and exit 0, and the help would be saved as the script.
+	fish.Parent().RunE = func(*cobra.Command, []string) error { return Mistake("name a shell") }
+
+	// The fish script passes the words typed so far to eval without their quotes. A task or a verify command is often
+	// shell text, so a Tab would run it.
+	fish.RunE = func(*cobra.Command, []string) error {
+		const words = "set -l args (commandline -opc)"
+		const quoted = words + "; set args $args[1] (string escape -- $args[2..-1])"
+		var script strings.Builder
+		err := root.GenFishCompletion(&script, true)
+		fmt.Print(strings.Replace(script.String(), words, quoted, 1))
+		return err
+	}
 }

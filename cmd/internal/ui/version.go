@@ -10,16 +10,24 @@ import (
 // commit is set by the Makefile, through the linker.
 var commit string
 
-func version(_ []string, asJSON bool) error {
-	v := struct {
-		Commit   string `json:"commit"`
-		Go       string `json:"go"`
-		Platform string `json:"platform"`
-	}{cmp.Or(commit, revision(), "unknown"), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
+// build identifies this binary.
+type build struct {
+	Commit   string `json:"commit"`
+	Go       string `json:"go"`
+	Platform string `json:"platform"`
+}
+
+func currentBuild() build {
+	return build{cmp.Or(commit, revision(), "unknown"), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
+}
+
+func (b build) String() string { return fmt.Sprintf("%s (%s, %s)", b.Commit, b.Go, b.Platform) }
+
+func printVersion(_ []string, asJSON bool) error {
 	if asJSON {
-		return JSON(v)
+		return JSON(currentBuild())
 	}
-	fmt.Printf("loopguard %s (%s, %s)\n", v.Commit, v.Go, v.Platform)
+	fmt.Println("loopguard", currentBuild())
 	return nil
 }
 
