@@ -16,13 +16,31 @@ linters:
       rules:
         hook:
           files: ["**/internal/hook/**", "!$test"]
-          deny: [{pkg: loopguard/cmd}, {pkg: loopguard/internal/loop}, {pkg: loopguard/internal/install}]
+          deny:
+            - {pkg: loopguard/cmd}
+            - {pkg: loopguard/internal/backlog}
+            - {pkg: loopguard/internal/install}
+            - {pkg: loopguard/internal/loop}
+        backlog:
+          files: ["**/internal/backlog/**", "!$test"]
+          deny:
+            - {pkg: loopguard/cmd}
+            - {pkg: loopguard/internal/hook}
+            - {pkg: loopguard/internal/install}
         loop:
           files: ["**/internal/loop/**", "!$test"]
-          deny: [{pkg: loopguard/cmd}, {pkg: loopguard/internal/hook}, {pkg: loopguard/internal/install}]
+          deny:
+            - {pkg: loopguard/cmd}
+            - {pkg: loopguard/internal/backlog}
+            - {pkg: loopguard/internal/hook}
+            - {pkg: loopguard/internal/install}
         install:
           files: ["**/internal/install/**", "!$test"]
-          deny: [{pkg: loopguard/cmd}, {pkg: loopguard/internal/hook}, {pkg: loopguard/internal/loop}]
+          deny:
+            - {pkg: loopguard/cmd}
+            - {pkg: loopguard/internal/backlog}
+            - {pkg: loopguard/internal/hook}
+            - {pkg: loopguard/internal/loop}
         middle:
           files:
             - "**/internal/agent/**"
@@ -33,6 +51,7 @@ linters:
             - "!$test"
           deny:
             - {pkg: loopguard/cmd}
+            - {pkg: loopguard/internal/backlog}
             - {pkg: loopguard/internal/hook}
             - {pkg: loopguard/internal/install}
             - {pkg: loopguard/internal/loop}

@@ -9,10 +9,10 @@ import (
 	"os/exec"
 
 	"loopguard/cmd/internal/ui"
+	"loopguard/internal/backlog"
 	"loopguard/internal/config"
 	"loopguard/internal/host"
 	"loopguard/internal/loop"
-	"loopguard/internal/loop/backlog"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/text"

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopguard/cmd/internal/ui"
+	"loopguard/internal/backlog"
 	"loopguard/internal/loop"
-	"loopguard/internal/loop/backlog"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 )

@@ -11,10 +11,10 @@ import (
 
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/agent"
+	"loopguard/internal/backlog"
 	"loopguard/internal/config"
 	"loopguard/internal/host"
 	"loopguard/internal/loop"
-	"loopguard/internal/loop/backlog"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/sys/text"

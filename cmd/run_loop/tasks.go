@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/loop/backlog"
-	"loopguard/internal/loop/checklist"
+	"loopguard/internal/backlog"
+	"loopguard/internal/backlog/tasklist"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/text"
@@ -56,10 +56,10 @@ func (g *given) checkBacklog() error {
 // newBacklog turns the text that was read as the task into a list, and checks that it can start here.
 func (g *given) newBacklog(o *journal.Options, root string) (*journal.Backlog, error) {
 	title, _, _ := strings.Cut(o.Task, "\n")
-	list := checklist.List{Items: []checklist.Item{{Title: strings.TrimSpace(title), Text: o.Task}}}
+	list := tasklist.List{Items: []tasklist.Item{{Title: strings.TrimSpace(title), Text: o.Task}}}
 	if g.has("tasks") {
 		var err error
-		list, err = checklist.Parse(o.Task)
+		list, err = tasklist.Parse(o.Task)
 		if err != nil {
 			return nil, ui.Usage(fmt.Errorf("%s: %w", g.lists[0], err), hint.Of(err))
 		}

@@ -1,8 +1,8 @@
-// Package checklist reads a list of tasks as people type it.
+// Package tasklist reads a list of tasks as people type it.
 //
 // It goes by lines and their indentation. A Markdown parser would take an indented list for code, "-[ ] a" for prose,
 // and two spaces under "1." for a new list, and no one who types those means that.
-package checklist
+package tasklist
 
 import (
 	"cmp"

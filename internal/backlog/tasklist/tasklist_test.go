@@ -1,4 +1,4 @@
-package checklist
+package tasklist
 
 import (
 	"fmt"
