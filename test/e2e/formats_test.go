@@ -32,6 +32,9 @@ func storedWorld(t *testing.T, version string) *kit.World {
 				text = strings.ReplaceAll(text, stamp.Str, soon)
 			}
 		}
+		if strings.Contains(name, "/saves/list/") { // A save expires.
+			text = strings.ReplaceAll(text, gjson.Get(text, "time").Str, soon)
+		}
 		// These records are named after a path, which is another here.
 		for folder, key := range map[string]string{"pauses": "workspace", "installs": "path", "folders": "path"} {
 			if filepath.Base(filepath.Dir(name)) == folder {
@@ -82,6 +85,14 @@ func TestVersion1RunsOpen(t *testing.T) {
 	if got := w.Read("README.md"); got != "# Shop\n" {
 		t.Errorf("undo left %q", got)
 	}
+}
+
+// Here no later run has converted anything before the diff and the undo.
+func TestAVersion1RunIsUndoneAtOnce(t *testing.T) {
+	w := storedWorld(t, "v1")
+	w.Run("run_loop", "diff", "--round", "1").Want(0, "+round1")
+	w.Run("run_loop", "undo").Want(0, "restored README.md")
+	wantFile(w, "README.md", "# Shop\n", 0o644)
 }
 
 func TestAVersion1RunIsUndoneAfterALaterOne(t *testing.T) {

@@ -1,0 +1,1 @@
+if [ -e ~/hold ]; then touch ~/held; sleep 600; fi
