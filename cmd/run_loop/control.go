@@ -149,7 +149,7 @@ func requestStop(r *journal.Run, item int) error {
 	asked := errors.New("the marker's process cannot be identified, so it is not signalled")
 	if r.ID != "" {
 		// Before any signal, since it also tells a person's stop from a crash.
-		asked = r.Give(journal.Order{Verb: journal.Stop, Item: item})
+		asked = r.SendOrder(journal.Order{Verb: journal.Stop, Item: item})
 	}
 	m, ok := marker.Read(r.Root)
 	isThisRuns := ok && r.Part == nil && m.Run == r.ID && (r.ID == "" || m.PID == r.PID)

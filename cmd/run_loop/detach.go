@@ -30,7 +30,7 @@ type handshake struct {
 	Message, Hint string
 }
 
-func detach(req backlog.Request, asJSON bool) error {
+func detach(req backlog.Spec, asJSON bool) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -62,17 +62,17 @@ func detach(req backlog.Request, asJSON bool) error {
 		return ui.JSON(h.Run.Result())
 	}
 	fmt.Print(heading(h.Run))
-	fmt.Println(h.Run.Name("It goes on in the background. Follow it with: run_loop wait --timeout 90s"))
+	fmt.Println(h.Run.WithID("It goes on in the background. Follow it with: run_loop wait --timeout 90s"))
 	return nil
 }
 
 func runDetached() error {
-	var req backlog.Request
+	var req backlog.Spec
 	if err := json.NewDecoder(os.Stdin).Decode(&req); err != nil {
 		return ui.Usage(errors.New(detachedArg+" is for run_loop's own use"), "use --detach")
 	}
 	c, _ := config.Load(string(req.Root), host.IsAgent) // the process that started this one has reported the problems
-	ended, err := carryOut(req, loop.Surroundings{Config: &c, Watcher: starter{}, Pending: openRequests})
+	ended, err := carryOut(req, loop.Env{Config: &c, Watcher: starter{}, Pending: openRequests})
 	if ended.Run != nil {
 		return ui.Exit(exitOf(ended))
 	}

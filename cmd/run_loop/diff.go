@@ -82,7 +82,7 @@ func inBacklog(r *journal.Run, item int) difference {
 		case own.Part.IsSetUp && own.Part.Carry == "":
 			own.Status = task.Status
 			includeOpenStep(own, own.Snapshots())
-			return between(r, own.Snapshots(), own.Standing())
+			return between(r, own.Snapshots(), own.SpansInEffect())
 		default:
 			from, to = own.Part.Base, cmp.Or(repo.Resolve(own.Part.Carry), own.Part.Base)
 		}
@@ -96,7 +96,7 @@ func inBacklog(r *journal.Run, item int) difference {
 
 // includeOpenStep ends a step that is still running with the files as they are now. Nothing is saved.
 func includeOpenStep(r *journal.Run, snapshots *snapshot.Store) {
-	step := r.Unclosed()
+	step := r.OpenStep()
 	if step == nil {
 		return
 	}

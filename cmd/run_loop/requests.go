@@ -12,7 +12,7 @@ import (
 )
 
 // openRequests lists the calls of a run that wait for a person. Without the ledger there are none to answer.
-func openRequests(r *journal.Run) (open []journal.Request) {
+func openRequests(r *journal.Run) (open []journal.PendingApproval) {
 	observers := func() []config.Observer {
 		c, _ := config.Load(r.Root, host.IsAgent) // starting a run reports its problems
 		return c.Observers
@@ -21,7 +21,7 @@ func openRequests(r *journal.Run) (open []journal.Request) {
 	for _, asked := range requests {
 		isTasks := r.Backlog != nil && strings.HasPrefix(asked.Conversation, r.ID+"-")
 		if r.ID != "" && asked.Conversation == r.ID || isTasks {
-			request := journal.Request{ID: asked.ID, Command: asked.Command, What: asked.Description}
+			request := journal.PendingApproval{ID: asked.ID, Command: asked.Command, What: asked.Description}
 			request.Asked = asked.Call.Time
 			open = append(open, request)
 		}
@@ -35,7 +35,7 @@ func refreshRequests(r *journal.Run) {
 	if r.Needs == nil || r.Needs.Kind != journal.Approval {
 		return
 	}
-	if !slices.ContainsFunc(r.Requests, func(open journal.Request) bool { return open.ID == r.Needs.Request }) {
+	if !slices.ContainsFunc(r.Requests, func(open journal.PendingApproval) bool { return open.ID == r.Needs.Request }) {
 		r.Hint = "that request is no longer open, so run_loop --resume goes on"
 	}
 }

@@ -39,13 +39,13 @@ func start(g *given) error {
 		return err
 	case earlier.Status == journal.Running && g.item != 0:
 		return g.retryLive(earlier)
-	case isDone(earlier, g.item) && (earlier.Backlog != nil || !g.asksForMoreProof() && loop.Stands(earlier)):
+	case isDone(earlier, g.item) && (earlier.Backlog != nil || !g.asksForMoreProof() && loop.TreeIsUnchanged(earlier)):
 		return concludeItem(earlier, g.item, 0, g.json)
 	}
 	if err := g.checkResumable(earlier); err != nil {
 		return err
 	}
-	req := backlog.Request{Item: g.item}
+	req := backlog.Spec{Item: g.item}
 	req.Root, req.Resume, req.Options = store.Name(earlier.Root), earlier.ID, withoutNone(g.over(earlier.Options))
 	if earlier.Backlog != nil {
 		req.Backlog = &journal.Backlog{Parallel: cmp.Or(g.parallel, earlier.Backlog.Parallel)}
@@ -59,7 +59,7 @@ func start(g *given) error {
 
 func startNew(g *given, dir, root string) (err error) {
 	c := ui.Config(program, root)
-	var req backlog.Request
+	var req backlog.Spec
 	req.Root = store.Name(root)
 	req.Options, err = g.forNewRun(&c, dir, root)
 	if err == nil {
@@ -74,7 +74,7 @@ func startNew(g *given, dir, root string) (err error) {
 	return launch(g, req, &c)
 }
 
-func launch(g *given, req backlog.Request, c *config.Config) error {
+func launch(g *given, req backlog.Spec, c *config.Config) error {
 	if err := checkSurroundings(req.Options, c, g.detach); err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func launch(g *given, req backlog.Request, c *config.Config) error {
 		return detach(req, g.json)
 	}
 	display := newDisplay(g.json)
-	ended, err := carryOut(req, loop.Surroundings{
+	ended, err := carryOut(req, loop.Env{
 		Config: c, Watcher: display, Pending: openRequests, AtATerminal: ui.IsTerminal(os.Stdin),
 	})
 	display.close()
@@ -94,9 +94,9 @@ func launch(g *given, req backlog.Request, c *config.Config) error {
 }
 
 // carryOut runs a backlog, or a run that has none.
-func carryOut(req backlog.Request, around loop.Surroundings) (loop.Ended, error) {
+func carryOut(req backlog.Spec, around loop.Env) (loop.Ended, error) {
 	if req.Backlog == nil {
-		return loop.Run(req.Request, around)
+		return loop.Run(req.RunSpec, around)
 	}
 	_ = os.Unsetenv(marker.Env) // each worktree needs a marker of its own; a valid name cannot fail
 	return backlog.Run(req, around)
@@ -120,7 +120,7 @@ func (g *given) checkResumable(r *journal.Run) error {
 		err := fmt.Errorf("run %s wrapped another loop runner, so it has no steps to resume", r.ID)
 		return ui.Usage(err, "start that command again")
 	case r.Part != nil:
-		return ui.Usage(errors.New("this is a task's worktree"), r.Name("in your own tree, run_loop --resume"))
+		return ui.Usage(errors.New("this is a task's worktree"), r.WithID("in your own tree, run_loop --resume"))
 	case r.Backlog == nil && (g.has("parallel") || g.has("setup")):
 		return ui.Mistake("--parallel and --setup are for a backlog, and run " + r.ID + " is none")
 	}

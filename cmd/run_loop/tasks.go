@@ -106,9 +106,9 @@ func (g *given) retryLive(r *journal.Run) error {
 	harmless = slices.DeleteFunc(harmless, func(flag string) bool { return !g.has(flag) })
 	if g.flagCount > len(harmless) {
 		err := fmt.Errorf("run %s is still going, so its options cannot be changed", r.ID)
-		return &ui.Error{Code: ui.ExitBusy, Err: err, Hint: r.Name("leave them out, or run_loop stop it first")}
+		return &ui.Error{Code: ui.ExitBusy, Err: err, Hint: r.WithID("leave them out, or run_loop stop it first")}
 	}
-	if err := r.Give(journal.Order{Verb: journal.Retry, Item: g.item}); err != nil {
+	if err := r.SendOrder(journal.Order{Verb: journal.Retry, Item: g.item}); err != nil {
 		return errors.Join(errors.New("the backlog cannot be told"), err)
 	}
 	if g.detach {

@@ -66,7 +66,7 @@ func undo(id string, round int) error {
 	if _, conflict := errors.AsType[*snapshot.ConflictError](err); conflict {
 		return ui.Failed(fmt.Errorf("nothing was undone, because of a conflict: %w", err),
 			"if a later round or run made them, undo that first; "+
-				r.Name("if you did, run_loop diff shows what to take back by hand"))
+				r.WithID("if you did, run_loop diff shows what to take back by hand"))
 	}
 	printUndone(r.Root, done)
 	if len(done.Files)+len(done.Left)+len(done.Lost) == 0 && err == nil {

@@ -32,9 +32,9 @@ import (
 // MostParallel bounds how many tasks run at once.
 const MostParallel = 32
 
-// Request is a backlog to start or, with Resume, to go on with.
-type Request struct {
-	loop.Request
+// Spec describes a backlog to start or, with Resume, to go on with.
+type Spec struct {
+	loop.RunSpec
 	// Backlog is the list. For a resume, only its Parallel counts.
 	Backlog *journal.Backlog
 	Item    int // for a resume, the one task to go on with; 0 for all
@@ -42,28 +42,38 @@ type Request struct {
 
 // backlog is one session of a backlog.
 type backlog struct {
-	loop.Surroundings
+	loop.Env
 	repo   *worktree.Repo
 	ctx    context.Context
 	cancel context.CancelCauseFunc
-	turn   chan struct{} // holds a value while a task is landing
-	freed  chan struct{} // wakes the scheduler when a task has given up its place
+	// landingLock holds a value while a task is landing.
+	landingLock chan struct{}
+	// slotFreed wakes the scheduler when a task has ended and another can start.
+	slotFreed chan struct{}
 
 	mu      sync.Mutex // guards what follows, and the run's files
 	run     *journal.Run
 	running map[int]*task
 	pauses  map[string]loop.Pause
-	wanted  map[int]bool // the items that this session is for; nil for all
-	halted  bool         // by something that every task would meet
-	failure error        // to save the record
+	// wanted holds the items that this session may start. It is nil if the session may start all.
+	wanted map[int]bool
+	// halted means that no more tasks start, since each would fail in the same way.
+	halted bool
+	// saveErr is the error with which the record could not be saved.
+	saveErr error
 }
 
-// Run carries out a request.
-func Run(req Request, around loop.Surroundings) (ended loop.Ended, err error) {
-	b := &backlog{Surroundings: around, repo: &worktree.Repo{Root: string(req.Root)}, turn: make(chan struct{}, 1)}
-	b.freed = make(chan struct{}, MostParallel)
-	b.running, b.pauses = map[int]*task{}, map[string]loop.Pause{}
-	b.ctx, b.cancel = loop.Listen()
+// Run starts or resumes a backlog, and returns when no task is running and none can start.
+func Run(req Spec, env loop.Env) (ended loop.Ended, err error) {
+	b := &backlog{
+		Env:         env,
+		repo:        &worktree.Repo{Root: string(req.Root)},
+		landingLock: make(chan struct{}, 1),
+		slotFreed:   make(chan struct{}, MostParallel),
+		running:     map[int]*task{},
+		pauses:      map[string]loop.Pause{},
+	}
+	b.ctx, b.cancel = loop.SignalContext()
 	defer b.cancel(nil)
 	release, err := b.open(req)
 	if err != nil {
@@ -73,7 +83,7 @@ func Run(req Request, around loop.Surroundings) (ended loop.Ended, err error) {
 	if err == nil {
 		b.Watcher.Began(b.run)
 		ended = b.finish(b.schedule())
-		err = errors.Join(b.failure, b.save())
+		err = errors.Join(b.saveErr, b.save())
 	}
 	release()
 	if ended.Run != nil {
@@ -83,7 +93,7 @@ func Run(req Request, around loop.Surroundings) (ended loop.Ended, err error) {
 }
 
 // open takes the backlog's locks, and reads or makes its record.
-func (b *backlog) open(req Request) (release func(), err error) {
+func (b *backlog) open(req Spec) (release func(), err error) {
 	root := b.repo.Root
 	var earlier *journal.Run
 	id := req.Resume
@@ -105,7 +115,12 @@ func (b *backlog) open(req Request) (release func(), err error) {
 		return nil, hint.Add(fmt.Errorf("run %s is still going: %w", id, err), "run_loop wait follows it")
 	}
 	b.run = &journal.Run{ID: id, Root: root, Home: home, Started: time.Now(), Backlog: req.Backlog}
-	release = func() { _, _, _ = b.repo.Lock.Close(), os.Remove(live.Path()), live.Close() } // exiting frees them too
+	release = func() {
+		// Errors do not matter here: the locks are freed when the process exits.
+		_ = b.repo.Lock.Close()
+		_ = os.Remove(live.Path())
+		_ = live.Close()
+	}
 	if err = os.MkdirAll(b.run.File(""), 0o700); err == nil {
 		b.repo.Lock, err = store.LockFile(b.run.File("git.lock"), time.Minute)
 	}
@@ -119,7 +134,7 @@ func (b *backlog) open(req Request) (release func(), err error) {
 }
 
 // begin puts the backlog on record as this process's, and finds out what a kill has left.
-func (b *backlog) begin(req Request) error {
+func (b *backlog) begin(req Spec) error {
 	r, list := b.run, b.run.Backlog
 	if list.Branch == "" {
 		list.Branch, list.Tip = "loop/"+r.ID, list.Base
@@ -131,7 +146,8 @@ func (b *backlog) begin(req Request) error {
 	r.Options, list.Parallel = req.Options, req.Backlog.Parallel
 	r.Status, r.Reason, r.Hint, r.Stopped = journal.Running, "", "", false
 	r.PID, r.Born, r.Updated = os.Getpid(), self.Started, time.Now()
-	r.TakeOrders() // those that were meant for an earlier session
+	// Orders that were meant for an earlier session are dropped.
+	r.TakeOrders()
 	if err := errors.Join(b.save(), marker.Latest{ID: r.ID, Started: time.Now()}.SaveIn(r.Home)); err != nil {
 		return fmt.Errorf("%w: %w", loop.ErrUnwritable, err)
 	}
@@ -143,7 +159,7 @@ func (b *backlog) begin(req Request) error {
 	}
 	list.Tip = tip
 	for i := range list.Items {
-		b.recover(&list.Items[i], tip)
+		b.recoverItem(&list.Items[i], tip)
 	}
 	if req.Item != 0 {
 		b.wanted = map[int]bool{}
@@ -156,19 +172,20 @@ func (b *backlog) begin(req Request) error {
 	return b.save()
 }
 
-// recover settles an item that was running, or being cleared away, when the backlog was killed.
-func (b *backlog) recover(item *journal.Item, tip string) {
+// recoverItem puts right an item that was running, or being cleaned up, when the backlog was killed. Git says whether a
+// commit that was about to land did.
+func (b *backlog) recoverItem(item *journal.Item, tip string) {
 	if item.Status == journal.Running {
 		item.Status = journal.Waiting
 		if own, err := b.run.ItemRun(item.Item); err == nil {
 			own.Status = journal.Interrupted
-			item.Follow(own)
+			item.CopyProgress(own)
 		}
 	}
 	if item.Landing != "" && (item.Status == journal.Done || b.repo.Holds(tip, item.Landing)) {
 		b.markLanded(item)
-		err := b.clearAway(item.Item)
-		b.problem(err)
+		err := b.cleanUpLanded(item.Item)
+		b.noteError(err)
 		item.Warnings = withWarning(item.Warnings, err)
 	}
 	item.Landing = ""
@@ -179,7 +196,8 @@ func (b *backlog) markLanded(item *journal.Item) {
 	item.Reason, item.Hint, item.Needs = "", "", nil
 }
 
-// tip is where the branch stands. One that has been deleted is made again where it was.
+// tip returns the commit at which the backlog's branch stands. A branch that has been deleted is made again where it
+// was last seen.
 func (b *backlog) tip() (string, error) {
 	list := b.run.Backlog
 	if tip := b.repo.Tip(list.Branch); tip != "" {
@@ -192,39 +210,39 @@ func (b *backlog) tip() (string, error) {
 
 func (b *backlog) item(n int) *journal.Item { return &b.run.Backlog.Items[n-1] }
 
-// save is called with the mutex held, or while no task runs.
+// save writes the backlog's record. Call it with the mutex held, or while no task runs.
 func (b *backlog) save() error {
 	now := time.Now()
 	b.run.Spent, b.run.Updated = b.run.Spent+now.Sub(b.run.Updated), now
 	return b.run.Save()
 }
 
-// change alters the record and saves it. If that fails, no more tasks start.
-func (b *backlog) change(alter func()) error {
+// update alters the record under the mutex, and saves it. If saving fails, no more tasks start.
+func (b *backlog) update(alter func()) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	alter()
 	err := b.save()
 	if err != nil {
-		b.failure, b.halted = err, true
+		b.saveErr, b.halted = err, true
 	}
 	return err
 }
 
 func (b *backlog) emit(e journal.Event) {
 	e.Time = time.Now()
-	_, _ = b.run.Append(e) // the record, not the stream, is what a run depends on
+	_, _ = b.run.Append(e) // a run depends on its record, and goes on without its stream
 	b.Watcher.Saw(e)
 }
 
-// problem tells of a failure to tidy up, which stops nothing.
-func (b *backlog) problem(err error) {
+// noteError shows an error that stops nothing, such as a failure to tidy up. It does nothing with nil.
+func (b *backlog) noteError(err error) {
 	if err != nil {
 		b.emit(journal.Event{Kind: journal.Notice, Text: err.Error()})
 	}
 }
 
-// finish says how the session has ended. outOfTime is whether --max-time ended it.
+// finish records how the backlog has ended. outOfTime says whether --max-time ended it.
 func (b *backlog) finish(outOfTime bool) loop.Ended {
 	r, list := b.run, b.run.Backlog
 	ended := loop.Ended{Run: r}
@@ -236,7 +254,7 @@ func (b *backlog) finish(outOfTime bool) loop.Ended {
 	}
 	var err error
 	r.Changes, err = b.repo.Changes(list.Base, list.Tip)
-	b.problem(err)
+	b.noteError(err)
 	b.emit(journal.Event{Kind: journal.RunEnded, Text: string(r.Status) + " " + r.Reason})
 	return ended
 }

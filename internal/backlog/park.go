@@ -13,11 +13,12 @@ import (
 
 // This file deals with what a task leaves behind.
 
-// parkedBranch is beside the backlog's branch, since git allows none below it.
+// parkedBranch names the branch that keeps a task's unfinished work. It is loop/ID-N and not loop/ID/N, since git
+// allows no branch below the branch loop/ID.
 func parkedBranch(r *journal.Run, item int) string { return "loop/" + r.ItemID(item) }
 
-// clearAway removes all that a landed task no longer needs.
-func (b *backlog) clearAway(item int) error {
+// cleanUpLanded removes the worktree, the snapshots and the parked branch of a task that has landed.
+func (b *backlog) cleanUpLanded(item int) error {
 	var taken []string
 	if own, err := b.run.ItemRun(item); err == nil {
 		_ = own.AwaitSteps() // a step that never ends is no reason to keep its worktree
@@ -29,7 +30,8 @@ func (b *backlog) clearAway(item int) error {
 	return errors.Join(err, b.moveParked(branch, taken, ""))
 }
 
-// moveParked moves a parked branch, or with "" deletes it, unless its tip is none of those that the task has taken up.
+// moveParked moves a parked branch to a commit or, with "", deletes it. It refuses if the branch's tip is not among
+// those that the task has taken up, because the user has then added to it.
 func (b *backlog) moveParked(branch string, taken []string, to string) error {
 	tip := b.repo.Tip(branch)
 	switch {
@@ -63,31 +65,36 @@ func (t *task) park(item int) (string, error) {
 	return branch, err
 }
 
+// commitTo commits the task's work on its parked branch, and records in its run that the work is there.
 func (t *task) commitTo(branch string, own *journal.Run) (err error) {
 	part, ref := own.Part, "refs/heads/"+branch
 	work := part.Carry
 	if work == "" && part.IsSetUp {
 		work, err = t.commitWork(branch, own)
 	}
-	if err == nil && work != "" && work != ref && work != part.Base {
-		part.Parked = append(part.Parked, work) // first, so that after a kill it is not taken for the user's
+	hasNewCommit := work != "" && work != ref && work != part.Base
+	if err == nil && hasNewCommit {
+		// The commit is recorded before the branch moves, so that after a kill it is not taken for the user's.
+		part.Parked = append(part.Parked, work)
 		err = own.Save()
 		if err == nil {
 			err = t.moveParked(branch, part.Parked, work)
 		}
-		work = ref // so that what the user adds to it is carried too
+		// The branch is carried, and not the commit, so that what the user adds to it is carried too.
+		work = ref
 	}
 	if err != nil {
 		return err
 	}
-	own.Supersede(work)
+	own.MoveWorkTo(work)
 	part.IsSetUp, part.WasDone = false, false
 	return own.Save()
 }
 
-// commitWork is the base itself for a run that has changed nothing.
+// commitWork commits what the task has changed in its worktree, and returns the commit. For a task that has changed
+// nothing, it returns the base.
 func (t *task) commitWork(branch string, own *journal.Run) (string, error) {
-	if own.Unclosed() != nil {
+	if own.OpenStep() != nil {
 		return "", errors.New("its last step could not be recorded")
 	}
 	ctx, snapshots := context.Background(), own.Snapshots()
@@ -95,7 +102,7 @@ func (t *task) commitWork(branch string, own *journal.Run) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	changes, err := snapshots.Changes(ctx, own.StandingUpTo(now))
+	changes, err := snapshots.Changes(ctx, own.SpansInEffectUpTo(now))
 	if err != nil || len(changes) == 0 {
 		return own.Part.Base, err
 	}
@@ -111,7 +118,7 @@ func (t *task) commitWork(branch string, own *journal.Run) (string, error) {
 	if parked := t.repo.Tip(branch); slices.Contains(own.Part.Parked, parked) {
 		parents = append(parents, parked) // so that the user's commits stay on the branch
 	}
-	return t.tree.Commit(base, paths, "Unfinished: "+message(t.run, t.asked), parents...)
+	return t.tree.Commit(base, paths, "Unfinished: "+commitMessage(t.run, t.atStart), parents...)
 }
 
 // Unmerged names the branches and worktrees of a backlog that hold work which the user's HEAD does not.
@@ -130,6 +137,7 @@ func Unmerged(r *journal.Run) (names []string) {
 	return names
 }
 
+// branchesOf lists the branches that a backlog may have made.
 func branchesOf(r *journal.Run) []string {
 	branches := []string{r.Backlog.Branch}
 	for _, item := range r.Backlog.Items {

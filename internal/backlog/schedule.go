@@ -21,25 +21,26 @@ func (b *backlog) schedule() (outOfTime bool) {
 	ends := make(chan int)
 	tick := time.NewTicker(watchEvery)
 	defer tick.Stop()
-	for b.startWhatCan(ctx, ends) > 0 {
+	for b.startReadyTasks(ctx, ends) > 0 {
 		select {
 		case n := <-ends:
 			b.mu.Lock()
 			delete(b.running, n)
 			b.mu.Unlock()
-		case <-b.freed:
+		case <-b.slotFreed:
 		case <-tick.C:
 		}
 	}
 	return ctx.Err() != nil
 }
 
-// startWhatCan first attends to what has come in. It returns how many tasks are running.
-func (b *backlog) startWhatCan(ctx context.Context, ends chan<- int) int {
+// startReadyTasks acts on orders and notes, starts the tasks that can start, and returns how many are running. Each
+// task sends its number on ends when it is over.
+func (b *backlog) startReadyTasks(ctx context.Context, ends chan<- int) int {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	changed := b.obey()
-	changed = b.skipWhatCannot() || changed
+	changed := b.applyOrders()
+	changed = b.skipBlockedTasks() || changed
 	for _, item := range b.run.Backlog.Items {
 		if !b.isReady(item) {
 			continue
@@ -48,20 +49,26 @@ func (b *backlog) startWhatCan(ctx context.Context, ends chan<- int) int {
 			break
 		}
 		t := b.newTask(ctx, item.Item)
-		b.running[item.Item], b.item(item.Item).Status, changed = t, journal.Running, true
-		go func() { t.carryOut(); ends <- item.Item }()
+		b.running[item.Item] = t
+		b.item(item.Item).Status = journal.Running
+		changed = true
+		go func() {
+			t.execute()
+			ends <- item.Item
+		}()
 	}
 	b.passOnNotes()
 	// The time is saved now and then too, so that a kill does not give --max-time back.
 	if changed || time.Since(b.run.Updated) > time.Minute {
 		if err := b.save(); err != nil {
-			b.failure, b.halted = err, true
+			b.saveErr, b.halted = err, true
 		}
 	}
 	return len(b.running)
 }
 
-// isFull does not count a task that has ended, and is only being cleared away.
+// isFull reports whether --parallel tasks are at work. A task that has ended and is only being cleaned up does not
+// count.
 func (b *backlog) isFull() bool {
 	working := 0
 	for n := range b.running {
@@ -72,6 +79,7 @@ func (b *backlog) isFull() bool {
 	return working >= b.run.Backlog.Parallel
 }
 
+// isReady reports whether an item waits for nothing but a free place.
 func (b *backlog) isReady(item journal.Item) bool {
 	isOpen := func(n int) bool { return b.item(n).Status != journal.Done && !b.item(n).Ticked }
 	isWanted := b.wanted == nil || b.wanted[item.Item]
@@ -79,8 +87,8 @@ func (b *backlog) isReady(item journal.Item) bool {
 		!slices.ContainsFunc(item.After, isOpen)
 }
 
-// skipWhatCannot skips the tasks that wait for one that has not landed, and reports whether there were any.
-func (b *backlog) skipWhatCannot() (changed bool) {
+// skipBlockedTasks skips the tasks that wait for a failed or skipped task, and reports whether there were any.
+func (b *backlog) skipBlockedTasks() (changed bool) {
 	isParked := func(n int) bool {
 		return b.item(n).Status == journal.Failed || b.item(n).Status == journal.Skipped && !b.item(n).Ticked
 	}
@@ -91,7 +99,10 @@ func (b *backlog) skipWhatCannot() (changed bool) {
 			changed = true
 		}
 	}
-	return changed && (b.skipWhatCannot() || true) // one may wait for a later one
+	if changed {
+		b.skipBlockedTasks() // an earlier task may wait for one that has just been skipped
+	}
+	return changed
 }
 
 // retry makes a task wait for its turn again, with all that was skipped for it.
@@ -111,18 +122,18 @@ func (b *backlog) retry(n int) {
 	}
 }
 
-// obey carries out the orders of other processes, and reports whether there were any.
-func (b *backlog) obey() bool {
+// applyOrders carries out the orders of other processes, and reports whether there were any.
+func (b *backlog) applyOrders() bool {
 	orders := b.run.TakeOrders()
 	for _, o := range orders {
 		switch {
-		case o.Item < 0 || o.Item > len(b.run.Backlog.Items):
+		case o.Item < 0 || o.Item > len(b.run.Backlog.Items): // there is no such item
 		case o.Item == 0:
 			b.run.Stopped = true
 			b.cancel(loop.Signalled{Signal: syscall.SIGTERM})
 		case o.Verb == journal.Retry:
 			b.retry(o.Item)
-			b.halted = b.failure != nil
+			b.halted = b.saveErr != nil
 		case b.running[o.Item] != nil:
 			b.running[o.Item].cancel(errStopped)
 		case b.item(o.Item).Status == journal.Waiting:
@@ -160,7 +171,7 @@ func (b *backlog) isOutOfMoney() bool {
 	return b.run.Options.MaxCost > 0 && b.cost() >= b.run.Options.MaxCost
 }
 
-// outcome is how the backlog stands, unless a signal has ended it.
+// outcome returns the backlog's status by its tasks alone. finish allows for a signal.
 func (b *backlog) outcome(outOfTime bool) (status journal.Status, reason, hint string) {
 	counts := map[journal.Status]int{}
 	for _, item := range b.run.Backlog.Items {

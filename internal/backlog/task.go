@@ -26,17 +26,19 @@ var errStopped = errors.New("it was stopped")
 // task is one item while it runs.
 type task struct {
 	*backlog
-	number  int
-	asked   journal.Item // as it was when it started
-	tree    worktree.Tree
-	ctx     context.Context
-	cancel  context.CancelCauseFunc
-	hasTurn bool
-	seenTip string // during this turn, in which no other task can move it
+	number int
+	// atStart is a copy of the item as it was when the task started, which can be read without the mutex.
+	atStart          journal.Item
+	tree             worktree.Tree
+	ctx              context.Context
+	cancel           context.CancelCauseFunc
+	holdsLandingLock bool
+	// seenTip caches the branch's tip while this task holds the landing lock, since no other task can move it then.
+	seenTip string
 }
 
 func (b *backlog) newTask(ctx context.Context, n int) *task {
-	t := &task{backlog: b, number: n, asked: *b.item(n), tree: b.repo.Tree(b.run.ItemID(n))}
+	t := &task{backlog: b, number: n, atStart: *b.item(n), tree: b.repo.Tree(b.run.ItemID(n))}
 	t.ctx, t.cancel = context.WithCancelCause(ctx)
 	return t
 }
@@ -45,39 +47,39 @@ func (t *task) inbox() inbox.Inbox {
 	return inbox.Of(t.tree.Dir, t.run.ItemHome(t.number), t.run.ItemID(t.number))
 }
 
-// carryOut runs the task, and leaves its item landed, parked, or waiting for the next session.
-func (t *task) carryOut() {
+// execute runs the task, and leaves its item landed, parked, or waiting for the next session.
+func (t *task) execute() {
 	defer t.cancel(nil)
-	t.say(journal.TaskStarted, "started: "+t.asked.Title)
+	t.emitTaskEvent(journal.TaskStarted, "started: "+t.atStart.Title)
 	own, err := t.runLoop()
-	t.Leave()
+	t.UnlockLanding()
 	t.mu.Lock()
-	item := t.settled(own, err)
+	item := t.itemAfterRun(own, err)
 	t.mu.Unlock()
 	if item.Status == journal.Failed {
 		item.Branch, err = t.park(t.number)
-		t.problem(err)
+		t.noteError(err)
 		item.Warnings = withWarning(item.Warnings, err)
 	}
-	_ = t.change(func() { *t.item(t.number) = item }) // the backlog reports that at its end
-	t.freed <- struct{}{}
+	_ = t.update(func() { *t.item(t.number) = item }) // the backlog reports a failed save when it ends
+	t.slotFreed <- struct{}{}
 	switch item.Status {
 	case journal.Done:
-		err = t.clearAway(t.number)
-		t.problem(err)
+		err = t.cleanUpLanded(t.number)
+		t.noteError(err)
 		item.Landing, item.Warnings = "", withWarning(item.Warnings, err)
-		_ = t.change(func() { *t.item(t.number) = item })
-		t.say(journal.TaskEnded, fmt.Sprintf("landed as %.7s: %s", item.Commit, item.Title))
+		_ = t.update(func() { *t.item(t.number) = item })
+		t.emitTaskEvent(journal.TaskEnded, fmt.Sprintf("landed as %.7s: %s", item.Commit, item.Title))
 	case journal.Failed:
 		reason, _, _ := strings.Cut(item.Reason, "\n")
-		t.say(journal.TaskEnded, "parked: "+reason)
+		t.emitTaskEvent(journal.TaskEnded, "parked: "+reason)
 	default:
 		return
 	}
-	t.problem(observe.Send(t.Config.Observers, config.RunFinished, t.run.ItemResult(item.Task, own)))
+	t.noteError(observe.Send(t.Config.Observers, config.RunFinished, t.run.ItemResult(item.Task, own)))
 }
 
-// withWarning puts what could not be cleared away into the report.
+// withWarning returns warnings with err added, if there is one. It never writes to the slice that it is given.
 func withWarning(warnings []string, err error) []string {
 	if err == nil {
 		return warnings
@@ -85,28 +87,28 @@ func withWarning(warnings []string, err error) []string {
 	return append(slices.Clip(warnings), text.Line(err.Error()))
 }
 
-func (t *task) say(kind journal.EventKind, what string) {
+func (t *task) emitTaskEvent(kind journal.EventKind, what string) {
 	t.emit(journal.Event{Kind: kind, Item: t.number, Text: what})
 }
 
 // runLoop returns the task's run as it ended, or nil if none began.
 func (t *task) runLoop() (*journal.Run, error) {
 	home, list := t.run.ItemHome(t.number), t.run.Backlog
-	req := loop.Request{Root: store.Name(t.tree.Dir), Options: t.run.Options}
-	req.Options.Task = paragraphs(list.Above, t.asked.Under, t.asked.Text)
-	around := loop.Surroundings{Config: t.Config, Watcher: t, Pending: t.Pending}
-	around.Task = &loop.Task{
-		Shared: t, Ctx: t.ctx, ID: t.run.ItemID(t.number), Home: home, Origin: t.repo.Root, Repo: t.repo, Tree: t.tree,
-		Part: journal.Part{Backlog: t.run.ID, Item: t.number}, Message: message(t.run, t.asked),
+	req := loop.RunSpec{Root: store.Name(t.tree.Dir), Options: t.run.Options}
+	req.Options.Task = paragraphs(list.Above, t.atStart.Under, t.atStart.Text)
+	env := loop.Env{Config: t.Config, Watcher: t, Pending: t.Pending}
+	env.Task = &loop.Task{
+		Backlog: t, Ctx: t.ctx, ID: t.run.ItemID(t.number), Home: home, Origin: t.repo.Root, Repo: t.repo, Tree: t.tree,
+		Part: journal.Part{Backlog: t.run.ID, Item: t.number}, Message: commitMessage(t.run, t.atStart),
 	}
 	earlier, err := t.run.ItemRun(t.number)
 	if errors.Is(err, journal.ErrNoRun) {
 		earlier, err = nil, nil
 	} else {
-		req.Resume = around.Task.ID
+		req.Resume = env.Task.ID
 	}
 	if err == nil {
-		around.Task.Part.Base, err = t.prepare(earlier)
+		env.Task.Part.Base, err = t.prepareWorktree(earlier)
 	}
 	if err == nil {
 		err = home.Serve(t.tree.Dir)
@@ -114,12 +116,13 @@ func (t *task) runLoop() (*journal.Run, error) {
 	if err != nil {
 		return earlier, err
 	}
-	ended, err := loop.Run(req, around)
+	ended, err := loop.Run(req, env)
 	return cmp.Or(ended.Run, earlier), err
 }
 
-// prepare makes the worktree, unless the one that is there holds the task's work. It returns the commit checked out.
-func (t *task) prepare(earlier *journal.Run) (string, error) {
+// prepareWorktree makes the task's worktree, unless the one that is there holds its work. earlier is the task's run
+// from before, or nil. It returns the commit that is checked out.
+func (t *task) prepareWorktree(earlier *journal.Run) (string, error) {
 	if earlier != nil && earlier.Part.IsSetUp && t.tree.Exists() {
 		return earlier.Part.Base, t.tree.Relink()
 	}
@@ -129,13 +132,13 @@ func (t *task) prepare(earlier *journal.Run) (string, error) {
 		}
 		earlier.Part.IsSetUp = false
 		if earlier.Rounds() > 0 {
-			earlier.Supersede(cmp.Or(earlier.Part.Carry, "refs/heads/"+parkedBranch(t.run, t.number)))
+			earlier.MoveWorkTo(cmp.Or(earlier.Part.Carry, "refs/heads/"+parkedBranch(t.run, t.number)))
 		}
 	}
 	tip, err := t.tip()
 	if err == nil && earlier != nil {
 		if earlier.Rounds() == 0 { // there is nothing to carry, nor any tree that a step is still open on
-			earlier.Supersede("")
+			earlier.MoveWorkTo("")
 			earlier.Part.Base = tip
 		}
 		err = earlier.Save()
@@ -149,11 +152,11 @@ func (t *task) prepare(earlier *journal.Run) (string, error) {
 	return tip, nil
 }
 
-// settled is the item as its run's end leaves it. It is called with the mutex held.
-func (t *task) settled(own *journal.Run, err error) journal.Item {
+// itemAfterRun returns the item as the end of its run leaves it. Call it with the mutex held.
+func (t *task) itemAfterRun(own *journal.Run, err error) journal.Item {
 	item := new(*t.item(t.number))
 	if own != nil {
-		item.Follow(own)
+		item.CopyProgress(own)
 	}
 	switch {
 	case item.Commit != "":
@@ -161,18 +164,20 @@ func (t *task) settled(own *journal.Run, err error) journal.Item {
 	case errors.Is(context.Cause(t.ctx), errStopped):
 		t.markStopped(item)
 	case t.ctx.Err() != nil, t.isOutOfMoney() && own != nil && own.Needs == nil:
+		// The backlog as a whole was stopped, or ran out of time or money. The task goes on at the next resume.
 		item.Status = journal.Waiting
 	case err != nil:
 		t.markStopped(item)
 		item.Reason, item.Hint = err.Error(), cmp.Or(hint.Of(err), "put that right")+"; "+item.Hint
 	default:
-		item.Status, item.Reason, item.Hint, item.Needs = journal.Failed, own.Reason, own.Name(own.Hint), own.Needs
-		t.halted = t.halted || loop.WouldStopAny(own)
+		item.Status, item.Reason, item.Hint, item.Needs = journal.Failed, own.Reason, own.WithID(own.Hint), own.Needs
+		t.halted = t.halted || loop.WouldStopOtherTasks(own)
 	}
 	return *item
 }
 
-func message(r *journal.Run, item journal.Item) string {
+// commitMessage is the message of a task's commit: its title, the rest of its text, and where it came from.
+func commitMessage(r *journal.Run, item journal.Item) string {
 	const longestSubject = 72
 	subject := text.Clip(text.Line(item.Title), longestSubject)
 	body := item.Text
@@ -182,6 +187,7 @@ func message(r *journal.Run, item journal.Item) string {
 	return paragraphs(subject, text.Escape(body), fmt.Sprintf("Task %d of run_loop %s.", item.Item, r.ID)) + "\n"
 }
 
+// paragraphs joins the parts that are not blank, with an empty line between them.
 func paragraphs(parts ...string) string {
 	var kept []string
 	for _, part := range parts {
@@ -192,20 +198,23 @@ func paragraphs(parts ...string) string {
 	return strings.Join(kept, "\n\n")
 }
 
-// Began and Saw make the task the Watcher of its run.
+// Began copies what the worker may run to the backlog, for its report. With Saw, it makes the task the loop.Watcher of
+// its run.
 func (t *task) Began(own *journal.Run) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.run.Access = own.Access
 }
 
+// Saw counts the task's steps, and copies its events to the backlog's stream. Output and messages stay in the task's
+// own log.
 func (t *task) Saw(e journal.Event) {
 	if e.Kind == journal.StepFinished {
 		t.mu.Lock()
 		t.run.Backlog.Steps++
 		t.mu.Unlock()
 	}
-	if e.Kind != journal.Printed && e.Kind != journal.Said && e.Kind != journal.RunEnded { // its own log has those
+	if e.Kind != journal.Printed && e.Kind != journal.Said && e.Kind != journal.RunEnded {
 		e.Item = t.number
 		t.emit(e)
 	}

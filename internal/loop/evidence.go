@@ -11,46 +11,69 @@ import (
 // evidence is what a round's verify and reviews say of the tree as it stands.
 type evidence struct {
 	isVerified bool
-	reviewed   int // how many of the reviewers, from the first, have had their say
+	// nextReviewer is the index of the first reviewer who has not judged this tree.
+	nextReviewer int
+	// isRejected means that a verify, a review or a landing has failed in this round.
 	isRejected bool
-	// isStale means that the tree has moved since it was rejected, so there is no use in asking anyone else.
+	// isStale means that the tree has changed since it was rejected, so there is no use in asking another reviewer.
 	isStale bool
 }
 
-// evidenceOf counts a pass only for the tree and the command that it saw. A failure stands until the run is resumed,
-// so a tree that never keeps still costs rounds, and does not go round for ever.
+// evidenceOf sums up a round's verifies and reviews. A pass counts only for the tree and the command that it saw.
 func evidenceOf(r *journal.Run, round int, now snapshot.Tree) evidence {
-	o := r.Options
-	e := evidence{isVerified: o.Verify == ""}
-	heard := make([]bool, len(o.Reviewers))
+	e := evidence{isVerified: r.Options.Verify == ""}
+	hasReviewed := make([]bool, len(r.Options.Reviewers))
 	var previous journal.Step
-	reviewed := sameWork(r, now)
 	for i, s := range r.Steps {
 		if s.Round != round || !s.Finished || isWork(s) || s.Kind == journal.Setup {
 			continue
 		}
-		isAsked := s.Kind != journal.Review || s.Reviewer < len(heard) && s.Agent == o.Reviewers[s.Reviewer]
-		saw := s.Saw == now || s.Kind == journal.Review && s.Passed && slices.Contains(reviewed, s.Saw)
-		holds := isAsked && saw && s.Verify == o.VerifyID()
-		// Format version 1 does not say what a step saw.
-		stands := holds || !s.Passed && (i >= r.Resumed || s.Saw == "")
-		if stands && !s.Passed {
-			e.isRejected, e.isStale = true, e.isStale || !holds || s.Kind == journal.Land
+		isCurrent := judgesCurrentTree(r, s, now)
+		if !s.Passed && (isCurrent || failureOutlastsTree(r, i)) {
+			e.isRejected = true
+			e.isStale = e.isStale || !isCurrent || s.Kind == journal.Land
 		}
-		if holds && s.Kind == journal.Verify {
-			e.isVerified = s.Passed && isSettled(s, previous)
-		} else if holds && s.Kind == journal.Review {
-			heard[s.Reviewer] = true
+		if isCurrent && s.Kind == journal.Verify {
+			e.isVerified = s.Passed && testedWhatItLeft(s, previous)
+		}
+		if isCurrent && s.Kind == journal.Review {
+			hasReviewed[s.Reviewer] = true
 		}
 		previous = s
 	}
-	e.reviewed = slices.Index(append(heard, false), false)
+	for e.nextReviewer < len(hasReviewed) && hasReviewed[e.nextReviewer] {
+		e.nextReviewer++
+	}
 	return e
 }
 
-// sameWork lists the trees that hold the same work as now does, on an earlier tip. A review of one of those still
-// counts: putting approved work on the tip without a conflict calls for a verify, and no more.
-func sameWork(r *journal.Run, now snapshot.Tree) []snapshot.Tree {
+// judgesCurrentTree reports whether a step judged the tree as it is now, with the verify command and the reviewers
+// that the run has now. A resume may have changed any of the three.
+func judgesCurrentTree(r *journal.Run, s journal.Step, now snapshot.Tree) bool {
+	if s.Verify != r.Options.VerifyID() {
+		return false
+	}
+	if s.Kind != journal.Review {
+		return s.Saw == now
+	}
+	reviewers := r.Options.Reviewers
+	if s.Reviewer >= len(reviewers) || s.Agent != reviewers[s.Reviewer] {
+		return false
+	}
+	return s.Saw == now || s.Passed && slices.Contains(treesWithSameWork(r, now), s.Saw)
+}
+
+// failureOutlastsTree reports whether the failure of step i counts even though the tree has changed since. It does
+// until the run is resumed, so that a tree that keeps changing uses up rounds and is not verified for ever. It always
+// does in a record of format version 1, which does not say what a step saw.
+func failureOutlastsTree(r *journal.Run, i int) bool {
+	return i >= r.Resumed || r.Steps[i].Saw == ""
+}
+
+// treesWithSameWork lists the trees that hold the same work as the tree now does, on an earlier tip of the backlog's
+// branch. An approval of any of them still counts: putting approved work on the tip without a conflict calls for a
+// verify, but no new review.
+func treesWithSameWork(r *journal.Run, now snapshot.Tree) []snapshot.Tree {
 	trees := []snapshot.Tree{now}
 	for _, s := range slices.Backward(r.Steps) {
 		switch {
@@ -65,9 +88,9 @@ func sameWork(r *journal.Run, now snapshot.Tree) []snapshot.Tree {
 	return trees
 }
 
-// isSettled reports whether a verify has tested the tree that it left. One that formats or generates has not, so it
-// runs again; if it changes the tree each time, the second pass has to do.
-func isSettled(s, previous journal.Step) bool {
+// testedWhatItLeft reports whether a verify has tested the tree that it left. A verify that formats or generates files
+// has not, so it runs again; if it changes the tree each time, its second pass has to do.
+func testedWhatItLeft(s, previous journal.Step) bool {
 	isSecond := previous.Kind == journal.Verify && previous.Passed && previous.Saw == s.Before
 	return s.Before == s.After || isSecond && previous.Verify == s.Verify
 }
@@ -79,8 +102,8 @@ func hasBaseline(r *journal.Run) bool {
 	})
 }
 
-// missingVerify is the step that has just shown that the verify command does not exist, as it never has.
-// One that has run before is missing by the worker's doing, and is the worker's to mend.
+// missingVerify returns the last step if it has just shown that the verify command does not exist, and never did. A
+// command that ran earlier in the run is missing by the worker's doing, and is the worker's to mend.
 func missingVerify(r *journal.Run) (journal.Step, bool) {
 	if len(r.Steps) <= r.Resumed {
 		return journal.Step{}, false
@@ -89,11 +112,12 @@ func missingVerify(r *journal.Run) (journal.Step, bool) {
 	hasRun := func(s journal.Step) bool {
 		return s.Finished && s.Kind.IsVerify() && (s.Saw == "" || s.Verify == last.Verify && !wasNotFound(s))
 	}
-	return last, last.Finished && last.Kind.IsVerify() && wasNotFound(last) && !slices.ContainsFunc(r.Steps, hasRun)
+	isMissing := last.Finished && last.Kind.IsVerify() && wasNotFound(last)
+	return last, isMissing && !slices.ContainsFunc(r.Steps, hasRun)
 }
 
-// wasNotFound wants the shell to name a word of the command itself. What a script of the project's lacks,
-// such as a package that is not installed yet, may be the very task.
+// wasNotFound reports whether the shell could not find a word of the verify command itself. A program that one of the
+// project's scripts lacks does not count, since installing it may be the very task.
 func wasNotFound(s journal.Step) bool {
 	const notFound = 127
 	isSeparator := func(r rune) bool { return strings.ContainsRune(" \t\n;&|()'\"", r) }

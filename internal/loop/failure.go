@@ -9,20 +9,22 @@ import (
 	"loopguard/internal/sys/text"
 )
 
-// failure adds to the reason whatever stood in the way in the last round.
-func failure(r *journal.Run, now present, reason, hint string) ending {
+// failedAfterRounds is the ending of a run whose rounds did not get it done. It adds to reason whatever stood in the
+// way in the last round.
+func failedAfterRounds(r *journal.Run, now situation, reason, hint string) ending {
 	round := r.Rounds()
 	reasons := []string{reason}
 	var denied []string
 	for _, work := range slices.Concat(r.InRound(journal.Work, round), r.InRound(journal.Work, round-1)) {
 		denied = journal.AddExamples(denied, work.Denied...)
 	}
-	if len(denied) > 0 && idle(r, round) && !slices.ContainsFunc(r.InRound(journal.Work, round), gotStuck) {
+	// Denied calls explain an idle worker, unless they were the repeats of a worker that was stuck.
+	if len(denied) > 0 && wasIdle(r, round) && !slices.ContainsFunc(r.InRound(journal.Work, round), gotStuck) {
 		reasons = append(reasons, "its calls were denied: "+strings.Join(denied, "; "))
 		hint = "allow those calls (with --allow, or args under [agents.NAME] in the config), then run_loop --resume"
 	}
-	if len(now.trespassed) > 0 {
-		reasons = append(reasons, "the worker has changed what is protected: "+text.Few(now.trespassed, 5))
+	if len(now.changedProtected) > 0 {
+		reasons = append(reasons, "the worker has changed what is protected: "+text.Few(now.changedProtected, 5))
 	}
 	if !now.worked && r.ChangedIn(round) {
 		reasons = append(reasons, "the tree is as it was at the start: "+takenBack)
@@ -42,22 +44,23 @@ func gotStuck(s journal.Step) bool { return s.Stuck != "" }
 
 const takenBack = "what the worker changed was taken back, by the worker or by the verify command"
 
+// whatWentWrong says in one line why a finished step kept its round from passing, or returns "" if it did not.
 func whatWentWrong(r *journal.Run, s journal.Step) string {
 	switch {
 	case s.Stuck != "":
-		return "the worker got stuck: " + gist(s)
+		return "the worker got stuck: " + summaryLine(s)
 	case isWork(s) && (s.TimedOut || s.Exit != 0 || s.Error != ""):
-		return fmt.Sprintf("the worker failed (exit %d): %s", s.Exit, gist(s))
+		return fmt.Sprintf("the worker failed (exit %d): %s", s.Exit, summaryLine(s))
 	case isWork(s) || s.Passed:
 		return ""
 	case s.Kind == journal.Land:
 		return s.Output
 	case s.Kind == journal.Verify && allPassed(r.InRound(journal.Baseline, 0)):
-		return "verify passed before the run and fails now: " + gist(s)
+		return "verify passed before the run and fails now: " + summaryLine(s)
 	case s.Kind == journal.Verify:
-		return "verify fails, as it already did before the run: " + gist(s)
+		return "verify fails, as it already did before the run: " + summaryLine(s)
 	case !s.Verdict:
-		return "a reviewer gave no verdict: " + gist(s)
+		return "a reviewer gave no verdict: " + summaryLine(s)
 	}
 	return "a reviewer asks for changes"
 }

@@ -21,9 +21,9 @@ import (
 
 // This file is what a run does beyond its rounds when it is a task of a backlog.
 
-// Task is the backlog, as one of its runs sees it.
+// Task is what a run needs to know when it is a task of a backlog.
 type Task struct {
-	Shared
+	Backlog
 	Ctx     context.Context
 	ID      string
 	Home    runs.Home
@@ -31,26 +31,29 @@ type Task struct {
 	Origin  string       // the user's workspace
 	Repo    *worktree.Repo
 	Tree    worktree.Tree
-	Message string // of its commit
+	Message string // the message of the task's commit
 }
 
-// Shared is what the tasks of a backlog have in common.
-type Shared interface {
-	// Enter waits for the turn to land, and keeps it until Leave. Either may be called twice.
-	Enter(ctx context.Context) error
-	Leave()
+// Backlog is the backlog as one of its tasks sees it: the branch, the budget and the waits that all tasks share.
+type Backlog interface {
+	// LockLanding waits until no other task is landing, and keeps the others out until UnlockLanding. Either may be
+	// called twice in a row.
+	LockLanding(ctx context.Context) error
+	UnlockLanding()
+	// Tip returns the commit at which the backlog's branch stands.
 	Tip() (string, error)
 	// Land makes commit the tip, which must still be base.
 	Land(base, commit string) error
-	// OthersCost is what the other tasks have cost so far, given this one's.
+	// OthersCost records this task's cost, and returns what the other tasks have cost so far.
 	OthersCost(own float64) float64
-	// Pause makes all that use an agent wait, and Paused is the wait that is on for it.
-	Pause(agent string, p Pause)
-	Paused(agent string) Pause
+	// SharePause makes every task that uses an agent wait, and SharedPause returns the wait that is on for it.
+	SharePause(agent string, p Pause)
+	SharedPause(agent string) Pause
 }
 
-// land is for a run that is done. If its commit would not be the very tree that was verified, it says so and leaves
-// the run to go on: the work is put on the tip and verified there, while no other task can land.
+// land commits a task that is done on the backlog's branch. If that commit would not be the very tree that was
+// verified, because the tip has moved, it returns false and the run goes on: the work is put on the tip and verified
+// there, while no other task can land.
 func (l *loop) land(ctx context.Context) (landed bool, err error) {
 	task, part := l.Task, l.run.Part
 	if objection, conflicts := l.objection(); objection != "" {
@@ -60,14 +63,14 @@ func (l *loop) land(ctx context.Context) (landed bool, err error) {
 		l.announce(s)
 		return false, l.save()
 	}
-	if err := l.remarkOnConflicts(ctx); err != nil {
+	if err := l.warnOfUntouchedConflicts(ctx); err != nil {
 		return false, err
 	}
-	paths, err := l.snapshots.Paths(ctx, l.standing())
+	paths, err := l.snapshots.Paths(ctx, l.spansInEffect())
 	if err != nil {
 		return false, err
 	}
-	if err := l.remarkOnIgnoredSource(ctx, paths); err != nil {
+	if err := l.warnOfIgnoredSource(ctx, paths); err != nil {
 		return false, err
 	}
 	fork := task.Tree.Fork(part.Base)
@@ -76,7 +79,7 @@ func (l *loop) land(ctx context.Context) (landed bool, err error) {
 	}
 	commit, err := task.Tree.Commit(part.Base, paths, task.Message, fork)
 	if err == nil {
-		err = task.Enter(ctx)
+		err = task.LockLanding(ctx)
 	}
 	if err != nil {
 		return false, err
@@ -88,7 +91,7 @@ func (l *loop) land(ctx context.Context) (landed bool, err error) {
 	case tip == part.Base && tip == fork:
 		return true, task.Land(tip, commit)
 	}
-	l.run.Supersede(commit)
+	l.run.MoveWorkTo(commit)
 	part.WasDone = true
 	return false, l.save()
 }
@@ -97,7 +100,7 @@ func (l *loop) land(ctx context.Context) (landed bool, err error) {
 func (l *loop) objection() (why string, conflicts []string) {
 	if last, ok := l.run.Last(journal.Land); ok {
 		if marked := l.Task.Tree.Marked(last.Conflicts); len(marked) > 0 {
-			return "conflict markers are still in " + few(marked), marked
+			return "conflict markers are still in " + fewPaths(marked), marked
 		}
 	}
 	if i := slices.IndexFunc(l.run.Changes, func(c snapshot.Change) bool { return c.Withheld }); i >= 0 {
@@ -107,24 +110,26 @@ func (l *loop) objection() (why string, conflicts []string) {
 	return "", nil
 }
 
-// remarkOnConflicts is for those that leave no markers, as in a binary file or one that was removed.
-func (l *loop) remarkOnConflicts(ctx context.Context) error {
+// warnOfUntouchedConflicts warns of conflicted files that the worker has not touched. Such a conflict leaves no
+// markers, as in a binary or a removed file, so objection cannot see it.
+func (l *loop) warnOfUntouchedConflicts(ctx context.Context) error {
 	last, _ := l.run.Last(journal.Land)
 	if len(last.Conflicts) == 0 {
 		return nil
 	}
-	worked, err := l.snapshots.Paths(ctx, l.standing(journal.Work))
+	worked, err := l.snapshots.Paths(ctx, l.spansInEffect(journal.Work))
 	left := slices.DeleteFunc(slices.Clone(last.Conflicts), func(p string) bool { return slices.Contains(worked, p) })
 	if err == nil && len(left) > 0 {
-		l.warn("the worker left a conflict as it was, so only one task's change is in " + few(left))
+		l.warn("the worker left a conflict as it was, so only one task's change is in " + fewPaths(left))
 	}
 	return err
 }
 
-// remarkOnIgnoredSource is for a file that the worker made where git ignores it: verify has seen it, and the commit
-// will lack it. Tools leave many such files, so only one of a type that is being committed is taken for source.
-func (l *loop) remarkOnIgnoredSource(ctx context.Context, committed []string) error {
-	ignored, err := l.snapshots.NewlyLeftOut(ctx, l.run.Standing(journal.Work))
+// warnOfIgnoredSource warns of files that the worker made where git ignores them: verify has seen them, and the commit
+// will lack them. Tools leave many ignored files, so only those with the extension of a committed file are taken for
+// source.
+func (l *loop) warnOfIgnoredSource(ctx context.Context, committed []string) error {
+	ignored, err := l.snapshots.NewlyLeftOut(ctx, l.run.SpansInEffect(journal.Work))
 	if err != nil {
 		return err
 	}
@@ -137,13 +142,14 @@ func (l *loop) remarkOnIgnoredSource(ctx context.Context, committed []string) er
 		}
 	}
 	if len(source) > 0 {
-		l.warn("the commit lacks what the worker wrote to " + few(source) + ", which git ignores and verify saw")
+		l.warn("the commit lacks what the worker wrote to " + fewPaths(source) + ", which git ignores and verify saw")
 	}
 	return nil
 }
 
-// rewind is the first half of a Land step: the worktree becomes the tip. The work is safe in Carry meanwhile.
-func (l *loop) rewind(ctx context.Context) (work, tip string, err error) {
+// resetToTip is the first half of a Land step: it makes the worktree match the tip. It returns the tip, and the commit
+// in which the task's work is safe meanwhile.
+func (l *loop) resetToTip(ctx context.Context) (work, tip string, err error) {
 	work = l.run.Part.Carry
 	if strings.HasPrefix(work, "refs/") { // the branch that it was parked on, which the user may have deleted
 		work = cmp.Or(l.Task.Repo.Resolve(work), l.run.Part.Base)
@@ -159,10 +165,11 @@ func (l *loop) rewind(ctx context.Context) (work, tip string, err error) {
 	return work, tip, err
 }
 
-// carry puts the run's work on the tip, as changes that are not committed.
-func (l *loop) carry(ctx context.Context, s journal.Step) error {
+// putWorkOnTip carries out a Land step: it merges the task's work into the tip, as changes that are not committed. A
+// conflict fails the step, and goes to the worker.
+func (l *loop) putWorkOnTip(ctx context.Context, s journal.Step) error {
 	s.From = l.state.Tree
-	work, tip, err := l.rewind(ctx)
+	work, tip, err := l.resetToTip(ctx)
 	if err != nil {
 		return err
 	}
@@ -181,7 +188,7 @@ func (l *loop) carry(ctx context.Context, s journal.Step) error {
 	}
 	// The step, its base and the end of the carry are recorded in one write, so a kill before it only repeats the step.
 	l.run.Steps, l.run.Part.Base, l.run.Part.Carry = append(l.run.Steps, s), tip, ""
-	if err := l.sumUp(ctx); err != nil {
+	if err := l.refreshChanges(ctx); err != nil {
 		return err
 	}
 	l.announce(s)

@@ -26,34 +26,37 @@ type Watcher interface {
 	Saw(e journal.Event)
 }
 
-// Request is a run to start or, with Resume, to go on with.
-type Request struct {
+// RunSpec describes a run to start or, with Resume, to go on with.
+type RunSpec struct {
 	Root    store.Name
 	Resume  string // a run's id
 	Options journal.Options
 }
 
-// Surroundings is what the command provides a run with.
-type Surroundings struct {
+// Env is what the command provides a run with.
+type Env struct {
 	Config  *config.Config
 	Watcher Watcher
 	// Pending lists a run's open requests for approval.
-	Pending func(*journal.Run) []journal.Request
+	Pending func(*journal.Run) []journal.PendingApproval
 	// AtATerminal means that an INT signal is a person's Ctrl-C, and not a supervisor's.
 	AtATerminal bool
 	Task        *Task // set for a task of a backlog
 }
 
-// loop is a session that runs rounds.
+// loop is a session that runs rounds, as opposed to one that wraps a command, undoes or prunes.
 type loop struct {
 	*session
-	Surroundings
-	team      map[string]agent.Agent
+	Env
+	// agents holds the worker, the planner and the reviewers, by the names that the options give them.
+	agents    map[string]agent.Agent
 	access    agent.Access
 	snapshots *snapshot.Store
-	lastAlive time.Time      // of the session before this one
-	state     snapshot.State // as it was last looked at
-	now       present
+	// lastAlive is when the run's previous session was last seen alive.
+	lastAlive time.Time
+	// state is the latest snapshot of the workspace.
+	state snapshot.State
+	now   situation
 }
 
 // Agents finds every agent that the options name.
@@ -78,10 +81,10 @@ type Ended struct {
 	Signal syscall.Signal // the one that stopped it, or 0
 }
 
-// Run carries out a request.
-func Run(req Request, around Surroundings) (ended Ended, err error) {
-	l := &loop{Surroundings: around}
-	l.team, err = Agents(req.Options, around.Config)
+// Run starts or resumes a run, and returns when it has ended. A run that is not done is no error.
+func Run(req RunSpec, env Env) (ended Ended, err error) {
+	l := &loop{Env: env}
+	l.agents, err = Agents(req.Options, env.Config)
 	if err != nil {
 		return Ended{}, err
 	}
@@ -110,7 +113,7 @@ func Run(req Request, around Surroundings) (ended Ended, err error) {
 	}
 	l.grantAccess()
 	l.Watcher.Began(r)
-	ended = l.finish(l.rounds())
+	ended = l.finish(l.runSteps())
 	if ended.Signal == 0 && l.Task == nil && l.save() == nil {
 		l.pruneOld(l.ctx)
 	}
@@ -118,7 +121,7 @@ func Run(req Request, around Surroundings) (ended Ended, err error) {
 }
 
 // open takes the workspace, and returns the run as it was before that.
-func (l *loop) open(req Request) (r *journal.Run, err error) {
+func (l *loop) open(req RunSpec) (r *journal.Run, err error) {
 	r = &journal.Run{ID: journal.NewID(), Root: string(req.Root), Started: time.Now()}
 	if l.Task != nil {
 		r.ID, r.Part = l.Task.ID, &l.Task.Part
@@ -137,8 +140,8 @@ func (l *loop) open(req Request) (r *journal.Run, err error) {
 	return r, err
 }
 
-// tellObservers comes after the marker is released, so that an observer can start the next run.
-// Of a task, they hear from its backlog.
+// tellObservers sends the run's result to the observers. Call it after the marker is released, so that an observer can
+// start the next run. A task's result is sent by its backlog.
 func (s *session) tellObservers(c *config.Config) error {
 	if s.run == nil || s.run.Part != nil {
 		return nil
@@ -146,7 +149,8 @@ func (s *session) tellObservers(c *config.Config) error {
 	return observe.Send(c.Observers, config.RunFinished, s.run.Result())
 }
 
-// Reopen reads a run again, now that no one else can change it, and asks the restart breaker.
+// Reopen reads a run again for a resume, now that no one else can change it. It returns restarts.ErrOpen if the run has
+// crashed too often.
 func Reopen(earlier *journal.Run, c *config.Config, w Watcher) (*journal.Run, error) {
 	r, err := journal.Load(earlier.Root, earlier.ID)
 	if err != nil {
@@ -156,6 +160,7 @@ func Reopen(earlier *journal.Run, c *config.Config, w Watcher) (*journal.Run, er
 	if earlier.Status == journal.Failed {
 		r.Retried = len(r.Steps)
 	}
+	// Only a crash counts as a boot. A task's crash is counted once, for its backlog.
 	if earlier.Status != journal.Interrupted || earlier.Stopped || r.Part != nil {
 		return r, nil
 	}
@@ -164,19 +169,20 @@ func Reopen(earlier *journal.Run, c *config.Config, w Watcher) (*journal.Run, er
 		w.Saw(journal.Event{Kind: journal.Notice, Text: "the restart breaker is off: " + err.Error()})
 	} else if record.Tripped {
 		err := fmt.Errorf("%w: run %s keeps being interrupted, perhaps by its own task", restarts.ErrOpen, r.ID)
-		fix := r.Name("read run_loop log") + ", then run loopguard restarts clear --name " + r.ID
+		fix := r.WithID("read run_loop log") + ", then run loopguard restarts clear --name " + r.ID
 		return nil, hint.Add(err, fix+"; new tasks still start")
 	}
 	return r, nil
 }
 
+// finish records how the run has ended. A signal outranks any ending but done.
 func (l *loop) finish(e ending) Ended {
 	r := l.run
 	r.Status, r.Reason, r.Hint = e.status, e.reason, e.hint
 	r.Requests = l.Pending(r)
 	ended := Ended{Run: r}
 	if e.status != journal.Done {
-		ended.Signal = l.interrupted()
+		ended.Signal = l.markIfInterrupted()
 	}
 	if ended.Signal == 0 {
 		r.Needs = e.needs
@@ -186,7 +192,7 @@ func (l *loop) finish(e ending) Ended {
 	return ended
 }
 
-// warn says something now, and again in the report.
+// warn shows a warning now, and keeps it for the report. The same warning is given only once.
 func (l *loop) warn(warning string) {
 	const most = 20
 	if slices.Contains(l.run.Warnings, warning) {

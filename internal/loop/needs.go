@@ -15,18 +15,20 @@ var accountNeeds = map[agent.FailureClass]journal.NeedsKind{
 	agent.Login: journal.Login, agent.Account: journal.Account, agent.Trust: journal.Trust,
 }
 
-// needsOf says what an agent's step cannot go on without, or is nil.
+// needsOf returns what an agent's step needs from a person before it can go on, or nil.
 func (l *loop) needsOf(s *journal.Step) *journal.Needs {
 	if kind, ok := accountNeeds[s.Failure]; ok {
 		cause := fmt.Sprintf("the %s, %s, cannot work: %s", s.Kind.Role(), s.Agent, text.LastLine(s.Error))
-		return &journal.Needs{Kind: kind, Text: cause, Fix: l.team[s.Agent].Fix(s.Failure)}
+		return &journal.Needs{Kind: kind, Text: cause, Fix: l.agents[s.Agent].Fix(s.Failure)}
 	}
 	if s.Kind != journal.Work || s.TimedOut || s.Failure != "" && s.Failure != agent.Other {
 		return nil
 	}
 	asked := question(s.Output)
+	// A worker that changed files and asked nothing has found a way on without the approval.
+	gaveUp := asked != "" || s.After == s.Before
 	for _, request := range l.Pending(l.run) {
-		if !request.Asked.Before(s.Started) && (asked != "" || s.After == s.Before) {
+		if gaveUp && !request.Asked.Before(s.Started) {
 			what := fmt.Sprintf("the worker needs approval to run %s, which would %s", request.Command, request.What)
 			return &journal.Needs{Kind: journal.Approval, Text: what, Request: request.ID}
 		}
@@ -37,8 +39,8 @@ func (l *loop) needsOf(s *journal.Step) *journal.Needs {
 	return &journal.Needs{Kind: journal.Question, Text: asked}
 }
 
-// question is what a worker asks in its last paragraph, from a line that starts with BLOCKED:.
-// The capitals tell it from a denial that the worker only quotes.
+// question returns what a worker asks in its last paragraph, from a line that starts with BLOCKED:, or "". The capitals
+// tell a question from a denial that the worker only quotes, which starts with "Blocked".
 func question(answer string) string {
 	const mark = "BLOCKED:"
 	answer = strings.TrimRight(strings.ReplaceAll(answer, "\r\n", "\n"), "` \t\n")

@@ -20,26 +20,34 @@ func failed(reason, hint string) ending {
 	return ending{status: journal.Failed, reason: reason, hint: hint}
 }
 
-// present is all that a decision needs beyond the record.
-type present struct {
-	tree  snapshot.Tree
+// situation is all that next needs to know beyond the run's record.
+type situation struct {
+	tree snapshot.Tree
+	// notes counts the notes that the user has left.
 	notes int
 	// worked means that the tree, as it stands, differs from the start by something that a worker did.
 	worked bool
-	// trespassed lists the protected files among those.
-	trespassed []string
+	// changedProtected lists the protected files that a worker has changed.
+	changedProtected []string
 }
 
-// next decides, from the record and the present alone, which step comes next or how the run
-// ends. That is why a resumed run neither loses a step nor repeats one.
-func next(r *journal.Run, now present) (journal.Step, ending) {
+// next decides which step comes next, or how the run ends. It looks only at the record and the situation, which is why
+// a resumed run neither loses a step nor repeats one.
+func next(r *journal.Run, now situation) (journal.Step, ending) {
 	o := r.Options
 	round := len(r.Finished(journal.Work))
-	if step, end, isDue := preparation(r); isDue {
-		return step, end
+	if setup, ok := failedSetup(r); ok {
+		const fix = "put that right, then run_loop --resume; it takes a new --setup too"
+		return journal.Step{}, failed("--setup failed: "+summaryLine(setup), fix)
+	}
+	if r.Part != nil && !r.Part.IsSetUp {
+		return journal.Step{Kind: journal.Setup, Round: r.Rounds()}, ending{}
+	}
+	if r.Part != nil && r.Part.Carry != "" {
+		return journal.Step{Kind: journal.Land, Round: r.Rounds()}, ending{}
 	}
 	if missing, ok := missingVerify(r); ok {
-		return journal.Step{}, failed("the verify command was not found: "+gist(missing),
+		return journal.Step{}, failed("the verify command was not found: "+summaryLine(missing),
 			`correct it with run_loop --resume --verify "COMMAND", or install it and then run_loop --resume`)
 	}
 	switch {
@@ -50,48 +58,50 @@ func next(r *journal.Run, now present) (journal.Step, ending) {
 	case round == 0 || r.Rounds() > round: // the first round, or one whose work was cut short
 		return journal.Step{Kind: journal.Work, Round: round + 1}, ending{}
 	}
+	return afterWork(r, round, now)
+}
+
+// afterWork decides what follows a round's work: its verify, a review, the end of the run, or another round.
+func afterWork(r *journal.Run, round int, now situation) (journal.Step, ending) {
+	if len(now.changedProtected) > 0 {
+		return anotherRound(r, round, now)
+	}
 	e := evidenceOf(r, round, now.tree)
-	isSound := now.worked && len(now.trespassed) == 0 && e.isVerified && !e.isStale
+	isReviewable := now.worked && e.isVerified && !e.isStale
+	// A note that came too late for every agent gets a round of its own, if one is left.
+	noteNeedsRound := notesSeen(r.Steps) < now.notes && round < r.Options.MaxRounds
 	switch {
-	case len(now.trespassed) == 0 && !e.isVerified && !e.isRejected:
+	case !e.isVerified && !e.isRejected:
 		return journal.Step{Kind: journal.Verify, Round: round}, ending{}
-	case isSound && e.reviewed < len(o.Reviewers):
-		return journal.Step{Kind: journal.Review, Round: round, Reviewer: e.reviewed}, ending{}
-	// A note that came too late for every agent gets a round of its own.
-	case isSound && !e.isRejected && (notesSeen(r.Steps) >= now.notes || round >= o.MaxRounds):
+	case isReviewable && e.nextReviewer < len(r.Options.Reviewers):
+		return journal.Step{Kind: journal.Review, Round: round, Reviewer: e.nextReviewer}, ending{}
+	case isReviewable && !e.isRejected && !noteNeedsRound:
 		return journal.Step{}, ending{status: journal.Done}
 	}
 	return anotherRound(r, round, now)
 }
 
-// preparation is what a task's worktree needs before any other step.
-func preparation(r *journal.Run) (step journal.Step, end ending, isDue bool) {
-	step.Round = r.Rounds()
-	switch last := r.Steps[max(0, len(r.Steps)-1):]; {
-	case r.Part == nil:
-		return step, end, false
-	case len(r.Steps) > r.Resumed && last[0].Kind == journal.Setup && last[0].Finished && !last[0].Passed:
-		const fix = "put that right, then run_loop --resume; it takes a new --setup too"
-		end = failed("--setup failed: "+gist(last[0]), fix)
-	case !r.Part.IsSetUp:
-		step.Kind = journal.Setup
-	case r.Part.Carry != "":
-		step.Kind = journal.Land
+// failedSetup returns the last step if it is a task's set-up that has failed since the run was last resumed.
+func failedSetup(r *journal.Run) (journal.Step, bool) {
+	if r.Part == nil || len(r.Steps) <= r.Resumed {
+		return journal.Step{}, false
 	}
-	return step, end, step.Kind != "" || end.status != ""
+	last := r.Steps[len(r.Steps)-1]
+	return last, last.Kind == journal.Setup && last.Finished && !last.Passed
 }
 
-func anotherRound(r *journal.Run, round int, now present) (journal.Step, ending) {
+// anotherRound starts the next round, unless the run is getting nowhere or has had all of its rounds.
+func anotherRound(r *journal.Run, round int, now situation) (journal.Step, ending) {
 	const advice = `give the worker what it lacks with run_loop say "...", then run_loop --resume`
-	same := sameAsRound(r, round, now.notes)
+	same := repeatedRound(r, round, now.notes)
 	switch {
-	case idle(r, round) && idle(r, round-1) && notesSeen(r.Steps) >= now.notes:
-		return journal.Step{}, failure(r, now, "the worker changed nothing in two rounds in a row", advice)
+	case wasIdle(r, round) && wasIdle(r, round-1) && notesSeen(r.Steps) >= now.notes:
+		return journal.Step{}, failedAfterRounds(r, now, "the worker changed nothing in two rounds in a row", advice)
 	case same > 0:
 		reason := fmt.Sprintf("it is going in a circle: round %d made the tree that round %d failed with", round, same)
-		return journal.Step{}, failure(r, now, reason, advice)
+		return journal.Step{}, failedAfterRounds(r, now, reason, advice)
 	case round >= r.Options.MaxRounds:
-		return journal.Step{}, failure(r, now, "it has had its "+text.Count(r.Options.MaxRounds, "round"),
+		return journal.Step{}, failedAfterRounds(r, now, "it has had its "+text.Count(r.Options.MaxRounds, "round"),
 			fmt.Sprintf("run_loop --resume --max-rounds %d goes on; run_loop undo takes the changes back", 2*round))
 	}
 	return journal.Step{Kind: journal.Work, Round: round + 1}, ending{}
@@ -103,6 +113,7 @@ func allPassed(steps []journal.Step) bool {
 	return !slices.ContainsFunc(steps, func(s journal.Step) bool { return !s.Passed })
 }
 
+// notesSeen counts the user's notes that have reached an agent in a finished step.
 func notesSeen(steps []journal.Step) (most int) {
 	for _, s := range steps {
 		if s.Finished {
@@ -112,13 +123,15 @@ func notesSeen(steps []journal.Step) (most int) {
 	return most
 }
 
-func idle(r *journal.Run, round int) bool {
+// wasIdle reports whether a round's worker changed nothing. A round from before a failed run was resumed is forgiven.
+func wasIdle(r *journal.Run, round int) bool {
 	isItsWork := func(s journal.Step) bool { return isWork(s) && s.Round == round }
 	return slices.ContainsFunc(r.Steps[r.Retried:], isItsWork) && !r.ChangedIn(round)
 }
 
-// sameAsRound is the earlier round whose tree this one has gone back to, with no news since; or 0.
-func sameAsRound(r *journal.Run, round, notes int) int {
+// repeatedRound returns the earlier round whose tree this round has gone back to, or 0. A note, an undo or the resume
+// of a failed run since then gives the tree a new chance.
+func repeatedRound(r *journal.Run, round, notes int) int {
 	works := r.InRound(journal.Work, round)
 	if len(works) == 0 || !r.ChangedIn(round) {
 		return 0

@@ -11,11 +11,11 @@ import (
 
 // runWith reads a history. Each step belongs to the round of the last work step. Work makes a new tree, unless it is
 // "idle" or goes "back" to the first that was made. It returns the present too.
-func runWith(history string, notes int) (*journal.Run, present) {
+func runWith(history string, notes int) (*journal.Run, situation) {
 	r := &journal.Run{Options: journal.Options{Verify: "v", Planner: "p", Reviewers: []string{"a", "b"}, MaxRounds: 4}}
 	tree, made := snapshot.Tree("start"), 0
 	fresh := func() snapshot.Tree { made++; return snapshot.Tree(fmt.Sprint(made)) }
-	now := present{notes: notes}
+	now := situation{notes: notes}
 	for word := range strings.FieldsSeq(history) {
 		word, isCut := strings.CutPrefix(word, "cut-")
 		s := journal.Step{Round: len(r.Finished(journal.Work)), Finished: !isCut, Before: tree, Verify: r.Options.Verify}
@@ -33,7 +33,7 @@ func runWith(history string, notes int) (*journal.Run, present) {
 		case "reviewers":
 			r.Options.Reviewers = []string{"a", "c"}
 		case "trespass":
-			now.trespassed = []string{"tests/a"}
+			now.changedProtected = []string{"tests/a"}
 		case "base", "typo":
 			s.Kind = journal.Baseline
 		case "plan":
@@ -64,7 +64,7 @@ func runWith(history string, notes int) (*journal.Run, present) {
 			s.Round++
 			s.Notes = strings.Count(word, "noted")
 		}
-		if s.Saw = tree; s.Kind.MayChange() {
+		if s.Saw = tree; s.Kind.MayChangeTree() {
 			s.After = tree
 		}
 		if s.Kind != "" {

@@ -19,16 +19,19 @@ const (
 	maxListed = 200
 )
 
+// prompt builds an agent's prompt out of Markdown sections.
 type prompt struct{ strings.Builder }
 
+// section adds a section, unless its text is blank.
 func (p *prompt) section(title, text string) {
 	if strings.TrimSpace(text) != "" {
 		fmt.Fprintf(p, "## %s\n\n%s\n\n", title, strings.Trim(text, "\n"))
 	}
 }
 
-// begin opens with our own words, so that a task that starts with a slash or a dash is never read as a command.
-func begin(r *journal.Run, role string, notes []string) *prompt {
+// newPrompt starts a prompt with the agent's role, the task and the notes. The role comes first so that a task that
+// starts with a slash or a dash is never read as a command.
+func newPrompt(r *journal.Run, role string, notes []string) *prompt {
 	p := &prompt{}
 	p.WriteString(role + "\n\n")
 	p.section("Task", r.Options.Task)
@@ -37,26 +40,28 @@ func begin(r *journal.Run, role string, notes []string) *prompt {
 }
 
 func planPrompt(r *journal.Run, notes []string) string {
-	p := begin(r, "You are the planner of a coding task. Read what you need, and change nothing.", notes)
+	p := newPrompt(r, "You are the planner of a coding task. Read what you need, and change nothing.", notes)
 	p.section("Your answer",
 		"A short plan for another agent to carry out: the files to change, the steps, and the risks.")
 	return p.String()
 }
 
-func workPrompt(r *journal.Run, now present, round int, notes []string, trespass string) string {
+// workPrompt tells a worker the task, and all that it needs to know of the earlier rounds: each worker starts afresh.
+// protectedDiff shows the protected files that it must put back.
+func workPrompt(r *journal.Run, now situation, round int, notes []string, protectedDiff string) string {
 	const role = "You are the worker on a coding task, in round %d of at most %d. " +
 		"Make the changes yourself, in the files here. Do not commit, and do not start another loop. " +
 		"Decide what you can. Only if you cannot go on without a person's answer or approval, " +
 		"stop, and make your last line BLOCKED: followed by your question. " +
 		"Otherwise end with a few lines on what you did."
-	p := begin(r, fmt.Sprintf(role, round, r.Options.MaxRounds), notes)
+	p := newPrompt(r, fmt.Sprintf(role, round, r.Options.MaxRounds), notes)
 	for _, plan := range r.Finished(journal.Plan) {
 		p.section("Plan", plan.Output)
 	}
 	p.section("Commands", commandsAllowed(r.Access))
-	p.section("Earlier rounds", history(r, round))
+	p.section("Earlier rounds", recapRounds(r, round))
 	p.verification(r, round)
-	p.protection(r, now, trespass)
+	p.protection(r, now, protectedDiff)
 	p.landing(r, round)
 	if round > 1 && !r.ChangedIn(round-1) {
 		p.section("The last round", "It changed no file. If this one changes none either, the run ends.")
@@ -105,22 +110,24 @@ func (p *prompt) landing(r *journal.Run, round int) {
 	p.section("Where you work", text)
 }
 
-func (p *prompt) protection(r *journal.Run, now present, trespass string) {
+// protection names the protected files, and shows the changes to them that must be put back.
+func (p *prompt) protection(r *journal.Run, now situation, protectedDiff string) {
 	if len(r.Options.Protect) == 0 {
 		return
 	}
 	p.section("Protected files", "A round that changes any of these fails: "+
 		lastPart(strings.Join(r.Options.Protect, ", "), maxWords))
-	if len(now.trespassed) > 0 {
-		p.section("Put these protected files back exactly as they were", few(now.trespassed)+"\n\n"+trespass)
+	if len(now.changedProtected) > 0 {
+		p.section("Put these protected files back exactly as they were", fewPaths(now.changedProtected)+"\n\n"+protectedDiff)
 	}
 }
 
-// indented is the verify commands as a block of code.
-func indented(o journal.Options) string {
+// verifyAsCodeBlock returns the verify commands as a block of Markdown code.
+func verifyAsCodeBlock(o journal.Options) string {
 	return "\n\n    " + strings.Join(o.VerifyCommands(), "\n    ")
 }
 
+// commandsAllowed tells a worker without the full shell what it may run, so that it does not find out by denials.
 func commandsAllowed(access *journal.Access) string {
 	switch {
 	case access == nil || access.Shell:
@@ -132,11 +139,12 @@ func commandsAllowed(access *journal.Access) string {
 		lastPart(strings.Join(access.Commands, "\n    "), maxWords)
 }
 
+// verification gives the verify command, and its output from the last time that it failed.
 func (p *prompt) verification(r *journal.Run, round int) {
 	if r.Options.Verify == "" {
 		return
 	}
-	text := "When you end, this command is run, and must pass:" + indented(r.Options)
+	text := "When you end, this command is run, and must pass:" + verifyAsCodeBlock(r.Options)
 	failedBefore := !allPassed(r.InRound(journal.Baseline, 0))
 	if failedBefore {
 		text += "\n\nIt was already failing before the task began."
@@ -158,10 +166,10 @@ func (p *prompt) verification(r *journal.Run, round int) {
 }
 
 func reviewPrompt(r *journal.Run, reviewer int, notes []string, diff string) string {
-	p := begin(r, "You are the reviewer of a coding task that another agent has worked on. "+
+	p := newPrompt(r, "You are the reviewer of a coding task that another agent has worked on. "+
 		"Read what you need, and change nothing.", notes)
 	if r.Options.Verify != "" {
-		p.section("Verification", "This command has been run, and passes:"+indented(r.Options))
+		p.section("Verification", "This command has been run, and passes:"+verifyAsCodeBlock(r.Options))
 	}
 	for _, work := range r.InRound(journal.Work, r.Rounds()) {
 		p.section("The worker's last words, which are no evidence", lastPart(work.Output, maxWords))
@@ -182,6 +190,7 @@ func reviewPrompt(r *journal.Run, reviewer int, notes []string, diff string) str
 	return p.String()
 }
 
+// whyUnshown says why a changed file is missing from the diff, or returns "".
 func whyUnshown(c snapshot.Change) string {
 	switch {
 	case c.Withheld:

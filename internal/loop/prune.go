@@ -20,21 +20,22 @@ const (
 	keptRuns = 20
 )
 
-// Choice picks the runs to remove. The newest has rank 0.
-type Choice func(rank int, r *journal.Run) bool
+// Selector reports whether a run is to be removed. The newest run has rank 0.
+type Selector func(rank int, r *journal.Run) bool
 
-// Prune removes the runs of a workspace that doomed picks, with their snapshots. It leaves backlogs alone.
-func Prune(root string, doomed Choice) error {
+// Prune removes the selected runs of a workspace, with their snapshots. It leaves backlogs alone.
+func Prune(root string, selected Selector) error {
 	s, err := claim(root, "prune")
 	if err != nil {
 		return err
 	}
-	return errors.Join(s.prune(s.ctx, root, doomed), s.release())
+	return errors.Join(s.prune(s.ctx, root, selected), s.release())
 }
 
 func isOld(rank int, r *journal.Run) bool { return rank >= keptRuns && time.Since(r.Updated) > keptFor }
 
-// pruneOld is tidying, which the next run can do as well, so a failure goes unsaid.
+// pruneOld removes this workspace's old runs, and the old records of workspaces that no longer exist. A failure is not
+// reported, since the next run tries again.
 func (s *session) pruneOld(ctx context.Context) {
 	// An ID starts with its time, so most runs need not read the others.
 	if ids := journal.IDs(s.run.Root); len(ids) > keptRuns && ids[0] < journal.IDAt(time.Now().Add(-keptFor)) {
@@ -51,7 +52,8 @@ func (s *session) pruneOld(ctx context.Context) {
 	}
 }
 
-func (s *session) prune(ctx context.Context, root string, doomed Choice) error {
+// prune removes the selected runs, and then the snapshots that no remaining run needs.
+func (s *session) prune(ctx context.Context, root string, selected Selector) error {
 	var all []*journal.Run
 	for _, id := range journal.IDs(root) {
 		r, err := journal.Load(root, id)
@@ -66,7 +68,7 @@ func (s *session) prune(ctx context.Context, root string, doomed Choice) error {
 	var kept []snapshot.State
 	removed := false
 	for rank, r := range all {
-		if !doomed(rank, r) {
+		if !selected(rank, r) {
 			kept = append(kept, r.States()...)
 			continue
 		}

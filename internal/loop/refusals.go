@@ -23,7 +23,8 @@ func (r *refusals) add(example string, byHook bool) {
 	r.examples = journal.AddExamples(r.examples, example)
 }
 
-// countRefusals puts them in the step. The hook's log is asked too, since not every agent shows what the hook denied.
+// countRefusals records in a step how many of its calls were refused. Not every agent shows what the hook denied, so
+// the hook's log is read too, and the higher of the two counts is taken.
 func (l *loop) countRefusals(s *journal.Step, shown refusals) {
 	records, _ := audit.Read() // without the log, the report just says less
 	logged := 0

@@ -16,26 +16,27 @@ import (
 	"loopguard/internal/workspace/snapshot"
 )
 
-// rounds takes step after step until the run ends.
-func (l *loop) rounds() ending {
+// runSteps takes step after step until the run ends.
+func (l *loop) runSteps() ending {
 	ctx, cancel := context.WithTimeout(l.ctx, l.run.Options.MaxTime-l.run.Spent)
 	defer cancel()
 	earlier := len(l.run.Steps)
 	// Even a run with no time left may turn out to be done.
-	first, done := graced(ctx)
+	firstCtx, done := withGrace(ctx)
 	defer done()
 	var end ending
-	err := l.look(first)
+	err := l.checkpointBetweenSteps(firstCtx)
 	for err == nil && end.status == "" {
 		end, err = l.advance(ctx, l.run.Steps[earlier:])
 	}
 	if err != nil {
-		return cmp.Or(l.pastTime(ctx), l.brokenBy(err))
+		return cmp.Or(l.checkTime(ctx), l.endingForError(err))
 	}
 	return end
 }
 
-// advance does the one next thing. attempts are this session's steps.
+// advance does the one next thing: a step, a wait or a landing. It returns the zero ending if the run goes on. attempts
+// are the steps of this session.
 func (l *loop) advance(ctx context.Context, attempts []journal.Step) (ending, error) {
 	l.now.notes = len(l.run.Inbox().All())
 	l.run.NotesAtEnd = l.now.notes
@@ -47,38 +48,41 @@ func (l *loop) advance(ctx context.Context, attempts []journal.Step) (ending, er
 		}
 		return end, err
 	}
-	wait, stuck := setback(attempts, l.now.notes)
-	if end := cmp.Or(end, l.pastALimit(ctx, step), stuck); end.status != "" {
+	wait, givenUp := planRetry(attempts, l.now.notes)
+	if end := cmp.Or(end, l.checkLimits(ctx, step), givenUp); end.status != "" {
 		return end, nil
 	}
-	if l.Task != nil && step.Kind.IsAgents() {
-		l.Task.Leave() // an agent takes too long for the others to wait
+	if l.Task != nil && step.Kind.RunsAgent() {
+		// An agent takes too long for the other tasks to wait for it.
+		l.Task.UnlockLanding()
 		wait = l.sharePause(step, wait)
 	}
 	switch {
 	case time.Now().Before(wait.Until):
-		return ending{}, cmp.Or(l.sitOut(ctx, wait), l.look(ctx))
+		return ending{}, cmp.Or(l.waitForRetry(ctx, wait), l.checkpointBetweenSteps(ctx))
 	case step.Kind == journal.Land:
-		return ending{}, l.carry(ctx, step)
+		return ending{}, l.putWorkOnTip(ctx, step)
 	}
-	return ending{}, l.perform(ctx, step)
+	return ending{}, l.runStep(ctx, step)
 }
 
-// sharePause makes a usage limit hold for every task that uses the agent, whatever its model.
+// sharePause returns the longer of this task's own pause and the one that the backlog has for the step's agent. A usage
+// limit holds for every task that uses the agent, whatever its model.
 func (l *loop) sharePause(step journal.Step, own Pause) Pause {
 	name := agentOf(l.run.Options, step)
-	if l.team[name].IsBuiltin() {
+	if l.agents[name].IsBuiltin() {
 		name, _ = config.AgentName(name)
 	}
-	if own.what == usageLimit {
-		l.Task.Pause(name, own)
+	if own.obstacle == usageLimit {
+		l.Task.SharePause(name, own)
 	}
-	if shared := l.Task.Paused(name); shared.Until.After(own.Until) {
+	if shared := l.Task.SharedPause(name); shared.Until.After(own.Until) {
 		return shared
 	}
 	return own
 }
 
+// agentOf returns the name of the agent that carries out a plan, work or review step.
 func agentOf(o journal.Options, step journal.Step) string {
 	switch step.Kind {
 	case journal.Plan:
@@ -89,7 +93,8 @@ func agentOf(o journal.Options, step journal.Step) string {
 	return o.Worker
 }
 
-func (l *loop) brokenBy(err error) ending {
+// endingForError is the ending of a run that an error has stopped, with a hint on how to go on.
+func (l *loop) endingForError(err error) ending {
 	fix := cmp.Or(hint.Of(err), "put that right")
 	switch {
 	case errors.Is(err, snapshot.ErrMissing):
@@ -111,16 +116,18 @@ func (l *loop) cost() float64 {
 	return cost
 }
 
-// pastALimit ends a run that has no time or money left for a step.
-func (l *loop) pastALimit(ctx context.Context, step journal.Step) ending {
+// checkLimits ends a run that has no time or money left for a step. A verify costs nothing, so it still runs when the
+// money is gone.
+func (l *loop) checkLimits(ctx context.Context, step journal.Step) ending {
 	o, cost := l.run.Options, l.cost()
-	if ctx.Err() == nil && o.MaxCost > 0 && cost >= o.MaxCost && step.Kind.IsAgents() {
+	if ctx.Err() == nil && o.MaxCost > 0 && cost >= o.MaxCost && step.Kind.RunsAgent() {
 		return failed(OutOfMoney(o, cost))
 	}
-	return l.pastTime(ctx)
+	return l.checkTime(ctx)
 }
 
-func (l *loop) pastTime(ctx context.Context) ending {
+// checkTime ends a run whose context is done. If the cause was a signal and not --max-time, finish corrects the ending.
+func (l *loop) checkTime(ctx context.Context) ending {
 	if ctx.Err() == nil {
 		return ending{}
 	}
@@ -137,14 +144,17 @@ func OutOfTime(o journal.Options) (reason, fix string) {
 		"run_loop --resume --max-time " + text.Length(2*o.MaxTime) + " goes on"
 }
 
-// OutOfMoney is the same for --max-cost.
+// OutOfMoney is the reason and the hint for a run that has met its --max-cost.
 func OutOfMoney(o journal.Options, cost float64) (reason, fix string) {
 	return fmt.Sprintf("it has cost $%.2f, and --max-cost is $%g", cost, o.MaxCost),
 		fmt.Sprintf("run_loop --resume --max-cost %.2f goes on", 2*cost)
 }
 
-// WouldStopAny reports whether what ended a run would end any other with its options: a login, or a mistyped command.
-func WouldStopAny(r *journal.Run) bool {
-	_, isMissing := missingVerify(r)
-	return isMissing || r.Needs != nil && r.Needs.Kind != journal.Question && r.Needs.Kind != journal.Approval
+// WouldStopOtherTasks reports whether the cause that ended a run would end any run with the same options, as a bad
+// login or a mistyped verify command would.
+func WouldStopOtherTasks(r *journal.Run) bool {
+	if _, isMissing := missingVerify(r); isMissing {
+		return true
+	}
+	return r.Needs != nil && r.Needs.Kind != journal.Question && r.Needs.Kind != journal.Approval
 }

@@ -29,8 +29,8 @@ var ErrUnwritable = errors.New("cannot write to the workspace")
 
 const watchEvery = 200 * time.Millisecond
 
-// session is this process's time as the loop of a workspace: from before its
-// first child until after its last.
+// session is one process's hold on a workspace, from before its first child starts until after its last has ended. A
+// run that is resumed has several sessions.
 type session struct {
 	run    *journal.Run
 	ctx    context.Context
@@ -38,12 +38,15 @@ type session struct {
 	hold   *marker.Hold
 	home   runs.Home
 	env    []string // for its children
-	// steps is a lock that each keeper shares, so it stays held while any child of this session lives.
-	steps *os.File
+	// stepsLock is shared with the keeper of each child, so it stays held while any child of this session lives, even
+	// after run_loop is killed.
+	stepsLock *os.File
 
-	latest      marker.Latest
-	watched     sync.WaitGroup
-	mu          sync.Mutex // guards what follows, and the files that saved is written to
+	latest  marker.Latest
+	watched sync.WaitGroup
+	mu      sync.Mutex // guards what follows, and the files that saved is written to
+	// saved is a copy of the run as it was last saved. The watch goroutine uses it in place of run, which changes
+	// without the mutex.
 	saved       journal.Run
 	askedToStop bool
 }
@@ -51,7 +54,7 @@ type session struct {
 // claim takes the workspace. It listens for signals first, so that none can leave a marker behind.
 func claim(root, id string) (*session, error) {
 	s := &session{}
-	s.ctx, s.cancel = Listen()
+	s.ctx, s.cancel = SignalContext()
 	return s, s.take(root, id)
 }
 
@@ -62,6 +65,7 @@ func (t *Task) claim() (*session, error) {
 	return s, s.take(t.Tree.Dir, t.ID)
 }
 
+// take takes the marker, and then waits for the steps of a killed session to end.
 func (s *session) take(root, id string) (err error) {
 	s.hold, err = marker.Take(root, id)
 	if err != nil {
@@ -71,7 +75,7 @@ func (s *session) take(root, id string) (err error) {
 		s.home, err = runs.Claim(root)
 	}
 	if err == nil {
-		s.steps, err = store.LockFile(s.home.Path(journal.StepsLock), child.Grace+time.Second)
+		s.stepsLock, err = store.LockFile(s.home.Path(journal.StepsLock), child.Grace+time.Second)
 	}
 	if err != nil {
 		return cannotBegin(root, errors.Join(err, s.hold.Release()))
@@ -79,7 +83,8 @@ func (s *session) take(root, id string) (err error) {
 	return nil
 }
 
-// cannotBegin says why the workspace could not be taken. A marker.BusyError or store.ErrBusy means that it is in use.
+// cannotBegin adds a hint to the error with which a workspace could not be taken. Any cause but its being in use
+// becomes ErrUnwritable.
 func cannotBegin(root string, err error) error {
 	if _, busy := errors.AsType[*marker.BusyError](err); busy {
 		const fix = "run_loop wait follows it; try again when it has ended, or add --worktree to run beside it"
@@ -102,7 +107,8 @@ func (s *session) begin(r *journal.Run) error {
 	r.Needs, r.Requests, r.Stopped, r.Reopened = nil, nil, false, false
 	r.PID, r.Born, r.Updated = os.Getpid(), self.Started, time.Now()
 	r.Home = cmp.Or(r.Home, s.home)
-	r.TakeStopRequest() // one that was meant for an earlier session
+	// A request that was meant for an earlier session must not stop this one.
+	r.TakeStopRequest()
 	s.run, s.latest = r, marker.Latest{ID: r.ID, Started: time.Now()}
 	if err := s.save(); err != nil {
 		return cannotBegin(r.Root, err)
@@ -114,6 +120,7 @@ func (s *session) begin(r *journal.Run) error {
 	return nil
 }
 
+// save writes the run's record, and adds the time since the last save to the time spent.
 func (s *session) save() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -127,7 +134,8 @@ func (s *session) save() error {
 	return s.saved.Save()
 }
 
-// watch acts on a request to stop, collects notes, and puts back what a worker has cleaned out of the tree.
+// watch runs beside the steps until the session ends. It acts on a request to stop, collects notes, and puts back the
+// records that a worker has cleaned out of the tree.
 func (s *session) watch() {
 	for {
 		select {
@@ -145,33 +153,35 @@ func (s *session) watch() {
 			_ = errors.Join(s.saved.Save(), s.latest.Save(root, s.home)) // the next look tries again
 		}
 		s.saved.Inbox().Collect()
-		s.beat(&s.saved)
+		s.heartbeat(&s.saved)
 		s.mu.Unlock()
 	}
 }
 
-// beat lets a later resume tell what the worker changed from what was changed after run_loop was killed.
-func (s *session) beat(r *journal.Run) {
-	_ = r.AliveUntil(time.Now().Add(2 * watchEvery)) // the next beat tries again
+// heartbeat records that the run is alive. A later resume uses that time to tell what the worker changed from what was
+// changed after run_loop was killed.
+func (s *session) heartbeat(r *journal.Run) {
+	_ = r.AliveUntil(time.Now().Add(2 * watchEvery)) // the next heartbeat tries again
 }
 
-// spawn runs one child of the loop.
+// spawn runs one child of the loop and returns its exit status. The child's environment tells the hook its role.
 func (s *session) spawn(ctx context.Context, job child.Job, role call.Role, round int) (int, error) {
-	job.Hold, job.Stamp = s.steps, s.run.File(journal.AliveFile)
-	s.beat(s.run)
+	job.Hold, job.Stamp = s.stepsLock, s.run.File(journal.AliveFile)
+	s.heartbeat(s.run)
 	job.Env = slices.Concat(job.Env, s.env, call.RoleEnv(s.run.ID, role, strconv.Itoa(round)))
-	if s.run.Part != nil { // these would lead from a task's worktree to the user's index
+	// GIT_DIR and its like would lead from a task's worktree to the user's index.
+	if s.run.Part != nil {
 		job.Unset = slices.Concat(job.Unset, git.Places)
 	}
 	exit, err := child.Run(ctx, job)
 	if ctx.Err() != nil {
-		err = nil // it was ended before it began
+		err = nil // the caller sees from ctx that the step was cut short
 	}
 	return exit, err
 }
 
-// interrupted marks the run so and returns the signal, if one has come. Otherwise it returns 0.
-func (s *session) interrupted() syscall.Signal {
+// markIfInterrupted marks the run as interrupted if a signal has come, and returns that signal. Otherwise it returns 0.
+func (s *session) markIfInterrupted() syscall.Signal {
 	cause, ok := errors.AsType[Signalled](context.Cause(s.ctx))
 	if !ok {
 		return 0
@@ -193,4 +203,4 @@ func (s *session) end() (err error) {
 	return errors.Join(err, s.release())
 }
 
-func (s *session) release() error { return errors.Join(s.steps.Close(), s.hold.Release()) }
+func (s *session) release() error { return errors.Join(s.stepsLock.Close(), s.hold.Release()) }

@@ -41,7 +41,7 @@ func TestSetback(t *testing.T) {
 		"a question":                    {attempts: asks, reason: "the worker asks: which?"},
 		"a question that a note met":    {attempts: asks, notes: 1},
 	} {
-		wait, end := setback(test.attempts, test.notes)
+		wait, end := planRetry(test.attempts, test.notes)
 		if got := max(0, wait.Until.Sub(start)); got != test.wait || end.reason != test.reason {
 			t.Errorf("%s: waits %s, and ends with %q", name, got, end.reason)
 		}

@@ -13,15 +13,15 @@ type Signalled struct{ Signal syscall.Signal }
 
 func (s Signalled) Error() string { return "it was stopped (" + s.Signal.String() + ")" }
 
-// Listen returns a context that the first signal to end a run ends.
-func Listen() (context.Context, context.CancelCauseFunc) {
+// SignalContext returns a context that INT, TERM, QUIT or HUP cancels, with Signalled as its cause.
+func SignalContext() (context.Context, context.CancelCauseFunc) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT)
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		signal.Notify(signals, syscall.SIGHUP)
 	}
-	// A reader that goes away must not end the run. Unlike Ignore, this is not inherited.
+	// A closed pipe on stdout must not end the run. Notify is used because children would inherit signal.Ignore.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	go func() { cancel(Signalled{(<-signals).(syscall.Signal)}) }()
 	return ctx, cancel

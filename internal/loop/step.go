@@ -17,18 +17,19 @@ import (
 	"loopguard/internal/workspace"
 )
 
-// perform makes one attempt at a step, and records it. The tree has just been looked at.
-func (l *loop) perform(ctx context.Context, planned journal.Step) error {
+// runStep makes one attempt at a step, and records it. l.state must be a fresh snapshot. The step is saved before it
+// starts, so that a resume after a kill knows which tree it started from.
+func (l *loop) runStep(ctx context.Context, planned journal.Step) error {
 	if !workspace.IsDir(l.dir()) {
 		err := fmt.Errorf("the folder in which the run was started is gone: %s", l.dir())
 		return hint.Add(err, "cd to where it is now, then run_loop --resume; or run_loop undo takes the changes back")
 	}
-	if planned.Kind.MayChange() {
+	if planned.Kind.MayChangeTree() {
 		planned.Before, planned.BeforeLayout = l.state.Tree, l.state.Layout
 	}
 	if planned.Kind == journal.Work {
 		planned.Head = l.head(ctx)
-		l.hold.Protect(l.run.Options.Protect, l.now.trespassed)
+		l.hold.Protect(l.run.Options.Protect, l.now.changedProtected)
 	}
 	planned.Started, l.run.Reason = time.Now(), ""
 	l.run.Steps = append(l.run.Steps, planned)
@@ -37,19 +38,19 @@ func (l *loop) perform(ctx context.Context, planned journal.Step) error {
 		return err
 	}
 	stream := l.newStream(planned)
-	stream.emit(journal.StepStarted, "", l.nameOf(planned))
-	if err := l.attempt(ctx, s, stream); err != nil {
+	stream.emit(journal.StepStarted, "", l.stepName(planned))
+	if err := l.runWithTimeout(ctx, s, stream); err != nil {
 		return err
 	}
 	wasCutShort := ctx.Err() != nil
 	if s.Kind == journal.Work {
 		l.countRefusals(s, stream.refusals)
 	}
-	if err := l.takeStock(ctx, s); err != nil {
+	if err := l.checkpointAfterStep(ctx, s); err != nil {
 		return err
 	}
 	if !wasCutShort {
-		l.settle(s)
+		l.classifyAttempt(s)
 	}
 	if s.Kind == journal.Setup {
 		l.run.Part.IsSetUp = s.Finished && s.Passed
@@ -60,25 +61,26 @@ func (l *loop) perform(ctx context.Context, planned journal.Step) error {
 	return l.save()
 }
 
-// attempt runs the step's process, within its time.
-func (l *loop) attempt(run context.Context, s *journal.Step, stream *stepStream) (err error) {
-	ctx, cancel := context.WithTimeout(run, l.run.Options.Timeout)
+// runWithTimeout runs the step's agent or commands within --timeout.
+func (l *loop) runWithTimeout(runCtx context.Context, s *journal.Step, stream *stepStream) (err error) {
+	ctx, cancel := context.WithTimeout(runCtx, l.run.Options.Timeout)
 	defer cancel()
-	if s.Kind.IsAgents() {
-		err = l.ask(ctx, s, stream)
+	if s.Kind.RunsAgent() {
+		err = l.runAgent(ctx, s, stream)
 	} else {
-		err = l.verify(ctx, s, stream)
+		err = l.runCommands(ctx, s, stream)
 	}
 	stream.close()
 	s.Took = time.Since(s.Started)
-	s.TimedOut = (ctx.Err() != nil || s.Silent) && run.Err() == nil
+	s.TimedOut = (ctx.Err() != nil || s.Silent) && runCtx.Err() == nil
 	return err
 }
 
+// dir is the folder in which the run was started, where its agents and commands run.
 func (l *loop) dir() string { return filepath.Join(l.run.Root, string(l.run.Options.Dir)) }
 
-// verify runs the verify commands, or the one for setting up: each in a shell of its own, until one fails.
-func (l *loop) verify(ctx context.Context, s *journal.Step, stream *stepStream) (err error) {
+// runCommands runs the verify commands, or the set-up command, each in a shell of its own, until one fails.
+func (l *loop) runCommands(ctx context.Context, s *journal.Step, stream *stepStream) (err error) {
 	commands := l.run.Options.VerifyCommands()
 	if s.Kind == journal.Setup {
 		commands = []string{l.run.Options.Setup}
@@ -88,7 +90,8 @@ func (l *loop) verify(ctx context.Context, s *journal.Step, stream *stepStream) 
 		both := io.MultiWriter(tail, stream)
 		job := child.Job{Argv: child.Shell(command), Dir: l.dir(), Stdout: both, Stderr: both}
 		s.Exit, err = l.spawn(ctx, job, call.Verify, s.Round)
-		s.Output, s.Passed = lastPart(tail.String(), maxOutput), s.Exit == 0 && err == nil && ctx.Err() == nil
+		s.Output = lastPart(tail.String(), maxOutput)
+		s.Passed = s.Exit == 0 && err == nil && ctx.Err() == nil
 		if s.Passed {
 			continue
 		}
@@ -100,9 +103,9 @@ func (l *loop) verify(ctx context.Context, s *journal.Step, stream *stepStream) 
 	return err
 }
 
-// settle decides whether an attempt counts as the step. One that does not is left to setback.
-func (l *loop) settle(s *journal.Step) {
-	isBuiltin := l.team[s.Agent].IsBuiltin()
+// classifyAttempt decides whether an attempt has finished its step. planRetry deals with an attempt that has not.
+func (l *loop) classifyAttempt(s *journal.Step) {
+	isBuiltin := l.agents[s.Agent].IsBuiltin()
 	if isBuiltin && s.Silent && s.After == s.Before && (s.Failure == "" || s.Failure == agent.Other) {
 		s.Failure = stalled
 	}
@@ -111,8 +114,10 @@ func (l *loop) settle(s *journal.Step) {
 	}
 	s.Needs = l.needsOf(s)
 	switch {
-	case s.Needs != nil || s.Failure == agent.Limit || passing[s.Failure] != "":
-	case s.Kind == journal.Work || !isBuiltin: // whatever it left is verified; a command's failure is its answer
+	case s.Needs != nil || s.Failure == agent.Limit || transientFailures[s.Failure] != "":
+		s.Finished = false
+	case s.Kind == journal.Work || !isBuiltin:
+		// Whatever a failed worker has left is verified, and the failure of a shell command is its answer.
 		s.Finished = true
 	default:
 		s.Finished = s.Failure == "" || s.Verdict

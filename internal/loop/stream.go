@@ -26,10 +26,10 @@ const (
 	maxMessage  = 4 << 10
 )
 
-// emit adds an event to the stream and shows it. It returns the room that it took.
+// emit adds an event to the run's stream and shows it. It returns how many bytes it added.
 func (l *loop) emit(e journal.Event) int {
 	e.Time = time.Now()
-	size, _ := l.run.Append(e) // the record, not the stream, is what a run depends on
+	size, _ := l.run.Append(e) // a run depends on its record, and goes on without its stream
 	l.Watcher.Saw(e)
 	return size
 }
@@ -41,59 +41,65 @@ type stepStream struct {
 	loop *loop
 	step journal.Step
 
-	output, actions int // the room taken
-	lastAction      time.Time
-	skipped         int
-	end             child.Tail
-	partial         []byte // the start of a character whose end has not come
+	outputBytes, actionBytes int // how much of outputRoom and actionsRoom is used
+	lastAction               time.Time
+	skipped                  int
+	// tail holds the end of the output that came after outputRoom was used up.
+	tail    child.Tail
+	partial []byte // the start of a character whose end has not come
 
 	refusals refusals
 }
 
 func (l *loop) newStream(s journal.Step) *stepStream {
-	return &stepStream{loop: l, step: s, end: child.Tail{Limit: outputEnd}}
+	return &stepStream{loop: l, step: s, tail: child.Tail{Limit: outputEnd}}
 }
 
 func (s *stepStream) emit(kind journal.EventKind, tool, what string) int {
 	return s.loop.emit(journal.Event{Kind: kind, Step: s.step.Kind, Round: s.step.Round, Tool: tool, Text: what})
 }
 
-// hear takes what an agent does.
-func (s *stepStream) hear(a agent.Activity) {
+// recordActivity turns one thing that an agent did into an event.
+func (s *stepStream) recordActivity(a agent.Activity) {
 	switch {
 	case a.Kind == agent.Printed:
 		s.print(strings.TrimSuffix(a.Text, "\n") + "\n")
 	case a.Kind == agent.Said:
-		s.act(journal.Said, "", text.Clip(a.Text, maxMessage))
+		s.emitAction(journal.Said, "", text.Clip(a.Text, maxMessage))
 	case a.Kind == agent.Called:
-		s.act(journal.Called, a.Tool, s.subject(a.Subject))
+		s.emitAction(journal.Called, a.Tool, s.subject(a.Subject))
 	case a.Outcome == agent.Failed:
-		s.act(journal.CallFailed, a.Tool, masked(a.Text))
+		s.emitAction(journal.CallFailed, a.Tool, masked(a.Text))
 	case a.Outcome == agent.Refused || a.Outcome == agent.Blocked:
 		s.refusals.add(a.Tool+" "+s.subject(a.Subject), a.Outcome == agent.Blocked)
-		s.act(journal.CallRefused, a.Tool, masked(a.Text))
+		s.emitAction(journal.CallRefused, a.Tool, masked(a.Text))
 	}
 }
 
-// subject names the workspace's files from its root.
+// subject prepares a call's command or path for the stream: paths start at the workspace's root, and secrets are
+// masked.
 func (s *stepStream) subject(raw string) string {
 	return masked(strings.ReplaceAll(raw, s.loop.run.Root+string(filepath.Separator), ""))
 }
 
+// masked hides the secrets in a text and shortens it. The last cut comes after the masking, because a secret that is
+// cut in two may no longer be recognised.
 func masked(raw string) string {
 	return text.Clip(redact.Secrets(text.Clip(raw, 4*maxSubject)), maxSubject)
 }
 
-func (s *stepStream) act(kind journal.EventKind, tool, what string) {
-	if s.actions > actionsRoom && time.Since(s.lastAction) < time.Second {
+// emitAction emits a call or a message, unless the step has used up actionsRoom and the last was under a second ago.
+func (s *stepStream) emitAction(kind journal.EventKind, tool, what string) {
+	if s.actionBytes > actionsRoom && time.Since(s.lastAction) < time.Second {
 		s.skipped++
 		return
 	}
-	s.actions += s.emit(kind, text.Clip(tool, 100), what)
+	s.actionBytes += s.emit(kind, text.Clip(tool, 100), what)
 	s.lastAction = time.Now()
 }
 
-// Write takes a command's output.
+// Write takes a command's output. It holds back a character that is split between two writes, since JSON would replace
+// each half.
 func (s *stepStream) Write(p []byte) (int, error) {
 	data := append(s.partial, p...)
 	whole := len(data)
@@ -108,16 +114,17 @@ func (s *stepStream) Write(p []byte) (int, error) {
 }
 
 func (s *stepStream) print(output string) {
-	if s.output >= outputRoom {
-		_, _ = io.WriteString(&s.end, output) // a Tail takes anything
+	if s.outputBytes >= outputRoom {
+		_, _ = io.WriteString(&s.tail, output) // a Tail takes anything
 	} else if output != "" {
-		s.output += s.emit(journal.Printed, "", output)
+		s.outputBytes += s.emit(journal.Printed, "", output)
 	}
 }
 
+// close emits the end of the output, and says how much was left out.
 func (s *stepStream) close() {
-	rest := s.end.String() + string(s.partial)
-	if dropped := s.end.Dropped(); dropped > 0 {
+	rest := s.tail.String() + string(s.partial)
+	if dropped := s.tail.Dropped(); dropped > 0 {
 		rest = fmt.Sprintf("\n[%d bytes are left out]\n%s", dropped, rest)
 	}
 	if s.skipped > 0 {

@@ -15,8 +15,9 @@ import (
 // Undone is what an undo did.
 type Undone struct {
 	snapshot.Undone
-	Save string // the ID under which what it removed or replaced is saved, if it did either
-	// Unsaved means that there is no state folder for that, so only the run's snapshots hold it.
+	// Save is the ID of the save that holds what the undo removed or replaced, or "" if it did neither.
+	Save string
+	// Unsaved means that there is no state folder to save in, so only the run's snapshots hold those files.
 	Unsaved bool
 }
 
@@ -28,24 +29,24 @@ func Undo(root, id string, round int, settings config.Saves) (done Undone, err e
 		return done, err
 	}
 	defer func() { err = errors.Join(err, s.release()) }()
-	// Only now can no one else change the run.
+	// The run is read only now, when no one else can change it.
 	r, err := journal.Load(root, id)
 	if err != nil {
 		return done, err
 	}
 	snapshots := r.Snapshots()
-	if r.Unclosed() != nil {
+	if r.OpenStep() != nil {
 		now, err := snapshots.Take(s.ctx)
 		if err == nil {
-			err = closeKilled(s.ctx, r, snapshots, now, r.LastAlive())
+			err = closeKilledStep(s.ctx, r, snapshots, now, r.LastAlive())
 		}
-		// It is recorded at once: what this undo changes must never be taken for the step's doing.
+		// The closed step is saved at once: what this undo changes must never be taken for the step's doing.
 		if err := errors.Join(err, r.Save()); err != nil {
 			return done, err
 		}
 	}
 	done.Undone, err = snapshots.Undo(s.ctx, r.Spans(round), func(paths []string) error {
-		err := done.keep(r, paths, settings)
+		err := done.saveFirst(r, paths, settings)
 		if err != nil && s.home == runs.InTree(root) {
 			done.Unsaved = true
 			return nil
@@ -55,15 +56,18 @@ func Undo(root, id string, round int, settings config.Saves) (done Undone, err e
 	if err != nil {
 		return done, err
 	}
-	for i := range r.Steps {
-		r.Steps[i].Undone = r.Steps[i].Undone || r.Steps[i].After != "" && (round == 0 || r.Steps[i].Round == round)
+	for i, step := range r.Steps {
+		if step.After != "" && (round == 0 || step.Round == round) {
+			r.Steps[i].Undone = true
+		}
 	}
 	r.Undone, r.Weakened = len(r.Steps), nil
-	r.Changes, err = snapshots.Changes(s.ctx, r.Standing())
+	r.Changes, err = snapshots.Changes(s.ctx, r.SpansInEffect())
 	return done, errors.Join(err, r.Save())
 }
 
-func (d *Undone) keep(r *journal.Run, paths []string, settings config.Saves) error {
+// saveFirst saves the files that the undo is about to remove or replace.
+func (d *Undone) saveFirst(r *journal.Run, paths []string, settings config.Saves) error {
 	if len(paths) == 0 {
 		return nil
 	}

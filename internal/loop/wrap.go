@@ -31,7 +31,7 @@ func Wrap(root string, argv []string, c *config.Config) (status int, stopped sys
 	if status != 0 || err != nil {
 		r.Status, r.Reason = journal.Failed, fmt.Sprintf("%s exited with %d", argv[0], status)
 	}
-	stopped = s.interrupted()
+	stopped = s.markIfInterrupted()
 	r.Hint = "" // there are no steps to resume
 	return status, stopped, err
 }

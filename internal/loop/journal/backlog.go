@@ -23,7 +23,8 @@ type Backlog struct {
 	Parallel int    `json:"parallel"`
 	Above    string `json:"above,omitempty"` // the text that every task's prompt starts with
 	Items    []Item `json:"items"`
-	Steps    int    `json:"steps"` // how many its tasks have finished
+	// Steps counts the steps that the tasks have finished, which tells the restart breaker of progress.
+	Steps int `json:"steps"`
 }
 
 // Item is one task of a backlog: what was asked, and how it stands.
@@ -42,14 +43,14 @@ type Task struct {
 	Title      string   `json:"title"`
 	Status     Status   `json:"status"`
 	After      []int    `json:"after,omitempty"`
-	Commit     string   `json:"commit,omitempty"` // that it landed as
-	Branch     string   `json:"branch,omitempty"` // on which it is parked
+	Commit     string   `json:"commit,omitempty"` // the commit that it landed as
+	Branch     string   `json:"branch,omitempty"` // the branch on which it is parked
 	Needs      *Needs   `json:"needs,omitempty"`
 	Reason     string   `json:"reason,omitempty"`
 	Hint       string   `json:"hint,omitempty"`
 	Rounds     int      `json:"rounds"`
 	Step       Kind     `json:"step,omitempty"`        // while it is running
-	LastAction *Action  `json:"last_action,omitempty"` // likewise
+	LastAction *Action  `json:"last_action,omitempty"` // while it is running
 	Seconds    float64  `json:"seconds"`
 	Cost       float64  `json:"cost_usd,omitempty"`
 	Tokens     int64    `json:"tokens,omitempty"`
@@ -57,23 +58,24 @@ type Task struct {
 	Warnings   []string `json:"warnings,omitempty"`
 }
 
-// Part is a run's place in a backlog.
+// Part is what a run that is a task records about its place in its backlog.
 type Part struct {
 	Backlog string `json:"backlog"`
 	Item    int    `json:"item"`
 	Base    string `json:"base"` // the commit that its changes are on top of
-	// Carry is a commit or a branch with its work, which must be put on the tip before anything else is done.
+	// Carry is a commit or a branch that holds the task's work. That work must be put on the tip before the next round.
 	Carry string `json:"carry,omitempty"`
-	// Parked lists the commits of its parked branch that it has made or taken up. Any other there is the user's.
+	// Parked lists the tips of the task's parked branch that the task has made or taken up. Any other tip holds commits
+	// of the user's, so the branch may not be moved from it.
 	Parked []string `json:"parked,omitempty"`
-	// IsSetUp means that its worktree is whole, and holds its work.
+	// IsSetUp means that the task's worktree is complete, and holds its work.
 	IsSetUp bool `json:"set_up,omitempty"`
 	// WasDone means that the work in Carry was done, so that it counts even if the tip has it all already.
 	WasDone bool `json:"was_done,omitempty"`
 }
 
-// Follow copies the figures of the task's run.
-func (t *Task) Follow(r *Run) {
+// CopyProgress copies the rounds, time, cost and warnings of the task's run.
+func (t *Task) CopyProgress(r *Run) {
 	result := r.Result()
 	t.Rounds, t.Step, t.LastAction, t.Seconds = result.Rounds, result.Step, result.LastAction, result.Seconds
 	t.Cost, t.Tokens, t.Unpriced, t.Warnings = result.Cost, result.Tokens, result.CostMissing, result.Warnings
@@ -82,18 +84,19 @@ func (t *Task) Follow(r *Run) {
 // ItemID is the ID of a task's own run. It also names its worktree.
 func (r *Run) ItemID(item int) string { return r.ID + "-" + strconv.Itoa(item) }
 
-// ItemHome holds that run, and its snapshots.
+// ItemHome is the folder that holds a task's own run and its snapshots.
 func (r *Run) ItemHome(item int) runs.Home {
 	return runs.Home(r.File("items/" + strconv.Itoa(item)))
 }
 
-// ItemRun loads it, as it was stored.
+// ItemRun loads a task's own run, with the status that was stored. It returns ErrNoRun if the task has never started.
 func (r *Run) ItemRun(item int) (*Run, error) {
 	home := r.ItemHome(item)
 	return loadFrom(home, home.Root(), r.ItemID(item))
 }
 
-// ItemStream is as much of that run as reading its events needs, which may begin before it does.
+// ItemStream returns a stand-in for a task's own run that is only good for reading events. Unlike ItemRun, it works
+// before the task has started.
 func (r *Run) ItemStream(item int) *Run { return &Run{ID: r.ItemID(item), Home: r.ItemHome(item)} }
 
 // Ref is how a command names the run.
@@ -104,8 +107,9 @@ func (r *Run) Ref() string {
 	return r.ID
 }
 
-// Supersede takes the steps so far out of the run's change, which a commit carries from here on.
-func (r *Run) Supersede(carry string) {
+// MoveWorkTo records that the commit or branch carry holds the task's work from here on. The steps so far are marked as
+// undone, so that their changes are not counted twice.
+func (r *Run) MoveWorkTo(carry string) {
 	r.Part.Carry = carry
 	for i := range r.Steps {
 		s := &r.Steps[i]
@@ -113,14 +117,14 @@ func (r *Run) Supersede(carry string) {
 	}
 }
 
-// tasks is the items, with the figures of those that are running as they are now.
+// tasks lists the backlog's tasks. Those that are running get their current figures from their own runs.
 func (r *Run) tasks() (tasks []Task) {
 	for _, item := range r.Backlog.Items {
 		t := item.Task
 		if t.Status == Running {
 			if own, err := r.ItemRun(t.Item); err == nil {
 				own.Status = r.Status
-				t.Follow(own)
+				t.CopyProgress(own)
 			}
 		}
 		if t.Status == Running && r.Status != Running { // the backlog was killed
@@ -131,6 +135,7 @@ func (r *Run) tasks() (tasks []Task) {
 	return tasks
 }
 
+// addTasks adds a backlog's tasks, and their totals, to its result.
 func (r *Run) addTasks(result *Result) {
 	result.Branch, result.Tasks = r.Backlog.Branch, r.tasks()
 	for _, t := range result.Tasks {
@@ -148,7 +153,8 @@ func (r *Run) addTasks(result *Result) {
 	result.Cost = min(result.Cost, math.MaxFloat64) // JSON has no infinity
 }
 
-func (b *Backlog) makesSense() bool {
+// isValid reports whether the items are numbered in order and wait only for items that exist, as the scheduler assumes.
+func (b *Backlog) isValid() bool {
 	for i, item := range b.Items {
 		for _, n := range item.After {
 			if n < 1 || n > len(b.Items) {

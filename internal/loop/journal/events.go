@@ -33,12 +33,12 @@ const (
 	RunEnded     EventKind = "run_ended"     // the status and the reason
 )
 
-// Event is one thing that happened in a run. All that shows a run as it goes reads these; no decision does.
+// Event is one thing that happened in a run. The display, the log and status read events, but no decision does.
 type Event struct {
 	V     store.Version `json:"v"`
 	Time  time.Time     `json:"time"`
 	Kind  EventKind     `json:"kind"`
-	Item  int           `json:"item,omitempty"` // in a backlog's stream, the task that it is of
+	Item  int           `json:"item,omitempty"` // in a backlog's stream, the task that the event is about
 	Step  Kind          `json:"step,omitempty"`
 	Round int           `json:"round,omitempty"`
 	Tool  string        `json:"tool,omitempty"`
@@ -48,7 +48,7 @@ type Event struct {
 // maxEventLine is far above what Append is given, even with every byte escaped.
 const maxEventLine = 1 << 20
 
-// Append adds an event to the run's stream, and returns the room that it took.
+// Append adds an event to the run's stream, and returns how many bytes it added.
 func (r *Run) Append(e Event) (size int, err error) {
 	var line bytes.Buffer
 	if err := text.WriteJSON(&line, e); err != nil {
@@ -80,7 +80,7 @@ func (r *Run) Recent() (events []Event, after *Cursor) {
 	return events, after
 }
 
-// Read hands over each event that has come since the last Read.
+// Read hands over each event that has come since the last Read. A line that is no event is handed over as Printed.
 func (c *Cursor) Read(use func(Event)) error {
 	f, info, err := store.Open(c.file)
 	if store.Missing(err) {
@@ -90,7 +90,7 @@ func (c *Cursor) Read(use func(Event)) error {
 		return err
 	}
 	defer f.Close()
-	if info.Size() < c.offset { // a worker has deleted it, and it has begun again
+	if info.Size() < c.offset { // a worker has deleted the stream, and it has begun again
 		c.offset = 0
 	}
 	lines := bufio.NewReaderSize(io.NewSectionReader(f, c.offset, info.Size()-c.offset), maxEventLine)
@@ -117,6 +117,7 @@ type Action struct {
 	Time time.Time `json:"time"`
 }
 
+// lastAction returns the latest event that shows what the run is doing, or nil.
 func (r *Run) lastAction() *Action {
 	events, _ := r.Recent()
 	for _, e := range slices.Backward(events) {

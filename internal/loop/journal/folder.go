@@ -23,19 +23,19 @@ import (
 // ErrNoRun means that there is no such run on record.
 var ErrNoRun = errors.New("no such run")
 
-// NewID names a run by its start time.
+// NewID names a run by its start time and four random characters, so that IDs sort by age.
 func NewID() string {
 	const digits = 36 * 36 * 36
 	return IDAt(time.Now()) + strconv.FormatInt(digits+rand.Int64N(35*digits), 36)
 }
 
-// IDAt is how the IDs of that second start.
+// IDAt returns the prefix of the IDs of the runs that start at t.
 func IDAt(t time.Time) string { return t.UTC().Format("20060102-150405-") }
 
 // File is the path of one of the run's files.
 func (r *Run) File(name string) string { return filepath.Join(r.Home.Run(r.ID), name) }
 
-// Remove deletes the run, its record first.
+// Remove deletes the run. The record goes first, so that a kill leaves no record whose other files are missing.
 func (r *Run) Remove() error {
 	return errors.Join(os.Remove(r.File(RecordFile)), os.RemoveAll(r.File("")))
 }
@@ -50,7 +50,7 @@ const (
 	eventsFile = "events.jsonl"
 )
 
-// StepsLock is the file of a Home that stays locked while any child of a session lives.
+// StepsLock names the file in a runs.Home that stays locked while any child of a session lives.
 const StepsLock = "steps.lock"
 
 // Save replaces the record. It is private: a task and an agent's output can hold anything.
@@ -58,7 +58,7 @@ func (r *Run) Save() error { return store.Save(r.File(RecordFile), r, 0o600) }
 
 // Load reads a run, with the status that it really has now.
 func Load(root, id string) (*Run, error) {
-	r, err := load(root, id)
+	r, err := loadStored(root, id)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func Load(root, id string) (*Run, error) {
 		return r, nil
 	}
 	if r.Status == Running {
-		r, err = load(root, id) // it may have ended just now
+		r, err = loadStored(root, id) // it may have ended just now
 	}
 	if err == nil && r.Status == Running {
 		r.Status, r.Reason, r.Hint = Interrupted, "run_loop was killed", ResumeHint
@@ -82,7 +82,8 @@ func Load(root, id string) (*Run, error) {
 	return r, err
 }
 
-// hasLateNote passes over notes with no time: the version that wrote those did not count them at the end.
+// hasLateNote reports whether a note has come since the run was done. It passes over notes with no time: the version
+// that wrote those did not record NotesAtEnd.
 func (r *Run) hasLateNote() bool {
 	notes := r.Inbox().All()
 	return len(notes) > r.NotesAtEnd && !notes[len(notes)-1].Time.IsZero()
@@ -91,7 +92,8 @@ func (r *Run) hasLateNote() bool {
 // ResumeHint is what to do about an interrupted run.
 const ResumeHint = "run_loop --resume goes on from the last finished step"
 
-func load(root, id string) (*Run, error) {
+// loadStored reads a run as it was stored, from the state folder or else from the workspace.
+func loadStored(root, id string) (*Run, error) {
 	home := runs.Find(root)
 	if !hasRecord(home, id) {
 		home = runs.InTree(root)
@@ -119,26 +121,39 @@ func hasRecord(home runs.Home, id string) bool {
 	return workspace.Exists(filepath.Join(home.Run(id), RecordFile))
 }
 
+// check refuses a record that would make the loop panic or misbehave. A record is a file that anyone may have edited.
 func (r *Run) check(id string) error {
-	o := r.Options
-	cost, _ := r.Usage()
-	kinds := []Kind{Setup, Baseline, Plan, Work, Verify, Review, Land}
 	switch {
 	case r.ID != id || !slices.Contains([]Status{Running, Done, Failed, Interrupted}, r.Status):
 		return errors.New("it has no status, or is another run's")
-	case o.Command == nil && (o.Task == "" || o.Worker == "" || o.MaxRounds < 1 || o.Timeout <= 0 || o.MaxTime <= 0):
+	case r.Options.Command == nil && !r.Options.isComplete():
 		return errors.New("its options are incomplete")
-	case slices.ContainsFunc(r.Steps, func(s Step) bool {
-		return !slices.Contains(kinds, s.Kind) || s.Round < 0 || s.Reviewer < 0
-	}) || r.Undone < 0 || r.Resumed < 0 || r.Retried < 0 || r.Retried > len(r.Steps) || math.IsInf(cost, 0):
+	case !r.hasValidSteps():
 		return errors.New("its steps make no sense")
-	case r.Backlog != nil && !r.Backlog.makesSense():
+	case r.Backlog != nil && !r.Backlog.isValid():
 		return errors.New("its tasks make no sense")
 	}
 	return nil
 }
 
-// processLives covers the moment in which a deleted marker has not yet been put back.
+func (o Options) isComplete() bool {
+	return o.Task != "" && o.Worker != "" && o.MaxRounds > 0 && o.Timeout > 0 && o.MaxTime > 0
+}
+
+func (r *Run) hasValidSteps() bool {
+	kinds := []Kind{Setup, Baseline, Plan, Work, Verify, Review, Land}
+	for _, s := range r.Steps {
+		if !slices.Contains(kinds, s.Kind) || s.Round < 0 || s.Reviewer < 0 {
+			return false
+		}
+	}
+	cost, _ := r.Usage()
+	countsAreInRange := r.Undone >= 0 && r.Resumed >= 0 && r.Retried >= 0 && r.Retried <= len(r.Steps)
+	return countsAreInRange && !math.IsInf(cost, 0)
+}
+
+// processLives reports whether the run's process still exists. It covers the moment in which a worker has deleted the
+// marker, and the loop has not yet put it back.
 func (r *Run) processLives() bool {
 	p, ok := proc.Find(r.PID)
 	return ok && !p.Zombie && p.StartedAt(r.Born)
@@ -158,7 +173,7 @@ func IDs(root string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(ids)))
 }
 
-// AliveUntil notes that the run's processes may be running until then.
+// AliveUntil records that the run's processes may be running until t.
 func (r *Run) AliveUntil(t time.Time) error {
 	if !workspace.Exists(r.File(AliveFile)) {
 		if err := store.Append(r.File(AliveFile), nil); err != nil {
@@ -168,7 +183,7 @@ func (r *Run) AliveUntil(t time.Time) error {
 	return os.Chtimes(r.File(AliveFile), time.Time{}, t)
 }
 
-// LastAlive is that time, or now if it is not on record.
+// LastAlive returns the time that AliveUntil last recorded, or the present if there is none.
 func (r *Run) LastAlive() time.Time {
 	if info, err := os.Stat(r.File(AliveFile)); err == nil {
 		return info.ModTime()

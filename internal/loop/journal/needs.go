@@ -6,14 +6,14 @@ import "time"
 type Needs struct {
 	Kind    NeedsKind `json:"kind"`
 	Text    string    `json:"text"`
-	Request string    `json:"request,omitempty"` // its id, for an Approval
+	Request string    `json:"request,omitempty"` // the request's ID, for an Approval
 	Fix     string    `json:"fix,omitempty"`     // for a Login, an Account or Trust
 }
 
-// NeedsKind is the kind of thing that it needs.
+// NeedsKind says what a run needs from a person.
 type NeedsKind string
 
-// Account is one with no credit, and Trust a folder that the agent does not trust.
+// Account means that the agent's account has no credit, and Trust that the agent does not trust the folder.
 const (
 	Question NeedsKind = "question"
 	Approval NeedsKind = "approval"
@@ -22,8 +22,8 @@ const (
 	Trust    NeedsKind = "trust"
 )
 
-// Request is a call of one of the run's agents that waits for a person's approval.
-type Request struct {
+// PendingApproval is a call of one of the run's agents that waits for a person's approval.
+type PendingApproval struct {
 	ID      string    `json:"id"`
 	Command string    `json:"command"`
 	What    string    `json:"description"` // in words that follow "it would"

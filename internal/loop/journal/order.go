@@ -10,7 +10,8 @@ import (
 	"loopguard/internal/workspace/runs"
 )
 
-// Order is what another process asks of a live run, by a file: it may have no way to signal it.
+// Order is what another process asks of a live run. It is left as a file, because a process in a sandbox may have no
+// way to signal the run.
 type Order struct {
 	Verb Verb
 	Item int // 0 for the whole run
@@ -32,23 +33,23 @@ func (o Order) file() string {
 	return string(o.Verb) + "-" + strconv.Itoa(o.Item)
 }
 
-// folders are the run's own, and the one for a command that can write only to the workspace.
-func (r *Run) folders() [2]string { return [2]string{r.File(""), runs.InTree(r.Root).Run(r.ID)} }
+// orderFolders returns the run's own folder, and the folder in the workspace that a sandboxed command can write to.
+func (r *Run) orderFolders() [2]string { return [2]string{r.File(""), runs.InTree(r.Root).Run(r.ID)} }
 
-// Give leaves an order for the run.
-func (r *Run) Give(o Order) error {
+// SendOrder leaves an order for the run: in the run's own folder or, if that cannot be written, in the workspace.
+func (r *Run) SendOrder(o Order) error {
 	if store.WriteFile(r.File(o.file()), []byte(o.Verb+"\n"), 0o600) == nil {
 		return nil
 	}
 	if err := runs.Hide(r.Root); err != nil {
 		return err
 	}
-	return store.WriteFile(filepath.Join(r.folders()[1], o.file()), []byte(o.Verb+"\n"), 0o600)
+	return store.WriteFile(filepath.Join(r.orderFolders()[1], o.file()), []byte(o.Verb+"\n"), 0o600)
 }
 
 // TakeOrders returns the orders that have come, and withdraws them.
 func (r *Run) TakeOrders() (orders []Order) {
-	for _, folder := range r.folders() {
+	for _, folder := range r.orderFolders() {
 		entries, _ := os.ReadDir(folder) // without the folder there are none
 		for _, entry := range entries {
 			verb, item, _ := strings.Cut(entry.Name(), "-")
@@ -62,5 +63,6 @@ func (r *Run) TakeOrders() (orders []Order) {
 	return orders
 }
 
-// TakeStopRequest is TakeOrders for a run that has no items.
+// TakeStopRequest reports whether a run that is no backlog has been asked to stop, and withdraws the request. Stop is
+// the only order that such a run gets.
 func (r *Run) TakeStopRequest() bool { return len(r.TakeOrders()) > 0 }

@@ -31,18 +31,18 @@ type Result struct {
 	Reviewers []string          `json:"reviewers,omitempty"`
 	Verify    string            `json:"verify,omitempty"`
 
-	Protect      []string  `json:"protect,omitempty"`
-	Access       *Access   `json:"access,omitempty"`
-	LastAction   *Action   `json:"last_action,omitempty"` // while it is running
-	Needs        *Needs    `json:"needs,omitempty"`
-	Requests     []Request `json:"requests,omitempty"`
-	LastWords    string    `json:"last_words,omitempty"` // the worker's
-	Remarks      []Remark  `json:"remarks,omitempty"`
-	Refused      int       `json:"refused,omitempty"`
-	RefusedCalls []string  `json:"refused_calls,omitempty"` // a few of them
-	CostMissing  []string  `json:"cost_missing,omitempty"`  // the agents of whose cost some or all is not in Cost
-	Warnings     []string  `json:"warnings"`
-	Undone       bool      `json:"undone,omitempty"`
+	Protect      []string          `json:"protect,omitempty"`
+	Access       *Access           `json:"access,omitempty"`
+	LastAction   *Action           `json:"last_action,omitempty"` // while it is running
+	Needs        *Needs            `json:"needs,omitempty"`
+	Requests     []PendingApproval `json:"requests,omitempty"`
+	LastWords    string            `json:"last_words,omitempty"` // the worker's
+	Remarks      []Remark          `json:"remarks,omitempty"`
+	Refused      int               `json:"refused,omitempty"`
+	RefusedCalls []string          `json:"refused_calls,omitempty"` // a few of them
+	CostMissing  []string          `json:"cost_missing,omitempty"`  // the agents of whose cost some or all is not in Cost
+	Warnings     []string          `json:"warnings"`
+	Undone       bool              `json:"undone,omitempty"`
 
 	// A backlog has its branch and its tasks.
 	Branch string `json:"branch,omitempty"`
@@ -65,7 +65,7 @@ type Remark struct {
 func (r *Run) Result() Result {
 	o := r.Options
 	result := Result{
-		ID: r.ID, Status: r.Status, Rounds: r.Rounds(), Reason: r.Reason, Hint: r.Name(r.Hint),
+		ID: r.ID, Status: r.Status, Rounds: r.Rounds(), Reason: r.Reason, Hint: r.WithID(r.Hint),
 		Changes: append([]snapshot.Change{}, r.Changes...), Seconds: math.Round(r.Elapsed().Seconds()*10) / 10,
 		Started: r.Started, Workspace: r.Root, Task: o.Task, Worker: o.Worker, Reviewers: o.Reviewers, Verify: o.Verify,
 		Access: r.Access, Needs: r.Needs, Requests: r.Requests, Remarks: r.remarks(),
@@ -92,7 +92,7 @@ func (r *Run) Result() Result {
 	return result
 }
 
-// ItemResult sums up one task of the backlog. own is its run, or nil if it has had none.
+// ItemResult sums up one task of the backlog. own is the task's run, or nil if it has had none.
 func (r *Run) ItemResult(t Task, own *Run) Result {
 	result := Result{ID: r.ItemID(t.Item), Changes: []snapshot.Change{}, Warnings: []string{}}
 	if own != nil {
@@ -107,7 +107,7 @@ func (r *Run) ItemResult(t Task, own *Run) Result {
 	return result
 }
 
-// AllWarnings has those about the tests first.
+// AllWarnings lists the run's warnings, with those about the tests first. It is never nil, so that JSON has a list.
 func (r *Run) AllWarnings() []string { return append(append([]string{}, r.Weakened...), r.Warnings...) }
 
 func (r *Run) remarks() (remarks []Remark) {
@@ -119,7 +119,7 @@ func (r *Run) remarks() (remarks []Remark) {
 	return remarks
 }
 
-// AddExamples adds to a short list of distinct calls.
+// AddExamples adds calls to a short list of examples, leaving out repeats and what does not fit.
 func AddExamples(examples []string, calls ...string) []string {
 	const most = 5
 	for _, call := range calls {
@@ -131,21 +131,23 @@ func AddExamples(examples []string, calls ...string) []string {
 	return examples
 }
 
-var namesNoRun = regexp.MustCompile(`run_loop (--resume( --[a-z-]+ ("[^"]*"|\S*\w))*|(undo|diff|log|wait|stop)\b)`)
+// commandWithoutID matches a run_loop command in a hint, up to the place where a run's ID goes.
+var commandWithoutID = regexp.MustCompile(`run_loop (--resume( --[a-z-]+ ("[^"]*"|\S*\w))*|(undo|diff|log|wait|stop)\b)`)
 
-// Name makes the commands in a hint name this run. Bare, they would act on whichever is the latest by then.
-func (r *Run) Name(hint string) string {
+// WithID puts the run's ID into each run_loop command in a hint. Without it, the commands would act on whichever run is
+// the latest by then.
+func (r *Run) WithID(hint string) string {
 	if r.ID == "" { // another runner's loop
 		return hint
 	}
-	if r.Part != nil { // a task changes nothing of the user's
+	if r.Part != nil { // a task changes nothing in the user's tree, so there is nothing to undo
 		hint, _, _ = strings.Cut(hint, "; run_loop undo")
 	}
 	hint = strings.ReplaceAll(hint, "run_loop say ", "run_loop say --run "+r.Ref()+" ")
-	return namesNoRun.ReplaceAllStringFunc(hint, func(command string) string { return command + " " + r.Ref() })
+	return commandWithoutID.ReplaceAllStringFunc(hint, func(command string) string { return command + " " + r.Ref() })
 }
 
-// Elapsed is how long the run has really been running.
+// Elapsed is how long the run has been running, without the time between its sessions.
 func (r *Run) Elapsed() time.Duration {
 	if r.Status == Running {
 		return r.Spent + time.Since(r.Updated)

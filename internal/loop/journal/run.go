@@ -1,4 +1,5 @@
-// Package journal is a run's record on disk, in a folder of its own.
+// Package journal keeps each run in a folder of its own: its record, its stream of events, and the orders that other
+// processes leave for it. The JSON names are a stored format, which later versions must still open.
 package journal
 
 import (
@@ -33,7 +34,7 @@ type Options struct {
 	Worker    string     `json:"worker"`
 	Reviewers []string   `json:"reviewers,omitempty"`
 	Verify    string     `json:"verify,omitempty"`
-	// Verifies is the commands in Verify, if there are several.
+	// Verifies lists the commands that Verify joins, if there are several.
 	Verifies  []string      `json:"verifies,omitempty"`
 	Protect   []string      `json:"protect,omitempty"`
 	Setup     string        `json:"setup,omitempty"` // for each worktree of a backlog
@@ -50,7 +51,7 @@ type Options struct {
 	Command []string `json:"command,omitempty"`
 }
 
-// SetVerify takes the commands that must all pass.
+// SetVerify sets the commands that must all pass.
 func (o *Options) SetVerify(commands []string) {
 	o.Verify, o.Verifies = strings.Join(commands, " && "), nil
 	if len(commands) > 1 {
@@ -58,7 +59,7 @@ func (o *Options) SetVerify(commands []string) {
 	}
 }
 
-// VerifyCommands lists them.
+// VerifyCommands lists the commands that must all pass.
 func (o Options) VerifyCommands() []string {
 	if o.Verifies != nil || o.Verify == "" {
 		return o.Verifies
@@ -66,7 +67,7 @@ func (o Options) VerifyCommands() []string {
 	return []string{o.Verify}
 }
 
-// VerifyID is those commands as one script, by which a step says what it ran.
+// VerifyID joins the verify commands into one text. A step records it, so that its result counts for no other command.
 func (o Options) VerifyID() string { return strings.Join(o.VerifyCommands(), "\n") }
 
 // Access is what the worker may run.
@@ -87,9 +88,10 @@ type Run struct {
 	Updated time.Time     `json:"updated"`
 	Spent   time.Duration `json:"spent_ns"` // the time for which it has really been running
 	Steps   []Step        `json:"steps"`
-	// Retried is how many steps there were when a failed run was last resumed: their idle rounds are forgiven.
+	// Retried is how many steps there were when the run was last resumed after it had failed. Idle rounds before that
+	// are forgiven.
 	Retried int `json:"retried,omitempty"`
-	// Resumed is how many there were when it was last resumed at all.
+	// Resumed is how many steps there were when the run was last resumed, for any reason.
 	Resumed int `json:"resumed,omitempty"`
 	// Undone is how many steps there were at the last undo.
 	Undone   int               `json:"undone,omitempty"`
@@ -97,22 +99,23 @@ type Run struct {
 	Reason   string            `json:"reason,omitempty"` // why it is not done, or is waiting
 	Hint     string            `json:"hint,omitempty"`
 	Needs    *Needs            `json:"needs,omitempty"`
-	Requests []Request         `json:"requests,omitempty"` // that were open when it ended
+	Requests []PendingApproval `json:"requests,omitempty"` // those that were open when the run ended
 	Warnings []string          `json:"warnings,omitempty"`
 	Weakened []string          `json:"weakened,omitempty"` // warnings about the tests, as the tree stands
 	Access   *Access           `json:"access,omitempty"`
-	// Stopped means that it was a person who interrupted it, which is no crash.
+	// Stopped means that a person interrupted the run, so the restart breaker does not count it as a crash.
 	Stopped bool `json:"stopped,omitempty"`
-	// NotesAtEnd is how many notes there were when it was found to be done. One more has Reopened it.
+	// NotesAtEnd is how many notes there were when the run was found to be done. A later note sets Reopened.
 	NotesAtEnd int  `json:"notes_at_end,omitempty"`
 	Reopened   bool `json:"reopened,omitempty"`
 	// Backlog is set for a run that is a list of tasks, and Part for one of those.
 	Backlog *Backlog `json:"backlog,omitempty"`
 	Part    *Part    `json:"part,omitempty"`
-	// PID and Born identify the process that runs it.
+	// PID and Born, its start time, identify the process that carries out the run. A pid alone may be reused.
 	PID  int       `json:"pid"`
 	Born time.Time `json:"born"`
 
+	// Root and Home, the workspace and the folder of its runs, are not stored, since either may be moved.
 	Root string    `json:"-"`
 	Home runs.Home `json:"-"`
 }
@@ -137,16 +140,17 @@ func (k Kind) Role() call.Role {
 	return cmp.Or(map[Kind]call.Role{Plan: call.Planner, Work: call.Worker, Review: call.Reviewer}[k], call.Verify)
 }
 
-// IsVerify reports whether it runs the verify command.
+// IsVerify reports whether a step of this kind runs the verify command.
 func (k Kind) IsVerify() bool { return k == Baseline || k == Verify }
 
-// IsAgents reports whether that is an agent.
-func (k Kind) IsAgents() bool { return k.Role() != call.Verify }
+// RunsAgent reports whether an agent, and not a shell command, carries out a step of this kind.
+func (k Kind) RunsAgent() bool { return k.Role() != call.Verify }
 
-// MayChange reports whether what changes during such a step belongs to the run.
-func (k Kind) MayChange() bool { return k != Plan && k != Review && k != Setup }
+// MayChangeTree reports whether what changes during a step of this kind belongs to the run.
+func (k Kind) MayChangeTree() bool { return k != Plan && k != Review && k != Setup }
 
-// Step is one attempt at a step. One that was cut short, or met a setback, is not Finished and is made again.
+// Step is one attempt at a step. An attempt that was cut short, or met a failure such as a usage limit, is not
+// Finished, and the step is made again.
 type Step struct {
 	Kind     Kind               `json:"kind"`
 	Round    int                `json:"round"`
@@ -159,17 +163,17 @@ type Step struct {
 	Exit     int                `json:"exit,omitempty"`
 	TimedOut bool               `json:"timed_out,omitempty"`
 	Silent   bool               `json:"silent,omitempty"` // it timed out after a long silence
-	Stuck    string             `json:"stuck,omitempty"`  // the call for whose sake it was ended
+	Stuck    string             `json:"stuck,omitempty"`  // the call that the worker was ended for repeating
 	Agent    string             `json:"agent,omitempty"`
-	Output   string             `json:"output,omitempty"` // its end
+	Output   string             `json:"output,omitempty"` // cut to what a prompt can hold
 	Error    string             `json:"error,omitempty"`
 	Failure  agent.FailureClass `json:"failure,omitempty"`
 	Until    time.Time          `json:"until,omitzero"` // when its usage limit is reset
 	Needs    *Needs             `json:"needs,omitempty"`
 	Refused  int                `json:"refused,omitempty"`
 	Denied   []string           `json:"denied,omitempty"`   // a few of the refused calls
-	Files    string             `json:"files,omitempty"`    // a few that it changed
-	Unpriced bool               `json:"unpriced,omitempty"` // Cost lacks some or all of it
+	Files    string             `json:"files,omitempty"`    // a few of the changed files, as a phrase
+	Unpriced bool               `json:"unpriced,omitempty"` // the agent did not report all of its cost
 	Cost     float64            `json:"cost,omitempty"`
 	Tokens   int64              `json:"tokens,omitempty"`
 	Notes    int                `json:"notes,omitempty"` // how many of the user's notes reached it
@@ -177,6 +181,7 @@ type Step struct {
 	Before   snapshot.Tree      `json:"before,omitempty"`
 	After    snapshot.Tree      `json:"after,omitempty"`
 
+	// BeforeLayout and AfterLayout go with Before and After to make up the two snapshots of Span.
 	BeforeLayout string `json:"before_layout,omitempty"`
 	AfterLayout  string `json:"after_layout,omitempty"`
 	Head         string `json:"head,omitempty"` // the user's branch and commit before it
@@ -188,7 +193,7 @@ type Step struct {
 	Conflicts []string      `json:"conflicts,omitempty"`
 }
 
-// Span is the states around a step that may change the tree.
+// Span returns the snapshots before and after a step that may change the tree.
 func (s Step) Span() snapshot.Span {
 	return snapshot.Span{
 		Before: snapshot.State{Tree: s.Before, Layout: s.BeforeLayout},
@@ -196,7 +201,7 @@ func (s Step) Span() snapshot.Span {
 	}
 }
 
-// Close records the state after it.
+// Close records the snapshot after the step.
 func (s *Step) Close(after snapshot.State) { s.After, s.AfterLayout = after.Tree, after.Layout }
 
 // Finished lists the finished steps of a kind.
@@ -204,7 +209,8 @@ func (r *Run) Finished(kind Kind) []Step {
 	return slices.DeleteFunc(slices.Clone(r.Steps), func(s Step) bool { return !s.Finished || s.Kind != kind })
 }
 
-// InRound lists the finished steps of a kind in one round. Of one that was made again, only the last counts.
+// InRound lists the finished steps of a kind in one round. Of a step that was made again, only the last counts; each
+// reviewer's review is a step of its own.
 func (r *Run) InRound(kind Kind, round int) (steps []Step) {
 	for _, s := range r.Finished(kind) {
 		if s.Round == round {
@@ -267,24 +273,24 @@ func (r *Run) Spans(round int) (spans []snapshot.Span) {
 	return spans
 }
 
-// Standing lists the spans that have not been undone: all, or those of the given kinds.
-func (r *Run) Standing(kinds ...Kind) (spans []snapshot.Span) {
+// SpansInEffect lists the spans that have not been undone: all, or those of the given kinds.
+func (r *Run) SpansInEffect(kinds ...Kind) (spans []snapshot.Span) {
 	for _, s := range r.Steps {
 		if s.After != "" && !s.Undone && (len(kinds) == 0 || slices.Contains(kinds, s.Kind)) {
-			spans = r.extend(spans, s.Span(), kinds)
+			spans = r.appendSpan(spans, s.Span(), kinds)
 		}
 	}
 	return spans
 }
 
-// StandingUpTo is Standing, up to the tree as it is now.
-func (r *Run) StandingUpTo(now snapshot.State, kinds ...Kind) []snapshot.Span {
-	return r.extend(r.Standing(kinds...), snapshot.Span{Before: now, After: now}, kinds)
+// SpansInEffectUpTo is SpansInEffect, with an empty span at the end that stands for the tree as it is now.
+func (r *Run) SpansInEffectUpTo(now snapshot.State, kinds ...Kind) []snapshot.Span {
+	return r.appendSpan(r.SpansInEffect(kinds...), snapshot.Span{Before: now, After: now}, kinds)
 }
 
-// extend adds a span. In the user's tree, what changed before it is the user's. In a task's worktree it is a part of
-// the task, whoever did it: verify sees it, so the commit must hold it, and the worktree will go.
-func (r *Run) extend(spans []snapshot.Span, next snapshot.Span, kinds []Kind) []snapshot.Span {
+// appendSpan adds a span to spans. In the user's tree, what changed between two spans is the user's. In a task's
+// worktree it is a part of the task, whoever changed it: verify sees it, so the commit must hold it.
+func (r *Run) appendSpan(spans []snapshot.Span, next snapshot.Span, kinds []Kind) []snapshot.Span {
 	if r.Part != nil && len(kinds) == 0 && len(spans) > 0 {
 		spans = append(spans, snapshot.Span{Before: spans[len(spans)-1].After, After: next.Before})
 	}
@@ -301,11 +307,11 @@ func (r *Run) States() (states []snapshot.State) {
 	return states
 }
 
-// Snapshots opens the store that holds them.
+// Snapshots opens the store that holds the run's snapshots.
 func (r *Run) Snapshots() *snapshot.Store { return snapshot.Open(r.Root, r.Home.Snapshots()) }
 
-// Unclosed is the step that has no snapshot after it, because it is running or was killed.
-func (r *Run) Unclosed() *Step {
+// OpenStep returns the step that has no snapshot after it, because it is running or was killed, or nil.
+func (r *Run) OpenStep() *Step {
 	if n := len(r.Steps); n > 0 && r.Steps[n-1].Before != "" && r.Steps[n-1].After == "" {
 		return &r.Steps[n-1]
 	}

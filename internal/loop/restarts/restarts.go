@@ -32,7 +32,7 @@ const keptBoots = 100
 
 var records = store.Records[Record]{Folder: "restarts", Keep: 256}
 
-// Recent counts the boots within the window.
+// Recent counts the boots within the window. A boot may lie in the future if the clock has been set back.
 func (r Record) Recent(l Limit, now time.Time) int {
 	isOld := func(boot time.Time) bool { return now.Sub(boot).Abs() > l.Window }
 	return len(slices.DeleteFunc(slices.Clone(r.Boots), isOld))
@@ -56,8 +56,8 @@ func Boot(name string, l Limit, now time.Time) (after Record, err error) {
 	return after, err
 }
 
-// Resume records the boot of a run that has finished so many steps. Boots that
-// get nowhere open the breaker however slowly they come.
+// Resume records the boot of a run that has finished so many steps. Boots with no step finished in between open the
+// breaker however slowly they come, and a run's breaker stays open until it is cleared.
 func Resume(id string, finished int, l Limit, now time.Time) (after Record, err error) {
 	err = records.Update(id, func(r *Record) {
 		r.add(id, l, now)

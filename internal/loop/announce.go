@@ -12,7 +12,8 @@ import (
 	"loopguard/internal/sys/text"
 )
 
-func (l *loop) nameOf(s journal.Step) string {
+// stepName is how the display and the log name a step, such as "round 2/5 verify".
+func (l *loop) stepName(s journal.Step) string {
 	o := l.run.Options
 	switch {
 	case s.Kind == journal.Baseline:
@@ -25,10 +26,10 @@ func (l *loop) nameOf(s journal.Step) string {
 	return fmt.Sprintf("round %d/%d %s", s.Round, o.MaxRounds, s.Kind)
 }
 
-// announce tells of a finished step.
+// announce tells the watcher and the observers that a step has finished.
 func (l *loop) announce(s journal.Step) {
 	e := journal.Event{Kind: journal.StepFinished, Step: s.Kind, Round: s.Round, Time: time.Now()}
-	e.Text = l.nameOf(s) + ": " + l.outcome(s)
+	e.Text = l.stepName(s) + ": " + l.describeOutcome(s)
 	l.emit(e)
 	payload := struct {
 		Name config.Event `json:"event"`
@@ -40,8 +41,8 @@ func (l *loop) announce(s journal.Step) {
 	}
 }
 
-// outcome says in a few words how a finished step went.
-func (l *loop) outcome(s journal.Step) string {
+// describeOutcome says in a few words how a finished step went.
+func (l *loop) describeOutcome(s journal.Step) string {
 	if s.Kind == journal.Land {
 		return cmp.Or(s.Output, "its work is put on the tip")
 	}
@@ -51,15 +52,15 @@ func (l *loop) outcome(s journal.Step) string {
 			words = append(words, text)
 		}
 	}
-	isVerify := !s.Kind.IsAgents()
+	isCommand := !s.Kind.RunsAgent()
 	add(s.Kind == journal.Plan && strings.TrimSpace(s.Output) != "", "written")
 	add(s.Kind == journal.Plan && strings.TrimSpace(s.Output) == "", "none was written")
 	add(s.Kind == journal.Work && l.run.ChangedIn(s.Round), "changed the tree")
 	add(s.Kind == journal.Work && !l.run.ChangedIn(s.Round), "changed nothing")
-	add(isVerify && s.Passed, "passed")
-	add(isVerify && !s.Passed, "failed")
+	add(isCommand && s.Passed, "passed")
+	add(isCommand && !s.Passed, "failed")
 	add(s.Kind.IsVerify() && s.Files != "", "and changed "+s.Files)
-	add(s.Kind == journal.Work && len(l.now.trespassed) > 0, "fails for the protected "+few(l.now.trespassed))
+	add(s.Kind == journal.Work && len(l.now.changedProtected) > 0, "fails for the protected "+fewPaths(l.now.changedProtected))
 	add(s.Kind == journal.Review && s.Passed, "approved")
 	add(s.Kind == journal.Review && !s.Passed && s.Verdict, "asks for changes")
 	add(s.Kind == journal.Review && !s.Verdict, "gave no verdict")
@@ -69,8 +70,10 @@ func (l *loop) outcome(s journal.Step) string {
 	add(s.Exit != 0 && !s.TimedOut && s.Stuck == "", fmt.Sprintf("exit %d", s.Exit))
 	add(s.Refused > 0, text.Count(s.Refused, "refused call"))
 	outcome := fmt.Sprintf("%s (%s)", strings.Join(words, ", "), text.Length(s.Took))
-	if s.Error != "" && !s.TimedOut || isVerify && !s.Passed && strings.TrimSpace(s.Output) != "" {
-		outcome += ": " + masked(gist(s))
+	agentSaidWhy := s.Error != "" && !s.TimedOut
+	commandSaidWhy := isCommand && !s.Passed && strings.TrimSpace(s.Output) != ""
+	if agentSaidWhy || commandSaidWhy {
+		outcome += ": " + masked(summaryLine(s))
 	}
 	return outcome
 }

@@ -11,8 +11,8 @@ import (
 	"loopguard/internal/sys/text"
 )
 
-// gist is the one line that best says how a step went.
-func gist(s journal.Step) string {
+// summaryLine returns the one line that best says why a step failed.
+func summaryLine(s journal.Step) string {
 	switch {
 	case s.Silent:
 		return "it fell silent"
@@ -20,7 +20,7 @@ func gist(s journal.Step) string {
 		return "it ran out of its --timeout"
 	}
 	line := cmp.Or(text.LastLine(s.Error), text.LastLine(s.Output))
-	if !s.Kind.IsAgents() {
+	if !s.Kind.RunsAgent() {
 		line = failureLine(s.Output)
 	}
 	return text.Clip(cmp.Or(line, "it printed nothing"), 300)
@@ -37,11 +37,11 @@ var failureSigns = []*regexp.Regexp{
 	regexp.MustCompile(`(?i)\b(fail|error|not found|no such|cannot|expected)`),
 }
 
-// noise matches what runners print around any failure.
+// noise matches the lines that runners print around any failure, which never say what failed.
 var noise = regexp.MustCompile(`^(g?make(\[\d+\])?: (\*\*\* \[|Leaving|Entering)|npm (ERR!|error) |ELIFECYCLE|` +
 	`(exit (status|code)|Exit [Cc]ode:?) \d+$|FAIL$|✖ failing tests|\S+ (warning|note):|● Console)`)
 
-// failureLine picks, from the output of a command that failed, the line that says what did.
+// failureLine picks the line that says what failed from the output of a failed command.
 func failureLine(output string) string {
 	var lines []string
 	for line := range strings.Lines(output) {
@@ -51,13 +51,13 @@ func failureLine(output string) string {
 	}
 	for _, sign := range failureSigns {
 		i := slices.IndexFunc(lines, sign.MatchString)
-		switch {
-		case i < 0:
-		case strings.HasPrefix(lines[i], "--- FAIL: ") && i+1 < len(lines): // Go says why on the next line
-			return lines[i] + " " + lines[i+1]
-		default:
-			return lines[i]
+		if i < 0 {
+			continue
 		}
+		if strings.HasPrefix(lines[i], "--- FAIL: ") && i+1 < len(lines) { // Go says why on the next line
+			return lines[i] + " " + lines[i+1]
+		}
+		return lines[i]
 	}
 	return cmp.Or(text.LastLine(strings.Join(lines, "\n")), text.LastLine(output))
 }

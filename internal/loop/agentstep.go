@@ -21,33 +21,37 @@ const builtinIdleTimeout = 15 * time.Minute
 
 var errSilent = errors.New("it fell silent")
 
-// ask runs an agent's step.
-func (l *loop) ask(ctx context.Context, s *journal.Step, stream *stepStream) error {
-	task, err := l.brief(ctx, s)
+// runAgent runs the agent of a plan, work or review step, and records its answer in s. It ends the agent early if it
+// falls silent, or if the hook reports that it is stuck.
+func (l *loop) runAgent(ctx context.Context, s *journal.Step, stream *stepStream) error {
+	task, err := l.prepareAgentTask(ctx, s)
 	if err != nil {
 		return err
 	}
-	a := l.team[s.Agent]
+	a := l.agents[s.Agent]
 	job, err := a.Job(task)
 	if err != nil {
 		return err
 	}
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	listener := a.Listen(task, stream.hear, func() { end(nil) })
+	listener := a.Listen(task, stream.recordActivity, func() { end(nil) })
 	job.Stdout, job.Stderr = listener, listener.Stderr()
 	silence := make(chan time.Duration)
 	go func() { silence <- watchSilence(ctx, listener, l.idleTimeout(a), end) }()
 	box, stuck := l.run.Inbox(), make(chan string)
-	box.TakeStuck() // an earlier step's
+	// A report that an earlier step left behind must not end this one.
+	box.TakeStuck()
 	go func() { stuck <- watchStuck(ctx, box, end) }()
 
 	s.Exit, err = l.spawn(ctx, job, s.Kind.Role(), s.Round)
 	end(nil)
-	// A short --timeout comes before the idle one, and may still find that nothing has happened for long.
-	longSilent := <-silence >= l.run.Options.Timeout/2 && errors.Is(context.Cause(ctx), context.DeadlineExceeded)
-	s.Silent = longSilent && a.IsBuiltin() || errors.Is(context.Cause(ctx), errSilent)
-	keep(s, listener.Answer(s.Exit))
+	// A short --timeout runs out before the idle timeout does. That still counts as silence if a built-in agent had
+	// printed nothing for half of the time.
+	wasLongSilent := <-silence >= l.run.Options.Timeout/2
+	timedOutInSilence := wasLongSilent && errors.Is(context.Cause(ctx), context.DeadlineExceeded)
+	s.Silent = errors.Is(context.Cause(ctx), errSilent) || timedOutInSilence && a.IsBuiltin()
+	recordAnswer(s, listener.Answer(s.Exit))
 	s.Stuck = <-stuck
 	if s.Stuck != "" {
 		s.Failure, s.Error = "", "it was ended because it kept repeating `"+text.Line(s.Stuck)+"` after that was denied"
@@ -56,7 +60,7 @@ func (l *loop) ask(ctx context.Context, s *journal.Step, stream *stepStream) err
 		s.Notes = max(s.Notes, deliveredNotes(l.run))
 	}
 	if listener.MissedHook() && s.Kind == journal.Work {
-		l.distrustHook()
+		l.markUnguarded()
 	}
 	return err
 }
@@ -68,7 +72,8 @@ func (l *loop) idleTimeout(a agent.Agent) time.Duration {
 	return cmp.Or(l.run.Options.IdleTimeout, math.MaxInt64)
 }
 
-// watchSilence ends a step that is silent for too long. It returns how long it had been when the step ended.
+// watchSilence ends a step whose agent has been silent for too long. When the step ends, for whatever reason, it
+// returns how long the agent had been silent.
 func watchSilence(ctx context.Context, listener *agent.Listener, most time.Duration, end func(error)) time.Duration {
 	for silence := time.Duration(0); ; {
 		select {
@@ -83,7 +88,8 @@ func watchSilence(ctx context.Context, listener *agent.Listener, most time.Durat
 	}
 }
 
-// watchStuck ends a step whose worker the hook reports as stuck. It returns the call that it kept making, if any.
+// watchStuck ends a step whose worker the hook reports as stuck. It returns the call that the worker kept making, or ""
+// if the step ended for another reason.
 func watchStuck(ctx context.Context, box inbox.Inbox, end func(error)) string {
 	for {
 		select {
@@ -98,8 +104,9 @@ func watchStuck(ctx context.Context, box inbox.Inbox, end func(error)) string {
 	}
 }
 
-// brief picks the step's agent, and writes what it is told.
-func (l *loop) brief(ctx context.Context, s *journal.Step) (agent.Task, error) {
+// prepareAgentTask picks the step's agent and writes its prompt. It records in s how many of the user's notes the
+// prompt holds.
+func (l *loop) prepareAgentTask(ctx context.Context, s *journal.Step) (agent.Task, error) {
 	o := l.run.Options
 	task := agent.Task{Dir: l.dir(), Scratch: runs.InTree(l.run.Root).Path("scratch")}
 	if o.MaxCost > 0 {
@@ -113,20 +120,22 @@ func (l *loop) brief(ctx context.Context, s *journal.Step) (agent.Task, error) {
 	for _, note := range l.run.Inbox().All() {
 		notes = append(notes, note.Text)
 		if s.Kind == journal.Work {
-			note.Deliver() // in the prompt, so that the hook does not repeat it
+			// The note is in the prompt, so the hook need not pass it on as well.
+			note.Deliver()
 		}
 	}
 	switch s.Kind {
 	case journal.Plan:
 		task.Prompt = planPrompt(l.run, notes)
 	case journal.Work:
-		isAllowed := func(c snapshot.Change) bool { return !slices.Contains(l.now.trespassed, c.Path) }
-		trespass, err := l.patch(ctx, slices.DeleteFunc(slices.Clone(l.run.Changes), isAllowed), maxOutput)
-		s.Notes, task.Prompt = len(notes), workPrompt(l.run, l.now, s.Round, notes, trespass)
+		isAllowed := func(c snapshot.Change) bool { return !slices.Contains(l.now.changedProtected, c.Path) }
+		protectedDiff, err := l.promptDiff(ctx, slices.DeleteFunc(slices.Clone(l.run.Changes), isAllowed), maxOutput)
+		s.Notes = len(notes)
+		task.Prompt = workPrompt(l.run, l.now, s.Round, notes, protectedDiff)
 		task.MayWrite, task.Access = true, l.access
 		return task, err
 	default:
-		diff, err := l.patch(ctx, l.run.Changes, maxDiff)
+		diff, err := l.promptDiff(ctx, l.run.Changes, maxDiff)
 		s.Notes = len(notes)
 		task.Prompt = reviewPrompt(l.run, s.Reviewer, notes, diff)
 		return task, err
@@ -145,7 +154,8 @@ func deliveredNotes(r *journal.Run) (count int) {
 	return count
 }
 
-func keep(s *journal.Step, answer agent.Answer) {
+// recordAnswer copies an agent's answer into its step, cut to a size that a later prompt can hold.
+func recordAnswer(s *journal.Step, answer agent.Answer) {
 	s.Output, s.Error = lastPart(answer.Text, maxOutput), lastPart(answer.Failure.Message, maxOutput/8)
 	s.Failure, s.Until = answer.Failure.Class, answer.Failure.Until
 	s.Cost, s.Tokens, s.Unpriced = answer.Cost, answer.Tokens, !answer.Priced

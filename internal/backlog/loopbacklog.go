@@ -6,25 +6,25 @@ import (
 	"loopguard/internal/loop"
 )
 
-// These methods are loop.Shared.
+// The methods in this file implement loop.Backlog, which documents them. A task's run calls them from its goroutine.
 
-func (t *task) Enter(ctx context.Context) error {
-	if t.hasTurn {
+func (t *task) LockLanding(ctx context.Context) error {
+	if t.holdsLandingLock {
 		return nil
 	}
 	select {
-	case t.turn <- struct{}{}:
-		t.hasTurn = true
+	case t.landingLock <- struct{}{}:
+		t.holdsLandingLock = true
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-func (t *task) Leave() {
-	if t.hasTurn {
-		t.hasTurn, t.seenTip = false, ""
-		<-t.turn
+func (t *task) UnlockLanding() {
+	if t.holdsLandingLock {
+		t.holdsLandingLock, t.seenTip = false, ""
+		<-t.landingLock
 	}
 }
 
@@ -33,20 +33,21 @@ func (t *task) Tip() (tip string, err error) {
 		return t.seenTip, nil
 	}
 	tip, err = t.tip()
-	if t.hasTurn && err == nil {
+	if t.holdsLandingLock && err == nil {
 		t.seenTip = tip
 	}
 	return tip, err
 }
 
 func (t *task) Land(base, commit string) error {
-	if err := t.change(func() { t.item(t.number).Landing = commit }); err != nil {
+	// The commit is recorded before the branch moves, so that a resume after a kill can ask git whether it landed.
+	if err := t.update(func() { t.item(t.number).Landing = commit }); err != nil {
 		return err
 	}
 	if err := t.repo.Move(t.run.Backlog.Branch, base, commit); err != nil {
 		return err
 	}
-	defer t.Leave()
+	defer t.UnlockLanding()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.item(t.number).Commit, t.run.Backlog.Tip = commit, commit
@@ -60,7 +61,7 @@ func (t *task) OthersCost(own float64) float64 {
 	return t.cost() - own
 }
 
-func (t *task) Pause(agent string, p loop.Pause) {
+func (t *task) SharePause(agent string, p loop.Pause) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if p.Until.After(t.pauses[agent].Until) {
@@ -68,7 +69,7 @@ func (t *task) Pause(agent string, p loop.Pause) {
 	}
 }
 
-func (t *task) Paused(agent string) loop.Pause {
+func (t *task) SharedPause(agent string) loop.Pause {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.pauses[agent]

@@ -8,15 +8,17 @@ import (
 
 // This file fits texts into a prompt's bounds.
 
-// clean makes a cut or binary text fit for a prompt and for JSON.
-func clean(text string) string { return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "?") }
+// validText drops NUL bytes and replaces invalid UTF-8, so that cut or binary text can go into a prompt or JSON.
+func validText(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "?")
+}
 
 // lastPart is the end of text, in at most limit bytes and a mark.
 func lastPart(text string, limit int) string {
 	if len(text) > limit {
 		text = "[...]" + text[len(text)-limit:]
 	}
-	return clean(text)
+	return validText(text)
 }
 
 // bothEnds is the start and the end of text, in at most limit bytes and a mark.
@@ -24,11 +26,12 @@ func bothEnds(text string, limit int) string {
 	if len(text) > limit {
 		text = text[:limit-limit/3] + "\n[...]\n" + text[len(text)-limit/3:]
 	}
-	return clean(text)
+	return validText(text)
 }
 
-// shares divides room evenly between texts, and hands what a short one leaves to the longer ones.
-func shares(texts []string, room int) []int {
+// shareRoom divides room evenly between texts, and hands what a short text leaves over to the longer ones. It returns
+// the size that each may have.
+func shareRoom(texts []string, room int) []int {
 	order := make([]int, len(texts))
 	for i := range order {
 		order[i] = i
@@ -42,11 +45,11 @@ func shares(texts []string, room int) []int {
 	return sizes
 }
 
-// joinNotes gives every note its share, so that a long one erases no other.
+// joinNotes joins the latest notes within maxNotes. Each gets its share, so that a long note pushes out no other.
 func joinNotes(notes []string) string {
 	const most = 100
 	notes = slices.Clone(notes[max(0, len(notes)-most):])
-	for i, size := range shares(notes, maxNotes) {
+	for i, size := range shareRoom(notes, maxNotes) {
 		notes[i] = bothEnds(notes[i], size)
 	}
 	return strings.Join(notes, "\n\n")

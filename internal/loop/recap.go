@@ -8,15 +8,15 @@ import (
 	"loopguard/internal/loop/journal"
 )
 
-// history is a short account of the last few rounds, so that a fresh worker does not try the same again.
-func history(r *journal.Run, round int) string {
+// recapRounds is a short account of the last few rounds, so that a fresh worker does not try the same again.
+func recapRounds(r *journal.Run, round int) string {
 	const most = 6
 	var lines []string
 	for n := max(1, round-most); n < round; n++ {
 		line := fmt.Sprintf("Round %d", n)
 		for _, kind := range []journal.Kind{journal.Work, journal.Verify, journal.Review} {
 			for _, s := range r.InRound(kind, n) {
-				line += account(s)
+				line += recapStep(s)
 			}
 		}
 		lines = append(lines, line)
@@ -24,7 +24,8 @@ func history(r *journal.Run, round int) string {
 	return strings.Join(lines, "\n\n")
 }
 
-func account(s journal.Step) string {
+// recapStep is the part of a round's account that tells of one step.
+func recapStep(s journal.Step) string {
 	words := lastPart(strings.Join(strings.Fields(s.Output), " "), maxWords/4)
 	switch {
 	case s.Kind == journal.Work && words != "":
@@ -39,6 +40,7 @@ func account(s journal.Step) string {
 	return " A reviewer did not approve."
 }
 
+// changedOrNot stands in for the names of the changed files, where a step has none on record.
 func changedOrNot(s journal.Step) string {
 	if s.Before == s.After {
 		return "nothing"
