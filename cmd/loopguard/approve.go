@@ -17,12 +17,13 @@ import (
 	"loopguard/internal/sys/text"
 )
 
+// ledger returns the store of requests and grants, set up to tell the observers of each answer.
 func ledger() approval.Ledger {
 	return approval.Ledger{
 		Now:  time.Now,
 		Warn: func(message string) { ui.Warn(program, message) },
 		Observers: func() []config.Observer {
-			root, _ := here() // observers are the user's, whatever the folder
+			root, _ := here() // only the user's config names observers, so a missing folder does no harm
 			return ui.Config(program, root).Observers
 		},
 	}
@@ -36,25 +37,27 @@ func approveCommand() *cobra.Command {
 		case session && always:
 			return ui.Mistake("give --session or --always, not both")
 		case session:
-			return answer(ids, call.Session)
+			return answerRequest(ids, call.Session)
 		case always:
-			return answer(ids, call.Always)
+			return answerRequest(ids, call.Always)
 		}
-		return answer(ids, call.Once)
+		return answerRequest(ids, call.Once)
 	})
 	cmd.Flags().BoolVar(&session, "session", false, "for the rest of its conversation")
 	cmd.Flags().BoolVar(&always, "always", false, "in its workspace, until it is revoked")
 	return cmd
 }
 
-func deny(ids []string) error { return answer(ids, call.Refused) }
+func deny(ids []string) error { return answerRequest(ids, call.Refused) }
 
-func answer(ids []string, choice call.Choice) error {
+// answerRequest records a person's choice for the request with the given ID, if there is one. It refuses inside a loop,
+// where the caller is an agent.
+func answerRequest(ids []string, choice call.Choice) error {
 	if call.Getenv(call.EnvRun) != "" {
 		fmt.Println("Blocked: only a person may answer a request, and this was run from inside a loop.")
 		return ui.Exit(ui.ExitFailed)
 	}
-	r, err := ledger().Answer(call.Answer{ID: cmp.Or(ids...), Choice: choice})
+	request, err := ledger().Answer(call.Answer{ID: cmp.Or(ids...), Choice: choice})
 	if errors.Is(err, approval.ErrNoRequest) {
 		return ui.Failed(err, "loopguard pending lists the open requests and their ids")
 	}
@@ -65,10 +68,10 @@ func answer(ids []string, choice call.Choice) error {
 		call.Once:    "Approved once",
 		call.Session: "Approved for this conversation",
 		call.Refused: "Denied",
-		call.Always:  "Approved in this workspace, until loopguard revoke " + keyList(r.Keys),
+		call.Always:  "Approved in this workspace, until loopguard revoke " + keyList(request.Keys),
 	}
-	fmt.Printf("%s: %s\n", text.Line(said[r.Choice]), text.Clip(text.Line(r.Command), 200))
-	if r.Choice != choice {
+	fmt.Printf("%s: %s\n", text.Line(said[request.Choice]), text.Clip(text.Line(request.Command), 200))
+	if request.Choice != choice {
 		fmt.Println("This request can only be approved once.")
 	}
 	return nil
@@ -82,7 +85,8 @@ func keyList(keys []call.Key) string {
 	return strings.Join(names, " ")
 }
 
-func pending(_ []string, asJSON bool) error {
+// listPending prints the requests that wait for a person, with how to answer them.
+func listPending(_ []string, asJSON bool) error {
 	requests, _, err := ledger().Standing()
 	if err != nil {
 		return ui.Failed(err, "if the file is damaged, the next request sets it aside; otherwise "+stateHint)
@@ -108,6 +112,8 @@ func pending(_ []string, asJSON bool) error {
 	return nil
 }
 
+// revoke takes back this workspace's grants for each key. It stops at a key that has none, which may be a typing
+// mistake.
 func revoke(keys []string) error {
 	if len(keys) == 0 {
 		return ui.Mistake("name the key to revoke; loopguard status lists the grants")

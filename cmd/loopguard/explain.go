@@ -34,7 +34,8 @@ func explainCommand() *cobra.Command {
 	return cmd
 }
 
-// endOwnFlags puts "--" before a command that was given unquoted, since the options after it are its own.
+// endOwnFlags puts "--" before a command that was given without quotes, as in "explain ls -la", because the flags after
+// its name are the command's own. After a quoted command, they are still explain's.
 func endOwnFlags(args []string) []string {
 	for i := 1; i < len(args) && args[i] != "--"; i++ {
 		if strings.HasPrefix(args[i], "-") {
@@ -48,6 +49,7 @@ func endOwnFlags(args []string) []string {
 	return args
 }
 
+// explain prints what the hook would make of an action in the current folder.
 func explain(action call.Action, inLoop, asJSON bool) error {
 	e, err := judgeHere(action, inLoop)
 	if err != nil {
@@ -57,48 +59,51 @@ func explain(action call.Action, inLoop, asJSON bool) error {
 	verdict := cmp.Or(string(e.Verdict.Decision), "pass")
 	if asJSON {
 		return ui.JSON(struct {
-			Effects  []string `json:"effects"`
-			Writes   []write  `json:"writes"`
-			Saves    []string `json:"saves"`
-			Verdict  string   `json:"verdict"`
-			Rule     string   `json:"rule,omitempty"`
-			Reason   string   `json:"reason,omitempty"`
-			Problems []string `json:"problems,omitempty"`
-		}{effects, writes(e.Effects), e.Save.Paths(), verdict, e.Verdict.Rule, e.Verdict.Reason, e.Problems})
+			Effects  []string    `json:"effects"`
+			Writes   []writeJSON `json:"writes"`
+			Saves    []string    `json:"saves"`
+			Verdict  string      `json:"verdict"`
+			Rule     string      `json:"rule,omitempty"`
+			Reason   string      `json:"reason,omitempty"`
+			Problems []string    `json:"problems,omitempty"`
+		}{effects, writesAsJSON(e.Effects), e.Save.Paths(), verdict, e.Verdict.Rule, e.Verdict.Reason, e.Problems})
 	}
 	if len(effects) == 0 {
 		effects = []string{"none that is known"}
 	}
 	for _, effect := range effects {
-		row("effect", effect)
+		printRow("effect", effect)
 	}
 	if !e.Save.IsEmpty() {
-		row("saves", contentsOf(e.Save, workingFolder()))
+		printRow("saves", contentsOf(e.Save, workingFolder()))
 	}
 	for _, problem := range e.Problems {
-		row("problem", problem)
+		printRow("problem", problem)
 	}
-	row("verdict", verdict)
+	printRow("verdict", verdict)
 	if e.Verdict.Decision != call.Pass {
-		row("rule", e.Verdict.Rule)
-		row("reason", e.Verdict.Reason)
+		printRow("rule", e.Verdict.Rule)
+		printRow("reason", e.Verdict.Reason)
 	}
 	return nil
 }
 
-type write struct {
+// writeJSON is a write as explain --json shows it.
+type writeJSON struct {
 	Op   call.Op `json:"op"`
 	Path string  `json:"path"`
 }
 
-func writes(effects *call.Effects) []write {
-	all := []write{}
+// writesAsJSON lists a command's writes. The list is never nil, so that JSON has an array.
+func writesAsJSON(effects *call.Effects) []writeJSON {
+	all := []writeJSON{}
 	for _, w := range effects.Writes {
-		all = append(all, write{w.Op, call.Show(filepath.Clean(w.Path))})
+		all = append(all, writeJSON{w.Op, call.Show(filepath.Clean(w.Path))})
 	}
 	return slices.Compact(all)
 }
 
+// judgeHere asks the hook for its verdict on an action in the current folder. Nothing is run or recorded.
 func judgeHere(action call.Action, inLoop bool) (hook.Explanation, error) {
 	dir, err := os.Getwd()
 	if err != nil {
@@ -116,6 +121,7 @@ func checkJobCommand() *cobra.Command {
 	return cmd
 }
 
+// checkJob exits 1, with the reason on stdout, if the hook would refuse to schedule the job.
 func checkJob(job call.Action) error {
 	e, err := judgeHere(job, false)
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 	"loopguard/internal/host"
 )
 
-// hookCommand is only for help and completions.
+// hookCommand exists only for help and completions. A real call goes to runHook before cobra sees it.
 func hookCommand() *cobra.Command {
 	cmd := ui.Command("hook", "judge one tool call from stdin; hosts run this", func([]string) error { return nil })
 	cmd.Flags().String("host", "", "the `NAME` of the host that calls; default: known by its payload")
@@ -36,6 +36,8 @@ func isHook(args []string) bool {
 	return !ui.IsTerminal(os.Stdin)
 }
 
+// runHook judges the tool call on stdin, and returns the exit status. No argument is ever an error here, because a host
+// may read exit status 2 as a denial.
 func runHook(args []string) int {
 	if slices.Contains(args, "--help") && ui.IsTerminal(os.Stdin) {
 		return run([]string{"help", "hook"})
@@ -47,7 +49,8 @@ func runHook(args []string) int {
 	return hook.Run(process, flagValue(args, "--host"))
 }
 
-// flagValue picks out one flag and ignores all else, so that a line written for another version still works.
+// flagValue picks one flag's value out of args and ignores all else. A hook line is often committed, so it may have
+// been written by a later version with more flags.
 func flagValue(args []string, flag string) string {
 	for i, arg := range args {
 		if name, value, joined := strings.Cut(arg, "="); joined && name == flag {

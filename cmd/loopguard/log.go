@@ -24,6 +24,7 @@ func logCommand() *cobra.Command {
 	return cmd
 }
 
+// showLog prints the last count records of the hook's log. With 0 it prints all, or on a terminal a screenful.
 func showLog(count int, asJSON bool) error {
 	const onAScreen = 30
 	records, err := audit.Read()

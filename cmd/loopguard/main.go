@@ -31,8 +31,8 @@ func rootCommand() *cobra.Command {
 		ui.JSONCommand("validate [FILE]...", "check hook and config files, for CI", validate),
 		explainCommand(),
 		checkJobCommand(),
-		ui.JSONCommand("status", "show the loop, the grants, the breakers and the newest saves", status),
-		ui.JSONCommand("pending", "list the commands that wait for your approval", pending),
+		ui.JSONCommand("status", "show the loop, the grants, the breakers and the newest saves", showStatus),
+		ui.JSONCommand("pending", "list the commands that wait for your approval", listPending),
 		approveCommand(),
 		ui.Command("deny [ID]", "deny a pending command", deny),
 		ui.Command("revoke KEY...", "take back a standing approval in this workspace", revoke),
@@ -49,7 +49,9 @@ func rootCommand() *cobra.Command {
 
 func main() { os.Exit(run(os.Args[1:])) }
 
+// run carries out a command line, and returns the exit status.
 func run(args []string) int {
+	// The program also starts itself, as the keeper of a child process or to run the observers.
 	status, isKeeper := child.Keep()
 	if isKeeper || observe.Serve() {
 		return status
@@ -64,7 +66,7 @@ func run(args []string) int {
 	return ui.Report(program, ui.Execute(rootCommand(), args))
 }
 
-// here is the workspace that the user is in.
+// here returns the root of the workspace that holds the current folder.
 func here() (string, error) {
 	dir, err := os.Getwd()
 	if err != nil {
@@ -73,7 +75,7 @@ func here() (string, error) {
 	return workspace.Root(dir), nil
 }
 
-// workingFolder is for after here, which has reported any failure.
+// workingFolder returns the current folder. Call here first: it reports a failed Getwd.
 func workingFolder() string {
 	dir, _ := os.Getwd()
 	return workspace.Resolve(dir)

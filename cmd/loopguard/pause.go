@@ -15,6 +15,7 @@ const (
 	stateHint    = "make loopguard's state folder writable, or point XDG_STATE_HOME at one that is"
 )
 
+// pauseGuard lifts the delegation guard in this workspace, for the duration that is given or for defaultPause.
 func pauseGuard(operands []string) (err error) {
 	length := defaultPause
 	if len(operands) == 1 {
@@ -49,8 +50,8 @@ func unpauseGuard([]string) error {
 	return nil
 }
 
-// guardedRoot is the workspace of the loop that governs the user's folder, which
-// from inside a submodule is not the nearest one.
+// guardedRoot returns the workspace of the live loop that governs the current folder, or else the nearest workspace.
+// The two differ inside a submodule.
 func guardedRoot() (string, error) {
 	root, err := here()
 	if m, live := marker.Over(root); err == nil && live {

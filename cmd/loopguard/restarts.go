@@ -16,7 +16,7 @@ import (
 func restartsCommand() *cobra.Command {
 	const summary = "for supervisors: count boots, and exit 4 when there are too many"
 	var name string
-	var given restarts.Limit
+	var fromFlags restarts.Limit
 	var cmd *cobra.Command
 	cmd = ui.JSONCommand("restarts record|status|clear", summary, func(verbs []string, asJSON bool) error {
 		root, err := here()
@@ -24,20 +24,22 @@ func restartsCommand() *cobra.Command {
 			return err
 		}
 		limit := ui.Config(program, root).Restarts
-		limit.Window = cmp.Or(given.Window, limit.Window)
+		limit.Window = cmp.Or(fromFlags.Window, limit.Window)
+		// Zero is a valid --max, so it cannot stand for "not given".
 		if cmd.Flags().Changed("max") {
-			limit.Max = given.Max
+			limit.Max = fromFlags.Max
 		}
 		verb := cmp.Or(verbs...)
 		return restartBreaker(verb, cmp.Or(name, defaultBreaker(root, verb)), limit, asJSON)
 	})
 	cmd.Flags().StringVar(&name, "name", "", "the `NAME` of what is restarted")
-	cmd.Flags().IntVar(&given.Max, "max", 0, "open at `N` boots, or never if it is 0; default: 3")
-	ui.LengthFlag(cmd, &given.Window, "window", "count the boots within this `DURATION`; default: 60s")
+	cmd.Flags().IntVar(&fromFlags.Max, "max", 0, "open at `N` boots, or never if it is 0; default: 3")
+	ui.LengthFlag(cmd, &fromFlags.Window, "window", "count the boots within this `DURATION`; default: 60s")
 	return cmd
 }
 
-// defaultBreaker makes asking and clearing mean this workspace's run, if it is that one's breaker that is open.
+// defaultBreaker names the breaker that is meant without --name. For status and clear, that is the breaker of this
+// workspace's latest run if it has tripped.
 func defaultBreaker(root, verb string) string {
 	run := marker.ReadLatest(root).ID
 	if verb != "record" && restarts.Get(run).Tripped {
@@ -46,6 +48,7 @@ func defaultBreaker(root, verb string) string {
 	return "default"
 }
 
+// restartBreaker records a boot, clears the boots or only looks, as verb says, and then prints the breaker's state.
 func restartBreaker(verb, name string, limit restarts.Limit, asJSON bool) (err error) {
 	if limit.Max < 0 {
 		return ui.Mistake("--max must be 0 or more")
@@ -68,6 +71,7 @@ func restartBreaker(verb, name string, limit restarts.Limit, asJSON bool) (err e
 	return printBreaker(breakerOf(name, record, limit, now), asJSON)
 }
 
+// restartStatus is a restart breaker as status and restarts show it.
 type restartStatus struct {
 	Name  string `json:"name"`
 	Open  bool   `json:"open"`
@@ -86,6 +90,7 @@ func (s restartStatus) String() string {
 	return fmt.Sprintf("%s: %s, %s", s.Name, state, text.Count(s.Boots, "recent boot"))
 }
 
+// printBreaker prints a breaker's state, and returns the error that exits 4 if it is open.
 func printBreaker(s restartStatus, asJSON bool) error {
 	if !asJSON {
 		fmt.Println(text.Line(s.String()))

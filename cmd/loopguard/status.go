@@ -18,6 +18,7 @@ import (
 	"loopguard/internal/workspace/saves"
 )
 
+// statusReport is what loopguard status shows. Its JSON names are a promise to programs.
 type statusReport struct {
 	Workspace   string           `json:"workspace"`
 	Loop        loopStatus       `json:"loop"`
@@ -30,15 +31,18 @@ type statusReport struct {
 	Saves       []savedJSON      `json:"saves"`
 	Problems    []config.Problem `json:"config_problems,omitempty"`
 
+	// saves holds the same saves as Saves, with the details that the text form needs.
 	saves []saves.Save
 }
 
+// denialStatus is one conversation's denial breaker. Count is its denials in a row.
 type denialStatus struct {
 	Conversation string `json:"conversation"`
 	Count        int    `json:"count"`
 	Open         bool   `json:"open"`
 }
 
+// loopStatus is what the workspace's marker says. A stale marker's process has ended.
 type loopStatus struct {
 	Live    bool      `json:"live"`
 	Stale   bool      `json:"stale_marker"`
@@ -47,7 +51,7 @@ type loopStatus struct {
 	Started time.Time `json:"started,omitzero"`
 }
 
-func status(_ []string, asJSON bool) error {
+func showStatus(_ []string, asJSON bool) error {
 	root, err := guardedRoot()
 	if err != nil {
 		return err
@@ -70,6 +74,7 @@ func status(_ []string, asJSON bool) error {
 	return nil
 }
 
+// addApprovals adds the number of open requests, and the grants of this workspace.
 func (r *statusReport) addApprovals() {
 	requests, grants, err := ledger().Standing()
 	if err != nil {
@@ -80,6 +85,7 @@ func (r *statusReport) addApprovals() {
 	r.Grants = slices.DeleteFunc(append([]approval.Grant{}, grants...), elsewhere)
 }
 
+// addBreakers adds the denial and restart breakers that have counted anything lately.
 func (r *statusReport) addBreakers(c *config.Config) {
 	r.Denials, r.Restarts = []denialStatus{}, []restartStatus{}
 	for _, s := range session.All() {
@@ -96,10 +102,11 @@ func (r *statusReport) addBreakers(c *config.Config) {
 	}
 }
 
+// addSaves adds this workspace's newest saves.
 func (r *statusReport) addSaves(settings config.Saves) {
 	const newest = 3
 	if all, err := saves.Open(settings); err == nil {
-		list, _ := all.List() // loopguard saves speaks of those that cannot be read
+		list, _ := all.List() // the saves command reports those that cannot be read
 		r.saves = archive{root: r.Workspace, list: list}.about(nil)
 	}
 	r.saves = r.saves[:min(newest, len(r.saves))]
@@ -107,35 +114,35 @@ func (r *statusReport) addSaves(settings config.Saves) {
 }
 
 func (r *statusReport) print() {
-	row("workspace", r.Workspace)
-	row("loop", r.Loop.String())
+	printRow("workspace", r.Workspace)
+	printRow("loop", r.Loop.String())
 	for _, at := range r.Invoked {
-		row("invoked", text.Length(time.Since(at))+
+		printRow("invoked", text.Length(time.Since(at))+
 			" ago; that conversation's edits are denied until a loop has run, or until its next message")
 	}
 	if !r.PausedUntil.IsZero() {
-		row("paused", "the delegation guard, until "+r.PausedUntil.Local().Format(time.TimeOnly))
+		printRow("paused", "the delegation guard, until "+r.PausedUntil.Local().Format(time.TimeOnly))
 	}
 	if r.Pending > 0 {
-		row("pending", text.Count(r.Pending, "request")+"; loopguard pending lists them")
+		printRow("pending", text.Count(r.Pending, "request")+"; loopguard pending lists them")
 	}
 	for _, g := range r.Grants {
-		row("grant", strings.TrimSpace(fmt.Sprintf("%s, %s %s", g.Key, g.Scope, g.Conversation)))
+		printRow("grant", strings.TrimSpace(fmt.Sprintf("%s, %s %s", g.Key, g.Scope, g.Conversation)))
 	}
 	for _, d := range r.Denials {
 		if d.Open {
-			row("breaker", fmt.Sprintf("%d denials in a row in conversation %s", d.Count, d.Conversation))
+			printRow("breaker", fmt.Sprintf("%d denials in a row in conversation %s", d.Count, d.Conversation))
 		}
 	}
 	for _, s := range r.Restarts {
-		row("restarts", s.String())
+		printRow("restarts", s.String())
 	}
 	for _, s := range r.saves {
 		age := text.Length(time.Since(s.Time).Round(time.Second))
-		row("save", fmt.Sprintf("%s, %s ago: %s", s.ID, age, contentsOf(s, workingFolder())))
+		printRow("save", fmt.Sprintf("%s, %s ago: %s", s.ID, age, contentsOf(s, workingFolder())))
 	}
 	for _, problem := range r.Problems {
-		row("config", problem.String())
+		printRow("config", problem.String())
 	}
 }
 
@@ -151,4 +158,5 @@ func (l loopStatus) String() string {
 	return "none"
 }
 
-func row(label, value string) { fmt.Printf("%-10s %s\n", label, text.Line(value)) }
+// printRow prints one labelled line of status or explain. The value is escaped, since it may come from an agent.
+func printRow(label, value string) { fmt.Printf("%-10s %s\n", label, text.Line(value)) }

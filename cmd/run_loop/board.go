@@ -15,14 +15,14 @@ import (
 	"loopguard/internal/sys/text"
 )
 
-// board is a backlog's tasks, one to a row, in no more than the terminal holds. It leaves the cursor at its top,
-// from where it can be erased even after a resize has wrapped its rows.
-func board(out *os.File, tasks []journal.Task) string {
+// drawBoard returns a backlog's tasks, one to a row, in no more rows than the terminal has. It leaves the cursor at the
+// board's top, from where the board can be erased even after a resize has wrapped its rows.
+func drawBoard(out *os.File, tasks []journal.Task) string {
 	width, height, err := term.GetSize(int(out.Fd()))
 	if err != nil || width < 2 || height < 3 {
 		width, height = 80, 24
 	}
-	shown, hidden := mostTelling(tasks, height-2)
+	shown, hidden := tasksToShow(tasks, height-2)
 	var rows []string
 	for _, t := range shown {
 		rows = append(rows, boardRow(out, t, width-1))
@@ -33,11 +33,12 @@ func board(out *os.File, tasks []journal.Task) string {
 	if len(rows) == 0 {
 		return ""
 	}
-	return "\x1b[?7l" + strings.Join(rows, "\n") + "\x1b[?7h\r" + strings.Repeat("\x1b[A", len(rows)-1)
+	return wrapOff + strings.Join(rows, "\n") + wrapOn + "\r" + strings.Repeat(cursorUp, len(rows)-1)
 }
 
-// mostTelling keeps the order of the list, and leaves out first what is over and needs no one.
-func mostTelling(tasks []journal.Task, most int) (shown []journal.Task, hidden int) {
+// tasksToShow picks at most so many tasks, in the order of the list. Those that are over and need no one are the first
+// to be left out.
+func tasksToShow(tasks []journal.Task, most int) (shown []journal.Task, hidden int) {
 	order := []journal.Status{journal.Running, journal.Failed, journal.Waiting, journal.Done, journal.Skipped}
 	shown = slices.Clone(tasks)
 	slices.SortStableFunc(shown, func(a, b journal.Task) int {
@@ -48,7 +49,8 @@ func mostTelling(tasks []journal.Task, most int) (shown []journal.Task, hidden i
 	return shown, len(tasks) - len(shown)
 }
 
-// boardRow drops the figures on a narrow terminal, and shares what is left between the title and the news.
+// boardRow fits one task into width columns. It drops the time and the cost on a narrow terminal, and shares what is
+// left between the title and the news.
 func boardRow(out *os.File, t journal.Task, width int) string {
 	const roomForFigures, longestTitle = 60, 40
 	word := taskWord(t)
@@ -72,6 +74,7 @@ func boardRow(out *os.File, t journal.Task, width int) string {
 
 func oneLine(s string) string { return text.Line(strings.Join(strings.Fields(s), " ")) }
 
+// taskNews is the last column of the board: what a task is doing, or how it has ended.
 func taskNews(t journal.Task) string {
 	switch t.Status {
 	case journal.Running:

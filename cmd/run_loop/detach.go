@@ -19,17 +19,19 @@ import (
 	"loopguard/internal/workspace/runs"
 )
 
-// A detached run is this program started again. It gets the request on stdin,
-// which keeps the task out of the process list, and answers once on stdout.
+// detachedArg is the argument with which run_loop starts itself again for --detach. The new process gets the run's spec
+// on stdin, which keeps the task out of the process list, and answers once on stdout.
 const detachedArg = "detached-run"
 
-// handshake is that answer: the run once it holds the marker, or why there is none.
+// handshake is the detached process's answer: the run, once it holds the marker, or the error that kept it from
+// starting.
 type handshake struct {
 	Run           *journal.Run
 	Code          int
 	Message, Hint string
 }
 
+// detach starts a run in the background, and returns once it has begun or has failed to.
 func detach(req backlog.Spec, asJSON bool) error {
 	self, err := os.Executable()
 	if err != nil {
@@ -66,13 +68,14 @@ func detach(req backlog.Spec, asJSON bool) error {
 	return nil
 }
 
+// runDetached is the other end of detach.
 func runDetached() error {
 	var req backlog.Spec
 	if err := json.NewDecoder(os.Stdin).Decode(&req); err != nil {
 		return ui.Usage(errors.New(detachedArg+" is for run_loop's own use"), "use --detach")
 	}
 	c, _ := config.Load(string(req.Root), host.IsAgent) // the process that started this one has reported the problems
-	ended, err := carryOut(req, loop.Env{Config: &c, Watcher: starter{}, Pending: openRequests})
+	ended, err := execute(req, loop.Env{Config: &c, Watcher: handshakeWatcher{}, Pending: openRequests})
 	if ended.Run != nil {
 		return ui.Exit(exitOf(ended))
 	}
@@ -81,8 +84,8 @@ func runDetached() error {
 	return ui.JSON(handshake{Code: failure.Code, Message: err.Error(), Hint: failure.Hint})
 }
 
-// starter is the Watcher of a detached run, which has no one to tell but its starter.
-type starter struct{}
+// handshakeWatcher is the Watcher of a detached run. It sends the handshake, and shows nothing else.
+type handshakeWatcher struct{}
 
-func (starter) Began(r *journal.Run) { _ = ui.JSON(handshake{Run: r}) } // the run goes on if the starter is gone
-func (starter) Saw(journal.Event)    {}
+func (handshakeWatcher) Began(r *journal.Run) { _ = ui.JSON(handshake{Run: r}) } // the run goes on if no one is reading
+func (handshakeWatcher) Saw(journal.Event)    {}

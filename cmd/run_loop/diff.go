@@ -36,13 +36,14 @@ func diffCommand() *cobra.Command {
 	return roundFlag(cmd, &round)
 }
 
-// difference is what a run changed, be that between snapshots or between commits.
+// difference is what a run changed: between snapshots for an ordinary run, and between commits for a backlog.
 type difference struct {
 	run     *journal.Run
 	changes func() ([]snapshot.Change, error)
 	patch   func(io.Writer) error
 }
 
+// findDifference returns what a run changed, or only one of its items or rounds.
 func findDifference(id string, item, round int) (difference, error) {
 	r, err := findWithRound(id, round)
 	if err == nil {
@@ -52,14 +53,14 @@ func findDifference(id string, item, round int) (difference, error) {
 	case err != nil:
 		return difference{}, err
 	case r.Backlog != nil:
-		return inBacklog(r, item), nil
+		return backlogDifference(r, item), nil
 	}
 	snapshots := r.Snapshots()
 	includeOpenStep(r, snapshots)
-	return between(r, snapshots, r.Spans(round)), nil
+	return snapshotDifference(r, snapshots, r.Spans(round)), nil
 }
 
-func between(r *journal.Run, snapshots *snapshot.Store, spans []snapshot.Span) difference {
+func snapshotDifference(r *journal.Run, snapshots *snapshot.Store, spans []snapshot.Span) difference {
 	ctx := context.Background()
 	return difference{
 		run:     r,
@@ -68,22 +69,22 @@ func between(r *journal.Run, snapshots *snapshot.Store, spans []snapshot.Span) d
 	}
 }
 
-// inBacklog is what has landed or, for one item, its work wherever that is.
-func inBacklog(r *journal.Run, item int) difference {
+// backlogDifference returns what a backlog has landed or, for one item, its work wherever that is now.
+func backlogDifference(r *journal.Run, item int) difference {
 	repo := &worktree.Repo{Root: r.Root}
 	from, to := r.Backlog.Base, cmp.Or(repo.Tip(r.Backlog.Branch), r.Backlog.Tip)
 	if item != 0 {
 		task := r.Result().Tasks[item-1]
 		switch own, err := r.ItemRun(item); {
-		case task.Commit != "":
+		case task.Commit != "": // it has landed
 			from, to = task.Commit+"~", task.Commit
-		case err != nil:
+		case err != nil: // it has not started
 			to = from
-		case own.Part.IsSetUp && own.Part.Carry == "":
+		case own.Part.IsSetUp && own.Part.Carry == "": // its work is in its worktree
 			own.Status = task.Status
 			includeOpenStep(own, own.Snapshots())
-			return between(r, own.Snapshots(), own.SpansInEffect())
-		default:
+			return snapshotDifference(r, own.Snapshots(), own.SpansInEffect())
+		default: // its work is parked, or on its way to the tip
 			from, to = own.Part.Base, cmp.Or(repo.Resolve(own.Part.Carry), own.Part.Base)
 		}
 	}
@@ -94,7 +95,8 @@ func inBacklog(r *journal.Run, item int) difference {
 	}
 }
 
-// includeOpenStep ends a step that is still running with the files as they are now. Nothing is saved.
+// includeOpenStep closes a step that is still running with the files as they are now, so that the diff shows its work
+// so far. The run's record on disk is not changed.
 func includeOpenStep(r *journal.Run, snapshots *snapshot.Store) {
 	step := r.OpenStep()
 	if step == nil {
@@ -112,6 +114,7 @@ func includeOpenStep(r *journal.Run, snapshots *snapshot.Store) {
 	step.Close(now)
 }
 
+// summarise prints the changed files and their line counts, without the patch.
 func (d difference) summarise(asJSON bool) error {
 	changes, err := d.changes()
 	if err != nil {
@@ -137,8 +140,9 @@ func lineCounts(c snapshot.Change) string {
 	return ui.Green.On(os.Stdout, fmt.Sprint("+", c.Added)) + " " + ui.Red.On(os.Stdout, fmt.Sprint("-", c.Removed))
 }
 
+// print prints the patch. It is escaped and coloured only on a terminal; piped, it is exact, so that it can be applied.
 func (d difference) print() error {
-	if !ui.IsTerminal(os.Stdout) { // exact, so that it can be applied
+	if !ui.IsTerminal(os.Stdout) {
 		return d.patch(os.Stdout)
 	}
 	reader, writer := io.Pipe()

@@ -17,26 +17,35 @@ import (
 	"loopguard/internal/sys/text"
 )
 
+// The terminal's control sequences that the live line and the board use.
+const (
+	wrapOff    = "\x1b[?7l"
+	wrapOn     = "\x1b[?7h"
+	cursorUp   = "\x1b[A"
+	eraseBelow = "\r\x1b[J" // from the start of the cursor's line
+)
+
 // display shows a run as it goes: a line for each call and each finished step and, on a terminal,
 // one live line below them.
 type display struct {
-	out  *os.File
+	out *os.File
+	// live means that out is a terminal on which a line can be redrawn.
 	live bool
 
 	events chan journal.Event
 	ended  sync.WaitGroup
 
-	step    journal.Event // the start of the step that is running
-	named   bool          // its name has been printed
-	lastSay string
+	step        journal.Event // the start of the step that is running
+	stepIsNamed bool          // the step's name has been printed above its calls
+	lastSaid    string
 	// tasks is set for a backlog, which has a board in place of the live line.
 	tasks atomic.Pointer[func() []journal.Task]
 }
 
-// newDisplay leaves stdout to the JSON, if there is to be any.
+// newDisplay starts a display. With asJSON it writes to stderr, and leaves stdout to the JSON. Call close to end it.
 func newDisplay(asJSON bool) *display {
-	const backlog = 4096
-	d := &display{out: os.Stdout, events: make(chan journal.Event, backlog)}
+	const queueLength = 4096
+	d := &display{out: os.Stdout, events: make(chan journal.Event, queueLength)}
 	if asJSON {
 		d.out = os.Stderr
 	}
@@ -45,13 +54,15 @@ func newDisplay(asJSON bool) *display {
 	return d
 }
 
+// Began prints the run's heading. With Saw, it makes the display a loop.Watcher.
 func (d *display) Began(r *journal.Run) {
 	fmt.Fprint(d.out, heading(r))
-	d.follow(r)
+	d.addBoard(r)
 }
 
-// follow gives a backlog its board, which is drawn from the record, as wait in another process draws it.
-func (d *display) follow(r *journal.Run) {
+// addBoard gives a backlog its board. The board is drawn from the record on disk, so that it works the same for wait,
+// which runs in another process.
+func (d *display) addBoard(r *journal.Run) {
 	root, id := r.Root, r.ID
 	if r.Backlog == nil || !d.live {
 		return
@@ -65,26 +76,28 @@ func (d *display) follow(r *journal.Run) {
 	}))
 }
 
-// tag names the task that an event of a backlog is about.
-func tag(e journal.Event) string {
+// taskTag returns the prefix that names the task of a backlog's event, or "".
+func taskTag(e journal.Event) string {
 	if e.Item == 0 {
 		return ""
 	}
 	return fmt.Sprintf("[task %d] ", e.Item)
 }
 
-// takeTasks is take for an event of a backlog. With a board, only what the board will not go on showing stays.
-func (d *display) takeTasks(e journal.Event) string {
+// linesForTask is linesFor for an event of a backlog's task. With a board, only notices get a line, since the board
+// shows the rest.
+func (d *display) linesForTask(e journal.Event) string {
 	switch isCall := e.Kind == journal.Called || e.Kind == journal.CallFailed || e.Kind == journal.CallRefused; {
 	case e.Kind == journal.StepStarted || d.live && e.Kind != journal.Notice:
 		return ""
 	case isCall:
-		return d.fit(tag(e)+callLine(e)) + "\n"
+		return d.fit(taskTag(e)+callLine(e)) + "\n"
 	}
-	return tag(e) + text.Line(e.Text) + "\n"
+	return taskTag(e) + text.Line(e.Text) + "\n"
 }
 
-// Saw never waits: a reader that has stalled must not stall the worker. What is dropped here is still in the log.
+// Saw queues an event for the display. It never waits, because a reader that has stalled must not stall the worker. An
+// event that is dropped here is still in the log.
 func (d *display) Saw(e journal.Event) {
 	if e.Kind == journal.Printed && (!d.live || len(d.events) > cap(d.events)/2) {
 		return
@@ -95,11 +108,13 @@ func (d *display) Saw(e journal.Event) {
 	}
 }
 
+// close shows the events that are still queued, and erases the live line.
 func (d *display) close() {
 	close(d.events)
 	d.ended.Wait()
 }
 
+// show is the display's goroutine. It prints the queued events, and redraws the live line twice a second.
 func (d *display) show() {
 	tick := time.NewTicker(time.Second / 2)
 	defer tick.Stop()
@@ -114,44 +129,45 @@ func (d *display) show() {
 				d.print("")
 				return
 			}
-			if lines := d.take(e); lines != "" || e.Kind == journal.StepStarted && e.Item == 0 {
+			if lines := d.linesFor(e); lines != "" || e.Kind == journal.StepStarted && e.Item == 0 {
 				d.print(lines)
 			}
 		}
 	}
 }
 
-// take notes an event, and returns the lines that stay on the screen for it.
-func (d *display) take(e journal.Event) string {
+// linesFor updates the live line's state with an event, and returns the lines that stay on the screen for it.
+func (d *display) linesFor(e journal.Event) string {
 	if e.Item != 0 {
-		return d.takeTasks(e)
+		return d.linesForTask(e)
 	}
 	switch e.Kind {
 	case journal.StepStarted:
-		d.step, d.named, d.lastSay = e, false, ""
+		d.step, d.stepIsNamed, d.lastSaid = e, false, ""
 	case journal.Said, journal.Printed:
-		d.lastSay = cmp.Or(text.LastLine(e.Text), d.lastSay)
+		d.lastSaid = cmp.Or(text.LastLine(e.Text), d.lastSaid)
 	case journal.StepFinished:
 		d.step = journal.Event{}
 		return text.Line(e.Text) + "\n"
 	case journal.Notice:
-		d.lastSay = e.Text
+		d.lastSaid = e.Text
 		return text.Line(e.Text) + "\n"
 	case journal.Called:
-		d.lastSay = ""
-		return d.nameOnce() + d.fit(callLine(e)) + "\n"
+		d.lastSaid = ""
+		return d.stepHeading() + d.fit(callLine(e)) + "\n"
 	case journal.CallFailed, journal.CallRefused:
-		return d.nameOnce() + ui.Red.On(d.out, d.fit(callLine(e))) + "\n"
+		return d.stepHeading() + ui.Red.On(d.out, d.fit(callLine(e))) + "\n"
 	}
 	return ""
 }
 
-// nameOnce heads a step's calls. A step with none needs only its outcome.
-func (d *display) nameOnce() string {
-	if d.named || d.step.Text == "" {
+// stepHeading returns the step's name before its first call, and "" after that. A step with no calls is shown only by
+// its outcome.
+func (d *display) stepHeading() string {
+	if d.stepIsNamed || d.step.Text == "" {
 		return ""
 	}
-	d.named = true
+	d.stepIsNamed = true
 	return text.Line(d.step.Text) + "\n"
 }
 
@@ -164,29 +180,30 @@ func callLine(e journal.Event) string {
 // print puts lines above the live line.
 func (d *display) print(lines string) {
 	if d.live {
-		lines = "\r\x1b[J" + lines + d.liveLine()
+		lines = eraseBelow + lines + d.liveLine()
 	}
 	if lines != "" {
 		fmt.Fprint(d.out, lines)
 	}
 }
 
+// liveLine returns the board, or the line that says which step is running and for how long.
 func (d *display) liveLine() string {
 	if tasks := d.tasks.Load(); tasks != nil {
-		return board(d.out, (*tasks)())
+		return drawBoard(d.out, (*tasks)())
 	}
 	if d.step.Text == "" {
 		return ""
 	}
 	line := d.step.Text + ", " + text.Length(time.Since(d.step.Time).Truncate(time.Second)) + " so far"
-	if d.lastSay != "" {
-		line += ": " + strings.Join(strings.Fields(d.lastSay), " ")
+	if d.lastSaid != "" {
+		line += ": " + strings.Join(strings.Fields(d.lastSaid), " ")
 	}
 	// A line that wraps cannot be erased, and terminals disagree on some widths. So wrapping is switched off.
-	return "\x1b[?7l" + ui.Yellow.On(d.out, d.fit(text.Line(line))) + "\x1b[?7h"
+	return wrapOff + ui.Yellow.On(d.out, d.fit(text.Line(line))) + wrapOn
 }
 
-// fit cuts a line to the terminal's width.
+// fit cuts a line to the terminal's width or, in a pipe, to a fixed length.
 func (d *display) fit(line string) string {
 	const piped = 200
 	if width, _, err := term.GetSize(int(d.out.Fd())); err == nil && width > 1 {

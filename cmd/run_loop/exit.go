@@ -13,7 +13,7 @@ import (
 	"loopguard/internal/workspace/marker"
 )
 
-// exitOf is the exit code for a session that has ended.
+// exitOf returns the exit code for a run that has ended.
 func exitOf(ended loop.Ended) int {
 	switch {
 	case ended.Signal != 0:

@@ -14,8 +14,8 @@ import (
 	"loopguard/internal/workspace/marker"
 )
 
-// runsRoot is the workspace whose runs are meant: that of a live loop above, as
-// from a submodule, or else the nearest repository or folder that has had a run.
+// runsRoot returns the workspace whose runs a command means. That is the workspace of a live loop above the current
+// folder, as from inside a submodule, or else the nearest folder that is a repository or has had a run.
 func runsRoot() (string, error) {
 	start, root, err := here()
 	if err != nil {
@@ -32,8 +32,8 @@ func runsRoot() (string, error) {
 	return root, nil
 }
 
-// find loads the run with that id or, without one, the latest.
-func find(id string) (*journal.Run, error) {
+// findRun loads the run with that ID, or with a part of it. Without an ID, it loads the latest run.
+func findRun(id string) (*journal.Run, error) {
 	root, err := runsRoot()
 	if err != nil {
 		return nil, err
@@ -49,10 +49,11 @@ func find(id string) (*journal.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return load(root, id)
+	return loadRun(root, id)
 }
 
-// completeID takes the start or the end of an id for the whole.
+// completeID expands the start or the end of an ID to the whole. A part that fits no run is returned as it is, for
+// loadRun to report.
 func completeID(ids []string, part string) (string, error) {
 	if slices.Contains(ids, part) {
 		return part, nil
@@ -67,6 +68,7 @@ func completeID(ids []string, part string) (string, error) {
 	return cmp.Or(append(fitting, part)...), nil
 }
 
+// latestID returns the ID of the workspace's latest run, or "" if it has had none.
 func latestID(root string) string {
 	ids := journal.IDs(root)
 	m, _ := marker.Read(root)
@@ -79,8 +81,8 @@ func latestID(root string) string {
 	return cmp.Or(ids[max(0, len(ids)-1):]...)
 }
 
-// load gives a live loop a moment to write its record, or to put it back.
-func load(root, id string) (*journal.Run, error) {
+// loadRun loads a run by its whole ID. It gives a live loop a moment to write its record, or to put it back.
+func loadRun(root, id string) (*journal.Run, error) {
 	r, err := journal.Load(root, id)
 	for tries := 0; errors.Is(err, journal.ErrNoRun) && tries < 20 && isLive(root); tries++ {
 		time.Sleep(pollEvery)
@@ -95,23 +97,25 @@ func load(root, id string) (*journal.Run, error) {
 	return r, nil
 }
 
+// isLive reports whether any loop holds the workspace's marker.
 func isLive(root string) bool {
 	m, ok := marker.Read(root)
 	return ok && m.Live()
 }
 
-// findLive is find for the commands that also serve a loop which another runner holds, and which has no record.
-func findLive(id string) (*journal.Run, error) {
+// findRunOrLoop is findRun for wait, say and stop. Without an ID it prefers the live loop, even one that another runner
+// holds: that has no record, and is returned as a run with no ID.
+func findRunOrLoop(id string) (*journal.Run, error) {
 	root, err := runsRoot()
 	if err != nil {
 		return nil, err
 	}
 	m, ok := marker.Read(root)
 	if id != "" || !ok || !m.Live() {
-		return find(id)
+		return findRun(id)
 	}
 	if m.Run != "" {
-		return load(root, m.Run)
+		return loadRun(root, m.Run)
 	}
 	return &journal.Run{
 		Root: root, Status: journal.Running, Started: m.Started, Updated: cmp.Or(m.Started, time.Now()),

@@ -34,6 +34,7 @@ func itemCommand(use, summary string, run func(id string, item int, asJSON bool)
 	return cmd
 }
 
+// checkItem refuses an --item that the run does not have. The other functions here rely on that, and index by it.
 func checkItem(r *journal.Run, item int) error {
 	switch {
 	case item == 0:
@@ -55,7 +56,7 @@ func isOver(r *journal.Run, item int) bool {
 	return status != journal.Running && status != journal.Waiting
 }
 
-// isDone is whether a run is done, or its item has landed.
+// isDone reports whether a run is done, or its item has landed or was ticked from the start.
 func isDone(r *journal.Run, item int) bool {
 	if item == 0 {
 		return r.Status == journal.Done
@@ -63,10 +64,10 @@ func isDone(r *journal.Run, item int) bool {
 	return r.Backlog.Items[item-1].Status == journal.Done || r.Backlog.Items[item-1].Ticked
 }
 
-// concludeItem is conclude for a run, or for its item.
-func concludeItem(r *journal.Run, item, exit int, asJSON bool) error {
+// reportItem prints where a run or its item stands, and ends the command with exit.
+func reportItem(r *journal.Run, item, exit int, asJSON bool) error {
 	if item == 0 {
-		return conclude(r, exit, asJSON)
+		return reportRun(r, exit, asJSON)
 	}
 	task := r.Result().Tasks[item-1]
 	own, err := r.ItemRun(item)
@@ -82,7 +83,7 @@ func concludeItem(r *journal.Run, item, exit int, asJSON bool) error {
 		fmt.Printf("%s: run %s, task %d\n%s", task.Status, r.ID, item, field("task", short(task.Title)))
 		fmt.Print(field("why", task.Reason) + field("try", task.Hint))
 	default:
-		fmt.Print(report(own, result))
+		fmt.Print(runReport(own, result))
 	}
 	return ui.Exit(exit)
 }

@@ -20,12 +20,13 @@ import (
 func listCommand() *cobra.Command {
 	var all bool
 	cmd := ui.JSONCommand("list", "list this workspace's runs", func(_ []string, asJSON bool) error {
-		return list(all, asJSON)
+		return listRuns(all, asJSON)
 	})
 	cmd.Flags().BoolVar(&all, "all", false, "those of every workspace, with what needs a person first")
 	return cmd
 }
 
+// resultsIn returns the results of a workspace's runs. A run that cannot be read gets a warning, and is left out.
 func resultsIn(root string) (results []journal.Result) {
 	for _, id := range journal.IDs(root) {
 		r, err := journal.Load(root, id)
@@ -39,7 +40,9 @@ func resultsIn(root string) (results []journal.Result) {
 	return results
 }
 
-func list(all, asJSON bool) error {
+// listRuns prints this workspace's runs, oldest first. With all it prints every workspace's, and those that need a
+// person come first.
+func listRuns(all, asJSON bool) error {
 	root, err := runsRoot()
 	if err != nil {
 		return err
@@ -76,6 +79,7 @@ func list(all, asJSON bool) error {
 	return table.Flush()
 }
 
+// columns returns a run's row in the list.
 func columns(r journal.Result) []string {
 	task, _, _ := strings.Cut(r.Task, "\n")
 	task = text.Clip(text.Line(strings.ReplaceAll(task, "\t", " ")), 60)

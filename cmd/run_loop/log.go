@@ -24,7 +24,7 @@ func logCommand() *cobra.Command {
 		if asJSON && following {
 			return ui.Mistake("--json prints one object, so it cannot go with --follow")
 		}
-		r, err := find(id)
+		r, err := findRun(id)
 		if err == nil {
 			err = checkItem(r, item)
 		}
@@ -51,7 +51,8 @@ func logAsJSON(r *journal.Run, item int) error {
 	}{r.Result(), log.String()})
 }
 
-// writeLog writes the run's events as text, after the plain log that format version 1 kept.
+// writeLog writes the events of a run, or of its item, as text. style is applied to each piece. A run that began under
+// format version 1 has a plain log as well, which comes first.
 func writeLog(w io.Writer, r *journal.Run, item int, following bool, style func(string) string) error {
 	const fix = "make it a readable file, or delete it; run_loop status needs no log"
 	old, _, err := store.Open(r.File(journal.OldLogFile))
@@ -76,7 +77,7 @@ func writeLog(w io.Writer, r *journal.Run, item int, following bool, style func(
 	}
 	if following {
 		look := func() { _ = events.Read(write) } // the last Read reports a failure
-		if _, err := follow(r, item, forever, look); err != nil {
+		if _, err := pollUntilOver(r, item, forever, look); err != nil {
 			return err
 		}
 	}
@@ -86,6 +87,7 @@ func writeLog(w io.Writer, r *journal.Run, item int, following bool, style func(
 	return nil
 }
 
+// logEntry returns an event as the log shows it. Only a command's output can end in the middle of a line.
 func logEntry(e journal.Event) string {
 	switch e.Kind {
 	case journal.Printed:
@@ -93,12 +95,12 @@ func logEntry(e journal.Event) string {
 	case journal.Said:
 		return strings.TrimRight(e.Text, "\n") + "\n"
 	case journal.Called, journal.CallFailed, journal.CallRefused:
-		return tag(e) + callLine(e) + "\n"
+		return taskTag(e) + callLine(e) + "\n"
 	}
-	return "== " + e.Time.Local().Format(time.TimeOnly) + " " + tag(e) + e.Text + "\n"
+	return "== " + e.Time.Local().Format(time.TimeOnly) + " " + taskTag(e) + e.Text + "\n"
 }
 
-// copyLines copies text in bounded memory, with each line in a style.
+// copyLines copies text in bounded memory, and applies style to each line.
 func copyLines(w io.Writer, r io.Reader, style func(string) string) error {
 	out := bufio.NewWriter(w)
 	lines := bufio.NewReaderSize(r, 64<<10)

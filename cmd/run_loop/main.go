@@ -33,11 +33,11 @@ func rootCommand() *cobra.Command {
 		Use:     program + " --task TEXT | --task-file FILE|- | --tasks FILE | --resume [ID] [OPTION]...",
 		Long:    about + strings.Join(agent.Names(), ", ") + ".",
 		Example: examples,
-		Args:    cobra.ArbitraryArgs, // --resume takes an ID; takeRunFlags refuses any other operand
+		Args:    cobra.ArbitraryArgs, // --resume takes an ID; defineRunFlags refuses any other operand
 	}
-	takeRunFlags(root)
+	defineRunFlags(root)
 	root.AddCommand(
-		itemCommand("status [ID]", "show where a run stands; without ID, the latest", status),
+		itemCommand("status [ID]", "show where a run stands; without ID, the latest", showStatus),
 		waitCommand(),
 		logCommand(),
 		listCommand(),
@@ -52,7 +52,9 @@ func rootCommand() *cobra.Command {
 
 func main() { os.Exit(run(os.Args[1:])) }
 
+// run carries out a command line, and returns the exit status.
 func run(args []string) int {
+	// The program also starts itself, as the keeper of a child process or to run the observers.
 	status, isKeeper := child.Keep()
 	if isKeeper || observe.Serve() {
 		return status
@@ -60,6 +62,7 @@ func run(args []string) int {
 	return ui.Report(program, withExitCode(dispatch(args)))
 }
 
+// dispatch picks out the command lines that hold text which cobra must not parse, and leaves the rest to cobra.
 func dispatch(args []string) error {
 	switch {
 	case len(args) == 0:
@@ -68,11 +71,12 @@ func dispatch(args []string) error {
 	case args[0] == detachedArg:
 		return runDetached()
 	case args[0] == "say":
-		args = append([]string{"say"}, protectNote(args[1:])...)
+		args = append([]string{"say"}, separateNote(args[1:])...)
 	}
 	return ui.Execute(rootCommand(), args)
 }
 
+// wrap carries out "run_loop -- COMMAND": it holds the marker around another loop runner, and exits as that does.
 func wrap(argv []string) error {
 	const hint = "give a program and its arguments after --"
 	if len(argv) == 0 {

@@ -18,26 +18,27 @@ import (
 	"loopguard/internal/workspace"
 )
 
-// none outranks a default agent or verify command.
+// none is the value that switches off a reviewer, a planner or a verify command that would be there by default.
 const none = "none"
 
-// given is the command line of a run. What it leaves open is zero.
-type given struct {
+// runFlags is the command line that starts or resumes a run. A flag that was not given is zero.
+type runFlags struct {
 	journal.Options
-	listed
+	backlogFlags
 	tasks, taskFiles           []string
 	resumeID                   string
 	verifies, protect          []string
 	plan, resume, detach, json bool
 	flagCount                  int
-	has                        func(flag string) bool
+	// has reports whether a flag was given, even with a zero value.
+	has func(flag string) bool
 }
 
-// takeRunFlags makes root start or resume a run.
-func takeRunFlags(root *cobra.Command) {
+// defineRunFlags defines the flags of a run on root, and makes root start or resume one.
+func defineRunFlags(root *cobra.Command) {
 	flags := root.Flags()
 	flags.SortFlags = false
-	g := &given{has: flags.Changed}
+	g := &runFlags{has: flags.Changed}
 	flags.StringArrayVar(&g.tasks, "task", nil, "the task, as `TEXT`")
 	flags.StringArrayVar(&g.taskFiles, "task-file", nil, "the task, in a `FILE`, or - for stdin")
 	flags.BoolVar(&g.resume, "resume", false, "go on with the run whose ID follows, or with the latest")
@@ -60,7 +61,7 @@ func takeRunFlags(root *cobra.Command) {
 	flags.Float64Var(&g.MaxCost, "max-cost", 0, "the most `USD` to spend; counts the agents that report a cost")
 	flags.BoolVar(&g.detach, "detach", false, "go on in the background")
 	flags.BoolVar(&g.json, "json", false, "print the result as one object")
-	g.takeBacklogFlags(flags)
+	g.defineBacklogFlags(flags)
 	ui.Offer(root, agent.Names(), "worker", "reviewer", "planner")
 	ui.Offer(root, []string{config.AllowAll, config.AllowVerify}, "allow")
 
@@ -80,7 +81,8 @@ func takeRunFlags(root *cobra.Command) {
 	}
 }
 
-func (g *given) check(operands []string) error {
+// check refuses flags that are empty, out of range or at odds with each other, before anything is started.
+func (g *runFlags) check(operands []string) error {
 	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
 	switch {
 	case len(operands) > 0:
@@ -108,8 +110,8 @@ func (g *given) check(operands []string) error {
 	return g.checkBacklog()
 }
 
-// over lays the flags that were used over o.
-func (g *given) over(o journal.Options) journal.Options {
+// applyTo returns o with each flag that was given in place of its value.
+func (g *runFlags) applyTo(o journal.Options) journal.Options {
 	o.Worker = cmp.Or(g.Worker, o.Worker)
 	o.Planner = cmp.Or(g.Planner, o.Planner)
 	o.Setup = cmp.Or(g.Setup, o.Setup)
@@ -120,6 +122,7 @@ func (g *given) over(o journal.Options) journal.Options {
 	o.IdleTimeout = cmp.Or(g.IdleTimeout, o.IdleTimeout)
 	if g.verifies != nil {
 		commands := g.verifies
+		// A "none" clears the commands before it.
 		for slices.Contains(commands, none) {
 			commands = commands[slices.Index(commands, none)+1:]
 		}
@@ -136,12 +139,13 @@ func (g *given) over(o journal.Options) journal.Options {
 }
 
 // asksForMoreProof reports whether the flags would change what "done" means.
-func (g *given) asksForMoreProof() bool {
+func (g *runFlags) asksForMoreProof() bool {
 	return g.verifies != nil || g.Reviewers != nil || g.protect != nil
 }
 
-// place fills in the options that depend on the folder. A resumed run keeps its own, unless that is gone.
-func (g *given) place(o *journal.Options, dir, root string) error {
+// resolvePaths fills in the options that depend on the current folder: the run's folder, and the --protect globs. A
+// resumed run keeps its own folder, unless that is gone.
+func (g *runFlags) resolvePaths(o *journal.Options, dir, root string) error {
 	from, _ := workspace.Relative(root, dir)
 	if !g.resume || !workspace.IsDir(filepath.Join(root, string(o.Dir))) {
 		o.Dir = store.Name(from)
@@ -156,7 +160,8 @@ func (g *given) place(o *journal.Options, dir, root string) error {
 			glob = "**"
 		}
 		o.Protect = append(o.Protect, glob)
-		// From a subfolder it may be meant either way, and protecting too much is the lesser harm.
+		// From a subfolder, a glob may be meant from there or from the root. Both are protected, since too much is the
+		// lesser harm.
 		if from != "." && filepath.IsLocal(typed) && filepath.Clean(typed) != "." {
 			o.Protect = append(o.Protect, filepath.ToSlash(filepath.Clean(typed)))
 		}
@@ -164,6 +169,7 @@ func (g *given) place(o *journal.Options, dir, root string) error {
 	return nil
 }
 
+// withoutNone turns each "none" into an empty value. Call it last, once no default can fill the gap.
 func withoutNone(o journal.Options) journal.Options {
 	if o.Verify == none {
 		o.Verify = ""
@@ -175,13 +181,14 @@ func withoutNone(o journal.Options) journal.Options {
 	return o
 }
 
-// forNewRun fills in what the flags leave open: from the config, then from the machine and the project.
-func (g *given) forNewRun(c *config.Config, dir, root string) (o journal.Options, err error) {
-	d := c.Loop
-	o = g.over(journal.Options{
-		Worker: d.Worker, Planner: d.Planner, Reviewers: d.Reviewers, Verify: d.Verify,
-		MaxRounds: d.MaxRounds, Timeout: d.Timeout, MaxTime: d.MaxTime, MaxCost: d.MaxCost,
-		IdleTimeout: d.IdleTimeout, Allow: d.Allow, Narrow: d.Narrow, Protect: d.Protect,
+// newRunOptions fills in what the flags leave open: from the config, and then from the machine and the project.
+func (g *runFlags) newRunOptions(c *config.Config, dir, root string) (o journal.Options, err error) {
+	defaults := c.Loop
+	o = g.applyTo(journal.Options{
+		Worker: defaults.Worker, Planner: defaults.Planner, Reviewers: defaults.Reviewers, Verify: defaults.Verify,
+		MaxRounds: defaults.MaxRounds, MaxTime: defaults.MaxTime, MaxCost: defaults.MaxCost,
+		Timeout: defaults.Timeout, IdleTimeout: defaults.IdleTimeout,
+		Allow: defaults.Allow, Narrow: defaults.Narrow, Protect: defaults.Protect,
 	})
 	o.Task, err = g.readTask()
 	if err != nil {

@@ -13,47 +13,50 @@ import (
 	"loopguard/internal/sys/text"
 )
 
-// pruning is what the user has asked prune to delete.
-type pruning struct {
+// pruneFlags is what the user has asked prune to delete.
+type pruneFlags struct {
 	ids        []string
 	all, force bool
 }
 
 func pruneCommand() *cobra.Command {
 	const summary = "delete runs and their snapshots: all but the latest and those that wait to be resumed"
-	var p pruning
+	var p pruneFlags
 	cmd := ui.Command("prune [ID]...", summary, func(ids []string) error {
 		p.ids = ids
 		return p.run()
 	})
-	cmd.Flags().BoolVar(&p.all, "all", false, "those too")
+	cmd.Flags().BoolVar(&p.all, "all", false, "delete the latest run too, and those that wait to be resumed")
 	cmd.Flags().BoolVar(&p.force, "force", false, "even a backlog whose branches hold work that you have not merged")
 	return cmd
 }
 
-func (p pruning) picks(r *journal.Run, isLatest bool) bool {
+// selects reports whether a run is to be deleted. By default, a run that the user may still want to undo or resume is
+// kept.
+func (p pruneFlags) selects(r *journal.Run, isLatest bool) bool {
 	if len(p.ids) > 0 {
 		return slices.Contains(p.ids, r.ID)
 	}
-	return p.all || !isLatest && r.Status != journal.Interrupted && r.Result().Needs == nil
+	isStillWanted := isLatest || r.Status == journal.Interrupted || r.Result().Needs != nil
+	return p.all || !isStillWanted
 }
 
-func (p pruning) run() error {
+func (p pruneFlags) run() error {
 	root, err := runsRoot()
 	if err != nil {
 		return err
 	}
 	for i, id := range p.ids {
-		r, err := find(id)
+		r, err := findRun(id)
 		if err != nil {
 			return err
 		}
 		p.ids[i] = r.ID
 	}
 	before, latest := journal.IDs(root), latestID(root)
-	hasPlain, err := p.pruneBacklogs(root, before)
-	if err == nil && hasPlain {
-		err = loop.Prune(root, func(_ int, r *journal.Run) bool { return p.picks(r, r.ID == latest) })
+	hasOtherRuns, err := p.pruneBacklogs(root, before)
+	if err == nil && hasOtherRuns {
+		err = loop.Prune(root, func(_ int, r *journal.Run) bool { return p.selects(r, r.ID == latest) })
 	}
 	if err != nil {
 		return err
@@ -66,23 +69,24 @@ func (p pruning) run() error {
 	return nil
 }
 
-// pruneBacklogs reports whether there are other runs. A backlog has nothing to undo, so the latest may go as well.
-func (p pruning) pruneBacklogs(root string, ids []string) (hasPlain bool, err error) {
+// pruneBacklogs deletes the selected backlogs, unless they hold unmerged work, and reports whether ids has ordinary
+// runs too. A backlog has nothing to undo, so the latest may go as well.
+func (p pruneFlags) pruneBacklogs(root string, ids []string) (hasOtherRuns bool, err error) {
 	for _, id := range ids {
 		r, err := journal.Load(root, id)
 		if err != nil || r.Backlog == nil {
-			hasPlain = true
+			hasOtherRuns = true
 			continue
 		}
-		if r.Status == journal.Running || !p.picks(r, false) {
+		if r.Status == journal.Running || !p.selects(r, false) {
 			continue
 		}
 		if unmerged := backlog.Unmerged(r); len(unmerged) > 0 && !p.force {
 			fmt.Printf("Run %s has work that is not merged: %s. run_loop prune --force %[1]s deletes it.\n",
 				r.ID, text.Line(text.Few(unmerged, 5)))
 		} else if err := backlog.Delete(r); err != nil {
-			return hasPlain, err
+			return hasOtherRuns, err
 		}
 	}
-	return hasPlain, nil
+	return hasOtherRuns, nil
 }

@@ -17,7 +17,8 @@ const (
 	mostLinesShown = 8
 )
 
-// field is a labelled part of a report. Agents wrote much of it, so it is escaped.
+// field returns a labelled part of a report, or "" if its lines are blank. Agents wrote much of the text, so it is
+// escaped.
 func field(label string, lines ...string) (out string) {
 	for line := range strings.Lines(strings.Join(lines, "\n")) {
 		if strings.TrimSpace(line) != "" {
@@ -28,6 +29,7 @@ func field(label string, lines ...string) (out string) {
 	return out
 }
 
+// short escapes a text, and cuts it to fit one line of a report.
 func short(line string) string { return text.Clip(text.Line(line), 100) }
 
 // heading says what a run is made of, since any of it may have been picked for the user.
@@ -40,13 +42,14 @@ func heading(r *journal.Run) string {
 	return "run " + r.ID + "\n" + tasks + field("setup", short(o.Setup)) +
 		field("planner", short(o.Planner)) +
 		field("worker", short(o.Worker)) +
-		field("may run", access(r.Access)...) +
+		field("may run", describeAccess(r.Access)...) +
 		field("reviewer", short(cmp.Or(strings.Join(o.Reviewers, ", "), none))) +
 		field("verify", short(cmp.Or(o.Verify, "none, so nothing tests the change"))) +
 		field("protect", short(strings.Join(o.Protect, ", ")))
 }
 
-func access(a *journal.Access) []string {
+// describeAccess says what the worker may run, and whether the hook guards it.
+func describeAccess(a *journal.Access) []string {
 	if a == nil {
 		return nil
 	}
@@ -65,19 +68,19 @@ func access(a *journal.Access) []string {
 	return []string{what + "; guarded by loopguard", cmp.Or(a.Why, "--allow all gives it the shell")}
 }
 
-func status(id string, item int, asJSON bool) error {
-	r, err := find(id)
+func showStatus(id string, item int, asJSON bool) error {
+	r, err := findRun(id)
 	if err == nil {
 		err = checkItem(r, item)
 	}
 	if err != nil {
 		return err
 	}
-	return concludeItem(r, item, 0, asJSON)
+	return reportItem(r, item, 0, asJSON)
 }
 
-// conclude prints where a run stands, and ends the command with exit.
-func conclude(r *journal.Run, exit int, asJSON bool) error {
+// reportRun prints where a run stands, and ends the command with exit.
+func reportRun(r *journal.Run, exit int, asJSON bool) error {
 	refreshRequests(r)
 	switch result := r.Result(); {
 	case asJSON:
@@ -85,14 +88,14 @@ func conclude(r *journal.Run, exit int, asJSON bool) error {
 			return err
 		}
 	case r.Backlog != nil:
-		fmt.Print(morningReport(r, result))
+		fmt.Print(backlogReport(r, result))
 	default:
-		fmt.Print(report(r, result))
+		fmt.Print(runReport(r, result))
 	}
 	return ui.Exit(exit)
 }
 
-// outcome is the status as a person thinks of it.
+// outcome returns the word for a run's status that a person is shown.
 func outcome(r journal.Result) string {
 	switch {
 	case r.Undone && r.Status != journal.Running:
@@ -107,7 +110,8 @@ func colourOf(outcome string) ui.Colour {
 	return cmp.Or(map[string]ui.Colour{"done": ui.Green, "landed": ui.Green, "failed": ui.Red}[outcome], ui.Yellow)
 }
 
-func report(r *journal.Run, result journal.Result) string {
+// runReport returns the report of a run that is no backlog.
+func runReport(r *journal.Run, result journal.Result) string {
 	out := headline(r, result) + field("task", short(result.Title))
 	out += field("branch", strings.TrimSpace(fmt.Sprintf("%s %.7s", result.Branch, result.Commit)))
 	if action := result.LastAction; action != nil {
@@ -115,13 +119,13 @@ func report(r *journal.Run, result journal.Result) string {
 		out += field("last", short(action.Text)+" ("+age+" ago)")
 	}
 	if r.Options.Command == nil {
-		out += field("changed", changes(r)...) + field("cost", cost(result))
+		out += field("changed", describeChanges(r)...) + field("cost", describeCost(result))
 	}
-	if result.Needs == nil || result.Needs.Kind != journal.Question { // else the question is its last words
+	if result.Needs == nil || result.Needs.Kind != journal.Question { // a question is shown under "why"
 		out += field("worker", excerpt(result.LastWords)...)
 	}
 	for _, remark := range result.Remarks {
-		out += field("review", review(remark)...)
+		out += field("review", describeReview(remark)...)
 	}
 	if result.Refused > 0 {
 		out += field("refused", append([]string{text.Count(result.Refused, "call")}, result.RefusedCalls...)...)
@@ -132,6 +136,7 @@ func report(r *journal.Run, result journal.Result) string {
 	return out + field("warning", result.Warnings...) + field("why", result.Reason) + field("try", result.Hint)
 }
 
+// headline returns a report's first line: the outcome, the run, and how far it has come.
 func headline(r *journal.Run, result journal.Result) string {
 	progress := text.Count(result.Rounds, "round")
 	if result.Step != "" {
@@ -145,7 +150,8 @@ func headline(r *journal.Run, result journal.Result) string {
 	return fmt.Sprintf("%s: run %s, %s, %s\n", word, r.Ref(), progress, text.Length(r.Elapsed()))
 }
 
-func changes(r *journal.Run) []string {
+// describeChanges lists the files that a run has changed.
+func describeChanges(r *journal.Run) []string {
 	switch {
 	case r.Status == journal.Running && r.OpenStep() != nil:
 		return []string{r.WithID("run_loop diff shows the work so far")}
@@ -171,7 +177,8 @@ func changes(r *journal.Run) []string {
 	return lines
 }
 
-func cost(r journal.Result) string {
+// describeCost says what a run has cost, and names the agents whose cost is missing from that.
+func describeCost(r journal.Result) string {
 	missing := short(strings.Join(r.CostMissing, ", "))
 	switch {
 	case r.Cost > 0 && missing != "":
@@ -184,7 +191,7 @@ func cost(r journal.Result) string {
 	return "not reported"
 }
 
-func review(r journal.Remark) []string {
+func describeReview(r journal.Remark) []string {
 	verdict := "does not approve"
 	if r.Approved {
 		verdict = "approves"
@@ -192,7 +199,7 @@ func review(r journal.Remark) []string {
 	return append([]string{text.Clip(text.Line(r.Reviewer), 40) + " " + verdict}, excerpt(r.Text)...)
 }
 
-// excerpt is the end of what an agent said, without the verdict that is reported anyway.
+// excerpt returns the last lines of what an agent said, without a verdict, which is reported anyway.
 func excerpt(said string) (lines []string) {
 	for line := range strings.Lines(said) {
 		line = strings.TrimRight(line, " \t\r\n")

@@ -23,28 +23,30 @@ func sayCommand() *cobra.Command {
 	return cmd
 }
 
-// protectNote puts "--" between say's flags, which may come first or last, and a note that may hold dashes.
-func protectNote(args []string) []string {
+// separateNote puts "--" between say's flags, which may come first or last, and the note. A note is the user's own
+// words, and may well start with a dash.
+func separateNote(args []string) []string {
 	last := len(args) - 1
 	isFlag := func(arg string) bool { return arg == "--run" || arg == "--item" }
 	switch {
 	case last < 0 || args[0] == "--" || args[0] == "--help":
 		return args
 	case isFlag(args[0]) && last > 0:
-		return slices.Concat(args[:2], protectNote(args[2:]))
+		return slices.Concat(args[:2], separateNote(args[2:]))
 	case strings.HasPrefix(args[0], "--run=") || strings.HasPrefix(args[0], "--item="):
-		return slices.Concat(args[:1], protectNote(args[1:]))
+		return slices.Concat(args[:1], separateNote(args[1:]))
 	case last > 1 && isFlag(args[last-1]):
-		return slices.Concat(args[last-1:], protectNote(args[:last-1]))
+		return slices.Concat(args[last-1:], separateNote(args[:last-1]))
 	}
 	return append([]string{"--"}, args...)
 }
 
+// say leaves a note for a run or its item, and tells the user when the worker will get it.
 func say(id string, item int, note string) error {
 	if note == "" {
 		return ui.Mistake("there is nothing to say")
 	}
-	r, err := findLive(id)
+	r, err := findRunOrLoop(id)
 	if err == nil {
 		err = checkItem(r, item)
 	}

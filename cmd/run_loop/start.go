@@ -22,7 +22,7 @@ import (
 )
 
 // start begins a run, or resumes one.
-func start(g *given) error {
+func start(g *runFlags) error {
 	dir, root, err := here()
 	if err != nil {
 		return err
@@ -30,7 +30,12 @@ func start(g *given) error {
 	if !g.resume {
 		return startNew(g, dir, rootOfRun(dir, root))
 	}
-	earlier, err := find(g.resumeID)
+	return resume(g, dir)
+}
+
+// resume goes on with an earlier run. A run that is still done is only reported.
+func resume(g *runFlags, dir string) error {
+	earlier, err := findRun(g.resumeID)
 	if err == nil {
 		err = checkItem(earlier, g.item)
 	}
@@ -39,31 +44,42 @@ func start(g *given) error {
 		return err
 	case earlier.Status == journal.Running && g.item != 0:
 		return g.retryLive(earlier)
-	case isDone(earlier, g.item) && (earlier.Backlog != nil || !g.asksForMoreProof() && loop.TreeIsUnchanged(earlier)):
-		return concludeItem(earlier, g.item, 0, g.json)
+	case g.leavesDone(earlier):
+		return reportItem(earlier, g.item, 0, g.json)
 	}
 	if err := g.checkResumable(earlier); err != nil {
 		return err
 	}
 	req := backlog.Spec{Item: g.item}
-	req.Root, req.Resume, req.Options = store.Name(earlier.Root), earlier.ID, withoutNone(g.over(earlier.Options))
+	req.Root = store.Name(earlier.Root)
+	req.Resume = earlier.ID
+	req.Options = withoutNone(g.applyTo(earlier.Options))
 	if earlier.Backlog != nil {
 		req.Backlog = &journal.Backlog{Parallel: cmp.Or(g.parallel, earlier.Backlog.Parallel)}
 	}
-	if err := g.place(&req.Options, dir, earlier.Root); err != nil {
+	if err := g.resolvePaths(&req.Options, dir, earlier.Root); err != nil {
 		return err
 	}
 	c := ui.Config(program, earlier.Root)
-	return refused(earlier, g.json, launch(g, req, &c))
+	return reportBreaker(earlier, g.json, launch(g, req, &c))
 }
 
-func startNew(g *given, dir, root string) (err error) {
+// leavesDone reports whether a resume has nothing to do. An ordinary run that was done must be proven again if the tree
+// has changed since, or if the flags change what "done" means.
+func (g *runFlags) leavesDone(r *journal.Run) bool {
+	if !isDone(r, g.item) {
+		return false
+	}
+	return r.Backlog != nil || !g.asksForMoreProof() && loop.TreeIsUnchanged(r)
+}
+
+func startNew(g *runFlags, dir, root string) (err error) {
 	c := ui.Config(program, root)
 	var req backlog.Spec
 	req.Root = store.Name(root)
-	req.Options, err = g.forNewRun(&c, dir, root)
+	req.Options, err = g.newRunOptions(&c, dir, root)
 	if err == nil {
-		err = g.place(&req.Options, dir, root)
+		err = g.resolvePaths(&req.Options, dir, root)
 	}
 	if err == nil && g.isBacklog() {
 		req.Backlog, err = g.newBacklog(&req.Options, root)
@@ -74,15 +90,16 @@ func startNew(g *given, dir, root string) (err error) {
 	return launch(g, req, &c)
 }
 
-func launch(g *given, req backlog.Spec, c *config.Config) error {
-	if err := checkSurroundings(req.Options, c, g.detach); err != nil {
+// launch carries out a run, in this process or in a detached one, and reports how it has ended or started.
+func launch(g *runFlags, req backlog.Spec, c *config.Config) error {
+	if err := checkEnvironment(req.Options, c, g.detach); err != nil {
 		return err
 	}
 	if g.detach {
 		return detach(req, g.json)
 	}
 	display := newDisplay(g.json)
-	ended, err := carryOut(req, loop.Env{
+	ended, err := execute(req, loop.Env{
 		Config: c, Watcher: display, Pending: openRequests, AtATerminal: ui.IsTerminal(os.Stdin),
 	})
 	display.close()
@@ -90,20 +107,21 @@ func launch(g *given, req backlog.Spec, c *config.Config) error {
 		return withExitCode(err)
 	}
 	ui.Report(program, err)
-	return conclude(ended.Run, exitOf(ended), g.json)
+	return reportRun(ended.Run, exitOf(ended), g.json)
 }
 
-// carryOut runs a backlog, or a run that has none.
-func carryOut(req backlog.Spec, around loop.Env) (loop.Ended, error) {
+// execute runs a backlog or, if the spec has no list, an ordinary run.
+func execute(req backlog.Spec, env loop.Env) (loop.Ended, error) {
 	if req.Backlog == nil {
-		return loop.Run(req.RunSpec, around)
+		return loop.Run(req.RunSpec, env)
 	}
 	_ = os.Unsetenv(marker.Env) // each worktree needs a marker of its own; a valid name cannot fail
-	return backlog.Run(req, around)
+	return backlog.Run(req, env)
 }
 
-// refused gives a program that asked for JSON the run that the restart breaker has kept from going on.
-func refused(r *journal.Run, asJSON bool, err error) error {
+// reportBreaker prints the run as JSON, if that was asked for and the restart breaker has refused the resume. It
+// returns err.
+func reportBreaker(r *journal.Run, asJSON bool, err error) error {
 	if e, ok := errors.AsType[*ui.Error](err); ok && e.Code == ui.ExitBreaker && asJSON {
 		r.Reason, r.Hint = e.Error(), e.Hint
 		return errors.Join(err, ui.JSON(r.Result()))
@@ -111,7 +129,8 @@ func refused(r *journal.Run, asJSON bool, err error) error {
 	return err
 }
 
-func (g *given) checkResumable(r *journal.Run) error {
+// checkResumable refuses to resume a run that is live, that has no steps, or that the flags do not fit.
+func (g *runFlags) checkResumable(r *journal.Run) error {
 	switch {
 	case r.Status == journal.Running:
 		err := fmt.Errorf("another loop is live in this workspace: run %s", r.ID)
@@ -127,27 +146,28 @@ func (g *given) checkResumable(r *journal.Run) error {
 	return nil
 }
 
-// checkSurroundings refuses a run that cannot work here, and warns of a limit that will not hold.
-func checkSurroundings(o journal.Options, c *config.Config, detached bool) error {
-	team, err := loop.Agents(o, c)
+// checkEnvironment refuses a run that cannot work here, and warns of a limit that will not hold.
+func checkEnvironment(o journal.Options, c *config.Config, detached bool) error {
+	agents, err := loop.Agents(o, c)
 	if err != nil {
 		return err
 	}
 	if _, err := exec.LookPath("git"); err != nil {
 		return ui.Usage(errors.New("git is not on PATH, and run_loop takes its snapshots with it"), "install git")
 	}
-	needsNetwork := slices.ContainsFunc(slices.Collect(maps.Values(team)), agent.Agent.IsBuiltin)
+	needsNetwork := slices.ContainsFunc(slices.Collect(maps.Values(agents)), agent.Agent.IsBuiltin)
 	if err := checkSandbox(detached, needsNetwork); err != nil {
 		return err
 	}
-	for _, spec := range slices.Sorted(maps.Keys(team)) {
-		if o.MaxCost > 0 && !team[spec].ReportsCost() {
+	for _, spec := range slices.Sorted(maps.Keys(agents)) {
+		if o.MaxCost > 0 && !agents[spec].ReportsCost() {
 			warn(fmt.Sprintf("--max-cost cannot count %s, which reports no cost", text.Clip(spec, 40)))
 		}
 	}
 	return nil
 }
 
+// checkSandbox refuses a run that the calling host's sandbox would break, and says how to start it outside.
 func checkSandbox(detached, needsNetwork bool) error {
 	h, sandbox := host.InSandbox()
 	if h == nil {

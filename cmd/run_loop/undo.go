@@ -29,9 +29,9 @@ func roundFlag(cmd *cobra.Command, round *int) *cobra.Command {
 	return cmd
 }
 
-// findWithRound is find for a run that must have snapshots of round.
+// findWithRound is findRun for diff and undo. It refuses a run that has no snapshots of round.
 func findWithRound(id string, round int) (*journal.Run, error) {
-	r, err := find(id)
+	r, err := findRun(id)
 	switch {
 	case err != nil:
 		return nil, err
@@ -75,6 +75,7 @@ func undo(id string, round int) error {
 	return err
 }
 
+// printUndone lists what an undo has put back and removed, and what it could not.
 func printUndone(root string, done loop.Undone) {
 	for _, file := range done.Files {
 		verb := "restored"

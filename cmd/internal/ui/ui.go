@@ -25,7 +25,7 @@ const (
 	ExitSignal  = 128 // plus the signal's number
 )
 
-// Error says what is wrong and, apart from that, what to try.
+// Error ends a command with an exit code. It keeps what is wrong apart from the hint, which says what to try.
 type Error struct {
 	Code int
 	Err  error // nil when the command has already said all there is to say
@@ -41,10 +41,10 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// Usage is an error in what the user typed or configured.
+// Usage returns an error in what the user typed or configured, which exits 2.
 func Usage(err error, hint string) error { return &Error{ExitUsage, err, hint} }
 
-// Failed is an error in carrying out a valid request.
+// Failed returns an error in carrying out a valid request, which exits 1.
 func Failed(err error, hint string) error { return &Error{ExitFailed, err, hint} }
 
 // Exit ends the command with code and no further words.
@@ -55,7 +55,8 @@ func Exit(code int) error {
 	return &Error{Code: code}
 }
 
-// Report prints err for the user and returns the exit code.
+// Report prints err and its hint on stderr, and returns the exit code. A hint from a lower package outranks the
+// command's own, since it is closer to the cause.
 func Report(program string, err error) int {
 	if err == nil {
 		return 0
@@ -77,7 +78,7 @@ func Warn(program, line string) { fmt.Fprintln(os.Stderr, program+": "+text.Line
 // JSON prints value on stdout as one line.
 func JSON[T any](value T) error { return text.WriteJSON(os.Stdout, value) }
 
-// Config is the settings of the workspace root. Their problems are reported on stderr.
+// Config loads the settings for the workspace at root, and reports their problems on stderr.
 func Config(program, root string) config.Config {
 	c, problems := config.Load(root, host.IsAgent)
 	for _, problem := range problems {

@@ -31,7 +31,7 @@ func printVersion(_ []string, asJSON bool) error {
 	return nil
 }
 
-// revision is the commit that a plain "go build" records.
+// revision returns the commit that a plain "go build" records, or "".
 func revision() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range info.Settings {

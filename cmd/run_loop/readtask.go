@@ -17,7 +17,9 @@ import (
 
 const maxTask = 1 << 20
 
-func (g *given) readTask() (string, error) {
+// readTask returns the text of --task, or of the file that --task-file or --tasks names. Text in an encoding that it
+// would have to guess is refused.
+func (g *runFlags) readTask() (string, error) {
 	task := cmp.Or(g.tasks...)
 	if files := slices.Concat(g.taskFiles, g.lists); len(files) > 0 {
 		data, err := readInput(files[0])
@@ -45,7 +47,8 @@ func (g *given) readTask() (string, error) {
 	return task, nil
 }
 
-// readInput takes a pipe too, as from <(...), but never waits for one that has no writer.
+// readInput reads a file, or stdin for "-". It takes a pipe too, as from <(...), but never waits for a pipe that has no
+// writer.
 func readInput(name string) ([]byte, error) {
 	const limit = 2*maxTask + 4 // the longest task in UTF-16, and a little more to show that it is too long
 	if name == "-" {

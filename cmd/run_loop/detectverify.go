@@ -39,7 +39,7 @@ var projects = []struct {
 	{file: ".rspec", command: "bundle exec rspec"},
 }
 
-// detectVerify finds the test command of the nearest project from dir up to root, to be run in dir.
+// detectVerify returns the test command of the nearest project from dir up to root, written to be run in dir, or "".
 func detectVerify(dir, root string) string {
 	up := ""
 	for folder := range workspace.Upward(dir) {
@@ -57,6 +57,7 @@ func detectVerify(dir, root string) string {
 	return ""
 }
 
+// testCommand returns the test command of the project that is in dir itself, or "".
 func testCommand(dir string) string {
 	for _, p := range projects {
 		data, err := store.ReadFile(filepath.Join(dir, p.file), 4<<20)
@@ -68,6 +69,7 @@ func testCommand(dir string) string {
 	return ""
 }
 
+// hasTestTarget reports whether a Makefile or a justfile has a rule named test.
 func hasTestTarget(text string) bool {
 	for line := range strings.Lines(text) {
 		targets, rest, hasColon := strings.Cut(line, ":")
@@ -80,6 +82,7 @@ func hasTestTarget(text string) bool {
 	return false
 }
 
+// hasTestScript reports whether a package.json has a test script, other than the failing one that npm init writes.
 func hasTestScript(text string) bool {
 	script := gjson.Get(text, "scripts.test").Str
 	return script != "" && !strings.Contains(script, "no test specified")

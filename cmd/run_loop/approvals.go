@@ -11,7 +11,8 @@ import (
 	"loopguard/internal/loop/journal"
 )
 
-// openRequests lists the calls of a run that wait for a person. Without the ledger there are none to answer.
+// openRequests lists the calls of a run, or of a backlog's tasks, that wait for a person. If the ledger cannot be read
+// there are none, since none could be answered.
 func openRequests(r *journal.Run) (open []journal.PendingApproval) {
 	observers := func() []config.Observer {
 		c, _ := config.Load(r.Root, host.IsAgent) // starting a run reports its problems
@@ -19,8 +20,10 @@ func openRequests(r *journal.Run) (open []journal.PendingApproval) {
 	}
 	requests, _, _ := approval.Ledger{Now: time.Now, Observers: observers, Warn: warn}.Standing()
 	for _, asked := range requests {
-		isTasks := r.Backlog != nil && strings.HasPrefix(asked.Conversation, r.ID+"-")
-		if r.ID != "" && asked.Conversation == r.ID || isTasks {
+		// The hook files the calls of a run's agents under the run's ID.
+		isOfRun := r.ID != "" && asked.Conversation == r.ID
+		isOfTask := r.Backlog != nil && strings.HasPrefix(asked.Conversation, r.ID+"-")
+		if isOfRun || isOfTask {
 			request := journal.PendingApproval{ID: asked.ID, Command: asked.Command, What: asked.Description}
 			request.Asked = asked.Call.Time
 			open = append(open, request)
@@ -29,7 +32,7 @@ func openRequests(r *journal.Run) (open []journal.PendingApproval) {
 	return open
 }
 
-// refreshRequests allows for what has been answered since the run was recorded.
+// refreshRequests updates a run's requests and its hint, since a person may have answered after the run was recorded.
 func refreshRequests(r *journal.Run) {
 	r.Requests = openRequests(r)
 	if r.Needs == nil || r.Needs.Kind != journal.Approval {

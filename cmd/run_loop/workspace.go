@@ -11,7 +11,7 @@ import (
 	"loopguard/internal/workspace/stake"
 )
 
-// here is the folder that run_loop was started in, and its workspace.
+// here returns the folder that run_loop was started in, and the root of its workspace.
 func here() (dir, root string, err error) {
 	dir, err = os.Getwd()
 	if err != nil {
@@ -21,18 +21,19 @@ func here() (dir, root string, err error) {
 	return dir, workspace.Root(dir), nil
 }
 
-// rootOfRun is the workspace for a run that starts in dir. A folder that the repository around it ignores, as a
-// dotfiles repository ignores everything, is no part of that: no work in it would be seen.
+// rootOfRun returns the workspace for a run that starts in dir. A folder that the repository around it ignores, as a
+// dotfiles repository ignores everything, is a workspace of its own: snapshots of the repository would miss the work.
 func rootOfRun(dir, root string) string {
 	if dir == root {
 		return root
 	}
 	ctx, home := context.Background(), workspace.Resolve(store.Home())
 	names := []string{dir}
-	if root == home { // such a repository may ignore all files, but no folder
+	if root == home { // a dotfiles repository may ignore every file without ignoring any folder
 		names = append(names, dir+"/any-name")
 	}
-	ignored, _ := git.In(ctx, root).List(names, "check-ignore", "-z", "--stdin", "--no-index") // it fails if none is
+	// check-ignore exits 1 if nothing is ignored, so its error means the same as an empty list.
+	ignored, _ := git.In(ctx, root).List(names, "check-ignore", "-z", "--stdin", "--no-index")
 	if len(ignored) == 0 || stake.New(ctx, ctx, workspace.Site{Home: home, Roots: []string{root}}).IsScratch(dir) {
 		return root
 	}

@@ -9,8 +9,8 @@ import (
 	"loopguard/internal/sys/text"
 )
 
-// morningReport is the report of a backlog: what landed, what needs a person, and what to do with the branch.
-func morningReport(r *journal.Run, result journal.Result) string {
+// backlogReport returns the report of a backlog: what landed, what needs a person, and what to do with the branch.
+func backlogReport(r *journal.Run, result journal.Result) string {
 	groups := map[string][]string{}
 	landed, open := 0, 0
 	for i, t := range result.Tasks {
@@ -32,7 +32,7 @@ func morningReport(r *journal.Run, result journal.Result) string {
 	for _, request := range result.Requests {
 		out += field("waiting", short(request.Command)+" (loopguard approve "+request.ID+")")
 	}
-	out += field("warning", result.Warnings...) + field("cost", cost(result))
+	out += field("warning", result.Warnings...) + field("cost", describeCost(result))
 	if landed > 0 {
 		out += field("branch", result.Branch) +
 			field("look", fmt.Sprintf("git log -p %.7s..%s", r.Backlog.Base, result.Branch)) +
@@ -41,7 +41,7 @@ func morningReport(r *journal.Run, result journal.Result) string {
 	return out + field("why", result.Reason) + field("try", result.Hint)
 }
 
-// taskWord is a task's status as a person thinks of it.
+// taskWord returns the word for a task's status that a person is shown.
 func taskWord(t journal.Task) string {
 	switch {
 	case t.Status == journal.Done:
@@ -52,6 +52,7 @@ func taskWord(t journal.Task) string {
 	return string(t.Status)
 }
 
+// taskLines returns a task's lines in the backlog's report.
 func taskLines(t journal.Task) []string {
 	first := fmt.Sprintf("%d. %s", t.Item, short(t.Title))
 	switch {
@@ -73,7 +74,7 @@ func taskLines(t journal.Task) []string {
 	return lines
 }
 
-// activity is what a running task is doing.
+// activity says what a running task is doing.
 func activity(t journal.Task) string {
 	doing := string(t.Step)
 	if t.Rounds > 0 {

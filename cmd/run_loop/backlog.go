@@ -20,14 +20,14 @@ import (
 	"loopguard/internal/workspace/worktree"
 )
 
-// listed is the part of the command line that is about a backlog.
-type listed struct {
+// backlogFlags is the part of the command line that is about a backlog.
+type backlogFlags struct {
 	lists          []string
 	worktree       bool
 	parallel, item int
 }
 
-func (g *given) takeBacklogFlags(flags *pflag.FlagSet) {
+func (g *runFlags) defineBacklogFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&g.lists, "tasks", nil, "a checklist in a `FILE`: each item is a task, landed on one branch")
 	flags.BoolVar(&g.worktree, "worktree", false, "do the one task in a worktree, and land it on a branch")
 	flags.IntVar(&g.parallel, "parallel", 0, "run `N` of the tasks at once; default: 1")
@@ -35,9 +35,10 @@ func (g *given) takeBacklogFlags(flags *pflag.FlagSet) {
 	itemFlag(flags, &g.item)
 }
 
-func (g *given) isBacklog() bool { return g.has("tasks") || g.worktree }
+func (g *runFlags) isBacklog() bool { return g.has("tasks") || g.worktree }
 
-func (g *given) checkBacklog() error {
+// checkBacklog is the part of check that is about the backlog's flags.
+func (g *runFlags) checkBacklog() error {
 	switch {
 	case len(g.lists) > 1 || g.has("tasks") && len(g.tasks)+len(g.taskFiles) > 0:
 		return ui.Mistake("give one --tasks, and no --task or --task-file; text above the list goes to every task")
@@ -54,7 +55,7 @@ func (g *given) checkBacklog() error {
 }
 
 // newBacklog turns the text that was read as the task into a list, and checks that it can start here.
-func (g *given) newBacklog(o *journal.Options, root string) (*journal.Backlog, error) {
+func (g *runFlags) newBacklog(o *journal.Options, root string) (*journal.Backlog, error) {
 	title, _, _ := strings.Cut(o.Task, "\n")
 	list := tasklist.List{Items: []tasklist.Item{{Title: strings.TrimSpace(title), Text: o.Task}}}
 	if g.has("tasks") {
@@ -90,8 +91,9 @@ func (g *given) newBacklog(o *journal.Options, root string) (*journal.Backlog, e
 	return b, nil
 }
 
-func (g *given) warnOfUncommitted(repo *worktree.Repo) {
-	dir, _, _ := here() // it has been asked before
+// warnOfUncommitted names the user's uncommitted files, which no task will see. The list itself is not among them.
+func (g *runFlags) warnOfUncommitted(repo *worktree.Repo) {
+	dir, _, _ := here() // start has already reported a failure
 	own := workspace.Resolve(workspace.Join(dir, cmp.Or(slices.Concat(g.lists, g.taskFiles)...)))
 	isTheList := func(path string) bool { return filepath.Join(repo.Root, path) == own }
 	unseen := slices.DeleteFunc(repo.Uncommitted(), isTheList)
@@ -100,11 +102,11 @@ func (g *given) warnOfUncommitted(repo *worktree.Repo) {
 	}
 }
 
-// retryLive has a backlog that is still running take up a parked task again.
-func (g *given) retryLive(r *journal.Run) error {
-	harmless := []string{"resume", "item", "json", "detach"}
-	harmless = slices.DeleteFunc(harmless, func(flag string) bool { return !g.has(flag) })
-	if g.flagCount > len(harmless) {
+// retryLive asks a backlog that is still running to take up a parked task again.
+func (g *runFlags) retryLive(r *journal.Run) error {
+	allowed := []string{"resume", "item", "json", "detach"}
+	allowed = slices.DeleteFunc(allowed, func(flag string) bool { return !g.has(flag) })
+	if g.flagCount > len(allowed) {
 		err := fmt.Errorf("run %s is still going, so its options cannot be changed", r.ID)
 		return &ui.Error{Code: ui.ExitBusy, Err: err, Hint: r.WithID("leave them out, or run_loop stop it first")}
 	}
@@ -112,7 +114,7 @@ func (g *given) retryLive(r *journal.Run) error {
 		return errors.Join(errors.New("the backlog cannot be told"), err)
 	}
 	if g.detach {
-		return conclude(r, 0, g.json)
+		return reportRun(r, 0, g.json)
 	}
 	return wait(r.ID, 0, forever, g.json)
 }

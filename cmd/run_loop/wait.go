@@ -20,21 +20,21 @@ import (
 
 const (
 	pollEvery = 50 * time.Millisecond
-	// stopWait covers the children's grace, and the snapshot after them.
+	// stopWait is how long stop waits. It covers the children's grace period, and the snapshot after them.
 	stopWait = child.Grace + 25*time.Second
 	forever  = time.Duration(math.MaxInt64)
 )
 
-// follow returns the run once it, or its item, has ended; or as it is after the timeout.
-// It calls look again and again meanwhile.
-func follow(r *journal.Run, item int, timeout time.Duration, look func()) (*journal.Run, error) {
+// pollUntilOver reloads a run until it, or its item, has ended or the timeout has passed, and returns the run as it
+// then is. It calls onPoll each time round.
+func pollUntilOver(r *journal.Run, item int, timeout time.Duration, onPoll func()) (*journal.Run, error) {
 	const mostMisses = 40 // a worker may have deleted the record, which the loop puts back
 	start := time.Now()
 	misses := 0
 	for !isOver(r, item) && time.Since(start) < timeout {
-		look()
+		onPoll()
 		time.Sleep(pollEvery)
-		if r.ID == "" {
+		if r.ID == "" { // another runner's loop, which has a marker but no record
 			if !isLive(r.Root) {
 				r.Spent = r.Elapsed()
 				r.Status = journal.Interrupted
@@ -63,30 +63,33 @@ func waitCommand() *cobra.Command {
 	return cmd
 }
 
+// wait shows a run until it, or its item, has ended. It exits 0 only if that is done, and 124 at the timeout.
 func wait(id string, item int, timeout time.Duration, asJSON bool) error {
-	r, err := findLive(id)
+	r, err := findRunOrLoop(id)
 	if err == nil {
 		err = checkItem(r, item)
 	}
 	if err == nil {
-		r, err = watch(r, item, timeout, asJSON)
+		r, err = showUntilOver(r, item, timeout, asJSON)
 	}
 	switch {
 	case err != nil:
 		return err
 	case !isOver(r, item):
 		r.Hint = "it is still going; wait again"
-		return concludeItem(r, item, ui.ExitTimeout, asJSON)
+		return reportItem(r, item, ui.ExitTimeout, asJSON)
 	case isDone(r, item):
-		return concludeItem(r, item, 0, asJSON)
+		return reportItem(r, item, 0, asJSON)
 	}
-	return concludeItem(r, item, ui.ExitFailed, asJSON)
+	return reportItem(r, item, ui.ExitFailed, asJSON)
 }
 
-// watch is follow with a display. It leaves a program that reads JSON, perhaps from both streams, alone.
-func watch(r *journal.Run, item int, timeout time.Duration, asJSON bool) (*journal.Run, error) {
-	if r.Status != journal.Running || r.ID == "" || asJSON && !ui.IsTerminal(os.Stderr) {
-		return follow(r, item, timeout, func() {})
+// showUntilOver is pollUntilOver with a display. There is none for --json unless stderr is a terminal, since a program
+// may be reading both streams as one.
+func showUntilOver(r *journal.Run, item int, timeout time.Duration, asJSON bool) (*journal.Run, error) {
+	isForAProgram := asJSON && !ui.IsTerminal(os.Stderr)
+	if r.Status != journal.Running || r.ID == "" || isForAProgram {
+		return pollUntilOver(r, item, timeout, func() {})
 	}
 	display := newDisplay(asJSON)
 	defer display.close()
@@ -94,18 +97,18 @@ func watch(r *journal.Run, item int, timeout time.Duration, asJSON bool) (*journ
 	if item != 0 {
 		recent, events = r.ItemStream(item).Recent()
 	} else {
-		display.follow(r)
+		display.addBoard(r)
 	}
-	for _, e := range catchUp(recent) {
+	for _, e := range eventsToReplay(recent) {
 		display.Saw(e)
 	}
-	look := func() { _ = events.Read(display.Saw) } // a stream that cannot be read shows nothing
-	defer look()
-	return follow(r, item, timeout, look)
+	onPoll := func() { _ = events.Read(display.Saw) } // a stream that cannot be read shows nothing
+	defer onPoll()
+	return pollUntilOver(r, item, timeout, onPoll)
 }
 
-// catchUp is the start of the latest step, and the last few things in it.
-func catchUp(recent []journal.Event) (shown []journal.Event) {
+// eventsToReplay picks what wait shows first: the start of the latest step, and the last few events in it.
+func eventsToReplay(recent []journal.Event) (shown []journal.Event) {
 	const most = 10
 	for _, e := range slices.Backward(recent) {
 		if e.Kind == journal.StepStarted || len(shown) < most && e.Kind != journal.Printed {
@@ -118,13 +121,15 @@ func catchUp(recent []journal.Event) (shown []journal.Event) {
 	return shown
 }
 
+// stop asks a run, or its item, to stop, and waits for that. It refuses inside a loop, where it would end its own
+// caller.
 func stop(id string, item int, asJSON bool) error {
 	if call.Getenv(call.EnvRun) != "" {
 		fmt.Println("Blocked: this command runs inside a loop, and stopping the loop would end the agent that asked. " +
 			"End your step instead; the user can run run_loop stop from a separate terminal.")
 		return ui.Exit(ui.ExitFailed)
 	}
-	r, err := findLive(id)
+	r, err := findRunOrLoop(id)
 	if err == nil {
 		err = checkItem(r, item)
 	}
@@ -132,35 +137,36 @@ func stop(id string, item int, asJSON bool) error {
 		err = requestStop(r, item)
 	}
 	if err == nil {
-		r, err = follow(r, item, stopWait, func() {})
+		r, err = pollUntilOver(r, item, stopWait, func() {})
 	}
 	if err != nil {
 		return err
 	}
 	if !isOver(r, item) {
 		r.Hint = "it has been asked to stop, but has not yet; run_loop wait follows it"
-		return concludeItem(r, item, ui.ExitFailed, asJSON)
+		return reportItem(r, item, ui.ExitFailed, asJSON)
 	}
-	return concludeItem(r, item, 0, asJSON)
+	return reportItem(r, item, 0, asJSON)
 }
 
-// requestStop signals only a process that is provably the loop. Across a PID namespace the number means another.
+// requestStop leaves a stop order for the run, and also signals its process if that is provably the loop. Seen from
+// another PID namespace, the marker's pid is some other process.
 func requestStop(r *journal.Run, item int) error {
-	asked := errors.New("the marker's process cannot be identified, so it is not signalled")
+	orderErr := errors.New("the marker's process cannot be identified, so it is not signalled")
 	if r.ID != "" {
-		// Before any signal, since it also tells a person's stop from a crash.
-		asked = r.SendOrder(journal.Order{Verb: journal.Stop, Item: item})
+		// The order goes before any signal, since it is how the run tells a person's stop from a crash.
+		orderErr = r.SendOrder(journal.Order{Verb: journal.Stop, Item: item})
 	}
 	m, ok := marker.Read(r.Root)
-	isThisRuns := ok && r.Part == nil && m.Run == r.ID && (r.ID == "" || m.PID == r.PID)
-	if isThisRuns && m.Lstart != "" && m.NamesItsWriter() {
+	marksThisRun := ok && r.Part == nil && m.Run == r.ID && (r.ID == "" || m.PID == r.PID)
+	if marksThisRun && m.Lstart != "" && m.NamesItsWriter() {
 		p, err := os.FindProcess(m.PID)
 		if err == nil && p.Signal(syscall.SIGTERM) == nil {
 			return nil
 		}
 	}
-	if asked != nil {
-		return ui.Failed(asked, "stop that loop runner where it was started")
+	if orderErr != nil {
+		return ui.Failed(orderErr, "stop that loop runner where it was started")
 	}
 	return nil
 }
