@@ -1,65 +1,64 @@
 package inline
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
 
-// name reads an operand that starts with a name.
+// name reads an operand that starts with the name t, which has been taken from c.
 func (s *scanner) name(t token, c *cursor) value {
 	switch {
-	case t.is("lambda") && s.lang == Python:
+	case s.lang == Python && t.is("lambda"):
 		params := c.until(":")
 		c.next()
 		return s.arrow(params, c)
-	case t.is("function") && s.lang == Node, t.is("sub") && s.lang == Perl:
-		return s.signature(c)
-	case s.lang == Node && !t.isKeyword() && c.peek().is("(") && c.at(1).is("{", ":") && (s.inClass || c.at(1).is("{")):
-		s.methods[t.text] = s.signature(c).fn
-		return value{}
-	case s.lang == Perl:
-		return s.perlName(t, c)
+	case s.lang == Node && (t.is("function") || definesMethod(t, c)):
+		return s.function(c)
 	}
-	v := s.lookup(t.text)
-	isMethod := s.lang == Ruby && !t.isKeyword() && !isConstant(t.text)
-	if isMethod && (v.kind == symbolValue && s.variable(t.text) == nil || v.kind == functionValue) {
-		return s.call(v, s.arguments(c))
+	variable := s.variable(t.text)
+	if variable == nil {
+		return s.global(t.text)
 	}
-	return v
+	if changesInPlace(*variable, c) { // The old value would be wrong, and the new one is not worked out.
+		*variable = value{}
+	}
+	return *variable
 }
 
-func isConstant(name string) bool { return name != "" && 'A' <= name[0] && name[0] <= 'Z' }
+// definesMethod reports whether a name starts `name(params) {body}` in a JavaScript object.
+func definesMethod(name token, c *cursor) bool {
+	return !name.isKeyword() && c.peek().is("(") && c.at(1).is("{")
+}
 
-// arguments reads those of a call in Perl or Ruby, which need no brackets.
-func (s *scanner) arguments(c *cursor) (args arguments) {
-	switch t := c.peek(); {
-	case t.is("("):
-		args = s.items(c.next().kids)
-	case t.is("{") && s.lang == Ruby, t.is("[") && !t.spaced:
-	case t.startsOperand(), t.is("-", "*") && t.spaced && !c.at(1).spaced:
-		args = s.bareItems(c)
+// changesInPlace reports whether what follows a variable may change its value without an assignment.
+func changesInPlace(v value, c *cursor) bool {
+	if !c.peek().is(".") {
+		return c.peek().is("=~", "<<")
 	}
-	if s.lang == Ruby && c.peek().is("{") {
-		args = append(args, s.rubyBlock(c.next().kids))
-	}
-	return args
+	method := c.at(1)
+	changesList := method.is("append", "push", "extend", "insert", "remove",
+		"pop", "shift", "unshift", "splice", "clear")
+	// By Ruby's convention, a method whose name ends in "!" changes its receiver.
+	return v.isList() && changesList || strings.HasSuffix(method.text, "!")
 }
 
 // postfix reads an operand and the members, calls and subscripts that follow it.
 func (s *scanner) postfix(c *cursor) value {
-	if c.at(1).is(".") && c.at(3).is("(") && s.mutate(c) {
-		return value{}
-	}
 	v := s.primary(c)
 	for s.err == nil {
 		switch t := c.peek(); {
-		case (t.is(".") && s.lang != Perl || t.is("->") && s.lang == Perl) && c.at(1).kind == nameToken:
-			v = s.selection(v, c.take(2)[1].text, c)
-		case t.is("->") && s.lang == Perl:
-			c.next()
-		case t.is("(") && (s.lang != Awk || v.kind == symbolValue || v.kind == functionValue):
-			v = s.call(v, s.items(c.next().kids))
-		case t.is("["), t.is("{") && s.lang == Perl && !t.spaced:
-			v = s.subscript(v, c.next())
-		case s.lang == Node && v.kind == symbolValue && !t.spaced && (t.kind == textToken || t.kind == stringToken):
-			v = s.call(v, arguments{textOf(s.interpolate(c.next()))})
+		case t.is(".") && c.at(1).kind == nameToken:
+			name := c.take(2)[1].text
+			if s.atArguments(c) {
+				v = s.callMethod(v, name, s.arguments(c))
+			} else {
+				v = s.member(v, name)
+			}
+		case t.is("("), v.kind == symbolValue && s.atArguments(c):
+			v = s.call(v, s.arguments(c))
+		case t.is("["):
+			v = s.subscript(v, s.evaluate(c.next().children))
 		default:
 			return v
 		}
@@ -67,73 +66,78 @@ func (s *scanner) postfix(c *cursor) value {
 	return v
 }
 
-// mutate reads `list.method(...)`, if that changes a variable that holds a list.
-func (s *scanner) mutate(c *cursor) bool {
-	name, method := c.peek(), c.at(2)
-	list := s.variable(name.text)
-	grows := method.is("append", "push", "extend")
-	if name.kind != nameToken || list == nil || !list.isList() ||
-		!grows && !method.is("insert", "remove", "pop", "shift", "unshift", "splice", "clear") {
-		return false
-	}
-	args, changed := s.items(c.take(4)[3].kids), value{}
-	if method.is("extend") && len(args) == 1 {
-		args = s.spread(args[0])
-	}
-	if grows {
-		changed = s.add(*list, value{kind: listValue, items: args})
-	}
-	s.assign(name.text, changed)
-	return true
+// atArguments reports whether the arguments of a call come next. In Perl and Ruby they need no brackets.
+func (s *scanner) atArguments(c *cursor) bool {
+	next := c.peek()
+	isBare := s.lang.isPerlOrRuby() && next.startsOperand() && next.kind != groupToken
+	return next.is("(") || isBare
 }
 
-func (s *scanner) selection(v value, name string, c *cursor) value {
-	switch {
-	case s.lang == Ruby && !isConstant(name):
-		return s.callMethod(v, name, s.arguments(c))
-	case c.peek().is("("):
-		return s.callMethod(v, name, s.items(c.next().kids))
+// arguments reads the arguments of a call, with or without brackets.
+func (s *scanner) arguments(c *cursor) arguments {
+	if c.peek().is("(") {
+		return s.items(c.next().children)
 	}
-	return s.member(v, name)
+	return s.bareItems(c)
 }
 
+// member returns the value of v.name.
 func (s *scanner) member(v value, name string) value {
 	switch {
 	case isEnvironment(v):
 		return s.getenv(name)
-	case v.kind == symbolValue && name == "default":
+	case v.kind == symbolValue && name == "default": // A module's default export serves as the module.
 		return v
 	case v.kind == symbolValue && len(name) < maxDepth:
 		return s.global(v.text + "." + name)
 	case v.kind == recordValue:
 		return arguments{v}.option(name)
 	case v.kind == pathValue && name == "parent":
-		return dirname(s, arguments{v})
-	case v.kind == pathValue && name == "name":
-		return basename(s, arguments{v})
+		return s.handle(dirname, arguments{v})
 	}
 	return value{}
 }
 
-func (s *scanner) subscript(v value, index token) value {
-	if index.is("{") && len(index.kids) == 1 && index.kids[0].kind == nameToken && isLetter(index.kids[0].text[0]) {
-		return s.member(v, index.kids[0].text)
-	}
-	if from, to := cut(index.kids, ":", ".."); len(from) < len(index.kids) {
-		if start := s.evaluate(from); len(to) == 0 {
-			return sliceList(s, arguments{v, start})
-		}
-		return value{}
-	}
-	key := s.evaluate(index.kids)
+// subscript returns the value of v[key].
+func (s *scanner) subscript(v, key value) value {
 	if i, err := strconv.Atoi(key.text); err == nil && key.kind == numberValue {
 		return v.item(i)
 	}
-	switch {
-	case v.kind == symbolValue && v.text == "Dir":
-		return glob(s, arguments{key})
-	case key.kind == textValue && v.kind != pathValue:
+	if key.kind == textValue && v.kind != pathValue {
 		return s.member(v, key.text)
 	}
 	return value{}
+}
+
+// callMethod returns the result of receiver.name(args).
+func (s *scanner) callMethod(receiver value, name string, args arguments) value {
+	switch {
+	case receiver.isList() && name == "forEach", receiver.isList() && name == "map":
+		s.each(receiver, func(item value) { s.call(args.at(0), arguments{item}) })
+		return value{}
+	case receiver.kind == symbolValue && s.libraryFunction(receiver.text+"."+name) != nil:
+		// The library comes first, or os.environ.get would be taken for an environment variable named "get".
+		return s.call(symbolOf(receiver.text+"."+name), args)
+	case name == "isolated_filesystem": // Click's test runner moves to a temporary folder.
+		return changeDir(s, arguments{tempName(s, nil)})
+	}
+	if h := builtInMethod(receiver, name); h != nil {
+		return s.handle(h, slices.Concat(arguments{receiver}, args))
+	}
+	return s.call(s.member(receiver, name), args)
+}
+
+// builtInMethod finds the handler for a method of a value that the scanner has worked out, or returns nil.
+func builtInMethod(receiver value, name string) handler {
+	switch {
+	case receiver.kind == pathValue:
+		return pathMethods.find(name)
+	case receiver.kind == databaseValue:
+		return databaseMethods.find(name)
+	case receiver.kind == recordValue && name == "items":
+		return entries
+	case receiver.kind == seriesValue && (name == "filter" || name == "sort"):
+		return identity
+	}
+	return nil
 }

@@ -7,16 +7,18 @@ import (
 	"loopguard/internal/call"
 )
 
-// A handler does for the scanner what a library function would do, and gives its result.
+// A handler stands for a library function: it emits the operations of a call, and returns the call's result.
 type handler func(*scanner, arguments) value
 
-func nothing(*scanner, arguments) value      { return value{} }
 func identity(_ *scanner, a arguments) value { return a.at(0) }
 func toText(_ *scanner, a arguments) value   { return textOf(a.at(0).String()) }
+
+// parentPID returns the pid of the process that started the code, which may be the agent's host.
 func parentPID(s *scanner, _ arguments) value {
 	return value{kind: numberValue, text: s.getenv("PPID").String()}
 }
 
+// getenv returns an environment variable or, if the variable is known to be empty, the call's default.
 func getenv(s *scanner, a arguments) value {
 	v := s.getenv(a.at(0).String())
 	if v.same(textOf("")) && len(a) > 1 {
@@ -25,12 +27,14 @@ func getenv(s *scanner, a arguments) value {
 	return v
 }
 
+// path returns the first argument, under any of the keywords that file functions use for it.
 func (a arguments) path() value { return a.at(0, "file", "path", "name", "filename", "files") }
 
+// touch emits one operation for each of the paths, any of which may be a list.
 func (s *scanner) touch(kind Kind, paths ...value) value {
 	for _, v := range paths {
 		if v.kind == numberValue {
-			continue // a file descriptor, or a mode
+			continue // A number is a file descriptor, and no path.
 		}
 		for _, name := range s.texts(v) {
 			if name != "" {
@@ -41,68 +45,52 @@ func (s *scanner) touch(kind Kind, paths ...value) value {
 	return value{}
 }
 
-// onPath acts on the first argument, which may be a list.
-func (s *scanner) onPath(kind Kind, a arguments) value {
-	if len(a) == 0 {
-		return value{}
-	}
-	return s.touch(kind, a.path())
-}
+// Each of these handlers acts on the path in its first argument, except removesEach, which acts on every argument.
 
-func replaces(s *scanner, a arguments) value     { return s.onPath(Replace, a) }
-func appends(s *scanner, a arguments) value      { return s.onPath(Append, a) }
-func edits(s *scanner, a arguments) value        { return s.onPath(Edit, a) }
-func makesDir(s *scanner, a arguments) value     { return s.onPath(MakeDir, a) }
-func removes(s *scanner, a arguments) value      { return s.onPath(Remove, a) }
-func removesTree(s *scanner, a arguments) value  { return s.onPath(RemoveTree, a) }
-func makesDirs(s *scanner, a arguments) value    { return s.touch(MakeDir, a...) }
-func removesEach(s *scanner, a arguments) value  { return s.touch(Remove, a...) }
-func removesTrees(s *scanner, a arguments) value { return s.touch(RemoveTree, a...) }
+func replaces(s *scanner, a arguments) value    { return s.touch(Replace, a.path()) }
+func appends(s *scanner, a arguments) value     { return s.touch(Append, a.path()) }
+func edits(s *scanner, a arguments) value       { return s.touch(Edit, a.path()) }
+func makesDir(s *scanner, a arguments) value    { return s.touch(MakeDir, a.path()) }
+func removes(s *scanner, a arguments) value     { return s.touch(Remove, a.path()) }
+func removesTree(s *scanner, a arguments) value { return s.touch(RemoveTree, a.path()) }
+func removesEach(s *scanner, a arguments) value { return s.touch(Remove, a...) }
 
-func (s *scanner) exec(argv ...[]string) value {
-	s.emit(Op{Kind: Exec, Argv: slices.Concat(argv...)})
-	return value{}
-}
-
-// onPair runs a command on a source and a destination.
-func (s *scanner) onPair(a arguments, command ...string) value {
+// transfer emits the standard command that does the same with a source and a destination.
+func (s *scanner) transfer(a arguments, command ...string) value {
 	if len(a) < 2 {
 		return value{}
 	}
-	return s.exec(command, []string{"--"}, s.texts(a.at(0, "src"), a.at(1, "dst", "target")))
+	paths := s.texts(a.at(0, "src"), a.at(1, "dst", "target"))
+	return s.runArgv(slices.Concat(command, []string{"--"}, paths), nil)
 }
 
-func moves(s *scanner, a arguments) value      { return s.onPair(a, "mv") }
-func copies(s *scanner, a arguments) value     { return s.onPair(a, "cp") }
-func copiesTree(s *scanner, a arguments) value { return s.onPair(a, "cp", "-r", "-T") }
-func symlinks(s *scanner, a arguments) value   { return s.onPair(a, "ln", "-s") }
-func links(s *scanner, a arguments) value      { return s.onPair(a, "ln") }
+func moves(s *scanner, a arguments) value      { return s.transfer(a, "mv") }
+func copies(s *scanner, a arguments) value     { return s.transfer(a, "cp") }
+func copiesTree(s *scanner, a arguments) value { return s.transfer(a, "cp", "-r", "-T") }
 
 func changeMode(s *scanner, a arguments) value {
-	return changeModeOf(s, arguments{a.at(1, "mode"), a.path()})
+	mode := strings.TrimPrefix(a.at(1, "mode").String(), "0o")
+	return s.runArgv([]string{"chmod", "--", mode, a.path().String()}, nil)
 }
 
-// changeModeOf takes the mode first.
-func changeModeOf(s *scanner, a arguments) value {
-	return s.exec([]string{"chmod", "--", strings.TrimPrefix(a.at(0).String(), "0o")}, s.texts(a.from(1)...))
-}
-
+// openFile emits the write that the mode of an open call stands for.
 func openFile(s *scanner, a arguments) value {
-	mode, _, _ := strings.Cut(a.at(1, "mode", "flags").String(), ":")
+	mode, _, _ := strings.Cut(a.at(1, "mode", "flags").String(), ":") // An encoding may follow, as in "r:utf-8".
 	switch {
-	case len(mode) > 4:
+	case len(mode) > 4: // So long a text is no mode.
 	case strings.Contains(mode, "x"):
 		s.touch(Create, a.path())
 	case strings.Contains(mode, "w"):
 		s.touch(Replace, a.path())
 	case strings.Contains(mode, "a"):
 		s.touch(Append, a.path())
-	case strings.Contains(mode, "+"): // the usual use is to read it all, and write it anew
+	case strings.Contains(mode, "+"): // The usual use of "r+" is to read the whole file, and write it anew.
 		s.touch(Replace, a.path())
 	}
 	return value{}
 }
 
+// changeDir reports the move to the caller, and keeps the scanner's own folder in step for os.getcwd and its like.
 func changeDir(s *scanner, a arguments) value {
 	dir := a.path().String()
 	s.emit(Op{Kind: Chdir, Path: dir})
@@ -110,98 +98,50 @@ func changeDir(s *scanner, a arguments) value {
 	return value{}
 }
 
-// dirOf is the folder in which a call starts its command.
-func dirOf(a arguments) string {
-	if dir := a.option("cwd", "chdir", "workdir"); dir.kind != unknownValue {
+// startDir returns the folder in which a call starts its command, or "" for the working folder.
+func startDir(a arguments) string {
+	if dir, ok := a.lookup("cwd", "chdir", "workdir"); ok {
 		return dir.String()
-	}
-	named := func(v value) bool { return v.key == "cwd" || v.key == "chdir" || v.key == "workdir" }
-	for _, v := range a {
-		if named(v) || v.kind == recordValue && slices.ContainsFunc(v.items[:min(len(v.items), itemSize)], named) {
-			return call.Unknown
-		}
 	}
 	return ""
 }
 
 func runShell(s *scanner, a arguments) value {
-	if text := a.at(0, "command", "cmd", "args").String(); text != call.Unknown {
-		s.emit(Op{Kind: Shell, Text: text, Dir: dirOf(a)})
+	return s.runShellText(a.at(0, "command", "cmd", "args").String(), a)
+}
+
+// runShellText emits a shell command. The call's options may name the folder that it starts in.
+func (s *scanner) runShellText(text string, options arguments) value {
+	if text != call.Unknown {
+		s.emit(Op{Kind: Shell, Text: text, Dir: startDir(options)})
 	}
 	return value{}
 }
 
-func (s *scanner) runWords(argv []string, a arguments) value {
+// runArgv is runShellText for a command that no shell reads.
+func (s *scanner) runArgv(argv []string, options arguments) value {
 	if len(argv) > 0 && argv[0] != call.Unknown {
-		s.emit(Op{Kind: Exec, Argv: argv, Dir: dirOf(a)})
+		s.emit(Op{Kind: Exec, Argv: argv, Dir: startDir(options)})
 	}
 	return value{}
 }
 
-func runArgv(s *scanner, a arguments) value { return s.runWords(s.texts(a...), a) }
-
-// runEither is system in Perl and Ruby: one text goes to a shell, and several do not.
-func runEither(s *scanner, a arguments) value {
-	argv := s.texts(a...)
-	if len(argv) == 1 && argv[0] != call.Unknown {
-		s.emit(Op{Kind: Shell, Text: argv[0], Dir: dirOf(a)})
-		return value{}
-	}
-	return s.runWords(argv, a)
-}
-
-func (s *scanner) kill(signal value, prefix string, pids ...value) value {
+// kill emits the kill command that sends the same signal. The signal may be a number, a text, or signal.SIGTERM.
+func (s *scanner) kill(signal value, pids ...string) value {
 	name := signal.String()
-	if signal.kind == symbolValue && strings.Contains(signal.text, "SIG") {
-		name = signal.text[strings.LastIndex(signal.text, "SIG"):]
+	if i := strings.LastIndex(signal.text, "SIG"); signal.kind == symbolValue && i >= 0 {
+		name = signal.text[i:]
 	}
-	if bare, group := strings.CutPrefix(name, "-"); group {
-		name, prefix = bare, "-"
-	}
-	argv := []string{"kill", "-s", strings.TrimPrefix(name, "SIG"), "--"}
-	for _, pid := range s.texts(pids...) {
-		argv = append(argv, s.join("", prefix, pid))
-	}
-	return s.exec(argv)
+	return s.runArgv(append([]string{"kill", "-s", strings.TrimPrefix(name, "SIG"), "--"}, pids...), nil)
 }
 
+// killPID takes the pid first. Node sends SIGTERM when the call names no signal.
 func killPID(s *scanner, a arguments) value {
 	if len(a) == 1 {
-		return s.kill(textOf("TERM"), "", a[0])
+		return s.kill(textOf("TERM"), a[0].String())
 	}
-	return s.kill(a.at(1), "", a.at(0))
+	return s.kill(a.at(1), a.at(0).String())
 }
 
-func killWith(s *scanner, a arguments) value { return s.kill(a.at(0), "", a.from(1)...) }
-
-func shellQuote(s *scanner, a arguments) value {
-	return textOf(s.join("", "'", strings.ReplaceAll(s.text(a), "'", `'\''`), "'"))
-}
-
-// shellWords splits as a shell does, with quotes but no expansion.
-func shellWords(s *scanner, a arguments) value {
-	l := lexer{lang: Ruby, src: a.at(0).String()}
-	if !s.spend(len(l.src) * itemSize) {
-		return value{}
-	}
-	var words []string
-	var word []byte
-	for started := false; l.pos <= len(l.src); {
-		switch next := l.take(1); next {
-		case "", " ", "\t", "\n":
-			if started {
-				words, word, started = append(words, string(word)), nil, false
-			}
-			if next == "" {
-				l.pos++
-			}
-		case `"`, "'":
-			word, started = append(word, l.text(stringToken, quoting{close: next, raw: true}).text...), true
-		case `\`:
-			word, started = append(word, l.take(1)...), true
-		default:
-			word, started = append(word, next...), true
-		}
-	}
-	return listOf(words...)
-}
+// killSignalFirst is kill in Perl and Ruby, where the pids follow the signal.
+func killSignalFirst(s *scanner, a arguments) value { return s.kill(a.at(0), s.texts(a.from(1)...)...) }

@@ -3,100 +3,27 @@ package inline
 import (
 	"slices"
 	"strings"
-
-	"loopguard/internal/call"
 )
 
-// evaluate reads all of tokens. Their value is known only if they are one expression or one tuple.
-func (s *scanner) evaluate(tokens []token) value {
-	items := s.items(tokens)
-	switch {
-	case len(items) == 0:
-		return value{}
-	case len(items) == 1 && !tokens[len(tokens)-1].is(","):
-		return items[0]
-	}
-	return value{kind: listValue, items: items}
-}
-
-// items reads what stands between the commas of a call, a list or a record.
-func (s *scanner) items(tokens []token) (items []value) {
-	s.steps += len(tokens)
-	if element, clauses := cut(tokens, "for"); s.lang == Python && len(clauses) > 0 {
-		return []value{s.comprehension(element, clauses)}
-	}
-	for c := cursor(tokens); len(c) > 0 && s.err == nil; c.accept(",") {
-		items = s.appendItem(items, &c)
-		for len(c) > 0 && !c.peek().is(",") && s.err == nil {
-			if c.accept(";") {
-				continue
-			}
-			if left := len(c); s.expression(&c).kind == unknownValue && len(c) == left {
-				c.next()
-			}
-			if len(items) > 0 {
-				items[len(items)-1] = value{key: items[len(items)-1].key}
-			}
-		}
-	}
-	return items
-}
-
-func (s *scanner) appendItem(items []value, c *cursor) []value {
-	if c.accept("*", "...") {
-		return append(items, s.spread(s.expression(c))...)
-	}
-	key := ""
-	if c.at(1).is(":") || c.at(1).is("=") && s.lang == Python || c.at(1).is("=>") && s.lang == Ruby {
-		key = c.take(2)[0].text
-	}
-	v := s.expression(c)
-	v.key = key
-	if s.lang == Perl && v.kind == listValue {
-		return append(items, s.spread(v)...)
-	}
-	return append(items, v)
-}
-
-// bareItems reads items that no bracket encloses.
-func (s *scanner) bareItems(c *cursor) []value {
-	items := s.appendItem(nil, c)
-	for s.err == nil && c.accept(",", "=>") {
-		items = s.appendItem(items, c)
-	}
-	return items
-}
-
-// sequence reads an expression, or a tuple without brackets.
-func (s *scanner) sequence(c *cursor) value {
-	v := s.expression(c)
-	if c.accept(",") {
-		return value{kind: listValue, items: append([]value{v}, s.bareItems(c)...)}
-	}
-	return v
-}
-
+// expression reads one expression, which may be an assignment or a choice between two values.
 func (s *scanner) expression(c *cursor) value {
 	if !s.enter() {
 		return value{}
 	}
 	defer s.leave()
-	set := s.assign
-	if s.lang == Perl && c.accept("my", "our", "local") {
-		set = s.declare
-		s.bind((*c)[:min(1, len(*c))], value{}, set)
+	if s.lang.isOneLiner() {
+		s.forgetDeclared(c)
 	}
 	if c.at(1).is("=", ":=") {
 		target := c.take(2)[:1]
 		v := s.expression(c)
-		s.maybe(c, func() { s.bind(target, v, set) })
+		s.bind(target, v, s.assign)
 		return v
 	}
 	start := *c
-	s.lastEnv = ""
-	v := s.binary(c, 1)
+	v := s.binary(c)
 	switch op := c.peek(); {
-	case op.is("=", "+=", ".=", "/=", "-=", "*=", "|=", "%=", "||=", "&&=", "??=", "//="):
+	case op.isAssignment():
 		return s.update(start[:len(start)-len(*c)], v, c)
 	case op.is("?"), op.is("if") && s.lang == Python:
 		c.next()
@@ -111,104 +38,82 @@ func (s *scanner) expression(c *cursor) value {
 	return v
 }
 
-// update reads an assignment that builds on the old value, or that changes a part of one.
+func (t token) isAssignment() bool {
+	return t.is("=", "+=", ".=", "/=", "-=", "*=", "|=", "%=", "||=", "&&=", "??=", "//=")
+}
+
+// update reads an assignment that builds on the old value, or that changes a part of a list, a record or the
+// environment. The whole of what has a changed part is unknown afterwards.
 func (s *scanner) update(target cursor, old value, c *cursor) value {
-	env, op := s.lastEnv, c.next().text
-	v := s.expression(c)
-	if op != "=" {
-		v = s.operate(old, strings.TrimSuffix(op, "="), v)
-	}
-	switch name := target.peek().text; {
+	op := strings.TrimSuffix(c.next().text, "=")
+	v := s.operate(old, op, s.expression(c))
+	name := target.peek().text
+	switch variable := s.variable(name); {
 	case len(target) == 1:
-		s.maybe(c, func() { s.assign(name, v) })
-	case env != "":
-		s.setenv[env] = textOf(call.Unknown)
-	case len(s.lookup(name).items) > 0:
+		s.assign(name, v)
+	case find(target, "environ", "env", "ENV") < len(target):
+		s.envChanged = true
+	case variable != nil && len(variable.items) > 0:
 		s.assign(name, value{})
 	}
 	return v
 }
 
-// precedence is 0 for a token that is no binary operator.
-func (s *scanner) precedence(t token) int {
-	switch {
-	case t.is("||", "&&", "??"), t.is("or", "and") && s.lang == Python:
-		return 1
-	case t.is("==", "!=", "===", "!==", "<", ">", "<=", ">=", "<=>", "=~", "!~",
-		"~", "|", "&", "^", "<<", ">>", "..", "//", "in"),
-		t.is("eq", "ne", "x") && s.lang == Perl:
-		return 2
-	case t.is("+", "-"), t.is(".") && s.lang == Perl, s.lang == Awk && t.startsOperand() && !t.is("{"):
-		return 3
-	case t.is("*", "/", "%", "**"):
-		return 4
-	}
-	return 0
-}
-
-func (s *scanner) binary(c *cursor, lowest int) value {
-	first := c.peek()
+// binary reads operands and the operators between them, from left to right. It needs no precedence, because only
+// + and / give a known value, and any other operator makes what stands before it unknown.
+func (s *scanner) binary(c *cursor) value {
 	v := s.unary(c)
 	for s.err == nil {
-		level := s.precedence(c.peek())
-		if level < lowest {
-			break
+		switch next := c.peek(); {
+		case s.isBinaryOperator(next):
+			c.next()
+			v = s.operate(v, next.text, s.unary(c))
+		case s.lang == Awk && next.startsOperand() && !next.is("{"): // awk joins texts that stand side by side.
+			v = s.operate(v, "+", s.unary(c))
+		default:
+			return v
 		}
-		op := "." // awk joins texts by setting them side by side
-		if s.lang != Awk || !c.peek().startsOperand() {
-			op = c.next().text
-		}
-		if s.lang == Awk && op == "|" && c.accept("getline") {
-			v = runShell(s, arguments{v})
-			continue
-		}
-		if (op == "=~" || op == "<<") && first.kind == nameToken && s.variable(first.text) != nil {
-			s.assign(first.text, value{})
-		}
-		v = s.operate(v, op, s.binary(c, level+1))
 	}
 	return v
 }
 
+func (s *scanner) isBinaryOperator(t token) bool {
+	if t.kind == operatorToken {
+		return !t.is(",", ";", ":", "?", "=>") && !t.isAssignment()
+	}
+	// In Perl and Ruby, `or` ends the arguments of a call, as in `open F, ">a" or die`.
+	return t.is("in") || s.lang == Python && t.is("or", "and")
+}
+
+// operate joins lists, texts and paths. The result of any other operation is unknown.
 func (s *scanner) operate(a value, op string, b value) value {
-	switch op {
-	case "+":
-		return s.add(a, b)
-	case ".":
+	switch {
+	case op == "+" && a.kind == listValue && b.isList(): // An unknown list could add --dry-run to a command.
+		return value{kind: listValue, items: slices.Concat(s.spread(a), s.spread(b))}
+	case op == "+" && (a.isText() || b.isText()):
 		return textOf(s.join("", a.String(), b.String()))
-	case "/":
-		if a.kind == pathValue || b.kind == pathValue {
-			return joinAsPath(s, arguments{a, b})
-		}
-	case "%":
-		if a.kind == textValue {
-			return printf(s, slices.Concat(arguments{a}, s.spread(b)))
-		}
-	case "||", "or", "??", "//":
-		if a.isText() && a.text == "" {
-			return b
-		} else if a.isText() {
-			return a
-		}
+	case op == "/" && (a.kind == pathValue || b.kind == pathValue):
+		return joinAsPath(s, arguments{a, b})
 	}
 	return value{}
 }
 
+// unary reads an operand with its prefix operators.
 func (s *scanner) unary(c *cursor) value {
 	if !s.enter() {
 		return value{}
 	}
 	defer s.leave()
-	switch op := c.peek(); {
-	case op.is("await", "new", "async", "void") && s.lang != Awk, op.is("&", `\`):
-		c.next()
+	switch {
+	case !s.lang.isOneLiner() && c.accept("await", "new", "async", "void"):
 		return s.unary(c)
-	case c.accept("!", "not", "-", "+", "~"):
-		v := s.unary(c)
-		if v.kind == boolValue {
-			return boolOf(!v.isTrue())
+	case c.accept("!", "not"):
+		if v := s.unary(c); v.kind == boolValue {
+			return boolOf(v.isFalse())
 		}
-		if op.is("-") && (v.kind == numberValue || v.kind == textValue) {
+		return value{}
+	case c.accept("-"): // A negative pid names a process group.
+		if v := s.unary(c); v.kind == numberValue {
 			return value{kind: numberValue, text: s.join("", "-", v.text)}
 		}
 		return value{}
@@ -216,74 +121,51 @@ func (s *scanner) unary(c *cursor) value {
 	return s.postfix(c)
 }
 
+// primary reads a literal, a name, a bracket or an arrow function. It leaves an operator unread.
 func (s *scanner) primary(c *cursor) value {
-	if c.peek().is("->") && s.lang == Ruby {
-		return s.signature(c)
-	}
-	if c.peek().kind == opToken {
+	if c.peek().kind == operatorToken {
 		return value{}
 	}
-	t := c.next()
-	if s.lang == Node && c.accept("=>") {
+	switch t := c.next(); {
+	case s.lang == Node && c.accept("=>"):
 		if t.kind == groupToken {
-			return s.arrow(t.kids, c)
+			return s.arrow(t.children, c)
 		}
 		return s.arrow([]token{t}, c)
-	}
-	switch t.kind {
-	case nameToken:
+	case t.kind == nameToken:
 		return s.name(t, c)
-	case numberToken:
+	case t.kind == numberToken:
 		return value{kind: numberValue, text: t.text}
-	case textToken, stringToken:
+	case t.isString():
 		texts := []string{s.interpolate(t)}
-		for s.lang == Python && (c.peek().kind == textToken || c.peek().kind == stringToken) {
+		for s.lang == Python && c.peek().isString() { // Python joins strings that stand side by side.
 			texts = append(texts, s.interpolate(c.next()))
 		}
 		return textOf(s.join("", texts...))
-	case shellToken:
-		return runShell(s, arguments{textOf(s.interpolate(t))})
-	case wordsToken:
-		return splitText(s, arguments{textOf(s.interpolate(t))})
-	case globToken:
-		if strings.Contains(t.text, "*") {
-			return glob(s, arguments{textOf(t.text)})
-		}
-	case groupToken:
-		return s.bracketed(t)
+	case t.is("("), t.is("[") && s.isComprehension(t.children):
+		return s.evaluate(t.children)
+	case t.is("["):
+		return value{kind: listValue, items: s.items(t.children)}
+	case t.is("{") && (s.lang == Perl || s.lang == Awk):
+		s.run(t.children)
+	case t.is("{"):
+		return s.record(t.children)
 	}
 	return value{}
 }
 
+// interpolate returns the text of a string, with the value of any code in it filled in.
 func (s *scanner) interpolate(t token) string {
 	if t.kind == textToken {
 		return t.text
 	}
-	texts := make([]string, len(t.kids))
+	texts := make([]string, len(t.children))
 	s.steps += len(texts)
-	for i, part := range t.kids {
+	for i, part := range t.children {
 		texts[i] = part.text
 		if part.kind == groupToken {
-			texts[i] = s.evaluate(part.kids).String()
+			texts[i] = s.evaluate(part.children).String()
 		}
 	}
 	return s.join("", texts...)
-}
-
-func (s *scanner) bracketed(t token) value {
-	switch {
-	case t.is("(") && s.lang == Perl && len(t.kids) == 0:
-		return listOf()
-	case t.is("("), t.is("[") && s.lang == Python && find(t.kids, "for") < len(t.kids):
-		return s.evaluate(t.kids)
-	case t.is("["):
-		return value{kind: listValue, items: s.items(t.kids)}
-	case s.lang == Perl || s.lang == Awk:
-		s.inScope(s.scope, func() {
-			s.declare("$_", value{})
-			s.branch(func() { s.run(t.kids) })
-		})
-		return value{kind: recordValue}
-	}
-	return s.record(t.kids)
 }

@@ -1,5 +1,12 @@
 // Package inline finds what a short program in Python, JavaScript, Perl, Ruby
 // or awk plainly does to files and processes. It reads the code and never runs it.
+//
+// The lexer turns the code into a tree of tokens. The scanner walks that tree in the order in which it would run,
+// works out the values that it can, and looks up each call in the language's library of known functions.
+// Whatever the scanner does not understand has an unknown value and no operations, so it cannot cause a block.
+//
+// In Python and JavaScript the scanner follows variables, loops and functions. Perl, Ruby and awk are read as
+// one-liners, which oneliner.go describes.
 package inline
 
 import (
@@ -12,7 +19,7 @@ import (
 // Language is a language that Scan reads.
 type Language int
 
-// The languages.
+// These are the languages. Node stands for JavaScript and TypeScript, under Bun and Deno too.
 const (
 	Python Language = iota + 1
 	Node
@@ -32,7 +39,7 @@ type Context struct {
 // Kind is a kind of Op.
 type Kind string
 
-// The kinds, each with the fields of Op that it uses. The first four write Path, as the call.Op of that text does.
+// Each kind uses only some fields of Op. The first four write Path, as the call.Op with the same text does.
 const (
 	Create  = Kind(call.Create)
 	Append  = Kind(call.Append)
@@ -59,7 +66,7 @@ type Op struct {
 	Dir  string // empty for the working folder
 }
 
-// Scan lists the code's operations in order. With an error, they are those found before it.
+// Scan lists the code's operations in order. With an error, it still returns the operations found so far.
 func Scan(lang Language, code string, ctx Context) ([]Op, error) {
 	if lang < Python || lang > Awk {
 		return nil, fmt.Errorf("no such language: %d", lang)
@@ -70,19 +77,19 @@ func Scan(lang Language, code string, ctx Context) ([]Op, error) {
 	return s.ops, cmp.Or(err, s.err)
 }
 
+// These limits keep the hook quick on any input.
 const (
 	maxDepth = 200      // levels of brackets, blocks and interpolation
-	maxValue = 64 << 10 // bytes in one value
+	maxValue = 64 << 10 // bytes in one value; a longer value is unknown
+	maxBytes = 32 << 20 // bytes that one scan may build or search
 	maxOps   = 10_000
-	// Past maxSteps a loop's body or a function is read only once more, which keeps the time linear.
-	maxSteps = 500_000
-	// Past lastStep the scan ends with an error.
-	lastStep = 16 * maxSteps
-	// Past maxBytes every value that has to be built is unknown.
-	maxBytes = 32 << 20
+	// Past maxRepeatSteps a loop's body or a function is not read again, which keeps the time linear.
+	maxRepeatSteps = 500_000
+	// Past maxSteps the scan ends with an error.
+	maxSteps = 16 * maxRepeatSteps
 )
 
-// limitError is a constant, unlike the result of errors.New, so it is free at start-up.
+// A limitError says which limit the code passed. It can be a constant, so it costs nothing at start-up.
 type limitError string
 
 func (e limitError) Error() string { return string(e) }

@@ -2,34 +2,35 @@ package inline
 
 import "strings"
 
+// A lexer turns code into tokens. Its main duty is to tell code from strings, comments and regular expressions,
+// because a call that is only quoted must not count.
 type lexer struct {
 	lang  Language
-	src   string
-	pos   int
+	rest  string // the code that is still to be read
 	depth int
-	// resume is where code goes on after the heredocs of this line, or 0.
-	resume int
-	err    error
+	err   error
 }
 
 func lex(lang Language, code string) ([]token, error) {
-	l := lexer{lang: lang, src: strings.TrimPrefix(code, "\ufeff")}
-	tokens := l.tokens("")
+	l := lexer{lang: lang, rest: code}
+	tokens := cursor(l.tokens(""))
+	if lang == Python {
+		tokens = l.indentedBlocks(&tokens, 0, 0)
+	}
 	return tokens, l.err
 }
 
-func (l *lexer) rest() string { return l.src[l.pos:] }
-
+// at returns the byte that lies i bytes ahead, or 0 past the end.
 func (l *lexer) at(i int) byte {
-	if l.pos+i < len(l.src) {
-		return l.src[l.pos+i]
+	if i < len(l.rest) {
+		return l.rest[i]
 	}
 	return 0
 }
 
 func (l *lexer) take(n int) string {
-	taken := l.src[l.pos:min(l.pos+n, len(l.src))]
-	l.pos += len(taken)
+	taken := l.rest[:min(n, len(l.rest))]
+	l.rest = l.rest[len(taken):]
 	return taken
 }
 
@@ -43,118 +44,94 @@ func (l *lexer) takeWhile(ok func(byte) bool) string {
 
 // until takes the text before end, or all that is left.
 func (l *lexer) until(end string) string {
-	before, _, _ := strings.Cut(l.rest(), end)
+	before, _, _ := strings.Cut(l.rest, end)
 	return l.take(len(before))
 }
 
-func (l *lexer) accept(text string) bool {
-	found := strings.HasPrefix(l.rest(), text)
-	if found {
-		l.pos += len(text)
-	}
+// accept takes text if it comes next, and reports whether it did.
+func (l *lexer) accept(text string) (found bool) {
+	l.rest, found = strings.CutPrefix(l.rest, text)
 	return found
 }
 
-func (l *lexer) tooDeep() { l.err, l.pos = errTooDeep, len(l.src) }
+// isLetter counts "_" and every byte of a character outside ASCII, since names may hold those.
+func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' || b == '_' || b >= 0x80 }
 
 func isDigit(b byte) bool         { return '0' <= b && b <= '9' }
-func isLetter(b byte) bool        { return 'a' <= b|0x20 && b|0x20 <= 'z' || b == '_' || b >= 0x80 }
 func isWord(b byte) bool          { return isLetter(b) || isDigit(b) }
 func isBlank(b byte) bool         { return b == ' ' || b == '\t' || b == '\r' }
 func oneOf(b byte, s string) bool { return strings.IndexByte(s, b) >= 0 }
 
-// tokens reads up to one of the bytes in stop, and leaves that unread.
-func (l *lexer) tokens(stop string) []token {
+// tokens reads up to one of the bytes in stop, and leaves that byte unread. At the top level, stop is empty.
+func (l *lexer) tokens(stop string) (list []token) {
 	if l.depth > maxDepth {
-		l.tooDeep()
-		return nil
+		l.err, l.rest = errTooDeep, ""
 	}
 	l.depth++
-	var list []token
+	defer func() { l.depth-- }()
 	var last token
 	for {
-		start := l.pos
-		column := l.skipSpace()
-		if l.pos == len(l.src) || oneOf(l.at(0), stop) {
-			break
+		left := len(l.rest)
+		column := l.skipSpace(stop == "" && len(list) == 0)
+		if l.rest == "" || oneOf(l.at(0), stop) {
+			return list
 		}
 		if column > 0 && l.breaksStatement(last, stop) {
-			last = token{kind: opToken, text: ";"}
+			last = token{kind: operatorToken, text: ";"}
 			list = append(list, last)
 		}
-		spaced := l.pos > start
-		last = l.token(last, spaced)
-		last.spaced, last.column = spaced, column
+		last = l.token(last, len(l.rest) < left)
+		last.column = column
 		list = append(list, last)
 	}
-	l.depth--
-	switch {
-	case l.lang == Python && stop == "":
-		return l.indentedBlocks((*cursor)(&list), 0, 0)
-	case l.lang == Ruby:
-		return l.endBlocks((*cursor)(&list), 0)
-	}
-	return list
 }
 
 // breaksStatement reports whether the line break after last ends a statement.
-// JavaScript needs none: an expression ends where no operator follows.
+// JavaScript needs no such mark: the scanner ends an expression where no operator follows.
 func (l *lexer) breaksStatement(last token, stop string) bool {
-	switch l.lang {
-	case Python:
+	switch {
+	case last.kind == endToken:
+		return false
+	case l.lang == Python:
 		return stop == ""
-	case Ruby, Awk:
-		return last.kind != endToken && (last.kind != opToken || last.is("++", "--")) && l.at(0) != '.'
+	case l.lang == Ruby, l.lang == Awk:
+		continues := last.kind == operatorToken && !last.is("++", "--") || l.at(0) == '.'
+		return !continues
 	}
 	return false
 }
 
-// skipSpace skips comments too. If a new line begins, it returns the column reached.
-func (l *lexer) skipSpace() (column int32) {
-	if l.pos == 0 {
+// skipSpace skips blanks and comments. It returns the column of the next token if that starts a line, and else 0.
+func (l *lexer) skipSpace(atLineStart bool) (column int32) {
+	if atLineStart {
 		column = 1
 	}
 	for {
 		switch {
 		case isBlank(l.at(0)):
-			l.pos++
+			l.take(1)
 			if column > 0 {
 				column++
 			}
 		case l.accept("\n"):
-			l.pos, l.resume, column = max(l.pos, l.resume), 0, 1
-		case l.accept("\\\n"), l.accept("\\\r\n"), l.comment(column == 1):
+			column = 1
+		case l.accept("\\\n"), l.accept("\\\r\n"):
+		case l.lang != Node && l.accept("#"), l.lang == Node && (l.accept("//") || l.accept("#!")):
+			l.until("\n")
+		case l.lang == Node && l.accept("/*"):
+			l.until("*/")
+			l.take(2)
+		case column == 1 && l.atDocumentation():
+			l.giveUp()
 		default:
 			return column
 		}
 	}
 }
 
-func (l *lexer) comment(lineStart bool) bool {
-	documents := lineStart && (l.lang == Perl || l.lang == Ruby)
-	switch {
-	case l.lang != Node && l.accept("#"), l.lang == Node && (l.accept("//") || l.accept("#!")):
-		l.until("\n")
-	case l.lang == Node && l.accept("/*"):
-		l.until("*/")
-		l.take(2)
-	case documents && (l.accept("__END__") || l.accept("__DATA__")):
-		l.pos = len(l.src)
-	case documents && l.accept("=begin") && l.lang == Ruby:
-		l.until("\n=end")
-		l.take(5)
-	case documents && l.at(0) == '=' && isLetter(l.at(1)):
-		l.until("\n=cut")
-		l.take(5)
-	default:
-		return false
-	}
-	return true
-}
-
-func (l *lexer) token(last token, spaced bool) token {
-	b := l.at(0)
-	switch {
+// token reads one token. What came before, last and any space, decides whether a slash divides or starts a pattern.
+func (l *lexer) token(last token, afterSpace bool) token {
+	switch b := l.at(0); {
 	case oneOf(b, "([{"):
 		t := group(l.take(1), l.tokens(")]}"))
 		l.take(1)
@@ -163,71 +140,73 @@ func (l *lexer) token(last token, spaced bool) token {
 		return l.quoted("")
 	case isDigit(b):
 		return token{kind: numberToken, text: l.takeWhile(isWord)}
-	case isLetter(b), b == '$', b == '@' && (l.lang == Perl || l.lang == Ruby):
+	case isLetter(b), b == '$', b == '@' && l.lang.isPerlOrRuby():
 		return l.word(last)
-	}
-	if l.wantsOperand(last, spaced) {
-		if t, ok := l.literal(); ok {
-			return t
-		}
+	case b == '/' && l.expectsOperand(last, afterSpace):
+		return l.pattern()
+	case l.atHeredoc(): // A heredoc's text starts on the next line, so the reading ends with this line.
+		l.take(2)
+		l.rest = l.until("\n")
+		return token{kind: opaqueToken}
+	case l.lang == Ruby && b == '%' && l.expectsOperand(last, afterSpace): // This starts a string, as in %w[a b].
+		return l.giveUp()
+	case l.lang == Ruby && b == ':' && isLetter(l.at(1)) && l.expectsOperand(last, afterSpace):
+		l.take(1)
+		return token{kind: textToken, text: l.takeWhile(isWord)} // A symbol, such as :TERM, serves as a text.
 	}
 	return l.operator()
 }
 
-// wantsOperand tells a division from a regular expression, and a shift from a heredoc.
-func (l *lexer) wantsOperand(last token, spaced bool) bool {
+// expectsOperand reports whether a value must come after last, where an operator would make no sense.
+func (l *lexer) expectsOperand(last token, afterSpace bool) bool {
 	switch {
 	case l.lang == Python:
 		return false
 	case last.kind == endToken, last.isKeyword():
 		return true
-	case last.kind == opToken:
+	case last.kind == operatorToken:
 		return !last.is("++", "--")
-	case last.kind == nameToken && l.lang == Perl:
-		return isLetter(last.text[0]) && !isBlank(l.at(1)) || spaced && l.at(1) == '<'
-	case last.kind == nameToken && l.lang == Ruby:
-		return spaced && !isBlank(l.at(1)) && l.at(1) != '='
+	case last.kind == nameToken && l.lang.isPerlOrRuby(): // A call needs no brackets, as in `split /,/`.
+		return afterSpace && isLetter(last.text[0]) && !isBlank(l.at(1))
 	}
-	return last.is("{") && (l.lang == Awk || l.lang == Perl && spaced && l.at(1) == '<')
+	return l.lang == Awk && last.is("{")
 }
 
+// word reads a name, or the string that a name introduces, such as Python's f"...".
 func (l *lexer) word(last token) token {
-	start := l.pos
-	sigil := l.take(1) == "$" && (l.lang == Perl || l.lang == Ruby)
-	if sigil && oneOf(l.at(0), "#'\"`/\\&!@?|,;.$<>") {
-		l.pos++
+	name := l.take(1)
+	if name == "$" && l.lang.isPerlOrRuby() && oneOf(l.at(0), "#'\"`/\\&!@?|,;.$<>") {
+		name += l.take(1) // The quote in the variable $" opens no string.
 	}
-	l.takeWhile(isWord)
-	for l.lang == Perl && l.accept("::") || l.lang == Node && l.accept("$") {
-		l.takeWhile(isWord)
-	}
+	name += l.takeWhile(isWord)
 	if l.lang == Ruby && oneOf(l.at(0), "?!") && l.at(1) != '=' {
-		l.pos++
+		name += l.take(1)
 	}
-	name := l.src[start:l.pos]
-	if l.lang == Python && len(name) <= 2 && oneOf(l.at(0), `"'`) && strings.Trim(name, "rRbBfFuU") == "" {
+	t := token{kind: nameToken, text: name}
+	switch {
+	case l.lang == Python && oneOf(l.at(0), `"'`) && isStringPrefix(name):
 		return l.quoted(strings.ToLower(name))
+	case l.lang.stopsReadingAt(t) && !last.is("."):
+		return l.giveUp()
 	}
-	if l.lang == Perl && !last.is("->", "sub", "-") {
-		if t, ok := l.perlQuote(name); ok {
-			return t
-		}
-	}
-	return token{kind: nameToken, text: name}
+	return t
 }
 
+func isStringPrefix(name string) bool { return len(name) <= 2 && strings.Trim(name, "rRbBfFuU") == "" }
+
+// operator reads punctuation. Each way to select a member is given as ".".
 func (l *lexer) operator() token {
+	if l.accept("?.") || l.accept("&.") || l.lang.isPerlOrRuby() && (l.accept("::") || l.accept("->")) {
+		return token{kind: operatorToken, text: "."}
+	}
 	for _, op := range [...]string{
 		"===", "!==", "...", "||=", "&&=", "??=", "//=", "<=>",
 		"==", "!=", "<=", ">=", "=>", "->", "=~", "!~", "&&", "||",
 		"??", "//", "**", "<<", ">>", "++", "--", "+=", "-=", "*=", "/=", ".=", "|=", "%=", ":=", "..",
 	} {
 		if op[0] == l.at(0) && l.accept(op) {
-			return token{kind: opToken, text: op}
+			return token{kind: operatorToken, text: op}
 		}
 	}
-	if l.accept("?.") || l.accept("&.") || l.lang == Ruby && l.accept("::") {
-		return token{kind: opToken, text: "."}
-	}
-	return token{kind: opToken, text: l.take(1)}
+	return token{kind: operatorToken, text: l.take(1)}
 }

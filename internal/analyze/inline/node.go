@@ -6,83 +6,80 @@ import (
 	"loopguard/internal/call"
 )
 
+// nodeLibrary has no names that end in Sync, because libraryFunction takes that ending off.
 var nodeLibrary = library{
-	{"fs.writeFile fs.createWriteStream fs.truncate fs.outputFile fs.writeJson Deno.writeFile " +
-		"Deno.writeTextFile Deno.create Deno.truncate Bun.write", replaces},
+	{"fs.writeFile fs.createWriteStream fs.truncate Deno.writeFile Deno.writeTextFile Bun.write", replaces},
 	{"fs.appendFile", appends},
 	{"fs.open", openFile},
-	{"fs.mkdir fs.ensureDir fs.mkdirp Deno.mkdir", makesDir},
-	{"fs.unlink fs.rm fs.rmdir Deno.remove", removeAsAsked},
-	{"fs.remove", removesTree},
-	{"fs.rename fs.move Deno.rename", moves},
-	{"fs.copyFile Deno.copyFile", copies},
-	{"fs.cp fs.copy", copiesTree},
-	{"fs.symlink Deno.symlink", symlinks},
-	{"fs.link Deno.link", links},
-	{"fs.chmod Deno.chmod", changeMode},
+	{"fs.mkdir Deno.mkdir", makesDir},
+	{"fs.unlink fs.rm fs.rmdir Deno.remove", removesFileOrTree},
+	{"fs.rename Deno.rename", moves},
+	{"fs.copyFile", copies},
+	{"fs.cp", copiesTree},
+	{"fs.chmod", changeMode},
 	{"process.chdir Deno.chdir", changeDir},
-	{"child_process.exec Bun.$", runShell},
-	{"child_process.spawn child_process.execFile Bun.spawn", spawn},
-	{"Deno.Command", func(s *scanner, a arguments) value { return s.runWords(s.texts(a.at(0), a.option("args")), a) }},
-	{"process.kill Deno.kill", killPID},
-	{"better-sqlite3 sqlite3.Database sqlite.Database bun:sqlite.Database", opensDatabase},
-	{"pg.Client pg.Pool postgres mysql.createConnection mysql2.createConnection mysql2/promise.createConnection",
-		connects},
+	{"child_process.exec", runShell},
+	{"child_process.spawn child_process.execFile", spawn},
+	{"process.kill", killPID},
+	{"better-sqlite3 sqlite3.Database sqlite.Database bun:sqlite.Database", opensDatabaseFile},
+	{"pg.Client pg.Pool mysql.createConnection mysql2.createConnection mysql2/promise.createConnection",
+		connectsToServer},
 	{"@prisma/client.PrismaClient", projectDatabase},
 
-	// These only work out a value.
-	{"require import", func(_ *scanner, a arguments) value { return nodeModule(a.at(0).String()) }},
-	{"module.createRequire", func(*scanner, arguments) value { return symbolOf("require") }},
+	// These functions only work out a value.
+	{"require import", importModule},
 	{"Object.entries", entries},
 	{"path.join", joinPlainly},
 	{"path.resolve", resolve},
 	{"path.dirname", dirname},
-	{"path.basename", basename},
-	{"process.cwd Deno.cwd", workingDir},
+	{"process.cwd", workingDir},
 	{"os.homedir", homeDir},
 	{"os.tmpdir", tempDir},
-	{"Deno.makeTempDir Deno.makeTempFile", tempName},
-	{"fs.mkdtemp", func(s *scanner, a arguments) value { return s.add(a.at(0), textOf(call.Unknown)) }},
-	{"Deno.env.get", getenv},
+	{"fs.mkdtemp", withRandomSuffix},
 	{"fs.readdir", listNames},
 	{"fs.glob glob.glob glob.sync", glob},
-	{"String Number parseInt path.normalize util.promisify url.fileURLToPath Bun.file", identity},
+	{"String Number", identity},
 }
 
-func nodeModule(name string) value {
+func importModule(_ *scanner, a arguments) value { return moduleOf(a.at(0).String()) }
+
+// moduleOf returns the symbol for a module, under the name that the library uses for it.
+func moduleOf(name string) value {
 	name = strings.TrimPrefix(name, "node:")
-	switch name {
-	case "fs/promises", "fs-extra", "graceful-fs":
+	if name == "fs/promises" || name == "fs-extra" {
 		name = "fs"
-	case "bun":
-		name = "Bun"
 	}
 	return symbolOf(name)
 }
 
-func removeAsAsked(s *scanner, a arguments) value {
+func withRandomSuffix(_ *scanner, a arguments) value { return textOf(a.at(0).String() + call.Unknown) }
+
+func removesFileOrTree(s *scanner, a arguments) value {
 	if a.option("recursive").isTrue() {
-		return s.touch(RemoveTree, a.path())
+		return removesTree(s, a)
 	}
-	return s.touch(Remove, a.path())
+	return removes(s, a)
 }
 
+// spawn runs a program with its arguments. With the option shell, Node joins them unquoted into one shell line.
 func spawn(s *scanner, a arguments) value {
 	argv := s.texts(a...)
 	if shell := a.option("shell"); shell.isTrue() || shell.isText() {
-		return runShell(s, append(arguments{textOf(s.join(" ", argv...))}, a...))
+		return s.runShellText(s.join(" ", argv...), a)
 	}
-	return s.runWords(argv, a)
+	return s.runArgv(argv, a)
 }
 
+// nodeImport reads `import names from "module"`, and declares each name as the symbol that it stands for.
 func (s *scanner) nodeImport(c *cursor) {
+	c.next()
 	n := find(c.ahead(), "from", ";")
-	if c.peek().kind == textToken || !c.at(n).is("from") {
+	if c.peek().kind == textToken || !c.at(n).is("from") { // `import "module"` declares nothing.
 		return
 	}
 	clauses := c.take(n)
 	c.next()
-	module := nodeModule(c.next().text)
+	module := moduleOf(c.next().text)
 	for _, clause := range commaParts(clauses) {
 		if _, alias := cut(clause, "as"); len(alias) > 0 {
 			clause = alias

@@ -3,19 +3,33 @@ package inline
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"loopguard/internal/call"
 	"loopguard/internal/sys/paths"
 )
 
-// joinPaths starts again at an absolute part, if restart is set.
-func (s *scanner) joinPaths(restart bool, parts ...string) string {
+// pathMethods are the methods of Python's Path.
+var pathMethods = library{
+	{"write_text write_bytes", replaces},
+	{"touch", appends},
+	{"mkdir", makesDir},
+	{"unlink rmdir", removes},
+	{"open", openFile},
+	{"rename replace", moves},
+	{"chmod", changeMode},
+	{"joinpath", joinAsPath},
+	{"resolve absolute", resolve},
+	{"expanduser", expandUser},
+	{"glob", globBelow},
+	{"rglob iterdir", pathsBelow},
+}
+
+// joinPaths puts one slash between the parts. Unlike path.Join it keeps "..", which cannot cancel an unknown part.
+func (s *scanner) joinPaths(parts ...string) string {
 	var kept []string
 	for _, part := range parts {
-		if restart && paths.IsAbs(part) {
-			kept = kept[:0]
-		}
 		if n := len(kept); n > 0 && part != "" {
 			kept[n-1], part = strings.TrimSuffix(kept[n-1], "/"), strings.TrimPrefix(part, "/")
 		}
@@ -23,13 +37,20 @@ func (s *scanner) joinPaths(restart bool, parts ...string) string {
 			kept = append(kept, part)
 		}
 	}
-	if len(kept) == 0 {
-		return "."
-	}
-	return s.join("/", kept...)
+	return cmp.Or(s.join("/", kept...), ".")
 }
 
-// absolute leaves alone a path whose start is unknown, since that may be absolute already.
+// joinFromLastRoot joins parts as Python does: an absolute part drops the parts before it.
+func (s *scanner) joinFromLastRoot(parts ...string) string {
+	for i, part := range slices.Backward(parts) {
+		if paths.IsAbs(part) {
+			return s.joinPaths(parts[i:]...)
+		}
+	}
+	return s.joinPaths(parts...)
+}
+
+// absolute puts the working folder before a name. A name whose start is unknown may be absolute already, and stays.
 func (s *scanner) absolute(name string) string {
 	switch {
 	case strings.HasPrefix(name, call.Unknown):
@@ -37,10 +58,10 @@ func (s *scanner) absolute(name string) string {
 	case name == ".":
 		return s.dir
 	}
-	return s.joinPaths(true, s.dir, name)
+	return s.joinFromLastRoot(s.dir, name)
 }
 
-// parent keeps an unknown last part, which may stand for several levels.
+// parent returns the folder that holds name. An unknown last part stays, because it may stand for several levels.
 func parent(name string) string {
 	name = paths.Of(name).Slash(name)
 	switch base := path.Base(name); {
@@ -52,56 +73,33 @@ func parent(name string) string {
 	return path.Dir(strings.TrimSuffix(name, "/"))
 }
 
-// below is some path in or under dir.
+// below returns an unknown path in or under dir.
 func (s *scanner) below(dir value) value {
-	return dir.with(s.joinPaths(false, dir.String(), call.Unknown))
+	return dir.withText(s.joinPaths(dir.String(), call.Unknown))
 }
 
-// with is text as a path if v is one.
-func (v value) with(text string) value {
+// withText returns text as a Path if v is a Path, and else as a string.
+func (v value) withText(text string) value {
 	if v.kind == pathValue {
 		return pathOf(text)
 	}
 	return textOf(text)
 }
 
-func joinAsPath(s *scanner, a arguments) value   { return pathOf(s.joinPaths(true, s.texts(a...)...)) }
-func joinFromRoot(s *scanner, a arguments) value { return textOf(joinAsPath(s, a).text) }
-func joinPlainly(s *scanner, a arguments) value  { return textOf(s.joinPaths(false, s.texts(a...)...)) }
-func resolve(s *scanner, a arguments) value      { return a.at(0).with(s.absolute(joinAsPath(s, a).text)) }
-func workingDir(s *scanner, _ arguments) value   { return textOf(s.dir) }
-func homeDir(s *scanner, _ arguments) value      { return s.getenv("HOME") }
-func tempDir(*scanner, arguments) value          { return textOf("/tmp") }
-
-// asPath makes h give a Path.
-func (s *scanner) asPath(a arguments, h handler) value { return pathOf(h(s, a).String()) }
-
-// text is the first argument, if there are bytes left with which to search it.
-func (s *scanner) text(a arguments) string {
-	if text := a.at(0).String(); s.spend(len(text)) {
-		return text
-	}
-	return call.Unknown
+func joinAsPath(s *scanner, a arguments) value  { return pathOf(s.joinFromLastRoot(s.texts(a...)...)) }
+func joinAsText(s *scanner, a arguments) value  { return textOf(joinAsPath(s, a).text) }
+func joinPlainly(s *scanner, a arguments) value { return textOf(s.joinPaths(s.texts(a...)...)) }
+func resolve(s *scanner, a arguments) value {
+	return a.at(0).withText(s.absolute(joinAsPath(s, a).text))
 }
+func dirname(_ *scanner, a arguments) value     { return a.at(0).withText(parent(a.at(0).String())) }
+func workingDir(s *scanner, _ arguments) value  { return textOf(s.dir) }
+func workingPath(s *scanner, _ arguments) value { return pathOf(s.dir) }
+func homeDir(s *scanner, _ arguments) value     { return s.getenv("HOME") }
+func homePath(s *scanner, _ arguments) value    { return pathOf(s.getenv("HOME").String()) }
+func tempDir(*scanner, arguments) value         { return textOf("/tmp") }
 
-func dirname(s *scanner, a arguments) value { return a.at(0).with(parent(s.text(a))) }
-
-func basename(s *scanner, a arguments) value {
-	if len(a) > 1 {
-		return value{}
-	}
-	return textOf(path.Base(s.text(a)))
-}
-
-func withName(s *scanner, a arguments) value {
-	return pathOf(s.joinPaths(false, parent(s.text(a)), a.at(1).String()))
-}
-
-func withSuffix(s *scanner, a arguments) value {
-	name := s.text(a)
-	return pathOf(s.join("", strings.TrimSuffix(name, path.Ext(name)), a.at(1).String()))
-}
-
+// expandUser replaces a leading ~. The home folder of another user is unknown.
 func expandUser(s *scanner, a arguments) value {
 	name := a.at(0).String()
 	switch {
@@ -110,10 +108,10 @@ func expandUser(s *scanner, a arguments) value {
 	case strings.HasPrefix(name, "~"):
 		name = call.Unknown
 	}
-	return a.at(0).with(name)
+	return a.at(0).withText(name)
 }
 
-// tempName is a new name in the folder for temporary files, unless the call names another.
+// tempName returns a new name in the folder for temporary files, or in the folder that the call names.
 func tempName(s *scanner, a arguments) value {
 	if dir := a.option("dir"); dir.isText() {
 		return s.below(textOf(dir.text))
@@ -121,23 +119,19 @@ func tempName(s *scanner, a arguments) value {
 	return textOf("/tmp/" + call.Unknown)
 }
 
-func tempFile(s *scanner, a arguments) value {
-	name := tempName(s, a)
-	name.key = "name"
-	return value{kind: recordValue, items: []value{name}}
-}
-
-// glob knows only the folder above a pattern's first wildcard.
+// glob returns the matches of a pattern, of which only the folder above the first wildcard is known.
 func glob(s *scanner, a arguments) value {
-	pattern := s.text(a)
-	if i := strings.IndexAny(pattern, "*?[{"); i >= 0 {
-		dir, _ := path.Split(pattern[:i])
-		if root := a.option("root_dir", "base"); root.isText() || dirOf(a) != "" || dir == "" && !call.Known(pattern) {
-			return seriesOf(a.at(0).with(call.Unknown))
-		}
-		return seriesOf(s.below(a.at(0).with(cmp.Or(dir, "."))))
+	pattern := a.at(0)
+	wildcard := strings.IndexAny(pattern.String(), "*?[{")
+	if wildcard < 0 {
+		return seriesOf(pattern)
 	}
-	return seriesOf(a.at(0).with(pattern))
+	dir, _ := path.Split(pattern.text[:wildcard])
+	_, startsElsewhere := a.lookup("root_dir", "cwd")
+	if startsElsewhere || dir == "" && !call.Known(pattern.text) {
+		return seriesOf(pattern.withText(call.Unknown))
+	}
+	return seriesOf(s.below(pattern.withText(cmp.Or(dir, "."))))
 }
 
 func globBelow(s *scanner, a arguments) value {
@@ -146,7 +140,7 @@ func globBelow(s *scanner, a arguments) value {
 
 func pathsBelow(s *scanner, a arguments) value { return seriesOf(s.below(a.at(0))) }
 
-// listNames gives bare names, which are paths only when the folder is the working one.
+// listNames returns the bare names in a folder, which are paths only when the folder is the working one.
 func listNames(s *scanner, a arguments) value {
 	if dir := a.at(0).String(); len(a) == 0 || dir == "." || dir == "./" || dir == s.dir {
 		return seriesOf(textOf("./" + call.Unknown))
@@ -154,28 +148,7 @@ func listNames(s *scanner, a arguments) value {
 	return seriesOf(textOf(call.Unknown))
 }
 
+// walk is os.walk. Of each (folder, folders, files) that it yields, only the folder is partly known.
 func walk(s *scanner, a arguments) value {
 	return seriesOf(value{kind: listValue, items: []value{s.below(a.at(0, "top"))}})
-}
-
-// pathMethods are those of Python's Path and Ruby's Pathname.
-var pathMethods = library{
-	{"write_text write_bytes write binwrite", replaces},
-	{"touch", appends},
-	{"mkdir mkpath", makesDir},
-	{"unlink rmdir delete", removes},
-	{"rmtree", removesTree},
-	{"open", openFile},
-	{"rename replace", moves},
-	{"chmod", changeMode},
-	{"symlink_to make_symlink",
-		func(s *scanner, a arguments) value { return symlinks(s, arguments{a.at(1), a[0]}) }},
-	{"joinpath join", joinAsPath},
-	{"with_suffix sub_ext", withSuffix},
-	{"with_name", withName},
-	{"resolve absolute realpath", resolve},
-	{"expanduser", expandUser},
-	{"as_posix to_s", toText},
-	{"glob", globBelow},
-	{"rglob iterdir children", pathsBelow},
 }

@@ -8,46 +8,46 @@ import (
 type tokenKind uint8
 
 const (
-	endToken    tokenKind = iota
-	nameToken             // with its sigil, if it has one
-	numberToken           // its text is as written
-	textToken             // its text has the escapes decoded
-	stringToken           // kids are text and the groups interpolated in it
-	shellToken            // a string in backticks
-	wordsToken            // qw() or %w()
-	globToken             // Perl's <*.c>
-	opaqueToken           // a regular expression, or another literal of no interest
-	opToken               // a line break that ends a statement is given as ";"
-	groupToken            // its text is the opening bracket
+	endToken      tokenKind = iota // what a cursor gives past its end
+	nameToken                      // a name, with its sigil if it has one
+	numberToken                    // a number, as it was written
+	textToken                      // a plain string, with its escapes decoded
+	templateToken                  // a string with code in it; its children are texts and groups
+	opaqueToken                    // a regular expression, or another literal whose value is not worked out
+	operatorToken                  // punctuation; a line break that ends a statement is given as ";"
+	groupToken                     // a pair of brackets; its text is the opening one
 )
 
 // A token is a tree, so a bracket is skipped or split without counting depth.
 type token struct {
-	text   string
-	kids   []token
-	column int32 // for the first token of a line, from 1; otherwise 0
-	kind   tokenKind
-	spaced bool
+	text     string
+	children []token
+	column   int32 // counted from 1 for the first token of a line, and 0 for any other token
+	kind     tokenKind
 }
 
-func group(bracket string, kids []token) token {
-	return token{kind: groupToken, text: bracket, kids: kids}
+func group(bracket string, children []token) token {
+	return token{kind: groupToken, text: bracket, children: children}
 }
 
-// is never holds for a string, whose text is data.
+// is reports whether the token is one of these names, operators or brackets. A string never is: its text is data.
 func (t token) is(texts ...string) bool {
-	return (t.kind == nameToken || t.kind == opToken || t.kind == groupToken) && slices.Contains(texts, t.text)
+	return (t.kind == nameToken || t.kind == operatorToken || t.kind == groupToken) && slices.Contains(texts, t.text)
 }
 
-// isKeyword reports a word that joins or starts expressions, and is no operand itself.
+// isKeyword reports whether the token is a word that joins or starts expressions, and is no operand itself.
 func (t token) isKeyword() bool {
 	return t.is("if", "unless", "while", "until", "for", "foreach", "else", "elsif", "when", "then", "do",
 		"and", "or", "not", "in", "of", "as", "return", "case", "typeof", "rescue")
 }
 
-func (t token) startsOperand() bool { return t.kind != endToken && t.kind != opToken && !t.isKeyword() }
+func (t token) startsOperand() bool {
+	return t.kind != endToken && t.kind != operatorToken && !t.isKeyword()
+}
 
-// find is the index of the first token that is one of texts, or else len(tokens).
+func (t token) isString() bool { return t.kind == textToken || t.kind == templateToken }
+
+// find returns the index of the first token that is one of texts, or else len(tokens).
 func find(tokens []token, texts ...string) int {
 	for i := range tokens {
 		if tokens[i].is(texts...) {
@@ -72,7 +72,7 @@ func commaParts(tokens []token) (parts [][]token) {
 	return parts
 }
 
-// dotted is a module's name, such as os.path.
+// dotted joins tokens into a module's name, such as os.path.
 func dotted(tokens []token) string {
 	var name strings.Builder
 	for _, t := range tokens {
@@ -106,6 +106,7 @@ func (c *cursor) next() token {
 	return t
 }
 
+// accept takes the next token if it is one of texts, and reports whether it did.
 func (c *cursor) accept(texts ...string) bool {
 	found := c.peek().is(texts...)
 	if found {
@@ -117,5 +118,5 @@ func (c *cursor) accept(texts ...string) bool {
 // until takes the tokens before the first that is one of texts.
 func (c *cursor) until(texts ...string) []token { return c.take(find(*c, texts...)) }
 
-// ahead is the next few tokens. Looking no further keeps the time linear.
+// ahead returns the next few tokens. Looking no further keeps the time linear.
 func (c *cursor) ahead() []token { return (*c)[:min(len(*c), 48)] }

@@ -2,6 +2,7 @@ package inline
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"loopguard/internal/call"
@@ -14,20 +15,20 @@ const (
 	textValue
 	numberValue
 	boolValue
-	pathValue     // a pathlib.Path or a Pathname, whose methods act on files
-	listValue     // its items are all known, in order
-	seriesValue   // any number of values, each like its one item
-	recordValue   // its items have keys
+	pathValue     // a pathlib.Path, whose methods act on files
+	listValue     // a list whose length and order are known
+	seriesValue   // any number of values, each like its one item, such as the result of a glob
+	recordValue   // a dict or an object; its items have keys
 	symbolValue   // a name from outside the code, in full, such as os.path.join
 	databaseValue // a connection or a cursor; its text is the name or the URL of the database
-	functionValue // a function of the code's own
+	functionValue // a function that the code defines
 )
 
-// A value is what is known of an expression. The zero value is nothing.
+// A value is what is known of an expression. The zero value is unknown, and a text may be partly call.Unknown.
 type value struct {
 	kind  valueKind
 	text  string
-	key   string // the name that it has as a keyword argument or in a record
+	key   string // the name that the value has as a keyword argument or in a record
 	items []value
 	fn    *function
 }
@@ -35,16 +36,10 @@ type value struct {
 func textOf(text string) value  { return value{kind: textValue, text: text} }
 func pathOf(text string) value  { return value{kind: pathValue, text: text} }
 func seriesOf(item value) value { return value{kind: seriesValue, items: []value{item}} }
-
-func boolOf(b bool) value {
-	if b {
-		return value{kind: boolValue, text: "true"}
-	}
-	return value{kind: boolValue, text: "false"}
-}
+func boolOf(b bool) value       { return value{kind: boolValue, text: strconv.FormatBool(b)} }
 
 func symbolOf(name string) value {
-	const longest = 100 // more than any name in the tables
+	const longest = 100 // No library has so long a name, and a.a.a.a must not grow without end.
 	if len(name) > longest {
 		return value{}
 	}
@@ -59,10 +54,12 @@ func listOf(texts ...string) value {
 	return list
 }
 
-func (v value) isText() bool { return v.kind == textValue || v.kind == pathValue }
-func (v value) isList() bool { return v.kind == listValue || v.kind == seriesValue }
-func (v value) isTrue() bool { return v.kind == boolValue && v.text == "true" }
+func (v value) isText() bool  { return v.kind == textValue || v.kind == pathValue }
+func (v value) isList() bool  { return v.kind == listValue || v.kind == seriesValue }
+func (v value) isTrue() bool  { return v.kind == boolValue && v.text == "true" }
+func (v value) isFalse() bool { return v.kind == boolValue && v.text == "false" }
 
+// String returns the text of a string, a path or a number, and call.Unknown for any other value.
 func (v value) String() string {
 	if (v.isText() || v.kind == numberValue) && len(v.text) <= maxValue {
 		return v.text
@@ -70,16 +67,14 @@ func (v value) String() string {
 	return call.Unknown
 }
 
+// same reports whether two values are surely equal. Lists are compared by identity, which takes constant time.
 func (v value) same(w value) bool {
-	return v.kind == w.kind && v.text == w.text && v.fn == w.fn && len(v.items) == len(w.items) &&
-		(len(v.items) == 0 || &v.items[0] == &w.items[0])
+	sameItems := len(v.items) == len(w.items) && (len(v.items) == 0 || &v.items[0] == &w.items[0])
+	return v.kind == w.kind && v.text == w.text && v.fn == w.fn && sameItems
 }
 
-// item counts from the end when i is negative.
+// item returns the item at index i of a list. Every item of a series is the same.
 func (v value) item(i int) value {
-	if i < 0 {
-		i += len(v.items)
-	}
 	switch {
 	case v.kind == seriesValue:
 		return v.items[0]
@@ -89,10 +84,10 @@ func (v value) item(i int) value {
 	return value{}
 }
 
-// arguments are those of a call. A method's receiver is the first.
+// arguments are the arguments of a call. A method's receiver is the first.
 type arguments []value
 
-// at is the argument in position i, or else the one with one of the keys.
+// at returns the argument in position i, or else the keyword argument with one of the keys.
 func (a arguments) at(i int, keys ...string) value {
 	if i < len(a) && a[i].key == "" {
 		return a[i]
@@ -100,9 +95,15 @@ func (a arguments) at(i int, keys ...string) value {
 	return a.option(keys...)
 }
 
-// option is a keyword argument, or a field of an argument that is a record.
+// option is lookup for a caller that treats a missing option as an unknown one.
 func (a arguments) option(keys ...string) value {
-	const most = 32 // options are few, and a large table must not be searched at every use
+	v, _ := a.lookup(keys...)
+	return v
+}
+
+// lookup finds a keyword argument, or a field of an argument that is a record, as JavaScript's options are.
+func (a arguments) lookup(keys ...string) (value, bool) {
+	const most = 64 // Options are few, and a large table must not be searched at every use.
 	for _, v := range a[:min(len(a), most)] {
 		fields := []value{v}
 		if v.kind == recordValue && v.key == "" {
@@ -111,24 +112,19 @@ func (a arguments) option(keys ...string) value {
 		for _, field := range fields {
 			if slices.Contains(keys, field.key) {
 				field.key = ""
-				return field
+				return field, true
 			}
 		}
 	}
-	return value{}
+	return value{}, false
 }
 
 func (a arguments) from(i int) arguments { return a[min(i, len(a)):] }
 
-// itemSize is about what one item of a list takes in memory.
+// itemSize is about what one item of a list takes in memory, in bytes.
 const itemSize = 64
 
-// spend reports whether n more bytes may be built or searched.
-func (s *scanner) spend(n int) bool {
-	s.bytes += n
-	return s.bytes <= maxBytes
-}
-
+// join is strings.Join within the limits: a result that would be too long is unknown.
 func (s *scanner) join(separator string, texts ...string) string {
 	size := 0
 	for _, text := range texts {
@@ -140,15 +136,12 @@ func (s *scanner) join(separator string, texts ...string) string {
 	return strings.Join(texts, separator)
 }
 
-// spread is the items of a list, or else v alone.
+// spread returns the items of a list, or else v alone.
 func (s *scanner) spread(v value) []value {
-	switch {
-	case !v.isList():
-		return []value{v}
-	case !s.spend(len(v.items) * itemSize):
-		return []value{{}}
+	if v.isList() && s.spend(len(v.items)*itemSize) {
+		return v.items
 	}
-	return v.items
+	return []value{v}
 }
 
 // texts flattens the arguments that are neither options nor callbacks.
@@ -162,16 +155,4 @@ func (s *scanner) texts(args ...value) (texts []string) {
 		}
 	}
 	return texts
-}
-
-func (s *scanner) add(a, b value) value {
-	switch {
-	case a.kind == listValue:
-		return value{kind: listValue, items: slices.Concat(s.spread(a), s.spread(b))}
-	case a.kind == pathValue && s.lang == Ruby:
-		return joinAsPath(s, arguments{a, b})
-	case a.isText() || b.isText():
-		return textOf(s.join("", a.String(), b.String()))
-	}
-	return value{}
 }
