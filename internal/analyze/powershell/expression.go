@@ -6,13 +6,15 @@ import (
 	"loopguard/internal/analyze/list"
 )
 
-// atExpression tells an expression from a command, whose name may start with a digit, as 7z does.
+// atExpression reports whether an expression comes next, and not a command.
+// A digit does not settle that, because a command's name may start with one, as 7z does.
 func (p *parser) atExpression() bool {
 	ahead := *p
 	isNumber := ahead.number() != "" && !ahead.at(nameBytes+`\`)
 	return isNumber || p.at("$(@'\"[{-+!,")
 }
 
+// number reads a number with any unit, such as 10mb. It returns "" if no number comes next.
 func (p *parser) number() string {
 	if !p.at(digits) {
 		return ""
@@ -30,7 +32,8 @@ func (p *parser) number() string {
 	return text
 }
 
-// assignment reads an expression whose operands come from operand and, if it is assigned to, the value.
+// assignment reads an expression, calling operand for each operand. If an assignment operator follows, it calls value
+// for the right side. The callers differ in whether a comma builds an array or ends the item.
 func (p *parser) assignment(operand, value func() *node) *node {
 	target := p.operation(operand)
 	operator := p.takeOneOf("=", "+=", "-=", "*=", "/=", "%=", "??=")
@@ -43,21 +46,23 @@ func (p *parser) assignment(operand, value func() *node) *node {
 	return newNode(assignment, operator, target, value())
 }
 
-// operation knows no precedence: the walker follows only sums, and conditions that are joined by -and.
+// operation reads operands and the binary operators between them into one flat node. It needs no precedence, because
+// the walker follows only sums, and conditions that are joined by -and.
 func (p *parser) operation(operand func() *node) *node {
 	n := newNode(operation, "", operand())
 	for operator := p.operator(); operator != ""; operator = p.operator() {
 		p.skip("\n")
 		n.add(newNode(literal, operator), operand())
 	}
-	return n.orOnly()
+	return n.simplified()
 }
 
+// operator reads a binary operator, in lower case. It returns "" if none comes next.
 func (p *parser) operator() string {
 	p.skip("")
 	ahead := *p
 	operator := ahead.takeOneOf("..", "??", "+", "-", "*", "/", "%", "?", ":")
-	if ahead.at("=>") {
+	if ahead.at("=>") { // An assignment such as += or a redirection such as *> is no binary operator.
 		return ""
 	}
 	if operator == "-" {
@@ -67,14 +72,17 @@ func (p *parser) operator() string {
 	return operator
 }
 
-func (p *parser) list() *node { return p.commaList(p.unary) }
+// operandList reads an operand or, if commas follow, an array of operands.
+func (p *parser) operandList() *node { return p.commaList(p.unary) }
 
-// arguments reads those of a method or an attribute, or a function's parameters, after the opening bracket.
+// arguments reads the arguments of a method or an attribute, or a function's parameters, after the opening bracket.
+// A comma here ends an argument, and builds no array.
 func (p *parser) arguments() []*node {
 	value := func() *node { return p.operation(p.unary) }
 	return p.items(")", "\n,", func() *node { return p.assignment(p.unary, value) })
 }
 
+// unary reads an operand with its prefix operators, its casts, and any ++ or -- after it.
 func (p *parser) unary() *node {
 	operator := p.takeOneOf("++", "--", "!", ",", "+", "-")
 	if operator == "-" {
@@ -87,7 +95,9 @@ func (p *parser) unary() *node {
 		return newNode(unary, operator, p.unary())
 	}
 	n := p.members(p.primary())
-	if p.skip(""); n.kind == typeName && p.at("$(@'\"[{"+digits) {
+	p.skip("")
+	isCast := n.kind == typeName && p.at("$(@'\"[{"+digits)
+	if isCast {
 		p.enter()
 		defer p.leave()
 		return newNode(unary, n.text, append([]*node{p.unary()}, n.parts...)...)
@@ -100,6 +110,7 @@ func (p *parser) unary() *node {
 
 // members reads the properties, method calls and indexes that follow a value with no blank between.
 func (p *parser) members(n *node) *node {
+	// Each member nests the tree one level deeper, so each counts towards the limit until the chain ends.
 	defer func(depth int) { p.depth = depth }(p.depth)
 	for ; ; p.enter() {
 		if n.kind != typeName && p.takeOneOf("[", "?[") != "" {
@@ -113,18 +124,19 @@ func (p *parser) members(n *node) *node {
 		*p = ahead
 		p.skip("\n")
 		n = newNode(member, strings.ToLower(p.takeAll(nameBytes)), n)
-		if n.text == "" { // the name is worked out
+		if n.text == "" { // The name is computed, as in $a.$b.
 			n = newNode(opaque, "", n, p.primary())
 		}
 		if p.take("(") {
 			p.enter()
 			n.add(p.arguments()...)
-		} else if p.at("{") {
+		} else if p.at("{") { // A block needs no brackets around it, as in $a.ForEach{...}.
 			n.add(p.primary())
 		}
 	}
 }
 
+// primary reads one value: a bracket, a block, a hash table, a type, a string, a variable or a number.
 func (p *parser) primary() *node {
 	p.enter()
 	defer p.leave()
@@ -137,7 +149,7 @@ func (p *parser) primary() *node {
 		statements := p.statements("}")
 		return newNode(block, start[:len(start)-len(p.rest)], statements...)
 	case p.take("@{"):
-		return newNode(opaque, "", p.items("}", "\n;", p.entry)...)
+		return newNode(opaque, "", p.items("}", "\n;", p.hashEntry)...)
 	case p.take("["):
 		return p.typeName()
 	case p.at(`'"`):
@@ -148,13 +160,14 @@ func (p *parser) primary() *node {
 		return p.variable()
 	case p.at(digits):
 		return newNode(literal, p.number()+p.takeAll(letters))
-	case !p.at(nameBytes): // a bare name is a key in a hash table or an attribute
-		p.lacks("a value")
+	case !p.at(nameBytes): // A bare name is allowed, as the key in a hash table or an attribute.
+		p.failExpecting("a value")
 	}
 	return newNode(literal, p.takeAll(nameBytes))
 }
 
-func (p *parser) entry() *node {
+// hashEntry reads one `key = value` of a hash table. The table's value is unknown, but the commands in it still run.
+func (p *parser) hashEntry() *node {
 	n := newNode(opaque, "")
 	if p.at(nameBytes) {
 		p.takeUntil("=\n;}")
@@ -162,14 +175,15 @@ func (p *parser) entry() *node {
 		n.add(p.unary())
 	}
 	if !p.take("=") {
-		p.lacks("=")
+		p.failExpecting("=")
 	}
 	p.skip("\n")
-	n.add(p.value())
+	n.add(p.assignedValue())
 	return n
 }
 
 // typeName reads a type or an attribute, after the opening bracket.
+// Brackets nest in a type such as [List[string]], and only the outer name is kept.
 func (p *parser) typeName() *node {
 	n := newNode(typeName, strings.ToLower(strings.TrimSpace(p.takeUntil("[]("))))
 	for open := 1; open > 0 && p.err == nil; {
@@ -181,7 +195,7 @@ func (p *parser) typeName() *node {
 		case "(":
 			n.add(p.arguments()...)
 		default:
-			p.lacks("]")
+			p.failExpecting("]")
 		}
 	}
 	return n

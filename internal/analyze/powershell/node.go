@@ -1,6 +1,6 @@
 package powershell
 
-// node is one piece of the syntax tree.
+// A node is one piece of the syntax tree. What its text and its parts mean depends on its kind.
 type node struct {
 	kind  kind
 	text  string
@@ -9,7 +9,7 @@ type node struct {
 
 type kind int8
 
-// The kinds of node, each with what its text and its parts hold.
+// These are the kinds of node. Each comment says what the node's text holds and then what its parts hold.
 const (
 	literal     kind = iota // the text itself
 	parameter               // the name after the dash; the value after a colon, if there is one
@@ -37,8 +37,9 @@ func newNode(kind kind, text string, parts ...*node) *node { return &node{kind, 
 
 func (n *node) add(parts ...*node) { n.parts = append(n.parts, parts...) }
 
-// orOnly is the one part of a list that has no more.
-func (n *node) orOnly() *node {
+// simplified returns the node's part if it has only one, and else the node.
+// A pipeline of one command is thus just that command, which keeps the tree shallow.
+func (n *node) simplified() *node {
 	if len(n.parts) == 1 {
 		return n.parts[0]
 	}

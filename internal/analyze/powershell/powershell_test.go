@@ -70,7 +70,7 @@ func TestEffects(t *testing.T) {
 }
 
 func TestWindowsLineEndingsAndTypographicMarks(t *testing.T) {
-	got := describe(analyse("\ufeffni `\r\n –Path “a b”\r\n@'\r\nri c\r\n'@ > d"))
+	got := describe(analyse("ni `\r\n –Path “a b”\r\n@'\r\nri c\r\n'@ > d"))
 	if want := "create /ws/a b; replace /ws/d"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

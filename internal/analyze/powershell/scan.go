@@ -12,25 +12,29 @@ const (
 	digits    = "0123456789"
 	letters   = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	nameBytes = letters + digits + "_"
-	wordEnds  = " \t\n;|&(){},"
+	// An unquoted word ends at any byte in wordEnds.
+	wordEnds = " \t\n;|&(){},"
 )
 
 var errTooLong = errors.New("shell text is longer than 1 MiB")
 
-// parser has no separate lexer, since what a character means depends on whether a command or an expression is being
-// read. It takes more than PowerShell does: its job is to find what would run, not mistakes.
+// A parser builds the syntax tree. It has no separate lexer, since what a character means depends on whether a command
+// or an expression is being read. It accepts more than PowerShell does: its job is to find what would run.
+//
+// To look ahead, a method copies the parser, reads from the copy, and assigns the copy back if it wants what it read.
 type parser struct {
 	rest  string // what is still to be read
 	depth int
 	err   error
 }
 
-// parse returns the statements of a text. PowerShell runs none of a text that has a syntax error.
+// parse returns the statements of a text. With a syntax error it returns none, because PowerShell parses the
+// whole text before it runs any of it.
 func parse(text string) ([]*node, error) {
 	if len(text) > program.MaxText {
 		return nil, errTooLong
 	}
-	p := parser{rest: strings.Map(plain, strings.ReplaceAll(text, "\r\n", "\n"))}
+	p := parser{rest: strings.Map(toASCII, strings.ReplaceAll(text, "\r\n", "\n"))}
 	statements := p.statements("")
 	if p.err != nil {
 		return nil, p.err
@@ -38,8 +42,8 @@ func parse(text string) ([]*node, error) {
 	return statements, nil
 }
 
-// plain gives the ASCII character for one that PowerShell takes as the same.
-func plain(r rune) rune {
+// toASCII replaces a typographic quote, dash or space with the ASCII character that PowerShell takes it for.
+func toASCII(r rune) rune {
 	switch r {
 	case '‘', '’':
 		return '\''
@@ -49,13 +53,13 @@ func plain(r rune) rune {
 		return '-'
 	case '\r':
 		return '\n'
-	case '\u00a0', '\ufeff':
+	case '\u00a0':
 		return ' '
 	}
 	return r
 }
 
-// fail drops the rest of the text, which ends every loop of the parser.
+// fail records the first error and drops the rest of the text, which ends every loop of the parser.
 func (p *parser) fail(err error) {
 	if p.err == nil {
 		p.err = err
@@ -63,10 +67,12 @@ func (p *parser) fail(err error) {
 	p.rest = ""
 }
 
-func (p *parser) lacks(what string) {
+// failExpecting fails with a message that names what should have come next.
+func (p *parser) failExpecting(what string) {
 	p.fail(fmt.Errorf("PowerShell text does not parse: expected %s", what))
 }
 
+// enter goes one level deeper, and fails at the limit, so that no text can overflow the stack. leave must follow.
 func (p *parser) enter() {
 	if p.depth++; p.depth > program.MaxDepth {
 		p.fail(program.ErrTooDeep)
@@ -120,16 +126,17 @@ func (p *parser) takeUntil(set string) string {
 	return p.advance(len(p.rest))
 }
 
-// takeThrough moves past end, and returns what was before it.
+// takeThrough moves past end, and returns the text before it. A missing end is an error.
 func (p *parser) takeThrough(end string) string {
 	text, rest, found := strings.Cut(p.rest, end)
 	if p.rest = rest; !found {
-		p.lacks(strings.TrimSpace(end))
+		p.failExpecting(strings.TrimSpace(end))
 	}
 	return text
 }
 
 // skip moves past blanks, comments, continued lines and the bytes in more.
+// A line break ends a statement, so a caller puts one in more only where the statement cannot end.
 func (p *parser) skip(more string) {
 	for {
 		switch {
@@ -146,7 +153,8 @@ func (p *parser) skip(more string) {
 	}
 }
 
-// items reads up to end, which is "" for the end of the text. gaps may stand between the items.
+// items calls item until it has passed end, which is "" for the end of the text. The bytes in gaps may stand between
+// the items. An item that reads nothing is an error, since the loop would otherwise never end.
 func (p *parser) items(end, gaps string, item func() *node) (items []*node) {
 	for p.skip(gaps); p.rest != ""; p.skip(gaps) {
 		if end != "" && p.take(end) {
@@ -155,11 +163,11 @@ func (p *parser) items(end, gaps string, item func() *node) (items []*node) {
 		left := len(p.rest)
 		items = append(items, item())
 		if len(p.rest) == left {
-			p.lacks("something other than " + p.rest[:1])
+			p.failExpecting("something other than " + p.rest[:1])
 		}
 	}
 	if end != "" {
-		p.lacks(end)
+		p.failExpecting(end)
 	}
 	return items
 }

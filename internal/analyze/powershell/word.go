@@ -3,17 +3,19 @@ package powershell
 import "strings"
 
 // word reads a command's name, or one item of an argument.
+// Its first character decides: a bracket or a quote starts an expression, @name is a splat, and all else is bare.
 func (p *parser) word() *node {
 	n := newNode(expandable, "")
 	switch {
 	case p.at("({"), p.at("@") && startsWithOneOf(p.rest[1:], "({'\""), p.at(`'"`):
 		return p.members(p.primary())
 	case p.at("$") && startsWithOneOf(p.rest[1:], nameBytes+"({"):
-		if n.add(p.members(p.primary())); p.at(">") {
-			return n.orOnly()
+		n.add(p.members(p.primary()))
+		if p.at(">") { // After a variable, > redirects. Any other text joins the word, as in $dir/file.
+			return n.simplified()
 		}
 	case p.atWordEnd():
-		p.lacks("a command or an argument")
+		p.failExpecting("a command or an argument")
 	case p.at("@"):
 		ahead := *p
 		ahead.advance(1)
@@ -25,7 +27,7 @@ func (p *parser) word() *node {
 	return p.bareWord(n)
 }
 
-// bareWord adds the rest of a word to n. A > in it is only text.
+// bareWord adds the rest of an unquoted word to n. Inside a word, > is only text and does not redirect.
 func (p *parser) bareWord(n *node) *node {
 	for !p.atWordEnd() && !strings.HasPrefix(p.rest, "`\n") {
 		if p.at(`'"`) {
@@ -34,14 +36,16 @@ func (p *parser) bareWord(n *node) *node {
 			n.add(p.piece(wordEnds + `'"`))
 		}
 	}
-	return n.orOnly()
+	return n.simplified()
 }
 
-// piece reads an escape, a variable, a $( ), or the text up to one of those or of ends.
+// piece reads one piece of a word or a string: an escape, a variable, a $( ), or plain text.
+// Plain text stops at the next piece, or at a byte that is in ends.
 func (p *parser) piece(ends string) *node {
 	switch {
 	case p.take("`"):
 		escaped := p.advance(1)
+		// The backtick is PowerShell's escape character, so a backslash in a path is plain text.
 		if i := strings.Index("nrt", escaped); escaped != "" && i >= 0 {
 			escaped = "\n\r\t"[i : i+1]
 		}
@@ -52,13 +56,13 @@ func (p *parser) piece(ends string) *node {
 	return newNode(literal, p.takeUntil(ends+"`$"))
 }
 
-// variable reads a name after its dollar sign.
+// variable reads a name after its dollar sign. A dollar sign that no name follows is plain text.
 func (p *parser) variable() *node {
 	if p.take("{") {
 		return newNode(variable, p.takeThrough("}"))
 	}
 	name := p.takeAll(nameBytes)
-	if name != "" && p.at(":") && startsWithOneOf(p.rest[1:], nameBytes) { // as in $env:TEMP
+	if name != "" && p.at(":") && startsWithOneOf(p.rest[1:], nameBytes) { // The name has a drive, as in $env:TEMP.
 		name += p.advance(1) + p.takeAll(nameBytes)
 	}
 	if name == "" {
@@ -70,7 +74,7 @@ func (p *parser) variable() *node {
 	return newNode(variable, name)
 }
 
-// quoted reads a string, in which a quote is written twice.
+// quoted reads a string. Two quotes in a row stand for one, and only double quotes expand variables.
 func (p *parser) quoted() *node {
 	quote := p.advance(1)
 	n := newNode(expandable, "")
@@ -81,7 +85,7 @@ func (p *parser) quoted() *node {
 		case p.take(quote):
 			return n
 		case p.rest == "":
-			p.lacks("a closing " + quote)
+			p.failExpecting("a closing " + quote)
 		case quote == "'":
 			n.add(newNode(literal, p.takeUntil(quote)))
 		default:
@@ -91,11 +95,11 @@ func (p *parser) quoted() *node {
 	return n
 }
 
-// hereString reads one after its @. It ends at a line that starts with its quote and an @.
+// hereString reads a here-string after its opening @. The string ends at a line that starts with its quote and an @.
 func (p *parser) hereString() *node {
 	quote := p.takeOneOf("'", `"`)
 	if p.takeAll(" \t"); quote == "" || !p.at("\n") {
-		p.lacks("a here-string")
+		p.failExpecting("a here-string")
 	}
 	n, end := newNode(expandable, ""), "\n"+quote+"@"
 	if quote == "'" {
@@ -104,10 +108,10 @@ func (p *parser) hereString() *node {
 	for !p.take(end) && p.err == nil {
 		switch {
 		case p.rest == "":
-			p.lacks(`"@`)
+			p.failExpecting(`"@`)
 		case !p.take("\n"):
 			n.add(p.piece("\n"))
-		case len(n.parts) > 0:
+		case len(n.parts) > 0: // Line breaks before the first text are dropped.
 			n.add(newNode(literal, "\n"))
 		}
 	}
