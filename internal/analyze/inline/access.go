@@ -113,6 +113,7 @@ func (s *scanner) subscript(v, key value) value {
 func (s *scanner) callMethod(receiver value, name string, args arguments) value {
 	switch {
 	case receiver.isList() && name == "forEach", receiver.isList() && name == "map":
+		// These methods are JavaScript's usual loops, so the callback is read once for each item.
 		s.each(receiver, func(item value) { s.call(args.at(0), arguments{item}) })
 		return value{}
 	case receiver.kind == symbolValue && s.libraryFunction(receiver.text+"."+name) != nil:
@@ -136,7 +137,7 @@ func builtInMethod(receiver value, name string) handler {
 		return databaseMethods.find(name)
 	case receiver.kind == recordValue && name == "items":
 		return entries
-	case receiver.kind == seriesValue && (name == "filter" || name == "sort"):
+	case receiver.kind == seriesValue && (name == "filter" || name == "sort"): // The items stay alike.
 		return identity
 	}
 	return nil

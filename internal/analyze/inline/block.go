@@ -18,6 +18,7 @@ func (l *lexer) indentedBlocks(c *cursor, column int32, depth int) (list []token
 		if len(body) == 1 { // Only the line break follows the colon.
 			body = l.indentedBlocks(c, indent, depth+1)
 		}
+		// A definition keeps its header as it is, because its name and its parameters are read separately.
 		if len(header) > 0 && !line.peek().is("def", "class") {
 			header = []token{group("(", header)}
 		}
@@ -37,6 +38,7 @@ func takeLine(c *cursor) cursor {
 	return c.take(end)
 }
 
+// opensBlock reports whether a line is a compound statement. A colon inside brackets is in a group, and is not found.
 func opensBlock(line cursor) bool {
 	hasKeyword := line.peek().is("if", "elif", "else", "for", "while", "try", "except", "finally",
 		"with", "def", "class", "case")

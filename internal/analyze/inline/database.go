@@ -1,6 +1,10 @@
 package inline
 
-import "loopguard/internal/call"
+import (
+	"strings"
+
+	"loopguard/internal/call"
+)
 
 // databaseMethods are the methods of a connection or a cursor. SQL counts only when it is handed to one of these.
 var databaseMethods = library{
@@ -27,13 +31,15 @@ func connectsToServer(_ *scanner, a arguments) value {
 	if len(a) > 0 && a[0].key == "" {
 		return connection("", a[0])
 	}
+	// With no name, the driver reads the environment, so the database is taken to be a real one.
 	return connection("", textOf(call.Unknown))
 }
 
 // connection returns a connection to the named database. A name that the code computes in a way that the scanner does
 // not follow may be that of a test database, so its connection is unknown, and its SQL does not count.
 func connection(scheme string, name value) value {
-	if name.kind == unknownValue {
+	endsUnknown := len(name.text) > len(call.Unknown) && strings.HasSuffix(name.text, call.Unknown)
+	if name.kind == unknownValue || endsUnknown {
 		return value{}
 	}
 	return value{kind: databaseValue, text: scheme + name.String()}

@@ -14,7 +14,7 @@ func (s *scanner) expression(c *cursor) value {
 	if s.lang.isOneLiner() {
 		s.forgetDeclared(c)
 	}
-	if c.at(1).is("=", ":=") {
+	if c.at(1).is("=", ":=") { // The target is one token: a name, or a pattern in brackets.
 		target := c.take(2)[:1]
 		v := s.expression(c)
 		s.bind(target, v, s.assign)
@@ -25,7 +25,7 @@ func (s *scanner) expression(c *cursor) value {
 	switch op := c.peek(); {
 	case op.isAssignment():
 		return s.update(start[:len(start)-len(*c)], v, c)
-	case op.is("?"), op.is("if") && s.lang == Python:
+	case op.is("?"), op.is("if") && s.lang == Python: // Either side may run, so the value is unknown.
 		c.next()
 		s.branch(func() {
 			s.expression(c)
@@ -77,6 +77,8 @@ func (s *scanner) binary(c *cursor) value {
 	return v
 }
 
+// isBinaryOperator reports whether t joins two operands. All punctuation does, unless it ends an expression or has a
+// rule of its own, so an operator that the scanner has never heard of gives an unknown value.
 func (s *scanner) isBinaryOperator(t token) bool {
 	if t.kind == operatorToken {
 		return !t.is(",", ";", ":", "?", "=>") && !t.isAssignment()
@@ -107,7 +109,7 @@ func (s *scanner) unary(c *cursor) value {
 	switch {
 	case !s.lang.isOneLiner() && c.accept("await", "new", "async", "void"):
 		return s.unary(c)
-	case c.accept("!", "not"):
+	case c.accept("!", "not"): // Negation is followed so that `if not dry_run:` can be plainly false.
 		if v := s.unary(c); v.kind == boolValue {
 			return boolOf(v.isFalse())
 		}
@@ -146,7 +148,7 @@ func (s *scanner) primary(c *cursor) value {
 		return s.evaluate(t.children)
 	case t.is("["):
 		return value{kind: listValue, items: s.items(t.children)}
-	case t.is("{") && (s.lang == Perl || s.lang == Awk):
+	case t.is("{") && (s.lang == Perl || s.lang == Awk): // Here braces most often hold a block, and not a record.
 		s.run(t.children)
 	case t.is("{"):
 		return s.record(t.children)

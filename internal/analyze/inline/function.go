@@ -10,8 +10,9 @@ import (
 // does nothing. Its result is always unknown.
 type function struct {
 	params, body []token
-	scope        *scope
-	running, ran bool
+	scope        *scope // the scope in which the function was defined
+	running      bool   // its body is being read, so a call now is recursion
+	ran          bool   // its body has been read at least once
 }
 
 func (s *scanner) closure(params, body []token) value {
@@ -30,7 +31,7 @@ func (s *scanner) define(c *cursor) {
 
 // function reads the parameters and the body of a function.
 func (s *scanner) function(c *cursor) value {
-	params := c.until("{")
+	params := c.until("{") // A name or a result type may stand around the brackets of the parameters.
 	if i := find(params, "("); i < len(params) {
 		params = params[i].children
 	}
@@ -86,6 +87,7 @@ func (s *scanner) call(callee value, args arguments) value {
 }
 
 // handle calls a handler, if there is one, and then reads each callback among the arguments.
+// A callback's own arguments are unknown, so one reading of it is enough.
 func (s *scanner) handle(h handler, args arguments) (result value) {
 	if h != nil && s.spend(len(args.at(0).String())) { // Many handlers search their first argument.
 		result = h(s, args)

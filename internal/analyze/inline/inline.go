@@ -71,6 +71,7 @@ func Scan(lang Language, code string, ctx Context) ([]Op, error) {
 	if lang < Python || lang > Awk {
 		return nil, fmt.Errorf("no such language: %d", lang)
 	}
+	// The tokens before an error are scanned all the same, so deep nesting cannot hide an earlier write.
 	tokens, err := lex(lang, code)
 	s := newScanner(lang, ctx)
 	s.run(tokens)

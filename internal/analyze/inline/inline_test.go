@@ -104,6 +104,7 @@ func TestWhatIsNotFollowedIsUnknown(t *testing.T) {
 		{lang: Python, code: "os.environ['HOME'] = '/tmp'\nshutil.rmtree(os.getenv('HOME'))", want: "rmtree …"},
 		{lang: Python, code: `psycopg.connect('dbname=%s' % 'a_test').execute('DROP TABLE a')`},
 		{lang: Python, code: `subprocess.run(['rm', 'a'], cwd=f())`, want: "exec rm,a in …"},
+		{lang: Python, code: `psycopg.connect(f'dbname={f()}').execute('DROP TABLE a')`},
 		{lang: Python, code: `subprocess.run(['black', 'src'] + '--check'.split())`},
 		{lang: Node, code: `fs.rmSync(path.join(fs.mkdtempSync('/tmp/a'), 'b'))`, want: "remove /tmp/a…/b"},
 		{lang: Node, code: `const o = {go() { fs.rmSync('a') }}`},

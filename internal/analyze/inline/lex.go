@@ -11,6 +11,7 @@ type lexer struct {
 	err   error
 }
 
+// lex returns the tokens of the code. It accepts any text: a string or a bracket that is left open ends with the code.
 func lex(lang Language, code string) ([]token, error) {
 	l := lexer{lang: lang, rest: code}
 	tokens := cursor(l.tokens(""))
@@ -92,9 +93,9 @@ func (l *lexer) breaksStatement(last token, stop string) bool {
 	switch {
 	case last.kind == endToken:
 		return false
-	case l.lang == Python:
+	case l.lang == Python: // Inside brackets, a line break means nothing.
 		return stop == ""
-	case l.lang == Ruby, l.lang == Awk:
+	case l.lang == Ruby, l.lang == Awk: // A statement goes on after an operator, or before a leading dot.
 		continues := last.kind == operatorToken && !last.is("++", "--") || l.at(0) == '.'
 		return !continues
 	}
@@ -133,6 +134,7 @@ func (l *lexer) skipSpace(atLineStart bool) (column int32) {
 func (l *lexer) token(last token, afterSpace bool) token {
 	switch b := l.at(0); {
 	case oneOf(b, "([{"):
+		// Any closing bracket ends the group. Code whose brackets do not match would not run anyway.
 		t := group(l.take(1), l.tokens(")]}"))
 		l.take(1)
 		return t
@@ -160,7 +162,7 @@ func (l *lexer) token(last token, afterSpace bool) token {
 // expectsOperand reports whether a value must come after last, where an operator would make no sense.
 func (l *lexer) expectsOperand(last token, afterSpace bool) bool {
 	switch {
-	case l.lang == Python:
+	case l.lang == Python: // Python has no literal that starts with an operator.
 		return false
 	case last.kind == endToken, last.isKeyword():
 		return true
@@ -169,6 +171,7 @@ func (l *lexer) expectsOperand(last token, afterSpace bool) bool {
 	case last.kind == nameToken && l.lang.isPerlOrRuby(): // A call needs no brackets, as in `split /,/`.
 		return afterSpace && isLetter(last.text[0]) && !isBlank(l.at(1))
 	}
+	// In awk, the pattern of the next rule may follow an action's closing brace.
 	return l.lang == Awk && last.is("{")
 }
 
@@ -179,7 +182,7 @@ func (l *lexer) word(last token) token {
 		name += l.take(1) // The quote in the variable $" opens no string.
 	}
 	name += l.takeWhile(isWord)
-	if l.lang == Ruby && oneOf(l.at(0), "?!") && l.at(1) != '=' {
+	if l.lang == Ruby && oneOf(l.at(0), "?!") && l.at(1) != '=' { // These belong to a name such as exist? or sub!.
 		name += l.take(1)
 	}
 	t := token{kind: nameToken, text: name}
@@ -192,6 +195,7 @@ func (l *lexer) word(last token) token {
 	return t
 }
 
+// isStringPrefix reports whether Python takes a name before a quote for the string's prefix, such as r, f or rb.
 func isStringPrefix(name string) bool { return len(name) <= 2 && strings.Trim(name, "rRbBfFuU") == "" }
 
 // operator reads punctuation. Each way to select a member is given as ".".
@@ -199,6 +203,7 @@ func (l *lexer) operator() token {
 	if l.accept("?.") || l.accept("&.") || l.lang.isPerlOrRuby() && (l.accept("::") || l.accept("->")) {
 		return token{kind: operatorToken, text: "."}
 	}
+	// Longer operators come first, so that === is not read as == and =.
 	for _, op := range [...]string{
 		"===", "!==", "...", "||=", "&&=", "??=", "//=", "<=>",
 		"==", "!=", "<=", ">=", "=>", "->", "=~", "!~", "&&", "||",

@@ -52,6 +52,7 @@ func moduleOf(name string) value {
 	return symbolOf(name)
 }
 
+// withRandomSuffix is fs.mkdtemp, which adds random characters to the prefix that it is given.
 func withRandomSuffix(_ *scanner, a arguments) value { return textOf(a.at(0).String() + call.Unknown) }
 
 func removesFileOrTree(s *scanner, a arguments) value {
@@ -80,6 +81,7 @@ func (s *scanner) nodeImport(c *cursor) {
 	clauses := c.take(n)
 	c.next()
 	module := moduleOf(c.next().text)
+	// A clause is a name, `* as name`, or names in braces, which bind takes from the module's members.
 	for _, clause := range commaParts(clauses) {
 		if _, alias := cut(clause, "as"); len(alias) > 0 {
 			clause = alias

@@ -86,6 +86,9 @@ func (v value) withText(text string) value {
 	return textOf(text)
 }
 
+// joinAsPath and joinAsText are Python's Path and os.path.join, which start again at an absolute part.
+// joinPlainly is Node's path.join and Ruby's File.join, which do not.
+
 func joinAsPath(s *scanner, a arguments) value  { return pathOf(s.joinFromLastRoot(s.texts(a...)...)) }
 func joinAsText(s *scanner, a arguments) value  { return textOf(joinAsPath(s, a).text) }
 func joinPlainly(s *scanner, a arguments) value { return textOf(s.joinPaths(s.texts(a...)...)) }
@@ -128,16 +131,19 @@ func glob(s *scanner, a arguments) value {
 	}
 	dir, _ := path.Split(pattern.text[:wildcard])
 	_, startsElsewhere := a.lookup("root_dir", "cwd")
+	// A pattern with an unknown start, or with another root, may match anywhere.
 	if startsElsewhere || dir == "" && !call.Known(pattern.text) {
 		return seriesOf(pattern.withText(call.Unknown))
 	}
 	return seriesOf(s.below(pattern.withText(cmp.Or(dir, "."))))
 }
 
+// globBelow is Path.glob, whose pattern starts at the receiver.
 func globBelow(s *scanner, a arguments) value {
 	return glob(s, arguments{joinAsPath(s, arguments{a.at(0), a.at(1, "pattern")})})
 }
 
+// pathsBelow is Path.rglob and Path.iterdir. The scanner never looks at the disk, so the names are unknown.
 func pathsBelow(s *scanner, a arguments) value { return seriesOf(s.below(a.at(0))) }
 
 // listNames returns the bare names in a folder, which are paths only when the folder is the working one.

@@ -18,7 +18,7 @@ func (l *lexer) quoted(prefix string) token {
 	q := quoting{close: l.take(1)}
 	switch l.lang {
 	case Python:
-		if l.accept(q.close + q.close) {
+		if l.accept(q.close + q.close) { // Three quotes open a string that only three quotes close.
 			q.close = strings.Repeat(q.close, 3)
 		}
 		q.raw, q.interpolates = strings.Contains(prefix, "r"), strings.Contains(prefix, "f")
@@ -37,6 +37,7 @@ func (l *lexer) quoted(prefix string) token {
 }
 
 // stringBody reads the rest of a string, and its closing quote.
+// It gives a plain text unless the string has code in it, which only the scanner can work out.
 func (l *lexer) stringBody(q quoting) token {
 	var parts []token
 	var text []byte
@@ -72,7 +73,7 @@ func (l *lexer) escape(q quoting) string {
 		return "\n\t\r"[i : i+1]
 	case oneOf(next[0], "xuU01234567"):
 		return call.Unknown
-	case l.lang == Python && !oneOf(next[0], `\"'`):
+	case l.lang == Python && !oneOf(next[0], `\"'`): // Python keeps the backslash of an escape that it does not know.
 		return `\` + next
 	}
 	return next
@@ -100,6 +101,7 @@ func (l *lexer) interpolation(q quoting) (code []token, found bool) {
 }
 
 // pattern skips a regular expression between slashes, and its flags.
+// Outside Perl and Ruby a pattern cannot span lines, which limits the harm if the slash was really a division.
 func (l *lexer) pattern() token {
 	l.take(1)
 	for inClass := false; l.rest != ""; {

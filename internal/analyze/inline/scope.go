@@ -1,6 +1,7 @@
 package inline
 
 // A scope holds the variables of one function or block.
+// They are pointers, so that branch can reach a variable again without knowing which scope has it.
 type scope struct {
 	names  map[string]*value
 	parent *scope
@@ -84,9 +85,9 @@ func (s *scanner) bind(target cursor, v value, set func(string, value)) {
 			}
 			s.bind(alias, s.member(v, dotted(name)), set)
 		}
-	case first.is("*", "**", "..."):
+	case first.is("*", "**", "..."): // A name that takes all the remaining items is unknown.
 		set(target.at(1).text, value{})
-	case first.kind == nameToken && !target.at(1).is(".", "["):
+	case first.kind == nameToken && !target.at(1).is(".", "["): // An assignment to a.b or a[0] does not rebind a.
 		set(first.text, v)
 	}
 }

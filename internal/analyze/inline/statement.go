@@ -97,13 +97,13 @@ func (s *scanner) loop(c *cursor) {
 	header := c.next().children
 	target, source := cut(header, "in", "of")
 	switch {
-	case find(header, ";") < len(header):
+	case find(header, ";") < len(header): // This is for (i = 0; i < n; i++).
 		s.run(header)
 		target, source = nil, nil
-	case s.lang == Node && find(header, "of") == len(header):
+	case s.lang == Node && find(header, "of") == len(header): // JavaScript's `for (k in a)` gives keys, and not items.
 		source = nil
 	}
-	start := *c
+	start := *c // Each round reads the body from here again.
 	s.each(s.evaluate(source), func(item value) {
 		*c = start
 		s.bind(target, item, s.assign)
@@ -112,6 +112,7 @@ func (s *scanner) loop(c *cursor) {
 }
 
 // each visits the items of a list, or else one unknown item. It stops early when the steps run out.
+// A list that seems empty gets the unknown item too, because the code may have filled it in a way that was not seen.
 func (s *scanner) each(list value, visit func(value)) {
 	if !list.isList() || len(list.items) == 0 {
 		visit(value{})

@@ -125,7 +125,7 @@ func (w *walker) run(name string, args []program.Argument, stdin string) string 
 	if w.onlyPretends(name) {
 		return program.UnknownLine
 	}
-	// A cmdlet or an alias comes before a program of the same name, so rm is Remove-Item.
+	// A cmdlet or an alias comes before a program of the same name.
 	if result, ok := w.Cmdlet(name, args, stdin); ok {
 		return result.Out
 	}
@@ -191,7 +191,7 @@ func (w *walker) runBlocks(words []*node, args []program.Argument) string {
 	// A machine's name may come before the block, and is then taken for the ScriptBlock parameter.
 	given, _ := w.Parameters(args, "ScriptBlock|Expression "+elsewhere, "")
 	if strings.HasPrefix(given.Value("ScriptBlock"), "{") && !given.Has(elsewhere) {
-		dir := w.Dir // A job is a process of its own, so a move inside it does not last.
+		dir := w.Dir // The block is treated as a job, whose moves to another folder do not last.
 		w.optionalBlocks(words)
 		w.Dir = dir
 	}
