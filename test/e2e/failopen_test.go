@@ -14,11 +14,11 @@ func TestA4BadInputPassesAndSaysWhy(t *testing.T) {
 	w.StartLoop()
 	edit := strings.TrimSuffix(agy("file_change"), "}")
 	for why, inputs := range map[string][]string{
-		"not a JSON object": {"not json", "[]", "123", "\x00\xff"},
-		"unfinished":        {"{bad: json", edit},
+		"not a JSON object": {"[]", "123"},
+		"unfinished":        {edit},
 		"empty":             {"", " \n"},
-		"not valid JSON":    {edit + ",}", `{"a":[}]`},
-		"deeper than":       {edit + `,"x":` + strings.Repeat("[", 5<<20)},
+		"not valid JSON":    {"not json", "\x00\xff", "{bad: json", edit + ",}", `{"a":[}]`},
+		"max depth":         {edit + `,"x":` + strings.Repeat("[", 5<<20)},
 		"larger than":       {edit + `,"x":"` + strings.Repeat("x", 40<<20) + `"}`},
 	} {
 		for _, input := range inputs {
@@ -38,6 +38,7 @@ func TestOddButValidInputIsJudged(t *testing.T) {
 	w.StartLoop()
 	edit := agy("file_change")
 	w.Hook("\ufeff\r\n" + strings.ReplaceAll(edit, ",", ",\r\n") + "\r\ntrailing").Denies()
+	w.Hook("\ufeff\ufeff" + edit).Denies()
 	w.Hook(edit, "--future", "flag", "--host=claude").Denies().Want(0, `"decision":"deny"`)
 	w.Hook(edit, "--host", "nobody").Denies().Want(0, "unknown --host")
 	w.Feed(w.Fill(edit)).Run("loopguard").Want(0).Reply().Denies()

@@ -59,11 +59,15 @@ func Missing(err error) bool {
 // BOM is the byte order mark in UTF-8.
 const BOM = "\xef\xbb\xbf"
 
+// Decoder drops a byte order mark, and turns text that it marks as UTF-16 into UTF-8. Other bytes pass unchanged.
+// It decodes twice because a Windows tool may put a mark before text that already has one.
+func Decoder() transform.Transformer {
+	return transform.Chain(unicode.BOMOverride(transform.Nop), unicode.BOMOverride(transform.Nop))
+}
+
 // Text turns a file as editors save it (a BOM, UTF-16, CRLF or CR) into plain UTF-8 lines.
 func Text(data []byte) string {
-	// There is no error to handle: bad UTF-16 becomes U+FFFD.
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	text := strings.TrimLeft(string(decoded), BOM)
-	text = strings.ReplaceAll(text, "\r\n", "\n")
+	decoded, _, _ := transform.Bytes(Decoder(), data) // there is no error to handle: bad UTF-16 becomes U+FFFD
+	text := strings.ReplaceAll(string(decoded), "\r\n", "\n")
 	return strings.ReplaceAll(text, "\r", "\n")
 }
