@@ -1,15 +1,13 @@
 PREFIX ?= $(HOME)/.local
 COMMIT := $(shell git describe --always --abbrev=12 --dirty --exclude='*' 2>/dev/null)
-# The hook is over long before its first garbage collection, so its time goes on the pages that it touches.
-# The Green Tea collector touches both ends of every span, and a random heap base, which guards cgo code
-# (there is none), spreads the allocator's tables. Both are left out for as long as Go allows that.
-EXPERIMENT := $(shell GOEXPERIMENT=nogreenteagc,norandomizedheapbase64 go env GOEXPERIMENT 2>/dev/null)
-# The runtime takes one heap sample as it starts, unless the rate is 0 already. //go:debug cannot set that.
-RUNTIME := $(shell go list -f '{{.DefaultGODEBUG}}' ./cmd/loopguard),memprofilerate=0
-LINK := -s -w -X runtime.godebugDefault=$(RUNTIME) -X loopguard/cmd/internal/ui.commit=$(COMMIT)
-# Inlining outside Go's own library and the shell parser adds a tenth to the binary, and buys the hook no time.
-BUILD_ENV := GOEXPERIMENT=$(EXPERIMENT) GOFLAGS='$(GOFLAGS) -gcflags=loopguard/...=-l -gcflags=github.com/...=-l'
-BUILD := env $(BUILD_ENV) go build -trimpath -buildvcs=false -ldflags '$(LINK)'
+# The hook ends long before its first garbage collection, but the Green Tea collector still makes it touch more pages.
+# Leaving that collector out saves about 3% of a call. The value is empty if this Go has no such setting.
+EXPERIMENT := $(shell GOEXPERIMENT=nogreenteagc go env GOEXPERIMENT 2>/dev/null)
+LINK := -s -w -X loopguard/cmd/internal/ui.commit=$(COMMIT)
+# The tests set these three, so that they run binaries from the same build line as users do.
+OUT := bin
+PACKAGES := ./cmd/...
+RACE := false
 TAGS := hosts,bench,pwsh,wine
 export CGO_ENABLED := 0
 BASE ?= 50b5125
@@ -20,11 +18,8 @@ TOOLS_DIR ?= $(CACHE)/tools
 
 .PHONY: build demo test test-race test-crash test-hosts test-powershell test-windows test-deb lint bench install dist
 
-# The binaries are copied into place because a file fresh from the linker, which writes
-# through mmap, is cached in small pages and starts a tenth more slowly than a copy.
 build:
-	$(BUILD) -o bin/.linked/ ./cmd/...
-	@cd bin/.linked && for f in *; do cp "$$f" "../$$f.new" && mv "../$$f.new" "../$$f" || exit; done; cd .. && rm -r .linked
+	GOEXPERIMENT=$(EXPERIMENT) go build -trimpath -buildvcs=false -race=$(RACE) -ldflags '$(LINK)' -o "$(OUT)/" $(PACKAGES)
 
 demo: build
 	@sh scripts/demo.sh
@@ -80,7 +75,7 @@ install: build
 dist: build
 	sh scripts/completions.sh bin/share
 	command -v goreleaser >/dev/null || GOBIN="$(TOOLS_DIR)" go install github.com/goreleaser/goreleaser/v2@v2.17.0
-	env $(BUILD_ENV) PATH="$$PATH:$(TOOLS_DIR)" LINK='$(LINK)' COMMIT=$(COMMIT) goreleaser release --snapshot --clean
+	GOEXPERIMENT=$(EXPERIMENT) PATH="$$PATH:$(TOOLS_DIR)" LINK='$(LINK)' COMMIT=$(COMMIT) goreleaser release --snapshot --clean
 	find dist -mindepth 1 -maxdepth 1 \( -type d -o -name '*.json' -o -name '*.yaml' \) -exec rm -r {} +
 	@cat dist/SHA256SUMS
 

@@ -36,18 +36,13 @@ func installed(t *testing.T, binary string) []string {
 	return copies
 }
 
-// build uses the source's own Makefile, because the linker's settings count too.
-func build(t *testing.T, source string) string {
-	run(t, source, "make", "build")
-	return filepath.Join(source, "bin", "loopguard")
-}
 
 // builds are the copies of the two loopguard binaries that are compared. There may be no base.
 type builds struct{ tree, base []string }
 
 // buildBoth copies once both are built, so that neither's copies are older.
 func buildBoth(t *testing.T) builds {
-	tree, base := build(t, kit.Repo()), buildBase(t)
+	tree, base := filepath.Join(kit.Bin, "loopguard"), buildBase(t)
 	if base == "" {
 		return builds{tree: installed(t, tree)}
 	}
@@ -65,5 +60,6 @@ func buildBase(t *testing.T) string {
 	archive := filepath.Join(t.TempDir(), "base.tar")
 	run(t, kit.Repo(), "git", "archive", "-o", archive, *baseCommit)
 	run(t, source, "tar", "-xf", archive)
-	return build(t, source)
+	run(t, source, "make", "build") // its own Makefile, because the build's flags count too
+	return filepath.Join(source, "bin", "loopguard")
 }

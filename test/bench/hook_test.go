@@ -124,7 +124,7 @@ func TestHookSize(t *testing.T) {
 	defer writer.Close()
 	_, err = writer.Write(make([]byte, 64<<10))
 	kit.Check(t, err)
-	binary := build(t, kit.Repo())
+	binary := filepath.Join(kit.Bin, "loopguard")
 	cmd := w.Feed(w.Fixture("payloads/antigravity/edit.json")).Command(binary, "hook")
 	cmd.Stdout = writer
 	pid := w.Launch(cmd).PID

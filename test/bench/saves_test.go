@@ -32,7 +32,7 @@ func committed(t *testing.T, files int) *kit.World {
 }
 
 func TestSavingOneFile(t *testing.T) {
-	hook := installed(t, build(t, kit.Repo()))
+	hook := installed(t, filepath.Join(kit.Bin, "loopguard"))
 	// Each call has a content to store that the store has not seen.
 	saving := func(name string, w *kit.World) *subject {
 		s := hookOf(hook, w, func() string {

@@ -56,14 +56,16 @@ func stopIgnoring(signals ...os.Signal) {
 	}
 }
 
+// build runs make build, so that the tests get the binaries that users get. If the tests
+// themselves run under the race detector, so do the binaries.
 func build(extra []string) error {
-	args, cgo := []string{"build", "-trimpath", "-ldflags=-s -w", "-o", Bin + "/"}, "0"
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		args, cgo = append(args, "-race"), "1"
+	args := []string{"-s", "build", "OUT=" + Bin, "PACKAGES=./cmd/... " + strings.Join(extra, " ")}
+	info, _ := debug.ReadBuildInfo()
+	if slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "RACE=true", "CGO_ENABLED=1")
 	}
-	cmd := exec.Command("go", slices.Concat(args, []string{"./cmd/..."}, extra)...)
+	cmd := exec.Command("make", args...)
 	cmd.Dir, cmd.Stderr = Repo(), os.Stderr
-	cmd.Env = append(os.Environ(), "CGO_ENABLED="+cgo)
 	return cmd.Run()
 }
 
@@ -72,6 +74,8 @@ const tools = `sh bash git make cat chmod cp cut dd du dirname basename echo env
 	mv nohup printf ps pgrep python3 node perl awk rm rmdir sed seq setsid setpriv sleep sort tail tar tee test timeout touch tr
 	true truncate uname unshare mount wc xargs yes date kill install patch script stty`
 
+// linkTools fills the folder that the tests have on their PATH with links to the tools, so that no other program of the
+// machine is found.
 func linkTools() error {
 	err := os.Mkdir(systemPath(), 0o755)
 	for _, tool := range strings.Fields(tools) {
