@@ -5,7 +5,7 @@ import "strings"
 // Choice is how a request for approval was closed.
 type Choice string
 
-// The first three approve.
+// The choices. Once, Session and Always approve the call, for longer and longer.
 const (
 	Once     Choice = "once"
 	Session  Choice = "session"
@@ -23,20 +23,25 @@ type Answer struct {
 	Choice Choice
 }
 
-// ParseAnswer reads a chat message that is, as a whole, an answer. The analyser
-// uses it too, so that what an agent may not send is just what would count.
+// ParseAnswer reads a chat message that consists of nothing but an answer, such as "loopguard approve 1a2b3c". The
+// analyser uses it too, so that an agent is kept from sending exactly the messages that would count as answers.
 func ParseAnswer(message string) (Answer, bool) {
 	const longest = 100
 	if len(message) > longest {
 		return Answer{}, false
 	}
 	words := strings.Fields(strings.Trim(message, "` \t\r\n"))
-	if len(words) < 2 || !strings.EqualFold(words[0], "loopguard") || words[1] != "approve" && words[1] != "deny" {
+	if len(words) < 2 || !strings.EqualFold(words[0], "loopguard") {
 		return Answer{}, false
 	}
-	answer := Answer{Choice: Once}
-	if words[1] == "deny" {
+	var answer Answer
+	switch words[1] {
+	case "approve":
+		answer.Choice = Once
+	case "deny":
 		answer.Choice = Refused
+	default:
+		return Answer{}, false
 	}
 	for _, word := range words[2:] {
 		switch {

@@ -26,24 +26,25 @@ const (
 // ciPrefix is the only prefix whose variables Gemini CLI hands to its hooks when it runs in CI.
 const ciPrefix = "GEMINI_CLI_"
 
-// RoleEnv is the environment that tells a child's hooks who it is.
+// RoleEnv returns the variables that tell the hooks of a loop's child which run, role and round it has.
 func RoleEnv(run string, role Role, round string) []string {
-	return forAnyHook(EnvRun+"="+run, EnvRole+"="+string(role), EnvRound+"="+round)
+	return withCICopies(EnvRun+"="+run, EnvRole+"="+string(role), EnvRound+"="+round)
 }
 
-// TaskEnv is what a task of a backlog adds to that.
+// TaskEnv returns the variables that a task of a backlog sets in addition to those of RoleEnv.
 func TaskEnv(item, worktree, origin string) []string {
-	return forAnyHook(EnvItem+"="+item, EnvWorktree+"="+worktree, EnvOrigin+"="+origin)
+	return withCICopies(EnvItem+"="+item, EnvWorktree+"="+worktree, EnvOrigin+"="+origin)
 }
 
-func forAnyHook(pairs ...string) []string {
+// withCICopies adds a copy of each NAME=VALUE under ciPrefix, so that every host passes it on to its hooks.
+func withCICopies(pairs ...string) []string {
 	for _, pair := range pairs {
 		pairs = append(pairs, ciPrefix+pair)
 	}
 	return pairs
 }
 
-// RoleVariables lists the names in both.
+// RoleVariables lists the name of every variable that RoleEnv and TaskEnv set.
 func RoleVariables() []string {
 	names := append(RoleEnv("", "", ""), TaskEnv("", "", "")...)
 	for i := range names {
@@ -52,7 +53,7 @@ func RoleVariables() []string {
 	return names
 }
 
-// Getenv reads one of those variables.
+// Getenv reads one of the variables that run_loop gives its children, under either of its names.
 func Getenv(name string) string { return cmp.Or(os.Getenv(name), os.Getenv(ciPrefix+name)) }
 
 // Role is what a child process was started to do.
@@ -96,14 +97,15 @@ type Call struct {
 	LoadsSkill time.Time
 	Asking     Asking
 	SubAgent   bool   // the payload shows that a sub-agent made the call
-	Agent      string // which one, where it shares its Session
+	Agent      string // the sub-agent's id, where it shares its parent's Session
 	// Result is what the tool gave, with its exit status where the host tells that.
 	Result string
 	// Waited is set for a tool that waits for a job, another agent or the user.
 	Waited bool
-	// KeepsDir means that Dir is only where the conversation began: its shell stays where a call with MovesDir ends.
+	// KeepsDir means that the host keeps one shell, and that Dir is only where that shell began.
+	// MovesDir means that a cd in this call stays in effect for later calls.
 	KeepsDir, MovesDir bool
-	// Hurried means that the host runs the call if the hook waits for anyone.
+	// Hurried means that the host would give up on a hook that waits for an answer, and run the call.
 	Hurried bool
 	// TakesNote is set when the model would see a note that is given in reply.
 	TakesNote bool
@@ -114,11 +116,11 @@ type Call struct {
 // Asking is what is known of how a host treats an "ask" reply.
 type Asking int
 
-// AskIsSafe means that it shows a prompt in its UI, and denies when headless.
+// The ways in which hosts treat it.
 const (
-	NeverAsk Asking = iota
-	AskIfChosen
-	AskIsSafe
+	NeverAsk    Asking = iota // the host is never sent an ask
+	AskIfChosen               // the host is sent one only if the user has chosen its prompt as the surface
+	AskIsSafe                 // the host shows a prompt in its UI, and denies the call when headless
 )
 
 // ActionKind says how to read an Action's text.

@@ -3,7 +3,7 @@ package call
 // Key is the stable name of a kind of effect that needs approval. Grants are stored under it.
 type Key string
 
-// The keys. Their texts are a promise to users' grants and observers.
+// The keys. Their texts must never change, since users' grants and observers depend on them.
 const (
 	RemoveHome       Key = "remove.home"
 	RemoveSystem     Key = "remove.system"
@@ -75,7 +75,7 @@ var Descriptions = []struct {
 	{GuardConfig, "change loopguard's own hook or settings"},
 }
 
-// Describe is the key's entry in Descriptions.
+// Describe returns the key's text from Descriptions, or the key itself if it has none.
 func (k Key) Describe() string {
 	for _, d := range Descriptions {
 		if d.Key == k {
@@ -93,7 +93,7 @@ func (k Key) OnceOnly() bool {
 // Danger is a destructive effect other than a write.
 type Danger struct {
 	Key   Key
-	Place string // the one path that it is confined to, if there is one
+	Place string // the path that the effect is confined to, if there is one
 	By    *Command
 }
 

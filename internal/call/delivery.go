@@ -5,15 +5,17 @@ import (
 	"time"
 )
 
-// Delivery identifies one call. A host that runs two hook files delivers it twice.
+// Delivery identifies one call as it reached the hook. A host that has the hook in two settings files delivers each
+// call twice, and the second delivery must not be counted, or need an approval, again.
 type Delivery struct {
-	ID    string    `json:"id,omitempty"` // the host's, where it gives one
+	ID    string    `json:"id,omitempty"` // the host's id for the call, where it gives one
 	Input string    `json:"input"`        // a digest of the actions
-	Vias  []string  `json:"vias"`         // the hook lines and events by which it has come
+	Vias  []string  `json:"vias"`         // the hook lines and events that have delivered the call
 	Time  time.Time `json:"time"`
 }
 
-// IsSameCall reports whether next is this call again. Without ids, that is the same input by another way, at once.
+// IsSameCall reports whether next is a second delivery of this call, and not a retry. Without ids, it is one if the
+// same input comes within two seconds through another hook line.
 func (d Delivery) IsSameCall(next Delivery) bool {
 	const atOnce = 2 * time.Second
 	if d.Input != next.Input {
@@ -22,6 +24,6 @@ func (d Delivery) IsSameCall(next Delivery) bool {
 	if d.ID != "" && next.ID != "" {
 		return d.ID == next.ID
 	}
-	cameThatWay := func(via string) bool { return slices.Contains(d.Vias, via) }
-	return next.Time.Sub(d.Time) < atOnce && !slices.ContainsFunc(next.Vias, cameThatWay)
+	alreadyUsed := func(via string) bool { return slices.Contains(d.Vias, via) }
+	return next.Time.Sub(d.Time) < atOnce && !slices.ContainsFunc(next.Vias, alreadyUsed)
 }

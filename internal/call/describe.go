@@ -41,9 +41,10 @@ func (e *Effects) Describe() []string {
 }
 
 func (w Write) String() string {
-	// Programs read these words, so they stay fixed: only rm and its like are said to remove.
+	// Programs read these words in explain --json, so they stay fixed: only rm and its like are said to remove.
 	text := "write " + filepath.Clean(w.Path)
-	if w.Op == Remove && (w.Entry || w.Tree) && (w.By == nil || w.By.Words[0] != "rmdir") {
+	byRmdir := w.By != nil && w.By.Words[0] == "rmdir"
+	if w.Op == Remove && (w.Entry || w.Tree) && !byRmdir {
 		text = "remove " + filepath.Clean(w.Path)
 	}
 	if w.Tree {

@@ -7,19 +7,19 @@ type Discard struct {
 	Repo string
 	// Apart means that git is pointed at a repository other than the one that holds Repo.
 	Apart bool
-	// Routine means that it is a step of other work, such as a merge, and so is worth a save but no question.
+	// Routine means that the discard is a step of other work, such as a merge. It gets a save, but needs no approval.
 	Routine bool
-	// Names are what Kind says, as git gets them. Without any, all are meant.
+	// Names are the pathspecs, stashes or branches, as git gets them; see DiscardKind. Without any, all are meant.
 	Names []string
 	// Source is the commit from which the files are taken. For Changes, "" is the index.
 	Source string
 	// Options are those of git clean that choose the files.
 	Options []string
-	// Kept is what earlier commands of the call put out of this one's reach.
+	// Kept is the files that earlier commands of the same call have made safe, as a commit or a stash does.
 	Kept []Selection
-	// Added is what they put within its reach, by adding it to the index.
+	// Added is the files that earlier commands have exposed to this discard by adding them to the index.
 	Added []Selection
-	// Unstaged is what they put within its reach, by taking it out of the index.
+	// Unstaged is the files that earlier commands have exposed by taking them out of the index.
 	Unstaged []Selection
 	By       *Command
 }
@@ -27,17 +27,17 @@ type Discard struct {
 // DiscardKind says what a Discard throws away.
 type DiscardKind int
 
-// The kinds, each with what its Names are.
+// The kinds. Each comment says what is thrown away, and what the Discard's Names are.
 const (
-	Changes    DiscardKind = iota // to tracked files; pathspecs
-	Untracked                     // pathspecs
-	Tracked                       // the files themselves; pathspecs
-	Worktree                      // the one worktree
-	Stashes                       // such as stash@{1}
-	Branches                      // their names
-	Commits                       // those on HEAD that Source lacks; none
-	Submodules                    // the work in each; none
-	InTheWay                      // ignored files where Source has a file that HEAD lacks; none
+	Changes    DiscardKind = iota // changes to tracked files; Names are pathspecs
+	Untracked                     // untracked files; Names are pathspecs
+	Tracked                       // the tracked files themselves; Names are pathspecs
+	Worktree                      // a linked worktree, which is the one name
+	Stashes                       // stashes, with Names such as stash@{1}
+	Branches                      // the branches in Names
+	Commits                       // the commits on HEAD that Source lacks; no Names
+	Submodules                    // the work in each submodule; no Names
+	InTheWay                      // ignored files where Source has a file that HEAD lacks; no Names
 )
 
 // Selection is the files that a command such as git add, commit or stash takes.

@@ -10,7 +10,7 @@ const Unknown = "\ufdd0"
 // Known reports whether all of text is known.
 func Known(text string) bool { return !strings.Contains(text, Unknown) }
 
-// Show is text for a person, with each unknown part as an ellipsis.
+// Show prepares text for a person: each unknown part becomes an ellipsis, and the analysers' tags are dropped.
 func Show(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
@@ -35,7 +35,7 @@ type Effects struct {
 	Discards []Discard
 	// DotGlob means that the shell is told to let a star match a leading dot.
 	DotGlob bool
-	// Unplaced lists, each once, what destroys files of whose place nothing is known.
+	// Unplaced lists the destructive operations whose paths are wholly unknown, each operation once.
 	Unplaced []Op
 	// Answers are loopguard's own commands that only a person may run.
 	Answers  []string
@@ -79,13 +79,13 @@ type Write struct {
 	Some bool
 	// From is the source of a copy or a move, in the form of Path.
 	From string
-	// Astray means that it lands at Path only because a cd before it fails.
+	// Astray means that the write lands at Path only because a cd before it fails.
 	Astray bool
-	// Unguards means new permissions that let everyone in, or no one.
+	// Unguards means that the write sets permissions that let everyone in, or no one.
 	Unguards bool
-	// Later is set in a scheduled job.
+	// Later means that the write is made by a scheduled job, and not now.
 	Later bool
-	// Remote is set on another machine or in a container, where the home folder is RemoteHome.
+	// Remote means that the write is on another machine or in a container, whose home folder is RemoteHome.
 	Remote bool
 	By     *Command
 }
@@ -135,7 +135,7 @@ const (
 // Manager is what keeps a service running.
 type Manager string
 
-// With Machine, Login and Hermes the manager is itself what is operated.
+// The managers. Machine, Login and Hermes manage no services: they are themselves what a command stops.
 const (
 	Systemd        Manager = "systemd"
 	SystemdUser    Manager = "systemd --user"

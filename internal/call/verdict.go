@@ -17,7 +17,7 @@ type Verdict struct {
 	Decision Decision
 	Rule     string // a stable key, such as "delegation.live-loop"
 	Reason   string // for the agent: what, why, and what to do instead
-	File     string // the one that a write was denied to
+	File     string // the file that may not be written, if that is the reason
 	Note     string // for the model, with the result of a call that passes
 	// Findings are what an Ask needs approval for.
 	Findings []Finding
@@ -37,7 +37,7 @@ func (v Verdict) Keys() (keys []Key) {
 	return keys
 }
 
-// What is all the findings, in words that follow "this would".
+// What joins all the findings, in words that follow "this would".
 func (v Verdict) What() string {
 	var parts []string
 	for _, finding := range v.Findings {

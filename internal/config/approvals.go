@@ -1,22 +1,20 @@
 package config
 
-import (
-	"time"
-)
+import "time"
 
 // Approvals says who answers for a dangerous call, and how.
 type Approvals struct {
 	Mode            Mode
 	Surface         Surface
-	Wait            time.Duration
-	Guardian        string
-	DenialThreshold int // 0 turns it off
+	Wait            time.Duration // how long the hook waits for a person's answer
+	Guardian        string        // the agent that judges in Smart mode
+	DenialThreshold int           // how many denials in a row trip the denial breaker; 0 turns it off
 }
 
 // Mode is who decides.
 type Mode string
 
-// The modes.
+// In Manual mode a person decides. In Smart mode a guardian is asked first. With Off, nothing needs approval.
 const (
 	Manual Mode = "manual"
 	Smart  Mode = "smart"
@@ -26,17 +24,18 @@ const (
 // Surface is how a person answers.
 type Surface string
 
-// CLI is the host's own prompt; Gateway is loopguard approve.
+// CLI is the host's own prompt, and Gateway is loopguard approve. Auto picks CLI on the hosts where that is safe.
 const (
 	Auto    Surface = "auto"
 	CLI     Surface = "cli"
 	Gateway Surface = "gateway"
 )
 
-// maxWait, with a guardian's time, stays under the timeout of the installed hook lines.
+// maxWait is the longest wait for a person. Together with a guardian's time, it must stay under the timeout of the
+// installed hook lines.
 const maxWait = 4 * time.Minute
 
-// Observer is a command that hears of events. With no Events, it hears of approvals.
+// Observer is a command that is run when an event happens. With no Events, it is run for the two approval events.
 type Observer struct {
 	Command string
 	Events  []Event
@@ -63,7 +62,7 @@ type Rule struct {
 // Action is what a Rule does.
 type Action string
 
-// Pass lifts the danger guard only.
+// The actions. Pass lifts only the danger guard, and none of the others.
 const (
 	Ask  Action = "ask"
 	Deny Action = "deny"

@@ -27,12 +27,13 @@ type Config struct {
 	Stuck      Stuck
 }
 
-// Stuck says from which repeat a call gets a note, and after which it is denied. 0 turns either off.
+// Stuck holds how many equal results a call may give before the agent gets a note, and before the call is denied. 0
+// turns either off.
 type Stuck struct{ Note, Deny int }
 
 // Lifecycle tunes the lifecycle guard.
 type Lifecycle struct {
-	Services []string // more that an agent may not stop
+	Services []string // services that an agent may not stop, besides its own
 }
 
 // Loop holds the defaults for run_loop's flags.
@@ -48,7 +49,7 @@ type Loop struct {
 
 	Protect     []string
 	IdleTimeout time.Duration // 0 for the default
-	// Allow is what the user lets a worker run, and Narrow what the workspace cuts that down to.
+	// Allow is what the user's file lets a worker run. Narrow is the workspace's list, which can only reduce Allow.
 	Allow, Narrow []string
 }
 
@@ -64,7 +65,8 @@ type Agent struct {
 	Args    []string
 }
 
-// AgentName is the NAME of NAME or NAME:MODEL. It reports false for what can only be a shell command.
+// AgentName returns the NAME of an agent that is given as NAME or NAME:MODEL. It reports false if spec can only be a
+// shell command.
 func AgentName(spec string) (name string, isWord bool) {
 	name, _, _ = strings.Cut(spec, ":")
 	return name, !strings.ContainsAny(spec, " \t\n<>|&;$`")
@@ -95,8 +97,8 @@ func UserFile() string {
 	return filepath.Join(dir, "config.toml")
 }
 
-// Load returns the settings for the workspace root. They are always usable: what could not be used was left out.
-// isBuiltin knows the agents that need no entry under [agents].
+// Load returns the settings for the workspace root. They are always usable: a bad value is left out and reported as a
+// problem. isBuiltin reports whether an agent needs no entry under [agents].
 func Load(root string, isBuiltin func(agent string) bool) (Config, []Problem) {
 	c := defaults()
 	user := file{path: UserFile()}
@@ -114,7 +116,7 @@ func Check(path string, isBuiltin func(agent string) bool) []Problem {
 	c := defaults()
 	f := file{path: path, inWorkspace: filepath.Base(path) != "config.toml", isBuiltin: isBuiltin}
 	if f.inWorkspace {
-		(&file{path: UserFile()}).addTo(&c) // for the agents that it names
+		(&file{path: UserFile()}).addTo(&c) // the workspace may use the agents that the user's file defines
 	}
 	return f.addTo(&c)
 }

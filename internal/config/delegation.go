@@ -16,7 +16,7 @@ type Delegation struct {
 func (d *Delegation) read(t table) {
 	own := Delegation{Allow: t.list("allow", "a valid glob", doublestar.ValidatePattern)}
 	d.Allow = append(d.Allow, own.Allow...)
-	// There are many ways to spell "**", so names that no project would list stand for every file.
+	// There are many ways to spell "**", so the globs are tried on two names that no project would list.
 	if t.file.inWorkspace && own.Allows("qz7") && own.Allows("jx/vq/k9.zq") {
 		message := "delegation.allow covers every file, which switches the delegation guard off; list fewer"
 		t.file.report(t.key+".allow", Problem{Message: message, Unguards: true})

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	maxFile      = 1 << 20
-	mostProblems = 100
+	maxFile     = 1 << 20
+	maxProblems = 100
 )
 
 // Problem is something in a config file that was skipped, or that its user must know of.
@@ -23,7 +23,7 @@ type Problem struct {
 	Line    int    `json:"line,omitempty"`
 	Message string `json:"message"`
 	Fatal   bool   `json:"fatal"` // the whole file was skipped
-	// Unguards is a setting that holds, and that switches a guard off.
+	// Unguards means that the setting is valid and in effect, but switches a guard off.
 	Unguards bool `json:"unguards,omitempty"`
 }
 
@@ -41,19 +41,20 @@ type file struct {
 	isBuiltin   func(agent string) bool
 
 	source   string
-	offsets  map[string]int // of its keys, found at the first problem
+	offsets  map[string]int // where each key is in source; filled in when first needed
 	problems []Problem
 	used     []string // the keys whose values were taken
 }
 
-// addTo lays the file over c. Single values replace earlier ones; lists add to them.
+// addTo applies the file's settings to c. Single values replace earlier ones, and lists add to them.
 func (f *file) addTo(c *Config) []Problem {
 	data, err := store.ReadFile(f.path, maxFile)
 	if store.Missing(err) {
 		return nil
 	}
 	f.source = store.Text(data)
-	// Decoded into Config itself, one value of the wrong type would cost the whole file.
+	// The file is decoded into a map. Decoded straight into Config, one value of the wrong type would fail the whole
+	// file.
 	top := table{file: f}
 	if err == nil {
 		err = toml.Unmarshal([]byte(f.source), &top.values)
@@ -70,15 +71,17 @@ func (f *file) addTo(c *Config) []Problem {
 	return []Problem{problem}
 }
 
-// report adds a problem at the line of a key such as ".rules.2.action", or else of what holds that key.
+// report adds a problem at the line of a key such as ".rules.2.action".
 func (f *file) report(key string, problem Problem) {
-	if len(f.problems) == mostProblems {
+	if len(f.problems) == maxProblems {
 		return
 	}
 	problem.File, problem.Line = f.path, f.lineNear(key)
 	f.problems = append(f.problems, problem)
 }
 
+// lineNear returns the line of a key or, if that is not found, of the nearest table around it. It is 0 if neither is
+// found.
 func (f *file) lineNear(key string) int {
 	if f.offsets == nil {
 		f.offsets = keyOffsets(f.source)
@@ -91,6 +94,8 @@ func (f *file) lineNear(key string) int {
 	return 0
 }
 
+// keyOffsets maps each key, in lower case, to its place in source. The tables of an array are numbered from 1, as in
+// ".rules.2.action". The TOML library's decoder does not give positions, so its parser is asked.
 func keyOffsets(source string) map[string]int {
 	offsets, tablesSeen := map[string]int{}, map[string]int{}
 	var parser unstable.Parser

@@ -35,30 +35,31 @@ func InEffect(root string, isBuiltin func(agent string) bool) []Setting {
 				settings[i].From = append(settings[i].From, f.path+":"+strconv.Itoa(line))
 			}
 		}
-		if from := settings[i].From; len(from) > 1 && !slices.Contains(addUp, s.Key) {
+		if from := settings[i].From; len(from) > 1 && !slices.Contains(additiveKeys, s.Key) {
 			settings[i].From = from[1:]
 		}
 	}
 	return settings
 }
 
-// addUp are the keys to which both files contribute.
-var addUp = []string{"delegation.allow", "lifecycle.services", "loop.protect", "loop.allow", "rules"}
+// additiveKeys are the keys whose values from both files add up. For any other key, the workspace's value wins.
+var additiveKeys = []string{"delegation.allow", "lifecycle.services", "loop.protect", "loop.allow", "rules"}
 
-// use notes that the file's value of a key such as ".loop.worker" has been taken.
-func (f *file) use(key string) { f.used = append(f.used, strings.ToLower(key)) }
+// markUsed records that the file's value for a key such as ".loop.worker" is in effect.
+func (f *file) markUsed(key string) { f.used = append(f.used, strings.ToLower(key)) }
 
 // lineOf is the first line that has given a value to the key, or to one below it. It is 0 if none has.
 func (f *file) lineOf(key string) int {
 	key = "." + strings.ToLower(key)
 	for _, used := range f.used {
-		if used == key || used+"s" == key || strings.HasPrefix(used, key+".") { // reviewer is one of the reviewers
+		if used == key || used+"s" == key || strings.HasPrefix(used, key+".") { // loop.reviewer sets loop.reviewers
 			return f.lineNear(used)
 		}
 	}
 	return 0
 }
 
+// settings lists c's values as a config file would spell them. Empty texts and lists are left out.
 func (c *Config) settings() []Setting {
 	var settings []Setting
 	add := func(key, value string) { settings = append(settings, Setting{Key: key, Value: value}) }
@@ -109,7 +110,7 @@ func (c *Config) settings() []Setting {
 	return settings
 }
 
-// allowed is the user's list and, after it, what the project cuts that down to.
+// allowed lists what the user lets a worker run, followed by the workspace's limits on that.
 func (l Loop) allowed() []string {
 	return slices.Concat(l.Allow, each(l.Narrow, func(choice string) string { return "at most: " + choice }))
 }

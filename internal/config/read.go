@@ -7,10 +7,10 @@ import (
 	"strings"
 )
 
-// read takes in a file's top table.
+// read applies a file's top-level table to c.
 //
 // A cloned repository must not be able to make the hook run a command, or to switch approvals off, so a workspace's
-// file may set only some tables. It can open every file to the orchestrator, which is reported.
+// file may set only some tables. Its delegation.allow can still cover every file, so that case is reported.
 func (c *Config) read(top table) {
 	top.table("delegation", c.Delegation.read)
 	top.table("lifecycle", func(t table) {
@@ -35,6 +35,7 @@ func (c *Config) read(top table) {
 	})
 }
 
+// refuseUserOnly reports and removes the tables that only the user's own file may have.
 func refuseUserOnly(top table) {
 	for _, name := range slices.Sorted(maps.Keys(top.values)) {
 		if slices.Contains([]string{"approvals", "observers", "agents", "restarts", "saves"}, strings.ToLower(name)) {
@@ -99,6 +100,8 @@ func (c *Config) readAgents(agents table) {
 	}
 }
 
+// readLoop applies the [loop] table. A workspace's file may name an agent that is built in or that the user has
+// defined, but may not give a command of its own as one.
 func (c *Config) readLoop(t table) {
 	want, isAgent := "a quoted string", anything
 	if t.file.inWorkspace {
@@ -117,7 +120,7 @@ func (c *Config) readLoop(t table) {
 	if first != "" {
 		reviewers = slices.Insert(reviewers, 0, first)
 	}
-	if reviewers != nil { // they are one choice, not a list to add to
+	if reviewers != nil { // unlike other lists, the reviewers replace the earlier file's
 		l.Reviewers = reviewers
 	}
 	t.text("verify", &l.Verify)
@@ -130,7 +133,8 @@ func (c *Config) readLoop(t table) {
 	l.readAllow(t)
 }
 
-// readAllow keeps a workspace's list apart, since it may only narrow what its user allows.
+// readAllow applies loop.allow. A workspace's list is kept apart, in Narrow, since it may only reduce what the user
+// allows.
 func (l *Loop) readAllow(t table) {
 	name := t.spelling("allow")
 	if lone, ok := t.values[name].(string); ok {
@@ -149,7 +153,8 @@ func (l *Loop) readAllow(t table) {
 	}
 }
 
-// atLeastVerify keeps an empty list from reading as no choice at all.
+// atLeastVerify turns an empty list into one that allows only the verify command. Left empty, it would look like no
+// setting at all.
 func atLeastVerify(allow []string) []string {
 	if len(allow) == 0 {
 		return []string{AllowVerify}

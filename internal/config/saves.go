@@ -10,7 +10,8 @@ type Saves struct {
 	Enabled bool
 	Days    int
 	MaxSize int64 // in bytes
-	// LimitsUnread means that the user's file may hold other limits than these, so no save is to be removed by them.
+	// LimitsUnread means that the user's limits could not be read. These defaults may be lower, so they must not be
+	// used to remove any save.
 	LimitsUnread bool
 }
 
@@ -19,17 +20,17 @@ func (s *Saves) read(t table) {
 	problems := len(t.file.problems)
 	t.count("days", &s.Days, 1)
 	var size string
-	isSize := func(s string) bool { return bytesIn(s) > 0 }
+	isSize := func(s string) bool { return parseSize(s) > 0 }
 	set(t, "max_size", &size, `a size in quotes, such as "500MB" or "2GB"`, isSize)
 	if size != "" {
-		s.MaxSize = bytesIn(size)
+		s.MaxSize = parseSize(size)
 	}
 	s.LimitsUnread = len(t.file.problems) > problems
 }
 
-// bytesIn reads a size such as "1.5 GB" or "500MiB". Anything else is 0, and so is a bare number, which is
-// never meant as bytes.
-func bytesIn(size string) int64 {
+// parseSize reads a size such as "1.5 GB" or "500MiB" as bytes. It returns 0 for anything else, including a bare
+// number, which a user never means as bytes.
+func parseSize(size string) int64 {
 	size = strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(size)), "B")
 	size, isBinary := strings.CutSuffix(size, "I")
 	step, scale := 1000.0, 1.0

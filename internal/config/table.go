@@ -10,14 +10,15 @@ import (
 	"time"
 )
 
-// table is one table of a file, as the TOML library gives it. Reading a key takes it out, so what is left is unknown.
+// table is one table of a config file, as the TOML library gives it. Reading a key removes it, so the keys that are
+// left at the end are the unknown ones.
 type table struct {
 	file   *file
 	key    string // such as ".rules.2"
 	values map[string]any
 }
 
-// read has reader take out the keys that it knows, and reports the rest.
+// read calls reader, which takes out the keys that it knows, and then reports the rest as unknown.
 func (t table) read(reader func(table)) {
 	reader(t)
 	for _, name := range slices.Sorted(maps.Keys(t.values)) {
@@ -33,7 +34,7 @@ func (t table) reject(name, want string) {
 	t.report(name, t.nameOf(name)+" must be "+want+"; it is skipped")
 }
 
-// spelling is how the file spells a key, whose letter case does not matter.
+// spelling returns a key as the file spells it, since letter case does not matter.
 func (t table) spelling(name string) string {
 	for key := range t.values {
 		if t.values[name] == nil && strings.EqualFold(key, name) {
@@ -43,7 +44,7 @@ func (t table) spelling(name string) string {
 	return name
 }
 
-// take returns the value of a key, if it is there and is a T.
+// take removes a key and returns its value. If the value is not a T, it reports a problem that says what is wanted.
 func take[T any](t table, name, want string) (value T, ok bool) {
 	name = t.spelling(name)
 	raw, found := t.values[name]
@@ -58,14 +59,14 @@ func take[T any](t table, name, want string) (value T, ok bool) {
 	return value, ok
 }
 
-// set stores a key's value, if it has the right type and is valid.
+// set stores a key's value in to, if the value has the right type and is valid. Otherwise to keeps what it had.
 func set[T any](t table, name string, to *T, want string, valid func(T) bool) {
 	value, ok := take[T](t, name, want)
 	switch {
 	case !ok:
 	case valid(value):
 		*to = value
-		t.file.use(t.key + "." + name)
+		t.file.markUsed(t.key + "." + name)
 	default:
 		t.reject(name, want)
 	}
@@ -98,6 +99,7 @@ func (t table) duration(name string, to *time.Duration, least time.Duration) {
 	}
 }
 
+// choose is set for a key whose value must be one of choices.
 func choose[T ~string](t table, name string, to *T, choices ...T) {
 	chosen := string(*to)
 	set(t, name, &chosen, fmt.Sprint("one of ", choices), func(s string) bool { return slices.Contains(choices, T(s)) })
@@ -119,7 +121,7 @@ func (t table) list(name, want string, valid func(string) bool) []string {
 		}
 	}
 	if len(kept) > 0 {
-		t.file.use(t.key + "." + name)
+		t.file.markUsed(t.key + "." + name)
 	}
 	return kept
 }
@@ -130,9 +132,10 @@ func (t table) table(name string, reader func(table)) {
 	}
 }
 
+// tables calls reader for each table of an array such as [[rules]].
 func (t table) tables(name string, reader func(table)) {
 	name = t.spelling(name)
-	if lone, ok := t.values[name].(map[string]any); ok { // [rules] for [[rules]]
+	if lone, ok := t.values[name].(map[string]any); ok { // the user wrote [rules] and meant [[rules]]
 		t.values[name] = []any{lone}
 	}
 	items, _ := take[[]any](t, name, "a [[table]]")

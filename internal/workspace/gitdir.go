@@ -10,21 +10,22 @@ import (
 
 // GitDir is git's own folder for the work tree at root, which for a submodule or a linked worktree is elsewhere.
 func GitDir(root string) string {
-	return cmp.Or(follow(root, ".git", "gitdir:"), filepath.Join(root, ".git"))
+	return cmp.Or(readPointer(root, ".git", "gitdir:"), filepath.Join(root, ".git"))
 }
 
 // CommonGitDir is the folder that the repository at root shares with its worktrees, or "" if there is none.
 func CommonGitDir(root string) string {
 	dir := GitDir(root)
-	dir = cmp.Or(follow(dir, "commondir", ""), dir)
+	dir = cmp.Or(readPointer(dir, "commondir", ""), dir)
 	if !IsDir(filepath.Join(dir, "objects")) {
 		return ""
 	}
 	return dir
 }
 
-// follow reads the path in one of git's pointer files, or is "".
-func follow(dir, file, prefix string) string {
+// readPointer returns the resolved path in one of git's pointer files, such as a .git that is a file. It returns "" if
+// there is no such file.
+func readPointer(dir, file, prefix string) string {
 	data, err := store.ReadFile(filepath.Join(dir, file), maxPath)
 	if err != nil {
 		return ""

@@ -10,8 +10,8 @@ import (
 	"strconv"
 )
 
-// PutFile replaces whatever is at path, bar a folder, in one step. It never writes through a link that is there.
-// Unless mode is exact, the umask applies to it.
+// PutFile replaces whatever is at path, other than a folder, in one step. It never writes through a link that is there.
+// The umask applies to mode unless exact is set.
 func PutFile(path string, content io.Reader, mode fs.FileMode, exact bool) error {
 	return put(path, func(temp string) error {
 		f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode.Perm())
@@ -31,6 +31,7 @@ func PutLink(path, target string) error {
 	return put(path, func(temp string) error { return os.Symlink(target, temp) })
 }
 
+// put has create make the new entry under a temporary name beside path, and then renames it into place.
 func put(path string, create func(temp string) error) error {
 	temp := filepath.Join(filepath.Dir(path), ".restoring-"+strconv.FormatUint(rand.Uint64(), 36))
 	err := create(temp)

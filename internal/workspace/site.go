@@ -21,7 +21,7 @@ var (
 	installDirs = []string{"/usr", "/opt", "/var/cache", "/var/log", "/var/lib/apt"}
 )
 
-// Site is where an agent works. Its paths are resolved.
+// Site is the folders around an agent: its home, its temporary folder and its workspaces. The paths are resolved.
 type Site struct {
 	Home  string
 	Temp  string
@@ -31,7 +31,8 @@ type Site struct {
 // InWorkspace reports whether a path is in one of the Roots.
 func (s Site) InWorkspace(path string) bool { return within(path, s.Roots) }
 
-// IsTemp reports whether a path is in a temporary folder, and not in a home that is itself kept in one.
+// IsTemp reports whether a path is in a temporary folder. If the home folder itself lies in a temporary folder, as in
+// some sandboxes, its files do not count as temporary.
 func (s Site) IsTemp(path string) bool {
 	isOwnTemp := Contains(s.Temp, path) && !Contains(s.Temp, s.Home)
 	return isOwnTemp || within(path, tempDirsFor(path)) && !Contains(s.Home, path)
@@ -82,7 +83,8 @@ func withRanges(pattern string) string {
 // IsGlob reports whether a shell could expand a name.
 func IsGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
 
-// Expand lists what an absolute path may stand for. Its quotes are gone, so a glob also stands for its own spelling.
+// Expand lists the paths that an absolute pattern may stand for. The shell's quotes are gone by now, so a glob also
+// matches a file with that very spelling.
 func Expand(pattern string) []string {
 	if !IsGlob(pattern) {
 		return []string{pattern}
@@ -99,6 +101,7 @@ func Expand(pattern string) []string {
 	return found
 }
 
+// matchesIn lists the entries of dir, which ends in a separator, that match one element of a pattern.
 func matchesIn(dir, pattern string) (found []string) {
 	if !IsGlob(pattern) {
 		return []string{dir + pattern}

@@ -68,15 +68,15 @@ func Upward(path string) iter.Seq[string] {
 	}
 }
 
-// IsRepository reports whether dir has a .git. An empty folder is none, as it is none to git:
-// Codex's sandbox makes one wherever it may write, /tmp included, and leaves it there if it is killed.
+// IsRepository reports whether dir has a .git. An empty .git folder does not count, as it does not for git: Codex's
+// sandbox makes one wherever it may write, /tmp included, and leaves it there if it is killed.
 func IsRepository(dir string) bool {
 	dotGit := filepath.Join(dir, ".git")
 	info, err := os.Lstat(dotGit)
 	if err != nil {
 		return false
 	}
-	return !info.IsDir() || Exists(filepath.Join(dotGit, "HEAD")) || HoldsFiles(dotGit) // HEAD is the quick way
+	return !info.IsDir() || Exists(filepath.Join(dotGit, "HEAD")) || HoldsFiles(dotGit) // HEAD is quicker to check
 }
 
 // GitRoot is the nearest repository at or above a resolved path.
@@ -89,7 +89,7 @@ func GitRoot(path string) (string, bool) {
 	return "", false
 }
 
-// Root is the workspace of someone who works in dir.
+// Root returns the workspace of someone who works in dir: the nearest repository, or else dir itself.
 func Root(dir string) string {
 	dir = Resolve(dir)
 	if root, ok := GitRoot(dir); ok {

@@ -36,7 +36,6 @@ func installed(t *testing.T, binary string) []string {
 	return copies
 }
 
-
 // builds are the copies of the two loopguard binaries that are compared. There may be no base.
 type builds struct{ tree, base []string }
 

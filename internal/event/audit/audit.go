@@ -16,7 +16,7 @@ import (
 
 const (
 	file = "audit.jsonl"
-	// At maxSize the file becomes the one older file, which it replaces.
+	// At maxSize the log is renamed with olderSuffix, which replaces the older log that was there.
 	maxSize     = 2 << 20
 	olderSuffix = ".1"
 	maxField    = 500
@@ -44,7 +44,7 @@ type Record struct {
 	Conversation string        `json:"conversation,omitempty"`
 	Workspace    string        `json:"workspace,omitempty"`
 	Tool         string        `json:"tool,omitempty"`
-	Command      string        `json:"command,omitempty"` // or the path of an edit
+	Command      string        `json:"command,omitempty"` // the command, or the path of an edit
 	Detail       string        `json:"detail,omitempty"`
 }
 
@@ -55,6 +55,8 @@ func Add(r Record) error {
 		return err
 	}
 	r.Time = time.Now().UTC()
+	// The first clip bounds the masking's work. It is longer than the second, so that a secret is not cut in two where
+	// it would still be shown.
 	for _, field := range []*string{&r.Command, &r.Detail} {
 		*field = text.Clip(redact.Secrets(text.Clip(*field, 4*maxField)), maxField)
 	}
@@ -74,8 +76,8 @@ func isFull(path string) bool {
 	return err == nil && info.Size() >= maxSize
 }
 
-// rotate looks again under a lock, or a second hook would push the new file over the one just kept.
-// If it fails, the record still goes into the full file.
+// rotate sets a full log aside. It checks the size again under a lock, or a second hook would rename the new log over
+// the one that was just set aside. If it fails, records go on into the full log.
 func rotate(path string) {
 	lock, err := store.Lock(path+".lock", 0)
 	if err == nil && isFull(path) {
@@ -84,8 +86,8 @@ func rotate(path string) {
 	lock.Close()
 }
 
-// Read returns the records, oldest first. It skips lines that are damaged.
-// With store.ErrNewer, the records are all but those of a later version.
+// Read returns the records, oldest first, and skips damaged lines. If a later version wrote some of the lines, it
+// returns all the others, with store.ErrNewer.
 func Read() (records []Record, skipped error) {
 	path, err := store.StatePath(file)
 	if err != nil {

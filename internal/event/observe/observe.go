@@ -51,9 +51,9 @@ func Send[T any](observers []config.Observer, event config.Event, payload T) err
 	if err != nil {
 		return err
 	}
-	// The process that reads this is ours, and reads it all before it runs anything.
+	// This write cannot wait on an observer: Serve reads all of it before it runs anything.
 	err = errors.Join(text.WriteJSON(stdin, payload), stdin.Close())
-	go func() { _ = cmd.Wait() }() // or a long run would gather zombies
+	go func() { _ = cmd.Wait() }() // without the wait, a long run would gather zombies
 	return err
 }
 
@@ -71,7 +71,8 @@ func Serve() bool {
 	defer cancel()
 	var running sync.WaitGroup
 	for _, command := range os.Args[1:] {
-		// An observer is the user's, not a part of the loop whose worker it hears of.
+		// The wait keeps the job alive for what the command starts in the background. The loop's variables are unset
+		// because an observer acts for the user, and is not one of the loop's agents.
 		job := child.Job{Argv: child.Shell(command + "\nwait"), Stdin: bytes.NewReader(payload), Grace: grace}
 		job.Unset = call.RoleVariables()
 		running.Go(func() { _, _ = child.Run(ctx, job) }) // there is no one to tell of a failure

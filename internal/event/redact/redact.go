@@ -24,77 +24,96 @@ var (
 	}
 )
 
+// passwordFlag is a flag that takes a password, but only for one program.
 type passwordFlag struct{ program, flag string }
 
-const gaps = " \t\n\"'`&?;,(){}|<>"
+// separators are the characters between words.
+const separators = " \t\n\"'`&?;,(){}|<>"
 
 // Secrets masks what looks like a credential. It masks single values only,
 // so it cannot hide a command from the person who approves it.
 func Secrets(text string) string {
 	var b strings.Builder
-	s := scanner{text: text}
+	s := masker{text: text}
 	for rest := text; rest != ""; {
-		gap := len(rest) - len(strings.TrimLeft(rest, gaps))
+		gap := len(rest) - len(strings.TrimLeft(rest, separators))
 		before := rest[:gap]
 		rest = rest[gap:]
-		end := strings.IndexAny(rest, gaps)
+		end := strings.IndexAny(rest, separators)
 		if end < 0 {
 			end = len(rest)
 		}
-		if strings.ContainsAny(before, "\n&;|(`") || s.glued && strings.HasPrefix(before, " ") {
-			s.expects = false
+		startsCommand := strings.ContainsAny(before, "\n&;|(`")
+		valueWasEmpty := s.afterEquals && strings.HasPrefix(before, " ")
+		if startsCommand || valueWasEmpty {
+			s.secretNext = false
 		}
-		if quote := strings.TrimLeft(before, " :"); s.expects && rest[:end] != ":" && (quote == `'` || quote == `"`) {
-			if closing := strings.Index(rest, quote); closing > end && !strings.ContainsAny(rest[:closing], "$`\n") {
-				end = closing // a quoted value with spaces in it
-			}
+		if s.secretNext && rest[:end] != ":" {
+			end = max(end, quotedLength(before, rest))
 		}
-		b.WriteString(before + s.word(rest[:end]))
+		b.WriteString(before + s.maskWord(rest[:end]))
 		rest = rest[end:]
 	}
 	return b.String()
 }
 
-type scanner struct {
-	text    string
-	expects bool // the next word is a secret's value
-	glued   bool // and it follows with no space between
+// quotedLength returns the length of the value at the start of text, if before has opened a quote, and else 0.
+// A value that could run a command gives 0 too, since masking all of it would hide that command.
+func quotedLength(before, text string) int {
+	quote := strings.TrimLeft(before, " :")
+	if quote != `'` && quote != `"` {
+		return 0
+	}
+	value, _, isClosed := strings.Cut(text, quote)
+	if !isClosed || strings.ContainsAny(value, "$`\n") {
+		return 0
+	}
+	return len(value)
 }
 
-func (s *scanner) word(word string) string {
+// masker masks a text word by word, and remembers whether the last word announced a secret.
+type masker struct {
+	text        string
+	secretNext  bool // the next word is a secret's value
+	afterEquals bool // the last word was NAME=, so a space ends the value
+}
+
+// maskWord returns the word with any secret in it masked. A variable such as $TOKEN stays, since it only names a
+// secret.
+func (s *masker) maskWord(word string) string {
 	lower := strings.ToLower(word)
-	expected := s.expects
-	s.expects, s.glued = false, false
+	expected := s.secretNext
+	s.secretNext, s.afterEquals = false, false
 	name, value, assigns := strings.Cut(word, "=")
 	switch {
 	case word == "" || word[0] == '$':
 	case word == ":" && expected, lower == "bearer" || expected && slices.Contains(authSchemes, lower):
-		s.expects = true
+		s.secretNext = true
 	case expected && word[0] != '-', isToken(word):
 		return mask
 	case assigns && isSecretName(name) && value == "":
-		s.expects, s.glued = true, true
+		s.secretNext, s.afterEquals = true, true
 	case assigns && isSecretName(name) && value[0] != '$':
 		return name + "=" + mask
 	case assigns && !strings.Contains(name, "://"):
-		return name + "=" + s.word(value[:min(len(value), 4096)]) + value[min(len(value), 4096):]
+		return name + "=" + s.maskWord(value[:min(len(value), 4096)]) + value[min(len(value), 4096):]
 	case strings.Contains(word, "://"):
 		return withoutUserinfo(word)
 	case strings.HasPrefix(word, "-p") && len(word) > 2 && containsAny(s.text, "mysql", "mariadb"):
 		return "-p" + mask
 	default:
-		s.expects = s.announces(word)
+		s.secretNext = s.precedesSecret(word)
 	}
 	return word
 }
 
-// announces reports whether a secret follows the word: an option, a header or a JSON key.
-func (s *scanner) announces(word string) bool {
-	isLabel := strings.HasPrefix(word, "--") || strings.HasSuffix(word, ":") || strings.EqualFold(word, "password") ||
-		strings.Contains(word, "_") && strings.Contains(s.text, word+`":`)
+// precedesSecret reports whether the word is an option, a header or a JSON key whose value is a secret.
+func (s *masker) precedesSecret(word string) bool {
+	isJSONKey := strings.Contains(word, "_") && strings.Contains(s.text, word+`":`)
+	isLabel := strings.HasPrefix(word, "--") || strings.HasSuffix(word, ":") || strings.EqualFold(word, "password")
+	namesSecret := (isLabel || isJSONKey) && isSecretName(word) && !strings.HasSuffix(word, "-stdin")
 	isFlag := func(f passwordFlag) bool { return word == f.flag && strings.Contains(s.text, f.program) }
-	return isLabel && isSecretName(word) && !strings.HasSuffix(word, "-stdin") ||
-		slices.ContainsFunc(passwordFlags, isFlag)
+	return namesSecret || slices.ContainsFunc(passwordFlags, isFlag)
 }
 
 func isSecretName(name string) bool {
@@ -102,6 +121,7 @@ func isSecretName(name string) bool {
 	return name == "key" || name == "pass" || containsAny(name, secretNames...)
 }
 
+// isToken reports whether the word starts as a well-known service's tokens do, and is long enough to be one.
 func isToken(word string) bool {
 	return len(word) >= 16 &&
 		slices.ContainsFunc(secretPrefixes, func(p string) bool { return strings.HasPrefix(word, p) })
@@ -111,6 +131,8 @@ func containsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
+// withoutUserinfo masks the password in a URL. It masks the user's name too if that is long or stands alone, since it
+// may then be a token.
 func withoutUserinfo(url string) string {
 	scheme, rest, _ := strings.Cut(url, "://")
 	host, _, _ := strings.Cut(rest, "/")
@@ -139,7 +161,7 @@ func Contents(command string) string {
 		case isOperator:
 			printing = false
 		case word == " ":
-		case printing || strings.ContainsAny(word, `'"`) && (len(word) > 60 || strings.ContainsAny(word, " \n(")):
+		case printing || isQuotedText(word):
 			word = "…"
 		default:
 			printing = word == "echo" || word == "printf"
@@ -149,7 +171,12 @@ func Contents(command string) string {
 	return b.String()
 }
 
-// wordEnd is the length of the word, or the one separator, that text starts with.
+// isQuotedText reports whether a shell word looks like a quoted sentence or piece of code, and not like a file's name.
+func isQuotedText(word string) bool {
+	return strings.ContainsAny(word, `'"`) && (len(word) > 60 || strings.ContainsAny(word, " \n("))
+}
+
+// wordEnd returns the length of the word, or the one separator, that text starts with.
 func wordEnd(text string) int {
 	var quote byte
 	for i := 0; i < len(text); i++ {

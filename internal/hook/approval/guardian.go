@@ -19,6 +19,7 @@ import (
 // guardianTime is how long a guardian has to answer.
 const guardianTime = 30 * time.Second
 
+// opinion is the guardian's answer: the last word of its reply.
 type opinion string
 
 const (
@@ -46,6 +47,7 @@ func (l Ledger) consult(ask *Request, c *config.Config) opinion {
 	return got
 }
 
+// runGuardian runs the guardian agent on one request, for at most guardianTime, and returns its answer.
 func runGuardian(ask *Request, c *config.Config) (answer string, err error) {
 	spec := c.Approvals.Guardian
 	if spec == "" {
@@ -88,6 +90,7 @@ func runGuardian(ask *Request, c *config.Config) (answer string, err error) {
 	return result.Text, err
 }
 
+// prompt is what the guardian is given. It is JSON, so that the command cannot pose as part of the instructions.
 func prompt(ask *Request) string {
 	var b strings.Builder
 	_ = text.WriteJSON(&b, struct { // strings always encode

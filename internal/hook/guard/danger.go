@@ -59,7 +59,8 @@ func danger(effects *call.Effects, l losses) call.Verdict {
 // the key that protects loopguard's own settings.
 func isLifted(rules []config.Rule, key call.Key, by *call.Command) bool {
 	for ; by != nil && key != call.GuardConfig; by = by.By {
-		if slices.ContainsFunc(rules, func(r config.Rule) bool { return r.Action == config.Pass && ruleMatches(r, by) }) {
+		passes := func(r config.Rule) bool { return r.Action == config.Pass && ruleMatches(r, by) }
+		if slices.ContainsFunc(rules, passes) {
 			return true
 		}
 	}

@@ -27,12 +27,12 @@ var waiters = []struct{ programs, arguments string }{
 
 // isWaiting reports whether a call waits for something. Such a call is expected to give the same result many times.
 func isWaiting(effects *call.Effects) bool {
-	return slices.ContainsFunc(effects.Commands, func(c *call.Command) bool { return commandWaits(c.Words[0], c.Words[1:]) })
+	return slices.ContainsFunc(effects.Commands, commandWaits)
 }
 
 // commandWaits reports whether one command sleeps, polls or follows something.
-func commandWaits(program string, arguments []string) bool {
-	program = strings.ToLower(program)
+func commandWaits(c *call.Command) bool {
+	program, arguments := strings.ToLower(c.Words[0]), c.Words[1:]
 	has := func(choices string) bool {
 		return slices.ContainsFunc(arguments, func(word string) bool { return list.Has(choices, word) })
 	}

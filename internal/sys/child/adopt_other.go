@@ -4,5 +4,5 @@ package child
 
 import "syscall"
 
-// adopt can do no more here than give the job a process group.
-func adopt() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+// adoptOrphans can only give the job a process group here: these systems have no way to adopt what leaves the group.
+func adoptOrphans() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }

@@ -1,4 +1,4 @@
-// Package child runs one program so that nothing it starts outlives it, or us.
+// Package child runs one program so that nothing that it starts outlives it, or outlives the calling process.
 package child
 
 import (
@@ -14,22 +14,24 @@ import (
 // Grace is how long a program has between TERM and KILL.
 const Grace = 5 * time.Second
 
-// Bystander is the name of a process that a job may start and leave behind, with all below it. It sees to its own end.
+// Bystander is the name of the process that runs observers. When a job ends, a process with this name and all below it
+// are left running, because it ends itself after a time limit.
 const Bystander = "loopguard-observer"
 
 // Job is a program to run.
 type Job struct {
 	Argv           []string
 	Dir            string
-	Env            []string // added to our own
-	Unset          []string // names to take out of our own
+	Env            []string // added to this process's environment
+	Unset          []string // names to take out of this process's environment
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	// Grace, if set, replaces the package's.
+	// Grace, if set, is used in place of the constant Grace.
 	Grace time.Duration
-	// Hold stays open until the last of the job's processes is gone, even if we are killed.
+	// Hold stays open until the last of the job's processes is gone, even if the caller is killed. So a lock on it
+	// lasts as long as the job does.
 	Hold *os.File
-	// Stamp is a file whose time is set to that moment, if we are killed.
+	// Stamp names a file. If the caller is killed, the file's time is set to when the job ended.
 	Stamp string
 }
 
@@ -49,10 +51,10 @@ func Shell(text string, args ...string) []string {
 	return append([]string{sh, "-c", text + ` "$@"`, "sh"}, args...)
 }
 
-// Self is a path that runs this program again.
+// Self returns a path that runs this program again.
 func Self() (string, error) {
 	if runtime.GOOS == "linux" {
-		// This one still works after an upgrade has replaced the file.
+		// This path still works after an upgrade has replaced the file.
 		if _, err := os.Stat("/proc/self/exe"); err == nil {
 			return "/proc/self/exe", nil
 		}
@@ -60,6 +62,7 @@ func Self() (string, error) {
 	return os.Executable()
 }
 
+// attach gives cmd the job's folder, environment and streams.
 func (j Job) attach(cmd *exec.Cmd) {
 	cmd.Dir = j.Dir
 	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), func(pair string) bool {

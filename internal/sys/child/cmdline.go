@@ -11,7 +11,7 @@ import (
 // cmdSpecials mean something to cmd outside quotes.
 const cmdSpecials = `^"&|<>()%`
 
-// cmdLine is the line for a program that is cmd or that cmd runs. It reports false for any other.
+// cmdLine returns the command line for cmd.exe itself, or for a batch file. It reports false for any other program.
 func cmdLine(program string, args []string) (string, bool) {
 	name := strings.ToLower(path.Base(strings.ReplaceAll(program, `\`, "/")))
 	var text string
@@ -28,7 +28,7 @@ func cmdLine(program string, args []string) (string, bool) {
 	return `cmd /d /s /c "` + text + `"`, true
 }
 
-// cmdArguments spells arguments, each after a space, so that they last through that many readings by cmd.
+// cmdArguments quotes arguments, each after a space, so that they survive being parsed by cmd that many times.
 func cmdArguments(args []string, readings int) string {
 	var line strings.Builder
 	for _, arg := range args {
@@ -62,6 +62,7 @@ func quotedForC(word string) string {
 	return string(quoted) + strings.Repeat(`\`, backslashes) + `"`
 }
 
+// withCarets escapes each of cmd's special characters, for one parsing.
 func withCarets(word string) string {
 	var escaped []byte
 	for _, b := range []byte(word) {

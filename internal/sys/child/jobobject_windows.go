@@ -50,7 +50,8 @@ func (o jobObject) start(cmd *exec.Cmd) (windows.Handle, error) {
 	return process, nil
 }
 
-// resume lets a new process run. os/exec keeps no handle to its one thread, so that is looked up.
+// resume lets a suspended process run. os/exec keeps no handle to the process's only thread, so the thread is looked
+// up.
 func resume(pid uint32) error {
 	threads, err := windows.CreateToolhelp32Snapshot(windows.TH32CS_SNAPTHREAD, 0)
 	if err != nil {

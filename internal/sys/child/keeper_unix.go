@@ -15,20 +15,21 @@ import (
 	"loopguard/internal/sys/proc"
 )
 
-// The keeper is this same binary, started under another name between Run and
-// the job. It holds one end of a socket, the leash. A byte on the leash asks it
-// to end the job; the leash closing means that Run's process was killed.
+// The keeper is this same binary, started under another name between Run and the job. It outlives a killed caller, and
+// so can still end the job. It shares a control socket with Run. A byte on the socket asks the keeper to end the job,
+// and the socket closing means that Run's process was killed.
 const (
 	keeperName = "step-keeper"
-	leashFD    = 3
+	controlFD  = 3
 	holdFD     = 4
-	// orphanGrace is short because the marker already reads as stale: nothing guards the workspace.
+	// orphanGrace replaces the grace once Run's process has been killed. It is short because the loop's marker is then
+	// stale, and nothing guards the workspace.
 	orphanGrace = 500 * time.Millisecond
 	pollEvery   = 5 * time.Millisecond
 )
 
-// Keep does the keeper's work if this process was started as one. Every program
-// that calls Run must call Keep first thing, and exit with the status if so.
+// Keep does the keeper's work if this process was started as a keeper. Every program that calls Run must call Keep
+// first, and exit with the status if isKeeper is true.
 func Keep() (status int, isKeeper bool) {
 	if len(os.Args) < 4 || os.Args[0] != keeperName {
 		return 0, false
@@ -37,47 +38,50 @@ func Keep() (status int, isKeeper bool) {
 	return keep(grace, os.Args[2], os.Args[3:]), true
 }
 
+// keep starts the job, waits until it exits or has to be ended, and then ends all that it started.
 func keep(grace time.Duration, stamp string, argv []string) int {
 	runtime.LockOSThread() // the parent-death signal is tied to the thread that forks
-	syscall.CloseOnExec(leashFD)
+	syscall.CloseOnExec(controlFD)
 	syscall.CloseOnExec(holdFD)
-	leash := os.NewFile(leashFD, "leash")
+	control := os.NewFile(controlFD, "control")
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	cmd.SysProcAttr = adopt()
+	cmd.SysProcAttr = adoptOrphans()
 	if err := cmd.Start(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		return 127
 	}
-	fmt.Fprintln(leash, cmd.Process.Pid)
-	f := family{leader: cmd.Process.Pid, exited: make(chan struct{}), reaped: make(chan struct{})}
-	go f.reap()
-	asked, orphaned := watch(leash)
+	fmt.Fprintln(control, cmd.Process.Pid) // for endAbandoned, in case the keeper is killed
+	tree := processTree{leader: cmd.Process.Pid, exited: make(chan struct{}), reaped: make(chan struct{})}
+	go tree.reap()
+	asked, orphaned := watch(control)
 	select {
-	case <-f.exited:
+	case <-tree.exited:
 	case <-asked:
 	case <-signals:
 	case <-orphaned:
 	}
-	f.end(grace, orphaned)
-	<-f.exited
+	tree.end(grace, orphaned)
+	<-tree.exited
 	select {
 	case <-orphaned:
 		_ = os.Chtimes(stamp, time.Time{}, time.Now()) // there may be no such file
 	default:
 	}
-	return exitCode(f.status)
+	return exitCode(tree.status)
 }
 
-func watch(leash *os.File) (asked, orphaned chan struct{}) {
+// watch reads the control socket. asked gets a value when Run asks for the job's end, and orphaned is closed when Run's
+// process is gone.
+func watch(control *os.File) (asked, orphaned chan struct{}) {
 	asked, orphaned = make(chan struct{}, 1), make(chan struct{})
 	go func() {
 		defer close(orphaned)
 		for one := make([]byte, 1); ; asked <- struct{}{} {
-			if _, err := leash.Read(one); err != nil {
+			if _, err := control.Read(one); err != nil {
 				return
 			}
 		}
@@ -85,76 +89,81 @@ func watch(leash *os.File) (asked, orphaned chan struct{}) {
 	return asked, orphaned
 }
 
-// family is the job's process group and, where the system lets us adopt them, those that left it.
-type family struct {
+// processTree is the job's process group and, where the system lets the keeper adopt them, the processes that have left
+// the group.
+type processTree struct {
 	leader         int
 	status         syscall.WaitStatus
-	exited, reaped chan struct{}
+	exited, reaped chan struct{} // closed when the leader has ended, and when no child is left
 }
 
-func (f *family) reap() {
-	defer close(f.reaped)
+// reap collects every child that ends, adopted ones included, and keeps the leader's status.
+func (tree *processTree) reap() {
+	defer close(tree.reaped)
 	for {
 		var status syscall.WaitStatus
 		pid, err := syscall.Wait4(-1, &status, 0, nil)
-		if pid == f.leader {
-			f.status = status
-			close(f.exited)
+		if pid == tree.leader {
+			tree.status = status
+			close(tree.exited)
 		} else if err != nil && !errors.Is(err, syscall.EINTR) {
 			return
 		}
 	}
 }
 
-func (f *family) end(grace time.Duration, orphaned <-chan struct{}) {
-	if f.goneWithin(pollEvery) {
+// end sends TERM to whatever is still running, and KILL once the grace has passed.
+func (tree *processTree) end(grace time.Duration, orphaned <-chan struct{}) {
+	if tree.goneWithin(pollEvery) {
 		return
 	}
-	f.signal(syscall.SIGTERM)
-	f.signal(syscall.SIGCONT) // a stopped process acts on TERM only once it runs
+	tree.signal(syscall.SIGTERM)
+	tree.signal(syscall.SIGCONT) // a stopped process acts on TERM only once it runs
 	for start := time.Now(); time.Since(start) < grace; {
 		select {
 		case <-orphaned:
 			grace, orphaned = min(grace, time.Since(start)+orphanGrace), nil
 		default:
 		}
-		if f.goneWithin(pollEvery) {
+		if tree.goneWithin(pollEvery) {
 			return
 		}
 	}
-	// Again and again, because a process can fork between the listing and the signal.
+	// KILL is sent repeatedly, because a process can fork between the listing and the signal.
 	for range 100 {
-		f.signal(syscall.SIGKILL)
-		if f.goneWithin(2 * pollEvery) {
+		tree.signal(syscall.SIGKILL)
+		if tree.goneWithin(2 * pollEvery) {
 			return
 		}
 	}
 }
 
-func (f *family) goneWithin(wait time.Duration) bool {
+// goneWithin waits for at most wait, and reports whether all the job's processes, other than bystanders, have ended.
+func (tree *processTree) goneWithin(wait time.Duration) bool {
 	timeout := time.After(wait)
 	select {
-	case <-f.reaped:
-		if syscall.Kill(-f.leader, 0) != nil {
+	case <-tree.reaped:
+		if syscall.Kill(-tree.leader, 0) != nil {
 			return true
 		}
 		<-timeout
 	case <-timeout:
 		select {
-		case <-f.exited: // what is left may be only bystanders
-			return syscall.Kill(-f.leader, 0) != nil && len(proc.Descendants(os.Getpid(), Bystander)) == 0
+		case <-tree.exited: // what is left may be only bystanders
+			return syscall.Kill(-tree.leader, 0) != nil && len(proc.Descendants(os.Getpid(), Bystander)) == 0
 		default:
 		}
 	}
 	return false
 }
 
-// signal ignores errors, each of which means that the process is gone or is not ours to end.
-func (f *family) signal(sig syscall.Signal) {
+// signal sends sig to all the job's processes. It ignores errors, which mean that a process is gone or belongs to
+// another user.
+func (tree *processTree) signal(sig syscall.Signal) {
 	others := proc.Descendants(os.Getpid(), Bystander)
-	_ = syscall.Kill(-f.leader, sig)
+	_ = syscall.Kill(-tree.leader, sig)
 	for _, p := range others {
-		if p.Group != f.leader {
+		if p.Group != tree.leader {
 			_ = syscall.Kill(p.PID, sig)
 		}
 	}

@@ -23,16 +23,16 @@ func Run(ctx context.Context, j Job) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	leash, keepersEnd := pair[0], pair[1]
-	defer leash.Close()
+	control, keepersEnd := pair[0], pair[1]
+	defer control.Close()
 	grace := cmp.Or(j.Grace, Grace)
 	cmd := exec.CommandContext(ctx, self, append([]string{grace.String(), j.Stamp}, j.Argv...)...)
 	cmd.Args[0] = keeperName
 	j.attach(cmd)
 	cmd.ExtraFiles = []*os.File{keepersEnd, j.Hold}
-	// A session of its own keeps the terminal's signals, and those for our group, from the keeper.
+	// In a session of its own, the keeper gets neither the terminal's signals nor those sent to the caller's group.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { _, err := leash.Write([]byte{0}); return err }
+	cmd.Cancel = func() error { _, err := control.Write([]byte{0}); return err }
 	cmd.WaitDelay = grace + 2*time.Second
 	err = cmd.Start()
 	keepersEnd.Close()
@@ -44,7 +44,7 @@ func Run(ctx context.Context, j Job) (int, error) {
 	}
 	status := cmd.ProcessState.Sys().(syscall.WaitStatus)
 	if status.Signaled() {
-		endAbandoned(leash)
+		endAbandoned(control)
 	}
 	return exitCode(status), nil
 }
@@ -54,14 +54,17 @@ func Command(ctx context.Context, argv []string) *exec.Cmd {
 	return exec.CommandContext(ctx, argv[0], argv[1:]...)
 }
 
-// endAbandoned does the work of a keeper that was itself killed.
-func endAbandoned(leash *os.File) {
+// endAbandoned kills the job's process group after its keeper was itself killed. The keeper wrote the group's id to the
+// control socket.
+func endAbandoned(control *os.File) {
 	var group int
-	if _, err := fmt.Fscanln(leash, &group); err == nil && group > 1 {
+	if _, err := fmt.Fscanln(control, &group); err == nil && group > 1 {
 		_ = syscall.Kill(-group, syscall.SIGKILL) // it may be gone already
 	}
 }
 
+// socketPair makes the control socket. The fork lock keeps another goroutine's child from inheriting it before it is
+// marked close-on-exec.
 func socketPair() ([2]*os.File, error) {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
@@ -71,9 +74,10 @@ func socketPair() ([2]*os.File, error) {
 	}
 	syscall.CloseOnExec(fds[0])
 	syscall.CloseOnExec(fds[1])
-	return [2]*os.File{os.NewFile(uintptr(fds[0]), "leash"), os.NewFile(uintptr(fds[1]), "leash")}, nil
+	return [2]*os.File{os.NewFile(uintptr(fds[0]), "control"), os.NewFile(uintptr(fds[1]), "control")}, nil
 }
 
+// exitCode returns the status as a shell reports it: 128 plus the signal's number for a killed process.
 func exitCode(status syscall.WaitStatus) int {
 	if status.Signaled() {
 		return 128 + int(status.Signal())
@@ -81,5 +85,5 @@ func exitCode(status syscall.WaitStatus) int {
 	return status.ExitStatus()
 }
 
-// Detach makes cmd outlive us, our terminal and our process group.
+// Detach makes cmd outlive this process, its terminal and its process group.
 func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }

@@ -32,7 +32,8 @@ func Run(ctx context.Context, j Job) (int, error) {
 	exited := make(chan struct{})
 	go func() {
 		defer close(exited)
-		// cmd.Wait would also wait for the output, which what the program leaves behind may hold open.
+		// cmd.Wait would also wait for the output to close, and a process that the program left behind may hold it
+		// open.
 		_, _ = windows.WaitForSingleObject(process, windows.INFINITE) // it fails only for a bad handle
 	}()
 	select {
@@ -61,7 +62,7 @@ func Command(ctx context.Context, argv []string) *exec.Cmd {
 // Keep reports that this process is no keeper. The job object does that work.
 func Keep() (status int, isKeeper bool) { return 0, false }
 
-// Detach makes cmd outlive us and our console.
+// Detach makes cmd outlive this process and its console.
 func Detach(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
 }

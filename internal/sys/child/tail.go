@@ -19,5 +19,5 @@ func (t *Tail) Write(p []byte) (int, error) {
 // String is the last Limit bytes.
 func (t *Tail) String() string { return string(t.data[max(0, len(t.data)-t.Limit):]) }
 
-// Dropped is how many bytes came before those.
+// Dropped returns how many bytes were written before those that String returns.
 func (t *Tail) Dropped() int64 { return max(0, t.total-int64(t.Limit)) }

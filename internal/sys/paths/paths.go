@@ -1,4 +1,4 @@
-// Package paths reads a path by the rules of its system. The rules are a value and no build tag, so that tests
+// Package paths reads a path by the rules of its system. The rules are a value, not a build tag, so that tests
 // on any system cover those of Windows. Nothing here looks at the disk.
 //
 // What it returns has forward slashes, which Windows takes too: C:/Work/Shop. Only the name of a network share
@@ -19,7 +19,7 @@ type Rules struct {
 	Temp    string // on Windows, what /tmp stands for
 }
 
-// Local is the rules of this machine.
+// Local returns the rules of this machine.
 func Local() Rules {
 	home, _ := os.UserHomeDir() // there may be none
 	if runtime.GOOS != "windows" {
@@ -28,7 +28,7 @@ func Local() Rules {
 	return Rules{Windows: true, Home: home, Temp: os.TempDir()}
 }
 
-// Of is the rules that an absolute path shows by its own spelling.
+// Of tells from the spelling of an absolute path which system's rules apply to it.
 func Of(absolute string) Rules { return Rules{Windows: Volume(absolute) != ""} }
 
 // Volume is the C: or \\server\share with which an absolute Windows path starts, or "".
@@ -98,6 +98,7 @@ func withoutNamespace(name string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(name, `\\?\`), `\\.\`)
 }
 
+// joinOnWindows is Join for a dir and a name that already have forward slashes.
 func (r Rules) joinOnWindows(dir, name string) string {
 	switch {
 	case isDevice(path.Base(name)):
@@ -127,7 +128,8 @@ func isDevice(name string) bool {
 	return false
 }
 
-// fromRoot reads a path that starts with a slash. Git Bash gives some of those a meaning of its own.
+// fromRoot reads a path that starts with a slash, on Windows. Git Bash gives some of those a meaning of its own: /c/src
+// is C:/src, and /tmp is the user's temporary folder.
 func (r Rules) fromRoot(dir, name string) string {
 	first, rest, _ := strings.Cut(strings.TrimPrefix(name[1:], "cygdrive/"), "/")
 	switch {
@@ -141,7 +143,8 @@ func (r Rules) fromRoot(dir, name string) string {
 	return Volume(dir) + name
 }
 
-// Relative returns a path below root, with slashes; "." for root itself. Both must be clean and absolute.
+// Relative returns name relative to root, with slashes, and "." for root itself. It reports false if name is outside
+// root. Both must be clean and absolute.
 func Relative(root, name string) (string, bool) {
 	rules := Of(root)
 	root, name = strings.TrimSuffix(rules.Slash(root), "/"), rules.Slash(name)

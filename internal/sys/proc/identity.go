@@ -25,7 +25,7 @@ func Find(pid int) (Identity, bool) {
 	if pid <= 0 || pid > math.MaxInt32 {
 		return Identity{}, false
 	}
-	// Not NewProcess, whose test for existence starts a process on Linux.
+	// process.NewProcess is avoided because on Linux its test for existence starts a process.
 	p := &process.Process{Pid: int32(pid)}
 	uids, err := p.UidsWithContext(ownSystem())
 	if errors.Is(err, fs.ErrNotExist) {
@@ -41,17 +41,20 @@ func Find(pid int) (Identity, bool) {
 	return found, err == nil
 }
 
-// StartedAt reports whether t is this process's start, whether t was read exactly or by Find.
+// StartedAt reports whether t is this process's start time. It allows for Find's rounding, so t may be exact or may
+// come from Find.
 func (id Identity) StartedAt(t time.Time) bool {
 	const rounding, jitter = time.Second, 100 * time.Millisecond
 	early := t.Sub(id.Started)
 	return early > -jitter && early < rounding+jitter
 }
 
-// ownSystem keeps gopsutil from following HOST_PROC and the like, which monitoring tools point at another system.
+// ownSystem returns a context that keeps gopsutil from following HOST_PROC and the like, which monitoring tools point
+// at another system.
 func ownSystem() context.Context { return procAt("/proc") }
 
-// procAt also hides the rest of the system, which says nothing about a process.
+// procAt returns a context in which gopsutil takes dir for /proc. It also hides /etc and the root, which gopsutil would
+// read without learning anything about a process.
 func procAt(dir string) context.Context {
 	return context.WithValue(context.Background(), common.EnvKey, common.EnvMap{
 		common.HostProcEnvKey: dir,

@@ -28,7 +28,8 @@ type Process struct {
 	Zombie  bool
 }
 
-// Descendants lists the live processes below pid, leaving out any that runs under the name except, and those below it.
+// Descendants lists the live processes below pid. It leaves out a process that runs under the name except, and
+// everything below that process.
 func Descendants(pid int, except string) []Process {
 	children := map[int][]Process{}
 	for _, p := range table() {
@@ -69,10 +70,10 @@ func describe(p Process) Described {
 func Ancestors() []Described {
 	const most = 256 // a pid that is reused during the walk could form a cycle
 	found := []Described{}
-	p, ok := row(os.Getppid())
+	p, ok := readProcess(os.Getppid())
 	for ok && len(found) < most {
 		found = append(found, describe(p))
-		p, ok = row(p.Parent)
+		p, ok = readProcess(p.Parent)
 	}
 	return found
 }
@@ -90,14 +91,14 @@ func table() []Process {
 	pids, _ := process.PidsWithContext(ownSystem()) // an unreadable table is an empty one
 	var found []Process
 	for _, pid := range pids {
-		if p, ok := row(int(pid)); ok {
+		if p, ok := readProcess(int(pid)); ok {
 			found = append(found, p)
 		}
 	}
 	return found
 }
 
-// UID is the number of a user who is given by name or by number.
+// UID returns the number of a user who is given by name or by number.
 func UID(name string) (int, bool) {
 	if name != "" && name == os.Getenv("USER") {
 		return os.Getuid(), true

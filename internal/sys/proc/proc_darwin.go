@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func row(pid int) (Process, bool) {
+func readProcess(pid int) (Process, bool) {
 	const zombie = 5 // SZOMB in sys/proc.h
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil || pid <= 0 {
@@ -27,7 +27,8 @@ func row(pid int) (Process, bool) {
 	}, true
 }
 
-// commandLine reads a count of the arguments, the program's path, some padding, and then the arguments.
+// commandLine returns a process's arguments. The kernel gives their count, the program's path, some padding, and then
+// the arguments.
 func commandLine(pid int) string {
 	data, err := unix.SysctlRaw("kern.procargs2", pid)
 	if err != nil || len(data) < 4 { // another user's is hidden

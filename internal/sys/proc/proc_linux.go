@@ -14,7 +14,8 @@ import (
 // tick is the unit of start times in /proc, which is the same on every architecture that Go supports.
 const tick = time.Second / 100
 
-func row(pid int) (Process, bool) {
+// readProcess reads one process from /proc. The fields of the stat file are described in proc(5).
+func readProcess(pid int) (Process, bool) {
 	stat := read(pid, "stat")
 	// The name may itself hold spaces and brackets.
 	open, end := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
@@ -34,13 +35,13 @@ func row(pid int) (Process, bool) {
 		Parent:  number(fields[1]),
 		Group:   number(fields[2]),
 		Session: number(fields[3]),
-		Started: booted().Add(time.Duration(number(fields[19])) * tick),
+		Started: bootTime().Add(time.Duration(number(fields[19])) * tick),
 		UID:     number(uid),
 	}, true
 }
 
-// booted is read once, so that start times can be compared with each other exactly.
-var booted = sync.OnceValue(func() time.Time {
+// bootTime is computed once, so that start times can be compared with each other exactly.
+var bootTime = sync.OnceValue(func() time.Time {
 	var up unix.Timespec
 	if unix.ClockGettime(unix.CLOCK_BOOTTIME, &up) != nil {
 		return time.Time{}
@@ -48,19 +49,19 @@ var booted = sync.OnceValue(func() time.Time {
 	return time.Now().Round(0).Add(-time.Duration(up.Nano()))
 })
 
-// startTime shows gopsutil only the process's list of threads, where it finds the same stat file but no time of boot,
-// and so counts from zero. In all of /proc it would first read the details of every CPU, module and device, and then
-// go by /proc/uptime, where some containers show their own age.
+// startTime returns when p started. It points gopsutil at the process's folder of threads, which has the same stat file
+// but no boot time, so gopsutil counts from zero and bootTime is added here. Given all of /proc, gopsutil would read
+// the details of every CPU, module and device, and then use /proc/uptime, where some containers show their own age.
 func startTime(p *process.Process) (time.Time, error) {
 	ms, err := p.CreateTimeWithContext(procAt("/proc/" + strconv.Itoa(int(p.Pid)) + "/task"))
-	return booted().Add(time.Duration(ms) * time.Millisecond), err
+	return bootTime().Add(time.Duration(ms) * time.Millisecond), err
 }
 
 func commandLine(pid int) string {
 	return strings.ReplaceAll(strings.TrimRight(read(pid, "cmdline"), "\x00"), "\x00", " ")
 }
 
-// read returns "" for a process that is gone or hidden.
+// read returns one of a process's files in /proc, or "" if the process is gone or hidden.
 func read(pid int, file string) string {
 	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + file)
 	return string(data)

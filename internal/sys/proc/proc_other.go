@@ -4,8 +4,8 @@ package proc
 
 import "github.com/shirou/gopsutil/v3/process"
 
-// row leaves at zero what the system does not tell.
-func row(pid int) (Process, bool) {
+// readProcess asks gopsutil about one process. What the system does not tell stays zero.
+func readProcess(pid int) (Process, bool) {
 	p, err := process.NewProcess(int32(pid))
 	if err != nil || pid <= 0 {
 		return Process{}, false

@@ -49,7 +49,7 @@ func zombie(t *testing.T) int {
 	child := sleeper(t, syscall.SysProcAttr{}).Process
 	check(t, child.Kill())
 	for range 30_000 {
-		if p, _ := row(child.Pid); p.Zombie {
+		if p, _ := readProcess(child.Pid); p.Zombie {
 			return child.Pid
 		}
 		time.Sleep(time.Millisecond)
@@ -94,18 +94,18 @@ func TestNamesAgreeWithGopsutil(t *testing.T) {
 	check(t, err)
 	line, err := theirs.Cmdline()
 	check(t, err)
-	p, _ := row(pid)
+	p, _ := readProcess(pid)
 	if p.Name != name || commandLine(pid) != line {
 		t.Errorf("the table has %q and %q, and gopsutil %q and %q", p.Name, commandLine(pid), name, line)
 	}
 }
 
 func TestGroupsAndSessions(t *testing.T) {
-	leader, _ := row(sleeper(t, syscall.SysProcAttr{Setsid: true}).Process.Pid)
+	leader, _ := readProcess(sleeper(t, syscall.SysProcAttr{Setsid: true}).Process.Pid)
 	if leader.PID == 0 || leader.Group != leader.PID || leader.Session != leader.PID {
 		t.Errorf("a session's leader: %+v", leader)
 	}
-	job, _ := row(sleeper(t, syscall.SysProcAttr{Setpgid: true}).Process.Pid)
+	job, _ := readProcess(sleeper(t, syscall.SysProcAttr{Setpgid: true}).Process.Pid)
 	if job.Group != job.PID || job.Session == job.PID {
 		t.Errorf("a group's leader: %+v", job)
 	}
@@ -120,7 +120,7 @@ func TestAnotherUsersProcess(t *testing.T) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody}}
 	check(t, cmd.Start())
 	id, _ := Find(cmd.Process.Pid)
-	p, _ := row(cmd.Process.Pid)
+	p, _ := readProcess(cmd.Process.Pid)
 	check(t, cmd.Process.Kill())
 	_ = cmd.Wait() // it was killed
 	if id.UID != nobody || p.UID != nobody {

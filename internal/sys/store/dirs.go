@@ -35,7 +35,8 @@ func StatePath(name string) (string, error) {
 	return filepath.Join(dir, name), nil
 }
 
-// xdg ignores a relative value, as the XDG specification asks.
+// xdg returns loopguard's folder under an XDG variable, or under its fallback in the home folder. A relative value is
+// ignored, as the XDG specification asks.
 func xdg(variable, fallback string) string {
 	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
 		return filepath.Join(dir, "loopguard")

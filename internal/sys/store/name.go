@@ -5,7 +5,8 @@ import (
 	"unicode/utf8"
 )
 
-// Name is a path that survives being stored. JSON's strings cannot hold one that is not UTF-8, so it goes as bytes.
+// Name is a path that survives being stored as JSON. A JSON string cannot hold a path that is not UTF-8, so such a path
+// is stored as bytes.
 type Name string
 
 type rawName struct {

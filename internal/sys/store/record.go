@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 
 	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/sys/hint"
@@ -17,7 +16,7 @@ import (
 
 const maxRecord = 64 << 20
 
-// Errors for records that are there but are not read. A newer one must be left as it is.
+// Errors for records that exist but cannot be used. A record that gives ErrNewer must never be changed or removed.
 var (
 	ErrDamaged = errors.New("damaged")
 	ErrNewer   = errors.New("a later loopguard wrote it, and this one is older than it; it is left alone")

@@ -18,15 +18,16 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// LockWait is shorter than the hook's time limit, so a stuck holder costs a record and no more.
+// LockWait is how long to wait for a record's lock. It is shorter than the hook's time limit, so a process that hangs
+// with the lock costs one record, and never the verdict.
 const LockWait = 1500 * time.Millisecond
 
 // Records is a folder of state records, one file for each key. Reading one does not slow down as the folder fills.
 type Records[T any] struct {
 	Folder string
 	Keep   int // how many of the newest records to keep; 0 keeps all
-	// Busy is for records that parallel hooks write. Each has a lock of its own, and is overwritten
-	// with one write, which a kill cannot split and which costs far less than a new file.
+	// Busy is for records that parallel hooks write often. Each such record has a lock of its own, not the folder's. It
+	// is overwritten in one write, which a kill cannot split and which costs far less than a new file.
 	Busy bool
 }
 
@@ -51,15 +52,15 @@ func (r Records[T]) lock(path string) (*flock.Flock, error) {
 	return Lock(path+".lock", LockWait)
 }
 
-// Get returns the record for key. One that cannot be read counts as none.
+// Get returns the record for key. A record that cannot be read counts as missing.
 func (r Records[T]) Get(key string) (record T, ok bool) {
 	path, err := r.path(key)
 	if err != nil {
 		return record, false
 	}
 	record, err = Load[T](path)
-	if r.Busy && errors.Is(err, ErrDamaged) { // perhaps it was met in mid-write
-		lock, _ := r.lock(path) // without it, reading again does no harm
+	if r.Busy && errors.Is(err, ErrDamaged) { // another hook may have been overwriting it
+		lock, _ := r.lock(path) // reading again does no harm even without the lock
 		defer lock.Close()
 		record, err = Load[T](path)
 	}
@@ -115,15 +116,20 @@ func (r Records[T]) Update(key string, change func(*T)) error {
 	return r.prune(filepath.Dir(path))
 }
 
+// save writes a record: in place if it is Busy and small enough, and otherwise as a new file.
 func (r Records[T]) save(path string, record T, exists bool) error {
 	data, err := json.Marshal(record)
-	if err != nil || r.Busy && exists && overwrite(path, data) {
+	if err != nil {
 		return err
+	}
+	if r.Busy && exists && overwrite(path, data) {
+		return nil
 	}
 	return WriteFile(path, append(data, '\n'), 0o600)
 }
 
-// overwrite pads data with spaces to the file's length, so that one write within one page replaces it all.
+// overwrite replaces a file's content in place, and reports whether it did. It pads data with spaces to the file's
+// length, so that one write replaces everything. It refuses more than a page, since a kill could split a longer write.
 func overwrite(path string, data []byte) bool {
 	const page = 4096
 	f, err := os.OpenFile(path, os.O_WRONLY|syscall.O_NONBLOCK, 0)
@@ -166,6 +172,7 @@ func (r Records[T]) All() (records []T) {
 	return records
 }
 
+// prune removes all but the newest Keep records. It leaves those that a later version wrote.
 func (r Records[T]) prune(dir string) error {
 	files := oldestFirst(dir, r.Keep)
 	for _, file := range files[:max(0, len(files)-r.Keep)] {
@@ -176,7 +183,8 @@ func (r Records[T]) prune(dir string) error {
 	return nil
 }
 
-// oldestFirst lists the records in dir, or nothing when there are no more than floor.
+// oldestFirst lists the records in dir. If there are no more than floor, it returns nothing, which saves asking for
+// their times.
 func oldestFirst(dir string, floor int) (files []fs.FileInfo) {
 	entries, _ := os.ReadDir(dir) // an unreadable folder is an empty one
 	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return filepath.Ext(entry.Name()) != ".json" })

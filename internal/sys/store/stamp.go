@@ -5,15 +5,16 @@ import (
 	"time"
 )
 
-// Stamp is what tells one file from another, wherever it is moved. Where the system lacks a time, it is the
-// time of the last write.
+// Stamp identifies a file wherever it is moved. Where the system lacks one of the times, the time of the last write
+// stands in for it.
 type Stamp struct {
 	Inode   uint64 // 0 if unknown
 	Born    time.Time
 	Changed time.Time // a move counts too
 }
 
-// ID is the same for a file before and after a move, and "" if that cannot be told. Inodes alone are used again.
+// ID returns a text that is the same before and after a move, or "" if the system gives no inode. It includes the time
+// of birth because inode numbers are reused.
 func (s Stamp) ID() string {
 	if s.Inode == 0 {
 		return ""

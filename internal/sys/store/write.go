@@ -52,8 +52,8 @@ func Append(path string, data []byte) error {
 	return errors.Join(err, f.Close())
 }
 
-// inFolder runs create, and again after making path's folder if that was missing.
-// A private file gets private folders.
+// inFolder runs create. If path's folder is missing, it makes the folder and runs create again. A private file gets
+// private folders.
 func inFolder(path string, perm fs.FileMode, create func() error) error {
 	err := create()
 	if !errors.Is(err, fs.ErrNotExist) {

@@ -31,12 +31,13 @@ func Escape(text string) string {
 	return b.String()
 }
 
+// reorders reports whether r is one of Unicode's bidirectional overrides, which can make text read as something else.
 func reorders(r rune) bool { return r >= 0x202a && r <= 0x202e || r >= 0x2066 && r <= 0x2069 }
 
 // Line escapes text and puts it on one line.
 func Line(text string) string { return strings.ReplaceAll(Escape(text), "\n", `\n`) }
 
-// Clip shortens text to at most limit characters.
+// Clip shortens text to at most limit characters, of which the last is then an ellipsis.
 func Clip(text string, limit int) string {
 	count, cut := 0, 0
 	for i := range text {
@@ -51,7 +52,7 @@ func Clip(text string, limit int) string {
 	return text
 }
 
-// Few lists the first of many names, and counts the rest.
+// Few lists at most that many names, and counts the rest: "a, b and 3 more".
 func Few(names []string, most int) string {
 	if len(names) <= most {
 		return strings.Join(names, ", ")
@@ -59,7 +60,7 @@ func Few(names []string, most int) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
 
-// Count is "1 round" or "2 rounds".
+// Count puts a number before a noun, as in "1 round" or "2 rounds".
 func Count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -89,7 +90,7 @@ func WriteJSON[T any](w io.Writer, value T) error {
 	return enc.Encode(value)
 }
 
-// Quote is a text as a JSON string.
+// Quote returns text as a JSON string.
 func Quote(text string) string {
 	var b strings.Builder
 	_ = WriteJSON(&b, text) // a string always encodes

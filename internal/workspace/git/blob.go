@@ -14,7 +14,8 @@ import (
 // ErrNoBlob means that a repository lacks a file's content.
 var ErrNoBlob = errors.New("git no longer holds it")
 
-// BlobID is the name that git gives to content, in a repository whose names are as long as like.
+// BlobID returns the id that git gives to content. like is any id from the same repository: its length tells SHA-1 from
+// SHA-256.
 func BlobID(content io.Reader, size int64, like string) (string, error) {
 	hash := sha1.New()
 	if len(like) == 2*sha256.Size {
@@ -25,7 +26,8 @@ func BlobID(content io.Reader, size int64, like string) (string, error) {
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
-// EachBlob streams each content to use, through one git. For one that is missing, the reader fails with ErrNoBlob.
+// EachBlob streams the content of each blob to use, through one git process. For a missing blob, the reader fails with
+// ErrNoBlob.
 func (g Git) EachBlob(ids []string, use func(i int, content io.Reader) error) error {
 	if len(ids) == 0 {
 		return nil
@@ -52,6 +54,7 @@ func (g Git) EachBlob(ids []string, use func(i int, content io.Reader) error) er
 		if content.missing {
 			continue
 		}
+		// Skip what use has left unread, and the newline that follows each blob.
 		if _, err := in.Discard(int(content.left) + 1); err != nil {
 			return err
 		}

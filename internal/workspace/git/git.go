@@ -1,5 +1,5 @@
-// Package git runs git, and asks it about a repository that may be a stranger's: it runs no
-// program that the repository names, and takes no lock that the user's own git could meet.
+// Package git runs git. The repository may be a stranger's, so by default git runs no program that the repository
+// names, and takes no lock that could get in the way of the user's own git.
 package git
 
 import (
@@ -21,19 +21,19 @@ var ErrMissing = errors.New("git is not installed, or not on PATH")
 // Places are the variables that lead git to a repository, whatever folder it is in. Git sets some for its hooks.
 var Places = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
 
-// Git is one way to call the git program.
+// Git is a folder, an environment and settings with which to run git. Its With methods return changed copies.
 type Git struct {
 	Ctx  context.Context
 	Dir  string
-	Lock *os.File // handed to each child, so that it stays held while an orphan runs
+	Lock *os.File // inherited by each git, so the lock stays held if git outlives this process
 
 	options []string
 	env     []string
 }
 
-// In is git in dir with the user's config. For a command that reads the work tree, see WithoutFilters.
+// In returns git in dir, with the user's config. For a command that reads the work tree, also call WithoutFilters.
 func In(ctx context.Context, dir string) Git {
-	// The other variables would lead to another repository, or name a program.
+	// Any other GIT_ variable could lead git to another repository, or name a program.
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "GIT_") && !strings.HasPrefix(v, "GIT_CONFIG_")
 	})
@@ -42,7 +42,8 @@ func In(ctx context.Context, dir string) Git {
 		With("core.fsmonitor=", "core.hooksPath="+os.DevNull)
 }
 
-// AsUser is git in dir as the user would run it, with their identity, filters and remotes, but with no hook or monitor.
+// AsUser returns git in dir as the user would run it, with their identity, filters and remotes, but with no hooks and
+// no file monitor.
 func AsUser(ctx context.Context, dir string) Git {
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
 		name, _, _ := strings.Cut(v, "=")
@@ -52,7 +53,7 @@ func AsUser(ctx context.Context, dir string) Git {
 		With("core.fsmonitor=", "core.hooksPath="+os.DevNull)
 }
 
-// Isolated is git in dir with none of the user's config.
+// Isolated returns git in dir, with none of the user's config.
 func Isolated(ctx context.Context, dir string) Git {
 	g := In(ctx, dir)
 	g.env = slices.DeleteFunc(g.env, func(v string) bool { return strings.HasPrefix(v, "GIT_CONFIG_") })
@@ -82,7 +83,7 @@ func (g Git) WithoutFilters() (Git, error) {
 		return g, err
 	}
 	g = g.WithEnv("LOOPGUARD_NOTHING=")
-	for _, key := range keys { // -c would cut a name at its first "="
+	for _, key := range keys { // --config-env, because -c would cut a key at its first "="
 		g.options = append(slices.Clip(g.options), "--config-env="+key+"=LOOPGUARD_NOTHING")
 	}
 	return g, nil

@@ -17,12 +17,12 @@ import (
 
 // Inbox is one run's notes.
 type Inbox struct {
-	dir string
-	// mailbox is in the workspace, which is all that a command in a sandbox can write to.
+	dir string // in the run's own folder
+	// mailbox is a second folder, inside the workspace. A command in a sandbox can write nowhere else.
 	mailbox, root string
 }
 
-// Of is the inbox of a run of the workspace root.
+// Of returns the inbox of one run in the workspace root.
 func Of(root string, home runs.Home, run string) Inbox {
 	return Inbox{filepath.Join(home.Run(run), "notes"), filepath.Join(runs.InTree(root).Run(run), "notes"), root}
 }
@@ -37,7 +37,8 @@ type Note struct {
 	file string
 }
 
-// Add leaves a note.
+// Add leaves a note for the run, or for one task if item is not 0. It uses the mailbox if the run's folder cannot be
+// written.
 func (i Inbox) Add(text string, item int) error {
 	now := time.Now()
 	name := fmt.Sprintf("%020d-%d.json", now.UnixNano(), os.Getpid())
@@ -48,7 +49,7 @@ func (i Inbox) Add(text string, item int) error {
 	return errors.Join(runs.Hide(i.root), store.Save(filepath.Join(i.mailbox, name), note, 0o600))
 }
 
-// Copy takes in a note from another inbox, unless it has it.
+// Copy adds a note from another inbox, unless this inbox has it already.
 func (i Inbox) Copy(note Note) error {
 	file := filepath.Join(i.dir, filepath.Base(note.file))
 	if workspace.Exists(file) {
@@ -67,14 +68,14 @@ func namesIn(dir string) (names []string) {
 	return names
 }
 
-// Collect takes the notes out of the mailbox, where cleaning the tree would lose them.
+// Collect moves the notes from the mailbox to the run's folder, since cleaning the tree would lose them.
 func (i Inbox) Collect() {
 	for _, name := range namesIn(i.mailbox) {
-		_ = runs.TakeIn(filepath.Join(i.mailbox, name), filepath.Join(i.dir, name)) // it is read where it is meanwhile
+		_ = runs.TakeIn(filepath.Join(i.mailbox, name), filepath.Join(i.dir, name)) // All reads the mailbox too
 	}
 }
 
-// All lists the notes, oldest first. The mailbox is read first, so that one that is being collected is not missed.
+// All lists the notes, oldest first. The mailbox is read first, so a note that Collect is moving is not missed.
 func (i Inbox) All() (notes []Note) {
 	names := append(namesIn(i.mailbox), namesIn(i.dir)...)
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
@@ -91,13 +92,15 @@ func (i Inbox) All() (notes []Note) {
 	return notes
 }
 
-// Deliver reports whether the caller is the one to hand the note to the worker. Of parallel hooks, just one is.
+// Deliver claims the note, and reports whether the caller is the one to hand it to the worker. Of several parallel
+// hooks, exactly one succeeds.
 func (n Note) Deliver() bool {
 	f, err := store.Create(n.receipt())
 	return err == nil && f.Close() == nil
 }
 
-// Delivered reports whether anyone has.
+// Delivered reports whether the note has been handed to the worker.
 func (n Note) Delivered() bool { return workspace.Exists(n.receipt()) }
 
+// receipt is the file whose existence marks the note as delivered.
 func (n Note) receipt() string { return n.file + ".delivered" }

@@ -8,12 +8,13 @@ import (
 
 func (i Inbox) stuckFile() string { return filepath.Join(i.dir, "stuck") }
 
-// ReportStuck is the hook's word to the loop that the worker keeps making a call that is denied.
+// ReportStuck tells the loop that its worker keeps making a call that is denied. The hook calls it, and the loop then
+// ends the step.
 func (i Inbox) ReportStuck(call string) error {
 	return store.WriteFile(i.stuckFile(), []byte(call), 0o600)
 }
 
-// TakeStuck returns that call once, and else "".
+// TakeStuck returns the call that ReportStuck has named, and removes the report. It returns "" if there is none.
 func (i Inbox) TakeStuck() string {
 	const longest = 4096
 	call, err := store.ReadFile(i.stuckFile(), longest)

@@ -11,12 +11,12 @@ import (
 	"loopguard/internal/workspace"
 )
 
-// shieldFromGit makes Dir look like a repository, which git clean -x and git stash -a leave alone. Else the marker
-// would be stashed and put back, and the pop would fail on it. Git reads no ignore file in a repository below its
-// own, so this needs an exclude rule.
+// shieldFromGit makes Dir look like a repository, which git clean -x and git stash -a leave alone. Otherwise the marker
+// would be stashed, the loop would write it again, and git stash pop would fail on it. Git reads no ignore file inside
+// a nested repository, so Dir also needs a rule in the exclude file.
 func shieldFromGit(root string) error {
 	head := filepath.Join(root, Dir, ".git", "HEAD")
-	if !exclude(root) {
+	if !addExcludeRule(root) {
 		return unshield(root)
 	}
 	if workspace.Exists(head) {
@@ -30,7 +30,7 @@ func shieldFromGit(root string) error {
 	return store.WriteFile(head, []byte("ref: refs/heads/none\n"), 0o644)
 }
 
-// unshield removes just what shieldFromGit made, so a repository of the user's in that place would stay.
+// unshield removes only what shieldFromGit made. A real repository in that place has a config file, and stays.
 func unshield(root string) (err error) {
 	dir := filepath.Join(root, Dir, ".git")
 	if workspace.Exists(filepath.Join(dir, "config")) {
@@ -42,8 +42,9 @@ func unshield(root string) (err error) {
 	return err
 }
 
-// exclude reports whether the repository's own exclude file, which is never committed, now names Dir.
-func exclude(root string) bool {
+// addExcludeRule adds Dir to the repository's exclude file, which is never committed. It reports whether the rule is
+// there.
+func addExcludeRule(root string) bool {
 	const rule, longest = "/" + Dir + "/", 16 << 20
 	gitDir := workspace.CommonGitDir(root)
 	if gitDir == "" {

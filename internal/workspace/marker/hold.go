@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// startWait outlasts the hooks' probes, each of which holds the lock for a moment.
-	startWait = time.Second
-	mendEvery = 200 * time.Millisecond
+	// startWait is how long Take waits for the lock. It outlasts the hooks' checks, which each hold it for a moment.
+	startWait   = time.Second
+	repairEvery = 200 * time.Millisecond
 )
 
 // BusyError means that another loop is live in the workspace.
@@ -62,8 +62,9 @@ func Take(root, run string) (*Hold, error) {
 	var err error
 	h.lock, err = store.Lock(lockPath(h.marker.Path), startWait)
 	other, found := Read(root)
-	// A loop runner that knows nothing of the lock shows itself by its pid alone.
-	if errors.Is(err, store.ErrBusy) || err == nil && found && other.PID != h.marker.PID && other.NamesItsWriter() {
+	// A loop runner other than run_loop takes no lock, and shows itself only by the pid in its marker.
+	otherRunnerIsLive := err == nil && found && other.PID != h.marker.PID && other.NamesItsWriter()
+	if errors.Is(err, store.ErrBusy) || otherRunnerIsLive {
 		err = &BusyError{other}
 	}
 	if err == nil {
@@ -72,12 +73,13 @@ func Take(root, run string) (*Hold, error) {
 	if err != nil {
 		return nil, errors.Join(err, h.lock.Close())
 	}
-	_ = shieldFromGit(root)
+	_ = shieldFromGit(root) // without the shield, repair still puts the marker back
 	go h.watch()
 	return h, nil
 }
 
-// Protect tells the hook which files the worker may not write, and which of those it may put back.
+// Protect tells the hook, through the marker, which globs the worker may not write. mend lists the protected files that
+// have been changed already, which the worker may write in order to put them back.
 func (h *Hold) Protect(globs, mend []string) {
 	const most = 100
 	lines := func(all []string) (text string) {
@@ -89,34 +91,36 @@ func (h *Hold) Protect(globs, mend []string) {
 	h.mu.Lock()
 	h.marker.Protect, h.marker.Mend = lines(globs), lines(mend[:min(most, len(mend))])
 	h.mu.Unlock()
-	_ = h.mend() // the next tick tries again
+	_ = h.repair() // the next tick tries again
 }
 
+// watch repairs the marker again and again, until Release.
 func (h *Hold) watch() {
 	defer close(h.done)
-	ticker := time.NewTicker(mendEvery)
+	ticker := time.NewTicker(repairEvery)
 	defer ticker.Stop()
 	for {
 		select {
 		case <-h.stop:
 			return
 		case <-ticker.C:
-			_ = h.mend() // the next tick tries again
+			_ = h.repair() // the next tick tries again
 		}
 	}
 }
 
-func (h *Hold) mend() error {
+// repair puts back the marker and its lock file if they were deleted or changed.
+func (h *Hold) repair() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if _, err := os.Stat(h.marker.Root); err != nil { // a workspace that was moved is not made again
 		return err
 	}
-	_ = shieldFromGit(h.marker.Root) // without it, the marker is put back all the same
+	_ = shieldFromGit(h.marker.Root) // the marker is put back even without the shield
 	if err := runs.Hide(h.marker.Root); err != nil {
 		return err
 	}
-	if !h.locksTheFile() {
+	if !h.locksCurrentFile() {
 		lock, err := store.Lock(h.lock.Path(), 0)
 		if err != nil {
 			return err
@@ -131,7 +135,9 @@ func (h *Hold) mend() error {
 	return store.WriteFile(h.marker.Path, want, 0o644)
 }
 
-func (h *Hold) locksTheFile() bool {
+// locksCurrentFile reports whether the locked file is still the one at the lock's path. It is not if someone has
+// deleted it.
+func (h *Hold) locksCurrentFile() bool {
 	held, err := h.lock.Stat()
 	named, err2 := os.Stat(h.lock.Path())
 	return err == nil && err2 == nil && os.SameFile(held, named)

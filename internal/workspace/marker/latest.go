@@ -19,7 +19,8 @@ type Latest struct {
 	Started time.Time     `json:"started"`
 }
 
-// ReadLatest returns the zero Latest when no run is on record.
+// ReadLatest returns the workspace's latest run, or the zero Latest if none is on record. Of the two copies that Save
+// writes, the newer counts.
 func ReadLatest(root string) Latest {
 	inTree, _ := store.Load[Latest](runs.InTree(root).Path(runs.LatestFile))
 	kept, _ := store.Load[Latest](runs.Find(root).Path(runs.LatestFile))
@@ -32,15 +33,17 @@ func ReadLatest(root string) Latest {
 // SaveIn is Save for a run that leaves the workspace untouched.
 func (l Latest) SaveIn(home runs.Home) error { return store.Save(home.Path(runs.LatestFile), l, 0o600) }
 
-// Save records l as the latest run of root: beside the marker, and in the home that outlasts it.
+// Save records l as the latest run of root. It writes one copy beside the marker, and one in the runs' home, which
+// survives a git clean.
 func (l Latest) Save(root string, home runs.Home) error {
 	err := l.SaveIn(home)
 	if err != nil || !workspace.Exists(root) {
 		return err
 	}
-	// To the hook, a folder is a part of the repository around it, even where that ignores it.
+	// The hook takes a folder for a part of the repository around it, even if that repository ignores the folder. So
+	// the repository must also show that a loop has started.
 	if outer := workspace.Root(root); outer != root {
-		_ = Sightings.Put(outer, Sighting{What: l.ID, Time: l.Started}) // the user's next message does as well
+		_ = Sightings.Put(outer, Sighting{What: l.ID, Time: l.Started}) // the user's next message lifts the guard too
 	}
 	if err := runs.Hide(root); err != nil {
 		return err
@@ -55,10 +58,11 @@ type Sighting struct {
 	Time time.Time     `json:"time"`
 }
 
-// Sightings holds, for each workspace, the last loop that run_loop did not start, and that so left no Latest.
+// Sightings holds, for each workspace, the last loop that left no Latest there, such as one that run_loop did not
+// start.
 var Sightings = store.Records[Sighting]{Folder: "sightings", Keep: 256}
 
-// NoteSighting records such a loop, unless it has been seen before.
+// NoteSighting records in Sightings the loop that wrote m, unless it has been seen before.
 func (m Marker) NoteSighting(now time.Time) error {
 	what := strconv.Itoa(m.PID) + " " + m.Lstart
 	if seen, _ := Sightings.Get(m.Root); seen.What == what {

@@ -25,7 +25,7 @@ const (
 	name         = "loop-guard-active"
 	lstartLayout = "Mon Jan 2 15:04:05 2006"
 	maxSize      = 64 << 10
-	// drift allows for start times, which the system derives from its uptime.
+	// drift is how far two readings of one start time may differ, since the system derives them from its uptime.
 	drift = 2 * time.Second
 )
 
@@ -34,11 +34,11 @@ type Marker struct {
 	Root    string // the workspace that it governs
 	Path    string
 	PID     int
-	Lstart  string
+	Lstart  string // when that process started, as ps -o lstart prints it
 	Started time.Time
 	Run     string
 	// Protect is the globs that the worker may not write, and Mend the files among them that it may put back.
-	// Each is a list of lines, so that markers can be compared.
+	// Each is a text of lines, and not a slice, so that markers can be compared with ==.
 	Protect, Mend string
 }
 
@@ -100,8 +100,8 @@ func (m Marker) format() []byte {
 	return text
 }
 
-// Governing finds the nearest live marker at or above a resolved path. The
-// caller's own workspaces are those whose marker the environment may move.
+// Governing finds the nearest live marker at or above a resolved path. own reports whether a folder is one of the
+// caller's workspaces: only for those does the variable Env move the marker.
 func Governing(path string, own func(dir string) bool) (Marker, bool) {
 	moved := os.Getenv(Env) != ""
 	for dir := range workspace.Upward(path) {
@@ -144,7 +144,8 @@ func (m Marker) NamesItsWriter() bool {
 	}
 	if m.Lstart == "" {
 		info, err := os.Stat(m.Path)
-		// The second is for file systems that round their times down.
+		// With no start time to compare, the process must at least be older than the file. The extra second is for file
+		// systems that round their times down.
 		return m.PID > 1 && err == nil && p.Started.Before(info.ModTime().Add(time.Second))
 	}
 	// Comparing wall-clock readings avoids the hour that occurs twice when daylight saving ends.

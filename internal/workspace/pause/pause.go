@@ -1,4 +1,4 @@
-// Package pause is a person's way out of the delegation guard, for one workspace and a while.
+// Package pause lets a person lift the delegation guard in one workspace for a while.
 package pause
 
 import (
