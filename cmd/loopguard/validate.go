@@ -40,7 +40,7 @@ func validate(files []string, asJSON bool) error {
 		if len(result.Problems) == 0 {
 			fmt.Println(text.Line(result.File) + ": ok")
 		}
-		for _, problem := range append(result.Problems, result.Notes...) {
+		for _, problem := range result.Problems {
 			fmt.Println(text.Line(problem))
 		}
 	}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -127,11 +128,8 @@ func statusIn(message string) int {
 
 // oneLine also drops colours, and the brackets or the JSON that some hosts put around an error.
 func oneLine(message string) string {
-	pieces := strings.Split(message, "\x1b[")
-	for i := 1; i < len(pieces); i++ {
-		pieces[i] = strings.TrimPrefix(strings.TrimLeft(pieces[i], "0123456789;"), "m")
-	}
-	message = strings.Join(strings.Fields(strings.Join(pieces, "")), " ")
+	colours := regexp.MustCompile(`\x1b\[[0-9;]*m?`)
+	message = strings.Join(strings.Fields(colours.ReplaceAllString(message, "")), " ")
 	if before, inner, found := strings.Cut(message, "[API Error: "); found {
 		return before + strings.Replace(inner, "]", "", 1)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	_ "embed" // for the plugin
 	"errors"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -63,8 +64,8 @@ func writeWithOpenCode(l *launch, agent string, plugins ...string) {
 func configureOpenCode(l *launch, plugins []string, members ...string) {
 	plugins = append(plugins, l.write("loopguard-report.js", openCodeReporter))
 	for i, path := range plugins {
-		escaped := strings.NewReplacer("%", "%25", "#", "%23", "?", "%3F").Replace(filepath.ToSlash(path))
-		plugins[i] = "file:///" + strings.TrimPrefix(escaped, "/")
+		uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+		plugins[i] = uri.String()
 	}
 	// Left alone, it ends the session at the first call that it would have asked about.
 	members = append(members, "plugin", rawjson.ListOf(plugins), "experimental", `{"continue_loop_on_deny":true}`)

@@ -45,12 +45,11 @@ var cline = Host{
 			{Name: "tool_call", Kind: call.BeforeTool}, {Name: "prompt_submit", Kind: call.Prompt},
 			{Name: "tool_result", Kind: call.AfterTool},
 		},
+		Obsolete: []string{
+			".clinerules/hooks/PreToolUse", ".clinerules/hooks/UserPromptSubmit",
+			"~/Documents/Cline/Hooks/PreToolUse", "~/Documents/Cline/Hooks/UserPromptSubmit",
+		},
 		Distrust: clineDistrust, Sample: clineSample,
-	},
-	Former: &Setup{
-		Project: ".clinerules/hooks", User: "~/Documents/Cline/Hooks",
-		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
-		Format: Scripts, Events: claudeEvents[:2], Sample: clineSample,
 	},
 	detect: func(p rawjson.Object) bool { return p.Has("hookName") && p.Has("taskId") },
 	decode: decodeCline,

@@ -20,10 +20,8 @@ type Host struct {
 	CLI   string
 	Tools *Tools
 	// OwnDirs are globs for the plans and memory that the host keeps, from ~ or from the workspace root.
-	OwnDirs []string
-	Setup   Setup
-	// Former is how an earlier version installed the hook, if that was in other files. Those still work.
-	Former    *Setup
+	OwnDirs   []string
+	Setup     Setup
 	Sandboxes []Sandbox
 
 	// These keep every hook from running.
@@ -93,9 +91,11 @@ func Decode(payload string, named *Host) (*Host, call.Call) {
 
 // HookFiles yields each file that may hold the hook.
 func (h *Host) HookFiles(yield func(string) bool) {
-	for _, setup := range [...]*Setup{&h.Setup, h.Former} {
-		if setup != nil && !setup.yieldFiles(yield) {
-			return
+	for _, files := range [...][]string{{h.Setup.Project, h.Setup.User}, h.Setup.Preferred, h.Setup.Also} {
+		for _, file := range files {
+			if file != "" && !yield(file) {
+				return
+			}
 		}
 	}
 }

@@ -39,9 +39,7 @@ func (t *Tools) used(event call.Event) []string {
 
 // Wanted lists the tools that a matcher should send to the hook at an event, with one name for all those of MCP.
 func (t *Tools) Wanted(event call.Event) []string {
-	// Most users have no PowerShell tool, and matchers that were written before it was judged must stay valid.
-	isExtra := func(name string) bool { return t.isOptional(name) || slices.Contains(t.PowerShell, name) }
-	names := slices.DeleteFunc(t.used(event), isExtra)
+	names := slices.DeleteFunc(t.used(event), t.isOptional)
 	if t.MCP != "" {
 		names = append(names, strings.ReplaceAll(t.MCP, ".*", "NAME"))
 	}

@@ -1,7 +1,7 @@
 package host
 
 import (
-	"encoding/hex"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -22,21 +22,14 @@ func foldersAt(o rawjson.Object, key string) []string {
 	return paths
 }
 
-// fromURI does without net/url, whose imports every tool call would pay to initialise.
-func fromURI(path string) string {
-	rest, isURI := strings.CutPrefix(path, "file://")
-	if !isURI {
+// fromURI returns the path in a file: URI, and any other text as it is. It does not use url.Parse, because a host
+// may leave a # or a ? in a file's name unescaped.
+func fromURI(uri string) string {
+	escaped, isURI := strings.CutPrefix(uri, "file://")
+	if path, err := url.PathUnescape(escaped); isURI && err == nil {
 		return path
 	}
-	parts := strings.Split(rest, "%")
-	for i, part := range parts[1:] {
-		if b, err := hex.DecodeString(part[:min(2, len(part))]); err == nil && len(b) == 1 {
-			parts[i+1] = string(b) + part[2:]
-		} else {
-			parts[i+1] = "%" + part
-		}
-	}
-	return strings.Join(parts, "")
+	return escaped
 }
 
 // timeOf is zero for anything but an RFC 3339 time.

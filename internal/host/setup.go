@@ -24,6 +24,8 @@ type Setup struct {
 	YieldsIfEmpty bool
 	BareFile      string   // in a file of this name the events stand at the top, unless it wraps them
 	Also          []string // more files that it reads hooks from
+	// Obsolete are files that releases once installed. Install and uninstall remove those that loopguard wrote.
+	Obsolete []string
 	// HomeVariable, where it is set, replaces HomeDir at the start of a path.
 	HomeVariable, HomeDir string
 	// WindowsHome is where HomeDir is on Windows, below %LOCALAPPDATA%, if it is there.
@@ -82,7 +84,6 @@ const (
 	Flat                  // JSON: each event lists entries
 	YAML                  // as Flat, and the command is not run by a shell
 	Plugin                // a JavaScript module
-	Scripts               // a folder with one executable for each event
 )
 
 // Shell is what runs a hook's line on Windows.
@@ -146,22 +147,4 @@ func (s *Setup) KindOf(name string) call.Event {
 		}
 	}
 	return call.Ignored
-}
-
-func (s *Setup) yieldFiles(yield func(string) bool) bool {
-	own := []string{s.Project, s.User}
-	if s.Format == Scripts {
-		own = nil
-		for _, event := range s.Events {
-			own = append(own, s.Project+"/"+event.Name, s.User+"/"+event.Name)
-		}
-	}
-	for _, files := range [...][]string{own, s.Preferred, s.Also} {
-		for _, file := range files {
-			if file != "" && !yield(file) {
-				return false
-			}
-		}
-	}
-	return true
 }

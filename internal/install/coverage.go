@@ -1,7 +1,6 @@
 package install
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,33 +9,19 @@ import (
 	"loopguard/internal/host"
 )
 
-// coverage says which calls no entry sends to the hook. What an earlier version never installed is only a note.
-func coverage(h *host.Host, entries []entry) (problems []string, note string) {
-	const problem = "%s; widen it, or run loopguard install --host %s"
-	if missed := missedTools(h, entries, "", h.Tools.Required()); missed != "" {
-		return []string{fmt.Sprintf(problem, "no matcher sends "+missed+" to loopguard", h.Name)}, ""
+// coverageProblems says which calls no entry sends to the hook, and what to do about each gap.
+func coverageProblems(h *host.Host, entries []entry) (problems []string) {
+	for _, gap := range gapsIn(h, entries) {
+		problems = append(problems, gap+"; widen it, or run loopguard install --host "+h.Name)
 	}
-	gaps := gapsIn(h, entries)
-	// No earlier version gave a matcher to an event after the tool.
-	isCurrent := slices.ContainsFunc(entries, func(e entry) bool {
-		return kindOf(h, e) == call.AfterTool && e.Matcher != ""
-	})
-	if isCurrent {
-		for _, gap := range gaps {
-			problems = append(problems, fmt.Sprintf(problem, gap, h.Name))
-		}
-		return problems, ""
-	}
-	if startsForReads(h, entries) {
-		gaps = append(gaps, "the hook is started for reads too")
-	}
-	if gaps == nil {
-		return nil, ""
-	}
-	return nil, "it is an older install, and needs renewing: " + strings.Join(gaps, "; ")
+	return problems
 }
 
 func gapsIn(h *host.Host, entries []entry) (gaps []string) {
+	// An edit or a command that goes unguarded matters most, so lesser gaps are not listed beside it.
+	if missed := missedTools(h, entries, "", h.Tools.Required()); missed != "" {
+		return []string{"no matcher sends " + missed + " to loopguard"}
+	}
 	if missed := missedTools(h, entries, "", h.Tools.Wanted(call.BeforeTool)); missed != "" {
 		gaps = append(gaps, "no matcher sends "+missed+" to loopguard")
 	}
@@ -52,13 +37,6 @@ func gapsIn(h *host.Host, entries []entry) (gaps []string) {
 		}
 	}
 	return gaps
-}
-
-func startsForReads(h *host.Host, entries []entry) bool {
-	return slices.ContainsFunc(h.Events(), func(event host.Event) bool {
-		takesAll := func(e entry) bool { return e.Event == event.Name && e.Matcher == "" }
-		return event.Matchers != nil && slices.ContainsFunc(entries, takesAll)
-	})
 }
 
 // missedTools names the tools that no entry takes at an event or, with none named, before they run.

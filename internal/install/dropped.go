@@ -5,12 +5,12 @@ import (
 
 	"loopguard/internal/host"
 	"loopguard/internal/install/edit"
+	"loopguard/internal/sys/store"
 )
 
 // dropsFile says why the host would ignore the hook that a file holds, or with disableAllHooks every hook.
 func (p place) dropsFile(text string) []string {
-	saved := styleOf(text)
-	d, err := edit.ParseJSON(saved.strip(text))
+	d, err := edit.ParseJSON(store.Text([]byte(text)))
 	if err != nil {
 		return nil
 	}
@@ -22,7 +22,7 @@ func (p place) dropsFile(text string) []string {
 	}{
 		{host.Comment, "a comment", d.HasComment()},
 		{host.TrailingComma, "a trailing comma", d.HasTrailingComma()},
-		{host.BOM, "a byte order mark (BOM)", saved.bom},
+		{host.BOM, "a byte order mark (BOM)", styleOf(text).bom},
 	} {
 		if f.isThere && p.Setup.Rejects&f.flaw != 0 && strings.Contains(text, "loopguard") {
 			problems = append(problems, p.Title+" drops a file that has "+f.name)

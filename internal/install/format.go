@@ -53,31 +53,24 @@ type target struct {
 	path       string
 	executable bool
 	editor
-	retired bool // an earlier version installed into it, and install now takes that out
+	obsolete bool // install removes the file, as uninstall does
 }
 
-// hookTargets lists the files through which the host runs line, given the file or folder that it reads them from.
-func hookTargets(h *host.Host, path, binary string) []target {
+// hookTarget returns the file at path, with the editor that puts h's hook into it.
+// binary is the path to write into the hook's line, or "" to have the line look on PATH.
+func hookTarget(h *host.Host, path, binary string) target {
 	c := commandOn(thisSystem, h, binary)
 	switch h.Setup.Format {
 	case host.YAML:
-		return []target{{path: path, editor: yamlHooks{setupOf(h), c.line}}}
+		return target{path: path, editor: yamlHooks{setupOf(h), c.line}}
 	case host.Plugin:
-		return []target{{path: path, editor: plugin(h, binary)}}
-	case host.Scripts:
-		var targets []target
-		for _, event := range h.Setup.Events {
-			file := filepath.Join(path, event.Name)
-			targets = append(targets, target{path: file, executable: true, editor: script(event.Name)})
-		}
-		return targets
+		return target{path: path, editor: plugin(h, binary)}
 	}
-	hooks := jsonHooks{Setup: setupOf(h), command: c, bare: filepath.Base(path) == h.Setup.BareFile}
-	hooks.portable = commandOn(windows, h, "")
-	if binary != "" {
-		hooks.portable = c
+	hooks := jsonHooks{Setup: setupOf(h), command: c, portable: c, bare: filepath.Base(path) == h.Setup.BareFile}
+	if binary == "" {
+		hooks.portable = commandOn(windows, h, "")
 	}
-	return []target{{path: path, editor: hooks}}
+	return target{path: path, editor: hooks}
 }
 
 // setupOf has the matchers filled in.
@@ -153,5 +146,5 @@ func (t target) installed() ([]entry, error) {
 	if err != nil || !exists {
 		return nil, err
 	}
-	return t.entries(styleOf(data).strip(data))
+	return t.entries(store.Text([]byte(data)))
 }

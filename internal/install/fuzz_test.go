@@ -46,7 +46,7 @@ func FuzzYAMLSettings(f *testing.F) {
 
 // checkEditor adds the hook to text, adds it again and removes it. A refusal is fine; damage is not.
 func checkEditor(t *testing.T, h *host.Host, text string, toJSON func(string) ([]byte, error)) {
-	e := hookTargets(h, "settings", "")[0]
+	e := hookTarget(h, "settings", "")
 	added, err := e.add(text, false)
 	if err != nil {
 		return

@@ -24,7 +24,6 @@ type installation struct {
 	files    []string
 	hasSkill bool
 	onlyUser bool
-	isFormer bool // all of it is in the files of an earlier version
 }
 
 func (i installation) install() string {
@@ -36,14 +35,14 @@ func (i installation) install() string {
 
 // host reports whether h has the hook anywhere.
 func (d *doctor) host(h *host.Host) bool {
-	i := installation{host: h, onlyUser: true, isFormer: true}
+	i := installation{host: h, onlyUser: true}
 	d.off = nil
 	for _, p := range places(h, d.root) {
 		i.hasSkill = i.hasSkill || workspace.Exists(skillTargets(p.skillDir())[0].path)
 		for _, file := range p.files() {
 			if entries := d.file(p, file); len(entries) > 0 {
 				i.entries, i.files = append(i.entries, entries...), append(i.files, ShortPath(d.root, file))
-				i.onlyUser, i.isFormer = i.onlyUser && p.user, i.isFormer && p.Host != h
+				i.onlyUser = i.onlyUser && p.user
 			}
 		}
 	}
@@ -83,16 +82,8 @@ func (d *doctor) completeness(i installation) {
 	if !i.hasSkill {
 		d.add(Note, h.Name, "the skill is not installed", install)
 	}
-	if i.isFormer {
-		d.add(Note, h.Name, "it is an older install, and needs renewing: a denial ends the whole task", install)
-		return
-	}
-	problems, note := coverage(h, i.entries)
-	for _, problem := range problems {
-		d.add(Broken, h.Name, problem, install)
-	}
-	if note != "" {
-		d.add(Note, h.Name, note, install+thenTrust(h))
+	for _, problem := range coverageProblems(h, i.entries) {
+		d.add(Broken, h.Name, problem, install+thenTrust(h))
 	}
 	if !slices.ContainsFunc(i.entries, func(e entry) bool { return kindOf(h, e) == call.Prompt }) {
 		d.add(Note, h.Name, "no hook gets its prompts, so the guard may arm late", install)
@@ -123,21 +114,15 @@ func thenTrust(h *host.Host) string {
 }
 
 // file checks one config file, or one folder of scripts, and returns its entries.
-func (d *doctor) file(p place, file string) (entries []entry) {
+func (d *doctor) file(p place, file string) []entry {
 	name := ShortPath(d.root, file)
-	for _, t := range hookTargets(p.Host, file, "") {
-		found, err := t.installed()
-		text, _, _ := read(t.path)
-		if err != nil && strings.Contains(text, "loopguard") {
-			d.add(Broken, p.Name, name+": "+err.Error(), "mend the file")
-		}
-		if len(found) > 0 && t.executable && !isExecutable(t.path) {
-			d.add(Broken, p.Name, ShortPath(d.root, t.path)+" is not executable", "loopguard install --host "+p.Name)
-		}
-		for _, problem := range p.dropsFile(text) {
-			d.off = append(d.off, Finding{Broken, p.Name, name + ": " + problem, "take that out of the file"})
-		}
-		entries = append(entries, found...)
+	entries, err := hookTarget(p.Host, file, "").installed()
+	text, _, _ := read(file)
+	if err != nil && strings.Contains(text, "loopguard") {
+		d.add(Broken, p.Name, name+": "+err.Error(), "mend the file")
+	}
+	for _, problem := range p.dropsFile(text) {
+		d.off = append(d.off, Finding{Broken, p.Name, name + ": " + problem, "take that out of the file"})
 	}
 	if entries == nil {
 		return nil

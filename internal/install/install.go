@@ -37,7 +37,8 @@ type Outcome struct {
 func Install(r Options) []Outcome {
 	defer giveStateBack()
 	outcomes := r.each(r.installIn, func(p place) []target {
-		return slices.Concat(hookTargets(p.Host, p.file(), r.Binary), p.retired(), skillTargets(p.skillDir()))
+		hook := hookTarget(p.Host, p.file(), r.Binary)
+		return slices.Concat([]target{hook}, p.obsoleteTargets(), skillTargets(p.skillDir()))
 	})
 	for i, o := range outcomes {
 		if o.Err != nil || r.DryRun {
@@ -101,9 +102,9 @@ func (r Options) place(h *host.Host) place { return place{h, r.Root, r.User} }
 
 // leaving lists the files that an uninstall takes its part out of.
 func (r Options) leaving(p place) []target {
-	targets := p.retired()
+	targets := p.obsoleteTargets()
 	for _, file := range append(p.unread(), p.file()) {
-		targets = append(targets, hookTargets(p.Host, file, "")...)
+		targets = append(targets, hookTarget(p.Host, file, ""))
 	}
 	if !r.skillStillUsed(p) {
 		targets = append(targets, skillTargets(p.skillDir())...)
@@ -221,7 +222,7 @@ func (t target) editedByUser(s state) bool {
 }
 
 func (r Options) installIn(t target) ([]Change, error) {
-	if t.retired {
+	if t.obsolete {
 		return uninstallFrom(t)
 	}
 	s, err := t.state()

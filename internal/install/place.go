@@ -64,23 +64,10 @@ func (p place) unread() []string {
 	return slices.DeleteFunc(files, func(file string) bool { return file == p.file() })
 }
 
-// former is the place as an earlier version installed into it, if that was different.
-func (p place) former() []place {
-	if p.Former == nil {
-		return nil
-	}
-	h := *p.Host
-	h.Setup, h.Former = *p.Former, nil
-	return []place{{&h, p.root, p.user}}
-}
-
-// retired are the targets that only an earlier version wrote.
-func (p place) retired() (targets []target) {
-	for _, old := range p.former() {
-		targets = hookTargets(old.Host, old.file(), "")
-	}
-	for i := range targets {
-		targets[i].retired = true
+// obsoleteTargets lists the files that the hook is no longer installed in, and that are only ever removed.
+func (p place) obsoleteTargets() (targets []target) {
+	for _, file := range p.atThisLevel(p.Setup.Obsolete) {
+		targets = append(targets, target{path: file, editor: wholeFile{}, obsolete: true})
 	}
 	return targets
 }
@@ -97,7 +84,7 @@ func (p place) files() []string { return append([]string{p.file()}, p.atThisLeve
 
 // entries lists the hooks in one of its files. One that cannot be read runs none.
 func (p place) entries(file string) []entry {
-	entries, _ := hookTargets(p.Host, file, "")[0].installed()
+	entries, _ := hookTarget(p.Host, file, "").installed()
 	return entries
 }
 
@@ -112,9 +99,9 @@ func (p place) skillDir() string {
 func places(h *host.Host, root string) []place {
 	project, user := place{h, root, false}, place{h, root, true}
 	if project.isUsers() {
-		return append(user.former(), user)
+		return []place{user}
 	}
-	return slices.Concat([]place{project, user}, project.former(), user.former())
+	return []place{project, user}
 }
 
 // DetectHosts lists the hosts that seem to be in use on this machine or in the workspace.

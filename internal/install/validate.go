@@ -17,18 +17,13 @@ type Validation struct {
 	File     string   `json:"file"`
 	Host     string   `json:"host,omitempty"`
 	Problems []string `json:"problems"`
-	// Notes are what an install by an earlier version lacks. It still guards as it did, so they fail no check.
-	Notes []string `json:"notes,omitempty"`
 }
 
 // ProjectFiles lists the files in a workspace that concern loopguard.
 func ProjectFiles(root string) []string {
 	var files []string
 	for _, h := range host.All {
-		project := place{h, root, false}
-		for _, p := range append(project.former(), project) {
-			files = append(files, p.filesWithTheHook()...)
-		}
+		files = append(files, place{Host: h, root: root}.filesWithTheHook()...)
 	}
 	// A plugin keeps its hooks in its root.
 	if text, _, _ := read(filepath.Join(root, "hooks.json")); strings.Contains(text, "loopguard") {
@@ -42,9 +37,8 @@ func ProjectFiles(root string) []string {
 
 func (p place) filesWithTheHook() (files []string) {
 	for _, file := range p.files() {
-		path := hookTargets(p.Host, file, "")[0].path
-		if text, _, err := read(path); !p.inHome() && (err != nil || strings.Contains(text, "loopguard")) {
-			files = append(files, path)
+		if text, _, err := read(file); !p.inHome() && (err != nil || strings.Contains(text, "loopguard")) {
+			files = append(files, file)
 		}
 	}
 	return files
@@ -87,7 +81,7 @@ func placeOf(root, file string) place {
 				return p
 			}
 		}
-		entries, _ := place{Host: h}.targetFor(file).installed() // another host's format is bound to fail
+		entries, _ := hookTarget(h, file, "").installed() // another host's format is bound to fail
 		// Of the hosts that share a shape, Claude Code comes last, so it wins unless the line names another.
 		i := slices.IndexFunc(entries, func(e entry) bool { return kindOf(h, e) == call.BeforeTool })
 		if i >= 0 && !named {
@@ -99,28 +93,18 @@ func placeOf(root, file string) place {
 
 func (p place) owns(file string) bool {
 	if p.inHome() {
-		return slices.Contains(p.files(), file) || p.Setup.Format == host.Scripts && filepath.Dir(file) == p.file()
+		return slices.Contains(p.files(), file)
 	}
 	name := filepath.ToSlash(file)
-	if p.Setup.Format == host.Scripts {
-		return strings.Contains(name, "/"+p.Setup.Project+"/")
-	}
 	isUsers := slices.Contains(place{p.Host, p.root, true}.files(), file)
 	own := slices.Concat([]string{p.Setup.Project}, p.Setup.Preferred, p.Setup.Also)
 	return !isUsers && slices.ContainsFunc(own, func(own string) bool { return strings.HasSuffix(name, "/"+own) })
 }
 
-func (p place) targetFor(file string) target {
-	if p.Setup.Format == host.Scripts {
-		return target{path: file, editor: script(filepath.Base(file))}
-	}
-	return hookTargets(p.Host, file, "")[0]
-}
-
 func kindOf(h *host.Host, e entry) call.Event { return h.Setup.KindOf(e.Event) }
 
 func (v *Validation) check(p place, file, text string) {
-	entries, err := p.targetFor(file).installed()
+	entries, err := hookTarget(p.Host, file, "").installed()
 	if err != nil {
 		v.add(err.Error())
 		return
@@ -130,13 +114,7 @@ func (v *Validation) check(p place, file, text string) {
 		return
 	}
 	v.add(p.dropsFile(text)...)
-	if p.Setup.Format != host.Scripts {
-		problems, note := coverage(p.Host, entries)
-		v.add(problems...)
-		if note != "" {
-			v.Notes = append(v.Notes, v.File+": "+note+"; loopguard install --host "+p.Name+" renews it")
-		}
-	}
+	v.add(coverageProblems(p.Host, entries)...)
 	if i := slices.IndexFunc(entries, holdsHomePath); i >= 0 && !p.inHome() {
 		v.add("the hook holds a path in someone's home (" + entries[i].program +
 			"), which no teammate has; loopguard install writes a line that finds it on PATH")

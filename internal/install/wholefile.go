@@ -53,12 +53,6 @@ func skillTargets(dir string) []target {
 	}
 }
 
-// script is a hook file that an earlier version wrote.
-func script(event string) wholeFile {
-	hooks := func(source string) []entry { return []entry{newEntry(host.Hook{Event: event, Command: source})} }
-	return wholeFile{hooks: hooks}
-}
-
 func plugin(h *host.Host, binary string) wholeFile {
 	hooks := func(source string) (entries []entry) {
 		_, rest, _ := strings.Cut(source, host.PluginProgram)

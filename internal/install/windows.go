@@ -102,10 +102,9 @@ func cmdLine(h *host.Host, binary string) string {
 	return "cd /d " + escapes.Replace(path.Dir(binary)) + ` && .\` + path.Base(binary) + line
 }
 
-// programIn guesses the binary in a line for Windows. The last form is the unquoted one of earlier versions.
+// programIn guesses the binary in a line for Windows.
 func programIn(line string) string {
-	forms := regexp.MustCompile(
-		`& '(.*)' hook --host|^"(.*)" hook --host|^cd /d (.*) hook --host|^(\w:/.*) hook --host`)
+	forms := regexp.MustCompile(`& '(.*)' hook --host|^"(.*)" hook --host|^cd /d (.*) hook --host`)
 	m := forms.FindStringSubmatch(line)
 	switch {
 	case m == nil:
@@ -113,7 +112,7 @@ func programIn(line string) string {
 	case m[3] != "":
 		return strings.NewReplacer(` && .\`, "/", `\`, "/", "^^", "^", "^", "").Replace(m[3])
 	}
-	return strings.ReplaceAll(m[1], "''", "'") + m[2] + m[4]
+	return strings.ReplaceAll(m[1], "''", "'") + m[2]
 }
 
 // readWindowsLine recognises a line that an install on Windows wrote, by writing it again.
@@ -130,7 +129,7 @@ func readWindowsLine(line string) (lineUse, bool) {
 		use.program = binary
 	}
 	c := commandOn(windows, h, binary)
-	isOurs := line == c.line || line == c.windows || binary != "" && line == binary+hookArgs(h)
+	isOurs := line == c.line || line == c.windows
 	return use, isOurs && strings.Contains(path.Base(use.program), "loopguard")
 }
 

@@ -17,7 +17,7 @@ var windowsBinaries = []string{"", `C:\tools\loopguard.exe`, `C:\Program Files (
 func installOn(t *testing.T, s system, h *host.Host, binary, text string) (target, string) {
 	defer func(was system) { thisSystem = was }(thisSystem)
 	thisSystem = s
-	target := hookTargets(h, h.Setup.User, binary)[0]
+	target := hookTarget(h, h.Setup.User, binary)
 	text, err := target.add(text, false)
 	kit.Check(t, err)
 	return target, text
@@ -60,12 +60,6 @@ func TestTeammatesOnTwoSystemsSettleOnOneFile(t *testing.T) {
 			t.Errorf("%s: on Windows doctor says %q", h.Name, problem)
 		}
 	}
-}
-
-func TestAnUnquotedLineOfAnEarlierVersionIsReplaced(t *testing.T) {
-	const old = `{"hooks":{"PreToolUse":[{"hooks":[{"command":"C:/Program Files/lg/loopguard.exe hook --host claude"}]}]}}`
-	_, text := installOn(t, windows, host.Named("claude"), `C:\Program Files\lg\loopguard.exe`, old)
-	kit.Contains(t, text, `!"C:/Program Files`, "& 'C:/Program Files/lg/loopguard.exe'")
 }
 
 func TestALineWithMoreForPowerShellIsNotOurs(t *testing.T) {

@@ -57,16 +57,17 @@ func TestWindsurfsNewerFileAndDevin(t *testing.T) {
 	}
 }
 
-func TestClinesHookFilesWorkUntilTheyAreReplaced(t *testing.T) {
-	w := world(t)
-	const script = "# Installed by loopguard; \"loopguard uninstall\" removes it.\n" +
-		"command -v loopguard >/dev/null 2>&1 || exit 0; exec loopguard hook --host cline"
-	w.In(".clinerules/hooks")
-	w.Run("cp", w.Program("old", script), ".clinerules/hooks/PreToolUse").Want(0)
-	w.Write(".clinerules/hooks/UserPromptSubmit", "#!/bin/sh\nmine\n")
-	w.Run("loopguard", "doctor").Want(0, "denies a sample", "needs renewing")
-	w.Run("loopguard", "validate").Want(0, "PreToolUse: ok")
-	w.Run("loopguard", "install", "--host", "cline").Want(0, "created .cline/plugins/", "removed .clinerules/hooks/PreToolUse")
-	w.Run("loopguard", "doctor").Want(0, "denies a sample", "!renewing")
-	kit.Contains(t, w.Read(".clinerules/hooks/UserPromptSubmit"), "mine")
+func TestClinesHookFilesAreRemovedIfLoopguardWroteThem(t *testing.T) {
+	const script = "#!/bin/sh\n# Installed by loopguard; \"loopguard uninstall\" removes it.\n" +
+		"command -v loopguard >/dev/null 2>&1 || exit 0; exec loopguard hook --host cline\n"
+	for _, command := range []string{"install", "uninstall"} {
+		w := world(t)
+		w.Write(".clinerules/hooks/PreToolUse", script)
+		w.Write(".clinerules/hooks/UserPromptSubmit", "#!/bin/sh\nmine\n")
+		w.Write("~/Documents/Cline/Hooks/UserPromptSubmit", script)
+		w.Run("loopguard", "doctor").Want(1, "loopguard install --host cline")
+		w.Run("loopguard", command, "--host", "cline").Want(0, "removed .clinerules/hooks/PreToolUse", "!Documents")
+		kit.Contains(t, w.Read(".clinerules/hooks/UserPromptSubmit"), "mine")
+		w.Run("loopguard", command, "--host", "cline", "--user").Want(0, "removed ~/Documents/Cline/Hooks/UserPromptSubmit")
+	}
 }

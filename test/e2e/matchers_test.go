@@ -35,18 +35,20 @@ func TestValidateHoldsMatchersToTheToolsThatAreUsed(t *testing.T) {
 	w := world(t)
 	w.Run("loopguard", "install", "--host", "claude").Want(0)
 	installed := w.Read(claudeSettings)
-	for lost, want := range map[string]string{"|mcp__.*": "mcp__NAME", "|CronCreate": "CronCreate", "|Agent": "of PostToolUse"} {
+	for lost, want := range map[string]string{
+		"|mcp__.*": "mcp__NAME", "|CronCreate": "CronCreate", "|PowerShell": "PowerShell", "|Agent": "of PostToolUse",
+	} {
 		w.Write(claudeSettings, strings.Replace(installed, lost, "", 1))
 		w.Run("loopguard", "validate").Want(1, want)
 		w.Run("loopguard", "doctor").Want(1, want)
 	}
 }
 
-func TestAnOlderInstallWorksAndIsRenewed(t *testing.T) {
+func TestAMissingEventIsAProblemThatInstallMends(t *testing.T) {
 	const entry = `[{"hooks":[{"type":"command","command":` +
 		`"command -v loopguard >/dev/null 2>&1 || exit 0; exec loopguard hook --host HOST","timeout":300}]}]`
 	for _, test := range []struct{ host, file, events, want string }{
-		{"claude", claudeSettings, "PreToolUse UserPromptSubmit PostToolUse PostToolUseFailure", "for reads"},
+		{"claude", claudeSettings, "PreToolUse UserPromptSubmit PostToolUse", "no hook gets PostToolUseFailure"},
 		{"gemini", ".gemini/settings.json", "BeforeTool BeforeAgent", "no hook gets AfterTool"},
 		{"codex", ".codex/hooks.json", "PreToolUse UserPromptSubmit", "no hook gets PostToolUse"},
 	} {
@@ -57,11 +59,10 @@ func TestAnOlderInstallWorksAndIsRenewed(t *testing.T) {
 				members = append(members, `"`+event+`":`+strings.Replace(entry, "HOST", test.host, 1))
 			}
 			w.Write(test.file, `{"hooks":{`+strings.Join(members, ",")+`}}`)
-			w.Run("loopguard", "validate").Want(0, ": ok", test.want)
-			before := w.Run("loopguard", "doctor")
-			before.Want(before.Exit, "denies a sample", "needs renewing", test.want)
+			w.Run("loopguard", "validate").Want(1, test.want)
+			w.Run("loopguard", "doctor").Want(1, "denies a sample", test.want)
 			w.Run("loopguard", "install", "--host", test.host).Want(0, "updated")
-			w.Run("loopguard", "doctor").Want(before.Exit, "denies a sample", "!renewing", "!doubled")
+			w.Run("loopguard", "validate").Want(0, ": ok")
 		})
 	}
 }

@@ -24,7 +24,7 @@ func TestDoctorAgreesWithCodexOnTrust(t *testing.T) {
 		wantWritesStopped(r, trusted, "run_loop.sh wait")
 		trusted.finish()
 
-		// So it is after an older install has been renewed: the entries that were there are still trusted.
+		// When install has added an event, only the entries that were there before are trusted.
 		r.Write(codexConfig, strings.Replace(r.Read(codexConfig), ":post_tool_use:", ":gone:", 1))
 		r.Run("loopguard", "doctor").Want(1, "PostToolUse hook is not trusted", "Trust all")
 	})
