@@ -10,6 +10,7 @@ import (
 	"loopguard/internal/sys/text"
 )
 
+// doctor prints what install.Doctor finds, and fails only if something is broken.
 func doctor(_ []string, asJSON bool) error {
 	root, err := here()
 	if err != nil {

@@ -21,109 +21,120 @@ func hostsHint() string { return "name one with --host: " + strings.Join(host.Na
 
 // setupCommand makes install or uninstall, which take the same flags.
 func setupCommand(name, summary string, run func(install.Options) error) *cobra.Command {
-	var r install.Options
+	var opts install.Options
 	var hosts []string
 	cmd := ui.Command(name, summary, func([]string) error {
-		if err := completeRequest(&r, hosts); err != nil {
+		if err := completeOptions(&opts, hosts); err != nil {
 			return err
 		}
-		return run(r)
+		return run(opts)
 	})
 	cmd.Flags().StringArrayVar(&hosts, "host", nil, "only the host with this `NAME`; may be repeated")
-	cmd.Flags().BoolVar(&r.User, "user", false, "in your home folder, for every project")
-	cmd.Flags().BoolVar(&r.DryRun, "dry-run", false, "show the changes, and make none")
-	cmd.Flags().BoolVar(&r.Replace, "replace", false, "replace an edited skill or another's hook, and keep a backup")
+	cmd.Flags().BoolVar(&opts.User, "user", false, "in your home folder, for every project")
+	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show the changes, and make none")
+	cmd.Flags().BoolVar(&opts.Replace, "replace", false, "replace an edited skill or another's hook, and keep a backup")
 	ui.Offer(cmd, host.Names(), "host")
 	return cmd
 }
 
-func completeRequest(r *install.Options, hosts []string) (err error) {
+// completeOptions fills in the workspace, and the hosts from the values of --host. Each value may be a list, and a host
+// brings along any other that comes in the same program.
+func completeOptions(opts *install.Options, hosts []string) (err error) {
 	for name := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(hosts, " "), ",", " ")) {
 		h := host.Named(strings.ToLower(name))
 		if h == nil {
 			return ui.Usage(fmt.Errorf("unknown host %q", name), hostsHint())
 		}
 		for _, h := range []*host.Host{h, host.Named(h.Setup.Brings)} {
-			if h != nil && !slices.Contains(r.Hosts, h) {
-				r.Hosts = append(r.Hosts, h)
+			if h != nil && !slices.Contains(opts.Hosts, h) {
+				opts.Hosts = append(opts.Hosts, h)
 			}
 		}
 	}
 	hasNoProjectFile := func(h *host.Host) bool { return h.Setup.Project == "" }
-	if store.Home() == "" && (r.User || slices.ContainsFunc(r.Hosts, hasNoProjectFile)) {
+	if store.Home() == "" && (opts.User || slices.ContainsFunc(opts.Hosts, hasNoProjectFile)) {
 		return ui.Usage(errors.New("there is no home folder to install into"), "set HOME")
 	}
-	r.Root, err = here()
+	opts.Root, err = here()
 	return err
 }
 
-func runInstall(r install.Options) error {
-	if r.Hosts == nil {
-		r.Hosts = install.DetectHosts(r.Root)
+func runInstall(opts install.Options) error {
+	if opts.Hosts == nil {
+		opts.Hosts = install.DetectHosts(opts.Root)
 	}
-	if len(r.Hosts) == 0 {
+	if len(opts.Hosts) == 0 {
 		err := errors.New("found no agent host on PATH, in this project or in your home folder")
 		return ui.Failed(err, hostsHint())
 	}
-	if r.User {
+	if opts.User {
 		binary, err := ownPath()
 		if err != nil {
 			return err
 		}
-		r.Binary = binary
+		opts.Binary = binary
 	}
-	outcomes := install.Install(r)
+	outcomes := install.Install(opts)
 	for _, o := range outcomes {
-		printChanges(r, o, "already installed")
-		step := o.Host.Setup.Step
-		if step != "" && o.Err == nil && (!r.User || !o.Host.Setup.ProjectStep) {
+		printChanges(opts, o, "already installed")
+		if step := nextStep(o.Host, opts.User); step != "" && o.Err == nil {
 			fmt.Println("  next: " + step)
 		}
 	}
-	if _, err := exec.LookPath("loopguard"); err != nil && !r.User {
+	if _, err := exec.LookPath("loopguard"); err != nil && !opts.User {
 		fmt.Println("loopguard is not on PATH, and until it is the hook passes everything.")
 	}
-	if !r.DryRun && !slices.ContainsFunc(outcomes, failed) {
+	if !opts.DryRun && !slices.ContainsFunc(outcomes, outcomeFailed) {
 		fmt.Println("loopguard doctor tells whether it is really on.")
 	}
-	return exitFor(outcomes)
+	return exitForOutcomes(outcomes)
 }
 
-// ownPath prefers the name on PATH, which outlasts an upgrade that moves the file behind a link.
+// nextStep returns what the user still has to do in the host after an install, or "".
+func nextStep(h *host.Host, forUser bool) string {
+	if forUser && h.Setup.ProjectStep {
+		return ""
+	}
+	return h.Setup.Step
+}
+
+// ownPath returns the path of this binary, for a hook line. It prefers the name on PATH, which outlasts an upgrade that
+// moves the file behind a link.
 func ownPath() (string, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
 	listed, _ := exec.LookPath("loopguard")
-	a, errA := os.Stat(self)
-	b, errB := os.Stat(listed)
-	if errA == nil && errB == nil && os.SameFile(a, b) {
+	selfInfo, selfErr := os.Stat(self)
+	listedInfo, listedErr := os.Stat(listed)
+	if selfErr == nil && listedErr == nil && os.SameFile(selfInfo, listedInfo) {
 		return listed, nil
 	}
 	return self, nil
 }
 
-func runUninstall(r install.Options) error {
-	if r.Hosts == nil {
-		r.Hosts = host.All
+func runUninstall(opts install.Options) error {
+	if opts.Hosts == nil {
+		opts.Hosts = host.All
 	}
 	untouched := func(o install.Outcome) bool { return o.Changes == nil && o.Notes == nil && o.Err == nil }
-	outcomes := slices.DeleteFunc(install.Uninstall(r), untouched)
+	outcomes := slices.DeleteFunc(install.Uninstall(opts), untouched)
 	for _, o := range outcomes {
-		printChanges(r, o, "nothing removed")
+		printChanges(opts, o, "nothing removed")
 	}
 	if len(outcomes) == 0 {
 		fmt.Println("Nothing to remove. Hooks in a project and hooks installed with --user are removed separately.")
 	}
-	return exitFor(outcomes)
+	return exitForOutcomes(outcomes)
 }
 
-func printChanges(r install.Options, o install.Outcome, unchanged string) {
+// printChanges prints what was done for one host, or the words in unchanged if nothing was.
+func printChanges(opts install.Options, o install.Outcome, unchanged string) {
 	fmt.Println(o.Host.Title)
 	for _, c := range o.Changes {
-		name := install.ShortPath(r.Root, c.Path)
-		if r.DryRun {
+		name := install.ShortPath(opts.Root, c.Path)
+		if opts.DryRun {
 			diff := strings.ReplaceAll(c.Diff(name), "\r\n", "\n")
 			fmt.Printf("  would %s %s\n%s", c.Verb(), text.Line(name), text.Escape(diff))
 		} else {
@@ -140,10 +151,10 @@ func printChanges(r install.Options, o install.Outcome, unchanged string) {
 	}
 }
 
-func failed(o install.Outcome) bool { return o.Err != nil }
+func outcomeFailed(o install.Outcome) bool { return o.Err != nil }
 
-func exitFor(outcomes []install.Outcome) error {
-	if slices.ContainsFunc(outcomes, failed) {
+func exitForOutcomes(outcomes []install.Outcome) error {
+	if slices.ContainsFunc(outcomes, outcomeFailed) {
 		return ui.Exit(ui.ExitFailed)
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"loopguard/internal/sys/text"
 )
 
+// validate checks the named files, or else all of the project's, and fails if any has a problem.
 func validate(files []string, asJSON bool) error {
 	root, err := here()
 	if err != nil {

@@ -25,10 +25,11 @@ type content struct {
 	Data   []byte `json:"data,omitempty"`
 }
 
-func holding(text string) content { return content{text != "", []byte(text)} }
+// contentOf returns the content of a file that holds text. Empty text means that there is no file.
+func contentOf(text string) content { return content{text != "", []byte(text)} }
 
-// receipt lets uninstall give back the very bytes that were there, as long as
-// the file has not changed since. Without one, it takes our part out by structure.
+// receipt lets uninstall give back the very bytes that were there, as long as the file has not changed since the
+// install. Without a receipt, uninstall edits loopguard's part out.
 type receipt struct {
 	V         store.Version `json:"v"`
 	Path      string        `json:"path"`
@@ -67,12 +68,13 @@ func (c Change) Verb() string {
 	return "update"
 }
 
-// Diff shows the change, with the file called name.
+// Diff returns the change as a unified diff, in which the file is called name.
 func (c Change) Diff(name string) string {
 	return string(diff.Diff(name, c.before.Data, name, c.after.Data))
 }
 
-// newChange refuses a file that its owner has made read-only, though a rename could replace it.
+// newChange plans to write a file, and keeps the file's mode. It refuses a file that its owner has made read-only,
+// although a rename could replace it.
 func newChange(path string, before, after content, executable bool) (Change, error) {
 	c := Change{Path: path, before: before, after: after, mode: 0o644}
 	if info, err := os.Stat(path); err == nil {
@@ -92,7 +94,8 @@ func newChange(path string, before, after content, executable bool) (Change, err
 	return c, nil
 }
 
-// apply writes through a symlink, so that a link into a dotfiles repository stays one.
+// apply makes the change and keeps its receipt. It writes through a symlink, so that a link into a dotfiles repository
+// stays a link.
 func (c Change) apply() error {
 	file := workspace.Resolve(c.Path)
 	if c.onlyLink {
@@ -103,10 +106,11 @@ func (c Change) apply() error {
 			return err
 		}
 		removeFolders(filepath.Dir(file))
-		_ = receipts.Delete(c.Path) // one that stays matches no later file, and there may be no state folder
+		// An error is harmless: a receipt that stays matches no later file, and there may be no state folder.
+		_ = receipts.Delete(c.Path)
 		return nil
 	}
-	// The notes below only make a later uninstall exact, so the install goes on without them.
+	// The records of folders and the receipt only make a later uninstall exact, so their errors are ignored.
 	for dir := range workspace.Upward(filepath.Dir(file)) {
 		if workspace.Exists(dir) {
 			break
@@ -133,7 +137,8 @@ func removeFolders(dir string) {
 	for folder := range workspace.Upward(dir) {
 		_, made := madeFolders.Get(folder)
 		inSkill := filepath.Base(strings.TrimSuffix(folder, string(filepath.Separator)+"scripts")) == call.Skill
-		if !made && !inSkill || os.Remove(folder) != nil {
+		isOurs := made || inSkill
+		if !isOurs || os.Remove(folder) != nil {
 			return
 		}
 		_ = madeFolders.Delete(folder) // a note for a folder that is gone does no harm

@@ -17,19 +17,22 @@ func coverageProblems(h *host.Host, entries []entry) (problems []string) {
 	return problems
 }
 
+// gapsIn describes the tools and the events for which no entry calls the hook.
 func gapsIn(h *host.Host, entries []entry) (gaps []string) {
 	// An edit or a command that goes unguarded matters most, so lesser gaps are not listed beside it.
-	if missed := missedTools(h, entries, "", h.Tools.Required()); missed != "" {
+	if missed := unguardedTools(h, entries, h.Tools.Required()); missed != "" {
 		return []string{"no matcher sends " + missed + " to loopguard"}
 	}
-	if missed := missedTools(h, entries, "", h.Tools.Wanted(call.BeforeTool)); missed != "" {
+	if missed := unguardedTools(h, entries, h.Tools.Wanted(call.BeforeTool)); missed != "" {
 		gaps = append(gaps, "no matcher sends "+missed+" to loopguard")
 	}
 	for _, event := range h.Setup.Events {
 		if event.Kind != call.AfterTool {
 			continue
 		}
-		missed := missedTools(h, entries, event.Name, h.Tools.Wanted(call.AfterTool))
+		missed := missedTools(entries, h.Tools.Wanted(call.AfterTool), func(e entry, tool string) bool {
+			return e.Event == event.Name && matcherTakes(h, e, tool)
+		})
 		if !slices.ContainsFunc(entries, func(e entry) bool { return e.Event == event.Name }) {
 			gaps = append(gaps, "no hook gets "+event.Name+", so a stuck agent is not stopped")
 		} else if missed != "" {
@@ -39,24 +42,29 @@ func gapsIn(h *host.Host, entries []entry) (gaps []string) {
 	return gaps
 }
 
-// missedTools names the tools that no entry takes at an event or, with none named, before they run.
-func missedTools(h *host.Host, entries []entry, event string, tools []string) string {
-	return strings.Join(slices.DeleteFunc(tools, func(tool string) bool {
-		return slices.ContainsFunc(entries, func(e entry) bool {
-			return event == "" && covers(h, e, tool) || e.Event == event && matches(h, e, tool)
-		})
-	}), ", ")
+// unguardedTools names the tools that no entry sends to the hook before they run, or returns "".
+func unguardedTools(h *host.Host, entries []entry, tools []string) string {
+	return missedTools(entries, tools, func(e entry, tool string) bool { return guardsTool(h, e, tool) })
 }
 
-// covers reports whether an entry gets a tool before it runs.
-func covers(h *host.Host, e entry, tool string) bool {
+// missedTools names the tools that none of the entries takes, or returns "".
+func missedTools(entries []entry, tools []string, takes func(e entry, tool string) bool) string {
+	isTaken := func(tool string) bool {
+		return slices.ContainsFunc(entries, func(e entry) bool { return takes(e, tool) })
+	}
+	return strings.Join(slices.DeleteFunc(tools, isTaken), ", ")
+}
+
+// guardsTool reports whether an entry sends a tool to the hook before the tool runs.
+func guardsTool(h *host.Host, e entry, tool string) bool {
 	if h.Setup.KindOf(tool) == call.BeforeTool { // each tool has an event of its own
 		return e.Event == tool
 	}
-	return kindOf(h, e) == call.BeforeTool && matches(h, e, tool)
+	return kindOf(h, e) == call.BeforeTool && matcherTakes(h, e, tool)
 }
 
-func matches(h *host.Host, e entry, tool string) bool {
+// matcherTakes reports whether an entry's matcher accepts a tool, by its name or by an alias.
+func matcherTakes(h *host.Host, e entry, tool string) bool {
 	if e.Matcher == "" || e.Matcher == "*" || h.Tools.IgnoreMatcher {
 		return true
 	}

@@ -37,9 +37,9 @@ type Finding struct {
 type doctor struct {
 	root     string
 	findings []Finding
-	// off is what switches the host's hooks off. It may stand in a file that has none,
-	// and matters only if another has.
-	off []Finding
+	// switchedOff holds the settings that switch off the hooks of the host that is being checked. Such a setting
+	// may be in a file with no hook, so it is reported only once some file is known to have one.
+	switchedOff []Finding
 }
 
 func (d *doctor) add(level Level, subject, message, fix string) {
@@ -48,26 +48,30 @@ func (d *doctor) add(level Level, subject, message, fix string) {
 
 // Doctor finds out whether the guards are really on in a workspace.
 func Doctor(root string) []Finding {
-	defer giveStateBack()
+	defer chownStateToUser()
 	d := &doctor{root: root}
-	found, anywhere := DetectHosts(root), false
+	inUse := DetectHosts(root)
+	installedAnywhere := false
 	for _, name := range host.Names() {
 		h := host.Named(name)
-		if d.host(h) {
-			anywhere = true
-		} else if slices.Contains(found, h) {
+		if d.checkHost(h) {
+			installedAnywhere = true
+		} else if slices.Contains(inUse, h) {
 			d.add(Note, name, "it seems to be in use, but has no hook", "loopguard install --host "+name)
 		}
 	}
-	if !anywhere {
+	if !installedAnywhere {
 		d.add(Broken, "hook", "it is installed for no host", "loopguard install")
 	}
-	d.workspace()
-	d.settings()
+	d.checkWorkspace()
+	d.checkConfig()
+	d.checkState()
+	d.listSettings()
 	return d.findings
 }
 
-func (d *doctor) workspace() {
+// checkWorkspace reports what keeps the guards or run_loop from working here, whatever the host.
+func (d *doctor) checkWorkspace() {
 	if os.Getenv("LOOPGUARD_OFF") == "1" {
 		d.add(Broken, "hook", "LOOPGUARD_OFF=1 makes it pass everything",
 			"unset LOOPGUARD_OFF before you start the host")
@@ -83,6 +87,10 @@ func (d *doctor) workspace() {
 		d.add(Note, "pause", "the delegation guard is paused until "+until.Local().Format(time.TimeOnly),
 			"loopguard unpause")
 	}
+}
+
+// checkConfig reports the problems in loopguard's own config files.
+func (d *doctor) checkConfig() {
 	_, problems := config.Load(d.root, host.IsAgent)
 	for _, problem := range problems {
 		level := Note
@@ -91,6 +99,10 @@ func (d *doctor) workspace() {
 		}
 		d.add(level, "config", problem.String(), "correct that line")
 	}
+}
+
+// checkState reports a state folder that this version cannot read or write.
+func (d *doctor) checkState() {
 	for _, file := range store.NewerRecords() {
 		d.add(Broken, "state", file+": "+store.ErrNewer.Error(), "upgrade loopguard")
 	}
@@ -99,8 +111,9 @@ func (d *doctor) workspace() {
 	}
 }
 
-// settings shows each value that a file has set on a line of its own, and the defaults together by their table.
-func (d *doctor) settings() {
+// listSettings lists the config in effect: each value that a file has set on its own line, and the defaults on one line
+// for each table.
+func (d *doctor) listSettings() {
 	var tables []string
 	defaults := map[string][]string{}
 	for _, s := range config.InEffect(d.root, host.IsAgent) {
@@ -120,6 +133,7 @@ func (d *doctor) settings() {
 	}
 }
 
+// stateWritable tries to write a file in the state folder.
 func stateWritable() error {
 	path, err := store.StatePath("doctor")
 	if err == nil {

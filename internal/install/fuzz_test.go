@@ -59,7 +59,7 @@ func checkEditor(t *testing.T, h *host.Host, text string, toJSON func(string) ([
 	}
 	removed, err := e.remove(added, "")
 	// Where hooks have names, one that runs loopguard under another name is the user's.
-	if entries, _ := e.entries(removed); err != nil || slices.ContainsFunc(entries, entry.ours) && !h.Setup.NamesHooks {
+	if entries, _ := e.entries(removed); err != nil || slices.ContainsFunc(entries, entry.onlyRunsHook) && !h.Setup.NamesHooks {
 		t.Fatalf("remove made %q of %q: %v", removed, added, err)
 	}
 	before, err := toJSON(text)

@@ -11,17 +11,17 @@ import (
 	"loopguard/internal/install/edit"
 )
 
-// jsonHooks is a host's JSON settings.
+// jsonHooks is the editor of a host's JSON settings.
 type jsonHooks struct {
 	*host.Setup
 	command command
-	// portable is what a teammate on Windows has installed. It works here too, and so is left as it is.
+	// portable is the command that an install on Windows writes. It works here too, so it is left as it is.
 	portable command
 	// bare means that the events stand at the top level, unless the file wraps them.
 	bare bool
 }
 
-// root is the path of the object that holds the events.
+// root returns the path of the object that holds the events.
 func (j jsonHooks) root(d *edit.JSON) []string {
 	if j.bare && d.Plain(j.Root) == "" {
 		return nil
@@ -29,20 +29,20 @@ func (j jsonHooks) root(d *edit.JSON) []string {
 	return []string{j.Root}
 }
 
-// located is a hook with its path in the document.
-type located struct {
+// jsonHook is an entry with its path in the document.
+type jsonHook struct {
 	entry
 	path []string
 }
 
-func below(path []string, keys ...string) []string { return slices.Concat(path, keys) }
+func childPath(path []string, keys ...string) []string { return slices.Concat(path, keys) }
 
-// hooksAt lists all the hooks under the events at root, ours or not.
-func hooksAt(d *edit.JSON, root []string) (found []located) {
+// hooksUnder lists all the hooks of the events in the object at root, whether or not they run loopguard.
+func hooksUnder(d *edit.JSON, root []string) (found []jsonHook) {
 	for _, event := range slices.Compact(slices.Sorted(slices.Values(d.Keys(root...)))) {
-		for _, item := range d.Keys(below(root, event)...) {
-			group := below(root, event, item)
-			for _, path := range hooksIn(d, group) {
+		for _, item := range d.Keys(childPath(root, event)...) {
+			group := childPath(root, event, item)
+			for _, path := range hookPathsIn(d, group) {
 				hook := host.Hook{Event: event, Matcher: d.String(group, "matcher")}
 				hook.Position = item + ":" + path[len(path)-1]
 				hook.Command = cmp.Or(d.String(path, "command"), d.String(path, "bash"))
@@ -51,17 +51,17 @@ func hooksAt(d *edit.JSON, root []string) (found []located) {
 				hook.Entry = d.Plain(path...)
 				e := newEntry(hook)
 				e.onlyBash = d.String(path, "command") == ""
-				found = append(found, located{e, path})
+				found = append(found, jsonHook{e, path})
 			}
 		}
 	}
 	return found
 }
 
-// hooksIn lists the paths of a group's hooks. An item that is no group is a hook itself.
-func hooksIn(d *edit.JSON, group []string) (paths [][]string) {
-	for _, key := range d.Keys(below(group, "hooks")...) {
-		paths = append(paths, below(group, "hooks", key))
+// hookPathsIn lists the paths of a group's hooks. An item that is not a group is a hook itself.
+func hookPathsIn(d *edit.JSON, group []string) (paths [][]string) {
+	for _, key := range d.Keys(childPath(group, "hooks")...) {
+		paths = append(paths, childPath(group, "hooks", key))
 	}
 	if paths == nil {
 		return [][]string{group}
@@ -74,11 +74,11 @@ func (j jsonHooks) entries(text string) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	hooks := hooksAt(d, j.root(d))
+	hooks := hooksUnder(d, j.root(d))
 	if j.NamesHooks { // the user may have given the hook another name
 		hooks = nil
 		for _, name := range d.Keys() {
-			hooks = append(hooks, hooksAt(d, []string{name})...)
+			hooks = append(hooks, hooksUnder(d, []string{name})...)
 		}
 	}
 	var entries []entry
@@ -96,7 +96,7 @@ func (j jsonHooks) add(text string, replace bool) (string, error) {
 		return "", err
 	}
 	root := j.root(d)
-	if j.NamesHooks && slices.ContainsFunc(hooksAt(d, root), func(hook located) bool { return !hook.ours() }) {
+	if j.NamesHooks && slices.ContainsFunc(hooksUnder(d, root), func(hook jsonHook) bool { return !hook.onlyRunsHook() }) {
 		if !replace {
 			return "", errTaken
 		}
@@ -116,20 +116,22 @@ func (j jsonHooks) add(text string, replace bool) (string, error) {
 	return d.Text, d.Err
 }
 
+// addEvent replaces loopguard's hooks on one event with the wanted ones, unless they are the same already.
 func (j jsonHooks) addEvent(d *edit.JSON, root []string, event host.Event) error {
-	list := below(root, event.Name)
-	inEvent := func(hook located) bool { return hook.ours() && hook.Event == event.Name }
+	list := childPath(root, event.Name)
+	inEvent := func(hook jsonHook) bool { return hook.onlyRunsHook() && hook.Event == event.Name }
 	var have []string
-	for _, hook := range hooksAt(d, root) {
+	for _, hook := range hooksUnder(d, root) {
 		if inEvent(hook) {
 			have = append(have, d.Plain(hook.path[:len(list)+1]...))
 		}
 	}
-	want := wanted(j.Setup, event, j.command)
-	if slices.EqualFunc(have, want, sameJSON) || slices.EqualFunc(have, wanted(j.Setup, event, j.portable), sameJSON) {
+	want := wantedEntries(j.Setup, event, j.command)
+	portable := wantedEntries(j.Setup, event, j.portable)
+	if slices.EqualFunc(have, want, sameJSON) || slices.EqualFunc(have, portable, sameJSON) {
 		return nil
 	}
-	drop(d, root, len(list), inEvent)
+	removeHooks(d, root, len(list), inEvent)
 	if err := d.Ensure(list, "[]"); err != nil {
 		return err
 	}
@@ -139,12 +141,14 @@ func (j jsonHooks) addEvent(d *edit.JSON, root []string, event host.Event) error
 	return d.Err
 }
 
-// drop removes the chosen hooks, and whatever that leaves empty at a depth of more than keep.
-func drop(d *edit.JSON, root []string, keep int, chosen func(located) bool) {
-	for _, hook := range slices.Backward(hooksAt(d, root)) {
+// removeHooks removes the chosen hooks, with the lists and objects that this leaves empty. A value whose path has no
+// more than keep keys stays, even if it is empty.
+func removeHooks(d *edit.JSON, root []string, keep int, chosen func(jsonHook) bool) {
+	for _, hook := range slices.Backward(hooksUnder(d, root)) {
 		if !chosen(hook) || d.Err != nil {
 			continue
 		}
+		// Climb to the outermost value that holds nothing else. A group goes with its last hook, matcher and all.
 		path := hook.path
 		for len(path) > keep+1 {
 			siblings := d.Keys(path[:len(path)-1]...)
@@ -163,17 +167,24 @@ func (j jsonHooks) remove(text, backup string) (string, error) {
 		return "", err
 	}
 	before := d.Text
-	drop(d, j.root(d), 0, located.ours)
+	removeHooks(d, j.root(d), 0, jsonHook.onlyRunsHook)
 	if d.Text == before {
 		return text, nil
 	}
+	// Bring back the hook of the same name that --replace took the place of.
 	if old, err := edit.ParseJSON(backup); err == nil && old.Plain(j.Root) != "" && d.Plain(j.Root) == "" {
 		d.Add(nil, j.Root, old.Plain(j.Root))
 	}
-	if rest := strings.Join(strings.Fields(d.Text), ""); rest == "{}" || j.Versioned && rest == `{"version":1}` {
+	if j.isEmpty(d.Text) {
 		return "", nil
 	}
 	return d.Text, d.Err
+}
+
+// isEmpty reports whether text holds no more than install would put around the hooks in a new file.
+func (j jsonHooks) isEmpty(text string) bool {
+	compact := strings.Join(strings.Fields(text), "")
+	return compact == "{}" || j.Versioned && compact == `{"version":1}`
 }
 
 // sameJSON compares two values whatever the order of their keys, which hosts and formatters change.

@@ -8,14 +8,14 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"loopguard/internal/call"
 	"loopguard/internal/host"
 )
 
 func hookArgs(h *host.Host) string { return " hook --host " + h.Name }
 
-// hookLine is the command that a host runs in a POSIX shell. It must never change: Codex and
-// Hermes tie their trust to its exact text. Without a binary's path it looks on
-// PATH; either way it passes when the binary is not there.
+// hookLine returns the command that a host runs in a POSIX shell. With no binary it looks on PATH, and either way it
+// passes when the binary is not there. The line must never change: Codex and Hermes tie their trust to its exact text.
 func hookLine(h *host.Host, binary string) string {
 	check, program := "command -v loopguard >/dev/null 2>&1", "loopguard"
 	if binary != "" {
@@ -33,41 +33,46 @@ func hookLine(h *host.Host, binary string) string {
 	return line
 }
 
-// lineUse is what a hook's command has to do with loopguard.
-type lineUse struct {
-	program string // how it names the binary; empty if it does not run it
-	host    string
-	foreign bool // it also does something else, so it is the user's own work
+// hookUse describes how a hook's command uses loopguard.
+type hookUse struct {
+	program  string // how it names the binary; empty if it does not run it
+	host     string // the value of its --host
+	doesMore bool   // it also does something else, so it is the user's own work
 }
 
-// ours reports whether the line does nothing but run the hook.
-func (u lineUse) ours() bool { return u.program != "" && !u.foreign }
+// onlyRunsHook reports whether the command runs the hook and does nothing else. Only such a command may be replaced or
+// removed.
+func (u hookUse) onlyRunsHook() bool { return u.program != "" && !u.doesMore }
 
-// readLine parses a command, so that a quoted or renamed binary is recognised and a mere mention is not.
-func readLine(line string) (use lineUse) {
-	if use, ok := readWindowsLine(line); ok {
+// parseHookLine finds out how a command uses loopguard. It parses the command, so that a quoted or renamed binary is
+// recognised and a mere mention is not.
+func parseHookLine(line string) (use hookUse) {
+	if use, ok := parseWindowsLine(line); ok {
 		return use
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil {
 		return use
 	}
-	use.foreign = strings.Contains(line, `\"`) // what is a comment here may then be a command to PowerShell
+	// After an escaped quote, what sh takes for a comment may be a command to PowerShell.
+	use.doesMore = strings.Contains(line, `\"`)
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.CallExpr:
 			use.addCall(node)
 		case *syntax.Redirect:
-			use.foreign = use.foreign || node.Op != syntax.DplOut && node.Word.Lit() != "/dev/null"
+			writesFile := node.Op != syntax.DplOut && node.Word.Lit() != "/dev/null"
+			use.doesMore = use.doesMore || writesFile
 		case *syntax.FuncDecl, *syntax.DeclClause, *syntax.WhileClause, *syntax.ForClause:
-			use.foreign = true
+			use.doesMore = true
 		}
 		return true
 	})
 	return use
 }
 
-func (u *lineUse) addCall(node *syntax.CallExpr) {
+// addCall takes one simple command of the line into account.
+func (u *hookUse) addCall(node *syntax.CallExpr) {
 	var words []string
 	for _, word := range node.Args {
 		words = append(words, plainText(word.Parts))
@@ -75,27 +80,38 @@ func (u *lineUse) addCall(node *syntax.CallExpr) {
 	if len(words) > 1 && words[0] == "exec" {
 		words = words[1:]
 	}
-	u.foreign = u.foreign || len(node.Assigns) > 0
-	words = append(words, "", "", "")
-	name := strings.TrimSuffix(path.Base(words[0]), ".exe")
-	namesHost := words[1] == "hook" && words[2] == "--host" && host.Named(words[3]) != nil
+	u.doesMore = u.doesMore || len(node.Assigns) > 0
+	words = append(words, "", "", "") // so that the first four can be read without a check
 	switch {
-	case name == "loopguard" && slices.Contains([]string{"hook", "--host", ""}, words[1]),
-		namesHost && strings.Contains(name, "loopguard"):
+	case runsHook(words):
 		u.program = words[0]
 		if i := slices.Index(words, "--host"); i >= 0 {
 			u.host = words[i+1]
 		}
 	case words[0] == "sh" && words[1] == "-c":
-		inner := readLine(words[2])
-		*u = lineUse{cmp.Or(inner.program, u.program), cmp.Or(inner.host, u.host), u.foreign || inner.foreign}
-	case words[0] == "command" && words[1] == "-v":
-	case slices.Contains([]string{"test", "[", "exit", "echo"}, words[0]):
+		inner := parseHookLine(words[2])
+		u.program = cmp.Or(inner.program, u.program)
+		u.host = cmp.Or(inner.host, u.host)
+		u.doesMore = u.doesMore || inner.doesMore
+	case words[0] == "command" && words[1] == "-v", slices.Contains([]string{"test", "[", "exit", "echo"}, words[0]):
+		// A hook line uses these to pass when the binary is missing.
 	default:
-		u.foreign = true
+		u.doesMore = true
 	}
 }
 
+// runsHook reports whether a command of at least four words runs the hook. A renamed binary, such as
+// loopguard-dev, counts only with the very arguments that install writes.
+func runsHook(words []string) bool {
+	name := strings.TrimSuffix(path.Base(words[0]), ".exe")
+	if name == "loopguard" {
+		return slices.Contains([]string{"hook", "--host", ""}, words[1])
+	}
+	namesHost := words[1] == "hook" && words[2] == "--host" && host.Named(words[3]) != nil
+	return namesHost && strings.Contains(name, "loopguard")
+}
+
+// plainText returns a shell word without its quotes. Each expansion becomes a $, which matches no name.
 func plainText(parts []syntax.WordPart) string {
 	var b strings.Builder
 	for _, part := range parts {
@@ -112,3 +128,32 @@ func plainText(parts []syntax.WordPart) string {
 	}
 	return b.String()
 }
+
+// entry is one hook in a host's config.
+type entry struct {
+	host.Hook
+	hookUse
+	onlyBash bool // its line stands under a key that names that shell
+}
+
+func newEntry(hook host.Hook) entry {
+	use := parseHookLine(cmp.Or(hook.Command, hook.Windows))
+	if hook.Windows != "" && !parseHookLine(hook.Windows).onlyRunsHook() {
+		use.doesMore = true
+	}
+	if h := host.Named(use.host); h != nil {
+		hook.Standard = use.onlyRunsHook() && isStandard(h, hook.Command, use.program)
+	}
+	return entry{Hook: hook, hookUse: use}
+}
+
+// isStandard reports whether line is the one that install writes for program, on any system.
+func isStandard(h *host.Host, line, program string) bool {
+	if program == "loopguard" {
+		program = ""
+	}
+	return line == hookLine(h, program) || line == commandOn(windows, h, program).line
+}
+
+// kindOf returns the kind of event that an entry is set on.
+func kindOf(h *host.Host, e entry) call.Event { return h.Setup.KindOf(e.Event) }

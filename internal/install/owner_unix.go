@@ -12,8 +12,8 @@ import (
 	"loopguard/internal/workspace"
 )
 
-// keepOwner is called before path is written. As root, what it returns gives the file, and the folders
-// that were made for it, to the owner of what was there: sudo must not take a user's settings from them.
+// keepOwner notes who owns path, or the nearest folder above it, before path is written. When run as root, restore
+// gives the file and any new folders to that owner: sudo must not take a user's settings from them.
 func keepOwner(path string) (restore func() error) {
 	var made []string
 	for name := range workspace.Upward(path) {
@@ -22,13 +22,14 @@ func keepOwner(path string) (restore func() error) {
 			made = append(made, name)
 		}
 		if err == nil {
-			return func() error { return giveTo(info, made...) }
+			return func() error { return chownLike(info, made...) }
 		}
 	}
 	return func() error { return nil }
 }
 
-func giveTo(like fs.FileInfo, paths ...string) error {
+// chownLike gives the paths the owner of another file. It does nothing unless this process is root's.
+func chownLike(like fs.FileInfo, paths ...string) error {
 	owner, ok := like.Sys().(*syscall.Stat_t)
 	if !ok || os.Geteuid() != 0 || owner.Uid == 0 && owner.Gid == 0 {
 		return nil
@@ -41,8 +42,9 @@ func giveTo(like fs.FileInfo, paths ...string) error {
 	return nil
 }
 
-// giveStateBack does so for the state folder in a user's home, without which their hook could store nothing.
-func giveStateBack() {
+// chownStateToUser gives what root has written in a user's state folder to that user, whose hook could otherwise store
+// nothing there.
+func chownStateToUser() {
 	home, err := os.Stat(store.Home())
 	if err != nil || os.Geteuid() != 0 || !workspace.Contains(store.Home(), store.StateDir()) {
 		return
@@ -59,5 +61,5 @@ func giveStateBack() {
 			paths = append(paths, filepath.Join(store.StateDir(), name))
 		}
 	}
-	_ = giveTo(home, paths...) // doctor reports a folder that cannot be written
+	_ = chownLike(home, paths...) // doctor reports a folder that cannot be written
 }

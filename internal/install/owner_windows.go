@@ -4,4 +4,4 @@ package install
 
 func keepOwner(string) (restore func() error) { return func() error { return nil } }
 
-func giveStateBack() {}
+func chownStateToUser() {}

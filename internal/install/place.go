@@ -2,14 +2,12 @@
 package install
 
 import (
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
 	"loopguard/internal/host"
+	"loopguard/internal/host/settings"
 	"loopguard/internal/install/edit"
-	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 )
@@ -26,16 +24,17 @@ func (p place) path(name string) string { return p.Setup.Path(p.root, name) }
 // inHome reports whether the place is in the user's home, where a host with no project file always is.
 func (p place) inHome() bool { return p.user || p.Setup.Project == "" }
 
-// isUsers is also true of a project whose file is the user's: the home folder itself, or one with a link to it.
-func (p place) isUsers() bool {
-	return p.inHome() || workspace.Resolve(p.file()) == workspace.Resolve(place{p.Host, p.root, true}.file())
+// isUserLevel reports whether the hook file is the one that applies to all of the user's projects. A project's is too,
+// if the project is the home folder or links to the file.
+func (p place) isUserLevel() bool {
+	return p.inHome() || workspace.Resolve(p.hookFile()) == workspace.Resolve(place{p.Host, p.root, true}.hookFile())
 }
 
-// file is the file, or for scripts the folder, to install into.
-func (p place) file() string {
+// hookFile returns the file to install into: a preferred one if the host would read that, and else the usual one.
+func (p place) hookFile() string {
 	usual := p.usualFile()
 	for _, file := range p.atThisLevel(p.Setup.Preferred) {
-		// A first hook in it would switch off those in the usual file.
+		// A first hook in the preferred file would switch off the hooks in the usual one.
 		yields := p.Setup.YieldsIfEmpty && workspace.Exists(usual) && !p.definesHooks(file)
 		if workspace.Exists(file) && !yields {
 			return file
@@ -44,11 +43,13 @@ func (p place) file() string {
 	return usual
 }
 
+// definesHooks reports whether a JSON file has any hook, loopguard's or another's.
 func (p place) definesHooks(file string) bool {
-	d, err := edit.ParseJSON(readText(file))
-	return err == nil && len(hooksAt(d, []string{p.Setup.Root})) > 0
+	d, err := edit.ParseJSON(settings.ReadText(file))
+	return err == nil && len(hooksUnder(d, []string{p.Setup.Root})) > 0
 }
 
+// atThisLevel returns the absolute paths of those names that are the user's, or the project's, as p is.
 func (p place) atThisLevel(names []string) (files []string) {
 	for _, name := range names {
 		if strings.HasPrefix(name, "~/") == p.inHome() {
@@ -58,10 +59,10 @@ func (p place) atThisLevel(names []string) (files []string) {
 	return files
 }
 
-// unread lists the files that an install may have gone into, and that the host now passes over.
-func (p place) unread() []string {
+// ignoredFiles lists the files that an install may have gone into, and that the host now passes over.
+func (p place) ignoredFiles() []string {
 	files := append(p.atThisLevel(p.Setup.Preferred), p.usualFile())
-	return slices.DeleteFunc(files, func(file string) bool { return file == p.file() })
+	return slices.DeleteFunc(files, func(file string) bool { return file == p.hookFile() })
 }
 
 // obsoleteTargets lists the files that the hook is no longer installed in, and that are only ever removed.
@@ -80,11 +81,13 @@ func (p place) usualFile() string {
 }
 
 // files lists every file from which the host reads hooks at this level.
-func (p place) files() []string { return append([]string{p.file()}, p.atThisLevel(p.Setup.Also)...) }
+func (p place) files() []string {
+	return append([]string{p.hookFile()}, p.atThisLevel(p.Setup.Also)...)
+}
 
-// entries lists the hooks in one of its files. One that cannot be read runs none.
+// entries lists the hooks in file that run loopguard. A file that cannot be read has none.
 func (p place) entries(file string) []entry {
-	entries, _ := hookTarget(p.Host, file, "").installed()
+	entries, _ := hookTarget(p.Host, file, "").readEntries()
 	return entries
 }
 
@@ -98,34 +101,13 @@ func (p place) skillDir() string {
 // places lists the levels at which h can be installed.
 func places(h *host.Host, root string) []place {
 	project, user := place{h, root, false}, place{h, root, true}
-	if project.isUsers() {
+	if project.isUserLevel() {
 		return []place{user}
 	}
 	return []place{project, user}
 }
 
-// DetectHosts lists the hosts that seem to be in use on this machine or in the workspace.
-func DetectHosts(root string) []*host.Host {
-	return slices.DeleteFunc(slices.Clone(host.All), func(h *host.Host) bool {
-		return !slices.ContainsFunc(h.Setup.Programs, child.OnPath) &&
-			!slices.ContainsFunc(h.Setup.Signs, place{Host: h, root: root}.matches)
-	})
-}
-
-// matches reports whether a sign names an existing file. Only the sign is a glob, not the folder that it starts in.
-func (p place) matches(sign string) bool {
-	if !strings.Contains(sign, "*") {
-		return workspace.Exists(p.path(sign))
-	}
-	base := p.root
-	if rest, ok := strings.CutPrefix(sign, "~/"); ok {
-		base, sign = store.Home(), rest
-	}
-	found, _ := fs.Glob(os.DirFS(base), sign) // the patterns are ours, and valid
-	return len(found) > 0
-}
-
-// ShortPath is a path as the user would type it in the workspace.
+// ShortPath returns a path as the user would type it in the workspace root.
 func ShortPath(root, path string) string {
 	if name, ok := workspace.Relative(root, path); ok {
 		return name
@@ -136,23 +118,18 @@ func ShortPath(root, path string) string {
 	return path
 }
 
-// distrust says why the host would skip the hooks in file.
-func (p place) distrust(file string, entries []entry) host.Obstacle {
+// obstacle says why the host would skip the entries in file. Its Why is "" if the host would run them.
+func (p place) obstacle(file string, entries []entry) host.Obstacle {
 	if p.Setup.Distrust == nil {
 		return host.Obstacle{}
 	}
 	i := host.Installed{Root: p.root, User: p.user, File: file}
 	i.Setting = func(key string) string {
-		top, _ := edit.ParseYAML(readText(file)) // its entries were read from it
+		top, _ := edit.ParseYAML(settings.ReadText(file)) // its entries were read from it
 		return top.Get(key).String()
 	}
 	for _, e := range entries {
 		i.Hooks = append(i.Hooks, e.Hook)
 	}
 	return p.Setup.Distrust(i)
-}
-
-func readText(path string) string {
-	data, _ := store.ReadFile(path, maxSettings) // what cannot be read is empty
-	return store.Text(data)
 }

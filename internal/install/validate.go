@@ -12,7 +12,7 @@ import (
 	"loopguard/internal/workspace"
 )
 
-// Validation is what is wrong with one file.
+// Validation lists what is wrong with one file.
 type Validation struct {
 	File     string   `json:"file"`
 	Host     string   `json:"host,omitempty"`
@@ -25,8 +25,8 @@ func ProjectFiles(root string) []string {
 	for _, h := range host.All {
 		files = append(files, place{Host: h, root: root}.filesWithTheHook()...)
 	}
-	// A plugin keeps its hooks in its root.
-	if text, _, _ := read(filepath.Join(root, "hooks.json")); strings.Contains(text, "loopguard") {
+	// A project that is itself a host's plugin keeps its hooks in its root.
+	if text, _, _ := readRaw(filepath.Join(root, "hooks.json")); strings.Contains(text, "loopguard") {
 		files = append(files, filepath.Join(root, "hooks.json"))
 	}
 	if path := filepath.Join(root, config.WorkspaceFile); workspace.Exists(path) {
@@ -35,9 +35,13 @@ func ProjectFiles(root string) []string {
 	return files
 }
 
+// filesWithTheHook lists the project's files that mention loopguard, and those that cannot be read to tell.
 func (p place) filesWithTheHook() (files []string) {
+	if p.inHome() {
+		return nil
+	}
 	for _, file := range p.files() {
-		if text, _, err := read(file); !p.inHome() && (err != nil || strings.Contains(text, "loopguard")) {
+		if text, _, err := readRaw(file); err != nil || strings.Contains(text, "loopguard") {
 			files = append(files, file)
 		}
 	}
@@ -47,7 +51,7 @@ func (p place) filesWithTheHook() (files []string) {
 // Validate checks a host's hook config, or a config file of loopguard's own.
 func Validate(root, file string) Validation {
 	v := Validation{File: ShortPath(root, file), Problems: []string{}}
-	text, exists, err := read(file)
+	text, exists, err := readRaw(file)
 	switch {
 	case !exists:
 		v.add("there is no such file")
@@ -72,7 +76,7 @@ func (v *Validation) add(problems ...string) {
 	}
 }
 
-// placeOf tells whose file this is: by where it lies, else by the hooks in it.
+// placeOf finds the host that a file belongs to: by where the file lies, and else by the hooks in it.
 func placeOf(root, file string) place {
 	best, named := host.Fallback(), false
 	for _, h := range host.All {
@@ -81,7 +85,7 @@ func placeOf(root, file string) place {
 				return p
 			}
 		}
-		entries, _ := hookTarget(h, file, "").installed() // another host's format is bound to fail
+		entries, _ := hookTarget(h, file, "").readEntries() // another host's format is bound to fail
 		// Of the hosts that share a shape, Claude Code comes last, so it wins unless the line names another.
 		i := slices.IndexFunc(entries, func(e entry) bool { return kindOf(h, e) == call.BeforeTool })
 		if i >= 0 && !named {
@@ -91,6 +95,8 @@ func placeOf(root, file string) place {
 	return place{best, root, false}
 }
 
+// owns reports whether the host reads file at this level. A project's file is known by the end of its path, so that one
+// in another project can be validated too.
 func (p place) owns(file string) bool {
 	if p.inHome() {
 		return slices.Contains(p.files(), file)
@@ -101,10 +107,9 @@ func (p place) owns(file string) bool {
 	return !isUsers && slices.ContainsFunc(own, func(own string) bool { return strings.HasSuffix(name, "/"+own) })
 }
 
-func kindOf(h *host.Host, e entry) call.Event { return h.Setup.KindOf(e.Event) }
-
+// check adds the problems of a host's hook file.
 func (v *Validation) check(p place, file, text string) {
-	entries, err := hookTarget(p.Host, file, "").installed()
+	entries, err := hookTarget(p.Host, file, "").readEntries()
 	if err != nil {
 		v.add(err.Error())
 		return
@@ -113,7 +118,7 @@ func (v *Validation) check(p place, file, text string) {
 		v.add("no hook in it runs loopguard; loopguard install --host " + p.Name + " adds one")
 		return
 	}
-	v.add(p.dropsFile(text)...)
+	v.add(p.whyIgnored(text)...)
 	v.add(coverageProblems(p.Host, entries)...)
 	if i := slices.IndexFunc(entries, holdsHomePath); i >= 0 && !p.inHome() {
 		v.add("the hook holds a path in someone's home (" + entries[i].program +
@@ -121,6 +126,7 @@ func (v *Validation) check(p place, file, text string) {
 	}
 }
 
+// holdsHomePath reports whether an entry names a path in anyone's home folder.
 func holdsHomePath(e entry) bool {
 	command := strings.ReplaceAll(e.Command, `\`, "/")
 	return workspace.Contains(store.Home(), e.program) || strings.HasPrefix(e.program, "/root/") ||

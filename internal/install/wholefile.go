@@ -14,10 +14,10 @@ import (
 	"loopguard/skills"
 )
 
-// signature is in every file that is wholly ours.
+// signature is in every file that install writes whole. A file without it is someone else's.
 const signature = `Installed by loopguard; "loopguard uninstall" removes it.`
 
-// wholeFile is a file that is ours from its first line to its last.
+// wholeFile is the editor of a file that is all loopguard's, such as a skill or a plugin.
 type wholeFile struct {
 	content string
 	hooks   func(text string) []entry
@@ -44,6 +44,7 @@ func (w wholeFile) remove(text, backup string) (string, error) {
 	return backup, nil
 }
 
+// skillTargets lists the skill's files below a folder of skills, with SKILL.md first.
 func skillTargets(dir string) []target {
 	dir = filepath.Join(dir, call.Skill)
 	return []target{
@@ -53,7 +54,9 @@ func skillTargets(dir string) []target {
 	}
 }
 
-func plugin(h *host.Host, binary string) wholeFile {
+// pluginFile returns the editor of a host's JavaScript plugin. A plugin has no hook lines, so each event that its
+// source names is presented as an entry, with the line that would do the same.
+func pluginFile(h *host.Host, binary string) wholeFile {
 	hooks := func(source string) (entries []entry) {
 		_, rest, _ := strings.Cut(source, host.PluginProgram)
 		line := host.ShellQuote(gjson.Parse(rest).Str) + hookArgs(h)

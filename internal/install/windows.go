@@ -37,14 +37,20 @@ type command struct {
 	shell   string // under "shell"
 }
 
-// commandOn is the command that an install on a system writes. A project's from Windows works on every system.
+// commandOn returns the command that install writes on a system. What Windows writes for a project works on every
+// system.
 func commandOn(s system, h *host.Host, binary string) command {
 	if s == windows {
 		binary = strings.ReplaceAll(binary, `\`, "/")
 	}
-	c, setup := command{line: hookLine(h, binary)}, &h.Setup
+	c := command{line: hookLine(h, binary)}
+	setup := &h.Setup
+	// A project's entry gets its Windows key on any system, for teammates, unless that could cost the entry its trust.
+	addsWindowsKey := setup.WindowsKey != "" && !setup.HashesEntry && binary == ""
+	if s == posix && !addsWindowsKey {
+		return c
+	}
 	switch {
-	case s == posix && (setup.WindowsKey == "" || setup.HashesEntry || binary != ""):
 	case setup.WindowsKey != "":
 		c.windows = powerShellLine(h, binary)
 	case setup.OnWindows == host.NoShell:
@@ -63,8 +69,8 @@ func commandOn(s system, h *host.Host, binary string) command {
 	return c
 }
 
-// members are the keys of an entry beside its line, as JSON.
-func (c command) members(s *host.Setup) string {
+// extraMembers returns the JSON members that an entry has beside its line, each after a comma.
+func (c command) extraMembers(s *host.Setup) string {
 	switch {
 	case c.windows != "":
 		return "," + text.Quote(s.WindowsKey) + ":" + text.Quote(c.windows)
@@ -74,6 +80,7 @@ func (c command) members(s *host.Setup) string {
 	return ""
 }
 
+// powerShellLine is hookLine for PowerShell.
 func powerShellLine(h *host.Host, binary string) string {
 	check, program := "Get-Command loopguard -ErrorAction Ignore", "loopguard"
 	if binary != "" {
@@ -91,7 +98,8 @@ func powerShellLine(h *host.Host, binary string) string {
 	return line
 }
 
-// cmdLine has no quotes, which hosts escape in a way that cmd does not know. A project's works in sh too.
+// cmdLine is hookLine for cmd. It has no quotes, because hosts escape those in a way that cmd does not understand. With
+// no binary, it works in sh too.
 func cmdLine(h *host.Host, binary string) string {
 	line := hookArgs(h) + " || exit 0"
 	if binary == "" {
@@ -102,30 +110,32 @@ func cmdLine(h *host.Host, binary string) string {
 	return "cd /d " + escapes.Replace(path.Dir(binary)) + ` && .\` + path.Base(binary) + line
 }
 
-// programIn guesses the binary in a line for Windows.
-func programIn(line string) string {
+// binaryInWindowsLine guesses the binary's path from any of the lines that commandOn writes for Windows.
+func binaryInWindowsLine(line string) string {
 	forms := regexp.MustCompile(`& '(.*)' hook --host|^"(.*)" hook --host|^cd /d (.*) hook --host`)
 	m := forms.FindStringSubmatch(line)
-	switch {
-	case m == nil:
+	if m == nil {
 		return ""
-	case m[3] != "":
-		return strings.NewReplacer(` && .\`, "/", `\`, "/", "^^", "^", "^", "").Replace(m[3])
 	}
-	return strings.ReplaceAll(m[1], "''", "'") + m[2]
+	inPowerShell, inQuotes, inCmd := m[1], m[2], m[3]
+	if inCmd != "" {
+		return strings.NewReplacer(` && .\`, "/", `\`, "/", "^^", "^", "^", "").Replace(inCmd)
+	}
+	return strings.ReplaceAll(inPowerShell, "''", "'") + inQuotes
 }
 
-// readWindowsLine recognises a line that an install on Windows wrote, by writing it again.
-func readWindowsLine(line string) (lineUse, bool) {
+// parseWindowsLine recognises a line that install wrote on Windows. It guesses the host and the binary, writes the line
+// for those again, and compares the two.
+func parseWindowsLine(line string) (hookUse, bool) {
 	_, rest, _ := strings.Cut(line, " hook --host ")
 	name, _, _ := strings.Cut(strings.ReplaceAll(rest, ";", " "), " ")
 	h, binary := host.Named(name), ""
 	if h == nil {
-		return lineUse{}, false
+		return hookUse{}, false
 	}
-	use := lineUse{program: "loopguard", host: name}
+	use := hookUse{program: "loopguard", host: name}
 	if strings.Contains(line, ".exe") || strings.Contains(line, "Test-Path") {
-		binary = programIn(line)
+		binary = binaryInWindowsLine(line)
 		use.program = binary
 	}
 	c := commandOn(windows, h, binary)
@@ -133,13 +143,17 @@ func readWindowsLine(line string) (lineUse, bool) {
 	return use, isOurs && strings.Contains(path.Base(use.program), "loopguard")
 }
 
-// windowsArgv is how a host would start an entry on Windows. Without one, problem says why not, if it is the entry's.
+// windowsArgv returns the command with which the host would start an entry on Windows, or else the reason why the entry
+// cannot run there.
 func windowsArgv(h *host.Host, e entry) (argv []string, problem string) {
 	const posixOnly = "its line is for a POSIX shell, so it does nothing on Windows"
 	setup, line := &h.Setup, e.Command
-	switch isPosix := line == hookLine(h, "") || line == hookLine(h, e.program); {
+	binaryAlone := []string{e.program, "hook", "--host", h.Name}
+	isPosix := line == hookLine(h, "") || line == hookLine(h, e.program)
+	isPowerShell := strings.HasPrefix(line, "if (")
+	switch {
 	case setup.Format == host.Plugin:
-		return []string{e.program, "hook", "--host", h.Name}, ""
+		return binaryAlone, ""
 	case setup.WindowsKey != "" && e.Windows == "" && (isPosix || e.onlyBash):
 		return nil, `it has no "` + setup.WindowsKey + `" key, so it does nothing on Windows`
 	case e.Windows != "":
@@ -149,22 +163,24 @@ func windowsArgv(h *host.Host, e entry) (argv []string, problem string) {
 	case isPosix:
 		return nil, posixOnly
 	case setup.OnWindows == host.NoShell:
-		return []string{e.program, "hook", "--host", h.Name}, ""
-	case !strings.HasPrefix(line, "if (") && (setup.OnWindows == host.Cmd || setup.OnWindows == host.AnyShell):
+		return binaryAlone, ""
+	case !isPowerShell && (setup.OnWindows == host.Cmd || setup.OnWindows == host.AnyShell):
 		return []string{"cmd", "/d", "/c", line}, ""
 	}
 	if i := slices.IndexFunc(powerShells, child.OnPath); i >= 0 {
 		return []string{powerShells[i], "-NoProfile", "-NonInteractive", "-Command", line}, ""
 	}
-	if e.Standard { // then at least the binary can be tried
-		return []string{e.program, "hook", "--host", h.Name}, ""
+	if e.Standard {
+		// Without PowerShell, at least the binary of a standard line can be tried.
+		return binaryAlone, ""
 	}
 	return nil, "PowerShell is not on PATH, so its line cannot be run"
 }
 
 var powerShells = []string{"pwsh", "powershell"}
 
-// gitBash lies beside git's own folder. The bash on PATH may be the door to another system.
+// gitBash returns the bash that comes with Git for Windows, or "". It is not looked up on PATH, where bash may start
+// WSL.
 func gitBash() string {
 	git, _ := exec.LookPath("git") // without it, there is none
 	bash, _ := exec.LookPath(path.Join(strings.ReplaceAll(git, `\`, "/"), "../../bin/bash.exe"))

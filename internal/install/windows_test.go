@@ -68,7 +68,7 @@ func TestALineWithMoreForPowerShellIsNotOurs(t *testing.T) {
 		{Command: commandOn(windows, gemini, "").line + "; other"},
 		{Command: hookLine(gemini, ""), Windows: "other"},
 	} {
-		if e := newEntry(hook); e.ours() {
+		if e := newEntry(hook); e.onlyRunsHook() {
 			t.Errorf("%+v", e)
 		}
 	}

@@ -11,18 +11,19 @@ import (
 	"loopguard/internal/sys/text"
 )
 
-// yamlHooks is a host's YAML config.
+// yamlHooks is the editor of a host's YAML config.
 type yamlHooks struct {
 	*host.Setup
 	line string
 }
 
-// yamlHook is a hook, with the line of its dash; 0 in a [flow] list.
+// yamlHook is an entry with the number of the line that has its dash, which is 0 in a [flow] list.
 type yamlHook struct {
 	entry
 	dash int
 }
 
+// hooks lists the hooks in source that run loopguard.
 func (y yamlHooks) hooks(source string) (found []yamlHook, err error) {
 	top, err := edit.ParseYAML(source)
 	events := top.Get(y.Root)
@@ -58,9 +59,10 @@ func (y yamlHooks) add(original string, _ bool) (string, error) {
 	} else if source != "" && !strings.HasSuffix(source, "\n") {
 		source += "\n"
 	}
+	// JSON is YAML too, and reads as YAML once it has spaces. The line goes in afterwards, so that it gets none.
 	spaced := strings.NewReplacer(`":`, `": `, `,"`, `, "`)
 	for _, event := range slices.Backward(y.Events) {
-		item := spaced.Replace(wanted(y.Setup, event, command{line: "COMMAND"})[0])
+		item := spaced.Replace(wantedEntries(y.Setup, event, command{line: "COMMAND"})[0])
 		item = strings.Replace(item, `"COMMAND"`, text.Quote(y.line), 1)
 		source, err = edit.InsertItem(source, []string{y.Root, event.Name}, item)
 		if err != nil {
@@ -73,6 +75,7 @@ func (y yamlHooks) add(original string, _ bool) (string, error) {
 	return source, nil
 }
 
+// isComplete reports whether each event has exactly the hook that install would write.
 func (y yamlHooks) isComplete(source string) bool {
 	have, _ := y.entries(source) // what does not parse has none
 	for _, event := range y.Events {
@@ -86,7 +89,7 @@ func (y yamlHooks) isComplete(source string) bool {
 
 func (y yamlHooks) remove(original, _ string) (string, error) {
 	hooks, err := y.hooks(original)
-	hooks = slices.DeleteFunc(hooks, func(hook yamlHook) bool { return !hook.ours() })
+	hooks = slices.DeleteFunc(hooks, func(hook yamlHook) bool { return !hook.onlyRunsHook() })
 	if len(hooks) == 0 {
 		return original, err
 	}
@@ -107,6 +110,7 @@ func (y yamlHooks) remove(original, _ string) (string, error) {
 	return source, nil
 }
 
+// unsafeLayout returns the error for an edit that would have changed the meaning of the rest of the file.
 func unsafeLayout(source string) error {
 	if !strings.HasSuffix(source, "\n") {
 		return errors.New("it cannot be edited safely while its last line has no line break")

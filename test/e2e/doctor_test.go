@@ -60,8 +60,9 @@ func TestWindsurfsNewerFileAndDevin(t *testing.T) {
 func TestClinesHookFilesAreRemovedIfLoopguardWroteThem(t *testing.T) {
 	const script = "#!/bin/sh\n# Installed by loopguard; \"loopguard uninstall\" removes it.\n" +
 		"command -v loopguard >/dev/null 2>&1 || exit 0; exec loopguard hook --host cline\n"
+	t.Parallel()
 	for _, command := range []string{"install", "uninstall"} {
-		w := world(t)
+		w := kit.New(t)
 		w.Write(".clinerules/hooks/PreToolUse", script)
 		w.Write(".clinerules/hooks/UserPromptSubmit", "#!/bin/sh\nmine\n")
 		w.Write("~/Documents/Cline/Hooks/UserPromptSubmit", script)

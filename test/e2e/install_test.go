@@ -226,13 +226,18 @@ func TestValidateNamesWhatIsWrong(t *testing.T) {
 	grouped := func(event, matcher, command string) string {
 		return fmt.Sprintf(`{"hooks":{%q:[{"matcher":%q,"hooks":[{"command":%q}]}]}}`, event, matcher, command)
 	}
+	withResults := func(matcher string) string {
+		const after = `[{"hooks":[{"command":"loopguard hook"}]}]`
+		before := strings.TrimSuffix(grouped("PreToolUse", matcher, "loopguard hook"), "}}")
+		return before + `,"PostToolUse":` + after + `,"PostToolUseFailure":` + after + "}}"
+	}
 	shipped := w.Read(kit.Repo("hooks.json"))
 	for _, test := range []struct{ file, text, want string }{
 		{claudeSettings, grouped("PreToolUse", "Write|Edit|Bash|Monitor", "loopguard hook"), "sends NotebookEdit to"},
-		{claudeSettings, grouped("PreToolUse", ".*Edit|Write|Bash|Monitor", "loopguard hook"), ""},
+		{claudeSettings, withResults(".*Edit|Write|Bash|Monitor|PowerShell|Cron.*|Schedule.*|mcp__.*"), ""},
 		{claudeSettings, grouped("PreToolUse", "", "/home/ann/bin/loopguard hook"), "someone's home"},
 		{claudeSettings, grouped("PreToolUse", "", "echo loopguard"), "no hook in it"},
-		{".codex/hooks.json", grouped("PreToolUse", "Write|Bash", "loopguard hook"), ""},
+		{".codex/hooks.json", withResults("Write|Bash|mcp__.*"), ""},
 		{".codex/hooks.json", grouped("PreToolUse", "Bash", "loopguard hook"), "apply_patch"},
 		{"copy.json", grouped("BeforeTool", "write_file|replace", "loopguard"), "run_shell_command"},
 		{".windsurf/hooks.json", `{"hooks":{"pre_write_code":[{"command":"loopguard hook"}]}}`, "pre_run_command"},

@@ -26,7 +26,7 @@ type JSON struct {
 
 const space = " \t\r\n"
 
-// ParseJSON takes a file with nothing but blanks and comments as an empty object.
+// ParseJSON parses a JSON object. A file with nothing but blanks and comments counts as an empty object.
 func ParseJSON(source string) (*JSON, error) {
 	if store.MayBeTooDeep(source) {
 		return nil, errors.New("it is too large")
@@ -58,6 +58,7 @@ type child struct {
 	first, value *hujson.Value // first is the key's node in an object
 }
 
+// childrenOf lists the members of an object or the elements of an array. Any other value has none.
 func childrenOf(v *hujson.Value) (children []child) {
 	if v == nil {
 		return nil
@@ -83,7 +84,8 @@ func stringOf(v *hujson.Value) string {
 	return ""
 }
 
-// index finds key among children. Of two alike the last counts, as it does for the hosts.
+// index returns the position of key among children, or -1. If the key is repeated the last counts, as it does for the
+// hosts.
 func index(children []child, key string) int {
 	for i, c := range slices.Backward(children) {
 		if c.key == key {
@@ -93,6 +95,7 @@ func index(children []child, key string) int {
 	return -1
 }
 
+// find returns the value at path, or nil.
 func (d *JSON) find(path []string) *hujson.Value {
 	v := &d.root
 	for _, key := range path {
@@ -114,12 +117,12 @@ func (d *JSON) Keys(path ...string) (keys []string) {
 	return keys
 }
 
-// String is the string under key in the object at path, or "".
+// String returns the string under key in the object at path, or "".
 func (d *JSON) String(path []string, key string) string {
 	return stringOf(d.find(append(slices.Clip(path), key)))
 }
 
-// Plain is the value at path as plain JSON on one line, or "" if there is none.
+// Plain returns the value at path as plain JSON on one line, or "" if there is none.
 func (d *JSON) Plain(path ...string) string {
 	v := d.find(path)
 	if v == nil {
@@ -130,15 +133,16 @@ func (d *JSON) Plain(path ...string) string {
 	return clone.String()
 }
 
-// HasComment reports whether it has one anywhere.
+// HasComment reports whether the text has a comment anywhere.
 func (d *JSON) HasComment() bool {
-	return strings.Count(d.Plain(), "/") < strings.Count(d.Text, "/") // only a comment takes a slash away with it
+	// Plain drops comments, and nothing else that it drops has a slash.
+	return strings.Count(d.Plain(), "/") < strings.Count(d.Text, "/")
 }
 
 // HasTrailingComma reports whether a comma follows the last item of any object or list.
 func (d *JSON) HasTrailingComma() bool {
 	for v := range d.root.All() {
-		// That is how the parser keeps such a comma.
+		// The parser marks a trailing comma by giving the last value a non-nil AfterExtra.
 		if children := childrenOf(v); children != nil && children[len(children)-1].value.AfterExtra != nil {
 			return true
 		}
@@ -146,7 +150,7 @@ func (d *JSON) HasTrailingComma() bool {
 	return false
 }
 
-// Ensure makes an empty object or list at path, unless there is one.
+// Ensure puts empty, which is "{}" or "[]", at path if nothing or null is there. A value of another kind is an error.
 func (d *JSON) Ensure(path []string, empty string) error {
 	if d.Plain(path...) == "null" {
 		d.Remove(path...)
@@ -159,13 +163,14 @@ func (d *JSON) Ensure(path []string, empty string) error {
 	return d.Err
 }
 
-// indentAt is the indentation of the line that holds offset.
+// indentAt returns the indentation of the line that holds offset.
 func (d *JSON) indentAt(offset int) string {
 	line := d.Text[strings.LastIndexByte(d.Text[:offset], '\n')+1:]
 	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 }
 
-// Add appends value to the array at path or, with a key, to the object there.
+// Add appends value to the array at path or, with a key, to the object there. It follows the file's indentation and its
+// use of trailing commas, and goes after any comments at the end.
 func (d *JSON) Add(path []string, key, value string) {
 	parent := d.find(path)
 	unit := "  "
@@ -212,7 +217,8 @@ func (d *JSON) Remove(path ...string) {
 	}
 	before := d.Text[:c.first.StartOffset]
 	endsLine := strings.HasPrefix(strings.TrimPrefix(rest, "\r"), "\n")
-	if endsLine || !bytes.Contains(c.first.BeforeExtra, []byte("//")) { // or the comment would swallow what follows
+	if endsLine || !bytes.Contains(c.first.BeforeExtra, []byte("//")) {
+		// The space before the value goes too, unless it ends a line comment that would then swallow what follows.
 		before = strings.TrimRight(before, space)
 	}
 	if !hasComma && i > 0 {

@@ -13,9 +13,9 @@ import (
 // YAML is a mapping with one key on a line. The parser finds the places; whole lines are then put in or taken out.
 type YAML struct{ node ast.Node }
 
-// ParseYAML refuses what could not be edited by lines.
+// ParseYAML parses a YAML mapping, and refuses a layout that could not be edited line by line.
 func ParseYAML(source string) (YAML, error) {
-	// The parser's line numbers must be ours, and it takes a CR for a line's end too.
+	// The parser also ends a line at a CR, so its line numbers would differ from those counted here.
 	source = strings.ReplaceAll(source, "\r\n", "\n")
 	if strings.Contains(source, "\r") {
 		return YAML{}, errors.New("some of its lines end with CR alone; save it with LF or CRLF")
@@ -60,7 +60,7 @@ func (y YAML) Keys() (keys []string) {
 	return keys
 }
 
-// Get is the value of a key, which is empty if there is none.
+// Get returns the value of a key. If the key is missing the value is empty, and its methods still work.
 func (y YAML) Get(key string) YAML {
 	if m := y.member(key); m != nil {
 		return YAML{m.Value}
@@ -68,7 +68,7 @@ func (y YAML) Get(key string) YAML {
 	return YAML{}
 }
 
-// String is a scalar's text, or "".
+// String returns a scalar's text, or "" for any other value.
 func (y YAML) String() string {
 	switch node := y.node.(type) {
 	case *ast.LiteralNode:
@@ -79,13 +79,13 @@ func (y YAML) String() string {
 	return ""
 }
 
-// Item is an item of a list, with the line of its dash; 0 in a [flow] list.
+// Item is an item of a list. Line is the number of the line that has its dash, or 0 in a [flow] list.
 type Item struct {
 	YAML
 	Line int
 }
 
-// Items lists a list's items.
+// Items returns the items of a list, or nil for any other value.
 func (y YAML) Items() (items []Item) {
 	list, ok := y.node.(*ast.SequenceNode)
 	if !ok {
@@ -133,6 +133,7 @@ func InsertItem(source string, path []string, item string) (string, error) {
 	return strings.Join(slices.Insert(lines, at, added...), ""), nil
 }
 
+// firstLine returns the number of the line on which the value starts.
 func (y YAML) firstLine() int {
 	if members := y.members(); len(members) > 0 {
 		return members[0].Key.GetToken().Position.Line
@@ -142,7 +143,7 @@ func (y YAML) firstLine() int {
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
 
-// RemoveItem takes out the item whose dash is on that line. Comments after it stay.
+// RemoveItem takes out the list item whose dash is on the given line. Comments after the item stay.
 func RemoveItem(source string, line int) string {
 	lines := strings.SplitAfter(source, "\n")
 	isPart := func(next string) bool {
@@ -190,6 +191,7 @@ func (o *outline) Visit(node ast.Node) ast.Visitor {
 	return o
 }
 
+// outlineWithout returns the outline of all the top-level members but one.
 func outlineWithout(key, source string) (nodes outline, err error) {
 	top, err := ParseYAML(source)
 	for _, m := range top.members() {

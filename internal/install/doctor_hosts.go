@@ -17,58 +17,61 @@ import (
 	"loopguard/internal/workspace"
 )
 
-// installation is where one host has the hook.
+// installation is all that doctor has found of one host's hook, in the project and in the user's home.
 type installation struct {
 	host     *host.Host
 	entries  []entry
 	files    []string
 	hasSkill bool
-	onlyUser bool
+	onlyUser bool // none of the files is the project's
 }
 
-func (i installation) install() string {
-	if i.onlyUser {
-		return "loopguard install --host " + i.host.Name + " --user"
+// installCommand returns the command that installs the hook for h, in the project or for the user.
+func installCommand(h *host.Host, forUser bool) string {
+	if forUser {
+		return "loopguard install --host " + h.Name + " --user"
 	}
-	return "loopguard install --host " + i.host.Name
+	return "loopguard install --host " + h.Name
 }
 
-// host reports whether h has the hook anywhere.
-func (d *doctor) host(h *host.Host) bool {
+// checkHost checks the hook of one host, and reports whether the host has it in any file.
+func (d *doctor) checkHost(h *host.Host) bool {
 	i := installation{host: h, onlyUser: true}
-	d.off = nil
+	d.switchedOff = nil
 	for _, p := range places(h, d.root) {
 		i.hasSkill = i.hasSkill || workspace.Exists(skillTargets(p.skillDir())[0].path)
 		for _, file := range p.files() {
-			if entries := d.file(p, file); len(entries) > 0 {
-				i.entries, i.files = append(i.entries, entries...), append(i.files, ShortPath(d.root, file))
+			if entries := d.checkFile(p, file); len(entries) > 0 {
+				i.entries = append(i.entries, entries...)
+				i.files = append(i.files, ShortPath(d.root, file))
 				i.onlyUser = i.onlyUser && p.user
 			}
 		}
 	}
 	if i.entries == nil {
-		return d.misplaced(h)
+		return d.checkMisplaced(h)
 	}
-	if why := (host.Site{Host: h, Dir: d.root}).HooksOff(); why != "" && d.off == nil {
+	if why := (host.Site{Host: h, Dir: d.root}).HooksOff(); why != "" && d.switchedOff == nil {
 		problem, fix, _ := strings.Cut(why, "; ")
 		d.add(Broken, h.Name, problem, fix)
 	}
-	d.findings = append(d.findings, d.off...)
-	d.completeness(i)
-	d.lastCall(h)
+	d.findings = append(d.findings, d.switchedOff...)
+	d.checkCompleteness(i)
+	d.checkLastCall(h)
 	return true
 }
 
-// misplaced reports a hook in a file that the host does not read.
-func (d *doctor) misplaced(h *host.Host) bool {
+// checkMisplaced looks for the hook in the files that the host does not read, and reports whether it found it.
+func (d *doctor) checkMisplaced(h *host.Host) bool {
 	for _, p := range places(h, d.root) {
-		files, why := p.unread(), "it reads "+ShortPath(d.root, p.file())+" instead"
+		files, why := p.ignoredFiles(), "it reads "+ShortPath(d.root, p.hookFile())+" instead"
 		if variable := h.Setup.HomeVariable; p.inHome() && os.Getenv(variable) != "" {
-			files, why = append(files, workspace.Join(d.root, p.Setup.User)), variable+" is set, so "+why
+			files = append(files, workspace.Join(d.root, p.Setup.User))
+			why = variable + " is set, so " + why
 		}
 		for _, file := range files {
 			if len(p.entries(file)) > 0 {
-				fix := installation{host: h, onlyUser: p.user}.install()
+				fix := installCommand(h, p.user)
 				d.add(Broken, h.Name, ShortPath(d.root, file)+" has the hook, but "+why, fix)
 				return true
 			}
@@ -77,25 +80,29 @@ func (d *doctor) misplaced(h *host.Host) bool {
 	return false
 }
 
-func (d *doctor) completeness(i installation) {
-	h, install := i.host, i.install()
+// checkCompleteness reports a missing skill, event or tool, and a hook that is installed twice.
+func (d *doctor) checkCompleteness(i installation) {
+	h := i.host
+	install := installCommand(h, i.onlyUser)
 	if !i.hasSkill {
 		d.add(Note, h.Name, "the skill is not installed", install)
 	}
 	for _, problem := range coverageProblems(h, i.entries) {
-		d.add(Broken, h.Name, problem, install+thenTrust(h))
+		d.add(Broken, h.Name, problem, install+trustStep(h))
 	}
 	if !slices.ContainsFunc(i.entries, func(e entry) bool { return kindOf(h, e) == call.Prompt }) {
 		d.add(Note, h.Name, "no hook gets its prompts, so the guard may arm late", install)
 	}
 	tool := h.Tools.Required()[0]
-	if len(slices.DeleteFunc(i.entries, func(e entry) bool { return !covers(h, e, tool) })) > 1 {
+	guarding := slices.DeleteFunc(i.entries, func(e entry) bool { return !guardsTool(h, e, tool) })
+	if len(guarding) > 1 {
 		d.add(Note, h.Name, "the hook is doubled, and runs twice for each call: "+strings.Join(i.files, ", "),
 			"keep one: loopguard uninstall --host "+h.Name+", with or without --user")
 	}
 }
 
-func (d *doctor) lastCall(h *host.Host) {
+// checkLastCall says when the host last ran the hook, and has its next call recorded.
+func (d *doctor) checkLastCall(h *host.Host) {
 	if last, ok := h.LastCall(); ok {
 		ago := time.Since(last.Time).Round(time.Second)
 		d.add(OK, h.Name, fmt.Sprintf("last called %s ago, in %s", ago, last.Workspace), "")
@@ -105,46 +112,45 @@ func (d *doctor) lastCall(h *host.Host) {
 	_ = h.AwaitCall() // a state folder that cannot be written is reported below
 }
 
-// thenTrust is for a host that has to be told to trust each new entry.
-func thenTrust(h *host.Host) string {
+// trustStep returns the end of a fix for a host that has to be told to trust each new entry, and "" for any other.
+func trustStep(h *host.Host) string {
 	if !h.Setup.HashesEntry {
 		return ""
 	}
 	return ", then " + h.Setup.Step
 }
 
-// file checks one config file, or one folder of scripts, and returns its entries.
-func (d *doctor) file(p place, file string) []entry {
+// checkFile checks one config file, and returns its entries that run loopguard.
+func (d *doctor) checkFile(p place, file string) []entry {
 	name := ShortPath(d.root, file)
-	entries, err := hookTarget(p.Host, file, "").installed()
-	text, _, _ := read(file)
+	entries, err := hookTarget(p.Host, file, "").readEntries()
+	text, _, _ := readRaw(file)
 	if err != nil && strings.Contains(text, "loopguard") {
 		d.add(Broken, p.Name, name+": "+err.Error(), "mend the file")
 	}
-	for _, problem := range p.dropsFile(text) {
-		d.off = append(d.off, Finding{Broken, p.Name, name + ": " + problem, "take that out of the file"})
+	for _, problem := range p.whyIgnored(text) {
+		d.switchedOff = append(d.switchedOff, Finding{Broken, p.Name, name + ": " + problem, "take that out of the file"})
 	}
 	if entries == nil {
 		return nil
 	}
-	if obstacle := p.distrust(file, entries); obstacle.Why != "" {
+	if obstacle := p.obstacle(file, entries); obstacle.Why != "" {
 		d.add(Broken, p.Name, name+": "+obstacle.Why, cmp.Or(obstacle.Fix, p.Setup.Step))
 	}
 	tried := map[string]bool{}
 	for _, e := range entries {
 		if kindOf(p.Host, e) == call.BeforeTool && !tried[e.Command] {
 			tried[e.Command] = true
-			d.try(p, name, e)
+			d.trySample(p, name, e)
 		}
 	}
 	return entries
 }
 
-func (d *doctor) try(p place, name string, e entry) {
+// trySample runs an entry's line on a sample edit, which the hook must deny. name is the file that holds the entry.
+func (d *doctor) trySample(p place, name string, e entry) {
 	install := "loopguard install --host " + p.Name
-	// A cloned repository must not get a program of its own run by a check.
-	isLocal := !filepath.IsAbs(e.program) || workspace.Contains(d.root, workspace.Resolve(e.program))
-	if !p.inHome() && (e.foreign || isLocal && e.program != "loopguard") {
+	if !p.mayRun(e) {
 		d.add(Note, p.Name, name+": the hook line is the project's own, so it was not run",
 			install+" adds the standard one")
 		return
@@ -154,7 +160,7 @@ func (d *doctor) try(p place, name string, e entry) {
 		argv, problem = windowsArgv(p.Host, e)
 	}
 	if problem != "" {
-		d.add(Broken, p.Name, name+": "+problem, installation{host: p.Host, onlyUser: p.user}.install())
+		d.add(Broken, p.Name, name+": "+problem, installCommand(p.Host, p.user))
 		return
 	}
 	reply, err := host.RunSample(p.Host, argv)
@@ -169,4 +175,14 @@ func (d *doctor) try(p place, name string, e entry) {
 		d.add(Broken, p.Name, fmt.Sprintf("%s: %s did not deny a sample edit (%s)", name, e.program, why),
 			"run "+install+" again, with --user if that is how it was installed")
 	}
+}
+
+// mayRun reports whether doctor may run an entry's line. A project's line is run only if it does nothing but call
+// a loopguard from outside the project: checking a cloned repository must not run that repository's own code.
+func (p place) mayRun(e entry) bool {
+	if p.inHome() {
+		return true
+	}
+	isOutside := filepath.IsAbs(e.program) && !workspace.Contains(p.root, workspace.Resolve(e.program))
+	return !e.doesMore && (e.program == "loopguard" || isOutside)
 }

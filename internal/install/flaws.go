@@ -8,8 +8,9 @@ import (
 	"loopguard/internal/sys/store"
 )
 
-// dropsFile says why the host would ignore the hook that a file holds, or with disableAllHooks every hook.
-func (p place) dropsFile(text string) []string {
+// whyIgnored lists the reasons for which the host would ignore the hook in a JSON file with this text: a flaw that its
+// parser rejects, or disableAllHooks.
+func (p place) whyIgnored(text string) []string {
 	d, err := edit.ParseJSON(store.Text([]byte(text)))
 	if err != nil {
 		return nil
