@@ -12,8 +12,8 @@ import (
 	"loopguard/internal/sys/child"
 )
 
-// Allow is what the user lets a worker run. With neither All nor Only,
-// that is the shell if the hook can be shown to be on, and else as with Only.
+// Allow is what the user lets a worker run. With neither All nor Only, the worker gets the shell if the hook can be
+// shown to be on, and otherwise only Verify and Commands.
 type Allow struct {
 	All      bool // the shell, even unguarded
 	Only     bool // just Verify and Commands
@@ -21,7 +21,7 @@ type Allow struct {
 	Verify   string
 }
 
-// Access is what a worker really gets.
+// Access is what a worker really gets, given what the user allows and what its host can enforce.
 type Access struct {
 	Shell    bool     // it may run any command
 	Guarded  bool     // the hook is on
@@ -38,30 +38,32 @@ func (a Agent) Access(root, dir string, allow Allow) Access {
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(root, dir)
 	}
-	h, unguarded := a.builtin, a.whyUnguarded(dir)
+	d := a.builtin
+	unguarded := a.whyUnguarded(dir)
 	access := Access{Guarded: unguarded == ""}
 	access.Shell = !allow.Only && (allow.All || access.Guarded)
-	var catch string
+	var caveat string
 	switch {
-	case h.Unnarrowed != "" && (!access.Shell || !access.Guarded):
-		access.Shell, catch = true, h.Unnarrowed
-	case !access.Shell && h.ShellOrNone:
-		catch = a.builtin.Title + " cannot be kept to a list of commands"
+	case d.ownLimits != "" && (!access.Shell || !access.Guarded):
+		access.Shell, caveat = true, d.ownLimits
+	case !access.Shell && d.shellOrNone:
+		caveat = a.builtin.Title + " cannot be kept to a list of commands"
 	case !access.Shell:
-		access.Commands, catch = rules(allow, h.Widen)
+		access.Commands, caveat = allowedPrefixes(allow, d.nameablePrefix)
 	}
 	if !access.Shell && !allow.Only {
 		unguarded += ", or pass --allow all"
 	}
-	access.Why = strings.Join(slices.DeleteFunc([]string{catch, unguarded}, isEmpty), "; ")
+	access.Why = strings.Join(slices.DeleteFunc([]string{caveat, unguarded}, isEmpty), "; ")
 	return access
 }
 
 func isEmpty(text string) bool { return text == "" }
 
-// whyUnguarded is "" if the hook can be shown to be on.
+// whyUnguarded says why the hook cannot be shown to be on for a worker in dir, and how to change that. It returns "" if
+// the hook is on.
 func (a Agent) whyUnguarded(dir string) string {
-	if !a.builtin.TakesHook {
+	if !a.builtin.takesHook {
 		return "only an installed hook can guard it: loopguard install --host " + a.builtin.Name
 	}
 	if os.Getenv("LOOPGUARD_OFF") == "1" {
@@ -80,13 +82,13 @@ func (a Agent) whyUnguarded(dir string) string {
 		install := "loopguard install --user --host " + a.builtin.Name
 		return "here only an installed hook that it trusts can guard it; run " + install
 	}
-	if !needed && !deniesSample(launch{Site: site, Binary: binary}, "") {
+	if !needed && !deniesSample(launch{Site: site, binary: binary}, "") {
 		return binary + " did not deny a sample edit; install the one that came with run_loop"
 	}
 	return ""
 }
 
-// findHook prefers the binary beside this one, which is of the same version.
+// findHook returns the path of loopguard, or "". It prefers the binary beside this one, which is of the same version.
 func findHook() string {
 	const name = "loopguard"
 	self, _ := os.Executable() // without it there is still PATH
@@ -99,16 +101,17 @@ func findHook() string {
 	return ""
 }
 
-// deniesSample runs the installed line if there is one, and else that of l.
+// deniesSample reports whether a hook denies a sample edit and leaves a trace. It runs the installed line if one is
+// given, and else the line that l would give the host.
 func deniesSample(l launch, installed string) bool {
 	dir, err := os.MkdirTemp("", "loopguard-trace")
 	if err != nil {
 		return false
 	}
 	defer os.RemoveAll(dir)
-	l.Private = dir
+	l.privateDir = dir
 	trace := host.TraceIn(dir)
-	hook := child.Shell(cmp.Or(installed, l.HookLine()))
+	hook := child.Shell(cmp.Or(installed, l.hookLine()))
 	reply, err := host.RunSample(l.Host, hook, host.TraceVariable+"="+string(trace))
 	return err == nil && strings.Contains(reply, "Blocked") && trace.Exists()
 }

@@ -1,6 +1,17 @@
 package agent
 
-// Activity is one thing that an agent did, in no host's dialect.
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"loopguard/internal/analyze/patch"
+	"loopguard/internal/host"
+	"loopguard/internal/host/rawjson"
+)
+
+// Activity is one thing that an agent did, in the same form for every host.
 type Activity struct {
 	Kind     ActivityKind
 	ID, Tool string
@@ -39,4 +50,20 @@ type Answer struct {
 	Cost    float64
 	Priced  bool // Cost is there, and complete
 	Tokens  int64
+}
+
+// subjectOf returns what a tool call is about, for a person who is watching: its command, path, pattern or the like.
+func subjectOf(args gjson.Result) string {
+	args = rawjson.Unwrap(args)
+	o := rawjson.Fields(args)
+	if paths := patch.Paths(args.Str + o.Text("patch", "patchText", "input")); len(paths) > 0 {
+		return strings.Join(paths, " ")
+	}
+	path := host.PathArgument(o)
+	// An editor tool has its action under "command", which says less than the path.
+	if oneOf(o.Text("command"), "view", "create", "str_replace", "insert") && path != "" {
+		return path
+	}
+	return cmp.Or(o.Text("command", "cmd", "pattern"), path,
+		o.Text("dir_path", "url", "query", "skill", "name", "description", "prompt"))
 }

@@ -60,44 +60,46 @@ func Resolve(spec string, c *config.Config) (Agent, error) {
 	case isWord && builtin != nil:
 		a.builtin, a.model, a.args = builtin, model, entry.Args
 		if program := builtin.CLI; !child.OnPath(program) {
-			return a, badSpec("no such agent here: "+program+" is not on PATH", "install it, or "+choices())
+			return a, badSpec("no such agent here: "+program+" is not on PATH", "install it, or "+chooseAnAgent())
 		}
 	case isWord && !child.OnPath(spec):
 		const problem = "no such agent: %q is not a known agent, an entry under [agents] or a program"
-		return a, badSpec(fmt.Sprintf(problem, spec), choices())
+		return a, badSpec(fmt.Sprintf(problem, spec), chooseAnAgent())
 	default:
 		a.command = spec
 	}
 	return a, nil
 }
 
-func choices() string {
+func chooseAnAgent() string {
 	return "name one of " + strings.Join(Names(), ", ") + `, or give a shell command such as "sh work.sh"`
 }
 
-// Default is the agent whose shell we were started from, else the first one on PATH.
+// Default names the agent to use when the user has named none: the one whose shell started this process, or else the
+// first on PATH.
 func Default() (string, error) {
-	installed := slices.DeleteFunc(slices.Clone(drivers), func(h *driver) bool { return !child.OnPath(h.CLI) })
+	installed := slices.DeleteFunc(slices.Clone(drivers), func(d *driver) bool { return !child.OnPath(d.CLI) })
 	if len(installed) == 0 {
 		return "", badSpec("no such agent: none of "+strings.Join(Names(), ", ")+" is on PATH",
 			`install one, or give --worker a shell command such as "sh work.sh"`)
 	}
-	// Backwards, since hosts that copy another also copy its variables.
-	for _, h := range slices.Backward(installed) {
-		if slices.ContainsFunc(h.Signs, func(name string) bool { return os.Getenv(name) != "" }) {
-			return h.Name, nil
+	// Search backwards, because a host that is built on another sets that one's variables too.
+	for _, d := range slices.Backward(installed) {
+		if slices.ContainsFunc(d.envSigns, func(name string) bool { return os.Getenv(name) != "" }) {
+			return d.Name, nil
 		}
 	}
 	return installed[0].Name, nil
 }
 
-// IsBuiltin reports whether the agent can be started read-only.
+// IsBuiltin reports whether the agent is a host that has a driver, and not a shell command. Only such an agent can be
+// started read-only.
 func (a Agent) IsBuiltin() bool { return a.builtin != nil }
 
 // ReportsCost reports whether the agent says what a step cost in money.
-func (a Agent) ReportsCost() bool { return a.builtin != nil && a.builtin.ReportsCost }
+func (a Agent) ReportsCost() bool { return a.builtin != nil && a.builtin.reportsCost }
 
-// Job is the process that carries out the task. The prompt is on its stdin, and never reaches a shell.
+// Job returns the process that carries out the task. The prompt is on its stdin, and never reaches a shell.
 func (a Agent) Job(t Task) (child.Job, error) {
 	job := child.Job{Dir: t.Dir, Stdin: strings.NewReader(t.Prompt)}
 	if a.builtin == nil {
@@ -105,41 +107,41 @@ func (a Agent) Job(t Task) (child.Job, error) {
 		return job, nil
 	}
 	// The child is a session of its own, not a part of the one that started the loop.
-	job.Unset = slices.Concat(a.builtin.Signs, host.ProjectVariables(), []string{host.TraceVariable})
+	job.Unset = slices.Concat(a.builtin.envSigns, host.ProjectVariables(), []string{host.TraceVariable})
 	l := launch{
 		driver: a.builtin,
 		Site:   host.Site{Host: a.builtin.Host, Dir: t.Dir},
-		Prompt: t.Prompt, Model: a.model, Budget: t.Budget, Origin: t.Origin,
-		Scratch: t.Scratch, Private: a.privateDir(t),
-		MayWrite: t.MayWrite, Shell: t.Access.Shell, Commands: t.Access.Commands, Extra: a.args,
+		prompt: t.Prompt, model: a.model, budget: t.Budget, origin: t.Origin,
+		scratch: t.Scratch, privateDir: a.privateDir(t),
+		mayWrite: t.MayWrite, hasShell: t.Access.Shell, commands: t.Access.Commands, userArgs: a.args,
 	}
 	if t.MayWrite && t.Access.Guarded {
-		l.Binary = findHook()
-		if l.Binary == "" {
+		l.binary = findHook()
+		if l.binary == "" {
 			return job, hint.Add(errors.New("loopguard has gone, so the worker would be unguarded"), "install it again")
 		}
 	}
-	if err := clearPrivate(l.Private); err != nil {
+	if err := clearPrivate(l.privateDir); err != nil {
 		return job, err
 	}
 	var err error
-	job.Argv, job.Env, err = l.Command()
+	job.Argv, job.Env, err = l.commandLine()
 	return job, err
 }
 
-// Fix is what a person does about a failure that waiting cannot mend.
+// Fix tells a person what to do about a class of failure that waiting cannot mend. For other classes it returns "".
 func (a Agent) Fix(c FailureClass) string {
-	var h driver
+	var d driver
 	if a.builtin != nil {
-		h = *a.builtin
+		d = *a.builtin
 	}
 	switch c {
 	case Login:
-		return cmp.Or(h.LoginFix, "log in to "+a.Spec)
+		return cmp.Or(d.loginFix, "log in to "+a.Spec)
 	case Account:
-		return cmp.Or(h.AccountFix, "add credit to the account that "+a.Spec+" uses")
+		return cmp.Or(d.accountFix, "add credit to the account that "+a.Spec+" uses")
 	case Trust:
-		return cmp.Or(h.TrustFix, "start "+a.Spec+" in this folder once, and choose to trust it")
+		return cmp.Or(d.trustFix, "start "+a.Spec+" in this folder once, and choose to trust it")
 	}
 	return ""
 }

@@ -152,7 +152,7 @@ func TestCodexCannotBeNarrowed(t *testing.T) {
 }
 
 func TestRulesForCommands(t *testing.T) {
-	for _, test := range []struct{ agent, verify, chosen, want, catch string }{
+	for _, test := range []struct{ agent, verify, chosen, want, caveat string }{
 		{"claude", "true && make -v $X", "", "true|make -v", ""},
 		{"claude", "CI=1 ./t.sh", "", "./t.sh|CI=1 ./t.sh", ""},
 		{"claude", `A= B="x y" ./t.sh`, "", "./t.sh", ""},
@@ -165,13 +165,13 @@ func TestRulesForCommands(t *testing.T) {
 		{"copilot", "CI=1 go test ./... && git diff --quiet", "", "go|git diff", ""},
 		{"copilot", "sh check.sh", "node lint.js", "", "not sh or node"},
 	} {
-		got, catch := rules(
+		got, caveat := allowedPrefixes(
 			Allow{Verify: test.verify, Commands: []string{test.chosen}},
-			driverNamed(test.agent).Widen,
+			driverNamed(test.agent).nameablePrefix,
 		)
-		if strings.Join(got, "|") != test.want || !strings.HasPrefix(catch, test.catch) ||
-			(catch == "") != (test.catch == "") {
-			t.Errorf("%s %s: %q, %q", test.agent, test.verify, got, catch)
+		if strings.Join(got, "|") != test.want || !strings.HasPrefix(caveat, test.caveat) ||
+			(caveat == "") != (test.caveat == "") {
+			t.Errorf("%s %s: %q, %q", test.agent, test.verify, got, caveat)
 		}
 	}
 }
@@ -262,7 +262,7 @@ func TestAHookThatNeverRanIsNoticed(t *testing.T) {
 	for _, ran := range []bool{true, false} {
 		_, l := guardedJob(w, "claude")
 		if ran {
-			kit.Check(t, host.TraceIn(l.stream.Private).Leave())
+			kit.Check(t, host.TraceIn(l.stream.privateDir).Leave())
 		}
 		if l.MissedHook() {
 			t.Error("it is missed before any call")

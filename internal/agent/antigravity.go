@@ -2,16 +2,17 @@ package agent
 
 import "loopguard/internal/host"
 
-// Its plan mode stops edits, but only the hook stops a reviewer's commands.
+// antigravityDriver cannot be given a hook. Plan mode stops a reviewer's edits, but only an installed hook stops its
+// commands.
 var antigravityDriver = driver{
-	Host: host.Named("antigravity"), Signs: []string{"ANTIGRAVITY_CONVERSATION_ID", "ANTIGRAVITY_AGENT"},
-	Unnarrowed: "as far as Antigravity's own settings allow",
-	LoginFix:   "start agy, and sign in",
+	Host: host.Named("antigravity"), envSigns: []string{"ANTIGRAVITY_CONVERSATION_ID", "ANTIGRAVITY_AGENT"},
+	ownLimits: "as far as Antigravity's own settings allow",
+	loginFix:  "start agy, and sign in",
 
-	// At its own time limit some builds exit 0 with half an answer, so that is put beyond run_loop's.
-	always: []string{"--print-timeout", "168h"},
+	// At Antigravity's own time limit some builds exit 0 with half an answer, so it is set beyond run_loop's.
+	args: []string{"--print-timeout", "168h"},
 	// Without the mode, a write may land in a scratch folder and be reported as done.
-	writer: func(l *launch) { l.add("--mode", "accept-edits") },
-	reader: func(l *launch) { l.add("--mode", "plan") },
-	last:   func(l *launch) { l.add("--add-dir", l.Dir, "-p", l.Prompt) },
+	setUpWriter: func(l *launch) { l.addArgs("--mode", "accept-edits") },
+	setUpReader: func(l *launch) { l.addArgs("--mode", "plan") },
+	setUpLast:   func(l *launch) { l.addArgs("--add-dir", l.Dir, "-p", l.prompt) },
 }

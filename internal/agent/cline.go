@@ -14,43 +14,47 @@ import (
 	"loopguard/internal/workspace"
 )
 
-// Headless, Cline can use a tool only if it approves all that it has, so it is held by the tools that it is given.
+// clineDriver limits Cline by the tools that it is given, because headless it can use a tool only if it approves all of
+// them.
 var clineDriver = driver{
 	Host:      host.Named("cline"),
-	TakesHook: true, ReportsCost: true, ShellOrNone: true,
-	LoginFix:   "run cline auth",
-	AccountFix: "add credit with the provider of its model, or run cline auth for another",
+	takesHook: true, reportsCost: true, shellOrNone: true,
+	loginFix:   "run cline auth",
+	accountFix: "add credit with the provider of its model, or run cline auth for another",
 
-	// Left alone it gives up after three refused calls in a row, before the agent can say what it needs.
-	always: []string{"--json", "--auto-approve", "true", "--retries", "10"},
-	writer: clineWriter,
-	reader: clineReader,
-	last: func(l *launch) {
-		l.set("CLINE_SESSION_BACKEND_MODE", "local") // its daemon has neither our settings nor the role
-		l.add("Do what the text below says.")        // it reads stdin only beside a prompt
+	// By default Cline gives up after three refused calls in a row, before the agent can say what it needs.
+	args:        []string{"--json", "--auto-approve", "true", "--retries", "10"},
+	setUpWriter: clineWriter,
+	setUpReader: clineReader,
+	setUpLast: func(l *launch) {
+		// Cline's daemon would have neither this run's settings nor its role.
+		l.setEnv("CLINE_SESSION_BACKEND_MODE", "local")
+		// Cline reads stdin only if it is given a prompt too.
+		l.addArgs("Do what the text below says.")
 	},
-	offFlags: []string{"--config", "--data-dir", "--zen", "-z"},
-	read:     readCline,
+	hookOffFlags: []string{"--config", "--data-dir", "--zen", "-z"},
+	readEvent:    readCline,
 }
 
 func clineWriter(l *launch) {
-	l.add("--act")
-	if !l.Shell {
+	l.addArgs("--act")
+	if !l.hasShell {
 		disableClineTools(l, "run_commands")
 	}
-	if l.Binary == "" {
+	if l.binary == "" {
 		return
 	}
-	// No flag adds a plugin, so it gets a folder of links to all that is the user's, with one more.
-	theirs, ours := host.ClineHome(), filepath.Join(l.Private, "home")
-	l.check(os.MkdirAll(host.ClineData(), 0o700)) // or it would make that in ours
+	// No flag adds a plugin, so Cline gets a home with the hook's plugin and links to all that is the user's.
+	theirs, ours := host.ClineHome(), filepath.Join(l.privateDir, "home")
+	// Without a data folder to link to, Cline would make one in the run's home, and lose it.
+	l.addError(os.MkdirAll(host.ClineData(), 0o700))
 	plugin := strings.Replace(l.plugin(), `name: "loopguard"`, `name: "loopguard-run"`, 1)
-	l.write("home/plugins/loopguard-run.js", plugin)
-	// It loads no plugin through a link, but it does load those that a package names.
+	l.writePrivate("home/plugins/loopguard-run.js", plugin)
+	// Cline loads no plugin through a link, so the user's plugins are named in a package instead.
 	yours := rawjson.ListOf(clinePluginsIn(filepath.Join(theirs, "plugins")))
-	l.write("home/plugins/yours/package.json", `{"cline":{"plugins":[{"paths":`+yours+`}]}}`)
+	l.writePrivate("home/plugins/yours/package.json", `{"cline":{"plugins":[{"paths":`+yours+`}]}}`)
 	l.linkAll(theirs, ours, ".")
-	l.set(host.ClineHomeVariable, ours)
+	l.setEnv(host.ClineHomeVariable, ours)
 }
 
 // clinePluginsIn lists the modules that Cline would load from a folder of plugins.
@@ -60,7 +64,7 @@ func clinePluginsIn(folder string) (modules []string) {
 		path := filepath.Join(folder, entry.Name())
 		switch {
 		case strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules":
-		case entry.IsDir() && !workspace.Exists(filepath.Join(path, "plugin.json")): // that is another kind
+		case entry.IsDir() && !workspace.Exists(filepath.Join(path, "plugin.json")): // plugin.json marks another kind
 			modules = append(modules, clinePackage(path)...)
 		case entry.Type().IsRegular() && oneOf(filepath.Ext(path), ".js", ".ts"):
 			modules = append(modules, path)
@@ -69,6 +73,7 @@ func clinePluginsIn(folder string) (modules []string) {
 	return modules
 }
 
+// clinePackage lists the modules that a folder's package.json names as plugins, or else those in the folder.
 func clinePackage(folder string) (modules []string) {
 	manifest := settings.Read(filepath.Join(folder, "package.json"))
 	for _, name := range manifest.Get("cline.plugins.#.paths|@flatten").Array() {
@@ -81,14 +86,16 @@ func clinePackage(folder string) (modules []string) {
 }
 
 func clineReader(l *launch) {
-	l.add("--plan")
+	l.addArgs("--plan")
 	disableClineTools(l, "run_commands", "editor", "apply_patch", "spawn_agent", "ux_verifier", "team_spawn_teammate")
-	l.set("CLINE_MCP_SETTINGS_PATH", l.write("mcp.json", `{"mcpServers":{}}`))
+	l.setEnv("CLINE_MCP_SETTINGS_PATH", l.writePrivate("mcp.json", `{"mcpServers":{}}`))
 }
 
+// disableClineTools points Cline at a copy of the user's settings in which the tools are disabled too.
 func disableClineTools(l *launch, tools ...string) {
 	ours := gjson.Parse(rawjson.ObjectOf("disabledTools", rawjson.ListOf(tools)))
-	l.set(host.ClineSettingsVariable, l.write("settings.json", rawjson.Merge(settings.Read(host.ClineSettings()), ours)))
+	merged := rawjson.Merge(settings.Read(host.ClineSettings()), ours)
+	l.setEnv(host.ClineSettingsVariable, l.writePrivate("settings.json", merged))
 }
 
 func readCline(line gjson.Result, s *stream) bool {
@@ -98,7 +105,7 @@ func readCline(line gjson.Result, s *stream) bool {
 		readClineEvent(rawjson.Fields(e.Get("event")), s)
 	case "run_result":
 		if reason := e.Text("finishReason"); reason != "completed" && s.answer.Failure.Class == "" {
-			s.fail(report{message: cmp.Or(e.Text("text"), "it ended: "+reason)})
+			s.fail(errorReport{message: cmp.Or(e.Text("text"), "it ended: "+reason)})
 		}
 	default:
 		return oneOf(kind, "hook_event", "run_start", "team_event")
@@ -109,18 +116,18 @@ func readCline(line gjson.Result, s *stream) bool {
 func readClineEvent(e rawjson.Object, s *stream) {
 	switch e.Text("type") + " " + e.Text("contentType") {
 	case "content_start tool":
-		s.called(e.Text("toolCallId"), e.Text("toolName"), clineSubject(e.Get("input")))
+		s.startCall(e.Text("toolCallId"), e.Text("toolName"), clineSubject(e.Get("input")))
 	case "content_end tool":
 		readClineResult(e, s)
 	case "content_end text":
-		if !e.Has("parentAgentId") { // a sub-agent speaks to its parent
-			s.said(e.Text("text"))
+		if !e.Has("parentAgentId") { // a sub-agent's words are not the answer
+			s.addMessage(e.Text("text"))
 		}
 	case "usage ":
-		s.spend("", e.Get("inputTokens").Int()+e.Get("outputTokens").Int(), e.Get("cost").Float())
+		s.addUsage("", e.Get("inputTokens").Int()+e.Get("outputTokens").Int(), e.Get("cost").Float())
 		s.answer.Priced = s.answer.Cost > 0
 	case "error ":
-		r := report{message: e.Get("error").Get("message").Str, detail: e.Text("errorClass")}
+		r := errorReport{message: e.Get("error").Get("message").Str, detail: e.Text("errorClass")}
 		if r.detail == "auth" {
 			r.status = 401
 		}
@@ -128,7 +135,7 @@ func readClineEvent(e rawjson.Object, s *stream) {
 	}
 }
 
-// clineSubject also reads the tools that take a list.
+// clineSubject is subjectOf for Cline, some of whose tools take a list of commands, files or queries.
 func clineSubject(input gjson.Result) string {
 	var parts []string
 	for item := range rawjson.Items(rawjson.Fields(input).Get("commands", "files", "queries")) {
@@ -141,8 +148,9 @@ func readClineResult(e rawjson.Object, s *stream) {
 	output := e.Get("output")
 	reason := cmp.Or(output.Get("error").Str, output.Get(`#(error!="").error`).Str, e.Text("error"))
 	if reason == "" {
-		s.returned(e.Text("toolCallId"), Succeeded, "")
+		s.endCall(e.Text("toolCallId"), Succeeded, "")
 		return
 	}
-	s.erred(e.Text("toolCallId"), reason, containsAny(reason, "rejected before execution", "requires approval"))
+	refused := containsAny(reason, "rejected before execution", "requires approval")
+	s.endCallWithError(e.Text("toolCallId"), reason, refused)
 }

@@ -17,46 +17,49 @@ import (
 )
 
 var codexDriver = driver{
-	Host: host.Named("codex"), Signs: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID"},
-	TakesHook:  true,
-	Unnarrowed: "in Codex's sandbox, which cannot be narrowed to commands",
-	LoginFix:   "run codex login, or correct the API key of its model provider",
-	AccountFix: "add credit at platform.openai.com/settings/organization/billing, or run codex login",
+	Host: host.Named("codex"), envSigns: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID"},
+	takesHook:  true,
+	ownLimits:  "in Codex's sandbox, which cannot be narrowed to commands",
+	loginFix:   "run codex login, or correct the API key of its model provider",
+	accountFix: "add credit at platform.openai.com/settings/organization/billing, or run codex login",
 
-	always:     []string{"exec", "--json", "--skip-git-repo-check"},
-	writer:     codexWriter,
-	reader:     codexReader,
-	last:       func(l *launch) { l.add("-") },
-	read:       readCodex,
-	readStderr: readCodexStderr,
-	end:        endCodex,
+	args:        []string{"exec", "--json", "--skip-git-repo-check"},
+	setUpWriter: codexWriter,
+	setUpReader: codexReader,
+	setUpLast:   func(l *launch) { l.addArgs("-") },
+	readEvent:   readCodex,
+	readStderr:  readCodexStderr,
+	readExit:    endCodex,
 }
 
+// codexWriter lets Codex write inside its sandbox, and gives it the hook, already trusted, in -c settings.
 func codexWriter(l *launch) {
 	// A login shell would reset PATH, and compilers fail without their caches.
-	l.add("-s", "workspace-write", "-c", "allow_login_shell=false")
+	l.addArgs("-s", "workspace-write", "-c", "allow_login_shell=false")
 	if caches, err := os.UserCacheDir(); err == nil && os.MkdirAll(caches, 0o700) == nil {
-		l.add("--add-dir", caches)
+		l.addArgs("--add-dir", caches)
 	}
-	if l.Binary == "" {
+	if l.binary == "" {
 		return
 	}
-	// It skips a hook whose hash it has not been given.
-	line := l.HookLine()
+	// Codex skips a hook unless it is also given the hook's hash as trusted.
+	line := l.hookLine()
+	events := []struct{ name, key string }{{"PreToolUse", "pre_tool_use"}, {"PostToolUse", "post_tool_use"}}
 	var trusted []string
-	for _, event := range [][2]string{{"PreToolUse", "pre_tool_use"}, {"PostToolUse", "post_tool_use"}} {
+	for _, event := range events {
 		const hook = `hooks.%s=[{hooks=[{type="command",command=%s,timeout=300}]}]`
 		const trust = `"/<session-flags>/config.toml:%s:0:0"={trusted_hash=%q}`
-		l.add("-c", fmt.Sprintf(hook, event[0], text.Quote(line)))
-		trusted = append(trusted, fmt.Sprintf(trust, event[1], host.CodexHash(event[1], "", line, 300)))
+		l.addArgs("-c", fmt.Sprintf(hook, event.name, text.Quote(line)))
+		trusted = append(trusted, fmt.Sprintf(trust, event.key, host.CodexHash(event.key, "", line, 300)))
 	}
-	l.add("-c", "hooks.state={"+strings.Join(trusted, ",")+"}")
+	l.addArgs("-c", "hooks.state={"+strings.Join(trusted, ",")+"}")
 }
 
-// codexReader closes the ways out of the sandbox: allow rules, approvals, and tools that run outside it.
+// codexReader makes the sandbox read-only, and closes the ways out of it: allow rules, approvals, and the apps, plugins
+// and MCP servers that run outside it.
 func codexReader(l *launch) {
-	l.add("-s", "read-only", "--ignore-rules", "-c", `approval_policy="never"`, "-c", "allow_login_shell=false")
-	l.add("-c", "features.apps=false", "-c", "features.plugins=false")
+	l.addArgs("-s", "read-only", "--ignore-rules", "-c", `approval_policy="never"`, "-c", "allow_login_shell=false")
+	l.addArgs("-c", "features.apps=false", "-c", "features.plugins=false")
 	// A server's entry must be whole, since Codex may not have loaded the file that has the rest.
 	entries := map[string]string{}
 	for _, c := range slices.Backward(host.CodexConfigs(l.Dir)) {
@@ -69,55 +72,56 @@ func codexReader(l *launch) {
 		}
 	}
 	if len(entries) > 0 {
-		l.add("-c", "mcp_servers={"+strings.Join(slices.Sorted(maps.Values(entries)), ",")+"}")
+		l.addArgs("-c", "mcp_servers={"+strings.Join(slices.Sorted(maps.Values(entries)), ",")+"}")
 	}
 }
 
 func readCodex(event gjson.Result, s *stream) bool {
 	switch kind := event.Get("type").Str; kind {
 	case "thread.started":
-		s.session = kept(event.Get("thread_id").Str)
+		s.session = clipped(event.Get("thread_id").Str)
 	case "item.started", "item.completed":
 		return readCodexItem(rawjson.Fields(event.Get("item")), kind == "item.completed", s)
 	case "turn.completed":
-		s.goesOn()
-		s.settled = true
-		s.spend("", sum(event.Get("usage"), "input_tokens", "output_tokens"), 0)
+		s.clearFailure()
+		s.hasTotalUsage = true
+		s.addUsage("", sum(event.Get("usage"), "input_tokens", "output_tokens"), 0)
 	case "turn.failed":
-		s.fail(report{message: event.Get("error.message").Str})
+		s.fail(errorReport{message: event.Get("error.message").Str})
 	case "error":
 		message := event.Get("message").Str
 		s.print(message)
-		s.fail(report{message: message})
+		s.fail(errorReport{message: message})
 	default:
 		return oneOf(kind, "turn.started", "item.updated")
 	}
 	return true
 }
 
+// readCodexItem reads an item of a turn when it starts and when it ends, and reports whether its type is known.
 func readCodexItem(item rawjson.Object, ended bool, s *stream) bool {
 	id, kind := item.Text("id"), item.Text("type")
 	switch kind {
 	case "agent_message":
 		if ended {
-			s.said(item.Text("text"))
+			s.addMessage(item.Text("text"))
 		}
 		return true
 	case "error": // a warning
 		s.print(item.Text("message"))
 		return true
 	case "command_execution":
-		s.called(id, "Bash", withoutShell(item.Text("command")))
+		s.startCall(id, "Bash", scriptIn(item.Text("command")))
 	case "file_change":
 		var paths []string
 		for change := range rawjson.Items(item.Get("changes")) {
 			paths = append(paths, change.Get("path").Str)
 		}
-		s.called(id, "apply_patch", strings.Join(paths, " "))
+		s.startCall(id, "apply_patch", strings.Join(paths, " "))
 	case "mcp_tool_call":
-		s.called(id, "mcp__"+item.Text("server")+"__"+item.Text("tool"), subjectOf(item.Get("arguments")))
+		s.startCall(id, "mcp__"+item.Text("server")+"__"+item.Text("tool"), subjectOf(item.Get("arguments")))
 	case "web_search", "collab_tool_call":
-		s.called(id, cmp.Or(item.Text("tool"), kind), item.Text("query", "prompt"))
+		s.startCall(id, cmp.Or(item.Text("tool"), kind), item.Text("query", "prompt"))
 	default:
 		return oneOf(kind, "reasoning", "todo_list")
 	}
@@ -129,15 +133,16 @@ func readCodexItem(item rawjson.Object, ended bool, s *stream) bool {
 
 func endCodexCall(item rawjson.Object, s *stream) {
 	id, status := item.Text("id"), item.Text("status")
+	neverStarted := status == "failed" && item.Has("command") && !item.Has("exit_code")
 	switch {
-	case status == "declined" || status == "failed" && item.Has("command") && !item.Has("exit_code"):
-		s.returned(id, Refused, "it needs an approval, which Codex cannot ask for in a loop")
+	case status == "declined" || neverStarted:
+		s.endCall(id, Refused, "it needs an approval, which Codex cannot ask for in a loop")
 	case item.Has("exit_code"):
-		s.exited(id, item.Get("exit_code").Int())
+		s.endCommand(id, item.Get("exit_code").Int())
 	case status == "failed":
-		s.erred(id, cmp.Or(item.Get("error").Get("message").Str, "it failed"), false)
+		s.endCallWithError(id, cmp.Or(item.Get("error").Get("message").Str, "it failed"), false)
 	default:
-		s.returned(id, Succeeded, "")
+		s.endCall(id, Succeeded, "")
 	}
 }
 
@@ -151,15 +156,15 @@ func readCodexStderr(line string, s *stream) {
 	command, why, rejected := strings.Cut(codexRejection(reason), "` rejected: ")
 	switch {
 	case blocked:
-		tool, subject := s.trace.Next(host.TraceIn(s.Private))
-		s.called("", cmp.Or(tool, "Bash"), subject)
-		s.erred("", reason, true)
+		tool, subject := s.trace.Next(host.TraceIn(s.privateDir))
+		s.startCall("", cmp.Or(tool, "Bash"), subject)
+		s.endCallWithError("", reason, true)
 	case rejected:
-		s.called("", "Bash", withoutShell(strings.TrimPrefix(command, "`")))
-		s.erred("", why, true)
+		s.startCall("", "Bash", scriptIn(strings.TrimPrefix(command, "`")))
+		s.endCallWithError("", why, true)
 	case startsWithAny(reason, "apply_patch", "patch rejected"):
-		s.called("", "apply_patch", "")
-		s.erred("", reason, strings.HasPrefix(reason, "patch rejected"))
+		s.startCall("", "apply_patch", "")
+		s.endCallWithError("", reason, strings.HasPrefix(reason, "patch rejected"))
 	}
 }
 
@@ -174,7 +179,7 @@ func codexRejection(reason string) string {
 
 // endCodex finds the tokens of a turn that did not complete, which only the session's log has.
 func endCodex(_ int, _ string, s *stream) {
-	if s.settled {
+	if s.hasTotalUsage {
 		return
 	}
 	for record := range lastRecords(host.CodexHome(), "sessions/*/*/*/rollout-*-", s.session, ".jsonl") {
@@ -182,8 +187,9 @@ func endCodex(_ int, _ string, s *stream) {
 	}
 }
 
-// withoutShell takes the script out of a line such as bash -lc 'SCRIPT', where it is one quoted word.
-func withoutShell(line string) string {
+// scriptIn returns the script of a line such as bash -lc 'SCRIPT', without its quotes. Any other line comes back as it
+// is.
+func scriptIn(line string) string {
 	program, rest, _ := strings.Cut(line, " ")
 	flag, word, _ := strings.Cut(rest, " ")
 	if !strings.HasSuffix(program, "sh") || !oneOf(flag, "-c", "-lc") {

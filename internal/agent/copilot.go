@@ -3,7 +3,6 @@ package agent
 import (
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -15,41 +14,43 @@ import (
 const copilotUsageFile = "usage.json"
 
 var copilotDriver = driver{
-	Host: host.Named("copilot"), Signs: []string{"COPILOT_CLI"},
-	TakesHook:  true,
-	Widen:      copilotStem,
-	LoginFix:   "run copilot login, or correct COPILOT_PROVIDER_API_KEY",
-	AccountFix: "raise the budget at github.com/settings/billing, or add credit with the provider of its model",
+	Host: host.Named("copilot"), envSigns: []string{"COPILOT_CLI"},
+	takesHook:      true,
+	nameablePrefix: copilotPrefix,
+	loginFix:       "run copilot login, or correct COPILOT_PROVIDER_API_KEY",
+	accountFix:     "raise the budget at github.com/settings/billing, or add credit with the provider of its model",
 
-	always: []string{"--output-format", "json"},
-	writer: copilotWriter,
-	reader: func(l *launch) { l.add("--available-tools", "view,grep,glob") },
-	last: func(l *launch) {
-		l.check(os.MkdirAll(l.Private, 0o700))
-		l.add("--usage-output-file", filepath.Join(l.Private, copilotUsageFile))
+	args:        []string{"--output-format", "json"},
+	setUpWriter: copilotWriter,
+	setUpReader: func(l *launch) { l.addArgs("--available-tools", "view,grep,glob") },
+	setUpLast: func(l *launch) {
+		l.addError(os.MkdirAll(l.privateDir, 0o700))
+		l.addArgs("--usage-output-file", filepath.Join(l.privateDir, copilotUsageFile))
 	},
-	read: readCopilot,
-	end:  endCopilot,
+	readEvent: readCopilot,
+	readExit:  endCopilot,
 }
 
-// copilotStem is the program, since it matches nearly all commands by that alone.
-func copilotStem(words []string) []string {
+// copilotPrefix returns the part of a command that Copilot's rules match: the program, and for git and gh the
+// subcommand too.
+func copilotPrefix(words []string) []string {
 	if oneOf(words[0], "git", "gh") {
 		return words[:min(2, len(words))]
 	}
 	return words[:1]
 }
 
+// copilotWriter allows edits and commands, and gives the hook as a plugin for this run.
 func copilotWriter(l *launch) {
-	l.add("--allow-tool", "write")
-	l.rules("--allow-tool", "shell", "shell(", ":*)")
-	if l.Binary == "" {
+	l.addArgs("--allow-tool", "write")
+	l.allowCommands("--allow-tool", "shell", "shell(", ":*)")
+	if l.binary == "" {
 		return
 	}
-	hooks := l.hooks("preToolUse", "postToolUse", "postToolUseFailure")
-	l.write("plugin/hooks.json", rawjson.ObjectOf("version", "1", "hooks", hooks))
-	manifest := l.write("plugin/plugin.json", `{"name":"loopguard-run","version":"1.0.0","hooks":"hooks.json"}`)
-	l.add("--plugin-dir", filepath.Dir(manifest))
+	hooks := l.hooksJSON("preToolUse", "postToolUse", "postToolUseFailure")
+	l.writePrivate("plugin/hooks.json", rawjson.ObjectOf("version", "1", "hooks", hooks))
+	manifest := l.writePrivate("plugin/plugin.json", `{"name":"loopguard-run","version":"1.0.0","hooks":"hooks.json"}`)
+	l.addArgs("--plugin-dir", filepath.Dir(manifest))
 }
 
 func readCopilot(event gjson.Result, s *stream) bool {
@@ -57,57 +58,65 @@ func readCopilot(event gjson.Result, s *stream) bool {
 	data := rawjson.Fields(e.Get("data"))
 	switch kind := e.Text("type"); kind {
 	case "assistant.message":
-		if !e.Has("agentId") && !data.Has("parentToolCallId") { // a sub-agent speaks to its parent
-			s.said(data.Text("content"))
+		if !e.Has("agentId") && !data.Has("parentToolCallId") { // a sub-agent's words are not the answer
+			s.addMessage(data.Text("content"))
 		}
 	case "tool.execution_start":
-		s.called(data.Text("toolCallId"), data.Text("toolName"), subjectOf(data.Get("arguments")))
+		s.startCall(data.Text("toolCallId"), data.Text("toolName"), subjectOf(data.Get("arguments")))
 	case "tool.execution_complete":
 		readCopilotResult(data, s)
 	case "model.call_failure":
 		readCopilotRetry(data, s)
 	case "session.error":
-		r := s.report // the failed call has the provider's own code, and the time of the reset
+		// Start from the failed request, which has the provider's own code and the time of the reset.
+		r := s.lastError
 		r.status, r.message = int(data.Get("statusCode").Int()), data.Text("message")
 		r.detail += " " + data.Text("errorType")
 		s.fail(r)
 	case "result":
 		if e.Get("exitCode").Raw == "0" && s.answer.Text != "" {
-			s.goesOn()
+			s.clearFailure()
 		}
 	default:
-		family, _, dotted := strings.Cut(kind, ".")
-		return e.Get("ephemeral").Bool() || kind == "abort" || dotted &&
-			oneOf(family, "session", "assistant", "user", "model", "tool", "hook", "subagent", "skill", "system")
+		return e.Get("ephemeral").Bool() || isCopilotEvent(kind)
 	}
 	return true
+}
+
+// isCopilotEvent reports whether an event's type is in one of the families that Copilot prints.
+func isCopilotEvent(kind string) bool {
+	return kind == "abort" || startsWithAny(kind,
+		"session.", "assistant.", "user.", "model.", "tool.", "hook.", "subagent.", "skill.", "system.")
 }
 
 func readCopilotResult(data rawjson.Object, s *stream) {
 	id, problem := data.Text("toolCallId"), rawjson.Fields(data.Get("error"))
 	if data.Get("success").Bool() {
-		s.exited(id, data.Get("shellExecution").Get("exitCode").Int())
+		s.endCommand(id, data.Get("shellExecution").Get("exitCode").Int())
 		return
 	}
-	s.erred(id, problem.Text("message"), oneOf(problem.Text("code"), "denied", "rejected"))
+	s.endCallWithError(id, problem.Text("message"), oneOf(problem.Text("code"), "denied", "rejected"))
 }
 
+// readCopilotRetry reads a failed request to the model, which Copilot will try again.
 func readCopilotRetry(data rawjson.Object, s *stream) {
 	if !oneOf(data.Text("source"), "top_level", "") { // the run outlives a sub-agent's failure
 		return
 	}
 	body := data.Text("errorMessage")
-	r := report{status: int(data.Get("statusCode").Int()), message: body, detail: body}
+	r := errorReport{status: int(data.Get("statusCode").Int()), message: body, detail: body}
 	if problem := rawjson.Fields(rawjson.Unwrap(data.Get("errorMessage"))); problem.Has("message") {
-		r.message, r.until = problem.Text("message"), epoch(problem.Get("resets_at"))
+		r.message, r.until = problem.Text("message"), unixTime(problem.Get("resets_at"))
 	}
 	s.print(r.message)
-	// It soon gives up on a bad login by itself, and then says more about it.
-	s.retrying(r, 1)
+	// Count each as a first attempt: Copilot soon gives up on a bad login by itself, and then says more about it.
+	s.failAndRetry(r, 1)
 }
 
+// endCopilot reads the tokens from the file that --usage-output-file named, since the stream has no total.
 func endCopilot(_ int, _ string, s *stream) {
-	for _, model := range rawjson.Fields(settings.Read(filepath.Join(s.Private, copilotUsageFile)).Get("modelMetrics")) {
+	usage := settings.Read(filepath.Join(s.privateDir, copilotUsageFile))
+	for _, model := range rawjson.Fields(usage.Get("modelMetrics")) {
 		s.answer.Tokens += sum(model.Value, "usage.inputTokens", "usage.outputTokens")
 	}
 }

@@ -9,33 +9,36 @@ import (
 	"loopguard/internal/host"
 )
 
-// driver is how a host is run as one of a loop's agents. None is started with its permission checks off.
+// driver knows how to run one host headless, as an agent of a loop. No driver switches a host's permission checks off.
 type driver struct {
 	*host.Host
-	Signs []string // variables that it sets for the commands that it runs
+	envSigns []string // variables that the host sets for the commands that it runs
 
-	TakesHook   bool // for one run, whether or not one is installed
-	ReportsCost bool
-	// Unnarrowed says what limits a writer instead, where it cannot be kept to a list of commands.
-	Unnarrowed string
-	// ShellOrNone means that a writer has the whole shell, or runs no command at all.
-	ShellOrNone bool
-	// Widen is the start of a command that its rules can name, where they cannot name all of it.
-	Widen func(words []string) []string
-	// What a person does about a failure.
-	LoginFix, AccountFix, TrustFix string
+	takesHook   bool // run_loop can give it a hook for one run, or prove that an installed one is on
+	reportsCost bool
+	// ownLimits is set for a host that cannot be kept to a list of commands. It tells the user what limits it instead.
+	ownLimits string
+	// shellOrNone means that a writer either has the whole shell or runs no command at all.
+	shellOrNone bool
+	// nameablePrefix, if set, cuts a command down to the part that the host's allow rules can name.
+	nameablePrefix func(words []string) []string
+	// These tell a person what to do about each class of failure.
+	loginFix, accountFix, trustFix string
 
-	always               []string // arguments
-	writer, reader, last func(*launch)
+	// The command line starts with args. Then setUpWriter or setUpReader adds to it, and then setUpLast, if set.
+	args                                []string
+	setUpWriter, setUpReader, setUpLast func(*launch)
 
-	// These keep a hook for one run from being called, beside what keeps every hook off.
-	offFlags  []string
-	hooksOff  func(host.Site) string
-	installed func(host.Site) (line string, needed bool)
+	// hookOffFlags and hooksOff find what would keep the run's hook off, beyond what host.Site.HooksOff knows.
+	hookOffFlags []string
+	hooksOff     func(host.Site) string
+	// findInstalledHook is set for a host that may need an installed hook. See installedHook.
+	findInstalledHook func(host.Site) (line string, needed bool)
 
-	read       func(event gjson.Result, s *stream) (understood bool)
+	// Each of these may be nil. Without readEvent, all of stdout is the answer.
+	readEvent  func(event gjson.Result, s *stream) (understood bool)
 	readStderr func(line string, s *stream)
-	end        func(exit int, stderr string, s *stream)
+	readExit   func(exit int, stderr string, s *stream)
 }
 
 // drivers lists the built-in agents in order of preference. A host comes after any whose variables it copies.
@@ -66,7 +69,7 @@ func driverNamed(name string) *driver {
 // It is "" if nothing stands in the way. args are the user's extra arguments.
 func (d *driver) whyNoHook(s host.Site, args []string) string {
 	for _, arg := range args {
-		if flag, _, _ := strings.Cut(arg, "="); slices.Contains(d.offFlags, flag) {
+		if flag, _, _ := strings.Cut(arg, "="); slices.Contains(d.hookOffFlags, flag) {
 			return flag + " keeps the hook off; take it out of [agents." + s.Host.Name + "] args"
 		}
 	}
@@ -79,8 +82,8 @@ func (d *driver) whyNoHook(s host.Site, args []string) string {
 // installedHook reports whether an installed hook has to guard the run, because a hook for one run cannot be given
 // or would do harm here. line is the command that the host would run before each tool, or "" if there is none.
 func (d *driver) installedHook(s host.Site) (line string, needed bool) {
-	if d.installed == nil {
+	if d.findInstalledHook == nil {
 		return "", false
 	}
-	return d.installed(s)
+	return d.findInstalledHook(s)
 }

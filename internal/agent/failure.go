@@ -21,7 +21,7 @@ type Failure struct {
 	Until   time.Time // when a Limit ends, if that was given
 }
 
-// FailureClass is a kind of failure. It is "" for none.
+// FailureClass is a kind of failure. It is "" if the agent did not fail.
 type FailureClass string
 
 // The classes.
@@ -36,16 +36,17 @@ const (
 	Other    FailureClass = "other"
 )
 
-// report is an error as a host gives it.
-type report struct {
+// errorReport is an error as a host gives it, before it is classified.
+type errorReport struct {
 	status  int    // of HTTP, or 0 to look for one in the message
 	message string // for a person
 	detail  string // codes and bodies, which only help to classify it
 	until   time.Time
 }
 
-// signs tell the classes apart. The first row that matches decides.
-var signs = []struct {
+// failureSigns tells the classes apart, by HTTP status or by a phrase in lower case. The first row that matches
+// decides.
+var failureSigns = []struct {
 	class    FailureClass
 	statuses []int
 	phrases  []string
@@ -81,13 +82,13 @@ var signs = []struct {
 	}},
 }
 
-func (r report) class() FailureClass {
+func (r errorReport) class() FailureClass {
 	words := strings.ToLower(r.message + "\n" + r.detail)
 	status := r.status
 	if status == 0 {
 		status = statusIn(words)
 	}
-	for _, sign := range signs {
+	for _, sign := range failureSigns {
 		if slices.Contains(sign.statuses, status) || containsAny(words, sign.phrases...) {
 			return sign.class
 		}
@@ -98,7 +99,8 @@ func (r report) class() FailureClass {
 	return Other
 }
 
-func (r report) failure(now time.Time) Failure {
+// failure classifies the report and, for a limit, works out when it ends.
+func (r errorReport) failure(now time.Time) Failure {
 	const mostRead, mostShown = 4000, 400
 	r.message, r.detail = text.Clip(r.message, mostRead), text.Clip(r.detail, mostRead)
 	f := Failure{Class: r.class(), Message: text.Clip(oneLine(r.message), mostShown)}
@@ -126,7 +128,8 @@ func statusIn(message string) int {
 	return 0
 }
 
-// oneLine also drops colours, and the brackets or the JSON that some hosts put around an error.
+// oneLine makes an error message fit for a status line. It drops line breaks, colours, and the brackets or the JSON
+// that some hosts put around an error.
 func oneLine(message string) string {
 	colours := regexp.MustCompile(`\x1b\[[0-9;]*m?`)
 	message = strings.Join(strings.Fields(colours.ReplaceAllString(message, "")), " ")

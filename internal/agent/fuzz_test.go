@@ -31,12 +31,12 @@ func FuzzAnswer(f *testing.F) {
 		t.Setenv("XDG_STATE_HOME", "")
 		for _, h := range append(slices.Clone(drivers), nil) {
 			a := Agent{builtin: h}
-			whole, cut := hear(a, output, len(output)+1, failed), hear(a, output, int(size)+1, failed)
+			whole, hasMoreWords := hear(a, output, len(output)+1, failed), hear(a, output, int(size)+1, failed)
 			if _, err := json.Marshal(whole); err != nil || whole.Cost < 0 || whole.Tokens < 0 {
 				t.Fatalf("%+v cannot be counted: %v", whole, err)
 			}
-			if !reflect.DeepEqual(whole, cut) {
-				t.Errorf("whole %+v, in pieces %+v", whole, cut)
+			if !reflect.DeepEqual(whole, hasMoreWords) {
+				t.Errorf("whole %+v, in pieces %+v", whole, hasMoreWords)
 			}
 		}
 	})

@@ -2,44 +2,46 @@ package agent
 
 import "loopguard/internal/host"
 
-// Hermes can be given no hook for one run, so an installed one has to serve. It prints only its answer.
+// hermesDriver relies on an installed hook, since Hermes can be given none for one run. Hermes prints only its answer.
 var hermesDriver = driver{
 	Host:      host.Named("hermes"),
-	TakesHook: true, ShellOrNone: true,
-	LoginFix: "run hermes model, or correct the API key of its provider",
+	takesHook: true, shellOrNone: true,
+	loginFix: "run hermes model, or correct the API key of its provider",
 
-	always:    []string{"chat", "-Q"},
-	writer:    hermesWriter,
-	reader:    hermesReader,
-	last:      hermesPrompt,
-	offFlags:  []string{"--safe-mode", "--ignore-user-config", "--profile", "-p"},
-	installed: func(host.Site) (string, bool) { return host.AcceptedHermesHook(), true },
+	args:              []string{"chat", "-Q"},
+	setUpWriter:       hermesWriter,
+	setUpReader:       hermesReader,
+	setUpLast:         hermesPrompt,
+	hookOffFlags:      []string{"--safe-mode", "--ignore-user-config", "--profile", "-p"},
+	findInstalledHook: func(host.Site) (string, bool) { return host.AcceptedHermesHook(), true },
 }
 
 func hermesWriter(l *launch) {
-	if !l.Shell {
-		l.add("--toolsets", "file,todo")
+	if !l.hasShell {
+		l.addArgs("--toolsets", "file,todo")
 	}
-	if l.Binary != "" {
-		l.set(host.TraceVariable, string(host.TraceIn(l.Private)))
+	if l.binary != "" {
+		l.setEnv(host.TraceVariable, string(host.TraceIn(l.privateDir)))
 	}
 }
 
-// hermesReader has the tools that read files only with the hook, since those that write come in the same set.
+// hermesReader gives a reviewer the file tools only if the hook is on, because the same set has the tools that write.
 func hermesReader(l *launch) {
 	if host.AcceptedHermesHook() != "" && l.HooksOff() == "" {
-		l.add("--toolsets", "file")
+		l.addArgs("--toolsets", "file")
 	} else {
-		l.add("--toolsets", "todo")
+		l.addArgs("--toolsets", "todo")
 	}
 }
 
+// hermesPrompt passes the prompt as an argument, or on stdin if it is too long for one.
 func hermesPrompt(l *launch) {
 	const longestArgument = 100 << 10
-	l.set("TERMINAL_CWD", l.Dir) // the gateway's may have been handed down
-	if len(l.Prompt) > longestArgument {
-		l.add("--query-file", "-") // which older builds lack
+	// This process may have inherited the gateway's value.
+	l.setEnv("TERMINAL_CWD", l.Dir)
+	if len(l.prompt) > longestArgument {
+		l.addArgs("--query-file", "-") // which older builds lack
 	} else {
-		l.add("-q", l.Prompt)
+		l.addArgs("-q", l.prompt)
 	}
 }

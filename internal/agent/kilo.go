@@ -9,22 +9,24 @@ import (
 //go:embed kilo_shell.js
 var kiloShell string
 
+// kiloDriver is much like OpenCode's, on which Kilo is built.
 var kiloDriver = driver{
-	Host: host.Named("kilo"), Signs: []string{"KILO", "KILOCODE"},
-	TakesHook: true, ReportsCost: true,
-	LoginFix:   "run kilo auth login, or correct the API key of its provider",
-	AccountFix: "add credit with the provider of its model, or run kilo auth login for another",
+	Host: host.Named("kilo"), envSigns: []string{"KILO", "KILOCODE"},
+	takesHook: true, reportsCost: true,
+	loginFix:   "run kilo auth login, or correct the API key of its provider",
+	accountFix: "add credit with the provider of its model, or run kilo auth login for another",
 
-	always: []string{"run", "--format", "json"},
-	writer: func(l *launch) {
+	args: []string{"run", "--format", "json"},
+	setUpWriter: func(l *launch) {
 		var plugins []string
-		if l.Shell { // unlike OpenCode, it asks about most commands
-			plugins = append(plugins, l.write("loopguard-shell.js", kiloShell))
+		if l.hasShell { // unlike OpenCode, it asks about most commands
+			plugins = append(plugins, l.writePrivate("loopguard-shell.js", kiloShell))
 		}
 		writeWithOpenCode(l, "code", plugins...)
 	},
-	reader:   openCodeReader,
-	last:     func(l *launch) { l.set("KILO_NO_DAEMON", "1") }, // a daemon has neither our settings nor the role
-	offFlags: []string{"--pure", "--attach"},
-	read:     readOpenCode,
+	setUpReader: openCodeReader,
+	// Kilo's daemon would have neither this run's settings nor its role.
+	setUpLast:    func(l *launch) { l.setEnv("KILO_NO_DAEMON", "1") },
+	hookOffFlags: []string{"--pure", "--attach"},
+	readEvent:    readOpenCode,
 }

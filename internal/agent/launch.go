@@ -16,44 +16,47 @@ import (
 	"loopguard/internal/workspace"
 )
 
-// launch is one start of a host: what is wanted, and then the arguments and variables that bring it about.
+// launch is one start of a host. Its fields say what is wanted, and a driver calls its methods to add the
+// arguments, variables and files that bring that about.
 type launch struct {
 	host.Site
 	driver *driver
-	Prompt string
-	Model  string
-	Origin string  // the user's workspace, if Dir is in a worktree of it that run_loop has made
-	Budget float64 // in dollars, or 0 for none
-	// Scratch is a folder for files that the host reads as it starts. Private is one of this
-	// start's own, out of the reach of what the agent does to its workspace.
-	Scratch, Private string
+	prompt string
+	model  string
+	origin string  // the user's workspace, if Dir is in a worktree of it that run_loop has made
+	budget float64 // in dollars, or 0 for none
+	// scratch is a folder in the workspace, for files that the host reads only as it starts.
+	scratch string
+	// privateDir is this start's own folder, out of the reach of what the agent does to its workspace.
+	privateDir string
 
-	MayWrite bool
-	// The rest is for a writer.
-	Shell    bool     // it may run any command
-	Commands []string // or else those that start with one of these
-	Binary   string   // the loopguard to give it as a hook, if any
-	Extra    []string // the user's arguments
+	mayWrite bool
+	// The rest applies only to a writer.
+	hasShell bool     // it may run any command
+	commands []string // without the shell, it may run the commands that start with one of these
+	binary   string   // the loopguard to give it as a hook, or "" for no hook
+	userArgs []string // the user's arguments
 
+	// These are built up by the driver.
 	args, env []string
 	err       error
 }
 
-// Command writes the files that the host needs, and returns its command line and the variables to add.
-func (l launch) Command() (argv, env []string, err error) {
-	h := l.driver
-	l.add(h.CLI)
-	l.add(h.always...)
-	if l.Model != "" {
-		l.add("--model", l.Model)
+// commandLine writes the files that the host needs, and returns its arguments and the variables to add.
+func (l launch) commandLine() (argv, env []string, err error) {
+	d := l.driver
+	l.addArgs(d.CLI)
+	l.addArgs(d.args...)
+	if l.model != "" {
+		l.addArgs("--model", l.model)
 	}
-	if l.MayWrite {
-		l.apply(h.writer)
-		l.add(l.Extra...)
+	if l.mayWrite {
+		l.apply(d.setUpWriter)
+		l.addArgs(l.userArgs...)
 	} else {
-		l.apply(h.reader)
+		l.apply(d.setUpReader)
 	}
-	l.apply(h.last)
+	l.apply(d.setUpLast)
 	return l.args, l.env, l.err
 }
 
@@ -63,20 +66,21 @@ func (l *launch) apply(part func(*launch)) {
 	}
 }
 
-func (l *launch) add(args ...string) { l.args = append(l.args, args...) }
+func (l *launch) addArgs(args ...string) { l.args = append(l.args, args...) }
 
-func (l *launch) set(variable, value string) { l.env = append(l.env, variable+"="+value) }
+func (l *launch) setEnv(variable, value string) { l.env = append(l.env, variable+"="+value) }
 
-func (l *launch) check(err error) { l.err = errors.Join(l.err, err) }
+// addError records an error for commandLine to return, so that a driver need not check each step.
+func (l *launch) addError(err error) { l.err = errors.Join(l.err, err) }
 
-// write makes a file in the private folder, and returns its path.
-func (l *launch) write(name, content string) string {
-	path := filepath.Join(l.Private, name)
-	l.check(store.WriteFile(path, []byte(content), 0o600))
+// writePrivate makes a file in the private folder, and returns its path.
+func (l *launch) writePrivate(name, content string) string {
+	path := filepath.Join(l.privateDir, name)
+	l.addError(store.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 
-// linkAll fills each of the folders in ours with links to what it has in theirs.
+// linkAll fills each of the folders below ours with links to the entries of the same folder below theirs.
 func (l *launch) linkAll(theirs, ours string, folders ...string) {
 	for _, folder := range folders {
 		entries, _ := os.ReadDir(filepath.Join(theirs, folder)) // the user may have no such folder
@@ -86,23 +90,26 @@ func (l *launch) linkAll(theirs, ours string, folders ...string) {
 	}
 }
 
+// link links ours/name to theirs/name, unless the first is there already or the second is missing.
 func (l *launch) link(theirs, ours, name string) {
 	target, link := filepath.Join(theirs, name), filepath.Join(ours, name)
 	if workspace.Exists(target) && !workspace.Exists(link) {
-		l.check(os.Symlink(target, link))
+		l.addError(os.Symlink(target, link))
 	}
 }
 
-// HookArgs are the arguments of the hook for this start. They differ from those of an
-// installed hook, so that a host runs both, and the hook can tell which of them a call came by.
-func (l *launch) HookArgs() []string {
-	return []string{"hook", "--host", l.Host.Name, host.TraceFlag, string(host.TraceIn(paths.Short(l.Private)))}
+// hookArgs returns the arguments of the hook for this start. They differ from those of an installed hook, so that a
+// host runs both, and the hook can tell which of the two a call came by.
+func (l *launch) hookArgs() []string {
+	return []string{"hook", "--host", l.Host.Name, host.TraceFlag, string(host.TraceIn(paths.Short(l.privateDir)))}
 }
 
-// HookLine is that hook as a shell command. Like an installed one, it passes if the binary has gone.
-func (l *launch) HookLine() string {
-	words := slices.Concat([]string{paths.Short(l.Binary)}, l.HookArgs())
-	if runtime.GOOS == "windows" { // hosts differ in their shells there, and so in their quotes: it must need none
+// hookLine returns the hook for this start as a shell command. Like an installed line, it passes if the binary has
+// gone.
+func (l *launch) hookLine() string {
+	words := slices.Concat([]string{paths.Short(l.binary)}, l.hookArgs())
+	if runtime.GOOS == "windows" {
+		// Hosts use different shells on Windows, so the line has short paths, which need no quotes.
 		return filepath.ToSlash(strings.Join(words, " "))
 	}
 	for i, word := range words {
@@ -111,9 +118,9 @@ func (l *launch) HookLine() string {
 	return "test -x " + words[0] + " || exit 0; exec " + strings.Join(words, " ")
 }
 
-// hooks is the JSON object that sets the hook on each of the events.
-func (l *launch) hooks(events ...string) string {
-	entry := fmt.Sprintf(l.Host.Setup.Entry, rawjson.Quote(l.HookLine()))
+// hooksJSON returns the JSON object that sets the hook on each of the events.
+func (l *launch) hooksJSON(events ...string) string {
+	entry := fmt.Sprintf(l.Host.Setup.Entry, rawjson.Quote(l.hookLine()))
 	if l.Host.Setup.Format == host.Grouped {
 		entry = rawjson.ObjectOf("hooks", "["+entry+"]")
 	}
@@ -124,16 +131,17 @@ func (l *launch) hooks(events ...string) string {
 	return rawjson.ObjectOf(members...)
 }
 
-// rules spells what a writer may run: whole for the shell, or else each command between before and after.
-func (l *launch) rules(flag, whole, before, after string) {
-	if l.Shell {
-		l.add(flag, whole)
+// allowCommands adds flag once for each thing that a writer may run. Its value is whole for the whole shell, and
+// otherwise each allowed command between before and after.
+func (l *launch) allowCommands(flag, whole, before, after string) {
+	if l.hasShell {
+		l.addArgs(flag, whole)
 		return
 	}
-	for _, command := range l.Commands {
-		l.add(flag, before+command+after)
+	for _, command := range l.commands {
+		l.addArgs(flag, before+command+after)
 	}
 }
 
-// plugin is that module for one run.
-func (l *launch) plugin() string { return l.Host.Plugin(l.Binary, l.HookArgs()) }
+// plugin returns the source of the JavaScript plugin that calls the hook for this start.
+func (l *launch) plugin() string { return l.Host.Plugin(l.binary, l.hookArgs()) }

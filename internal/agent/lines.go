@@ -23,6 +23,7 @@ type lines struct {
 	batch    []byte // waits for print
 }
 
+// write takes the next piece of output, which may start or end in the middle of a line.
 func (l *lines) write(p []byte) {
 	for len(p) > 0 {
 		// With nothing to read, there is no need to go line by line.
@@ -53,6 +54,7 @@ func (l *lines) write(p []byte) {
 	l.flush()
 }
 
+// close ends the output, and with it any last line that has no line break.
 func (l *lines) close() {
 	if len(l.partial) > 0 {
 		l.endLine()
@@ -67,13 +69,14 @@ func (l *lines) endLine() {
 	l.partial, l.overlong = l.partial[:0], false
 }
 
+// overflow prints a line that has outgrown the limit, apart from its last character, which may be incomplete.
 func (l *lines) overflow() {
 	if !l.overlong && l.skip != nil {
 		l.skip()
 	}
-	cut := runeBoundary(l.partial, len(l.partial)-1)
-	l.keep(l.partial[:cut])
-	l.partial, l.overlong = slices.Clone(l.partial[cut:]), true
+	hasMoreWords := runeBoundary(l.partial, len(l.partial)-1)
+	l.keep(l.partial[:hasMoreWords])
+	l.partial, l.overlong = slices.Clone(l.partial[hasMoreWords:]), true
 }
 
 // keep adds text to the batch, which never outgrows maxPrinted.
@@ -82,9 +85,9 @@ func (l *lines) keep(text []byte) {
 		l.flush()
 	}
 	for len(text) > maxPrinted {
-		cut := runeBoundary(text, maxPrinted)
-		l.print(string(text[:cut]))
-		text = text[cut:]
+		hasMoreWords := runeBoundary(text, maxPrinted)
+		l.print(string(text[:hasMoreWords]))
+		text = text[hasMoreWords:]
 	}
 	l.batch = append(l.batch, text...)
 }
@@ -97,7 +100,7 @@ func (l *lines) flush() {
 	}
 }
 
-// runeBoundary is the start of the character that the byte at i is in.
+// runeBoundary returns the start of the character that holds the byte at i.
 func runeBoundary(text []byte, i int) int {
 	for start := i; start > i-utf8.UTFMax; start-- {
 		if utf8.RuneStart(text[start]) {

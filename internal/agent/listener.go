@@ -33,22 +33,22 @@ type Listener struct {
 
 	mu               sync.Mutex
 	stream           *stream // nil for a command
-	guarded          bool
-	sawEvent         bool
+	guarded          bool    // the agent was given the hook
+	sawEvent         bool    // some of stdout was understood as JSON
 	stdout, stderr   lines
 	outTail, errTail child.Tail
 }
 
-// Listen returns a Listener for one run of the agent. It never calls hear concurrently. It calls giveUp,
+// Listen returns a Listener for one run of the agent. It never calls onActivity concurrently. It calls giveUp,
 // once, when the agent is retrying what cannot succeed soon; the Answer then says what that is. Either may be nil.
-func (a Agent) Listen(t Task, hear func(Activity), giveUp func()) *Listener {
-	if hear == nil {
-		hear = func(Activity) {}
+func (a Agent) Listen(t Task, onActivity func(Activity), giveUp func()) *Listener {
+	if onActivity == nil {
+		onActivity = func(Activity) {}
 	}
 	if giveUp == nil {
 		giveUp = func() {}
 	}
-	printed := func(text string) { hear(Activity{Kind: Printed, Text: text}) }
+	printed := func(text string) { onActivity(Activity{Kind: Printed, Text: text}) }
 	l := &Listener{
 		started: time.Now(), guarded: t.MayWrite && t.Access.Guarded,
 		stdout: lines{longest: maxPrinted, print: printed}, outTail: child.Tail{Limit: maxAnswer},
@@ -57,18 +57,22 @@ func (a Agent) Listen(t Task, hear func(Activity), giveUp func()) *Listener {
 	if a.builtin == nil {
 		return l
 	}
+	// Lines that wait to be printed came before the activity, so they go first.
 	inOrder := func(activity Activity) {
 		l.stdout.flush()
 		l.stderr.flush()
-		hear(activity)
+		onActivity(activity)
 	}
 	l.stream = &stream{
-		driver: a.builtin, Private: a.privateDir(t), onActivity: inOrder, GiveUp: sync.OnceFunc(giveUp), Now: time.Now,
+		driver: a.builtin, privateDir: a.privateDir(t),
+		onActivity: inOrder, giveUp: sync.OnceFunc(giveUp), now: time.Now,
 	}
-	if a.builtin.read != nil {
-		l.stdout.longest, l.stdout.read, l.stdout.skip = maxEvent, l.readEvent, l.stream.LoseTrack
+	if a.builtin.readEvent != nil {
+		l.stdout.longest = maxEvent
+		l.stdout.read = l.readEvent
+		l.stdout.skip = l.stream.forgetOpenCalls
 	}
-	if l.stream.ReadsStderr() {
+	if a.builtin.readStderr != nil {
 		l.stderr.read = l.readStderr
 	}
 	return l
@@ -84,16 +88,17 @@ type stderrWriter struct{ l *Listener }
 
 func (w stderrWriter) Write(p []byte) (int, error) { return w.l.take(p, &w.l.stderr, &w.l.errTail) }
 
+// take passes output on to be cut into lines, and keeps its end in tail.
 func (l *Listener) take(p []byte, to *lines, tail *child.Tail) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.lastOutput.Store(int64(time.Since(l.started)))
 	to.write(p)
-	l.busy.Store(l.stream != nil && l.stream.Busy())
+	l.busy.Store(l.stream != nil && l.stream.hasOpenCall())
 	return tail.Write(p)
 }
 
-// readEvent takes one JSON object, or a list of them.
+// readEvent gives the driver a line that is a JSON object, or each item of one that is a list.
 func (l *Listener) readEvent(line []byte) (understood bool) {
 	if !bytes.HasPrefix(line, []byte("{")) && !bytes.HasPrefix(line, []byte("[")) {
 		return false
@@ -102,25 +107,26 @@ func (l *Listener) readEvent(line []byte) (understood bool) {
 	if !store.IsJSON(value) {
 		return false
 	}
+	readOne := func(_, event gjson.Result) bool {
+		understood = l.stream.driver.readEvent(event, l.stream) || understood
+		return true
+	}
 	if parsed := gjson.Parse(value); parsed.IsObject() {
-		understood = l.stream.Event(parsed)
+		readOne(gjson.Result{}, parsed)
 	} else {
-		parsed.ForEach(func(_, event gjson.Result) bool {
-			understood = l.stream.Event(event) || understood
-			return true
-		})
+		parsed.ForEach(readOne)
 	}
 	l.sawEvent = l.sawEvent || understood
 	return understood
 }
 
-// readStderr leaves each line to be printed as well.
+// readStderr gives the driver a line of stderr. It returns false so that the line is printed as well.
 func (l *Listener) readStderr(line []byte) bool {
-	l.stream.Stderr(string(bytes.TrimRight(line, "\r\n")))
+	l.stream.driver.readStderr(string(bytes.TrimRight(line, "\r\n")), l.stream)
 	return false
 }
 
-// Silence is how long ago the agent last printed anything. It is 0 while a call is known to be open.
+// Silence returns how long ago the agent last printed anything. It is 0 while a tool call is known to be running.
 func (l *Listener) Silence() time.Duration {
 	if l.busy.Load() {
 		return 0
@@ -133,10 +139,10 @@ func (l *Listener) Silence() time.Duration {
 func (l *Listener) MissedHook() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.guarded && l.stream != nil && l.stream.RanUnhooked()
+	return l.guarded && l.stream != nil && l.stream.ranWithoutHook()
 }
 
-// Answer is the result, once the agent has ended with the status exit. It removes the files that Job made for it.
+// Answer returns the result, once the agent has ended with the status exit. It removes the files that Job made.
 func (l *Listener) Answer(exit int) Answer {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -145,15 +151,16 @@ func (l *Listener) Answer(exit int) Answer {
 	if l.stream == nil {
 		return Answer{Text: l.outTail.String(), Failure: commandFailure(exit, l.errTail.String())}
 	}
-	defer os.RemoveAll(l.stream.Private)
+	defer os.RemoveAll(l.stream.privateDir)
 	if l.stdout.read != nil && !l.sawEvent {
-		l.readEvent([]byte(strings.TrimSpace(l.outTail.String()))) // one value on many lines
+		// The whole of stdout may be one JSON value on many lines.
+		l.readEvent([]byte(strings.TrimSpace(l.outTail.String())))
 	}
-	lastWords := strings.TrimSpace(l.errTail.String())
+	stderrTail := strings.TrimSpace(l.errTail.String())
 	if !l.sawEvent {
-		lastWords = cmp.Or(lastWords, text.LastLine(l.outTail.String()))
+		stderrTail = cmp.Or(stderrTail, text.LastLine(l.outTail.String()))
 	}
-	a := l.stream.End(exit, lastWords)
+	a := l.stream.finish(exit, stderrTail)
 	if !l.sawEvent {
 		a.Text = l.outTail.String()
 	}
@@ -165,7 +172,8 @@ func (l *Listener) Answer(exit int) Answer {
 	return a
 }
 
-// commandFailure goes only by the plainest words, since a command's stderr may be any program's.
+// commandFailure classifies the exit of an agent that is a shell command. It looks only for the words "usage limit",
+// since the command's stderr may be any program's.
 func commandFailure(exit int, stderr string) Failure {
 	if exit == 0 {
 		return Failure{}

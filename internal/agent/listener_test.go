@@ -43,7 +43,7 @@ func listen(a Agent) *hearing {
 		}
 	}, func() { h.gaveUp++ })
 	if h.stream != nil {
-		h.stream.Now = func() time.Time { return captured }
+		h.stream.now = func() time.Time { return captured }
 	}
 	return h
 }
@@ -64,7 +64,7 @@ func TestTheCapturedStreams(t *testing.T) {
 		"opencode": {"failed exit 3", "failed Could not find", 0.01278},
 	} {
 		h := listen(builtin(name))
-		w.Write(filepath.Join(h.stream.Private, "usage.json"), w.Fixture("headless/copilot/usage-output-file.json"))
+		w.Write(filepath.Join(h.stream.privateDir, "usage.json"), w.Fixture("headless/copilot/usage-output-file.json"))
 		feed(h, w.Fixture("headless/"+name+"/stream.jsonl"))
 		a, told := h.Answer(0), strings.Join(h.told, "\n")
 		start := "> echo out\n< echo out: succeeded\n> echo err >&2; exit 3\n< echo err >&2; exit 3: " + want.exit3
@@ -108,8 +108,8 @@ func TestRefusalsAndDenialsAreToldApart(t *testing.T) {
 	for _, name := range []string{"claude", "codex", "gemini", "copilot", "qwen", "opencode"} {
 		h := listen(builtin(name))
 		if name == "codex" {
-			kit.Check(t, host.TraceIn(h.stream.Private).AddDenial("Bash", "echo DENYME"))
-			kit.Check(t, host.TraceIn(h.stream.Private).AddDenial("apply_patch", "edit a"))
+			kit.Check(t, host.TraceIn(h.stream.privateDir).AddDenial("Bash", "echo DENYME"))
+			kit.Check(t, host.TraceIn(h.stream.privateDir).AddDenial("apply_patch", "edit a"))
 			feed(h.Stderr(), w.Fixture("headless/codex/refusals.stderr"))
 			kit.Contains(t, strings.Join(h.told, "\n"), "< edit a: blocked")
 		}

@@ -22,77 +22,81 @@ import (
 var openCodeReporter string
 
 var openCodeDriver = driver{
-	Host: host.Named("opencode"), Signs: []string{"OPENCODE"},
-	TakesHook: true, ReportsCost: true,
-	LoginFix:   "run opencode auth login, or correct the API key of its provider",
-	AccountFix: "add credit with the provider of its model, or run opencode auth login for another",
+	Host: host.Named("opencode"), envSigns: []string{"OPENCODE"},
+	takesHook: true, reportsCost: true,
+	loginFix:   "run opencode auth login, or correct the API key of its provider",
+	accountFix: "add credit with the provider of its model, or run opencode auth login for another",
 
-	always:   []string{"run", "--format", "json"},
-	writer:   func(l *launch) { writeWithOpenCode(l, "build") },
-	reader:   openCodeReader,
-	offFlags: []string{"--pure", "--attach"},
-	read:     readOpenCode,
+	args:         []string{"run", "--format", "json"},
+	setUpWriter:  func(l *launch) { writeWithOpenCode(l, "build") },
+	setUpReader:  openCodeReader,
+	hookOffFlags: []string{"--pure", "--attach"},
+	readEvent:    readOpenCode,
 }
 
-// openCodeReadOnly is an agent of our own. Its plan agent lets the shell write, and an agent's rules outrank others.
+// openCodeReadOnly defines a read-only agent. OpenCode's plan agent would not do, since it lets the shell write. An
+// agent's rules outrank the user's other rules.
 const openCodeReadOnly = `{"loopguard-reader":{"mode":"primary","permission":{"*":"deny","grep":"allow",` +
 	`"glob":"allow","read":{"*":"allow","*.env":"deny","*.env.*":"deny","*.env.example":"allow"}}}}`
 
 func openCodeReader(l *launch) {
-	l.add("--agent", "loopguard-reader")
+	l.addArgs("--agent", "loopguard-reader")
 	configureOpenCode(l, nil, "agent", openCodeReadOnly)
 }
 
-// writeWithOpenCode takes the name of the host's default agent.
+// writeWithOpenCode sets up a writer for OpenCode or Kilo. agent is the name of the host's default agent, whose own
+// rules have to be limited too.
 func writeWithOpenCode(l *launch, agent string, plugins ...string) {
 	var members []string
-	if l.Binary != "" {
-		plugins = append(plugins, l.write("loopguard-run.js", l.plugin()))
+	if l.binary != "" {
+		plugins = append(plugins, l.writePrivate("loopguard-run.js", l.plugin()))
 	}
-	if !l.Shell {
+	if !l.hasShell {
 		rules := []string{`"*":"deny"`}
-		for _, command := range l.Commands {
+		for _, command := range l.commands {
 			rules = append(rules, rawjson.Quote(command+" *")+`:"allow"`)
 		}
 		permission := `{"bash":{` + strings.Join(rules, ",") + `}}`
-		members = []string{"permission", permission, "agent", rawjson.ObjectOf(agent, rawjson.ObjectOf("permission", permission))}
+		agents := rawjson.ObjectOf(agent, rawjson.ObjectOf("permission", permission))
+		members = []string{"permission", permission, "agent", agents}
 	}
 	configureOpenCode(l, plugins, members...)
 }
 
-// configureOpenCode adds plugins, and settings as alternating keys and values, to those that the user's variable has.
+// configureOpenCode sets the variable that holds extra config, and keeps what the user has in it. members are
+// alternating keys and JSON values.
 func configureOpenCode(l *launch, plugins []string, members ...string) {
-	plugins = append(plugins, l.write("loopguard-report.js", openCodeReporter))
+	plugins = append(plugins, l.writePrivate("loopguard-report.js", openCodeReporter))
 	for i, path := range plugins {
 		uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
 		plugins[i] = uri.String()
 	}
-	// Left alone, it ends the session at the first call that it would have asked about.
+	// By default OpenCode ends the session at the first call that it would have asked about.
 	members = append(members, "plugin", rawjson.ListOf(plugins), "experimental", `{"continue_loop_on_deny":true}`)
 	variable := strings.ToUpper(l.Host.Name) + "_CONFIG_CONTENT"
 	theirs := settings.Parse(cmp.Or(os.Getenv(variable), "{}"))
 	if !theirs.Exists() {
-		l.check(hint.Add(errors.New(variable+" is not a JSON object"), "correct it, or unset it"))
+		l.addError(hint.Add(errors.New(variable+" is not a JSON object"), "correct it, or unset it"))
 	}
-	l.set(variable, rawjson.Merge(theirs, gjson.Parse(rawjson.ObjectOf(members...))))
+	l.setEnv(variable, rawjson.Merge(theirs, gjson.Parse(rawjson.ObjectOf(members...))))
 }
 
 func readOpenCode(event gjson.Result, s *stream) bool {
 	switch kind, part := event.Get("type").Str, rawjson.Fields(event.Get("part")); kind {
 	case "text":
-		s.said(part.Text("text"))
+		s.addMessage(part.Text("text"))
 	case "tool_start":
-		s.called(part.Text("callID"), part.Text("tool"), subjectOf(part.Get("input")))
+		s.startCall(part.Text("callID"), part.Text("tool"), subjectOf(part.Get("input")))
 	case "tool_use":
 		readOpenCodeResult(part, s)
 	case "step_finish":
 		tokens := sum(part.Get("tokens"), "input", "output", "reasoning", "cache.read", "cache.write")
-		s.spend(part.Text("id"), tokens, part.Get("cost").Float())
-		s.answer.Priced = s.answer.Cost > 0 // it gives 0 for a model whose price it does not know
+		s.addUsage(part.Text("id"), tokens, part.Get("cost").Float())
+		s.answer.Priced = s.answer.Cost > 0 // the cost is 0 for a model of unknown price
 	case "retry":
-		r := report{message: part.Text("message"), until: epoch(part.Get("next"))}
+		r := errorReport{message: part.Text("message"), until: unixTime(part.Get("next"))}
 		s.print(r.message + "; retrying")
-		s.retrying(r, part.Get("attempt").Int())
+		s.failAndRetry(r, part.Get("attempt").Int())
 	case "error":
 		readOpenCodeError(event.Get("error"), s)
 	default:
@@ -103,28 +107,31 @@ func readOpenCode(event gjson.Result, s *stream) bool {
 
 func readOpenCodeResult(part rawjson.Object, s *stream) {
 	id, state := part.Text("callID"), rawjson.Fields(part.Get("state"))
-	s.called(id, part.Text("tool"), subjectOf(state.Get("input")))
+	s.startCall(id, part.Text("tool"), subjectOf(state.Get("input")))
 	reason := state.Text("error")
-	if part.Text("tool") == "invalid" { // it stands in for a tool that the agent does not have
-		s.returned(id, Refused, state.Get("input").Get("error").Str)
+	if part.Text("tool") == "invalid" {
+		// OpenCode reports a call of a tool that the agent does not have under this name.
+		s.endCall(id, Refused, state.Get("input").Get("error").Str)
 	} else if state.Text("status") == "completed" {
-		s.exited(id, state.Get("metadata").Get("exit").Int())
+		s.endCommand(id, state.Get("metadata").Get("exit").Int())
 	} else {
 		reason, _, _ = strings.Cut(reason, " Here are some of the relevant rules")
-		s.erred(id, reason, startsWithAny(reason, "The user rejected", "The user has specified a rule"))
+		s.endCallWithError(id, reason, startsWithAny(reason, "The user rejected", "The user has specified a rule"))
 	}
 }
 
 func readOpenCodeError(problem gjson.Result, s *stream) {
 	name, data := problem.Get("name").Str, rawjson.Fields(problem.Get("data"))
-	if name == "MessageAbortedError" { // it was ended from outside
+	if name == "MessageAbortedError" { // it was stopped, and has not failed
 		return
 	}
-	r := report{status: int(data.Get("statusCode").Int()), message: cmp.Or(data.Text("message"), name)}
+	r := errorReport{status: int(data.Get("statusCode").Int()), message: cmp.Or(data.Text("message"), name)}
 	r.detail = name + " " + data.Text("responseBody")
-	r.until = epoch(rawjson.Unwrap(data.Get("responseBody")).Get("error.resets_at"))
-	if wait := data.Get("responseHeaders").Get("retry-after").Int(); r.until.IsZero() && wait > 0 && wait < 1e7 {
-		r.until = s.Now().Add(time.Duration(wait) * time.Second)
+	r.until = unixTime(rawjson.Unwrap(data.Get("responseBody")).Get("error.resets_at"))
+	const longestLikelyWait = 1e7 // seconds
+	wait := data.Get("responseHeaders").Get("retry-after").Int()
+	if r.until.IsZero() && wait > 0 && wait < longestLikelyWait {
+		r.until = s.now().Add(time.Duration(wait) * time.Second)
 	}
 	s.fail(r)
 }

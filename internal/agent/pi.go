@@ -10,27 +10,27 @@ import (
 )
 
 var piDriver = driver{
-	Host: host.Named("pi"), Signs: []string{"PI_SESSION_ID"},
-	TakesHook: true, ReportsCost: true, ShellOrNone: true,
-	LoginFix: "start pi and type /login, or correct the API key of its provider",
+	Host: host.Named("pi"), envSigns: []string{"PI_SESSION_ID"},
+	takesHook: true, reportsCost: true, shellOrNone: true,
+	loginFix: "start pi and type /login, or correct the API key of its provider",
 
-	always: []string{"-p", "--mode", "json"},
-	writer: piWriter,
-	reader: func(l *launch) { l.add("--tools", "read,grep,find,ls", "--no-mcp") },
-	last: func(l *launch) {
-		if l.Origin != "" && host.PiTrusts(l.Origin) {
-			l.add("--approve") // a worktree is trusted if the user's workspace is
+	args:        []string{"-p", "--mode", "json"},
+	setUpWriter: piWriter,
+	setUpReader: func(l *launch) { l.addArgs("--tools", "read,grep,find,ls", "--no-mcp") },
+	setUpLast: func(l *launch) {
+		if l.origin != "" && host.PiTrusts(l.origin) {
+			l.addArgs("--approve") // a worktree is trusted if the user's workspace is
 		}
 	},
-	read: readPi,
+	readEvent: readPi,
 }
 
 func piWriter(l *launch) {
-	if !l.Shell {
-		l.add("--exclude-tools", "bash,powershell")
+	if !l.hasShell {
+		l.addArgs("--exclude-tools", "bash,powershell")
 	}
-	if l.Binary != "" {
-		l.add("--extension", l.write("loopguard-run.js", l.plugin()))
+	if l.binary != "" {
+		l.addArgs("--extension", l.writePrivate("loopguard-run.js", l.plugin()))
 	}
 }
 
@@ -38,14 +38,14 @@ func readPi(event gjson.Result, s *stream) bool {
 	e := rawjson.Fields(event)
 	switch kind := e.Text("type"); kind {
 	case "tool_execution_start":
-		s.called(e.Text("toolCallId"), e.Text("toolName"), subjectOf(e.Get("args")))
+		s.startCall(e.Text("toolCallId"), e.Text("toolName"), subjectOf(e.Get("args")))
 	case "tool_execution_end":
 		readPiResult(e, s)
 	case "message_end":
 		readPiMessage(rawjson.Fields(e.Get("message")), s)
 	case "auto_retry_start":
 		s.print(e.Text("errorMessage") + "; retrying")
-		s.retrying(report{message: e.Text("errorMessage")}, e.Get("attempt").Int())
+		s.failAndRetry(errorReport{message: e.Text("errorMessage")}, e.Get("attempt").Int())
 	default:
 		return startsWithAny(kind, "session", "agent_", "turn_", "message_", "tool_execution_", "queue_", "entry_",
 			"compaction_", "auto_retry_", "summarization_", "thinking_")
@@ -55,7 +55,7 @@ func readPi(event gjson.Result, s *stream) bool {
 
 func readPiResult(e rawjson.Object, s *stream) {
 	if !e.Get("isError").Bool() {
-		s.returned(e.Text("toolCallId"), Succeeded, "")
+		s.endCall(e.Text("toolCallId"), Succeeded, "")
 		return
 	}
 	reason := rawjson.JoinText(e.Get("result").Get("content"))
@@ -63,7 +63,8 @@ func readPiResult(e rawjson.Object, s *stream) {
 		status, _, _ = strings.Cut(status, "\n")
 		reason = "exit " + status
 	}
-	s.erred(e.Text("toolCallId"), reason, strings.HasPrefix(reason, "Tool ") && strings.HasSuffix(reason, " not found"))
+	lacksTool := strings.HasPrefix(reason, "Tool ") && strings.HasSuffix(reason, " not found")
+	s.endCallWithError(e.Text("toolCallId"), reason, lacksTool)
 }
 
 func readPiMessage(message rawjson.Object, s *stream) {
@@ -71,10 +72,10 @@ func readPiMessage(message rawjson.Object, s *stream) {
 		return
 	}
 	usage := message.Get("usage")
-	s.spend("", usage.Get("totalTokens").Int(), usage.Get("cost.total").Float())
-	s.answer.Priced = s.answer.Cost > 0 // it gives 0 for a model whose price it does not know
-	s.said(rawjson.JoinText(message.Get("content")))
+	s.addUsage("", usage.Get("totalTokens").Int(), usage.Get("cost.total").Float())
+	s.answer.Priced = s.answer.Cost > 0 // the cost is 0 for a model of unknown price
+	s.addMessage(rawjson.JoinText(message.Get("content")))
 	if message.Text("stopReason") == "error" {
-		s.fail(report{message: message.Text("errorMessage")})
+		s.fail(errorReport{message: message.Text("errorMessage")})
 	}
 }

@@ -14,8 +14,8 @@ const (
 	abandonedAfter = 7 * 24 * time.Hour
 )
 
-// privateDir is the folder of one step's hook and settings. It lies outside the workspace
-// where it can, since a worker that cleans its tree must not take its own guard away.
+// privateDir returns the folder for one step's hook and settings. It lies outside the workspace where it can, since a
+// worker that cleans its tree must not take its own guard away.
 func (a Agent) privateDir(t Task) string {
 	parent, err := store.StatePath(privateFolder)
 	if err != nil || os.MkdirAll(parent, 0o700) != nil {

@@ -11,7 +11,7 @@ import (
 // resetTime reads from a limit's message when it ends. It is zero if the message does not say.
 func resetTime(message string, now time.Time) time.Time {
 	if _, seconds, found := strings.Cut(message, "limit reached|"); found {
-		return epoch(gjson.Parse(seconds))
+		return unixTime(gjson.Parse(seconds))
 	}
 	words := strings.Fields(message)
 	for i, word := range words {
@@ -22,7 +22,7 @@ func resetTime(message string, now time.Time) time.Time {
 		if len(rest) > 0 && oneOf(rest[0], "at", "in", "after") {
 			rest = rest[1:]
 		}
-		if wait := lengthOf(rest); wait > 0 {
+		if wait := durationIn(rest); wait > 0 {
 			return now.Add(wait)
 		}
 		if at := clockTime(rest, now); !at.IsZero() {
@@ -32,16 +32,16 @@ func resetTime(message string, now time.Time) time.Time {
 	return time.Time{}
 }
 
-// epoch is zero for anything but a likely count of seconds since 1970.
-func epoch(seconds gjson.Result) time.Time {
+// unixTime reads a count of seconds since 1970. It returns the zero time for any value that is unlikely to be one.
+func unixTime(seconds gjson.Result) time.Time {
 	if seconds.Num < 1e9 || seconds.Num > 1e10 {
 		return time.Time{}
 	}
 	return time.Unix(seconds.Int(), 0)
 }
 
-// lengthOf reads the start of words as "1m30s", or as "2 hours 5 minutes".
-func lengthOf(words []string) (total time.Duration) {
+// durationIn reads the start of words as "1m30s", or as "2 hours 5 minutes". It returns 0 for anything else.
+func durationIn(words []string) (total time.Duration) {
 	if len(words) == 0 {
 		return 0
 	}
@@ -92,6 +92,7 @@ func clockTime(words []string, now time.Time) time.Time {
 	return time.Time{}
 }
 
+// zoneOf returns the time zone that words name in brackets, or else the zone of now.
 func zoneOf(words []string, now time.Time) *time.Location {
 	if len(words) > 0 && strings.HasPrefix(words[0], "(") {
 		if zone, err := time.LoadLocation(strings.Trim(words[0], "().")); err == nil {
@@ -101,7 +102,7 @@ func zoneOf(words []string, now time.Time) *time.Location {
 	return now.Location()
 }
 
-// nextTime fills in the day or the year that a stamp leaves out.
+// nextTime returns the next time that fits a stamp, which may leave out the day or the year.
 func nextTime(stamp string, now time.Time) time.Time {
 	// A stamp has no seconds, and a host may take a while to exit, so one that has just passed is still today's.
 	earliest := now.Add(-10 * time.Minute)

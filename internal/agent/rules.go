@@ -8,23 +8,24 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// runners run whatever they are given, so leave to run one of them is leave to run anything.
-var runners = []string{
+// commandRunners are programs that run whatever they are given, so that allowing one of them allows anything.
+var commandRunners = []string{
 	"sh", "bash", "dash", "zsh", "ksh", "fish", "pwsh", "powershell", "cmd", "eval", "source", ".", "exec", "command",
 	"python", "pypy", "node", "deno", "bun", "ruby", "perl", "php", "lua", "awk", "npx", "bunx", "uvx",
 	"env", "xargs", "sudo", "time", "timeout", "nice", "nohup",
 }
 
-// plainCommand is a simple command as far as its words are plain. Hosts
-// grant leave by such prefixes, in rules that have no way to quote.
+// plainCommand is the start of a simple command, up to the first word that has quotes, a glob or an expansion. Hosts
+// allow commands by such prefixes, in rules that have no way to quote.
 type plainCommand struct {
 	assigns, words []string
-	cut            bool // more words follow
+	hasMoreWords   bool // more words follow
 }
 
-// rules lists the prefixes that let a worker run what is allowed, and says what none can be given for.
-// widen, which may be nil, is the part of a command that the host's rules can name.
-func rules(allow Allow, widen func([]string) []string) (prefixes []string, catch string) {
+// allowedPrefixes lists the prefixes that let a worker run the verify command and the allowed ones. It leaves out a
+// prefix that could run anything, and names it in caveat. widen, which may be nil, cuts a command down to the part that
+// the host's rules can name.
+func allowedPrefixes(allow Allow, widen func([]string) []string) (prefixes []string, caveat string) {
 	var refused []string
 	for i, source := range append([]string{allow.Verify}, allow.Commands...) {
 		for _, c := range plainCommands(source) {
@@ -33,34 +34,35 @@ func rules(allow Allow, widen func([]string) []string) (prefixes []string, catch
 				words, c.assigns = widen(words), nil
 			}
 			prefix := strings.Join(words, " ")
-			isChosen := i > 0 && !c.cut && len(words) == len(c.words) // the user has named just this
+			// A runner is allowed after all if the user has allowed exactly that command.
+			isChosen := i > 0 && !c.hasMoreWords && len(words) == len(c.words)
 			if runsAnything(words) && !isChosen {
-				refused = addNew(refused, prefix)
+				refused = appendIfNew(refused, prefix)
 				continue
 			}
-			prefixes = addNew(prefixes, prefix)
+			prefixes = appendIfNew(prefixes, prefix)
 			// Some hosts match the variables before a command as a part of it, and others skip them.
-			prefixes = addNew(prefixes, strings.Join(slices.Concat(c.assigns, words), " "))
+			prefixes = appendIfNew(prefixes, strings.Join(slices.Concat(c.assigns, words), " "))
 		}
 	}
 	if len(refused) > 0 {
-		catch = "not " + strings.Join(refused, " or ") + ", which could run anything; make that a script of its own"
+		caveat = "not " + strings.Join(refused, " or ") + ", which could run anything; make that a script of its own"
 	}
-	return prefixes, catch
+	return prefixes, caveat
 }
 
-func addNew(list []string, item string) []string {
+func appendIfNew(list []string, item string) []string {
 	if slices.Contains(list, item) {
 		return list
 	}
 	return append(list, item)
 }
 
-// runsAnything reports whether words are only runners and their settings, with nothing yet named to run.
+// runsAnything reports whether words are only command runners and their options, and do not yet name what to run.
 func runsAnything(words []string) bool {
 	isRunner := func(word string) bool {
 		unversioned := strings.TrimRight(path.Base(word), "0123456789.")
-		return slices.Contains(runners, word) || slices.Contains(runners, unversioned)
+		return slices.Contains(commandRunners, word) || slices.Contains(commandRunners, unversioned)
 	}
 	isNamed := func(word string) bool {
 		return !isRunner(word) && !strings.Contains(word, "=") && strings.IndexAny(word, "-0123456789") != 0
@@ -92,6 +94,7 @@ func plainCommands(source string) (commands []plainCommand) {
 	return commands
 }
 
+// plainStart returns the plain words at the start of a call, and its assignments if all of those are plain.
 func plainStart(call *syntax.CallExpr) (c plainCommand) {
 	isPlain := func(word *syntax.Word) bool {
 		return word != nil && word.Lit() != "" && !strings.ContainsAny(word.Lit(), `(),*?\`)
@@ -105,7 +108,7 @@ func plainStart(call *syntax.CallExpr) (c plainCommand) {
 	}
 	for _, arg := range call.Args {
 		if !isPlain(arg) {
-			c.cut = true
+			c.hasMoreWords = true
 			break
 		}
 		c.words = append(c.words, arg.Lit())
@@ -113,11 +116,11 @@ func plainStart(call *syntax.CallExpr) (c plainCommand) {
 	return c
 }
 
-// scriptOf is the quoted script of a command such as sh -c 'SCRIPT', or else "".
+// scriptOf returns the quoted script of a command such as sh -c 'SCRIPT', or else "".
 func scriptOf(call *syntax.CallExpr, c plainCommand) string {
 	flag := c.words[len(c.words)-1]
 	isShell := strings.HasSuffix(c.words[0], "sh") && runsAnything(c.words)
-	if !isShell || !c.cut || !strings.HasPrefix(flag, "-") || !strings.HasSuffix(flag, "c") {
+	if !isShell || !c.hasMoreWords || !strings.HasPrefix(flag, "-") || !strings.HasSuffix(flag, "c") {
 		return ""
 	}
 	parts := call.Args[len(c.words)].Parts

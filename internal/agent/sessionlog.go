@@ -14,7 +14,8 @@ import (
 	"loopguard/internal/sys/store"
 )
 
-// sessionFile is the file below dir whose name has a session's id between the patterns before and after, or "".
+// sessionFile finds the host's own file about a session: the one below dir whose name has the session's id between the
+// globs before and after. It returns "" if there is none.
 func sessionFile(dir, before, session, after string) string {
 	if session == "" || strings.ContainsAny(session, `/\*?[.`) {
 		return ""
@@ -26,7 +27,7 @@ func sessionFile(dir, before, session, after string) string {
 	return filepath.Join(dir, names[0])
 }
 
-// lastRecords yields the JSON lines near the end of such a file.
+// lastRecords yields the JSON lines near the end of the file that sessionFile finds.
 func lastRecords(dir, before, session, after string) iter.Seq[gjson.Result] {
 	const window = 4 << 20
 	return func(yield func(gjson.Result) bool) {

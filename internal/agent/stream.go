@@ -7,113 +7,102 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
-	"loopguard/internal/analyze/patch"
 	"loopguard/internal/host"
-	"loopguard/internal/host/rawjson"
 	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/text"
 )
 
-// These bound what a Stream keeps, whatever the agent prints.
+// These bound what a stream keeps, whatever the agent prints.
 const (
-	mostOpen    = 128
-	mostSubject = 2000
-	mostMessage = 1 << 20
+	maxOpenCalls = 128
+	maxSubject   = 2000
+	maxMessage   = 1 << 20
 )
 
-// longWait is more than any host backs off for by itself.
+// longWait is longer than any host backs off by itself. A longer wait is for a usage limit, which the loop sits out
+// instead.
 const longWait = 10 * time.Minute
 
-// stream turns the output of one run of a host into activities and an answer.
+// stream turns the output of one run of a host into activities and an answer. The host's driver reads each event,
+// and tells the stream what it means by calling startCall, addMessage, fail and the like.
 type stream struct {
 	driver     *driver
-	Private    string // the folder that its Launch had
+	privateDir string // the same as the launch's
 	onActivity func(Activity)
-	GiveUp     func() // ends the run, which is waiting for what will not come
-	Now        func() time.Time
+	giveUp     func() // ends a run that is retrying in vain
+	now        func() time.Time
 
-	answer   Answer
-	report   report // what the answer's failure was made from
-	session  string
-	open     []Activity
-	pieces   child.Tail // of a message that is still coming
-	counted  []string   // the latest replies whose usage is in the answer
-	anyCall  bool
-	settled  bool // the host has given its own total of the usage
-	hookSeen bool
-	shellRan bool
-	trace    host.TraceReader
+	answer        Answer
+	lastError     errorReport // what answer.Failure was made from
+	session       string      // the host's id for this run, by which its own log is found
+	open          []Activity  // the calls that have not returned
+	pieces        child.Tail  // the start of a message that is still coming
+	counted       []string    // the ids of the latest replies whose usage is in the answer
+	sawCall       bool
+	hasTotalUsage bool // the host has given its own total, so its log need not be read
+	shellRan      bool // a shell command has succeeded
+	hookSeen      bool // the trace showed that the hook had been called
+	trace         host.TraceReader
 }
 
-// Event takes one JSON value of stdout, and reports whether it was understood.
-func (s *stream) Event(event gjson.Result) bool { return s.driver.read(event, s) }
+// hasOpenCall reports whether a tool call is known to be running.
+func (s *stream) hasOpenCall() bool { return len(s.open) > 0 }
 
-// ReadsStderr reports whether Stderr is worth calling.
-func (s *stream) ReadsStderr() bool { return s.driver.readStderr != nil }
+// forgetOpenCalls is called after a gap in the stream, in which any call may have returned.
+func (s *stream) forgetOpenCalls() { s.open = nil }
 
-// Stderr takes one line of stderr.
-func (s *stream) Stderr(line string) { s.driver.readStderr(line, s) }
+// ranWithoutHook reports whether a command has succeeded although the run's own hook was never called.
+func (s *stream) ranWithoutHook() bool { return s.shellRan && !s.hookSeen }
 
-// Busy reports whether a call is known to be open.
-func (s *stream) Busy() bool { return len(s.open) > 0 }
-
-// LoseTrack is for a gap in the stream, in which any call may have returned.
-func (s *stream) LoseTrack() { s.open = nil }
-
-// RanUnhooked reports whether a command has succeeded while the run's own hook had never been called.
-func (s *stream) RanUnhooked() bool { return s.shellRan && !s.hookSeen }
-
-// End is the answer of a host that has exited. lastWords is the end of its stderr.
-func (s *stream) End(exit int, lastWords string) Answer {
+// finish returns the answer of a host that has exited. stderrTail is the end of its stderr.
+func (s *stream) finish(exit int, stderrTail string) Answer {
 	s.endMessage()
-	if end := s.driver.end; end != nil {
-		end(exit, lastWords, s)
+	if end := s.driver.readExit; end != nil {
+		end(exit, stderrTail, s)
 	}
 	if s.answer.Failure.Class == "" && exit != 0 && !wasSignalled(exit) {
-		s.fail(report{message: cmp.Or(s.cause(lastWords), "it exited with "+strconv.Itoa(exit))})
+		s.fail(errorReport{message: cmp.Or(s.causeIn(stderrTail), "it exited with "+strconv.Itoa(exit))})
 	}
 	return s.answer
 }
 
-// wasSignalled knows HUP, INT, KILL and TERM. A host that was ended so has not failed by itself.
+// wasSignalled reports whether an exit status stands for HUP, INT, KILL or TERM. A host that was ended by one of those
+// has not failed by itself.
 func wasSignalled(exit int) bool { return slices.Contains([]int{1, 2, 9, 15}, exit-128) }
 
-// cause picks the line of stderr that says why the host exited.
-func (s *stream) cause(stderr string) string {
-	var last string
-	var known string
+// causeIn picks the line of stderr that says why the host exited: the first that has a known class, or else the last.
+func (s *stream) causeIn(stderr string) string {
+	var last, known string
 	for line := range strings.Lines(stderr) {
 		line = strings.TrimSpace(line)
 		if len(line) < 3 || startsWithAny(line, "at ", "Node.js v") { // a stack trace says nothing to a user
 			continue
 		}
 		last = line
-		// Once it has made calls, an earlier line may be about one of them.
-		if known == "" && !s.anyCall && (report{message: line}).class() != Other {
+		// Once the host has made calls, an early line may be about one of those and not about the exit.
+		if known == "" && !s.sawCall && (errorReport{message: line}).class() != Other {
 			known = line
 		}
 	}
 	return cmp.Or(known, last)
 }
 
-// called reports a call, unless it is open already.
-func (s *stream) called(id, tool, subject string) {
-	call := Activity{Kind: Called, ID: kept(id), Tool: kept(tool), Subject: kept(subject)}
-	if id != "" && s.indexOf(call.ID) >= 0 {
+// startCall reports that a tool call has started. A call that is open already is not reported again.
+func (s *stream) startCall(id, tool, subject string) {
+	call := Activity{Kind: Called, ID: clipped(id), Tool: clipped(tool), Subject: clipped(subject)}
+	if id != "" && s.indexOfCall(call.ID) >= 0 {
 		return
 	}
 	s.endMessage()
-	s.goesOn()
-	s.anyCall = true
-	s.open = append(s.open[max(0, len(s.open)-mostOpen+1):], call)
+	s.clearFailure()
+	s.sawCall = true
+	s.open = append(s.open[max(0, len(s.open)-maxOpenCalls+1):], call)
 	s.onActivity(call)
 }
 
-// returned ends an open call. Nothing is known of any other, so its end says nothing.
-func (s *stream) returned(id string, outcome Outcome, reason string) {
-	i := s.indexOf(kept(id))
+// endCall reports how an open call ended. The end of any other call is dropped, since its tool is not known.
+func (s *stream) endCall(id string, outcome Outcome, reason string) {
+	i := s.indexOfCall(clipped(id))
 	if i < 0 {
 		return
 	}
@@ -121,36 +110,39 @@ func (s *stream) returned(id string, outcome Outcome, reason string) {
 	s.open = slices.Delete(s.open, i, i+1)
 	end.Kind, end.Outcome = Returned, outcome
 	if outcome != Succeeded {
-		end.Text = kept(strings.TrimSpace(reason))
+		end.Text = clipped(strings.TrimSpace(reason))
 	} else if !s.hookSeen && slices.Contains(s.driver.Tools.Shell, end.Tool) {
-		s.shellRan, s.hookSeen = true, host.TraceIn(s.Private).Exists()
+		s.shellRan = true
+		s.hookSeen = host.TraceIn(s.privateDir).Exists()
 	}
 	s.onActivity(end)
 }
 
-// exited ends a call that ran a command.
-func (s *stream) exited(id string, status int64) {
+// endCommand ends a call that ran a command, by the command's exit status.
+func (s *stream) endCommand(id string, status int64) {
 	if status == 0 {
-		s.returned(id, Succeeded, "")
+		s.endCall(id, Succeeded, "")
 	} else {
-		s.returned(id, Failed, "exit "+strconv.FormatInt(status, 10))
+		s.endCall(id, Failed, "exit "+strconv.FormatInt(status, 10))
 	}
 }
 
-// erred ends a call that did not succeed. A denial of loopguard's shows by its first word.
-func (s *stream) erred(id, reason string, refused bool) {
+// endCallWithError ends a call that did not succeed. refused says that the host's own rules stopped it. A denial of
+// loopguard's is known by its text, whatever the host calls it.
+func (s *stream) endCallWithError(id, reason string, refused bool) {
 	denial, blocked := denialIn(reason)
 	switch {
 	case blocked:
-		s.returned(id, Blocked, denial)
+		s.endCall(id, Blocked, denial)
 	case refused:
-		s.returned(id, Refused, reason)
+		s.endCall(id, Refused, reason)
 	default:
-		s.returned(id, Failed, reason)
+		s.endCall(id, Failed, reason)
 	}
 }
 
-// denialIn takes off the few words with which a host introduces what a hook said.
+// denialIn reports whether reason is a denial of loopguard's, and returns it without the few words that a host puts
+// before it.
 func denialIn(reason string) (string, bool) {
 	const word = "Blocked"
 	lead, rest, found := strings.Cut(reason, word)
@@ -158,89 +150,61 @@ func denialIn(reason string) (string, bool) {
 	return word + rest, found && startsWithAny(rest, ":", "until") && (lead == "" || isIntroduction)
 }
 
-func (s *stream) indexOf(id string) int {
+func (s *stream) indexOfCall(id string) int {
 	return slices.IndexFunc(s.open, func(call Activity) bool { return call.ID == id })
 }
 
-// kept copies, so that a short text does not hold on to the long line that it was a part of.
-func kept(part string) string { return strings.Clone(text.Clip(part, mostSubject)) }
+// clipped returns a copy of the start of part. Without the copy, a short text would keep a long line in memory.
+func clipped(part string) string { return strings.Clone(text.Clip(part, maxSubject)) }
 
-func (s *stream) said(message string) {
+// addMessage reports a whole message of the model's, which is the answer until another comes.
+func (s *stream) addMessage(message string) {
 	if strings.TrimSpace(message) == "" {
 		return
 	}
-	s.goesOn()
+	s.clearFailure()
 	s.answer.Text = message
 	s.onActivity(Activity{Kind: Said, Text: message})
 }
 
-// saying takes a piece of a message, which lasts until endMessage.
-func (s *stream) saying(piece string) {
-	s.goesOn()
-	s.pieces.Limit = mostMessage
+// addMessagePiece takes a piece of a message from a host that streams them. endMessage reports the whole.
+func (s *stream) addMessagePiece(piece string) {
+	s.clearFailure()
+	s.pieces.Limit = maxMessage
 	_, _ = s.pieces.Write([]byte(piece)) // it never fails
 }
 
+// endMessage joins the pieces into a message. A failure that came after them is kept, though a message clears one.
 func (s *stream) endMessage() {
-	failure, report := s.answer.Failure, s.report // one that came after the pieces still stands
-	s.said(s.pieces.String())
-	s.pieces, s.answer.Failure, s.report = child.Tail{}, failure, report
+	failure, lastError := s.answer.Failure, s.lastError
+	s.addMessage(s.pieces.String())
+	s.pieces = child.Tail{}
+	s.answer.Failure, s.lastError = failure, lastError
 }
 
-// goesOn forgets a failure that the host has got over.
-func (s *stream) goesOn() { s.answer.Failure, s.report = Failure{}, report{} }
+// clearFailure forgets a failure, because the host has gone on after it.
+func (s *stream) clearFailure() { s.answer.Failure, s.lastError = Failure{}, errorReport{} }
 
-func (s *stream) fail(r report) { s.answer.Failure, s.report = r.failure(s.Now()), r }
+// fail records a failure. It is the run's unless the host goes on.
+func (s *stream) fail(r errorReport) { s.answer.Failure, s.lastError = r.failure(s.now()), r }
 
-// retrying is a failure after which the host will try again. It stands if the run is cut off first.
-func (s *stream) retrying(r report, attempt int64) {
+// failAndRetry records a failure after which the host will try again, and gives up on the run if trying cannot help
+// soon.
+func (s *stream) failAndRetry(r errorReport, attempt int64) {
 	s.fail(r)
 	f := &s.answer.Failure
-	if f.Class == Other { // no host retries what is not passing
+	if f.Class == Other {
+		// A host retries only what may pass, such as an error of the server's.
 		f.Class = Server
 	}
 	// The first refusal of a login may only mean that its token is due to be renewed.
-	if f.Class == Account || f.Class == Login && attempt > 1 || f.Until.After(s.Now().Add(longWait)) {
-		s.GiveUp()
+	needsPerson := f.Class == Account || f.Class == Login && attempt > 1
+	if needsPerson || f.Until.After(s.now().Add(longWait)) {
+		s.giveUp()
 	}
 }
 
-// print is for what the host says only in an event, and a person who is watching should know.
+// print shows a line that the host gives only inside an event, and that a person who is watching should see.
 func (s *stream) print(line string) {
-	s.onActivity(Activity{Kind: Printed, Text: kept(oneLine(line)) + "\n"})
-}
-
-// spend counts the usage of one reply once, though it may be reported again.
-func (s *stream) spend(reply string, tokens int64, cost float64) {
-	reply = kept(reply)
-	if tokens == 0 && cost == 0 || reply != "" && slices.Contains(s.counted, reply) {
-		return
-	}
-	s.counted = append(s.counted[max(0, len(s.counted)-mostOpen+1):], reply)
-	s.answer.Tokens += tokens
-	s.answer.Cost += cost
-}
-
-// subjectOf is what a tool's arguments are about.
-func subjectOf(args gjson.Result) string {
-	args = rawjson.Unwrap(args)
-	o := rawjson.Fields(args)
-	if paths := patch.Paths(args.Str + o.Text("patch", "patchText", "input")); len(paths) > 0 {
-		return strings.Join(paths, " ")
-	}
-	path := host.PathArgument(o)
-	if oneOf(o.Text("command"), "view", "create", "str_replace", "insert") && path != "" { // one tool for all four
-		return path
-	}
-	return cmp.Or(o.Text("command", "cmd", "pattern"), path,
-		o.Text("dir_path", "url", "query", "skill", "name", "description", "prompt"))
-}
-
-func sum(usage gjson.Result, paths ...string) (total int64) {
-	for _, path := range paths {
-		for n := range rawjson.Items(usage.Get(path)) {
-			total += n.Int()
-		}
-	}
-	return total
+	s.onActivity(Activity{Kind: Printed, Text: clipped(oneLine(line)) + "\n"})
 }

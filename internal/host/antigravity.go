@@ -51,6 +51,7 @@ var antigravity = Host{
 	record: antigravityRecord,
 }
 
+// decodeAntigravity reads the payloads of builds from 1.5, which name their event, and of earlier ones, which do not.
 func decodeAntigravity(h *Host, p rawjson.Object) call.Call {
 	c := call.Call{
 		Session:    p.Text("conversationId"),
@@ -60,7 +61,7 @@ func decodeAntigravity(h *Host, p rawjson.Object) call.Call {
 		OwnDirs:    foldersAt(p, "artifactDirectoryPath"),
 	}
 	// A sub-agent's lastUserInput is empty, and a turn that a background task starts repeats the last one.
-	c.Message = message(InsideTag(p.Text("lastUserInput"), "USER_REQUEST"))
+	c.Message = typedMessage(InsideTag(p.Text("lastUserInput"), "USER_REQUEST"))
 	if c.Message != nil {
 		c.Message.Repeated = true
 	}
@@ -68,9 +69,9 @@ func decodeAntigravity(h *Host, p rawjson.Object) call.Call {
 	switch event := p.Text("hookEventName"); {
 	case event == "PreToolUse" || event == "" && tool != nil:
 		c.Event, c.ID = call.BeforeTool, tool.Text("id")
-		h.Tools.read(&c, tool.Text("name"), tool.Get("args"))
+		h.Tools.decodeTool(&c, tool.Text("name"), tool.Get("args"))
 		if args := rawjson.Fields(tool.Get("args")); c.Tool == "call_mcp_tool" {
-			name := unquote(args.Text("ServerName")) + "__" + unquote(args.Text("ToolName"))
+			name := unquoteJSON(args.Text("ServerName")) + "__" + unquoteJSON(args.Text("ToolName"))
 			c.Actions = mcpActions(name, args.Get("Arguments"))
 		}
 		// Some builds before 1.5, which name no event, take "allow" as leave to run a command unasked.
@@ -83,6 +84,8 @@ func decodeAntigravity(h *Host, p rawjson.Object) call.Call {
 	return c
 }
 
+// encodeAntigravity answers a tool call with "allow" for a pass, because Antigravity blocks on a reply that it does not
+// know.
 func encodeAntigravity(c call.Call, v call.Verdict) Reply {
 	switch {
 	case v.Decision != call.Pass:
@@ -102,5 +105,5 @@ func antigravityRecord(line gjson.Result) (call.Message, bool) {
 	r := rawjson.Fields(line)
 	// What follows the request is metadata, which can hold a whole skill.
 	request := InsideTag(r.Text("content"), "USER_REQUEST")
-	return recorded(request, r.Get("created_at"), oneOf(r.Text("source"), "USER_EXPLICIT", ""))
+	return recordedMessage(request, r.Get("created_at"), oneOf(r.Text("source"), "USER_EXPLICIT", ""))
 }

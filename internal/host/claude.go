@@ -54,7 +54,8 @@ var claude = Host{
 	record:          claudeRecord,
 }
 
-// claudeHooksOff goes by the user's files and an administrator's. A project's cannot take a run's hook away.
+// claudeHooksOff finds a setting of the user's or an administrator's that switches hooks off. A project's shared file
+// is not read, since the settings that a run is given outrank it.
 func claudeHooksOff(s Site) string {
 	managed := []string{
 		"/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json",
@@ -80,19 +81,13 @@ func decodeClaude(h *Host, p rawjson.Object) call.Call {
 	return c
 }
 
-// askingUnless is for a host that shows an ask, except that in these modes its user has said not to be asked.
+// askingUnless says whether a host that can show an ask may be sent one. In the given permission modes, the user has
+// said not to be asked.
 func askingUnless(p rawjson.Object, modes ...string) call.Asking {
 	if oneOf(p.Text("permission_mode"), modes...) {
 		return call.AskIfChosen
 	}
 	return call.AskIsSafe
-}
-
-// decodeDocumented is for a host that is only documented to show an ask.
-func decodeDocumented(h *Host, p rawjson.Object) call.Call {
-	c := decodeClaudeShape(h, p)
-	c.Asking = call.AskIfChosen
-	return c
 }
 
 // decodeClaudeShape reads the payload that Claude Code defined and many hosts copy.
@@ -115,13 +110,13 @@ func decodeClaudeShape(h *Host, p rawjson.Object) call.Call {
 	case "UserPromptSubmit", "UserPromptExpansion", "BeforeAgent", "beforeSubmitPrompt":
 		c.Event = call.Prompt
 		if !p.Has("agent_id") { // or it is a sub-agent's task
-			c.Message = message(p.Text("prompt"))
+			c.Message = typedMessage(p.Text("prompt"))
 		}
 	}
-	h.Tools.read(&c, p.Text("tool_name"), p.Get("tool_input"))
+	h.Tools.decodeTool(&c, p.Text("tool_name"), p.Get("tool_input"))
 	// Hosts that run Claude Code's hooks give their tools its names.
 	if c.Actions == nil && !c.Waited && !h.Tools.isMCP(c.Tool) {
-		claudeTools.read(&c, c.Tool, p.Get("tool_input"))
+		claudeTools.decodeTool(&c, c.Tool, p.Get("tool_input"))
 	}
 	return c
 }
@@ -143,21 +138,30 @@ func claudeDecision(v call.Verdict) string {
 		"permissionDecisionReason", rawjson.Quote(v.Reason))
 }
 
+// claudeRecord reads a line of Claude Code's transcript, in which tool results are user messages too.
 func claudeRecord(line gjson.Result) (call.Message, bool) {
 	if line.Get("type").Str != "user" || line.Get("message.content.0.type").Str == "tool_result" {
 		return call.Message{}, false
 	}
 	r := rawjson.Fields(line)
-	origin := r.Get("origin").Get("kind").Str
-	if r.Get("isMeta").Bool() || r.Get("isSidechain").Bool() || r.Get("isCompactSummary").Bool() ||
-		origin != "" && origin != "human" {
+	if isWrittenByClaude(r) {
 		return call.Message{}, false
 	}
-	m, ok := recorded(rawjson.JoinText(r.Get("message").Get("content")), r.Get("timestamp"), true)
+	m, ok := recordedMessage(rawjson.JoinText(r.Get("message").Get("content")), r.Get("timestamp"), true)
 	if startsWithAny(m.Text, "<command-message>", "<command-name>") {
 		m.Invokes = isSkill(strings.TrimPrefix(InsideTag(m.Text, "command-name"), "/"))
 	}
 	return m, ok
 }
 
-func ClaudeHome() string { return folderOf("CLAUDE_CONFIG_DIR", ".claude") }
+// isWrittenByClaude reports whether a record of type "user" is Claude Code's own: a note, a summary or a
+// sub-agent's task.
+func isWrittenByClaude(record rawjson.Object) bool {
+	if !oneOf(record.Get("origin").Get("kind").Str, "", "human") {
+		return true
+	}
+	return record.Get("isMeta").Bool() || record.Get("isSidechain").Bool() || record.Get("isCompactSummary").Bool()
+}
+
+// ClaudeHome returns the folder that holds Claude Code's settings and transcripts.
+func ClaudeHome() string { return homeFolder("CLAUDE_CONFIG_DIR", ".claude") }

@@ -16,13 +16,16 @@ import (
 //go:embed cline.js
 var clinePlugin string
 
+// Cline takes the places of its home folder and its settings from these variables.
 const (
 	ClineHomeVariable     = "CLINE_DIR"
 	ClineSettingsVariable = "CLINE_GLOBAL_SETTINGS_PATH"
-	clineSample           = `{"hookName":"PreToolUse","taskId":"sample","preToolUse":{"toolName":"editor"}}`
 )
 
-// Cline's hook files can only end the whole task, and lose the reason. A plugin can skip one call.
+const clineSample = `{"hookName":"PreToolUse","taskId":"sample","preToolUse":{"toolName":"editor"}}`
+
+// cline is guarded by a plugin, which can skip one call. Its hook files could only end the whole task, and would lose
+// the reason.
 var cline = Host{
 	Name:  "cline",
 	Title: "Cline",
@@ -49,7 +52,7 @@ var cline = Host{
 			".clinerules/hooks/PreToolUse", ".clinerules/hooks/UserPromptSubmit",
 			"~/Documents/Cline/Hooks/PreToolUse", "~/Documents/Cline/Hooks/UserPromptSubmit",
 		},
-		Distrust: clineDistrust, Sample: clineSample,
+		Distrust: clineObstacle, Sample: clineSample,
 	},
 	detect: func(p rawjson.Object) bool { return p.Has("hookName") && p.Has("taskId") },
 	decode: decodeCline,
@@ -59,7 +62,8 @@ var cline = Host{
 func decodeCline(h *Host, p rawjson.Object) call.Call {
 	c := call.Call{Session: p.Text("taskId"), Workspaces: foldersAt(p, "workspaceRoots")}
 	c.SubAgent, c.Agent = p.Text("parent_agent_id") != "", p.Text("agent_id")
-	c.Hurried = p.Has("plugin") // Cline gives one 3 s, and then runs the call
+	// Cline gives a plugin 3 s, and then runs the call.
+	c.Hurried = p.Has("plugin")
 	switch p.Text("hookName") {
 	case "PreToolUse", "tool_call":
 		c.Event = call.BeforeTool
@@ -73,16 +77,16 @@ func decodeCline(h *Host, p rawjson.Object) call.Call {
 	}
 	tool := rawjson.Fields(p.Get("tool_call", "preToolUse"))
 	c.ID = tool.Text("id")
-	h.Tools.read(&c, tool.Text("name", "toolName"), tool.Get("input", "parameters"))
+	h.Tools.decodeTool(&c, tool.Text("name", "toolName"), tool.Get("input", "parameters"))
 	if args := rawjson.Fields(tool.Get("input", "parameters")); c.Tool == "use_mcp_tool" {
 		c.Actions = mcpActions(args.Text("server_name")+"__"+args.Text("tool_name"), args.Get("arguments"))
 	}
 	return c
 }
 
-// clineMessage looks through the tags that Cline wraps a message in.
+// clineMessage returns the user's message without the tags that Cline wraps it in.
 func clineMessage(text string) *call.Message {
-	m := message(text)
+	m := typedMessage(text)
 	for m != nil && startsWithAny(text, "<user_", "<task>") {
 		var tag string
 		tag, text, _ = strings.Cut(text, ">")
@@ -92,17 +96,21 @@ func clineMessage(text string) *call.Message {
 	return m
 }
 
-func ClineHome() string { return folderOf(ClineHomeVariable, ".cline") }
+// ClineHome returns the folder that holds Cline's plugins and, by default, its data.
+func ClineHome() string { return homeFolder(ClineHomeVariable, ".cline") }
 
+// ClineData returns the folder that holds Cline's settings and sessions.
 func ClineData() string {
 	return cmp.Or(os.Getenv("CLINE_DATA_DIR"), filepath.Join(ClineHome(), "data"))
 }
 
+// ClineSettings returns the path of Cline's global settings.
 func ClineSettings() string {
 	return cmp.Or(os.Getenv(ClineSettingsVariable), filepath.Join(ClineData(), "settings", "global-settings.json"))
 }
 
-func clineDistrust(i Installed) Obstacle {
+// clineObstacle finds a plugin that Cline would not load: a link, or one that the user has disabled.
+func clineObstacle(i Installed) Obstacle {
 	if _, err := os.Readlink(i.File); err == nil {
 		return Obstacle{
 			Why: "it is a link, and Cline loads no plugin through one",

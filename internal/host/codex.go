@@ -1,22 +1,13 @@
 package host
 
 import (
-	"cmp"
-	"crypto/sha256"
-	"fmt"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/call"
 	"loopguard/internal/host/rawjson"
-	"loopguard/internal/host/settings"
-	"loopguard/internal/sys/text"
-	"loopguard/internal/workspace"
 )
 
 const codexWayOut = "run it with escalated permissions (sandbox_permissions: require_escalated)"
@@ -49,7 +40,7 @@ var codex = Host{
 		},
 		Step: `start codex in the project, trust the folder, ` +
 			`and answer "Hooks need review" with "Trust all and continue"; until then it runs no hook`,
-		Distrust: codexDistrust, HashesEntry: true, WindowsKey: "commandWindows",
+		Distrust: codexObstacle, HashesEntry: true, WindowsKey: "commandWindows",
 	},
 	hooksOff: codexHooksOff,
 	Sandboxes: []Sandbox{
@@ -76,7 +67,7 @@ func decodeCodex(h *Host, p rawjson.Object) call.Call {
 	return c
 }
 
-// mentionsSkill finds $NAME as a word, which Codex acts on anywhere in a message.
+// mentionsSkill reports whether text invokes the skill in Codex: by the slash command, or by $NAME anywhere in it.
 func mentionsSkill(text string) bool {
 	isMention := func(word string) bool {
 		word, _, _ = strings.Cut(strings.TrimPrefix(word, "["), "](") // the UI may make it a link
@@ -98,95 +89,4 @@ func codexRecord(line gjson.Result) (call.Message, bool) {
 		text = rawjson.JoinText(payload.Get("item.content"))
 	}
 	return call.Message{Text: text, Invokes: mentionsSkill(text), Time: timeOf(line.Get("timestamp"))}, isTyped(text)
-}
-
-func CodexHome() string { return folderOf("CODEX_HOME", ".codex") }
-
-// CodexConfig is the part of one config.toml that bears on hooks, or on a run.
-type CodexConfig struct {
-	file     string
-	Features struct {
-		Hooks   *bool
-		OldName *bool `toml:"codex_hooks"`
-	}
-	Servers  map[string]struct{ URL string } `toml:"mcp_servers"`
-	Projects map[string]struct {
-		TrustLevel string `toml:"trust_level"`
-	}
-	Hooks struct {
-		State map[string]struct {
-			Enabled     *bool
-			TrustedHash string `toml:"trusted_hash"`
-		}
-	}
-}
-
-func readCodexConfig(folder string) CodexConfig {
-	c := CodexConfig{file: filepath.Join(folder, "config.toml")}
-	_ = toml.Unmarshal([]byte(settings.ReadText(c.file)), &c) // Codex itself will say what is wrong with it
-	return c
-}
-
-// CodexConfigs reads the files that may apply in dir, the one that outranks the others first.
-func CodexConfigs(dir string) (configs []CodexConfig) {
-	for folder := range workspace.Upward(dir) {
-		configs = append(configs, readCodexConfig(filepath.Join(folder, ".codex")))
-		if folder == workspace.Root(dir) {
-			break
-		}
-	}
-	return append(configs, readCodexConfig(CodexHome()), readCodexConfig("/etc/codex"))
-}
-
-func isFalse(value *bool) bool { return value != nil && !*value }
-
-func codexHooksOff(s Site) string {
-	for _, c := range CodexConfigs(s.Dir) {
-		switch {
-		case isFalse(c.Features.Hooks):
-			return SwitchedOff("features.hooks = false", c.file)
-		case c.Features.Hooks == nil && isFalse(c.Features.OldName):
-			return SwitchedOff("features.codex_hooks = false", c.file)
-		}
-	}
-	return ""
-}
-
-func codexDistrust(i Installed) Obstacle {
-	c := readCodexConfig(CodexHome())
-	if !i.User && c.Projects[i.Root].TrustLevel != "trusted" {
-		return untrustedFolder
-	}
-	for _, hook := range i.Hooks {
-		event := strings.Join(wordsOf(hook.Event), "_")
-		state := c.Hooks.State[i.File+":"+event+":"+hook.Position]
-		entry := rawjson.Fields(gjson.Parse(hook.Entry))
-		hash := CodexHash(event, hook.Matcher, hook.Command, cmp.Or(entry.Get("timeout").Int(), codexTimeout))
-		// How it hashes the other keys that an entry may have is not known.
-		isKnown := !slices.ContainsFunc(entry, func(m rawjson.Member) bool {
-			return !oneOf(m.Key, "type", "command", "timeout") &&
-				(m.Key != "commandWindows" || runtime.GOOS == "windows")
-		})
-		switch {
-		case entry.Get("async").Bool():
-			return Obstacle{Why: keptOff("async", i.File), Fix: takeItOut}
-		case isFalse(state.Enabled):
-			return Obstacle{Why: keptOff("enabled = false for "+hook.Event, c.file), Fix: takeItOut}
-		case state.TrustedHash == "" || isKnown && state.TrustedHash != hash:
-			return Obstacle{Why: "the " + hook.Event + " hook is not trusted, so it does not run"}
-		}
-	}
-	return Obstacle{}
-}
-
-// codexTimeout is that of an entry which names none.
-const codexTimeout = 600
-
-func CodexHash(event, matcher, command string, timeout int64) string {
-	const start = `{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]`
-	identity := fmt.Sprintf(start, event, text.Quote(command), timeout)
-	if matcher != "" {
-		identity += `,"matcher":` + text.Quote(matcher)
-	}
-	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(identity+"}")))
 }

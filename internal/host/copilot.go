@@ -42,12 +42,12 @@ var copilot = Host{
 		Entry:       `{"type":"command","bash":%s,"timeoutSec":300}`,
 		Step:        "trust the folder when copilot asks: until then it skips the project's hooks",
 		ProjectStep: true,
-		Distrust:    copilotDistrust,
+		Distrust:    copilotObstacle,
 		WindowsKey:  "powershell",
 		Sample:      `{"sessionId":"sample","toolName":"create","toolArgs":{}}`,
 	},
-	imitator: true,
-	// The second form is what it sends to a hook that was written for Claude Code.
+	runsClaudeHooks: true,
+	// The second form of payload is what Copilot sends to a hook that was written for Claude Code.
 	detect: func(p rawjson.Object) bool {
 		return p.Has("sessionId") || p.Has("timestamp") && p.Has("hook_event_name")
 	},
@@ -56,6 +56,7 @@ var copilot = Host{
 	record: copilotRecord,
 }
 
+// decodeCopilot reads Copilot's own payloads, which name no event, and those that it sends to Claude Code's hooks.
 func decodeCopilot(h *Host, p rawjson.Object) call.Call {
 	c := call.Call{Dir: p.Text("cwd"), Session: p.Text("sessionId")}
 	switch {
@@ -67,9 +68,9 @@ func decodeCopilot(h *Host, p rawjson.Object) call.Call {
 			c.Event, c.TakesNote = call.AfterTool, true
 			c.Result = resultText(p.Get("toolResult"), p.Get("error"))
 		}
-		h.Tools.read(&c, p.Text("toolName"), p.Get("toolArgs"))
+		h.Tools.decodeTool(&c, p.Text("toolName"), p.Get("toolArgs"))
 	case p.Has("prompt"):
-		c.Event, c.Message = call.Prompt, message(p.Text("prompt"))
+		c.Event, c.Message = call.Prompt, typedMessage(p.Text("prompt"))
 	}
 	c.Asking = call.AskIsSafe
 	// A sub-agent has a session of its own, but acts for the user of its parent's.
@@ -94,7 +95,9 @@ func encodeCopilot(c call.Call, v call.Verdict) Reply {
 	if v.Decision == call.Pass {
 		return Reply{}
 	}
-	return jsonReply("permissionDecision", rawjson.Quote(v.Decision), "permissionDecisionReason", rawjson.Quote(v.Reason))
+	return jsonReply(
+		"permissionDecision", rawjson.Quote(v.Decision),
+		"permissionDecisionReason", rawjson.Quote(v.Reason))
 }
 
 func copilotRecord(line gjson.Result) (call.Message, bool) {
@@ -102,17 +105,19 @@ func copilotRecord(line gjson.Result) (call.Message, bool) {
 		return call.Message{}, false
 	}
 	source := line.Get("data.source").Str
-	return recorded(line.Get("data.content").Str, line.Get("timestamp"), source == "" || source == "user")
+	return recordedMessage(line.Get("data.content").Str, line.Get("timestamp"), source == "" || source == "user")
 }
 
-func copilotDistrust(i Installed) Obstacle {
-	home := folderOf("COPILOT_HOME", ".copilot")
+// copilotObstacle finds disableAllHooks in any file that Copilot reads, and a project folder that it does not trust.
+func copilotObstacle(i Installed) Obstacle {
+	home := homeFolder("COPILOT_HOME", ".copilot")
 	files := []string{filepath.Join(home, "settings.json"), filepath.Join(home, "config.json")}
 	for _, folder := range []string{".claude", ".github/copilot"} {
 		stem := filepath.Join(i.Root, folder, "settings")
 		files = slices.Insert(files, 0, stem+".local.json", stem+".json")
 	}
-	// Headless it heeds only a project's setting, for that project's hooks. Its help says all, and ok must be true.
+	// Copilot's help says that this stops all hooks, though headless it heeds only a project's setting. Go by the help,
+	// so that doctor's "ok" is always true.
 	if off, file := settings.Find("disableAllHooks", files...); off.Bool() {
 		return Obstacle{Why: keptOff("disableAllHooks", file), Fix: takeItOut}
 	}

@@ -51,7 +51,8 @@ func decodeCursor(h *Host, p rawjson.Object) call.Call {
 	return c
 }
 
-// encodeCursor never asks, which Cursor does not enforce. Its "allow" skips no prompt, and silence may block.
+// encodeCursor never asks, because Cursor does not enforce an ask. A pass is "allow", which skips none of Cursor's
+// prompts, whereas silence may block the call.
 func encodeCursor(c call.Call, v call.Verdict) Reply {
 	switch {
 	case v.Decision != call.Pass:
@@ -71,5 +72,6 @@ func cursorRecord(line gjson.Result) (call.Message, bool) {
 	if line.Get("role").Str != "user" {
 		return call.Message{}, false
 	}
-	return recorded(InsideTag(rawjson.JoinText(line.Get("message.content")), "user_query"), line.Get("timestamp"), true)
+	text := InsideTag(rawjson.JoinText(line.Get("message.content")), "user_query")
+	return recordedMessage(text, line.Get("timestamp"), true)
 }

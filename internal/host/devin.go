@@ -7,7 +7,7 @@ import (
 	"loopguard/internal/host/rawjson"
 )
 
-// Devin is the command line, and the agent that Windsurf starts in a new tab.
+// devin is Devin's command line, and also the agent that Windsurf starts in a new tab.
 var devin = Host{
 	Name:  "devin",
 	Title: "Devin Local",
@@ -32,11 +32,16 @@ var devin = Host{
 	encode:          encodeDevin,
 }
 
-// detectDevin has to know it at Claude Code's hooks too, which it runs. It sends no transcript and no mode.
+// detectDevin recognises Devin even at Claude Code's hooks, which it runs. Its payload has no mode and no timestamp,
+// and either names one of its own tools or comes with its variable and no transcript.
 func detectDevin(p rawjson.Object) bool {
-	isOwnTool := oneOf(p.Text("tool_name"), "exec", "write", "edit", "write_to_process")
-	return p.Has("hook_event_name") && !p.Has("permission_mode") && !p.Has("timestamp") &&
-		(isOwnTool || !p.Has("transcript_path") && os.Getenv("DEVIN_PROJECT_DIR") != "")
+	if !p.Has("hook_event_name") || p.Has("permission_mode") || p.Has("timestamp") {
+		return false
+	}
+	if oneOf(p.Text("tool_name"), "exec", "write", "edit", "write_to_process") {
+		return true
+	}
+	return !p.Has("transcript_path") && os.Getenv("DEVIN_PROJECT_DIR") != ""
 }
 
 func decodeDevin(h *Host, p rawjson.Object) call.Call {
@@ -47,7 +52,8 @@ func decodeDevin(h *Host, p rawjson.Object) call.Call {
 	return c
 }
 
-// encodeDevin gives its own denial and Claude Code's in one, as either hook file may have been the way in.
+// encodeDevin gives Devin's own denial and Claude Code's in one reply, since the call may have come by either hook
+// file.
 func encodeDevin(c call.Call, v call.Verdict) Reply {
 	if v.Decision == call.Pass {
 		return encodeClaude(c, v)

@@ -41,11 +41,13 @@ var droid = Host{
 	detect: func(p rawjson.Object) bool {
 		return oneOf(p.Text("permission_mode"), "off", "spec", "auto-low", "auto-medium", "auto-high")
 	},
-	decode: decodeClaudeShape, // which never asks: Droid would run the command
+	// This decoder never lets the hook ask, since Droid would run the command.
+	decode: decodeClaudeShape,
 	encode: encodeClaude,
 	record: droidRecord,
 }
 
+// droidRecord reads a line of Droid's transcript, in which one message may hold reminders beside what the user typed.
 func droidRecord(line gjson.Result) (call.Message, bool) {
 	if line.Get("type").Str != "message" || line.Get("message.role").Str != "user" {
 		return call.Message{}, false
@@ -63,7 +65,7 @@ func droidRecord(line gjson.Result) (call.Message, bool) {
 			text += part
 		}
 	}
-	m, ok := recorded(text, line.Get("timestamp"), true)
+	m, ok := recordedMessage(text, line.Get("timestamp"), true)
 	m.Invokes = m.Invokes || invokes
 	return m, ok || invokes
 }
@@ -80,4 +82,4 @@ func droidHooksOff(s Site) string {
 }
 
 // DroidHome returns the folder that holds .factory.
-func DroidHome() string { return folderOf(droidHomeVariable, "") }
+func DroidHome() string { return homeFolder(droidHomeVariable, "") }

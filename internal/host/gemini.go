@@ -13,6 +13,7 @@ import (
 	"loopguard/internal/host/settings"
 )
 
+// These variables move the folder that holds .gemini, and make Gemini trust the workspace.
 const (
 	GeminiHomeVariable  = "GEMINI_CLI_HOME"
 	GeminiTrustVariable = "GEMINI_CLI_TRUST_WORKSPACE"
@@ -46,7 +47,7 @@ var gemini = Host{
 		Step: "trust the folder when gemini asks, and start it in the project's root: " +
 			"elsewhere it loads no project hook",
 		ProjectStep: true,
-		Distrust:    geminiDistrust,
+		Distrust:    geminiObstacle,
 	},
 	offVariables: []string{"GEMINI_SANDBOX"},
 	hooksOff:     geminiHooksOff,
@@ -60,7 +61,8 @@ var gemini = Host{
 
 func decodeGemini(h *Host, p rawjson.Object) call.Call {
 	c := decodeClaudeShape(h, p)
-	c.TakesNote = c.TakesNote && !p.Get("tool_response").Get("error").Exists() // it drops one that follows an error
+	// Gemini drops a note that follows an error.
+	c.TakesNote = c.TakesNote && !p.Get("tool_response").Get("error").Exists()
 	// The UI turns /NAME into a call of this tool, and then sends the rest of the line as the prompt.
 	if c.Event == call.BeforeTool && c.Tool == "activate_skill" && isSkill(p.Get("tool_input").Get("name").Str) {
 		c.LoadsSkill = timeOf(p.Get("timestamp"))
@@ -82,20 +84,22 @@ func encodeGemini(c call.Call, v call.Verdict) Reply {
 	return jsonReply("decision", rawjson.Quote(call.Deny), "reason", rawjson.Quote(v.Reason))
 }
 
+// geminiRecord reads a line of Gemini's transcript. What the user typed is in displayContent, if the two differ.
 func geminiRecord(line gjson.Result) (call.Message, bool) {
 	if line.Get("type").Str != "user" || line.Get("content.0.functionResponse").Exists() {
 		return call.Message{}, false
 	}
 	text := rawjson.JoinText(line.Get("content"))
 	shown := cmp.Or(rawjson.JoinText(line.Get("displayContent")), text)
-	m, ok := recorded(shown, line.Get("timestamp"), true)
+	m, ok := recordedMessage(shown, line.Get("timestamp"), true)
 	m.Text = text
 	return m, ok
 }
 
-// GeminiHome is the folder that holds .gemini.
-func GeminiHome() string { return folderOf(GeminiHomeVariable, "") }
+// GeminiHome returns the folder that holds .gemini.
+func GeminiHome() string { return homeFolder(GeminiHomeVariable, "") }
 
+// GeminiSettings lists Gemini's settings files in order of precedence: the system's, the project's and the user's.
 func GeminiSettings(dir string) []string {
 	return []string{
 		cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), "/etc/gemini-cli/settings.json"),
@@ -103,6 +107,7 @@ func GeminiSettings(dir string) []string {
 	}
 }
 
+// geminiFolders reads the user's choices of which folders to trust.
 func geminiFolders() gjson.Result {
 	usual := filepath.Join(GeminiHome(), ".gemini", "trustedFolders.json")
 	return settings.Read(cmp.Or(os.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), usual))
@@ -113,13 +118,15 @@ func geminiHooksOff(s Site) string {
 	if value, file := settings.Find("hooksConfig.enabled", files...); value.Type == gjson.False {
 		return SwitchedOff("hooksConfig.enabled", file)
 	}
-	if value, file := settings.Find("tools.sandbox", files...); isOn(value) { // from a container it cannot reach the binary
+	if value, file := settings.Find("tools.sandbox", files...); isOn(value) {
+		// From inside its container, Gemini cannot reach the binary.
 		return SwitchedOff("tools.sandbox", file)
 	}
 	return ""
 }
 
-func geminiDistrust(i Installed) Obstacle {
+// geminiObstacle finds a hook that is disabled by name, and a folder that is not trusted.
+func geminiObstacle(i Installed) Obstacle {
 	files := GeminiSettings(i.Root)
 	for _, file := range files {
 		for name := range rawjson.Items(settings.Read(file).Get("hooksConfig.disabled")) {
@@ -128,10 +135,13 @@ func geminiDistrust(i Installed) Obstacle {
 			}
 		}
 	}
-	asks, _ := settings.Find("security.folderTrust.enabled", files[0], files[2]) // a project cannot vouch for itself
+	system, user := files[0], files[2] // a project's own file cannot switch folder trust off
+	asks, _ := settings.Find("security.folderTrust.enabled", system, user)
+	trustsAll := asks.Type == gjson.False || os.Getenv(GeminiTrustVariable) == "true"
 	isTrusted, isChosen := folderRule(geminiFolders(), i.Root)
-	// In a folder that is not trusted it skips the user's hooks too. Until the user has chosen, it does not start.
-	if asks.Type == gjson.False || os.Getenv(GeminiTrustVariable) == "true" || isTrusted || i.User && !isChosen {
+	// Gemini skips the user's hooks too in a distrusted folder. In an undecided one it does not start at all.
+	isUsersAndUndecided := i.User && !isChosen
+	if trustsAll || isTrusted || isUsersAndUndecided {
 		return Obstacle{}
 	}
 	return untrustedFolder

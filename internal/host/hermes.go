@@ -41,7 +41,7 @@ var hermes = Host{
 		Entry: `{"command":%s,"timeout":300}`,
 		Step: "run hermes --accept-hooks once, then restart the gateway from a terminal: " +
 			"it skips hooks that were not accepted",
-		Distrust: hermesDistrust, OnWindows: NoShell,
+		Distrust: hermesObstacle, OnWindows: NoShell,
 		Sample: `{"hook_event_name":"pre_tool_call","tool_name":"write_file"}`,
 	},
 	hooksOff: hermesHooksOff,
@@ -56,7 +56,7 @@ func decodeHermes(h *Host, p rawjson.Object) call.Call {
 	const invoked = `[IMPORTANT: The user has invoked the "` + call.Skill + `" skill`
 	extra := rawjson.Fields(p.Get("extra"))
 	c := call.Call{ID: extra.Text("tool_call_id"), Session: p.Text("session_id"), Dir: p.Text("cwd")}
-	// The payload has the folder of Hermes itself. Its terminal starts in this one, and stays where a cd leaves it.
+	// The payload has the folder of Hermes itself. Its terminal starts in TERMINAL_CWD, and stays where a cd leaves it.
 	if start := os.Getenv("TERMINAL_CWD"); start != "" {
 		c.Dir = workspace.Join(c.Dir, start)
 	}
@@ -64,12 +64,13 @@ func decodeHermes(h *Host, p rawjson.Object) call.Call {
 	switch p.Text("hook_event_name") {
 	case "pre_tool_call", "":
 		c.Event = call.BeforeTool
-		h.Tools.read(&c, p.Text("tool_name"), p.Get("tool_input"))
+		h.Tools.decodeTool(&c, p.Text("tool_name"), p.Get("tool_input"))
 		args := rawjson.Fields(p.Get("tool_input"))
 		c.MovesDir = c.Tool == "terminal" && !args.Get("background").Bool() && args.Text("workdir") == ""
 	case "pre_llm_call":
 		c.Event = call.Prompt
-		if m := message(rawjson.JoinText(extra.Get("user_message"))); m != nil && extra.Text("platform") != "subagent" {
+		m := typedMessage(rawjson.JoinText(extra.Get("user_message")))
+		if m != nil && extra.Text("platform") != "subagent" {
 			m.Invokes = m.Invokes || startsWithAny(m.Text, invoked)
 			c.Message = m
 		}
@@ -85,9 +86,9 @@ func encodeHermes(_ call.Call, v call.Verdict) Reply {
 	return jsonReply("action", `"block"`, "message", rawjson.Quote(v.Reason))
 }
 
-func hermesHome() string { return moved("HERMES_HOME", "~/.hermes", "hermes") }
+func hermesHome() string { return resolveHome("HERMES_HOME", "~/.hermes", "hermes") }
 
-// hermesVariable also looks in the file from which Hermes fills its environment.
+// hermesVariable returns a variable as Hermes sees it: from its .env file, or else from the environment.
 func hermesVariable(name string) string {
 	for line := range strings.Lines(settings.ReadText(filepath.Join(hermesHome(), ".env"))) {
 		if value, found := strings.CutPrefix(strings.TrimPrefix(line, "export "), name+"="); found {
@@ -106,6 +107,7 @@ func hermesHooksOff(Site) string {
 	return ""
 }
 
+// hermesAccepts reports whether the user has accepted the hook, or all hooks. Hermes skips any other.
 func hermesAccepts(hook Hook) bool {
 	approvals := settings.Read(filepath.Join(hermesHome(), "shell-hooks-allowlist.json")).Get("approvals").Array()
 	return isYes(hermesVariable("HERMES_ACCEPT_HOOKS")) || slices.ContainsFunc(approvals, func(a gjson.Result) bool {
@@ -113,7 +115,7 @@ func hermesAccepts(hook Hook) bool {
 	})
 }
 
-func hermesDistrust(i Installed) Obstacle {
+func hermesObstacle(i Installed) Obstacle {
 	for _, hook := range i.Hooks {
 		if !isYes(i.Setting("hooks_auto_accept")) && !hermesAccepts(hook) {
 			return Obstacle{Why: "the " + hook.Event + " hook is not trusted yet, so the gateway skips it"}
@@ -122,7 +124,8 @@ func hermesDistrust(i Installed) Obstacle {
 	return Obstacle{}
 }
 
-// AcceptedHermesHook is the line that Hermes runs before each tool, if it is ours and has been accepted.
+// AcceptedHermesHook returns the line with which Hermes runs loopguard before each tool, or "" if there is none that
+// the user has accepted.
 func AcceptedHermesHook() string {
 	file, err := parser.ParseBytes([]byte(settings.ReadText(filepath.Join(hermesHome(), "config.yaml"))), 0)
 	if err != nil || len(file.Docs) == 0 || file.Docs[0].Body == nil {

@@ -3,7 +3,6 @@
 package host
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -12,7 +11,7 @@ import (
 	"loopguard/internal/host/rawjson"
 )
 
-// Host is one agent host.
+// Host describes one agent host: its tools, where its hook is installed, and how to read its payloads and answer them.
 type Host struct {
 	Name  string // as given to --host
 	Title string
@@ -24,12 +23,13 @@ type Host struct {
 	Setup     Setup
 	Sandboxes []Sandbox
 
-	// These keep every hook from running.
+	// offVariables, if set in the environment, keep every hook from running.
 	offVariables []string
-	hooksOff     func(Site) string
+	// hooksOff finds a setting that does the same. See Site.HooksOff.
+	hooksOff func(Site) string
 
-	projectVariable string
-	imitator        bool // it runs Claude Code's hooks too
+	projectVariable string // the variable in which the host tells a hook the workspace
+	runsClaudeHooks bool   // the host also runs the hooks in Claude Code's files
 
 	// detect recognises a payload by keys that no host before it in All sends.
 	detect func(p rawjson.Object) bool
@@ -69,26 +69,6 @@ func Names() []string {
 	return names
 }
 
-// Fallback answers input that says nothing of its host. It is the one host that
-// blocks on a reply that it does not know, and the others ignore its pass.
-func Fallback() *Host { return &antigravity }
-
-// Decode finds the host of a valid JSON object and decodes it. named, which may be nil, is the host on the hook's line.
-func Decode(payload string, named *Host) (*Host, call.Call) {
-	p := rawjson.Fields(gjson.Parse(payload))
-	h := identify(p, named)
-	c := h.decode(h, p)
-	// Hosts run each other's hook files, so the name can be wrong. But one stray key does not make it so.
-	if named != nil && h != named && !h.isImitating(p, named) {
-		if own := named.decode(named, p); named.couldSend(own) && len(own.Actions) >= len(c.Actions) {
-			own.Asking = min(own.Asking, c.Asking) // should it be the other after all, that may run what is asked about
-			h, c = named, own
-		}
-	}
-	c.OwnDirs = append(c.OwnDirs, h.OwnDirs...)
-	return h, c
-}
-
 // HookFiles yields each file that may hold the hook.
 func (h *Host) HookFiles(yield func(string) bool) {
 	for _, files := range [...][]string{{h.Setup.Project, h.Setup.User}, h.Setup.Preferred, h.Setup.Also} {
@@ -100,36 +80,11 @@ func (h *Host) HookFiles(yield func(string) bool) {
 	}
 }
 
-// identify goes by the payload's keys first.
-func identify(p rawjson.Object, named *Host) *Host {
-	for _, h := range All {
-		if h.detect != nil && h.detect(p) {
-			return h
-		}
-	}
-	if p.Has("hook_event_name") || p.Has("tool_name") {
-		return cmp.Or(named, &claude)
-	}
-	return cmp.Or(named, Fallback())
-}
-
-// isImitating recognises what an imitator sends to Claude Code's hooks, or to another imitator's.
-// It lacks what the real one always sends.
-func (h *Host) isImitating(p rawjson.Object, named *Host) bool {
-	runsItsHooks := h.imitator && (named == &claude || named.imitator)
-	return runsItsHooks && p.Has("hook_event_name") && p.Has("timestamp") && !p.Has("permission_mode")
-}
-
-// couldSend reports whether what h's decoder made of a payload is a call of h's.
-func (h *Host) couldSend(c call.Call) bool {
-	return (c.Tool != "" || c.Message != nil) && (c.EventName == "" || h.Setup.KindOf(c.EventName) != call.Ignored)
-}
-
-// Encode is the reply that gives this host the verdict.
+// Encode returns the reply that gives this host the verdict.
 func (h *Host) Encode(c call.Call, v call.Verdict) Reply { return h.encode(c, v) }
 
 // Record reads one line of this host's transcript, and reports whether it is a
-// message that the user typed.
+// typedMessage that the user typed.
 func (h *Host) Record(line string) (call.Message, bool) {
 	record := gjson.Parse(line)
 	if h.record != nil {

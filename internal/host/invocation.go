@@ -11,7 +11,8 @@ import (
 	"loopguard/internal/host/rawjson"
 )
 
-// isTyped reports false for the texts that hosts send in the user's name.
+// isTyped reports whether a person could have typed text. It is false for the notices that hosts send in the user's
+// name.
 func isTyped(text string) bool {
 	return strings.TrimSpace(text) != "" && !startsWithAny(text,
 		"<task-notification>", "<system-reminder>", "<system_notification>", "<subagent_notification>",
@@ -19,20 +20,21 @@ func isTyped(text string) bool {
 		"[Request interrupted by user", "[IMPORTANT: Background process", "[SYSTEM:")
 }
 
-// message reads a prompt, and is nil unless the user typed it.
-func message(text string) *call.Message {
+// typedMessage returns the message in a prompt event, or nil if the user did not type it.
+func typedMessage(text string) *call.Message {
 	if !isTyped(text) {
 		return nil
 	}
 	return &call.Message{Text: text, Invokes: startsWithCommand(text)}
 }
 
-// recorded is message for a transcript's record, where the host may say more of who wrote it.
-func recorded(text string, time gjson.Result, byUser bool) (call.Message, bool) {
+// recordedMessage returns the message in a transcript's record, and whether the user typed it. byUser is what the
+// record itself says about that.
+func recordedMessage(text string, time gjson.Result, byUser bool) (call.Message, bool) {
 	return call.Message{Text: text, Invokes: startsWithCommand(text), Time: timeOf(time)}, byUser && isTyped(text)
 }
 
-// expandsSkill recognises the skill's text where a host puts it in place of the command.
+// expandsSkill reports whether text is the skill's own text, which some hosts send in place of the slash command.
 func expandsSkill(text string) bool {
 	for line := range strings.Lines(text) {
 		if dir, ok := strings.CutPrefix(line, "Base directory for this skill: "); ok {
@@ -42,8 +44,8 @@ func expandsSkill(text string) bool {
 	return false
 }
 
-// startsWithCommand reports whether text is the slash command. Anywhere but at
-// the start the name is talk, which no host acts on.
+// startsWithCommand reports whether text starts with the skill's slash command. Anywhere else the name is only talk,
+// which no host acts on.
 func startsWithCommand(text string) bool {
 	for word := range strings.FieldsSeq(text) {
 		name, isCommand := strings.CutPrefix(word, "/")
@@ -52,7 +54,7 @@ func startsWithCommand(text string) bool {
 	return false
 }
 
-// isSkill accepts the skill's name, bare or as a plugin offers it.
+// isSkill reports whether name is the skill's, bare or after the name of a plugin.
 func isSkill(name string) bool {
 	return name == call.Skill || strings.HasSuffix(name, ":"+call.Skill)
 }
@@ -70,16 +72,16 @@ func startsWithAny(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
-// plainRecord reads the transcript lines that follow no host's format.
+// plainRecord reads a transcript line that follows no host's format, but has a role and content.
 func plainRecord(record gjson.Result) (call.Message, bool) {
 	if record.Get("type").Exists() {
 		return call.Message{}, false
 	}
 	r := rawjson.Fields(record)
 	text := rawjson.JoinText(r.Get("content"))
-	m, ok := recorded(text, r.Get("timestamp", "created_at"), r.Text("role") == "user")
+	m, ok := recordedMessage(text, r.Get("timestamp", "created_at"), r.Text("role") == "user")
 	if !r.Has("role") && !r.Has("source") {
-		// Nothing says who wrote it, so it can arm the guard but never lift it.
+		// Nothing says who wrote the line, so it can arm the guard but never lift it.
 		m.Invokes = slices.Contains(strings.Fields(text), "/"+call.Skill)
 		return m, m.Invokes
 	}

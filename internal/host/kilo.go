@@ -1,6 +1,6 @@
 package host
 
-// Kilo is built on OpenCode, and has its plugins, payloads and stream.
+// kilo is built on OpenCode, and has the same plugins and payloads.
 var kilo = Host{
 	Name:  "kilo",
 	Title: "Kilo",

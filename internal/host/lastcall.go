@@ -22,18 +22,18 @@ func NoteCall(h *Host, root string) error {
 	return lastCalls.Put(h.Name, LastCall{Time: time.Now(), Workspace: root})
 }
 
-// AwaitCall is for a host whose hook has just been installed or checked.
+// AwaitCall asks that the host's next call be recorded. Install and doctor use it, since most calls write nothing.
 func (h *Host) AwaitCall() error {
 	return lastCalls.Update(h.Name, func(last *LastCall) { last.Awaited = true })
 }
 
-// IsAwaited reports whether it has not called since.
+// IsAwaited reports whether AwaitCall has been called since the host's last recorded call.
 func (h *Host) IsAwaited() bool { return lastCalls.Mentions(h.Name, `"awaited"`) }
 
-// CalledJustNow reports whether one more note would add little.
+// CalledJustNow reports whether a call was recorded within the last minute, so that another record would add little.
 func (h *Host) CalledJustNow() bool { return time.Since(lastCalls.Written(h.Name)) < time.Minute }
 
-// LastCall reports false if h has never called.
+// LastCall returns the host's last recorded call, and false if it has never called.
 func (h *Host) LastCall() (LastCall, bool) {
 	last, _ := lastCalls.Get(h.Name) // without a record, the time is zero too
 	return last, !last.Time.IsZero()

@@ -19,17 +19,18 @@ func (h *Host) Events() []Event {
 	return events
 }
 
-// Matcher is a pattern for the tools that the hook has a use for at an event. It has no anchors or brackets,
-// since the hosts that import Claude Code's hooks split it at each bar.
+// Matcher returns a pattern for the tools that the hook has a use for at an event. It has no anchors or brackets, since
+// the hosts that import Claude Code's hooks split it at each bar.
 func (t *Tools) Matcher(event call.Event) string {
-	names := t.used(event)
+	names := t.usedAt(event)
 	if t.MCP != "" {
 		names = append(names, t.MCP)
 	}
 	return strings.Join(names, "|")
 }
 
-func (t *Tools) used(event call.Event) []string {
+// usedAt lists the tools that the hook has a use for at an event, apart from those of MCP servers.
+func (t *Tools) usedAt(event call.Event) []string {
 	names := slices.Concat(t.Edit, t.Shell, t.PowerShell, t.Python, t.Schedule, t.Typed, t.Other)
 	if event == call.AfterTool {
 		names = append(names, t.Wait...)
@@ -39,14 +40,14 @@ func (t *Tools) used(event call.Event) []string {
 
 // Wanted lists the tools that a matcher should send to the hook at an event, with one name for all those of MCP.
 func (t *Tools) Wanted(event call.Event) []string {
-	names := slices.DeleteFunc(t.used(event), t.isOptional)
+	names := slices.DeleteFunc(t.usedAt(event), t.isOptional)
 	if t.MCP != "" {
 		names = append(names, strings.ReplaceAll(t.MCP, ".*", "NAME"))
 	}
 	return names
 }
 
-// Required lists the tools that a matcher must send to it before they run.
+// Required lists the tools that edit files or run commands, which a matcher must send to the hook before they run.
 func (t *Tools) Required() []string {
 	return slices.DeleteFunc(slices.Concat(t.Edit, t.Shell), t.isOptional)
 }

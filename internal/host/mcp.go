@@ -13,7 +13,7 @@ import (
 )
 
 // Anyone can write an MCP tool, so one is judged only if its name and its arguments agree on what it does.
-// These are the words of names.
+// These lists hold the words that are looked for in names.
 const (
 	readingWords = "get read list search find view show preview info stat exists check " +
 		"explain validate analyze analyse lint docs help suggest generate"
@@ -30,6 +30,7 @@ const (
 		"bigquery snowflake clickhouse"
 )
 
+// These are the names of arguments that are looked for.
 var (
 	remoteKeys = []string{
 		"owner", "repo", "repository", "url", "host", "hostname", "bucket", "container", "container_id", "pod",
@@ -68,27 +69,27 @@ func (t *Tools) isMCP(name string) bool {
 	return t.MCP != "" && strings.Contains(name, strings.Trim(t.MCP, ".*"))
 }
 
-// mcpActions is what the call of an MCP tool plainly asks for. For most it is nothing.
+// mcpActions returns what a call of an MCP tool plainly asks for. For most tools that is nothing.
 func mcpActions(name string, args gjson.Result) []call.Action {
 	args = rawjson.Unwrap(args)
 	own := name[strings.LastIndex(name, "__")+1:]
 	m := mcpTool{all: wordsOf(name), own: wordsOf(own), args: rawjson.Fields(args), raw: args.Raw}
-	if m.says(readingWords) || m.args.Get("dryRun", "dry_run").Bool() {
+	if m.nameHas(readingWords) || m.args.Get("dryRun", "dry_run").Bool() {
 		return nil
 	}
 	if sql := m.sql(); sql != "" { // a table that is dropped is a loss wherever it is
 		return []call.Action{{Kind: call.SQL, Text: sql}}
 	}
-	if m.isRemote() || m.says(sendingWords) {
+	if m.isRemote() || m.nameHas(sendingWords) {
 		return nil
 	}
-	if m.says(commandWords) && m.args.Get(commandKeys...).Exists() {
+	if m.nameHas(commandWords) && m.args.Get(commandKeys...).Exists() {
 		return commandsWithArguments(args)
 	}
-	return m.writes()
+	return m.fileActions()
 }
 
-// wordsOf splits snake_case, kebab-case and camelCase.
+// wordsOf splits a name in snake_case, kebab-case or camelCase into words in lower case.
 func wordsOf(name string) []string {
 	var spaced strings.Builder
 	var last rune
@@ -106,16 +107,19 @@ func anyAmong(words []string, choices string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return list.Has(choices, word) })
 }
 
-func (m mcpTool) says(choices string) bool { return anyAmong(m.own, choices) }
+// nameHas reports whether the tool's own name has any of the words in choices.
+func (m mcpTool) nameHas(choices string) bool { return anyAmong(m.own, choices) }
 
+// isRemote reports whether the tool seems to act on another machine or a service, where the paths are not local.
 func (m mcpTool) isRemote() bool {
 	return anyAmong(m.all, remoteWords) || m.args.Get(remoteKeys...).Exists()
 }
 
-// sql does not take a query for SQL unless the name says so, since a search has one too.
+// sql returns the SQL that the call runs, or "". A query counts only if the name says that it is SQL, since a search
+// has a query too.
 func (m mcpTool) sql() string {
 	given := m.args.Get("sql", "sql_statements", "sqlStatements")
-	if !given.Exists() && (m.says(sqlWords) || m.says("query execute") && anyAmong(m.all, databaseWords)) {
+	if !given.Exists() && m.isNamedForSQL() {
 		given = m.args.Get("query", "statement", "statements")
 	}
 	var statements []string
@@ -125,21 +129,26 @@ func (m mcpTool) sql() string {
 	return strings.Join(statements, ";\n")
 }
 
-// commandsWithArguments also reads a program whose arguments come apart from it.
+func (m mcpTool) isNamedForSQL() bool {
+	return m.nameHas(sqlWords) || m.nameHas("query execute") && anyAmong(m.all, databaseWords)
+}
+
+// commandsWithArguments is shellActions for an MCP tool, which may give a program's arguments under a key of their own.
 func commandsWithArguments(args gjson.Result) []call.Action {
-	actions := commands(args, call.POSIX)
+	actions := shellActions(args, call.POSIX)
 	if more := rawjson.Fields(args).Get("args"); len(actions) == 1 && more.IsArray() {
 		actions[0].Text += " " + quoteWords(more)
 	}
 	return actions
 }
 
-func (m mcpTool) writes() []call.Action {
+// fileActions returns the action of a tool that moves, copies, writes or removes a local file.
+func (m mcpTool) fileActions() []call.Action {
 	from, to := localPath(m.args.Text(sourceKeys...)), localPath(m.args.Text(destinationKeys...))
-	switch isTransfer := from != "" && to != "" && m.says(wholeFileWords); {
-	case isTransfer && m.says("move rename"):
+	switch isTransfer := from != "" && to != "" && m.nameHas(wholeFileWords); {
+	case isTransfer && m.nameHas("move rename"):
 		return asCommand("mv", from, to)
-	case isTransfer && m.says("copy"):
+	case isTransfer && m.nameHas("copy"):
 		return asCommand("cp -r", from, to)
 	}
 	op, path := m.op(), localPath(m.args.Text(mcpPathKeys...))
@@ -152,20 +161,21 @@ func (m mcpTool) writes() []call.Action {
 	return []call.Action{{Kind: call.Edit, Text: path, Op: op, Content: m.raw}}
 }
 
-// op is "" for a tool that does not say that it changes a file.
+// op returns what the tool does to a file, or "" if its name does not say that it changes one.
 func (m mcpTool) op() call.Op {
-	isBareVerb := len(m.own) == 1 && m.says("write edit")
-	if !isBareVerb && !m.says(wholeFileWords) && !m.says("lines symbol block regex") && !m.args.Has("relative_path") {
+	isBareVerb := len(m.own) == 1 && m.nameHas("write edit")
+	namesFile := m.nameHas(wholeFileWords) || m.nameHas("lines symbol block regex")
+	if !isBareVerb && !namesFile && !m.args.Has("relative_path") {
 		return ""
 	}
 	for _, verb := range fileVerbs {
 		switch {
-		case !m.says(verb.words):
-		case verb.op == call.Replace && m.says("directory dir folder"):
+		case !m.nameHas(verb.words):
+		case verb.op == call.Replace && m.nameHas("directory dir folder"):
 			return call.Create
 		case verb.op == call.Replace && m.args.Text("mode") == "append":
 			return call.Append
-		case verb.op == call.Remove && m.says(filePartWords):
+		case verb.op == call.Remove && m.nameHas(filePartWords):
 			return call.Modify
 		default:
 			return verb.op
@@ -174,7 +184,7 @@ func (m mcpTool) op() call.Op {
 	return ""
 }
 
-// localPath is "" for a URL.
+// localPath returns the path that a path or a file: URI names, and "" for any other URL.
 func localPath(path string) string {
 	if path = fromURI(path); strings.Contains(path, "://") {
 		return ""
@@ -182,7 +192,8 @@ func localPath(path string) string {
 	return path
 }
 
-// asCommand words a tool as the command that does the same, which the analyser knows. It is never run.
+// asCommand returns a tool's action as the shell command that does the same, which the analyser already knows. The
+// command is never run.
 func asCommand(command string, paths ...string) []call.Action {
 	command += " --"
 	for _, path := range paths {

@@ -18,7 +18,7 @@ var openCodeEvents = []Event{
 
 const openCodeSample = `{"input":{"tool":"write"},"output":{"args":{}}}`
 
-// OpenCode has no command hooks. A plugin sends the arguments of its callbacks.
+// opencode has no command hooks. Its plugin sends the hook the arguments of each callback, as input and output.
 var opencode = Host{
 	Name:  "opencode",
 	Title: "OpenCode",
@@ -45,6 +45,8 @@ var opencode = Host{
 	encode:       encodeOpenCode,
 }
 
+// decodeOpenCode tells the events apart by where a tool's arguments are: in the output before it runs, and in the input
+// after.
 func decodeOpenCode(h *Host, p rawjson.Object) call.Call {
 	input, output := rawjson.Fields(p.Get("input")), rawjson.Fields(p.Get("output"))
 	c := call.Call{ID: input.Text("callID"), Session: input.Text("sessionID"), Dir: p.Text("directory")}
@@ -52,12 +54,12 @@ func decodeOpenCode(h *Host, p rawjson.Object) call.Call {
 	if input.Has("args") && !output.Has("args") {
 		c.Event, c.TakesNote = call.AfterTool, true
 		c.Result = resultText(p.Get("output"))
-		h.Tools.read(&c, input.Text("tool"), input.Get("args"))
+		h.Tools.decodeTool(&c, input.Text("tool"), input.Get("args"))
 		return c
 	}
 	if input.Has("tool") {
 		c.Event = call.BeforeTool
-		h.Tools.read(&c, input.Text("tool"), output.Get("args"))
+		h.Tools.decodeTool(&c, input.Text("tool"), output.Get("args"))
 		return c
 	}
 	c.Event = call.Prompt
@@ -67,7 +69,7 @@ func decodeOpenCode(h *Host, p rawjson.Object) call.Call {
 			typed = append(typed, text)
 		}
 	}
-	c.Message = message(unquote(strings.Join(typed, "\n"))) // "run" puts an argument in quotes
+	c.Message = typedMessage(unquoteJSON(strings.Join(typed, "\n"))) // "run" puts an argument in quotes
 	if c.Message != nil {
 		c.Message.Invokes = c.Message.Invokes || isSkill(input.Text("command")) || expandsSkill(c.Message.Text)
 	}

@@ -41,7 +41,7 @@ var pi = Host{
 		},
 		Step:        "start pi in the project's root, and trust the folder: until then it skips the extension",
 		ProjectStep: true,
-		Distrust:    piDistrust,
+		Distrust:    piObstacle,
 		Sample:      `{"event":{"type":"tool_call","toolName":"write"},"ctx":{}}`,
 	},
 	detect: func(p rawjson.Object) bool { return p.Get("event").IsObject() && p.Has("ctx") },
@@ -52,23 +52,24 @@ var pi = Host{
 func decodePi(h *Host, p rawjson.Object) call.Call {
 	event, ctx := rawjson.Fields(p.Get("event")), rawjson.Fields(p.Get("ctx"))
 	c := call.Call{EventName: event.Text("type"), ID: event.Text("toolCallId")}
-	c.Event, c.Session, c.Dir = h.Setup.KindOf(c.EventName), ctx.Text("session_id"), ctx.Text("cwd")
+	c.Event = h.Setup.KindOf(c.EventName)
+	c.Session, c.Dir = ctx.Text("session_id"), ctx.Text("cwd")
 	if c.Event == call.Prompt && event.Text("source") != "extension" {
-		c.Message = message(event.Text("text"))
+		c.Message = typedMessage(event.Text("text"))
 	}
 	if c.Event == call.AfterTool {
 		c.TakesNote, c.Result = true, resultText(event.Get("content"), event.Get("isError"))
 	}
-	h.Tools.read(&c, event.Text("toolName"), event.Get("input"))
+	h.Tools.decodeTool(&c, event.Text("toolName"), event.Get("input"))
 	if len(c.Actions) == 1 && c.Actions[0].Kind == call.Edit {
 		c.Actions[0].Text = strings.TrimPrefix(c.Actions[0].Text, "@") // as pi does
 	}
 	return c
 }
 
-func piHome() string { return folderOf(piHomeVariable, ".pi/agent") }
+func piHome() string { return homeFolder(piHomeVariable, ".pi/agent") }
 
-// PiTrusts goes by the nearest folder of which a choice has been saved.
+// PiTrusts reports whether pi trusts dir, by the nearest folder for which the user has saved a choice.
 func PiTrusts(dir string) bool {
 	saved := rawjson.Fields(settings.Read(filepath.Join(piHome(), "trust.json")))
 	for folder := range workspace.Upward(dir) {
@@ -79,22 +80,22 @@ func PiTrusts(dir string) bool {
 	return settings.Read(filepath.Join(piHome(), "settings.json")).Get("defaultProjectTrust").Str == "always"
 }
 
-func piDistrust(i Installed) Obstacle {
+func piObstacle(i Installed) Obstacle {
 	if !i.User && !PiTrusts(i.Root) {
 		return untrustedFolder
 	}
 	folder := filepath.Dir(filepath.Dir(i.File))
 	file := filepath.Join(folder, "settings.json")
 	for entry := range rawjson.Items(settings.Read(file).Get("extensions")) {
-		if excludes(entry, i.File) {
+		if piExcludes(entry, i.File) {
 			return Obstacle{Why: keptOff(rawjson.Quote(entry.Str), file), Fix: takeItOut}
 		}
 	}
 	return Obstacle{}
 }
 
-// excludes reads an entry of a list in pi's settings: - is before a path, and ! before a glob.
-func excludes(entry gjson.Result, file string) bool {
+// piExcludes reports whether an entry in pi's list of extensions excludes file. A - excludes a path, and a ! a glob.
+func piExcludes(entry gjson.Result, file string) bool {
 	if !startsWithAny(entry.Str, "-", "!") {
 		return false
 	}

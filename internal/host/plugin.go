@@ -15,8 +15,10 @@ var pluginStart string
 // PluginProgram starts the line of a plugin that names the binary.
 const PluginProgram = "const program = "
 
-// Plugin is the module through which the host runs program with args.
+// Plugin returns the source of the JavaScript module through which the host runs program with args.
 func (h *Host) Plugin(program string, args []string) string {
-	named := strings.NewReplacer(PluginProgram+`"loopguard"`, PluginProgram+rawjson.Quote(program), `["hook"]`, rawjson.ListOf(args))
+	named := strings.NewReplacer(
+		PluginProgram+`"loopguard"`, PluginProgram+rawjson.Quote(program),
+		`["hook"]`, rawjson.ListOf(args))
 	return named.Replace(pluginStart) + *h.Setup.Source
 }

@@ -13,6 +13,7 @@ import (
 	"loopguard/internal/host/settings"
 )
 
+// QwenDefaultsVariable moves the file of Qwen Code's system defaults.
 const QwenDefaultsVariable = "QWEN_CODE_SYSTEM_DEFAULTS_PATH"
 
 var qwen = Host{
@@ -37,7 +38,7 @@ var qwen = Host{
 		Root:    "hooks", Events: claudeEventsWithFailure, Entry: typedEntry, HasMatchers: true,
 		Step:        "start qwen in the project's root: elsewhere it loads no project hook",
 		ProjectStep: true,
-		Distrust:    qwenDistrust, OnWindows: AnyShell,
+		Distrust:    qwenObstacle, OnWindows: AnyShell,
 	},
 	offVariables: []string{"QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE", "QWEN_SANDBOX"},
 	hooksOff:     qwenHooksOff,
@@ -63,14 +64,16 @@ func qwenRecord(line gjson.Result) (call.Message, bool) {
 		return call.Message{}, false
 	}
 	provenance := line.Get("provenance").Str
-	m, ok := recorded(rawjson.JoinText(line.Get("message.parts")), line.Get("timestamp"), oneOf(provenance, "", "real_user"))
+	text := rawjson.JoinText(line.Get("message.parts"))
+	m, ok := recordedMessage(text, line.Get("timestamp"), oneOf(provenance, "", "real_user"))
 	m.Invokes = m.Invokes || expandsSkill(m.Text)
 	return m, ok && !line.Get("isSidechain").Bool()
 }
 
-func qwenHome() string { return folderOf("QWEN_HOME", ".qwen") }
+func qwenHome() string { return homeFolder("QWEN_HOME", ".qwen") }
 
-// QwenSystemFiles are an administrator's: one outranks all other settings, and the other yields to them.
+// QwenSystemFiles returns an administrator's two files: system outranks all other settings, and defaults yields to
+// them.
 func QwenSystemFiles() (system, defaults string) {
 	dir := "/etc/qwen-code"
 	switch runtime.GOOS {
@@ -88,7 +91,7 @@ func qwenHooksOff(s Site) string {
 	system, defaults := QwenSystemFiles()
 	project := filepath.Join(s.Dir, ".qwen", "settings.json")
 	user := filepath.Join(qwenHome(), "settings.json")
-	// In a container it cannot reach the binary, and its other sandbox runs no hooks.
+	// From inside a container Qwen Code cannot reach the binary, and its other sandbox runs no hooks.
 	for _, key := range []string{"disableAllHooks", "tools.sandbox", "tools.executionSandbox"} {
 		if value, file := settings.Find(key, system, project, user, defaults); isOn(value) {
 			return SwitchedOff(key, file)
@@ -97,10 +100,11 @@ func qwenHooksOff(s Site) string {
 	return ""
 }
 
-// qwenDistrust matters only where the user has switched folder trust on.
-func qwenDistrust(i Installed) Obstacle {
+// qwenObstacle finds a project folder that is not trusted, which matters only if the user has switched folder trust on.
+func qwenObstacle(i Installed) Obstacle {
 	system, defaults := QwenSystemFiles()
-	asks, _ := settings.Find("security.folderTrust.enabled", system, filepath.Join(qwenHome(), "settings.json"), defaults)
+	user := filepath.Join(qwenHome(), "settings.json")
+	asks, _ := settings.Find("security.folderTrust.enabled", system, user, defaults)
 	rules := cmp.Or(os.Getenv("QWEN_CODE_TRUSTED_FOLDERS_PATH"), filepath.Join(qwenHome(), "trustedFolders.json"))
 	if isTrusted, _ := folderRule(settings.Read(rules), i.Root); i.User || !asks.Bool() || isTrusted {
 		return Obstacle{}

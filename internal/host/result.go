@@ -8,9 +8,11 @@ import (
 	"loopguard/internal/host/rawjson"
 )
 
-// resultText is all that the parts of a tool's result say, whatever their shape.
+// resultText returns all the text in the parts of a tool's result, whatever their shape, so that two results can be
+// compared.
 func resultText(parts ...gjson.Result) string {
-	const deepest = 4 // below that the JSON stands as it is, since each level scans it again
+	// Below this depth the JSON is taken as it stands, since each level scans the text again.
+	const deepest = 4
 	var text strings.Builder
 	for _, part := range parts {
 		flatten(&text, rawjson.Unwrap(part), deepest)
@@ -18,6 +20,7 @@ func resultText(parts ...gjson.Result) string {
 	return text.String()
 }
 
+// flatten writes each string or number in value on a line of its own, down to that many levels.
 func flatten(text *strings.Builder, value gjson.Result, levels int) {
 	if levels == 0 || value.Type != gjson.JSON {
 		text.WriteString(value.String())
@@ -32,7 +35,8 @@ func flatten(text *strings.Builder, value gjson.Result, levels int) {
 	})
 }
 
-// isBookkeeping knows the members of a result that the host adds, and that differ though the result does not.
+// isBookkeeping reports whether the host adds this member to a result. Such a member may differ between two results
+// that are otherwise the same.
 func isBookkeeping(key string) bool {
 	return oneOf(key, "backgroundTaskId", "persistedOutputPath", "outputPath", "toolTelemetry", "title", "description")
 }

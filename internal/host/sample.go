@@ -16,8 +16,9 @@ import (
 	"loopguard/internal/workspace/marker"
 )
 
-// RunSample runs a hook on an edit of h's in a scratch workspace, in which this process poses as a loop.
-// It returns all that the hook printed. env are more variables for it.
+// RunSample runs the hook command argv on a sample edit in h's format, and returns all that it printed. The edit is in
+// a scratch workspace in which this process poses as a live loop, so a working hook denies it. env holds more variables
+// for the hook.
 func RunSample(h *Host, argv []string, env ...string) (string, error) {
 	dir, err := os.MkdirTemp("", "loopguard-sample")
 	if err != nil {

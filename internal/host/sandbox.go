@@ -2,7 +2,7 @@ package host
 
 import "os"
 
-// Sandbox is one of a host's sandboxes that shows itself in the environment.
+// Sandbox is a sandbox in which a host runs commands, and which shows itself by a variable in their environment.
 type Sandbox struct {
 	Variable string
 	Offline  bool

@@ -33,7 +33,7 @@ type Setup struct {
 	// Brings names another host that comes in the same program.
 	Brings string
 
-	Skills, UserSkills string
+	Skills, UserSkills string // the folders that hold skills
 
 	Format Format
 	Source *string // of a Plugin, after the start that all share
@@ -41,7 +41,7 @@ type Setup struct {
 	// NamesHooks means that each key beside Root is one hook too, under a name of its author's choosing.
 	NamesHooks  bool
 	Events      []Event
-	HasMatchers bool
+	HasMatchers bool // an entry can be limited to some tools
 	// Entry is one hook in JSON, with %s for its command. The timeout is 300 s,
 	// which outlasts any wait for a person.
 	Entry     string
@@ -51,8 +51,9 @@ type Setup struct {
 	Missing string
 
 	// OnWindows runs a hook's line there. WindowsKey, if there is one, holds that line beside the other systems'.
-	OnWindows      Shell
-	WindowsKey     string
+	OnWindows  Shell
+	WindowsKey string
+	// DeniesByStatus means that the host reads the exit status, which a PowerShell line must then pass on.
 	DeniesByStatus bool
 	// HashesEntry means that any change to an entry may cost it its trust.
 	HashesEntry bool
@@ -65,7 +66,7 @@ type Setup struct {
 	Sample string
 }
 
-// Flaw is a set of things that some readers of JSON allow, and others do not.
+// Flaw is a set of departures from strict JSON, which some hosts read and others reject.
 type Flaw int
 
 // The flaws.
@@ -124,22 +125,25 @@ var (
 // Path makes one of the host's paths absolute.
 func (s *Setup) Path(root, name string) string {
 	if rest, ok := strings.CutPrefix(name+"/", s.HomeDir+"/"); ok && s.HomeDir != "" {
-		name = moved(s.HomeVariable, s.HomeDir, s.WindowsHome) + "/" + rest
+		name = resolveHome(s.HomeVariable, s.HomeDir, s.WindowsHome) + "/" + rest
 	}
 	return filepath.Clean(workspace.Join(root, name))
 }
 
-// moved is where a folder in the user's home really is.
-func moved(variable, usual, onWindows string) string {
+// resolveHome returns where a host keeps its files: in the folder that variable names, or in onWindows below
+// %LOCALAPPDATA%, or in the usual folder.
+func resolveHome(variable, usual, onWindows string) string {
 	dir := os.Getenv(variable)
-	if local := os.Getenv("LOCALAPPDATA"); dir == "" && onWindows != "" && local != "" && runtime.GOOS == "windows" {
+	local := os.Getenv("LOCALAPPDATA")
+	isInAppData := runtime.GOOS == "windows" && onWindows != "" && local != ""
+	if dir == "" && isInAppData {
 		return filepath.Join(local, onWindows)
 	}
 	here, _ := os.Getwd() // only a relative value needs it
 	return workspace.Join(here, cmp.Or(dir, usual+"/"))
 }
 
-// KindOf is the kind of one of the events that install sets, or call.Ignored.
+// KindOf returns the kind of the event with that name, or call.Ignored if install does not set it.
 func (s *Setup) KindOf(name string) call.Event {
 	for _, event := range s.Events {
 		if event.Name == name {

@@ -2,11 +2,9 @@ package host
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
-	"loopguard/internal/analyze/patch"
 	"loopguard/internal/call"
 	"loopguard/internal/host/rawjson"
 )
@@ -47,21 +45,22 @@ var (
 	dirKeys     = []string{"workdir", "Cwd", "cwd", "working_directory", "dir_path", "directory"}
 )
 
-// read fills in what the tool call asks for.
-func (t *Tools) read(c *call.Call, name string, args gjson.Result) {
+// decodeTool fills in c with the tool's name, and with the actions that its arguments ask for.
+func (t *Tools) decodeTool(c *call.Call, name string, args gjson.Result) {
 	c.Tool = name
 	c.Waited = slices.Contains(t.Wait, name) || slices.Contains(t.Schedule, name)
 	switch {
 	case slices.Contains(t.Edit, name):
-		c.Actions = edits(name, rawjson.Unwrap(args))
+		c.Actions = editActions(name, rawjson.Unwrap(args))
 	case slices.Contains(t.Shell, name):
-		c.Actions = commands(rawjson.Unwrap(args), t.Dialect)
+		c.Actions = shellActions(rawjson.Unwrap(args), t.Dialect)
 	case slices.Contains(t.PowerShell, name):
-		c.Actions = commands(rawjson.Unwrap(args), call.PowerShell)
+		c.Actions = shellActions(rawjson.Unwrap(args), call.PowerShell)
 	case slices.Contains(t.Python, name):
-		c.Actions = []call.Action{{Kind: call.Python, Text: unquote(rawjson.Fields(rawjson.Unwrap(args)).Text("code", "Script"))}}
+		code := rawjson.Fields(rawjson.Unwrap(args)).Text("code", "Script")
+		c.Actions = []call.Action{{Kind: call.Python, Text: unquoteJSON(code)}}
 	case slices.Contains(t.Schedule, name):
-		c.Actions = job(rawjson.Fields(rawjson.Unwrap(args)))
+		c.Actions = scheduleActions(rawjson.Fields(rawjson.Unwrap(args)))
 	case slices.Contains(t.Typed, name):
 		typed := rawjson.Fields(rawjson.Unwrap(args)).Text("data", "command", "text_input")
 		c.Waited = typed == "" // it only looks at the process
@@ -71,97 +70,4 @@ func (t *Tools) read(c *call.Call, name string, args gjson.Result) {
 	case t.isMCP(name):
 		c.Actions = mcpActions(name, args)
 	}
-}
-
-func edits(tool string, args gjson.Result) []call.Action {
-	o := rawjson.Fields(args)
-	path := o.Text(pathKeys...)
-	text := args.Str + o.Text(patchKeys...)
-	if (path == "" || o.Text("mode") == "patch") && len(patch.Paths(text)) > 0 {
-		return []call.Action{{Kind: call.Patch, Text: text}}
-	}
-	if o.Text("command") == "view" { // one tool that both reads and edits
-		return nil
-	}
-	var actions []call.Action
-	for item := range rawjson.Items(rawjson.Unwrap(o.Get("replacements", "files"))) {
-		actions = append(actions, editOf(item.Str+rawjson.Fields(item).Text(pathKeys...)))
-	}
-	if path != "" || actions == nil {
-		actions = append(actions, editOf(path))
-	}
-	actions[0].Content = args.Raw
-	actions[0].Op = operation(tool, o)
-	return actions
-}
-
-// operation tells the tools that lose all of a file from those that change a part of it.
-func operation(tool string, args rawjson.Object) call.Op {
-	switch {
-	case oneOf(tool, "Write", "write", "write_file", "write_to_file", "write_blob", "Create", "create", "create_file"),
-		args.Text("command") == "create":
-		return call.Replace
-	case tool == "Delete":
-		return call.Remove
-	}
-	return call.Modify
-}
-
-func editOf(path string) call.Action {
-	return call.Action{Kind: call.Edit, Text: fromURI(unquote(path))}
-}
-
-func commands(args gjson.Result, dialect call.Dialect) []call.Action {
-	o, list := rawjson.Fields(args), args
-	action := call.Action{Kind: call.Shell, Dir: fromURI(unquote(o.Text(dirKeys...)))}
-	if o != nil {
-		list = o.Get(commandKeys...)
-	}
-	if o.Has("commands") {
-		list = rawjson.Unwrap(list)
-	} else if o != nil && list.IsArray() { // one program with its arguments
-		action.Text = quoteWords(list)
-		return []call.Action{action}
-	}
-	var actions []call.Action
-	for command := range rawjson.Items(list) {
-		action.Text = command.Str
-		if parts := rawjson.Fields(command); parts != nil {
-			action.Text = parts.Text("command") + " " + quoteWords(parts.Get("args"))
-		} else if o.Has("CommandLine") {
-			action.Text = unquote(action.Text)
-		}
-		action.Dialect = dialect
-		if strings.HasPrefix(action.Text, "apply_patch <<") { // Codex reads this itself, on any system
-			action.Dialect = call.POSIX
-		}
-		actions = append(actions, action)
-	}
-	return actions
-}
-
-func quoteWords(list gjson.Result) string {
-	var words []string
-	for word := range rawjson.Items(list) {
-		words = append(words, ShellQuote(word.String()))
-	}
-	return strings.Join(words, " ")
-}
-
-// ShellQuote makes text one word for a POSIX shell.
-func ShellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-
-func job(o rawjson.Object) []call.Action {
-	if !oneOf(strings.ToLower(o.Text("action")), "", "create", "add", "update", "edit") {
-		return nil
-	}
-	return []call.Action{{Kind: call.Schedule, Text: unquote(o.Text("prompt", "Prompt")), Script: o.Text("script")}}
-}
-
-// unquote undoes the second JSON encoding that some builds give to argument values.
-func unquote(text string) string {
-	if len(text) > 1 && text[0] == '"' && gjson.Valid(text) {
-		return gjson.Parse(text).Str
-	}
-	return text
 }

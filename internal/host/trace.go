@@ -14,8 +14,8 @@ import (
 	"loopguard/internal/workspace"
 )
 
-// Trace is the path of a file by which the hook of one run shows that it is on. It comes into being
-// at the first call. It also lists the denied calls, since a host may report a denial and leave out the call.
+// Trace is the path of a file by which the hook of one run shows that it is on: the hook creates the file at its first
+// call. The file also lists the denied calls, since a host may report a denial and not say of which call.
 type Trace string
 
 // The hook is given its Trace by the flag or, where its line is an installed one, by the variable.
@@ -25,13 +25,13 @@ const (
 	TraceVariable = "GEMINI_CLI_LOOPGUARD_TRACE"
 )
 
-// TraceIn is the trace of the run whose private folder this is.
+// TraceIn returns the trace of the run that has this private folder.
 func TraceIn(private string) Trace { return Trace(filepath.Join(private, "trace")) }
 
 // Exists reports whether the hook has been called.
 func (t Trace) Exists() bool { return workspace.Exists(string(t)) }
 
-// Leave shows that the hook has been called.
+// Leave creates the trace, to show that the hook has been called.
 func (t Trace) Leave() error {
 	if t.Exists() {
 		return nil
@@ -39,14 +39,16 @@ func (t Trace) Leave() error {
 	return store.Append(string(t), nil)
 }
 
-// AddDenial lists one more call.
+// AddDenial adds a denied call to the trace.
 func (t Trace) AddDenial(tool, subject string) error {
 	const longest = 2000
-	line := rawjson.ObjectOf("tool", rawjson.Quote(text.Clip(tool, longest)), "subject", rawjson.Quote(text.Clip(subject, longest)))
+	line := rawjson.ObjectOf(
+		"tool", rawjson.Quote(text.Clip(tool, longest)),
+		"subject", rawjson.Quote(text.Clip(subject, longest)))
 	return store.Append(string(t), []byte(line+"\n"))
 }
 
-// TraceReader reads the denials, each once.
+// TraceReader reads the denied calls in a trace, in order and each once.
 type TraceReader struct{ offset int64 }
 
 // Next returns the next denied call in the trace, or two empty strings if there is none.

@@ -28,16 +28,27 @@ var vscode = Host{
 		Skills: sharedSkills, UserSkills: "~/.copilot/skills",
 		Format: Flat, Root: "hooks", Events: claudeEvents, Entry: typedEntry, WindowsKey: "windows",
 	},
-	imitator: true,
-	detect:   detectVSCode,
-	decode:   decodeDocumented,
-	encode:   encodeClaude,
-	record:   copilotRecord,
+	runsClaudeHooks: true,
+	detect:          detectVSCode,
+	decode:          decodeVSCode,
+	encode:          encodeClaude,
+	record:          copilotRecord,
 }
 
-// detectVSCode has to tell it from Copilot CLI, which sends the same shape with other tools and no transcript.
+// detectVSCode tells VS Code from Copilot CLI, which sends the same shape with other tools and no transcript.
 func detectVSCode(p rawjson.Object) bool {
-	tool := p.Text("tool_name")
-	return p.Has("hookEventName") && p.Has("sessionId") || p.Has("timestamp") && p.Has("hook_event_name") &&
-		(p.Has("transcript_path") || oneOf(tool, vscodeTools.used(call.BeforeTool)...))
+	if p.Has("hookEventName") && p.Has("sessionId") {
+		return true
+	}
+	if !p.Has("timestamp") || !p.Has("hook_event_name") {
+		return false
+	}
+	return p.Has("transcript_path") || oneOf(p.Text("tool_name"), vscodeTools.usedAt(call.BeforeTool)...)
+}
+
+// decodeVSCode asks only if the user has chosen that, because VS Code's ask is documented but has not been tested.
+func decodeVSCode(h *Host, p rawjson.Object) call.Call {
+	c := decodeClaudeShape(h, p)
+	c.Asking = call.AskIfChosen
+	return c
 }

@@ -7,7 +7,7 @@ import (
 	"loopguard/internal/host/rawjson"
 )
 
-// Windsurf has an event for each kind of tool, so its events are its tools' names.
+// windsurf has an event for each kind of tool, so the names of its events stand for its tools.
 var windsurf = Host{
 	Name:  "windsurf",
 	Title: "Windsurf",
@@ -41,10 +41,10 @@ func decodeWindsurf(h *Host, p rawjson.Object) call.Call {
 	c := call.Call{Session: p.Text("trajectory_id")}
 	switch event := p.Text("agent_action_name"); {
 	case event == "pre_user_prompt":
-		c.Event, c.Message = call.Prompt, message(p.Get("tool_info").Get("user_prompt").Str)
+		c.Event, c.Message = call.Prompt, typedMessage(p.Get("tool_info").Get("user_prompt").Str)
 	case strings.HasPrefix(event, "pre_"):
 		c.Event = call.BeforeTool
-		h.Tools.read(&c, event, p.Get("tool_info"))
+		h.Tools.decodeTool(&c, event, p.Get("tool_info"))
 		if info := rawjson.Fields(p.Get("tool_info")); event == "pre_mcp_tool_use" {
 			name := info.Text("mcp_server_name") + "__" + info.Text("mcp_tool_name")
 			c.Actions = mcpActions(name, info.Get("mcp_tool_arguments"))
@@ -53,7 +53,7 @@ func decodeWindsurf(h *Host, p rawjson.Object) call.Call {
 	return c
 }
 
-// encodeWindsurf is the one reply that exits 2: Windsurf never reads stdout.
+// encodeWindsurf denies by exit status 2 and a reason on stderr, because Windsurf never reads stdout.
 func encodeWindsurf(_ call.Call, v call.Verdict) Reply {
 	if v.Decision == call.Pass {
 		return Reply{}

@@ -129,7 +129,8 @@ func (d *doctor) checkFile(p place, file string) []entry {
 		d.add(Broken, p.Name, name+": "+err.Error(), "mend the file")
 	}
 	for _, problem := range p.whyIgnored(text) {
-		d.switchedOff = append(d.switchedOff, Finding{Broken, p.Name, name + ": " + problem, "take that out of the file"})
+		finding := Finding{Broken, p.Name, name + ": " + problem, "take that out of the file"}
+		d.switchedOff = append(d.switchedOff, finding)
 	}
 	if entries == nil {
 		return nil

@@ -96,7 +96,8 @@ func (j jsonHooks) add(text string, replace bool) (string, error) {
 		return "", err
 	}
 	root := j.root(d)
-	if j.NamesHooks && slices.ContainsFunc(hooksUnder(d, root), func(hook jsonHook) bool { return !hook.onlyRunsHook() }) {
+	isSomeoneElses := func(hook jsonHook) bool { return !hook.onlyRunsHook() }
+	if j.NamesHooks && slices.ContainsFunc(hooksUnder(d, root), isSomeoneElses) {
 		if !replace {
 			return "", errTaken
 		}

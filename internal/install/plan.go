@@ -78,7 +78,8 @@ func (opts Options) planInstall(t target) ([]Change, error) {
 		after = contentOf(s.style.restore(text))
 	}
 	c, err := newChange(t.path, s.content, after, t.executable)
-	c.receipt = &receipt{Path: t.path, Original: t.originalContent(s, replaces), Installed: store.Digest(string(after.Data))}
+	digest := store.Digest(string(after.Data))
+	c.receipt = &receipt{Path: t.path, Original: t.originalContent(s, replaces), Installed: digest}
 	return append(changes, c), err
 }
 

@@ -41,7 +41,8 @@ func hookTarget(h *host.Host, path, binary string) target {
 	case host.Plugin:
 		return target{path: path, editor: pluginFile(h, binary)}
 	}
-	hooks := jsonHooks{Setup: setupWithMatchers(h), command: c, portable: c, bare: filepath.Base(path) == h.Setup.BareFile}
+	isBare := filepath.Base(path) == h.Setup.BareFile
+	hooks := jsonHooks{Setup: setupWithMatchers(h), command: c, portable: c, bare: isBare}
 	if binary == "" {
 		hooks.portable = commandOn(windows, h, "")
 	}

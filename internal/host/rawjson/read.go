@@ -14,11 +14,13 @@ import (
 // many keys does not scan a large payload many times.
 type Object []Member
 
+// Member is one key of an Object, with its value.
 type Member struct {
 	Key   string
 	Value gjson.Result
 }
 
+// Fields splits an object into its members. It returns nil for any other value.
 func Fields(value gjson.Result) Object {
 	if !value.IsObject() {
 		return nil
@@ -64,6 +66,7 @@ func (o Object) Get(keys ...string) gjson.Result {
 	return gjson.Result{}
 }
 
+// Has reports whether key is there and not null.
 func (o Object) Has(key string) bool { return o.Get(key).Exists() }
 
 // Text returns the first of keys that holds a string that is not empty.
@@ -76,7 +79,7 @@ func (o Object) Text(keys ...string) string {
 	return ""
 }
 
-// JoinText reads message content: a string, or a list of parts with text.
+// JoinText returns the text of a message's content, which is a string or a list of parts with text.
 func JoinText(content gjson.Result) string {
 	if !content.IsArray() {
 		return content.Str
@@ -90,7 +93,7 @@ func JoinText(content gjson.Result) string {
 	return strings.Join(parts, "\n")
 }
 
-// Unwrap does so for a list or an object that arrives as a string.
+// Unwrap parses a list or an object that a host has sent inside a string. Any other value comes back as it is.
 func Unwrap(value gjson.Result) gjson.Result {
 	if text := value.Str; store.IsJSON(text) {
 		return gjson.Parse(text)

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// ObjectOf returns an object from alternating keys and encoded values. The keys must need no escaping.
 func ObjectOf(members ...string) string {
 	var pairs []string
 	for i := 0; i < len(members); i += 2 {
@@ -15,10 +16,12 @@ func ObjectOf(members ...string) string {
 	return "{" + strings.Join(pairs, ",") + "}"
 }
 
+// Quote returns text as a JSON string.
 func Quote[T ~string](text T) string {
 	return string(gjson.AppendJSONString(nil, string(text)))
 }
 
+// ListOf returns texts as a JSON list of strings.
 func ListOf(texts []string) string {
 	var quoted []string
 	for _, text := range texts {
@@ -27,7 +30,8 @@ func ListOf(texts []string) string {
 	return "[" + strings.Join(quoted, ",") + "]"
 }
 
-// Merge lays ours over theirs. Objects are merged and lists joined, in order, since some hosts go by the last match.
+// Merge returns theirs with ours laid over it. Objects are merged and lists are joined. The order is kept, since some
+// hosts go by the last rule that matches.
 func Merge(theirs, ours gjson.Result) string {
 	switch {
 	case !ours.Exists():

@@ -8,16 +8,17 @@ import (
 	"loopguard/internal/sys/store"
 )
 
-// ReadText is empty for a file that cannot be read.
+// ReadText returns a file's text, or "" if the file cannot be read.
 func ReadText(path string) string {
 	const mostSettings = 4 << 20
 	data, _ := store.ReadFile(path, mostSettings)
 	return store.Text(data)
 }
 
+// Read parses a JSON settings file, as Parse does.
 func Read(path string) gjson.Result { return Parse(ReadText(path)) }
 
-// Parse allows comments and trailing commas. What is still no object does not exist.
+// Parse parses a JSON object that may have comments and trailing commas. For any other text, the result does not exist.
 func Parse(text string) gjson.Result {
 	plain := string(pretty.Spec([]byte(text)))
 	if parsed := gjson.Parse(plain); store.IsJSON(plain) && parsed.IsObject() {
@@ -26,7 +27,7 @@ func Parse(text string) gjson.Result {
 	return gjson.Result{}
 }
 
-// Find finds a key in the first of the files that has it.
+// Find returns the value of key, which may be a dotted path, in the first of the files that has it.
 func Find(key string, files ...string) (value gjson.Result, file string) {
 	for _, file := range files {
 		if value := Read(file).Get(key); value.Exists() {

@@ -20,8 +20,8 @@ const (
 	// Searching a short file for the skill's name is quicker than parsing even its very end.
 	shortFile = 8 * chunk
 	veryEnd   = 4 << 10
-	// rareEnd is the end of the skill's name. A search is quickest when its first letter is rare.
-	rareEnd = "x-loop"
+	// skillSuffix is the end of the skill's name. A search is quickest when its first letter is rare.
+	skillSuffix = "x-loop"
 )
 
 // Reader reads one line, and reports whether it is a message that the user typed.
@@ -49,31 +49,35 @@ func Latest(path string, read Reader, ifInvoked bool) (Found, bool) {
 	var found Found
 	ok := false
 	if t.size > shortFile { // a message at the very end saves the search
-		found, ok = t.last(veryEnd, nil, read)
+		found, ok = t.findLast(veryEnd, nil, read)
 	}
-	if !ok && (!ifInvoked || t.invoked(read)) {
-		found, ok = t.last(Window, nil, read)
+	if !ok && (!ifInvoked || t.hasInvocation(read)) {
+		found, ok = t.findLast(Window, nil, read)
 	}
 	found.Written = info.ModTime()
 	return found, ok
 }
 
+// tail reads a file backwards from its end, a chunk at a time.
 type tail struct {
 	file io.ReaderAt
 	size int64
 	buf  []byte
 }
 
-func (t *tail) invoked(read Reader) bool {
-	_, ok := t.last(Window, []byte(rareEnd), func(line string) (call.Message, bool) {
+// hasInvocation reports whether any user message in the Window invokes the skill. It parses only the lines that hold
+// the skill's name.
+func (t *tail) hasInvocation(read Reader) bool {
+	_, ok := t.findLast(Window, []byte(skillSuffix), func(line string) (call.Message, bool) {
 		m, ok := read(line)
 		return m, ok && m.Invokes
 	})
 	return ok
 }
 
-// last finds the last line that holds needle and that read accepts, among the whole lines in the final window bytes.
-func (t *tail) last(window int64, needle []byte, read Reader) (Found, bool) {
+// findLast finds the last line that holds needle and that read accepts, among the whole lines in the final window
+// bytes.
+func (t *tail) findLast(window int64, needle []byte, read Reader) (Found, bool) {
 	// One byte more shows whether the window starts at the start of a line.
 	floor := max(0, t.size-window-1)
 	for end := t.size; end > floor; {
@@ -82,6 +86,7 @@ func (t *tail) last(window int64, needle []byte, read Reader) (Found, bool) {
 		if _, err := t.file.ReadAt(data, start); err != nil {
 			break
 		}
+		// A chunk may start in the middle of a line. That part is skipped here, and read with the next chunk.
 		skip := 0
 		if start > 0 {
 			skip = bytes.IndexByte(data, '\n') + 1
@@ -104,6 +109,7 @@ func (t *tail) last(window int64, needle []byte, read Reader) (Found, bool) {
 	return Found{}, false
 }
 
+// lastLine finds the last line in data that holds needle and that read accepts.
 func lastLine(data, needle []byte, read Reader) (Found, bool) {
 	if !bytes.Contains(data, needle) {
 		return Found{}, false
@@ -112,7 +118,7 @@ func lastLine(data, needle []byte, read Reader) (Found, bool) {
 		start := bytes.LastIndexByte(data[:len(data)-1], '\n') + 1
 		line := bytes.TrimPrefix(data[start:], []byte(store.BOM))
 		if bytes.Contains(line, needle) {
-			// Not copied, since fresh memory is what a short process pays most for.
+			// The line is not copied, since fresh memory is what a short process pays most for.
 			if m, ok := read(unsafe.String(unsafe.SliceData(line), len(line))); ok {
 				m.Text = strings.Clone(m.Text)
 				return Found{Message: m, Offset: int64(start)}, true

@@ -11,7 +11,7 @@ import (
 	"loopguard/internal/host/rawjson"
 )
 
-// foldersAt reads a list of folders.
+// foldersAt returns the paths in the list under key, any of which may be given as a file: URI.
 func foldersAt(o rawjson.Object, key string) []string {
 	var paths []string
 	for item := range rawjson.Items(o.Get(key)) {
@@ -32,10 +32,18 @@ func fromURI(uri string) string {
 	return escaped
 }
 
-// timeOf is zero for anything but an RFC 3339 time.
+// timeOf reads an RFC 3339 time, and returns the zero time for anything else.
 func timeOf(value gjson.Result) time.Time {
 	t, _ := time.Parse(time.RFC3339, value.Str)
 	return t
 }
 
 func oneOf(text string, choices ...string) bool { return slices.Contains(choices, text) }
+
+// unquoteJSON undoes the second JSON encoding that some hosts give to a string argument.
+func unquoteJSON(text string) string {
+	if len(text) > 1 && text[0] == '"' && gjson.Valid(text) {
+		return gjson.Parse(text).Str
+	}
+	return text
+}
