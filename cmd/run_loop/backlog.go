@@ -27,44 +27,44 @@ type backlogFlags struct {
 	parallel, item int
 }
 
-func (g *runFlags) defineBacklogFlags(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&g.lists, "tasks", nil, "a checklist in a `FILE`: each item is a task, landed on one branch")
-	flags.BoolVar(&g.worktree, "worktree", false, "do the one task in a worktree, and land it on a branch")
-	flags.IntVar(&g.parallel, "parallel", 0, "run `N` of the tasks at once; default: 1")
-	flags.StringVar(&g.Setup, "setup", "", "a `CMD` to run first in each worktree, such as npm ci")
-	itemFlag(flags, &g.item)
+func (f *runFlags) defineBacklogFlags(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.lists, "tasks", nil, "a checklist in a `FILE`: each item is a task, landed on one branch")
+	flags.BoolVar(&f.worktree, "worktree", false, "do the one task in a worktree, and land it on a branch")
+	flags.IntVar(&f.parallel, "parallel", 0, "run `N` of the tasks at once; default: 1")
+	flags.StringVar(&f.Setup, "setup", "", "a `CMD` to run first in each worktree, such as npm ci")
+	itemFlag(flags, &f.item)
 }
 
-func (g *runFlags) isBacklog() bool { return g.has("tasks") || g.worktree }
+func (f *runFlags) isBacklog() bool { return f.has("tasks") || f.worktree }
 
 // checkBacklog is the part of check that is about the backlog's flags.
-func (g *runFlags) checkBacklog() error {
+func (f *runFlags) checkBacklog() error {
 	switch {
-	case len(g.lists) > 1 || g.has("tasks") && len(g.tasks)+len(g.taskFiles) > 0:
+	case len(f.lists) > 1 || f.has("tasks") && len(f.tasks)+len(f.taskFiles) > 0:
 		return ui.Mistake("give one --tasks, and no --task or --task-file; text above the list goes to every task")
-	case g.resume && g.isBacklog():
+	case f.resume && f.isBacklog():
 		return ui.Mistake("a resumed run keeps its tasks; add to them with run_loop say")
-	case g.has("parallel") && (g.parallel < 1 || g.parallel > backlog.MostParallel):
+	case f.has("parallel") && (f.parallel < 1 || f.parallel > backlog.MostParallel):
 		return ui.Mistake(fmt.Sprintf("--parallel must be from 1 to %d", backlog.MostParallel))
-	case g.item != 0 && !g.resume:
+	case f.item != 0 && !f.resume:
 		return ui.Mistake("--item goes with --resume")
-	case (g.has("parallel") || g.has("setup")) && !g.resume && !g.isBacklog():
+	case (f.has("parallel") || f.has("setup")) && !f.resume && !f.isBacklog():
 		return ui.Mistake("--parallel and --setup go with --tasks FILE, or with --worktree")
 	}
 	return nil
 }
 
 // newBacklog turns the text that was read as the task into a list, and checks that it can start here.
-func (g *runFlags) newBacklog(o *journal.Options, root string) (*journal.Backlog, error) {
+func (f *runFlags) newBacklog(o *journal.Options, root string) (*journal.Backlog, error) {
 	title, _, _ := strings.Cut(o.Task, "\n")
 	list := tasklist.List{Items: []tasklist.Item{{Title: strings.TrimSpace(title), Text: o.Task}}}
-	if g.has("tasks") {
+	if f.has("tasks") {
 		var err error
 		list, err = tasklist.Parse(o.Task)
 		if err != nil {
-			return nil, ui.Usage(fmt.Errorf("%s: %w", g.lists[0], err), hint.Of(err))
+			return nil, ui.Usage(fmt.Errorf("%s: %w", f.lists[0], err), hint.Of(err))
 		}
-		o.Task = text.Count(len(list.Items), "task") + " from " + filepath.Base(g.lists[0])
+		o.Task = text.Count(len(list.Items), "task") + " from " + filepath.Base(f.lists[0])
 	}
 	repo := &worktree.Repo{Root: root}
 	head, err := repo.Check(string(o.Dir))
@@ -77,8 +77,8 @@ func (g *runFlags) newBacklog(o *journal.Options, root string) (*journal.Backlog
 	if list.Quoted {
 		warn(`a box on a line that starts with ">" is text, and no task`)
 	}
-	g.warnOfUncommitted(repo)
-	b := &journal.Backlog{Base: head, Parallel: cmp.Or(g.parallel, 1), Above: list.Above}
+	f.warnOfUncommitted(repo)
+	b := &journal.Backlog{Base: head, Parallel: cmp.Or(f.parallel, 1), Above: list.Above}
 	for i, from := range list.Items {
 		item := journal.Item{Text: from.Text, Under: from.Under, Ticked: from.Ticked}
 		title := text.Clip(from.Title, 500)
@@ -92,9 +92,9 @@ func (g *runFlags) newBacklog(o *journal.Options, root string) (*journal.Backlog
 }
 
 // warnOfUncommitted names the user's uncommitted files, which no task will see. The list itself is not among them.
-func (g *runFlags) warnOfUncommitted(repo *worktree.Repo) {
+func (f *runFlags) warnOfUncommitted(repo *worktree.Repo) {
 	dir, _, _ := here() // start has already reported a failure
-	own := workspace.Resolve(workspace.Join(dir, cmp.Or(slices.Concat(g.lists, g.taskFiles)...)))
+	own := workspace.Resolve(workspace.Join(dir, cmp.Or(slices.Concat(f.lists, f.taskFiles)...)))
 	isTheList := func(path string) bool { return filepath.Join(repo.Root, path) == own }
 	unseen := slices.DeleteFunc(repo.Uncommitted(), isTheList)
 	if len(unseen) > 0 {
@@ -103,18 +103,18 @@ func (g *runFlags) warnOfUncommitted(repo *worktree.Repo) {
 }
 
 // retryLive asks a backlog that is still running to take up a parked task again.
-func (g *runFlags) retryLive(r *journal.Run) error {
+func (f *runFlags) retryLive(r *journal.Run) error {
 	allowed := []string{"resume", "item", "json", "detach"}
-	allowed = slices.DeleteFunc(allowed, func(flag string) bool { return !g.has(flag) })
-	if g.flagCount > len(allowed) {
+	allowed = slices.DeleteFunc(allowed, func(flag string) bool { return !f.has(flag) })
+	if f.flagCount > len(allowed) {
 		err := fmt.Errorf("run %s is still going, so its options cannot be changed", r.ID)
 		return &ui.Error{Code: ui.ExitBusy, Err: err, Hint: r.WithID("leave them out, or run_loop stop it first")}
 	}
-	if err := r.SendOrder(journal.Order{Verb: journal.Retry, Item: g.item}); err != nil {
+	if err := r.SendOrder(journal.Order{Verb: journal.Retry, Item: f.item}); err != nil {
 		return errors.Join(errors.New("the backlog cannot be told"), err)
 	}
-	if g.detach {
-		return reportRun(r, 0, g.json)
+	if f.detach {
+		return reportRun(r, 0, f.json)
 	}
-	return wait(r.ID, 0, forever, g.json)
+	return wait(r.ID, 0, forever, f.json)
 }

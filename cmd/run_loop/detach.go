@@ -32,13 +32,13 @@ type handshake struct {
 }
 
 // detach starts a run in the background, and returns once it has begun or has failed to.
-func detach(req backlog.Spec, asJSON bool) error {
+func detach(spec backlog.Spec, asJSON bool) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
 	var request bytes.Buffer
-	if err := text.WriteJSON(&request, req); err != nil {
+	if err := text.WriteJSON(&request, spec); err != nil {
 		return err
 	}
 	cmd := exec.Command(self, detachedArg)
@@ -58,7 +58,7 @@ func detach(req backlog.Spec, asJSON bool) error {
 	case h.Run == nil:
 		return &ui.Error{Code: h.Code, Err: errors.New(h.Message), Hint: h.Hint}
 	}
-	h.Run.Root = string(req.Root)
+	h.Run.Root = string(spec.Root)
 	h.Run.Home = runs.Find(h.Run.Root)
 	if asJSON {
 		return ui.JSON(h.Run.Result())
@@ -70,12 +70,12 @@ func detach(req backlog.Spec, asJSON bool) error {
 
 // runDetached is the other end of detach.
 func runDetached() error {
-	var req backlog.Spec
-	if err := json.NewDecoder(os.Stdin).Decode(&req); err != nil {
+	var spec backlog.Spec
+	if err := json.NewDecoder(os.Stdin).Decode(&spec); err != nil {
 		return ui.Usage(errors.New(detachedArg+" is for run_loop's own use"), "use --detach")
 	}
-	c, _ := config.Load(string(req.Root), host.IsAgent) // the process that started this one has reported the problems
-	ended, err := execute(req, loop.Env{Config: &c, Watcher: handshakeWatcher{}, Pending: openRequests})
+	c, _ := config.Load(string(spec.Root), host.IsAgent) // the process that started this one has reported the problems
+	ended, err := execute(spec, loop.Env{Config: &c, Watcher: handshakeWatcher{}, OpenRequests: openRequests})
 	if ended.Run != nil {
 		return ui.Exit(exitOf(ended))
 	}

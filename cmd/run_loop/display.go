@@ -99,6 +99,7 @@ func (d *display) linesForTask(e journal.Event) string {
 // Saw queues an event for the display. It never waits, because a reader that has stalled must not stall the worker. An
 // event that is dropped here is still in the log.
 func (d *display) Saw(e journal.Event) {
+	// Output only feeds the live line, and a flood of it must leave room for the events that stay on the screen.
 	if e.Kind == journal.Printed && (!d.live || len(d.events) > cap(d.events)/2) {
 		return
 	}
@@ -129,7 +130,8 @@ func (d *display) show() {
 				d.print("")
 				return
 			}
-			if lines := d.linesFor(e); lines != "" || e.Kind == journal.StepStarted && e.Item == 0 {
+			changesLiveLine := e.Kind == journal.StepStarted && e.Item == 0
+			if lines := d.linesFor(e); lines != "" || changesLiveLine {
 				d.print(lines)
 			}
 		}

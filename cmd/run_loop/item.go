@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -28,7 +29,7 @@ func itemFlag(flags *pflag.FlagSet, item *int) {
 func itemCommand(use, summary string, run func(id string, item int, asJSON bool) error) *cobra.Command {
 	var item int
 	cmd := ui.JSONCommand(use, summary, func(ids []string, asJSON bool) error {
-		return run(append(ids, "")[0], item, asJSON)
+		return run(cmp.Or(ids...), item, asJSON)
 	})
 	itemFlag(cmd.Flags(), &item)
 	return cmd
@@ -45,6 +46,24 @@ func checkItem(r *journal.Run, item int) error {
 		return ui.Usage(fmt.Errorf("run %s has no item %d", r.ID, item), "it has "+count)
 	}
 	return nil
+}
+
+// findWithItem is findRun for a command that takes --item.
+func findWithItem(id string, item int) (*journal.Run, error) {
+	r, err := findRun(id)
+	if err != nil {
+		return nil, err
+	}
+	return r, checkItem(r, item)
+}
+
+// findLiveWithItem is findRunOrLoop for a command that takes --item.
+func findLiveWithItem(id string, item int) (*journal.Run, error) {
+	r, err := findRunOrLoop(id)
+	if err != nil {
+		return nil, err
+	}
+	return r, checkItem(r, item)
 }
 
 // isOver reports whether there is nothing more to wait for in a run, or in its item.

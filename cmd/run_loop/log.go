@@ -24,10 +24,7 @@ func logCommand() *cobra.Command {
 		if asJSON && following {
 			return ui.Mistake("--json prints one object, so it cannot go with --follow")
 		}
-		r, err := findRun(id)
-		if err == nil {
-			err = checkItem(r, item)
-		}
+		r, err := findWithItem(id, item)
 		if err != nil {
 			return err
 		}

@@ -38,30 +38,31 @@ type runFlags struct {
 func defineRunFlags(root *cobra.Command) {
 	flags := root.Flags()
 	flags.SortFlags = false
-	g := &runFlags{has: flags.Changed}
-	flags.StringArrayVar(&g.tasks, "task", nil, "the task, as `TEXT`")
-	flags.StringArrayVar(&g.taskFiles, "task-file", nil, "the task, in a `FILE`, or - for stdin")
-	flags.BoolVar(&g.resume, "resume", false, "go on with the run whose ID follows, or with the latest")
-	flags.StringVar(&g.Worker, "worker", "", "default: the `AGENT` that called run_loop, else the first on PATH")
-	flags.StringArrayVar(&g.Reviewers, "reviewer", nil,
-		"or none; may be repeated; default: the worker's `AGENT`, fresh and read-only")
-	flags.BoolVar(&g.plan, "plan", false, "write a plan first")
-	flags.StringVar(&g.Planner, "planner", "", "have this `AGENT` write it")
-	flags.StringArrayVar(&g.verifies, "verify", nil,
+	f := &runFlags{has: flags.Changed}
+	flags.StringArrayVar(&f.tasks, "task", nil, "the task, as `TEXT`")
+	flags.StringArrayVar(&f.taskFiles, "task-file", nil, "the task, in a `FILE`, or - for stdin")
+	flags.BoolVar(&f.resume, "resume", false, "go on with the run whose ID follows, or with the latest")
+	flags.StringVar(&f.Worker, "worker", "",
+		"the `AGENT` that does the task; default: the one that called run_loop, else the first on PATH")
+	flags.StringArrayVar(&f.Reviewers, "reviewer", nil,
+		"an `AGENT` that must approve, or none; may be repeated; default: the worker's, fresh and read-only")
+	flags.BoolVar(&f.plan, "plan", false, "write a plan first")
+	flags.StringVar(&f.Planner, "planner", "", "have this `AGENT` write a plan first")
+	flags.StringArrayVar(&f.verifies, "verify", nil,
 		"a `CMD` that must pass, or none; may be repeated; default: detected from the project")
-	flags.StringArrayVar(&g.protect, "protect", nil,
+	flags.StringArrayVar(&f.protect, "protect", nil,
 		"a `GLOB` of files that the worker may not change; may be repeated")
-	flags.StringArrayVar(&g.Allow, "allow", nil,
+	flags.StringArrayVar(&f.Allow, "allow", nil,
 		"`WHAT` the worker may run: all, verify or a command; may be repeated; default: all, if it is guarded")
-	flags.IntVar(&g.MaxRounds, "max-rounds", 0, "give up after `N` rounds; default: 5")
-	ui.LengthFlag(root, &g.Timeout, "timeout", "the longest `DURATION` of each step; default: 30m")
-	ui.LengthFlag(root, &g.IdleTimeout, "idle-timeout",
+	flags.IntVar(&f.MaxRounds, "max-rounds", 0, "give up after `N` rounds; default: 5")
+	ui.LengthFlag(root, &f.Timeout, "timeout", "the longest `DURATION` of each step; default: 30m")
+	ui.LengthFlag(root, &f.IdleTimeout, "idle-timeout",
 		"the longest `DURATION` of silence; default: 15m for a built-in agent")
-	ui.LengthFlag(root, &g.MaxTime, "max-time", "the longest `DURATION` of the whole run; default: 8h")
-	flags.Float64Var(&g.MaxCost, "max-cost", 0, "the most `USD` to spend; counts the agents that report a cost")
-	flags.BoolVar(&g.detach, "detach", false, "go on in the background")
-	flags.BoolVar(&g.json, "json", false, "print the result as one object")
-	g.defineBacklogFlags(flags)
+	ui.LengthFlag(root, &f.MaxTime, "max-time", "the longest `DURATION` of the whole run; default: 8h")
+	flags.Float64Var(&f.MaxCost, "max-cost", 0, "the most `USD` to spend; counts the agents that report a cost")
+	flags.BoolVar(&f.detach, "detach", false, "go on in the background")
+	flags.BoolVar(&f.json, "json", false, "print the result as one object")
+	f.defineBacklogFlags(flags)
 	ui.Offer(root, agent.Names(), "worker", "reviewer", "planner")
 	ui.Offer(root, []string{config.AllowAll, config.AllowVerify}, "allow")
 
@@ -70,58 +71,58 @@ func defineRunFlags(root *cobra.Command) {
 			err := fmt.Errorf("unknown command %q", operands[0])
 			return ui.Usage(err, "a task goes after --task; run_loop help lists the commands")
 		}
-		if g.resume && len(operands) > 0 {
-			g.resumeID, operands = operands[0], operands[1:]
+		if f.resume && len(operands) > 0 {
+			f.resumeID, operands = operands[0], operands[1:]
 		}
-		if err := g.check(operands); err != nil {
+		if err := f.check(operands); err != nil {
 			return err
 		}
-		g.flagCount = flags.NFlag()
-		return start(g)
+		f.flagCount = flags.NFlag()
+		return start(f)
 	}
 }
 
 // check refuses flags that are empty, out of range or at odds with each other, before anything is started.
-func (g *runFlags) check(operands []string) error {
+func (f *runFlags) check(operands []string) error {
 	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
 	switch {
 	case len(operands) > 0:
 		stray := strings.Join(operands, " ")
 		return ui.Mistake(fmt.Sprintf("unexpected argument %q; quote a task or a command that has spaces", stray))
-	case g.has("task") && g.has("task-file"):
+	case f.has("task") && f.has("task-file"):
 		return ui.Mistake("give --task or --task-file, not both")
-	case len(g.tasks)+len(g.taskFiles) > 1:
+	case len(f.tasks)+len(f.taskFiles) > 1:
 		return ui.Mistake("a run has one task, and --task or --task-file is given twice; join the two")
-	case g.resume && (g.has("task") || g.has("task-file")):
+	case f.resume && (f.has("task") || f.has("task-file")):
 		return ui.Mistake("a resumed run keeps its task; add to it with run_loop say")
-	case g.has("max-rounds") && g.MaxRounds < 1:
+	case f.has("max-rounds") && f.MaxRounds < 1:
 		return ui.Mistake("--max-rounds must be at least 1")
-	case g.has("max-cost") && (g.MaxCost <= 0 || math.IsNaN(g.MaxCost) || math.IsInf(g.MaxCost, 0)):
+	case f.has("max-cost") && (f.MaxCost <= 0 || math.IsNaN(f.MaxCost) || math.IsInf(f.MaxCost, 0)):
 		return ui.Mistake("--max-cost must be more than 0")
-	case g.has("worker") && blank(g.Worker), slices.ContainsFunc(g.Reviewers, blank):
+	case f.has("worker") && blank(f.Worker), slices.ContainsFunc(f.Reviewers, blank):
 		return ui.Mistake("an agent's name is empty")
-	case slices.ContainsFunc(g.Allow, blank):
+	case slices.ContainsFunc(f.Allow, blank):
 		return ui.Mistake("--allow is empty; give it all, verify or a command")
-	case slices.ContainsFunc(g.verifies, blank):
+	case slices.ContainsFunc(f.verifies, blank):
 		return ui.Mistake("--verify is empty; --verify none runs no verification")
-	case slices.Contains(g.Reviewers, none) && len(g.Reviewers) > 1:
+	case slices.Contains(f.Reviewers, none) && len(f.Reviewers) > 1:
 		return ui.Mistake("--reviewer none cannot go with other reviewers")
 	}
-	return g.checkBacklog()
+	return f.checkBacklog()
 }
 
 // applyTo returns o with each flag that was given in place of its value.
-func (g *runFlags) applyTo(o journal.Options) journal.Options {
-	o.Worker = cmp.Or(g.Worker, o.Worker)
-	o.Planner = cmp.Or(g.Planner, o.Planner)
-	o.Setup = cmp.Or(g.Setup, o.Setup)
-	o.Timeout = cmp.Or(g.Timeout, o.Timeout)
-	o.MaxTime = cmp.Or(g.MaxTime, o.MaxTime)
-	o.MaxRounds = cmp.Or(g.MaxRounds, o.MaxRounds)
-	o.MaxCost = cmp.Or(g.MaxCost, o.MaxCost)
-	o.IdleTimeout = cmp.Or(g.IdleTimeout, o.IdleTimeout)
-	if g.verifies != nil {
-		commands := g.verifies
+func (f *runFlags) applyTo(o journal.Options) journal.Options {
+	o.Worker = cmp.Or(f.Worker, o.Worker)
+	o.Planner = cmp.Or(f.Planner, o.Planner)
+	o.Setup = cmp.Or(f.Setup, o.Setup)
+	o.Timeout = cmp.Or(f.Timeout, o.Timeout)
+	o.MaxTime = cmp.Or(f.MaxTime, o.MaxTime)
+	o.MaxRounds = cmp.Or(f.MaxRounds, o.MaxRounds)
+	o.MaxCost = cmp.Or(f.MaxCost, o.MaxCost)
+	o.IdleTimeout = cmp.Or(f.IdleTimeout, o.IdleTimeout)
+	if f.verifies != nil {
+		commands := f.verifies
 		// A "none" clears the commands before it.
 		for slices.Contains(commands, none) {
 			commands = commands[slices.Index(commands, none)+1:]
@@ -129,28 +130,28 @@ func (g *runFlags) applyTo(o journal.Options) journal.Options {
 		o.SetVerify(commands)
 		o.Verify = cmp.Or(o.Verify, none)
 	}
-	if g.Allow != nil {
-		o.Allow, o.Narrow = g.Allow, nil
+	if f.Allow != nil {
+		o.Allow, o.Narrow = f.Allow, nil
 	}
-	if g.Reviewers != nil {
-		o.Reviewers = g.Reviewers
+	if f.Reviewers != nil {
+		o.Reviewers = f.Reviewers
 	}
 	return o
 }
 
 // asksForMoreProof reports whether the flags would change what "done" means.
-func (g *runFlags) asksForMoreProof() bool {
-	return g.verifies != nil || g.Reviewers != nil || g.protect != nil
+func (f *runFlags) asksForMoreProof() bool {
+	return f.verifies != nil || f.Reviewers != nil || f.protect != nil
 }
 
 // resolvePaths fills in the options that depend on the current folder: the run's folder, and the --protect globs. A
 // resumed run keeps its own folder, unless that is gone.
-func (g *runFlags) resolvePaths(o *journal.Options, dir, root string) error {
+func (f *runFlags) resolvePaths(o *journal.Options, dir, root string) error {
 	from, _ := workspace.Relative(root, dir)
-	if !g.resume || !workspace.IsDir(filepath.Join(root, string(o.Dir))) {
+	if !f.resume || !workspace.IsDir(filepath.Join(root, string(o.Dir))) {
 		o.Dir = store.Name(from)
 	}
-	for _, typed := range g.protect {
+	for _, typed := range f.protect {
 		glob, isInside := workspace.Relative(root, filepath.Clean(workspace.Join(dir, typed)))
 		if !config.IsGlob(typed) || !isInside {
 			const problem = "--protect %q is no glob of files in the workspace, such as 'tests/**'"
@@ -182,15 +183,15 @@ func withoutNone(o journal.Options) journal.Options {
 }
 
 // newRunOptions fills in what the flags leave open: from the config, and then from the machine and the project.
-func (g *runFlags) newRunOptions(c *config.Config, dir, root string) (o journal.Options, err error) {
+func (f *runFlags) newRunOptions(c *config.Config, dir, root string) (o journal.Options, err error) {
 	defaults := c.Loop
-	o = g.applyTo(journal.Options{
+	o = f.applyTo(journal.Options{
 		Worker: defaults.Worker, Planner: defaults.Planner, Reviewers: defaults.Reviewers, Verify: defaults.Verify,
 		MaxRounds: defaults.MaxRounds, MaxTime: defaults.MaxTime, MaxCost: defaults.MaxCost,
 		Timeout: defaults.Timeout, IdleTimeout: defaults.IdleTimeout,
 		Allow: defaults.Allow, Narrow: defaults.Narrow, Protect: defaults.Protect,
 	})
-	o.Task, err = g.readTask()
+	o.Task, err = f.readTask()
 	if err != nil {
 		return o, err
 	}
@@ -204,7 +205,7 @@ func (g *runFlags) newRunOptions(c *config.Config, dir, root string) (o journal.
 	if o.Reviewers == nil && worker.IsBuiltin() {
 		o.Reviewers = []string{o.Worker}
 	}
-	if g.plan && (o.Planner == "" || o.Planner == none) {
+	if f.plan && (o.Planner == "" || o.Planner == none) {
 		o.Planner = o.Worker
 	}
 	if o.Verify == "" {

@@ -19,9 +19,9 @@ const maxTask = 1 << 20
 
 // readTask returns the text of --task, or of the file that --task-file or --tasks names. Text in an encoding that it
 // would have to guess is refused.
-func (g *runFlags) readTask() (string, error) {
-	task := cmp.Or(g.tasks...)
-	if files := slices.Concat(g.taskFiles, g.lists); len(files) > 0 {
+func (f *runFlags) readTask() (string, error) {
+	task := cmp.Or(f.tasks...)
+	if files := slices.Concat(f.taskFiles, f.lists); len(files) > 0 {
 		data, err := readInput(files[0])
 		if err != nil {
 			err = fmt.Errorf("cannot read the task: %w", err)
@@ -29,11 +29,11 @@ func (g *runFlags) readTask() (string, error) {
 		}
 		task = store.Text(data)
 	}
-	if !g.has("tasks") { // a list's first line may be indented like the rest
+	if !f.has("tasks") { // a list's first line may be indented like the rest
 		task = strings.TrimSpace(task)
 	}
 	switch {
-	case task == "" && !g.has("tasks"):
+	case task == "" && !f.has("tasks"):
 		return "", ui.Usage(errors.New("there is no task"), `give --task "what to do", or --task-file FILE`)
 	case strings.Contains(task, "\x00"):
 		return "", ui.Usage(errors.New("the task is not text: it holds a NUL byte"), "save it as plain text in UTF-8")
@@ -54,10 +54,10 @@ func readInput(name string) ([]byte, error) {
 	if name == "-" {
 		return io.ReadAll(io.LimitReader(os.Stdin, limit))
 	}
-	f, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, limit))
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, limit))
 }

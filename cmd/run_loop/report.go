@@ -69,10 +69,7 @@ func describeAccess(a *journal.Access) []string {
 }
 
 func showStatus(id string, item int, asJSON bool) error {
-	r, err := findRun(id)
-	if err == nil {
-		err = checkItem(r, item)
-	}
+	r, err := findWithItem(id, item)
 	if err != nil {
 		return err
 	}

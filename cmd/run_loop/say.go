@@ -46,10 +46,7 @@ func say(id string, item int, note string) error {
 	if note == "" {
 		return ui.Mistake("there is nothing to say")
 	}
-	r, err := findRunOrLoop(id)
-	if err == nil {
-		err = checkItem(r, item)
-	}
+	r, err := findLiveWithItem(id, item)
 	if err != nil {
 		return err
 	}

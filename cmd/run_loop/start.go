@@ -22,101 +22,98 @@ import (
 )
 
 // start begins a run, or resumes one.
-func start(g *runFlags) error {
+func start(f *runFlags) error {
 	dir, root, err := here()
 	if err != nil {
 		return err
 	}
-	if !g.resume {
-		return startNew(g, dir, rootOfRun(dir, root))
+	if !f.resume {
+		return startNew(f, dir, rootOfRun(dir, root))
 	}
-	return resume(g, dir)
+	return resume(f, dir)
 }
 
 // resume goes on with an earlier run. A run that is still done is only reported.
-func resume(g *runFlags, dir string) error {
-	earlier, err := findRun(g.resumeID)
-	if err == nil {
-		err = checkItem(earlier, g.item)
-	}
+func resume(f *runFlags, dir string) error {
+	earlier, err := findWithItem(f.resumeID, f.item)
 	switch {
 	case err != nil:
 		return err
-	case earlier.Status == journal.Running && g.item != 0:
-		return g.retryLive(earlier)
-	case g.leavesDone(earlier):
-		return reportItem(earlier, g.item, 0, g.json)
+	case earlier.Status == journal.Running && f.item != 0:
+		return f.retryLive(earlier)
+	case f.leavesDone(earlier):
+		return reportItem(earlier, f.item, 0, f.json)
 	}
-	if err := g.checkResumable(earlier); err != nil {
+	if err := f.checkResumable(earlier); err != nil {
 		return err
 	}
-	req := backlog.Spec{Item: g.item}
-	req.Root = store.Name(earlier.Root)
-	req.Resume = earlier.ID
-	req.Options = withoutNone(g.applyTo(earlier.Options))
+	spec := backlog.Spec{Item: f.item}
+	spec.Root = store.Name(earlier.Root)
+	spec.Resume = earlier.ID
+	spec.Options = withoutNone(f.applyTo(earlier.Options))
 	if earlier.Backlog != nil {
-		req.Backlog = &journal.Backlog{Parallel: cmp.Or(g.parallel, earlier.Backlog.Parallel)}
+		spec.Backlog = &journal.Backlog{Parallel: cmp.Or(f.parallel, earlier.Backlog.Parallel)}
 	}
-	if err := g.resolvePaths(&req.Options, dir, earlier.Root); err != nil {
+	if err := f.resolvePaths(&spec.Options, dir, earlier.Root); err != nil {
 		return err
 	}
 	c := ui.Config(program, earlier.Root)
-	return reportBreaker(earlier, g.json, launch(g, req, &c))
+	return reportBreaker(earlier, f.json, launch(f, spec, &c))
 }
 
 // leavesDone reports whether a resume has nothing to do. An ordinary run that was done must be proven again if the tree
 // has changed since, or if the flags change what "done" means.
-func (g *runFlags) leavesDone(r *journal.Run) bool {
-	if !isDone(r, g.item) {
+func (f *runFlags) leavesDone(r *journal.Run) bool {
+	if !isDone(r, f.item) {
 		return false
 	}
-	return r.Backlog != nil || !g.asksForMoreProof() && loop.TreeIsUnchanged(r)
+	return r.Backlog != nil || !f.asksForMoreProof() && loop.TreeIsUnchanged(r)
 }
 
-func startNew(g *runFlags, dir, root string) (err error) {
+func startNew(f *runFlags, dir, root string) (err error) {
 	c := ui.Config(program, root)
-	var req backlog.Spec
-	req.Root = store.Name(root)
-	req.Options, err = g.newRunOptions(&c, dir, root)
+	var spec backlog.Spec
+	spec.Root = store.Name(root)
+	spec.Options, err = f.newRunOptions(&c, dir, root)
 	if err == nil {
-		err = g.resolvePaths(&req.Options, dir, root)
+		err = f.resolvePaths(&spec.Options, dir, root)
 	}
-	if err == nil && g.isBacklog() {
-		req.Backlog, err = g.newBacklog(&req.Options, root)
+	if err == nil && f.isBacklog() {
+		spec.Backlog, err = f.newBacklog(&spec.Options, root)
 	}
 	if err != nil {
 		return err
 	}
-	return launch(g, req, &c)
+	return launch(f, spec, &c)
 }
 
 // launch carries out a run, in this process or in a detached one, and reports how it has ended or started.
-func launch(g *runFlags, req backlog.Spec, c *config.Config) error {
-	if err := checkEnvironment(req.Options, c, g.detach); err != nil {
+func launch(f *runFlags, spec backlog.Spec, c *config.Config) error {
+	if err := checkEnvironment(spec.Options, c, f.detach); err != nil {
 		return err
 	}
-	if g.detach {
-		return detach(req, g.json)
+	if f.detach {
+		return detach(spec, f.json)
 	}
-	display := newDisplay(g.json)
-	ended, err := execute(req, loop.Env{
-		Config: c, Watcher: display, Pending: openRequests, AtATerminal: ui.IsTerminal(os.Stdin),
+	display := newDisplay(f.json)
+	ended, err := execute(spec, loop.Env{
+		Config: c, Watcher: display, OpenRequests: openRequests, AtATerminal: ui.IsTerminal(os.Stdin),
 	})
 	display.close()
 	if ended.Run == nil {
 		return withExitCode(err)
 	}
 	ui.Report(program, err)
-	return reportRun(ended.Run, exitOf(ended), g.json)
+	return reportRun(ended.Run, exitOf(ended), f.json)
 }
 
 // execute runs a backlog or, if the spec has no list, an ordinary run.
-func execute(req backlog.Spec, env loop.Env) (loop.Ended, error) {
-	if req.Backlog == nil {
-		return loop.Run(req.RunSpec, env)
+func execute(spec backlog.Spec, env loop.Env) (loop.Ended, error) {
+	if spec.Backlog == nil {
+		return loop.Run(spec.RunSpec, env)
 	}
 	_ = os.Unsetenv(marker.Env) // each worktree needs a marker of its own; a valid name cannot fail
-	return backlog.Run(req, env)
+	return backlog.Run(spec, env)
 }
 
 // reportBreaker prints the run as JSON, if that was asked for and the restart breaker has refused the resume. It
@@ -130,7 +127,7 @@ func reportBreaker(r *journal.Run, asJSON bool, err error) error {
 }
 
 // checkResumable refuses to resume a run that is live, that has no steps, or that the flags do not fit.
-func (g *runFlags) checkResumable(r *journal.Run) error {
+func (f *runFlags) checkResumable(r *journal.Run) error {
 	switch {
 	case r.Status == journal.Running:
 		err := fmt.Errorf("another loop is live in this workspace: run %s", r.ID)
@@ -140,7 +137,7 @@ func (g *runFlags) checkResumable(r *journal.Run) error {
 		return ui.Usage(err, "start that command again")
 	case r.Part != nil:
 		return ui.Usage(errors.New("this is a task's worktree"), r.WithID("in your own tree, run_loop --resume"))
-	case r.Backlog == nil && (g.has("parallel") || g.has("setup")):
+	case r.Backlog == nil && (f.has("parallel") || f.has("setup")):
 		return ui.Mistake("--parallel and --setup are for a backlog, and run " + r.ID + " is none")
 	}
 	return nil

@@ -48,9 +48,10 @@ func findWithRound(id string, round int) (*journal.Run, error) {
 }
 
 func undoCommand() *cobra.Command {
+	const summary = "take back a run's changes, unless a file has been edited since"
 	var round int
 	run := func(ids []string) error { return undo(cmp.Or(ids...), round) }
-	return roundFlag(ui.Command("undo [ID]", "take back a run's changes, unless a file has been edited since", run), &round)
+	return roundFlag(ui.Command("undo [ID]", summary, run), &round)
 }
 
 func undo(id string, round int) error {

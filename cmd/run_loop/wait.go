@@ -1,28 +1,20 @@
 package main
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"os"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/call"
 	"loopguard/internal/loop/journal"
-	"loopguard/internal/sys/child"
-	"loopguard/internal/workspace/marker"
 )
 
 const (
 	pollEvery = 50 * time.Millisecond
-	// stopWait is how long stop waits. It covers the children's grace period, and the snapshot after them.
-	stopWait = child.Grace + 25*time.Second
-	forever  = time.Duration(math.MaxInt64)
+	forever   = time.Duration(math.MaxInt64)
 )
 
 // pollUntilOver reloads a run until it, or its item, has ended or the timeout has passed, and returns the run as it
@@ -65,13 +57,11 @@ func waitCommand() *cobra.Command {
 
 // wait shows a run until it, or its item, has ended. It exits 0 only if that is done, and 124 at the timeout.
 func wait(id string, item int, timeout time.Duration, asJSON bool) error {
-	r, err := findRunOrLoop(id)
-	if err == nil {
-		err = checkItem(r, item)
+	r, err := findLiveWithItem(id, item)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		r, err = showUntilOver(r, item, timeout, asJSON)
-	}
+	r, err = showUntilOver(r, item, timeout, asJSON)
 	switch {
 	case err != nil:
 		return err
@@ -111,62 +101,12 @@ func showUntilOver(r *journal.Run, item int, timeout time.Duration, asJSON bool)
 func eventsToReplay(recent []journal.Event) (shown []journal.Event) {
 	const most = 10
 	for _, e := range slices.Backward(recent) {
-		if e.Kind == journal.StepStarted || len(shown) < most && e.Kind != journal.Printed {
-			shown = slices.Insert(shown, 0, e)
-		}
 		if e.Kind == journal.StepStarted {
-			break
+			return slices.Insert(shown, 0, e)
+		}
+		if len(shown) < most && e.Kind != journal.Printed {
+			shown = slices.Insert(shown, 0, e)
 		}
 	}
 	return shown
-}
-
-// stop asks a run, or its item, to stop, and waits for that. It refuses inside a loop, where it would end its own
-// caller.
-func stop(id string, item int, asJSON bool) error {
-	if call.Getenv(call.EnvRun) != "" {
-		fmt.Println("Blocked: this command runs inside a loop, and stopping the loop would end the agent that asked. " +
-			"End your step instead; the user can run run_loop stop from a separate terminal.")
-		return ui.Exit(ui.ExitFailed)
-	}
-	r, err := findRunOrLoop(id)
-	if err == nil {
-		err = checkItem(r, item)
-	}
-	if err == nil && !isOver(r, item) {
-		err = requestStop(r, item)
-	}
-	if err == nil {
-		r, err = pollUntilOver(r, item, stopWait, func() {})
-	}
-	if err != nil {
-		return err
-	}
-	if !isOver(r, item) {
-		r.Hint = "it has been asked to stop, but has not yet; run_loop wait follows it"
-		return reportItem(r, item, ui.ExitFailed, asJSON)
-	}
-	return reportItem(r, item, 0, asJSON)
-}
-
-// requestStop leaves a stop order for the run, and also signals its process if that is provably the loop. Seen from
-// another PID namespace, the marker's pid is some other process.
-func requestStop(r *journal.Run, item int) error {
-	orderErr := errors.New("the marker's process cannot be identified, so it is not signalled")
-	if r.ID != "" {
-		// The order goes before any signal, since it is how the run tells a person's stop from a crash.
-		orderErr = r.SendOrder(journal.Order{Verb: journal.Stop, Item: item})
-	}
-	m, ok := marker.Read(r.Root)
-	marksThisRun := ok && r.Part == nil && m.Run == r.ID && (r.ID == "" || m.PID == r.PID)
-	if marksThisRun && m.Lstart != "" && m.NamesItsWriter() {
-		p, err := os.FindProcess(m.PID)
-		if err == nil && p.Signal(syscall.SIGTERM) == nil {
-			return nil
-		}
-	}
-	if orderErr != nil {
-		return ui.Failed(orderErr, "stop that loop runner where it was started")
-	}
-	return nil
 }

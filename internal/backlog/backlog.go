@@ -64,10 +64,10 @@ type backlog struct {
 }
 
 // Run starts or resumes a backlog, and returns when no task is running and none can start.
-func Run(req Spec, env loop.Env) (ended loop.Ended, err error) {
+func Run(spec Spec, env loop.Env) (ended loop.Ended, err error) {
 	b := &backlog{
 		Env:         env,
-		repo:        &worktree.Repo{Root: string(req.Root)},
+		repo:        &worktree.Repo{Root: string(spec.Root)},
 		landingLock: make(chan struct{}, 1),
 		slotFreed:   make(chan struct{}, MostParallel),
 		running:     map[int]*task{},
@@ -75,11 +75,11 @@ func Run(req Spec, env loop.Env) (ended loop.Ended, err error) {
 	}
 	b.ctx, b.cancel = loop.SignalContext()
 	defer b.cancel(nil)
-	release, err := b.open(req)
+	release, err := b.open(spec)
 	if err != nil {
 		return ended, err
 	}
-	err = b.begin(req)
+	err = b.begin(spec)
 	if err == nil {
 		b.Watcher.Began(b.run)
 		ended = b.finish(b.schedule())
@@ -92,11 +92,12 @@ func Run(req Spec, env loop.Env) (ended loop.Ended, err error) {
 	return ended, err
 }
 
-// open takes the backlog's locks, and reads or makes its record.
-func (b *backlog) open(req Spec) (release func(), err error) {
+// open takes the backlog's locks, and reads or makes its record. The live lock shows other processes that the backlog
+// is running, since a backlog holds no marker in the user's tree.
+func (b *backlog) open(spec Spec) (release func(), err error) {
 	root := b.repo.Root
 	var earlier *journal.Run
-	id := req.Resume
+	id := spec.Resume
 	if id == "" {
 		id = journal.NewID()
 	} else if earlier, err = journal.Load(root, id); err != nil {
@@ -114,7 +115,7 @@ func (b *backlog) open(req Spec) (release func(), err error) {
 	if err != nil {
 		return nil, hint.Add(fmt.Errorf("run %s is still going: %w", id, err), "run_loop wait follows it")
 	}
-	b.run = &journal.Run{ID: id, Root: root, Home: home, Started: time.Now(), Backlog: req.Backlog}
+	b.run = &journal.Run{ID: id, Root: root, Home: home, Started: time.Now(), Backlog: spec.Backlog}
 	release = func() {
 		// Errors do not matter here: the locks are freed when the process exits.
 		_ = b.repo.Lock.Close()
@@ -133,8 +134,9 @@ func (b *backlog) open(req Spec) (release func(), err error) {
 	return release, err
 }
 
-// begin puts the backlog on record as this process's, and finds out what a kill has left.
-func (b *backlog) begin(req Spec) error {
+// begin records that this process now runs the backlog, puts right what a kill has left, and makes the wanted tasks
+// wait for their turn.
+func (b *backlog) begin(spec Spec) error {
 	r, list := b.run, b.run.Backlog
 	if list.Branch == "" {
 		list.Branch, list.Tip = "loop/"+r.ID, list.Base
@@ -143,7 +145,7 @@ func (b *backlog) begin(req Spec) error {
 		return err
 	}
 	self, _ := proc.Find(os.Getpid()) // without a start time, the lock still shows that it is live
-	r.Options, list.Parallel = req.Options, req.Backlog.Parallel
+	r.Options, list.Parallel = spec.Options, spec.Backlog.Parallel
 	r.Status, r.Reason, r.Hint, r.Stopped = journal.Running, "", "", false
 	r.PID, r.Born, r.Updated = os.Getpid(), self.Started, time.Now()
 	// Orders that were meant for an earlier session are dropped.
@@ -161,11 +163,11 @@ func (b *backlog) begin(req Spec) error {
 	for i := range list.Items {
 		b.recoverItem(&list.Items[i], tip)
 	}
-	if req.Item != 0 {
+	if spec.Item != 0 {
 		b.wanted = map[int]bool{}
 	}
 	for _, item := range list.Items {
-		if req.Item == 0 || item.Item == req.Item {
+		if spec.Item == 0 || item.Item == spec.Item {
 			b.retry(item.Item)
 		}
 	}

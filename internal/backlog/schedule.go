@@ -143,6 +143,7 @@ func (b *backlog) applyOrders() bool {
 	return len(orders) > 0
 }
 
+// markStopped marks an item as failed because it was stopped, with the command that takes it up again.
 func (b *backlog) markStopped(item *journal.Item) {
 	item.Status, item.Reason = journal.Failed, errStopped.Error()
 	item.Hint = fmt.Sprintf("run_loop --resume %s --item %d goes on", b.run.ID, item.Item)
@@ -154,7 +155,7 @@ func (b *backlog) passOnNotes() {
 	for _, note := range b.run.Inbox().All() {
 		for n, t := range b.running {
 			if note.Item == 0 || note.Item == n {
-				_ = t.inbox().Copy(note) // the next look tries again
+				_ = t.inbox().Copy(note) // a failure is tried again on the next tick
 			}
 		}
 	}

@@ -23,7 +23,7 @@ import (
 
 var errStopped = errors.New("it was stopped")
 
-// task is one item while it runs.
+// task is one item while it runs. Each task has a goroutine of its own.
 type task struct {
 	*backlog
 	number int
@@ -91,32 +91,32 @@ func (t *task) emitTaskEvent(kind journal.EventKind, what string) {
 	t.emit(journal.Event{Kind: kind, Item: t.number, Text: what})
 }
 
-// runLoop returns the task's run as it ended, or nil if none began.
+// runLoop starts or resumes the task's own run in its worktree. It returns that run as it ended, or nil if none has
+// ever begun.
 func (t *task) runLoop() (*journal.Run, error) {
 	home, list := t.run.ItemHome(t.number), t.run.Backlog
-	req := loop.RunSpec{Root: store.Name(t.tree.Dir), Options: t.run.Options}
-	req.Options.Task = paragraphs(list.Above, t.atStart.Under, t.atStart.Text)
-	env := loop.Env{Config: t.Config, Watcher: t, Pending: t.Pending}
+	spec := loop.RunSpec{Root: store.Name(t.tree.Dir), Options: t.run.Options}
+	spec.Options.Task = paragraphs(list.Above, t.atStart.Under, t.atStart.Text)
+	env := loop.Env{Config: t.Config, Watcher: t, OpenRequests: t.OpenRequests}
 	env.Task = &loop.Task{
 		Backlog: t, Ctx: t.ctx, ID: t.run.ItemID(t.number), Home: home, Origin: t.repo.Root, Repo: t.repo, Tree: t.tree,
 		Part: journal.Part{Backlog: t.run.ID, Item: t.number}, Message: commitMessage(t.run, t.atStart),
 	}
 	earlier, err := t.run.ItemRun(t.number)
-	if errors.Is(err, journal.ErrNoRun) {
-		earlier, err = nil, nil
-	} else {
-		req.Resume = env.Task.ID
+	if err != nil && !errors.Is(err, journal.ErrNoRun) {
+		return nil, err
 	}
-	if err == nil {
-		env.Task.Part.Base, err = t.prepareWorktree(earlier)
+	if earlier != nil {
+		spec.Resume = env.Task.ID
 	}
-	if err == nil {
-		err = home.Serve(t.tree.Dir)
-	}
+	env.Task.Part.Base, err = t.prepareWorktree(earlier)
 	if err != nil {
 		return earlier, err
 	}
-	ended, err := loop.Run(req, env)
+	if err := home.Serve(t.tree.Dir); err != nil {
+		return earlier, err
+	}
+	ended, err := loop.Run(spec, env)
 	return cmp.Or(ended.Run, earlier), err
 }
 
@@ -170,7 +170,8 @@ func (t *task) itemAfterRun(own *journal.Run, err error) journal.Item {
 		t.markStopped(item)
 		item.Reason, item.Hint = err.Error(), cmp.Or(hint.Of(err), "put that right")+"; "+item.Hint
 	default:
-		item.Status, item.Reason, item.Hint, item.Needs = journal.Failed, own.Reason, own.WithID(own.Hint), own.Needs
+		item.Status = journal.Failed
+		item.Reason, item.Hint, item.Needs = own.Reason, own.WithID(own.Hint), own.Needs
 		t.halted = t.halted || loop.WouldStopOtherTasks(own)
 	}
 	return *item

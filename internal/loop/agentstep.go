@@ -54,7 +54,8 @@ func (l *loop) runAgent(ctx context.Context, s *journal.Step, stream *stepStream
 	recordAnswer(s, listener.Answer(s.Exit))
 	s.Stuck = <-stuck
 	if s.Stuck != "" {
-		s.Failure, s.Error = "", "it was ended because it kept repeating `"+text.Line(s.Stuck)+"` after that was denied"
+		s.Failure = "" // the round counts, and is not tried again
+		s.Error = "it was ended because it kept repeating `" + text.Line(s.Stuck) + "` after that was denied"
 	}
 	if s.Kind == journal.Work {
 		s.Notes = max(s.Notes, deliveredNotes(l.run))
@@ -65,6 +66,7 @@ func (l *loop) runAgent(ctx context.Context, s *journal.Step, stream *stepStream
 	return err
 }
 
+// idleTimeout returns how long an agent may be silent. By default, a shell command may be silent for ever.
 func (l *loop) idleTimeout(a agent.Agent) time.Duration {
 	if a.IsBuiltin() {
 		return cmp.Or(l.run.Options.IdleTimeout, builtinIdleTimeout)

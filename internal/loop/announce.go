@@ -60,7 +60,8 @@ func (l *loop) describeOutcome(s journal.Step) string {
 	add(isCommand && s.Passed, "passed")
 	add(isCommand && !s.Passed, "failed")
 	add(s.Kind.IsVerify() && s.Files != "", "and changed "+s.Files)
-	add(s.Kind == journal.Work && len(l.now.changedProtected) > 0, "fails for the protected "+fewPaths(l.now.changedProtected))
+	protected := l.now.changedProtected
+	add(s.Kind == journal.Work && len(protected) > 0, "fails for the protected "+fewPaths(protected))
 	add(s.Kind == journal.Review && s.Passed, "approved")
 	add(s.Kind == journal.Review && !s.Passed && s.Verdict, "asks for changes")
 	add(s.Kind == journal.Review && !s.Verdict, "gave no verdict")

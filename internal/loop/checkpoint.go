@@ -101,6 +101,7 @@ func (l *loop) checkpointAfterStep(runCtx context.Context, s *journal.Step) erro
 	} else {
 		s.Saw, s.Verify = after.Tree, l.run.Options.VerifyID()
 	}
+	// A reviewer judged the tree that it was shown, and not what it may have made of it.
 	if s.Kind == journal.Review {
 		s.Saw = before.Tree
 	}
@@ -134,8 +135,7 @@ func (l *loop) refreshChanges(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	l.now = situation{tree: l.state.Tree, worked: len(worked) > 0}
-	l.now.worked = l.now.worked || landedByAnotherTask(l.run)
+	l.now = situation{tree: l.state.Tree, worked: len(worked) > 0 || landedByAnotherTask(l.run)}
 	hidden, err := l.snapshots.HiddenEdits(ctx, l.run.SpansInEffect(journal.Work))
 	if err != nil {
 		return err

@@ -19,7 +19,7 @@ import (
 	"loopguard/internal/workspace/worktree"
 )
 
-// This file is what a run does beyond its rounds when it is a task of a backlog.
+// This file lands a run that is a task of a backlog. The tip is the commit at which the backlog's branch stands.
 
 // Task is what a run needs to know when it is a task of a backlog.
 type Task struct {
@@ -58,7 +58,8 @@ func (l *loop) land(ctx context.Context) (landed bool, err error) {
 	task, part := l.Task, l.run.Part
 	if objection, conflicts := l.objection(); objection != "" {
 		s := journal.Step{Kind: journal.Land, Round: l.run.Rounds(), Finished: true, Output: objection}
-		s.Conflicts, s.Saw, s.Verify = conflicts, l.state.Tree, l.run.Options.VerifyID()
+		s.Conflicts = conflicts
+		s.Saw, s.Verify = l.state.Tree, l.run.Options.VerifyID()
 		l.run.Steps = append(l.run.Steps, s)
 		l.announce(s)
 		return false, l.save()
@@ -91,12 +92,14 @@ func (l *loop) land(ctx context.Context) (landed bool, err error) {
 	case tip == part.Base && tip == fork:
 		return true, task.Land(tip, commit)
 	}
+	// With Carry set, next plans a Land step, which puts the commit's changes on the tip.
 	l.run.MoveWorkTo(commit)
 	part.WasDone = true
 	return false, l.save()
 }
 
-// objection says why the work cannot be committed as it is, or is "".
+// objection says why the work cannot be committed as it is, or returns "". conflicts lists the files that still have
+// conflict markers.
 func (l *loop) objection() (why string, conflicts []string) {
 	if last, ok := l.run.Last(journal.Land); ok {
 		if marked := l.Task.Tree.Marked(last.Conflicts); len(marked) > 0 {
@@ -182,12 +185,15 @@ func (l *loop) putWorkOnTip(ctx context.Context, s journal.Step) error {
 		return errors.Join(errors.New("its work cannot be put on the tip"), err)
 	}
 	s.Close(l.state)
-	s.Finished, s.Passed, s.Saw, s.Verify = true, len(s.Conflicts) == 0, l.state.Tree, l.run.Options.VerifyID()
+	s.Finished = true
+	s.Passed = len(s.Conflicts) == 0
+	s.Saw, s.Verify = l.state.Tree, l.run.Options.VerifyID()
 	if !s.Passed {
 		s.Output = fmt.Sprintf("it conflicts with what has landed since, in %s", text.Few(s.Conflicts, 20))
 	}
-	// The step, its base and the end of the carry are recorded in one write, so a kill before it only repeats the step.
-	l.run.Steps, l.run.Part.Base, l.run.Part.Carry = append(l.run.Steps, s), tip, ""
+	// The step, the new base and the cleared Carry are saved in one write, so a kill before it only repeats the step.
+	l.run.Steps = append(l.run.Steps, s)
+	l.run.Part.Base, l.run.Part.Carry = tip, ""
 	if err := l.refreshChanges(ctx); err != nil {
 		return err
 	}

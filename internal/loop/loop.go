@@ -1,4 +1,8 @@
 // Package loop runs a task's rounds of work, verification and review while it holds the marker.
+//
+// Run claims the workspace (session.go) and then repeats three things (rounds.go): it decides the next step from the
+// run's record (next.go), carries that step out (step.go), and records what the step did to the tree (checkpoint.go).
+// The record is saved before and after each step, so a run can be killed at any moment and resumed.
 package loop
 
 import (
@@ -20,7 +24,7 @@ import (
 	"loopguard/internal/workspace/snapshot"
 )
 
-// Watcher is told how a run is going.
+// Watcher is told how a run is going: once that it has begun, and then of each event.
 type Watcher interface {
 	Began(r *journal.Run)
 	Saw(e journal.Event)
@@ -37,8 +41,8 @@ type RunSpec struct {
 type Env struct {
 	Config  *config.Config
 	Watcher Watcher
-	// Pending lists a run's open requests for approval.
-	Pending func(*journal.Run) []journal.PendingApproval
+	// OpenRequests lists a run's open requests for approval.
+	OpenRequests func(*journal.Run) []journal.PendingApproval
 	// AtATerminal means that an INT signal is a person's Ctrl-C, and not a supervisor's.
 	AtATerminal bool
 	Task        *Task // set for a task of a backlog
@@ -75,35 +79,36 @@ func Agents(o journal.Options, c *config.Config) (map[string]agent.Agent, error)
 	return agents, nil
 }
 
-// Ended is how a session of a run ended. Run is nil if none began.
+// Ended is how a session of a run ended. Run is nil if the run never began.
 type Ended struct {
 	Run    *journal.Run
-	Signal syscall.Signal // the one that stopped it, or 0
+	Signal syscall.Signal // the signal that stopped the run, or 0
 }
 
 // Run starts or resumes a run, and returns when it has ended. A run that is not done is no error.
-func Run(req RunSpec, env Env) (ended Ended, err error) {
+func Run(spec RunSpec, env Env) (ended Ended, err error) {
 	l := &loop{Env: env}
-	l.agents, err = Agents(req.Options, env.Config)
+	l.agents, err = Agents(spec.Options, env.Config)
 	if err != nil {
 		return Ended{}, err
 	}
-	r, err := l.open(req)
+	r, err := l.open(spec)
 	if err != nil {
 		return Ended{}, err
 	}
 	defer func() { err = errors.Join(err, l.end(), l.tellObservers(l.Config)) }()
-	if req.Resume != "" {
+	if spec.Resume != "" {
 		r, err = Reopen(r, l.Config, l.Watcher)
 		if err != nil {
 			return Ended{}, err
 		}
 	}
-	r.Options, r.Home = req.Options, cmp.Or(r.Home, l.home)
+	r.Options, r.Home = spec.Options, cmp.Or(r.Home, l.home)
 	l.snapshots = r.Snapshots()
-	if r.Reopened { // the note gets a round, however many the run has had
+	if r.Reopened { // the note that reopened the run gets a round, however many the run has had
 		r.Options.MaxRounds = max(r.Options.MaxRounds, r.Rounds()+1)
 	}
+	// With no set-up command, a task's worktree is ready as soon as it is checked out.
 	if r.Part != nil && r.Options.Setup == "" {
 		r.Part.IsSetUp = true
 	}
@@ -120,21 +125,22 @@ func Run(req RunSpec, env Env) (ended Ended, err error) {
 	return ended, nil
 }
 
-// open takes the workspace, and returns the run as it was before that.
-func (l *loop) open(req RunSpec) (r *journal.Run, err error) {
-	r = &journal.Run{ID: journal.NewID(), Root: string(req.Root), Started: time.Now()}
+// open claims the workspace, and returns a new run, or the run to resume as it was before the claim.
+func (l *loop) open(spec RunSpec) (r *journal.Run, err error) {
+	r = &journal.Run{ID: journal.NewID(), Root: string(spec.Root), Started: time.Now()}
 	if l.Task != nil {
 		r.ID, r.Part = l.Task.ID, &l.Task.Part
 	}
-	if req.Resume != "" {
-		// Its status is read first, since once the marker is ours it reads as running.
-		r, err = journal.Load(r.Root, req.Resume)
+	if spec.Resume != "" {
+		// The status is read first, since the run reads as running once this process holds the marker.
+		r, err = journal.Load(r.Root, spec.Resume)
+		if err != nil {
+			return nil, err
+		}
 	}
-	switch {
-	case err != nil:
-	case l.Task != nil:
+	if l.Task != nil {
 		l.session, err = l.Task.claim()
-	default:
+	} else {
 		l.session, err = claim(r.Root, r.ID)
 	}
 	return r, err
@@ -179,7 +185,7 @@ func Reopen(earlier *journal.Run, c *config.Config, w Watcher) (*journal.Run, er
 func (l *loop) finish(e ending) Ended {
 	r := l.run
 	r.Status, r.Reason, r.Hint = e.status, e.reason, e.hint
-	r.Requests = l.Pending(r)
+	r.Requests = l.OpenRequests(r)
 	ended := Ended{Run: r}
 	if e.status != journal.Done {
 		ended.Signal = l.markIfInterrupted()

@@ -27,7 +27,7 @@ func (l *loop) needsOf(s *journal.Step) *journal.Needs {
 	asked := question(s.Output)
 	// A worker that changed files and asked nothing has found a way on without the approval.
 	gaveUp := asked != "" || s.After == s.Before
-	for _, request := range l.Pending(l.run) {
+	for _, request := range l.OpenRequests(l.run) {
 		if gaveUp && !request.Asked.Before(s.Started) {
 			what := fmt.Sprintf("the worker needs approval to run %s, which would %s", request.Command, request.What)
 			return &journal.Needs{Kind: journal.Approval, Text: what, Request: request.ID}

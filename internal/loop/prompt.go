@@ -118,7 +118,8 @@ func (p *prompt) protection(r *journal.Run, now situation, protectedDiff string)
 	p.section("Protected files", "A round that changes any of these fails: "+
 		lastPart(strings.Join(r.Options.Protect, ", "), maxWords))
 	if len(now.changedProtected) > 0 {
-		p.section("Put these protected files back exactly as they were", fewPaths(now.changedProtected)+"\n\n"+protectedDiff)
+		p.section("Put these protected files back exactly as they were",
+			fewPaths(now.changedProtected)+"\n\n"+protectedDiff)
 	}
 }
 

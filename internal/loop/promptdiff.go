@@ -95,9 +95,10 @@ func cutPatch(patch string, limit int) string {
 // patchesOf returns each wanted file's diff. It keeps one byte more than most of each, so that cutPatch can tell that
 // the diff was longer.
 func (l *loop) patchesOf(ctx context.Context, wanted map[string]bool, most int) (patches []string, err error) {
+	isWanted := func(path string) bool { return wanted[path] }
 	r, w := io.Pipe()
 	go func() {
-		w.CloseWithError(l.snapshots.QuickDiff(ctx, w, l.spansInEffect(), func(path string) bool { return wanted[path] }))
+		w.CloseWithError(l.snapshots.QuickDiff(ctx, w, l.spansInEffect(), isWanted))
 	}()
 	var files []*strings.Builder
 	lines := bufio.NewReader(r)

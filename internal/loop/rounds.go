@@ -49,6 +49,7 @@ func (l *loop) advance(ctx context.Context, attempts []journal.Step) (ending, er
 		return end, err
 	}
 	wait, givenUp := planRetry(attempts, l.now.notes)
+	// The order matters: a run that is done is reported as done, even if it has reached a limit as well.
 	if end := cmp.Or(end, l.checkLimits(ctx, step), givenUp); end.status != "" {
 		return end, nil
 	}

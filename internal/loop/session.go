@@ -100,7 +100,7 @@ func cannotBegin(root string, err error) error {
 	return hint.Add(fmt.Errorf("%w %s: %w", ErrUnwritable, root, err), fix)
 }
 
-// begin puts the run on record as this process's.
+// begin records that this process now carries out the run, clears how it last ended, and starts watch.
 func (s *session) begin(r *journal.Run) error {
 	self, _ := proc.Find(os.Getpid()) // without a start time, the marker still shows that the run is live
 	r.Status, r.Reason, r.Hint = journal.Running, "", ""
@@ -150,7 +150,7 @@ func (s *session) watch() {
 		}
 		root := s.saved.Root
 		if !workspace.Exists(runs.InTree(root).Path(runs.LatestFile)) && workspace.Exists(root) {
-			_ = errors.Join(s.saved.Save(), s.latest.Save(root, s.home)) // the next look tries again
+			_ = errors.Join(s.saved.Save(), s.latest.Save(root, s.home)) // a failure is tried again on the next tick
 		}
 		s.saved.Inbox().Collect()
 		s.heartbeat(&s.saved)

@@ -40,7 +40,7 @@ type Result struct {
 	Remarks      []Remark          `json:"remarks,omitempty"`
 	Refused      int               `json:"refused,omitempty"`
 	RefusedCalls []string          `json:"refused_calls,omitempty"` // a few of them
-	CostMissing  []string          `json:"cost_missing,omitempty"`  // the agents of whose cost some or all is not in Cost
+	CostMissing  []string          `json:"cost_missing,omitempty"`  // agents whose cost is not all in Cost
 	Warnings     []string          `json:"warnings"`
 	Undone       bool              `json:"undone,omitempty"`
 
@@ -132,7 +132,8 @@ func AddExamples(examples []string, calls ...string) []string {
 }
 
 // commandWithoutID matches a run_loop command in a hint, up to the place where a run's ID goes.
-var commandWithoutID = regexp.MustCompile(`run_loop (--resume( --[a-z-]+ ("[^"]*"|\S*\w))*|(undo|diff|log|wait|stop)\b)`)
+var commandWithoutID = regexp.MustCompile(
+	`run_loop (--resume( --[a-z-]+ ("[^"]*"|\S*\w))*|(undo|diff|log|wait|stop)\b)`)
 
 // WithID puts the run's ID into each run_loop command in a hint. Without it, the commands would act on whichever run is
 // the latest by then.

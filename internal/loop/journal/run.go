@@ -78,7 +78,7 @@ type Access struct {
 	Why      string   `json:"why,omitempty"`
 }
 
-// Run is one run's record. It is rewritten whole, in one step, as each step starts and ends.
+// Run is one run's record. It is rewritten whole, atomically, as each step starts and ends.
 type Run struct {
 	V       store.Version `json:"v"`
 	ID      string        `json:"id"`
@@ -86,7 +86,7 @@ type Run struct {
 	Options Options       `json:"options"`
 	Started time.Time     `json:"started"`
 	Updated time.Time     `json:"updated"`
-	Spent   time.Duration `json:"spent_ns"` // the time for which it has really been running
+	Spent   time.Duration `json:"spent_ns"` // the running time of all sessions, up to Updated
 	Steps   []Step        `json:"steps"`
 	// Retried is how many steps there were when the run was last resumed after it had failed. Idle rounds before that
 	// are forgiven.
@@ -185,7 +185,8 @@ type Step struct {
 	BeforeLayout string `json:"before_layout,omitempty"`
 	AfterLayout  string `json:"after_layout,omitempty"`
 	Head         string `json:"head,omitempty"` // the user's branch and commit before it
-	// Saw and Verify are the tree and the command that its judgement holds for.
+	// Saw and Verify are the tree that the step judged and the run's VerifyID at the time. The step's result counts
+	// only for those.
 	Saw    snapshot.Tree `json:"saw,omitempty"`
 	Verify string        `json:"verify,omitempty"`
 	// From and Conflicts are the tree that a Land step took the work from, and the files that it could not merge.
@@ -263,7 +264,8 @@ func (r *Run) ChangedIn(round int) bool {
 	})
 }
 
-// Spans lists the states around the work and verify steps of a round or, with 0, of the whole run.
+// Spans lists the spans of one round or, with 0, of the whole run. A span is the pair of snapshots around a step that
+// may change the tree. Undone steps are included.
 func (r *Run) Spans(round int) (spans []snapshot.Span) {
 	for _, s := range r.Steps {
 		if s.After != "" && (round == 0 || s.Round == round) {
