@@ -24,7 +24,7 @@ func TestTaskFromAFileOrStdin(t *testing.T) {
 	w := world(t)
 	w.Run("run_loop", "--task-file", w.Write("~/task.md", "\ufefffrom a\r\nfile"), "--worker", "cat >prompt").Want(0)
 	kit.Contains(t, w.Read("prompt"), "from a\nfile", "!\ufeff")
-	w.Feed("from stdin: \x93caf\xe9\x94").Run("run_loop", "--task-file", "-", "--worker", "cat >prompt").Want(0)
+	w.Feed("from stdin: “café”").Run("run_loop", "--task-file", "-", "--worker", "cat >prompt").Want(0)
 	kit.Contains(t, w.Read("prompt"), "from stdin: “café”")
 }
 
