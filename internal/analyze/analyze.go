@@ -14,21 +14,23 @@ import (
 	"loopguard/internal/sys/paths"
 )
 
-// timeLimit leaves the guards time to judge what was found.
+// timeLimit bounds the analysis of one call. It is short enough to leave the guards time to judge what was found.
 const timeLimit = 1200 * time.Millisecond
 
-// Env is where the actions would take place. Its functions are called only when an action needs them.
+// Env describes where the actions would take place. Its functions may read the disk, so they are called only when
+// an action needs them.
 type Env struct {
 	Paths paths.Rules
 	Dir   string
 	Root  func() string // the workspace
-	// InProject reports whether a script is one of the project's own, whose writes are its own business.
+	// InProject reports whether a script belongs to the project. The writes of such a script are not recorded.
 	InProject func(path string) bool
 	// IsAgent reports whether a program is an agent host, which takes its prompt as the user's message.
 	IsAgent func(program string) bool
 }
 
-// Effects is what the actions would do, and what could not be followed.
+// Effects returns what the actions would do, and an error for each part that could not be followed. The effects are
+// valid even when there are errors: they hold everything that was found.
 func Effects(actions []call.Action, env Env) (*call.Effects, []error) {
 	deadline := time.Now().Add(timeLimit)
 	p := program.Start(program.World{
@@ -45,10 +47,10 @@ func Effects(actions []call.Action, env Env) (*call.Effects, []error) {
 	for _, action := range actions {
 		switch action.Kind {
 		case call.Edit:
-			p.Write(env.edit(cmp.Or(action.Op, call.Modify), action.Text))
+			p.Write(env.editWrite(cmp.Or(action.Op, call.Modify), action.Text))
 		case call.Patch:
 			for _, w := range patch.Writes(action.Text) {
-				p.Write(env.edit(w.Op, w.Path))
+				p.Write(env.editWrite(w.Op, w.Path))
 			}
 		case call.Shell:
 			if action.Dialect == call.PowerShell || action.Dialect == call.Native && env.Paths.Windows {
@@ -67,8 +69,9 @@ func Effects(actions []call.Action, env Env) (*call.Effects, []error) {
 	return &p.Effects, p.Problems
 }
 
-// edit takes an edit that names no file as a write to the workspace.
-func (env Env) edit(op call.Op, path string) call.Write {
+// editWrite returns the write of an edit tool, with its path made absolute. An edit that names no file counts as a
+// write to the workspace.
+func (env Env) editWrite(op call.Op, path string) call.Write {
 	if path == "" {
 		return call.Write{Op: call.Modify, Path: env.Root()}
 	}

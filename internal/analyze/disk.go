@@ -1,19 +1,19 @@
 package analyze
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
-	"unicode/utf8"
 
 	"loopguard/internal/analyze/program"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 )
 
-// disk is the real file system.
+// disk is the program.Disk of the real file system. It returns paths with forward slashes on every system.
 type disk struct{}
 
 func (disk) Resolve(path string) string { return filepath.ToSlash(workspace.Resolve(path)) }
@@ -22,10 +22,13 @@ func (disk) Exists(path string) bool    { return workspace.Exists(path) }
 func (disk) IsDir(path string) bool     { return workspace.IsDir(path) }
 func (disk) HoldsFiles(dir string) bool { return workspace.HoldsFiles(dir) }
 
+// Script implements program.Disk. It looks at the start of the file first, so that a compiled program is never read
+// whole.
 func (disk) Script(file string) (string, error) {
 	f, info, err := store.Open(file)
 	if err != nil {
-		return "", nil // what cannot be read runs nothing
+		// A file that the hook cannot read is one that the agent's shell cannot run either.
+		return "", nil
 	}
 	defer f.Close()
 	head := make([]byte, min(info.Size(), 80))
@@ -39,20 +42,18 @@ func (disk) Script(file string) (string, error) {
 	return store.Text(append(head, rest...)), nil
 }
 
-// isBinary is the shell's own test: a NUL in the first line.
+// isBinary applies the test by which bash refuses to run a file as a script: a NUL in the first line.
 func isBinary(head []byte) bool {
 	line, _, _ := strings.Cut(string(head), "\n")
 	return strings.Contains(line, "\x00")
 }
 
+// Readings implements program.Disk.
 func (disk) Readings(file string) ([]string, error) {
 	data, err := store.ReadFile(file, program.MaxText)
 	if errors.Is(err, store.ErrTooLarge) {
 		return nil, err
 	}
-	decoded := store.Text(data)
-	if utf8.ValidString(decoded) && !utf8.Valid(data) { // it may only start like UTF-16
-		return []string{decoded, string(data)}, nil
-	}
-	return []string{decoded}, nil
+	// Neither sh nor Python reads UTF-16, so a script that starts with the bytes of its BOM must not be decoded so.
+	return []string{store.Text(bytes.ToValidUTF8(data, []byte{0}))}, nil
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// At is item i, or "" if there are fewer.
+// At returns item i, or "" if there is no such item.
 func At(items []string, i int) string {
 	if i < 0 || i >= len(items) {
 		return ""
@@ -14,16 +14,16 @@ func At(items []string, i int) string {
 	return items[i]
 }
 
-// First is the first item, or "".
+// First returns the first item, or "" if there is none.
 func First(items []string) string { return At(items, 0) }
 
-// Last is the last item, or "".
+// Last returns the last item, or "" if there is none.
 func Last(items []string) string { return At(items, len(items)-1) }
 
-// From drops the first n items.
+// From returns the items from index n on, which are none if n is past the end.
 func From(items []string, n int) []string { return items[min(n, len(items)):] }
 
-// Until is the items before the first of the words in ends.
+// Until returns the items before the first that is one of the words in ends, or all the items if none is.
 func Until(items []string, ends string) []string {
 	if i := slices.IndexFunc(items, func(item string) bool { return Has(ends, item) }); i >= 0 {
 		return items[:i]
@@ -31,7 +31,7 @@ func Until(items []string, ends string) []string {
 	return items
 }
 
-// Lines lists the lines of text that are not empty.
+// Lines returns the lines of text that are not empty, without their newlines.
 func Lines(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 }
@@ -46,7 +46,7 @@ func Has(words, word string) bool {
 		}
 		start := from + i
 		end := start + len(word)
-		if (start == 0 || isGap(words[start-1])) && (end == len(words) || isGap(words[end])) {
+		if (start == 0 || isSeparator(words[start-1])) && (end == len(words) || isSeparator(words[end])) {
 			return !strings.ContainsAny(word, " |")
 		}
 		from = start + 1
@@ -54,4 +54,4 @@ func Has(words, word string) bool {
 	return false
 }
 
-func isGap(b byte) bool { return b == ' ' || b == '|' || b == '\n' || b == '\t' }
+func isSeparator(b byte) bool { return b == ' ' || b == '|' || b == '\n' || b == '\t' }

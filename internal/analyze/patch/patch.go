@@ -19,13 +19,15 @@ func Writes(text string) []call.Write {
 		header, name, _ := strings.Cut(line, ":")
 		switch header {
 		case "*** Add File":
-			add(call.Replace, name) // even if there is one
+			// Adding a file overwrites any file that already has the name.
+			add(call.Replace, name)
 		case "*** Update File":
 			add(call.Modify, name)
 		case "*** Delete File":
 			add(call.Remove, name)
 		case "*** Move to":
-			if len(writes) > 0 { // this follows the Update of the file that moves
+			// This header comes right after the "Update File" header of the file that moves.
+			if len(writes) > 0 {
 				writes[len(writes)-1].Op = call.Move
 			}
 			add(call.Replace, name)

@@ -19,13 +19,14 @@ const (
 	MaxDepth = 200
 	// MaxRounds is how many items of a loop are followed.
 	MaxRounds = 256
-	// maxWork bounds the bytes of all values made, each step counting as stepCost.
+	// maxWork bounds the total size of the values that an analysis makes. Each step counts as stepCost bytes more.
+	// Callers count a string in a slice as 16 bytes, the size of its header.
 	maxWork  = 64 << 20
 	stepCost = 64
 )
 
 var (
-	// ErrTooDeep is the problem with text that is nested past MaxDepth.
+	// ErrTooDeep reports text that is nested deeper than MaxDepth.
 	ErrTooDeep = errors.New("shell text is nested deeper than 200 levels")
 	errTooMuch = errors.New("shell text is too much work to follow to its end")
 )
@@ -34,14 +35,17 @@ var (
 type Disk interface {
 	// Resolve follows the symlinks in a path.
 	Resolve(path string) string
-	// Root is the top of the repository that holds dir, or else dir.
+	// Root returns the top of the repository that holds dir, or dir itself if there is none.
 	Root(dir string) string
 	Exists(path string) bool
 	IsDir(path string) bool
+	// HoldsFiles reports whether there is any file in or below dir.
 	HoldsFiles(dir string) bool
-	// Script is a file's text, or "" if it is missing, binary or not regular. It fails only past MaxText.
+	// Script returns a file's text, or "" if the file is missing, binary or not regular. It fails only if the file
+	// is longer than MaxText.
 	Script(file string) (string, error)
-	// Readings is like Script, but gives each text that a file may be, even a binary one.
+	// Readings returns the text of a scheduled job's script, as a list of one. Unlike Script it reads a binary file
+	// too, and puts a NUL for each run of bytes that is not UTF-8.
 	Readings(file string) ([]string, error)
 }
 
@@ -58,7 +62,7 @@ type World struct {
 	UID        int
 	// Getenv reads the environment that the agent's shell is taken to start with.
 	Getenv func(name string) (string, bool)
-	// IsProjectScript reports whether a script is one of the project's own, whose writes are its own business.
+	// IsProjectScript reports whether a script belongs to the project. Its writes are then not recorded.
 	IsProjectScript func(path string) bool
 	// IsAgent reports whether a program is an agent's host, which takes a prompt.
 	IsAgent func(program string) bool
@@ -73,21 +77,21 @@ type Analysis struct {
 	// Problems says what was not followed, and why.
 	Problems []error
 
-	tables  [][]row
-	cmdlets [3][]cmdlet
-	methods []method
-	rows    map[string][]*row
-	origins []origin
-	written map[string]string // what earlier commands put in files
-	scripts map[string]string // what was read from disk
-	things  map[thing]bool    // what earlier commands made
-	folders map[string]bool   // and which folders
-	git     gitHistory
-	running []string // the scripts and functions being followed
-	depth   int
-	work    int
-	steps   int
-	spent   error
+	tables     [][]row
+	cmdlets    [3][]cmdlet
+	methods    []method
+	rows       map[string][]*row // the rows of each program that has been looked up
+	origins    []origin          // indexed by the tags in unknown texts
+	written    map[string]string // the text that earlier commands put in files
+	scripts    map[string]string // the scripts that were read from disk
+	created    map[resource]bool // the databases, volumes and so on that earlier commands made
+	newFolders map[string]bool   // the folders that earlier commands made
+	git        gitHistory
+	following  []string // the scripts and functions being followed
+	depth      int      // how many calls of Enter await their Leave
+	work       int      // the bytes spent, out of maxWork
+	steps      int      // the calls of Spend
+	spent      error    // why the analysis gave up, if it has
 }
 
 // Start begins an analysis, and returns its first process.
@@ -96,7 +100,7 @@ func Start(world World, dir string) Process {
 		world.Getenv = withHome(world.Getenv, world.Paths.Home)
 	}
 	a := &Analysis{World: world, rows: map[string][]*row{}, written: map[string]string{}, scripts: map[string]string{}}
-	a.things, a.folders = map[thing]bool{}, map[string]bool{}
+	a.created, a.newFolders = map[resource]bool{}, map[string]bool{}
 	// The rows' functions look rows up, so a package-level list of the tables would be an initialisation cycle.
 	a.tables = [][]row{
 		textTools, fileTools, editors, archivers, gitCommands, formatters, packageManagers, wrappers, interpreters,
@@ -108,7 +112,8 @@ func Start(world World, dir string) Process {
 	return Process{Analysis: a, Shell: world.Posix, Dir: world.Paths.Slash(dir)}
 }
 
-// withHome sets HOME as Git Bash does, where Windows has the home folder only in USERPROFILE.
+// withHome wraps getenv so that an empty HOME gives the home folder. Windows sets only USERPROFILE, and Git Bash
+// fills HOME in.
 func withHome(getenv func(string) (string, bool), home string) func(string) (string, bool) {
 	return func(name string) (string, bool) {
 		value, set := getenv(name)
@@ -119,7 +124,7 @@ func withHome(getenv func(string) (string, bool), home string) func(string) (str
 	}
 }
 
-// Problem notes something that could not be followed.
+// Problem records why something could not be followed. It ignores nil, and keeps only the first few errors.
 func (a *Analysis) Problem(err error) {
 	const most = 3
 	if err != nil && len(a.Problems) < most && !slices.Contains(a.Problems, err) {
@@ -127,6 +132,7 @@ func (a *Analysis) Problem(err error) {
 	}
 }
 
+// giveUp stops the analysis. Only the first reason is kept.
 func (a *Analysis) giveUp(err error) {
 	if a.spent == nil {
 		a.spent = err
@@ -160,15 +166,16 @@ func (a *Analysis) Enter() bool {
 	return a.Spend(0)
 }
 
-// Leave comes back up from Enter.
+// Leave undoes one call of Enter.
 func (a *Analysis) Leave() { a.depth-- }
 
-// Once follows a script or a function unless it is being followed already: a second round would add nothing.
+// Once calls follow, unless the named script or function is being followed already. That ends recursion, in which a
+// second round would find nothing new.
 func (a *Analysis) Once(name string, follow func() Result) Result {
-	if slices.Contains(a.running, name) {
+	if slices.Contains(a.following, name) {
 		return UnknownResult()
 	}
-	a.running = append(a.running, name)
-	defer func() { a.running = a.running[:len(a.running)-1] }()
+	a.following = append(a.following, name)
+	defer func() { a.following = a.following[:len(a.following)-1] }()
 	return follow()
 }

@@ -13,7 +13,8 @@ import (
 const tarValues = "-f -T -X -I -b -C --file --exclude --exclude-from --files-from --strip-components --transform " +
 	"--directory"
 
-// archivers pack and unpack.
+// archivers are the programs that pack and unpack files. What an archive holds is not known, so unpacking counts as
+// a write to the target folder.
 var archivers = []row{
 	{name: "tar gtar bsdtar", raw: true, do: tar},
 	{name: "unzip", verbs: "*", values: "-P -x", dir: "-d", unless: "-l -t -p -c -v -z -Z -h", do: writesHere},
@@ -25,12 +26,14 @@ var archivers = []row{
 	{name: "unrar", verbs: "x|e *", do: writesFirstOrHere},
 	{name: "cpio", values: "-F -H -I", dir: "-D --directory", when: "-i --extract", unless: "-t --list --to-stdout",
 		do: writesHere},
-	{name: "zipfile tarfile", when: "-e --extract", do: func(c *cmd) { c.change(cmp.Or(list.At(c.operands, 1), ".")) }},
+	{name: "zipfile tarfile", when: "-e --extract",
+		do: func(c *cmd) { c.writeByRow(cmp.Or(list.At(c.operands, 1), ".")) }},
 	{name: "zipfile tarfile", out: "-c --create"},
 	{name: "zstd unzstd", out: "-o"},
 }
 
-// compress turns each file into one with its ending, or without. Only by force does that replace another.
+// compress follows gzip and its like, which turn each file into one with their extension, or without it. They
+// overwrite an existing file of that name only with --force.
 func compress(c *cmd) {
 	writesOperands(c)
 	if !c.Has("-f --force") {
@@ -39,7 +42,7 @@ func compress(c *cmd) {
 	if !strings.Contains(c.name, "un") && !c.Has("-d --decompress") {
 		for _, format := range [][2]string{{"gzip pigz", ".gz"}, {"bzip2", ".bz2"}, {"xz", ".xz"}, {"zstd", ".zst"}} {
 			if list.Has(format[0], c.name) {
-				c.replaceBeside(c.operands, format[1])
+				c.overwriteSiblings(c.operands, format[1])
 			}
 		}
 		return
@@ -51,6 +54,8 @@ func compress(c *cmd) {
 	}
 }
 
+// tar records the archive when it is written, and the target folder when it is extracted. The archive's name is not
+// relative to -C, so it is recorded before the change of folder.
 func tar(c *cmd) {
 	c.reparse(withDashes(c.args), &row{values: tarValues})
 	if c.Has("-c --create") {
@@ -68,7 +73,8 @@ func tar(c *cmd) {
 	}
 }
 
-// withDashes rewrites tar's old style, in which the letters come first and their values after them.
+// withDashes rewrites tar's old style, in which the letters come first and their values after them: "czf a.tgz"
+// becomes "-c -z -f a.tgz".
 func withDashes(args []string) []string {
 	if len(args) == 0 || strings.HasPrefix(args[0], "-") {
 		return args

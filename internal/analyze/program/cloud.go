@@ -11,12 +11,12 @@ import (
 const (
 	awsValues   = "--profile --region --output --endpoint-url --query"
 	cloudValues = "-n -g --name --resource-group --subscription --project --zone --region --account --format"
-	// cloudTools have their verb after a path of nouns.
+	// cloudTools are the programs whose verb follows a series of nouns, as in "gcloud sql instances delete".
 	cloudTools = "gcloud az doctl wrangler turso supabase neon neonctl pscale fly flyctl railway heroku firebase " +
 		"vercel netlify atlas hcloud linode-cli scw upstash velero"
 )
 
-// cloudServices delete what is provisioned, hosted or published.
+// cloudServices are the commands that delete infrastructure, hosted data or published packages.
 var cloudServices = []row{
 	{name: "terraform tofu terragrunt", verbs: "destroy", oneDash: true, danger: call.InfraDestroy},
 	{name: "terragrunt", verbs: "run-all|run destroy", oneDash: true, danger: call.InfraDestroy},
@@ -27,10 +27,10 @@ var cloudServices = []row{
 	{name: "pulumi", verbs: "stack rm", when: "-f --force", danger: call.InfraDestroy},
 	{name: "cdk aws-cdk cdktf", verbs: "destroy", values: awsValues, danger: call.InfraDestroy},
 	{name: "serverless sls sst sam", verbs: "remove|delete", danger: call.InfraDestroy},
-	{name: "aws", verbs: "s3 mb", values: awsValues, makes: aBucket},
-	{name: "aws", verbs: "s3 rm", values: awsValues, when: "--recursive", unless: "--dryrun", takes: aBucket,
+	{name: "aws", verbs: "s3 mb", values: awsValues, makes: kindBucket},
+	{name: "aws", verbs: "s3 rm", values: awsValues, when: "--recursive", unless: "--dryrun", takes: kindBucket,
 		danger: call.CloudDelete},
-	{name: "aws", verbs: "s3 rb", values: awsValues, takes: aBucket, danger: call.CloudDelete},
+	{name: "aws", verbs: "s3 rb", values: awsValues, takes: kindBucket, danger: call.CloudDelete},
 	{name: "aws", values: awsValues, unless: "--dry-run --generate-cli-skeleton", except: "help",
 		verbs: "* terminate-instances|delete-stack|delete-bucket|delete-table|delete-cluster|delete-db-instance|" +
 			"delete-db-cluster|delete-volume|delete-snapshot|delete-file-system|delete-hosted-zone|delete-user-pool|" +
@@ -62,7 +62,8 @@ var cloudServices = []row{
 	{name: "dotnet", verbs: "nuget delete", danger: call.Unpublish},
 }
 
-// cloudCommand reads "sql instances delete NAME" and "pg:backups:delete NAME" alike.
+// cloudCommand records the deletion of a cloud resource that holds data, unless the same call created it or it is a
+// test's database. It reads "sql instances delete NAME" and "pg:backups:delete NAME" alike.
 func cloudCommand(c *cmd) {
 	const (
 		databases = "db database databases d1"
@@ -80,7 +81,7 @@ func cloudCommand(c *cmd) {
 	switch {
 	case verb == "" || !list.Has(holdsData, noun):
 	case verb == "create":
-		c.made(k, name)
+		c.noteCreated(k, name)
 	case c.isDisposable(k, name), list.Has(databases, noun) && isTestName(name):
 	default:
 		c.Destroy(call.CloudDelete)

@@ -13,25 +13,25 @@ import (
 type cmd struct {
 	Process
 	Result
-	Given
-	row      *row
-	name     string
-	args     []string
-	verb     string   // the last of the row's verbs, as it was called
-	operands []string // after the verbs
-	dashes   int      // how many arguments there are from "--" on
-	stdin    string
+	OptionList
+	row        *row
+	name       string
+	args       []string
+	verb       string   // the last of the row's verbs, as it was called
+	operands   []string // after the verbs
+	fromDashes int      // how many arguments there are from "--" on
+	stdin      string
 }
 
 // chdir moves to the folder that each of the listed options names.
 func (c *cmd) chdir(options string) {
-	for _, dir := range c.all(options) {
+	for _, dir := range c.All(options) {
 		c.Dir = c.Chdir(dir)
 	}
 }
 
-// writeLike records the same kind of write for each name, as the command was given it. A lone dash is stdout.
-func (c *cmd) writeLike(kind call.Write, names ...string) {
+// writeAs records a copy of the write for each name. It skips a lone dash, which means stdout.
+func (c *cmd) writeAs(kind call.Write, names ...string) {
 	for _, name := range names {
 		if name != "-" {
 			c.WriteTo(name, kind)
@@ -39,15 +39,16 @@ func (c *cmd) writeLike(kind call.Write, names ...string) {
 	}
 }
 
-func (c *cmd) write(op call.Op, names ...string) { c.writeLike(call.Write{Op: op}, names...) }
+func (c *cmd) write(op call.Op, names ...string) { c.writeAs(call.Write{Op: op}, names...) }
 
-// change writes in the row's own way.
-func (c *cmd) change(names ...string) { c.write(cmp.Or(c.row.op, call.Modify), names...) }
+// writeByRow records a write to each name with the row's op, or with call.Modify if the row has none.
+func (c *cmd) writeByRow(names ...string) { c.write(cmp.Or(c.row.op, call.Modify), names...) }
 
-// print sets the output of a command that is sure to succeed.
-func (c *cmd) print(items ...string) { c.Result = Result{printed(items...), Succeeds} }
+// setOutput says that the command succeeds, and prints each item on a line.
+func (c *cmd) setOutput(items ...string) { c.Result = Result{asLines(items...), Succeeds} }
 
-// Input is the text of the named files, or stdin when there are none.
+// Input returns the text of the named files, or stdin if there are none. A file on disk is not read yet: see
+// Content.
 func (p Process) Input(files []string, stdin string) string {
 	if len(files) == 0 {
 		return stdin
@@ -76,20 +77,21 @@ func (c *cmd) run(argv ...string) {
 	}
 }
 
-// shell follows text that the command hands to a new shell.
-func (c *cmd) shell(text string) { c.Result = c.newShell(text, nil, c.stdin) }
+// runInShell follows text that the command hands to a new shell.
+func (c *cmd) runInShell(text string) { c.Result = c.newShell(text, nil, c.stdin) }
 
-// The functions below are what most rows do.
+// The functions below are the do functions of most rows. "First" and "Last" refer to the operands after the verbs,
+// and "Here" is the working folder, which stands in when the files that a program changes are not known.
 
-func writesOperands(c *cmd)       { c.change(c.operands...) }
-func writesOperandsOrHere(c *cmd) { c.change(orHere(c.operands)...) }
-func writesFirst(c *cmd)          { c.change(list.First(c.operands)) }
-func writesFirstOrHere(c *cmd)    { c.change(orHere(c.operands)[0]) }
-func writesAfterFirst(c *cmd)     { c.change(list.From(c.operands, 1)...) }
-func writesLast(c *cmd)           { c.change(list.Last(c.operands)) }
-func writesHere(c *cmd)           { c.change(".") }
+func writesOperands(c *cmd)       { c.writeByRow(c.operands...) }
+func writesOperandsOrHere(c *cmd) { c.writeByRow(orDot(c.operands)...) }
+func writesFirst(c *cmd)          { c.writeByRow(list.First(c.operands)) }
+func writesFirstOrHere(c *cmd)    { c.writeByRow(orDot(c.operands)[0]) }
+func writesAfterFirst(c *cmd)     { c.writeByRow(list.From(c.operands, 1)...) }
+func writesLast(c *cmd)           { c.writeByRow(list.Last(c.operands)) }
+func writesHere(c *cmd)           { c.writeByRow(".") }
 func runsOperands(c *cmd)         { c.run(c.operands...) }
 func runsAfterFirst(c *cmd)       { c.run(list.From(c.operands, 1)...) }
 
-// runsText is for programs that join their operands and hand them to a shell.
-func runsText(c *cmd) { c.shell(strings.Join(c.operands, " ")) }
+// runsText joins the operands and follows them as shell text, as watch does.
+func runsText(c *cmd) { c.runInShell(strings.Join(c.operands, " ")) }

@@ -13,6 +13,8 @@ import (
 // This file follows the text after cmd /c, and batch files: plain commands, with & and | between them.
 // Text with a for, a label or brackets over several lines is followed only up to there.
 
+// cmdExe follows the command after /c or /k. Git Bash needs the slash doubled, or it would take the switch for a
+// path.
 func cmdExe(c *cmd) {
 	start := slices.IndexFunc(c.args, func(arg string) bool { return list.Has("/c //c /k //k", strings.ToLower(arg)) })
 	if start < 0 {
@@ -27,7 +29,8 @@ func cmdExe(c *cmd) {
 	c.batch(strings.Join(words, " "))
 }
 
-// batch follows text in a cmd of its own.
+// batch follows text in a new cmd.exe, line by line, up to the first line after which the flow of control is
+// unknown.
 func (p Process) batch(text string) {
 	p.Follow(text, func(p Process, text string) Result {
 		for line := range strings.Lines(text) {
@@ -44,10 +47,11 @@ func (p Process) batch(text string) {
 	})
 }
 
-// batchLine reports whether it has understood the line, and so whether the next one is sure to run.
+// batchLine follows one line. It reports whether the line was understood, and so whether the next one is sure to
+// run.
 func (p *Process) batchLine(line string) bool {
 	for _, text := range splitOutsideQuotes(p.expandPercents(line), "&|") {
-		words := p.redirections(text)
+		words := p.batchRedirections(text)
 		if !p.Spend(16*len(text)) || strings.EqualFold(list.First(words), "for") || list.Last(words) == "(" {
 			return false
 		}
@@ -58,6 +62,7 @@ func (p *Process) batchLine(line string) bool {
 	return true
 }
 
+// expandPercents replaces each %NAME% with the variable's value.
 func (p Process) expandPercents(line string) string {
 	var text strings.Builder
 	for {
@@ -69,15 +74,17 @@ func (p Process) expandPercents(line string) string {
 		if closed && name != "" && !strings.ContainsAny(name, " ~") && p.Spend(0) {
 			p.Join(&text, p.WindowsVariable(name))
 			line = after
-		} else { // an argument, or a loop's variable
+		} else {
+			// A lone percent sign starts an argument such as %1, or a loop's variable.
 			p.Join(&text, unknown)
 			line = rest
 		}
 	}
 }
 
-// splitOutsideQuotes cuts text at each of the gaps that is neither quoted nor after a caret, nor the & of 2>&1.
-func splitOutsideQuotes(text, gaps string) (parts []string) {
+// splitOutsideQuotes cuts text at each of the separator characters. It skips those in quotes, those that a caret
+// escapes, and the & of 2>&1.
+func splitOutsideQuotes(text, separators string) (parts []string) {
 	start, quoted := 0, false
 	for i := 0; i < len(text); i++ {
 		switch {
@@ -86,15 +93,15 @@ func splitOutsideQuotes(text, gaps string) (parts []string) {
 		case quoted:
 		case text[i] == '^' || strings.HasPrefix(text[i:], ">&"):
 			i++
-		case strings.IndexByte(gaps, text[i]) >= 0:
+		case strings.IndexByte(separators, text[i]) >= 0:
 			parts, start = append(parts, text[start:i]), i+1
 		}
 	}
 	return append(parts, text[start:])
 }
 
-// splitLine is the words of a Windows command line.
-func splitLine(line string) (words []string) {
+// windowsWords splits a Windows command line into words, and removes their quotes.
+func windowsWords(line string) (words []string) {
 	for _, word := range splitOutsideQuotes(line, " \t") {
 		if word != "" {
 			words = append(words, strings.ReplaceAll(word, `"`, ""))
@@ -103,19 +110,21 @@ func splitLine(line string) (words []string) {
 	return words
 }
 
-// redirections records the writes of a command's redirections, and returns its words.
-func (p Process) redirections(text string) []string {
+// batchRedirections records the writes of a command's redirections, and returns its other words.
+func (p Process) batchRedirections(text string) []string {
 	parts := splitOutsideQuotes(text, ">")
-	words, op := splitLine(parts[0]), call.Replace
+	words, op := windowsWords(parts[0]), call.Replace
 	for _, part := range parts[1:] {
+		// An empty part lies between the two signs of ">>".
 		if part == "" {
 			op = call.Append
 			continue
 		}
-		if list.Has("1 2", list.Last(words)) { // the stream
+		// The digit of "2>" names the stream, and is no argument.
+		if list.Has("1 2", list.Last(words)) {
 			words = words[:len(words)-1]
 		}
-		after := splitLine(part)
+		after := windowsWords(part)
 		if target := list.First(after); !strings.EqualFold(target, "nul") {
 			p.WriteTo(p.FileName(target), call.Write{Op: op})
 		}
@@ -124,6 +133,8 @@ func (p Process) redirections(text string) []string {
 	return slices.DeleteFunc(words, func(word string) bool { return strings.Contains(word, ">&") })
 }
 
+// batchCommand follows one command, and changes p if it is a cd or a set. The command after "if exist" is taken to
+// run.
 func (p *Process) batchCommand(words []string) {
 	if len(words) > 3 && strings.EqualFold(words[0]+words[1], "ifexist") {
 		words = words[3:]
@@ -149,6 +160,7 @@ func (p *Process) batchCommand(words []string) {
 	}
 }
 
+// batchProgram follows a command that leaves cmd's own state alone: a builtin that works on files, or a program.
 func (c *cmd) batchProgram(words []string) {
 	const builtins = "rd rmdir del erase md mkdir copy move ren rename echo type"
 	if !list.Has(builtins, c.name) {
@@ -156,13 +168,13 @@ func (c *cmd) batchProgram(words []string) {
 		return
 	}
 	c.By = c.Note(words)
-	below := c.Has("/s /s/q /q/s")
+	recursive := c.Has("/s /s/q /q/s")
 	switch c.name {
 	case "rd", "rmdir":
-		c.remove(below, c.operands...)
+		c.remove(recursive, c.operands...)
 	case "del", "erase":
 		for _, name := range c.operands {
-			c.deleteFiles(name, below)
+			c.deleteFiles(name, recursive)
 		}
 	case "md", "mkdir":
 		mkdir(c)
@@ -170,30 +182,32 @@ func (c *cmd) batchProgram(words []string) {
 		if len(c.operands) == 1 {
 			c.operands = append(c.operands, ".")
 		}
-		c.Given = nil
+		c.OptionList = nil
 		copyOrMove(c)
 	case "ren", "rename":
 		c.rename(list.First(c.operands), list.At(c.operands, 1))
 	}
 }
 
-// deleteFiles is del, which takes a folder for the files in it, and with /s looks for a name in each folder below.
-func (c *cmd) deleteFiles(name string, below bool) {
+// deleteFiles follows del. Given a folder, del removes the files in it. With /s it looks for the name in every
+// folder below.
+func (c *cmd) deleteFiles(name string, recursive bool) {
 	folder, pattern := path.Split(name)
 	if c.Disk.IsDir(c.Path(name)) {
 		folder, pattern = name+"/", "*"
 	}
 	switch {
-	case !below:
+	case !recursive:
 		c.remove(false, folder+pattern)
 	case pattern == "*" || pattern == "*.*":
-		c.empty(cmp.Or(folder, "."))
+		c.emptyFolder(cmp.Or(folder, "."))
 	default:
-		c.Given = Given{{name: "Filter", value: pattern}}
-		c.remove(false, c.selected(folder)...)
+		c.OptionList = OptionList{{name: "Filter", value: pattern}}
+		c.remove(false, c.filteredIn(folder)...)
 	}
 }
 
+// batchFileOrProgram follows a batch file if there is one of that name, and otherwise a program, such as npm.cmd.
 func (c *cmd) batchFileOrProgram(argv []string) {
 	ending := strings.ToLower(path.Ext(argv[0]))
 	if file := c.Path(argv[0]); list.Has(".bat .cmd", ending) && (c.Disk.Exists(file) || c.written[file] != "") {

@@ -16,27 +16,31 @@ const (
 	False = "False"
 )
 
-// cmdlet says what one of PowerShell's own commands does. Only PowerShell looks these up. In a list of
-// parameters, other names for one follow it after a bar, and a shortened name means the first that it fits.
+// cmdlet describes what one of PowerShell's own commands does, as a row does for a program. In a list of
+// parameters, a parameter's aliases follow it after bars. PowerShell accepts any prefix of a name, and here a
+// prefix means the first parameter that it fits.
 type cmdlet struct {
 	name       string // with its aliases, in lower case
 	positional string // the parameters that need no name, in order
 	rest       bool   // the last of those takes all further arguments
 	switches   string
 	values     string // the other parameters that matter; one that is not listed is taken to have a value
-	unless     string // it does nothing here with one of these
+	unless     string // with any of these parameters, no effect is recorded
 	op         call.Op
 	danger     call.Key
 	do         func(*cmd)
 }
 
 const (
+	// commonSwitches and commonValues are the parameters that every cmdlet accepts.
 	commonSwitches = "WhatIf|wi Confirm|cf Verbose|vb Debug|db"
 	commonValues   = "ErrorAction|ea WarningAction|wa InformationAction|infa ProgressAction ErrorVariable|ev " +
 		"WarningVariable|wv OutVariable|ov PipelineVariable|pv"
-	// alsoPrograms are aliases on Windows and programs elsewhere. Their arguments show which is meant.
-	alsoPrograms = "rm rmdir cp mv ls cat tee mkdir ps kill sort curl wget sc"
-	scVerbs      = "query queryex qc start stop pause continue config create delete description failure"
+	// ambiguousNames are aliases of cmdlets on Windows, and programs elsewhere. Their arguments show which is
+	// meant.
+	ambiguousNames = "rm rmdir cp mv ls cat tee mkdir ps kill sort curl wget sc"
+	// scVerbs tell sc.exe, which controls services, from the alias of Set-Content.
+	scVerbs = "query queryex qc start stop pause continue config create delete description failure"
 )
 
 // Argument is one argument of a PowerShell command: a value, or the name of a parameter.
@@ -48,7 +52,7 @@ type Argument struct {
 	Splat    bool // it stands for arguments that are kept in a variable
 }
 
-// Words is the argument as a program gets it.
+// Words returns the argument as a native program would receive it.
 func (a Argument) Words() []string {
 	switch {
 	case a.Attached:
@@ -61,7 +65,8 @@ func (a Argument) Words() []string {
 	return a.Values
 }
 
-// Cmdlet follows a cmdlet. It reports false if there is none of that name, so that a program is meant.
+// Cmdlet follows a cmdlet. It reports false if the name is not that of a known cmdlet, and the caller should then
+// follow it as a program.
 func (p Process) Cmdlet(name string, args []Argument, stdin string) (Result, bool) {
 	name = strings.ToLower(name[strings.LastIndexByte(name, '\\')+1:]) // a module's name may come first
 	found := p.cmdletNamed(name)
@@ -69,7 +74,7 @@ func (p Process) Cmdlet(name string, args []Argument, stdin string) (Result, boo
 		return Result{}, false
 	}
 	b := p.bind(found, args)
-	if list.Has(alsoPrograms, name) && b.isForProgram(name, args) {
+	if list.Has(ambiguousNames, name) && b.isForProgram(name, args) {
 		return Result{}, false
 	}
 	argv := []string{name}
@@ -77,7 +82,8 @@ func (p Process) Cmdlet(name string, args []Argument, stdin string) (Result, boo
 		argv = append(argv, arg.Words()...)
 	}
 	p.By = p.Note(argv)
-	c := cmd{Process: p, Result: UnknownResult(), Given: b.Given, row: &row{op: found.op}, name: name, stdin: stdin}
+	c := cmd{Process: p, Result: UnknownResult(), row: &row{op: found.op}, name: name, stdin: stdin}
+	c.OptionList = b.OptionList
 	if b.failed || c.Has("WhatIf") || c.Has(found.unless) {
 		return c.Result, true
 	}
@@ -106,30 +112,30 @@ func (a *Analysis) cmdletNamed(name string) *cmdlet {
 
 // Parameters reads the arguments of a function, or of a cmdlet that changes the shell itself.
 // It reports false if they are not all understood.
-func (a *Analysis) Parameters(args []Argument, positional, switches string) (Given, bool) {
+func (a *Analysis) Parameters(args []Argument, positional, switches string) (OptionList, bool) {
 	b := a.bind(&cmdlet{positional: positional, switches: switches}, args)
-	return b.Given, !b.failed
+	return b.OptionList, !b.failed
 }
 
-// All lists the values of a parameter.
-func (g Given) All(name string) []string { return g.all(name) }
-
-// binding is a cmdlet's arguments, each under the first name of its parameter.
+// binding holds a cmdlet's arguments, each under the main name of its parameter.
 type binding struct {
-	Given
-	failed   bool // PowerShell would refuse them, or they are not known
+	OptionList
+	failed   bool // PowerShell would refuse the arguments, or they are not known
 	unlisted bool // there is a parameter that the cmdlet's row does not list
 }
 
+// add binds values to a parameter. A parameter with no values is still recorded as given.
 func (b *binding) add(name string, values []string) {
 	for _, value := range values {
-		b.Given = append(b.Given, option{name: name, value: value})
+		b.OptionList = append(b.OptionList, option{name: name, value: value})
 	}
 	if len(values) == 0 {
-		b.Given = append(b.Given, option{name: name})
+		b.OptionList = append(b.OptionList, option{name: name})
 	}
 }
 
+// bind matches arguments to a cmdlet's parameters as PowerShell does. The named arguments are bound first, and the
+// others then fill the positional parameters that are still free.
 func (a *Analysis) bind(to *cmdlet, args []Argument) (b binding) {
 	var unnamed [][]string
 	switches := to.switches + " " + commonSwitches
@@ -145,8 +151,9 @@ func (a *Analysis) bind(to *cmdlet, args []Argument) (b binding) {
 		b.unlisted = b.unlisted || name == ""
 		switch {
 		case list.Has(switches, name):
+			// A switch is turned off by a value after a colon, as in -Recurse:$false.
 			off := arg.Attached && list.Has("0 "+False, cmp.Or(list.First(arg.Values), False))
-			b.Given = append(b.Given, option{name: name, value: True, off: off})
+			b.OptionList = append(b.OptionList, option{name: name, value: True, off: off})
 		case !arg.Attached && i+1 < len(args) && args[i+1].Name == "" && !args[i+1].Splat:
 			i++
 			b.add(name, args[i].Values)
@@ -156,7 +163,8 @@ func (a *Analysis) bind(to *cmdlet, args []Argument) (b binding) {
 	}
 	last := ""
 	for names := range strings.FieldsSeq(to.positional) {
-		if last, _, _ = strings.Cut(names, "|"); len(unnamed) > 0 && a.Spend(len(b.Given)) && !b.Has(last) {
+		last, _, _ = strings.Cut(names, "|")
+		if len(unnamed) > 0 && a.Spend(len(b.OptionList)) && !b.Has(last) {
 			b.add(last, unnamed[0])
 			unnamed = unnamed[1:]
 		}
@@ -164,11 +172,13 @@ func (a *Analysis) bind(to *cmdlet, args []Argument) (b binding) {
 	if len(unnamed) > 0 && to.rest {
 		b.add(last, slices.Concat(unnamed...))
 	}
+	// PowerShell refuses an argument for which no positional parameter is left.
 	b.failed = b.failed || len(unnamed) > 0 && !to.rest || a.Spent()
 	return b
 }
 
-// parameterFor is the first name of the parameter that typed names or is short for, or "".
+// parameterFor returns the main name of the parameter that typed spells out or abbreviates, or "". An exact match
+// wins over a prefix.
 func parameterFor(typed string, parameters []string) (short string) {
 	for _, names := range parameters {
 		first, _, _ := strings.Cut(names, "|")
@@ -184,13 +194,15 @@ func parameterFor(typed string, parameters []string) (short string) {
 	return short
 }
 
-// isForProgram reports whether the arguments after one of alsoPrograms are those of the program.
+// isForProgram reports whether the arguments after one of the ambiguousNames are meant for the program and not for
+// the cmdlet.
 func (b binding) isForProgram(name string, args []Argument) bool {
 	if b.Has("WhatIf") {
 		return false
 	}
 	isProgramsOption := func(arg Argument) bool {
-		isLetter := len(arg.Name) == 1 && !list.Has("r f", arg.Name) // those two mean the same to both
+		// A one-letter option points to the program, except for -r and -f, which mean the same to both.
+		isLetter := len(arg.Name) == 1 && !list.Has("r f", arg.Name)
 		return isLetter || arg.Name == "" && strings.HasPrefix(list.First(arg.Values), "-")
 	}
 	isService := name == "sc" && list.Has(scVerbs, strings.ToLower(b.Value("Path")))
@@ -198,8 +210,8 @@ func (b binding) isForProgram(name string, args []Argument) bool {
 	return b.failed || b.unlisted || isService || isDownload || slices.ContainsFunc(args, isProgramsOption)
 }
 
-// FileName is a path as PowerShell reads it on any system: with either slash, and ~ for the home folder.
-// It is "" for what is no file, such as Env:PATH or HKCU:\Software.
+// FileName converts a path as PowerShell reads it on any system: with either slash, and with ~ for the home folder.
+// It returns "" for a path that names no file, such as Env:PATH or HKCU:\Software.
 func (p Process) FileName(name string) string {
 	name = paths.Rules{Windows: true}.Slash(name)
 	drive, rest, hasDrive := strings.Cut(name, ":")
@@ -215,18 +227,18 @@ func (p Process) FileName(name string) string {
 	case p.rules().Windows:
 		return name
 	}
-	// Elsewhere only WSL has drives, and runs the programs of Windows too.
+	// Outside Windows, a drive letter makes sense only in WSL, which mounts the drives under /mnt.
 	return "/mnt/" + strings.ToLower(drive) + "/" + strings.TrimPrefix(rest, "/")
 }
 
-// WindowsVariable is a variable of the environment, for text that is written with Windows in mind.
-// Where the system has another name for it, that is what the text's author means.
+// WindowsVariable returns an environment variable for text that was written with Windows in mind. If USERPROFILE or
+// TEMP is not set, it falls back on the POSIX counterpart, which is what the author means.
 func (p Process) WindowsVariable(name string) string {
 	switch strings.ToUpper(name) {
 	case "USERPROFILE", "HOME":
-		return p.setting(strings.ToUpper(name), p.variable("HOME"))
+		return p.variableOr(strings.ToUpper(name), p.variable("HOME"))
 	case "TEMP", "TMP":
-		return p.setting(strings.ToUpper(name), p.setting("TMPDIR", "/tmp"))
+		return p.variableOr(strings.ToUpper(name), p.variableOr("TMPDIR", "/tmp"))
 	case "CD":
 		return p.Dir
 	}

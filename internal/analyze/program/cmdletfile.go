@@ -10,8 +10,10 @@ import (
 )
 
 const (
+	// pathParameter treats the several parameters that name a cmdlet's files as one.
 	pathParameter = "Path|LiteralPath|LP|PSPath|FilePath"
-	selectors     = "Filter Include Exclude"
+	// selectors are the parameters that narrow a cmdlet to some of the files under its path.
+	selectors = "Filter Include Exclude"
 	// contentSwitches are those of the cmdlets that write text to a file.
 	contentSwitches = "Force Append NoNewline NoClobber|NoOverwrite PassThru AsByteStream NoTypeInformation|NTI " +
 		"IncludeTypeInformation UseCulture NoHeader"
@@ -46,20 +48,21 @@ var fileCmdlets = []cmdlet{
 	{name: "expand-archive", positional: pathParameter + " DestinationPath", switches: "Force PassThru",
 		do: expandArchive},
 	{name: "compress-archive", positional: pathParameter + " DestinationPath", switches: "Force Update PassThru",
-		do: func(c *cmd) { c.write(call.Replace, c.files("DestinationPath")...) }},
+		do: func(c *cmd) { c.write(call.Replace, c.pathsOf("DestinationPath")...) }},
 	{name: "invoke-webrequest iwr invoke-restmethod irm curl wget", positional: "Uri",
 		switches: "UseBasicParsing|useb SkipCertificateCheck SkipHttpErrorCheck PassThru Resume NoProxy",
 		values:   "OutFile Method Headers Body ContentType TimeoutSec", do: webRequest},
 	{name: "start-bitstransfer", positional: "Source Destination",
-		do: func(c *cmd) { c.saveDownload(c.files("Destination")...) }},
+		do: func(c *cmd) { c.saveDownload(c.pathsOf("Destination")...) }},
 	{name: "format-volume clear-disk remove-partition", positional: "Number", rest: true, danger: call.DiskOverwrite},
 	{name: "remove-azresourcegroup remove-s3bucket", positional: "Name", danger: call.CloudDelete},
-	{name: "invoke-sqlcmd", positional: "Query", do: func(c *cmd) { c.sql(c.Value("Query"), "") }},
+	{name: "invoke-sqlcmd", positional: "Query", do: func(c *cmd) { c.sql(c.Value("Query")) }},
 }
 
-// files lists the paths that a parameter names.
-func (c *cmd) files(parameter string) []string { return c.fileNames(c.all(parameter)) }
+// pathsOf returns the paths that a parameter names.
+func (c *cmd) pathsOf(parameter string) []string { return c.fileNames(c.All(parameter)) }
 
+// fileNames converts each path with FileName, and drops those that name no file.
 func (p Process) fileNames(typed []string) (names []string) {
 	for _, name := range typed {
 		if name = p.FileName(name); name != "" {
@@ -69,9 +72,10 @@ func (p Process) fileNames(typed []string) (names []string) {
 	return names
 }
 
-// items lists what a cmdlet acts on: its paths or else its input, and of those only some if it has a filter.
+// items returns the files that a cmdlet acts on: its paths, or else the lines of its input. With a filter, it
+// returns partly unknown names for the files that the filter selects.
 func (c *cmd) items() (items []string) {
-	names := c.files("Path")
+	names := c.pathsOf("Path")
 	if !c.Has("Path") {
 		names = c.fileNames(list.Lines(c.stdin))
 	}
@@ -79,19 +83,20 @@ func (c *cmd) items() (items []string) {
 		return names
 	}
 	for _, name := range names {
-		if SomeMatch(name) != name && path.Base(name) != "*" || !call.Known(name) {
+		if isGlob(name) && path.Base(name) != "*" || !call.Known(name) {
 			items = append(items, SomeOf(SomeMatch(name)))
 		} else {
-			items = append(items, c.selected(strings.TrimSuffix(name, "*"))...)
+			items = append(items, c.filteredIn(strings.TrimSuffix(name, "*"))...)
 		}
 	}
 	return items
 }
 
-// selected stands for what the cmdlet's filters choose in a folder.
-func (c *cmd) selected(folder string) (found []string) {
+// filteredIn returns partly unknown names for the files that the cmdlet's filters select in a folder. Each name
+// keeps the fixed end of its pattern, such as ".log".
+func (c *cmd) filteredIn(folder string) (found []string) {
 	some := strings.TrimSuffix(cmp.Or(folder, "."), "/") + "/" + unknown
-	for _, pattern := range c.all("Filter Include") {
+	for _, pattern := range c.All("Filter Include") {
 		if i := strings.LastIndexAny(pattern, "*?]"); i >= 0 {
 			found = append(found, some+pattern[i+1:])
 		} else {
@@ -105,15 +110,17 @@ func (c *cmd) selected(folder string) (found []string) {
 	return found
 }
 
+// writeContent follows Set-Content, Out-File and their like, and remembers the text in case a later command runs
+// the file.
 func writeContent(c *cmd) {
-	op, names, text := c.row.op, c.files("Path"), c.stdin
+	op, names, text := c.row.op, c.pathsOf("Path"), c.stdin
 	if c.Has("Append") {
 		op = call.Append
 	} else if c.Has("NoClobber") {
 		op = call.Create
 	}
 	if c.Has("Value") {
-		names, text = c.items(), printed(c.all("Value")...)
+		names, text = c.items(), asLines(c.All("Value")...)
 	}
 	c.write(op, names...)
 	for _, name := range names {
@@ -122,6 +129,8 @@ func writeContent(c *cmd) {
 	c.Out = ""
 }
 
+// newItem follows New-Item, which overwrites an existing file only with -Force. Any prefix of "Directory" is a
+// valid type.
 func newItem(c *cmd) {
 	kind := strings.ToLower(c.Value("ItemType"))
 	isFolder := list.Has("mkdir md", c.name) || kind != "" && strings.HasPrefix("directory", kind)
@@ -129,7 +138,7 @@ func newItem(c *cmd) {
 	if c.Has("Force") {
 		op = call.Replace
 	}
-	names := c.files("Path")
+	names := c.pathsOf("Path")
 	if !c.Has("Path") {
 		names = []string{"."}
 	}
@@ -140,27 +149,28 @@ func newItem(c *cmd) {
 		if isFolder {
 			c.makeDirs(names[i])
 		} else if c.Has("Path Name") {
-			c.writeLike(call.Write{Op: op, Entry: strings.Contains(kind, "link")}, names[i])
-			c.Save(c.Path(names[i]), cmp.Or(printed(c.all("Value")...), c.stdin), call.Replace)
+			c.writeAs(call.Write{Op: op, Entry: strings.Contains(kind, "link")}, names[i])
+			c.Save(c.Path(names[i]), cmp.Or(asLines(c.All("Value")...), c.stdin), call.Replace)
 		}
 	}
 	c.printPaths(names)
 }
 
 func removeItem(c *cmd) {
-	// A leading dot hides nothing on Windows, and nothing from -Force.
+	// A wildcard matches dot files on Windows, and with -Force everywhere.
 	c.Effects.DotGlob = c.Effects.DotGlob || c.Has("Force") || c.Paths.Windows
 	c.remove(c.Has("Recurse"), c.items()...)
 }
 
-// transferItems does as the POSIX program of that name would.
+// transferItems follows Copy-Item or Move-Item as the POSIX program cp or mv.
 func (c *cmd) transferItems(program string) {
 	sources, target := c.items(), c.FileName(cmp.Or(c.Value("Destination"), "."))
-	if strings.HasPrefix(target, "{") { // a block that names each target
+	// A script block computes a target for each file.
+	if strings.HasPrefix(target, "{") {
 		target = unknown
 	}
 	if target != "" {
-		c.name, c.operands, c.Given = program, append(sources, target), nil
+		c.name, c.operands, c.OptionList = program, append(sources, target), nil
 		copyFiles(c)
 	}
 }
@@ -177,12 +187,13 @@ func renameItem(c *cmd) {
 
 // rename gives a file another name in its folder. Windows never replaces a file that way.
 func (c *cmd) rename(file, name string) {
-	c.writeLike(call.Write{Op: call.Move, Entry: true, Tree: true}, file)
+	c.writeAs(call.Write{Op: call.Move, Entry: true, Tree: true}, file)
 	if folder, _ := path.Split(file); !strings.HasPrefix(file, unknown) {
-		c.writeLike(call.Write{Op: call.Create, Entry: true}, cmp.Or(folder, "./")+name)
+		c.writeAs(call.Write{Op: call.Create, Entry: true}, cmp.Or(folder, "./")+name)
 	}
 }
 
+// expandArchive follows Expand-Archive. By default it unpacks into a folder that is named after the archive.
 func expandArchive(c *cmd) {
 	folder := "./" + strings.TrimSuffix(path.Base(c.FileName(c.Value("Path"))), ".zip")
 	if c.Has("DestinationPath") {
@@ -199,5 +210,5 @@ func webRequest(c *cmd) {
 	if !c.Has("OutFile") {
 		printsDownload(c)
 	}
-	c.saveDownload(c.files("OutFile")...)
+	c.saveDownload(c.pathsOf("OutFile")...)
 }

@@ -9,10 +9,10 @@ import (
 	"loopguard/internal/call"
 )
 
-// textCmdlets put out something that a later command may use as a path, a process or code.
+// textCmdlets are the cmdlets that print something which a later command may use as a path, a process or code.
 var textCmdlets = []cmdlet{
 	{name: "write-output write echo", positional: "InputObject", rest: true, switches: "NoEnumerate",
-		do: func(c *cmd) { c.Out = printed(c.all("InputObject")...) + c.stdin }},
+		do: func(c *cmd) { c.Out = asLines(c.All("InputObject")...) + c.stdin }},
 	{name: "out-null write-host", positional: "Object", rest: true, do: func(c *cmd) { c.Out = "" }},
 	{name: "out-string sort-object sort", positional: "Property", switches: "Descending Unique Stream",
 		values: "Top Bottom", unless: "Top Bottom", do: func(c *cmd) { c.Out = c.stdin }},
@@ -26,19 +26,20 @@ var textCmdlets = []cmdlet{
 		unless: "Name", do: childItems},
 	{name: "get-item gi resolve-path rvpa convert-path", positional: pathParameter, switches: "Force Relative",
 		values: selectors, do: func(c *cmd) { c.printPaths(c.items()) }},
-	{name: "get-location gl pwd", do: func(c *cmd) { c.print(c.Dir) }},
+	{name: "get-location gl pwd", do: func(c *cmd) { c.setOutput(c.Dir) }},
 	{name: "join-path", positional: "Path ChildPath|AdditionalChildPath", rest: true, switches: "Resolve",
 		do: joinPath},
 	{name: "split-path", positional: pathParameter, switches: "Parent Leaf LeafBase Extension Qualifier NoQualifier",
 		unless: "LeafBase Extension Qualifier NoQualifier", do: splitPath},
 	{name: "new-object", positional: "TypeName ArgumentList|Args", do: func(c *cmd) {
-		c.Member("["+strings.ToLower(c.Value("TypeName"))+"]", "new", c.all("ArgumentList"))
+		c.Member("["+strings.ToLower(c.Value("TypeName"))+"]", "new", c.All("ArgumentList"))
 	}},
-	{name: "new-temporaryfile", do: func(c *cmd) { c.print(c.newTempFile()) }},
-	{name: "get-date get-random new-guid", do: func(c *cmd) { c.print(SomeNumber) }},
+	{name: "new-temporaryfile", do: func(c *cmd) { c.setOutput(c.newTempFile()) }},
+	{name: "get-date get-random new-guid", do: func(c *cmd) { c.setOutput(SomeNumber) }},
 }
 
-// printPaths puts out files, which keep their place after a change of folder.
+// printPaths prints the names as absolute paths. PowerShell passes file objects, which stay valid after a change of
+// folder.
 func (c *cmd) printPaths(names []string) {
 	var out strings.Builder
 	for _, name := range names {
@@ -47,10 +48,12 @@ func (c *cmd) printPaths(names []string) {
 	c.Out = out.String()
 }
 
+// childItems follows Get-ChildItem without listing any folder. Its output says whether all of a folder's files are
+// meant or only some, which decides whether a later Remove-Item empties the folder.
 func childItems(c *cmd) {
-	roots := c.files("Path")
+	roots := c.pathsOf("Path")
 	if !c.Has("Path") {
-		roots = orHere(c.fileNames(list.Lines(c.stdin)))
+		roots = orDot(c.fileNames(list.Lines(c.stdin)))
 	}
 	var found []string
 	for _, root := range roots {
@@ -59,14 +62,15 @@ func childItems(c *cmd) {
 		}
 		switch {
 		case !c.Spend(len(root)):
-		case SomeMatch(root) != root || c.Disk.Exists(c.Path(root)) && !c.Disk.IsDir(c.Path(root)):
+		case isGlob(root) || c.Disk.Exists(c.Path(root)) && !c.Disk.IsDir(c.Path(root)):
+			// A wildcard or a file is listed as itself.
 			found = append(found, root)
 		case c.Has("Recurse") && !c.Has(selectors+" Directory Hidden Attributes Depth"):
-			found = append(found, strings.TrimSuffix(root, "/")+"/"+everyDepth)
+			found = append(found, strings.TrimSuffix(root, "/")+"/"+everyFile)
 		case c.Has(selectors + " File Directory Hidden Attributes"):
-			found = append(found, c.selected(SomeOf(root))...)
+			found = append(found, c.filteredIn(SomeOf(root))...)
 		default:
-			found = append(found, strings.TrimSuffix(root, "/")+"/"+everything)
+			found = append(found, strings.TrimSuffix(root, "/")+"/"+everyEntry)
 		}
 	}
 	c.printPaths(found)
@@ -89,12 +93,13 @@ func selectObject(c *cmd) {
 }
 
 func joinPath(c *cmd) {
-	if len(c.all("Path")) == 1 {
-		c.print(c.combine(append(c.all("Path"), c.all("ChildPath")...)))
+	if len(c.All("Path")) == 1 {
+		c.setOutput(c.joinPathParts(append(c.All("Path"), c.All("ChildPath")...)))
 	}
 }
 
-func (p Process) combine(parts []string) string {
+// joinPathParts joins the parts of a path with one slash between each two. It does not clean the path.
+func (p Process) joinPathParts(parts []string) string {
 	var joined strings.Builder
 	for i, part := range parts {
 		if i > 0 {
@@ -117,7 +122,8 @@ func splitPath(c *cmd) {
 	}
 }
 
-// newTempFile has a number in it, which keeps the files of two calls apart.
+// newTempFile returns a partly unknown name for a new temporary file. The step count in it keeps two such files
+// apart.
 func (p Process) newTempFile() string {
 	return p.WindowsVariable("TEMP") + "/tmp" + strconv.Itoa(p.steps) + call.Unknown
 }

@@ -15,16 +15,16 @@ const (
 		"--selector --filename --output --container --grace-period --timeout"
 	composeValues = "-f -p --file --project-name --profile --env-file --project-directory"
 	helmValues    = kubeValues + " --kube-context --set --values --version"
-	// someContainers are the options with which ps lists only some.
+	// someContainers are the options with which "docker ps" lists only some of the containers.
 	someContainers = "-f --filter -l --latest -n --last"
 )
 
 // containerTools delete containers, volumes and what a cluster holds.
 var containerTools = []row{
-	{name: "docker podman", verbs: "volume rm|remove|prune", values: dockerValues, takes: aVolume,
+	{name: "docker podman", verbs: "volume rm|remove|prune", values: dockerValues, takes: kindVolume,
 		danger: call.VolumeDelete},
 	{name: "docker podman", verbs: "volume create", values: dockerValues + " -d -o --driver --opt --label",
-		makes: aVolume},
+		makes: kindVolume},
 	{name: "docker podman", verbs: "system prune", values: dockerValues, when: "--volumes", danger: call.VolumeDelete},
 	{name: "docker podman", verbs: "compose down", values: composeValues, when: "-v --volumes", unless: "--dry-run",
 		do: composeDown},
@@ -37,30 +37,32 @@ var containerTools = []row{
 	{name: "docker podman", verbs: "container rm|remove", values: dockerValues, unless: "--filter",
 		do: removesContainers},
 
-	{name: "kubectl oc", verbs: "create ns|namespace", values: kubeValues, unless: "--dry-run", makes: aNamespace},
-	{name: "helm", verbs: "install", values: helmValues, unless: "--dry-run", makes: aRelease},
+	{name: "kubectl oc", verbs: "create ns|namespace", values: kubeValues, unless: "--dry-run", makes: kindNamespace},
+	{name: "helm", verbs: "install", values: helmValues, unless: "--dry-run", makes: kindRelease},
 	{name: "kubectl oc", verbs: "delete", values: kubeValues, unless: "--dry-run", do: kubeDelete},
-	{name: "helm", verbs: "uninstall|delete|del|un", values: helmValues, unless: "--dry-run", takes: aRelease,
+	{name: "helm", verbs: "uninstall|delete|del|un", values: helmValues, unless: "--dry-run", takes: kindRelease,
 		danger: call.ClusterDelete},
 	{name: "eksctl kops", verbs: "delete cluster|nodegroup", danger: call.ClusterDelete},
 	{name: "kubeadm", verbs: "reset", unless: "--dry-run", danger: call.ClusterDelete},
 }
 
-// composeDown lets the volumes of a test's own project, or of its own file, go.
+// composeDown records the loss of a project's volumes, unless the project's name or all its compose files are named
+// for tests.
 func composeDown(c *cmd) {
 	project := cmp.Or(c.Value("-p --project-name"), c.variable("COMPOSE_PROJECT_NAME"))
 	var files []string
-	for _, file := range c.all("-f --file") {
+	for _, file := range c.All("-f --file") {
 		files = append(files, path.Base(file))
 	}
-	if !isTestName(project) && !c.areDisposable(aVolume, files) {
+	if !isTestName(project) && !c.areDisposable(kindVolume, files) {
 		c.Destroy(call.VolumeDelete)
 	}
 }
 
-func listsContainers(c *cmd) { c.Out = printed(c.tag(origin{containers: true})) }
+func listsContainers(c *cmd) { c.Out = asLines(c.tag(origin{containers: true})) }
 
-// removesContainers lets those go that are picked by name or by a filter. The rest are other projects' too.
+// removesContainers records a danger only if every container is removed, as by "docker rm $(docker ps -aq)", since
+// that takes other projects' containers too.
 func removesContainers(c *cmd) {
 	isAll := func(operand string) bool { return c.originOf(operand).containers }
 	if c.Has("-a --all") || slices.ContainsFunc(c.operands, isAll) {
@@ -68,7 +70,8 @@ func removesContainers(c *cmd) {
 	}
 }
 
-// kubeDelete lets pods and jobs go, which their controllers bring back or no one misses.
+// kubeDelete records the deletion of a kind of resource that holds data, or of every resource of a kind. Pods and
+// jobs are exempt: their controllers bring them back, or no one misses them.
 func kubeDelete(c *cmd) {
 	const holdsData = "ns namespace namespaces project pv persistentvolume persistentvolumes " +
 		"pvc persistentvolumeclaim persistentvolumeclaims sts statefulset statefulsets " +
@@ -77,22 +80,24 @@ func kubeDelete(c *cmd) {
 		return
 	}
 	for i, operand := range c.operands {
-		kinds, _, named := strings.Cut(strings.ToLower(operand), "/")
+		// Kinds are named by the first operand, as in "pvc,sts NAME", or before a slash, as in "pvc/NAME".
+		kinds, _, hasSlash := strings.Cut(strings.ToLower(operand), "/")
 		for k := range strings.SplitSeq(kinds, ",") {
-			takesAll := c.Has("--all -A --all-namespaces") && !list.Has("po pod pods job jobs", k)
-			if (i == 0 || named) && (takesAll || list.Has(holdsData, k)) {
+			matchesAll := c.Has("--all -A --all-namespaces") && !list.Has("po pod pods job jobs", k)
+			if (i == 0 || hasSlash) && (matchesAll || list.Has(holdsData, k)) {
 				c.Destroy(call.ClusterDelete)
 			}
 		}
 	}
 }
 
-// deletesOwnNamespace reports whether kubectl deletes only namespaces that this call made, or what one holds.
+// deletesOwnNamespace reports whether kubectl deletes only namespaces that this call made, or resources inside such
+// a namespace.
 func (c *cmd) deletesOwnNamespace() bool {
 	names := strings.Fields(strings.ReplaceAll(strings.Join(c.operands, " "), "/", " "))
 	if list.Has("ns namespace namespaces", list.First(names)) {
-		return c.areDisposable(aNamespace, names[1:])
+		return c.areDisposable(kindNamespace, names[1:])
 	}
 	isWithin := list.Has("all pvc sts statefulset deploy deployment", list.First(names))
-	return isWithin && !c.Has("-A --all-namespaces") && c.isDisposable(aNamespace, c.Value("-n --namespace"))
+	return isWithin && !c.Has("-A --all-namespaces") && c.isDisposable(kindNamespace, c.Value("-n --namespace"))
 }

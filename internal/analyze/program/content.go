@@ -11,7 +11,8 @@ import (
 
 // This file keeps what commands put in files, in case a later command runs one.
 
-// Save notes that a command's output goes to a file, by a call.Append or a call.Replace.
+// Save remembers the text that a command puts in a file, where op is call.Append or call.Replace. It records no
+// write, and has nothing to do with the copies that the hook saves.
 func (p Process) Save(file, text string, op call.Op) {
 	p.cronFile(file, text)
 	if isStream(file) || !paths.IsAbs(file) {
@@ -33,14 +34,15 @@ func (p Process) Save(file, text string, op call.Op) {
 	}
 }
 
-// Pipe is the name of a new file that holds text, as <(...) gives.
+// Pipe returns the name of a new imaginary file that holds text, as <(...) does.
 func (a *Analysis) Pipe(text string) string {
 	name := "/dev/fd/" + strconv.Itoa(63+len(a.written))
 	a.written[paths.Clean(name)] = text
 	return name
 }
 
-// Content stands for a file's text. The file is read only if something runs that text.
+// Content returns the text that an earlier command put in a file. For any other file it returns a tag, so that the
+// disk is read only if something runs the text.
 func (a *Analysis) Content(file string) string {
 	text, written := a.written[paths.Clean(file)]
 	switch {
@@ -52,8 +54,8 @@ func (a *Analysis) Content(file string) string {
 	return a.tag(origin{file: file}) + "\n"
 }
 
-// read returns a script's text, or "". It reads each file once.
-func (a *Analysis) read(file string) string {
+// readScript returns a script's text from the disk, or "". It reads each file only once.
+func (a *Analysis) readScript(file string) string {
 	file = paths.Clean(file)
 	if text, ok := a.scripts[file]; ok {
 		return text

@@ -8,57 +8,63 @@ import (
 	"loopguard/internal/call"
 )
 
-// database is what is known of the one that a command works on. The zero value is some database that matters.
+// database holds what is known of the database that a command works on. The zero value is an unknown database whose
+// data matters.
 type database struct {
 	name       string
-	file       string // the guard knows whether a file is temporary
-	disposable bool
+	file       string // its file, if it has one; the guard decides whether that is temporary
+	disposable bool   // no one would miss its data
 }
 
-// databaseAt reads a database's name, its URL, or a text such as "host=a dbname=b".
+// databaseAt returns the database that a connection string names: a plain name, a URL, or a text such as "host=a
+// dbname=b". The string may be partly unknown, even in its port, which net/url would refuse.
 func (c *cmd) databaseAt(connection string) database {
 	name, _, _ := strings.Cut(connection, "?")
 	scheme, rest, _ := strings.Cut(name, ":")
 	switch {
 	case name == ":memory:":
-		return c.databaseIn(name)
+		return c.databaseInFile(name)
 	case scheme == "file":
-		return c.databaseIn(strings.TrimPrefix(rest, "//"))
+		return c.databaseInFile(strings.TrimPrefix(rest, "//"))
+	// In SQLAlchemy's URLs, sqlite:///a.db is relative and sqlite:////a.db is absolute.
 	case strings.HasPrefix(scheme, "sqlite") && rest != "":
-		return c.databaseIn(strings.TrimPrefix(strings.TrimPrefix(rest, "//"), "/"))
+		return c.databaseInFile(strings.TrimPrefix(strings.TrimPrefix(rest, "//"), "/"))
 	case strings.Contains(name, "://"):
 		_, address, _ := strings.Cut(name, "://")
 		address, name, _ = strings.Cut(address, "/")
-		if !containsAny(address, "localhost 127.0.0.1") && address != "" { // createdb made none on that server
+		// A database that this call created locally says nothing about one of that name on another server.
+		if !containsAny(address, "localhost 127.0.0.1") && address != "" {
 			return database{name: connection, disposable: c.isForTests(name)}
 		}
 	case strings.Contains(name, "="):
 		_, name, _ = strings.Cut(name, "dbname=")
 		name, _, _ = strings.Cut(name, " ")
 	}
-	return database{name: name, disposable: c.isDisposable(aDatabase, name)}
+	return database{name: name, disposable: c.isDisposable(kindDatabase, name)}
 }
 
-// databaseOf is for code, which finds the project's database when it names no other.
-func (c *cmd) databaseOf(connection string) database {
+// databaseForCode returns the database that inline code connects to, which is the project's own if the code names
+// none.
+func (c *cmd) databaseForCode(connection string) database {
 	if connection == "" {
 		return c.projectDatabase()
 	}
 	return c.databaseAt(connection)
 }
 
-// databaseIn is for SQLite and its like.
-func (c *cmd) databaseIn(file string) database {
+// databaseInFile returns the database that SQLite or its like keeps in a file. With no file, it is in memory.
+func (c *cmd) databaseInFile(file string) database {
 	isInMemory := file == "" || strings.Contains(file, ":memory:")
 	return database{name: file, file: c.Path(file), disposable: isInMemory || c.isForTests(path.Base(file))}
 }
 
-// projectDatabase is the one that a framework's command finds in its settings.
+// projectDatabase returns the database that a framework's command would use, as far as its options and environment
+// show.
 func (c *cmd) projectDatabase() database {
 	connection := c.Value("--url --db-url --database-url -database")
 	for name := range strings.FieldsSeq("DATABASE_URL GOOSE_DBSTRING DB_DATABASE DB_NAME") {
 		if connection == "" {
-			connection = c.setting(name, "")
+			connection = c.variableOr(name, "")
 		}
 	}
 	db := c.databaseAt(connection)
@@ -66,12 +72,13 @@ func (c *cmd) projectDatabase() database {
 	return db
 }
 
+// hasTestSettings reports whether an option or a variable selects the project's test environment.
 func (c *cmd) hasTestSettings() bool {
-	settings := c.all("-e --env --environment --settings --config")
+	settings := c.All("-e --env --environment --settings --config")
 	for name := range strings.FieldsSeq("RAILS_ENV MIX_ENV APP_ENV NODE_ENV DJANGO_SETTINGS_MODULE") {
 		settings = append(settings, c.variable(name))
 	}
-	// A wrapper may load them, as in "dotenv -e .env.test -- prisma migrate reset".
+	// A wrapper may load the settings, as in "dotenv -e .env.test -- prisma migrate reset".
 	for by := c.By; by != nil && c.Spend(16*len(by.Words)); by = by.By {
 		for _, word := range by.Words {
 			if _, suffix, found := strings.Cut(word, ".env."); found && !strings.Contains(word, " ") {
@@ -83,9 +90,9 @@ func (c *cmd) hasTestSettings() bool {
 	return slices.ContainsFunc(settings, isTests) || slices.Contains(c.operands, "RAILS_ENV=test")
 }
 
-// loses records the loss of a database's data, if anyone would miss it.
-func (c *cmd) loses(db database, key call.Key) {
+// addDataLoss records the loss of a database's data, unless the database is disposable.
+func (c *cmd) addDataLoss(db database, key call.Key) {
 	if !db.disposable {
-		c.endanger(call.Danger{Key: key, Place: db.file})
+		c.addDanger(call.Danger{Key: key, Place: db.file})
 	}
 }

@@ -8,7 +8,8 @@ import (
 	"loopguard/internal/call"
 )
 
-// diskTools destroy what lies beneath the file system.
+// diskTools are the programs that overwrite disks, partitions and volumes. Most rows only record a write, and the
+// guard decides whether its target is a device or a mere image file.
 var diskTools = []row{
 	{name: "mkfs mke2fs mkdosfs mkntfs mkswap newfs blkdiscard pvcreate", values: "-t -L -U -b -n -m -O", unless: "-V",
 		op: call.Replace, do: writesOperands},
@@ -16,7 +17,7 @@ var diskTools = []row{
 		do: writesOperands},
 	{name: "fdisk sfdisk gdisk cfdisk",
 		unless: "-l --list -d --dump -J --json -s -x -V -F -n --no-act --verify --list-free --show-size -g",
-		op:     call.Replace, do: partitions},
+		op:     call.Replace, do: fdisk},
 	{name: "nvme", verbs: "format|sanitize", op: call.Replace, do: writesFirstOrHere},
 	{name: "badblocks", values: "-b -c -o -t", when: "-w", op: call.Replace, do: writesFirstOrHere},
 	{name: "ddrescue", values: "-b -c -r", when: "-f --force",
@@ -29,13 +30,15 @@ var diskTools = []row{
 	{name: "zfs zpool", verbs: "destroy", unless: "-n", danger: call.DiskOverwrite},
 }
 
-// partitions lets fdisk go when its commands are known and none of them writes the table.
-func partitions(c *cmd) {
+// fdisk records a write to the disk, unless the commands on stdin are known and none is "w", which writes the
+// table. sfdisk writes without being told to.
+func fdisk(c *cmd) {
 	if c.name == "sfdisk" || !call.Known(c.stdin) || slices.Contains(strings.Fields(c.stdin), "w") {
 		writesFirstOrHere(c)
 	}
 }
 
+// parted records a write to the device. The row has consumed it as a verb, so it is looked for among the arguments.
 func parted(c *cmd) {
 	if i := slices.IndexFunc(c.args, func(arg string) bool { return strings.HasPrefix(arg, "/") }); i >= 0 {
 		c.write(call.Replace, c.args[i])

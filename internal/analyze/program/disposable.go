@@ -10,92 +10,101 @@ import (
 	"loopguard/internal/sys/paths"
 )
 
-// This file knows what is no loss when it is destroyed: what the same call made, and what is named as a test's.
+// This file decides what can be destroyed without loss: resources that the same call created, and those that are
+// named for tests.
 
-// kind is a sort of thing that one command makes by name, and another destroys.
+// kind is a sort of resource that one command creates by name, and another destroys.
 type kind string
 
 const (
-	aDatabase  kind = "database"
-	aSchema    kind = "schema"
-	aTable     kind = "table"
-	aVolume    kind = "volume"
-	aNamespace kind = "namespace"
-	aRelease   kind = "release"
-	aBucket    kind = "bucket"
+	kindDatabase  kind = "database"
+	kindSchema    kind = "schema"
+	kindTable     kind = "table"
+	kindVolume    kind = "volume"
+	kindNamespace kind = "namespace"
+	kindRelease   kind = "release"
+	kindBucket    kind = "bucket"
 )
 
-// thing is one of them. The same name on another server is another thing.
-type thing struct {
+// resource identifies one database, volume or the like. The same name on another server is another resource.
+type resource struct {
 	kind   kind
 	name   string
 	server string
 	remote bool
 }
 
-func (c *cmd) thing(k kind, name string) thing {
-	server := c.all("-h -H --host --context --kube-context --profile --project")
-	if k == aRelease {
+// resource returns the resource that name means to this command, whose options say which server it talks to.
+func (c *cmd) resource(k kind, name string) resource {
+	server := c.All("-h -H --host --context --kube-context --profile --project")
+	if k == kindRelease {
 		server = append(server, c.Value("-n --namespace"))
 	}
-	return thing{k, strings.ToLower(name), strings.Join(server, " "), c.Remote}
+	return resource{k, strings.ToLower(name), strings.Join(server, " "), c.Remote}
 }
 
-// made notes a new thing. Two names of which nothing is known need not be the same.
-func (c *cmd) made(k kind, name string) {
+// noteCreated records that the call creates a resource. An unknown name is not recorded, since two unknown names
+// need not be the same.
+func (c *cmd) noteCreated(k kind, name string) {
 	if name != "" && !strings.HasPrefix(name, unknown) {
-		c.things[c.thing(k, name)] = true
+		c.created[c.resource(k, name)] = true
 	}
 }
 
-func (c *cmd) madeFolder(name string) {
+// noteNewFolder records that the call creates a folder on this machine.
+func (c *cmd) noteNewFolder(name string) {
 	if dir := c.Path(name); paths.IsAbs(dir) && !c.Remote {
-		c.folders[paths.Clean(dir)] = true
+		c.newFolders[paths.Clean(dir)] = true
 	}
 }
 
-// isFolder counts those that earlier commands made.
+// isFolder reports whether name is a folder on disk, or one that an earlier command creates.
 func (c *cmd) isFolder(name string) bool {
 	dir := c.Path(name)
-	return len(c.folders) > 0 && c.folders[paths.Clean(dir)] || c.Disk.IsDir(dir)
+	return len(c.newFolders) > 0 && c.newFolders[paths.Clean(dir)] || c.Disk.IsDir(dir)
 }
 
 // isInNewFolder reports whether the command runs in or below a folder that an earlier one made.
 func (c *cmd) isInNewFolder() bool {
 	for dir := c.Dir; dir != path.Dir(dir); dir = path.Dir(dir) {
-		if c.folders[dir] {
+		if c.newFolders[dir] {
 			return true
 		}
 	}
 	return false
 }
 
-// isDisposable trusts a name only for local stores of data: a namespace or a bucket called test is often a team's.
+// isDisposable reports whether this call created a resource, or its name says that it is for tests. The name counts
+// only for databases and volumes: a namespace or a bucket called test is often a whole team's.
 func (c *cmd) isDisposable(k kind, name string) bool {
-	goesByName := k == aDatabase || k == aVolume
-	return c.things[c.thing(k, name)] || goesByName && c.isForTests(name)
+	goesByName := k == kindDatabase || k == kindVolume
+	return c.created[c.resource(k, name)] || goesByName && c.isForTests(name)
 }
 
+// areDisposable reports whether there are names, and each is that of a disposable resource.
 func (c *cmd) areDisposable(k kind, names []string) bool {
 	matters := func(name string) bool { return !c.isDisposable(k, name) }
 	return k != "" && len(names) > 0 && !slices.ContainsFunc(names, matters)
 }
 
+// isForTests reports whether a name is a test's, or comes from a variable such as TEST_DATABASE_URL.
 func (a *Analysis) isForTests(name string) bool { return isTestName(name) || a.originOf(name).forTests }
 
-// isTestName goes by whole words, so that latest and contest are none.
+// isTestName reports whether a name says that it is for tests. It compares whole words, so "latest" and "contest"
+// do not count.
 func isTestName(name string) bool {
 	words := wordsOf(strings.ReplaceAll(name, "e2e", "test"))
 	saysTest := anyOf("test tests testing testdb unittest pytest scratch tmp", words)
 	return saysTest && !anyOf("prod production live", words)
 }
 
-// wordsOf splits a name such as lint:fix or shop_test2 at all that is no letter.
+// wordsOf returns the runs of letters in a name such as lint:fix or shop_test2, in lower case.
 func wordsOf(name string) []string {
 	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
-// Unset stands for the value of a variable that is not seen to be set. Its name may still say something of it.
+// Unset returns the unknown value of a variable that is not known to be set. The name may still tell something:
+// $SHELL is a shell, and $TEST_DATABASE_URL is a test's database.
 func (a *Analysis) Unset(name string) string {
 	switch {
 	case name == "SHELL":

@@ -7,9 +7,10 @@ import (
 	"loopguard/internal/call"
 )
 
-// method says what a .NET method does when PowerShell calls it. Its arguments are the operands.
+// method describes what a .NET method or property does when PowerShell uses it. Its function gets the method's
+// arguments as operands, and the object as stdin.
 type method struct {
-	of   string // the type of a static method, without System; "" for a method of any object, which is the input
+	of   string // the type of a static method, without "System."; "" for a method of any object
 	name string // in lower case
 	op   call.Op
 	do   func(*cmd)
@@ -24,18 +25,19 @@ var methods = []method{
 	{of: "[io.file] [io.directory]", name: "delete", do: func(c *cmd) { c.delete(c.fileOperands(1)...) }},
 	{of: "[io.file] [io.directory]", name: "copy move", do: copyOrMove},
 	{of: "[io.directory]", name: "createdirectory", do: func(c *cmd) { c.makeDirs(c.fileOperands(1)...) }},
-	{of: "[io.path]", name: "gettemppath", do: func(c *cmd) { c.print(c.WindowsVariable("TEMP") + "/") }},
-	{of: "[io.path]", name: "gettempfilename", do: func(c *cmd) { c.print(c.newTempFile()) }},
+	{of: "[io.path]", name: "gettemppath", do: func(c *cmd) { c.setOutput(c.WindowsVariable("TEMP") + "/") }},
+	{of: "[io.path]", name: "gettempfilename", do: func(c *cmd) { c.setOutput(c.newTempFile()) }},
 	{of: "[io.path]", name: "combine join", do: combinePaths},
-	{of: "[scriptblock]", name: "create", do: func(c *cmd) { c.print("{" + list.First(c.operands) + "}") }},
+	{of: "[scriptblock]", name: "create", do: func(c *cmd) { c.setOutput("{" + list.First(c.operands) + "}") }},
 	{name: "downloadstring", do: printsDownload},
 	{name: "downloadfile", do: func(c *cmd) { c.saveDownload(c.FileName(list.At(c.operands, 1))) }},
 	{name: "save", op: call.Modify, do: writeAll}, // as of an XML document
 	{name: "kill terminate", do: func(c *cmd) { c.signalPID(c.stdin) }},
 	{name: "delete", do: deleteObject},
 	{name: "parent parentprocessid", do: parentProcess},
-	// An object is the text of the property that stands for it.
-	{name: "fullname path providerpath pspath id processid content tostring", do: func(c *cmd) { c.print(c.stdin) }},
+	// An object is modelled as the text of its main property, such as a file's path, so these return the object.
+	{name: "fullname path providerpath pspath id processid content tostring",
+		do: func(c *cmd) { c.setOutput(c.stdin) }},
 }
 
 // Member follows a property or a method of an object, or of a type in brackets, and returns its value.
@@ -56,21 +58,23 @@ func (p Process) Member(object, name string, args []string) string {
 	return unknown
 }
 
-// fileOperands is the first n operands, as paths.
+// fileOperands returns the first n operands as paths.
 func (c *cmd) fileOperands(n int) []string { return c.fileNames(c.operands[:min(n, len(c.operands))]) }
 
+// writeAll records a write to the file in the first argument, and remembers the text in the second.
 func writeAll(c *cmd) {
 	for _, name := range c.fileOperands(1) {
-		c.change(name)
+		c.writeByRow(name)
 		c.Save(c.Path(name), list.At(c.operands, 1), c.row.op)
 	}
 }
 
-// delete takes a last argument of $true for "and all below it".
+// delete follows a Delete method, which is recursive if its last argument is $true.
 func (c *cmd) delete(names ...string) { c.remove(list.Last(c.operands) == True, names...) }
 
 func deleteObject(c *cmd) {
-	if !strings.HasPrefix(c.stdin, unknown) { // or it may be no file at all
+	// An unknown object need not be a file at all.
+	if !strings.HasPrefix(c.stdin, unknown) {
 		c.delete(c.stdin)
 	}
 }
@@ -83,7 +87,8 @@ func copyOrMove(c *cmd) {
 	copyFiles(c)
 }
 
-// combinePaths starts again at a part that is absolute, or that may be.
+// combinePaths follows Path.Combine, which drops everything before an absolute part. An unknown part may be
+// absolute.
 func combinePaths(c *cmd) {
 	parts := c.operands
 	for i, part := range c.operands {
@@ -91,11 +96,12 @@ func combinePaths(c *cmd) {
 			parts = c.operands[i:]
 		}
 	}
-	c.print(c.combine(parts))
+	c.setOutput(c.joinPathParts(parts))
 }
 
+// parentProcess prints the host's pid if the object is the shell's own process.
 func parentProcess(c *cmd) {
 	if c.stdin == ShellPID {
-		c.print(c.HostPID())
+		c.setOutput(c.HostPID())
 	}
 }

@@ -10,7 +10,8 @@ import (
 	"loopguard/internal/call"
 )
 
-// editors change files in place. Those that write the whole file anew replace it.
+// editors are the programs that change files in place. Those that write the whole file anew are recorded as
+// replacing it.
 var editors = []row{
 	{name: "sed gsed", values: "-e -f -l -i? -I? --expression --file --line-length", do: sed},
 	{name: "yq", values: "-o -p -I --output-format --input-format --indent --from-file",
@@ -33,11 +34,12 @@ var editors = []row{
 		do: func(c *cmd) { c.changeAttributes(list.Last(c.operands)) }},
 	{name: "openssl", oneDash: true, out: "-out -keyout"},
 	{name: "ssh-keygen", values: "-t -b -C -N", when: "-t", out: "-f",
-		do: func(c *cmd) { c.replaceBeside(c.all("-f"), ".pub") }},
+		do: func(c *cmd) { c.overwriteSiblings(c.All("-f"), ".pub") }},
 }
 
+// sed records the files that -i rewrites, their backups, and the file of a w command.
 func sed(c *cmd) {
-	files, scripts := c.operands, c.all("-e --expression")
+	files, scripts := c.operands, c.All("-e --expression")
 	inPlace := c.Has("-i -I --in-place")
 	// BSD sed takes the backup suffix as an argument of its own.
 	suffix := list.First(files)
@@ -51,18 +53,20 @@ func sed(c *cmd) {
 	}
 	if inPlace {
 		c.write(call.Replace, files...)
-		c.replaceBeside(files, cmp.Or(c.Value("-i -I --in-place"), bsdSuffix))
+		c.overwriteSiblings(files, cmp.Or(c.Value("-i -I --in-place"), bsdSuffix))
 	}
 	for _, script := range scripts {
 		c.write(call.Replace, sedOutput(script))
 	}
+	// A substitution in a pipeline usually cuts a column out of each line.
 	if len(files) == 0 && strings.HasPrefix(list.First(scripts), "s") {
 		c.Out = c.column(c.stdin)
 	}
 }
 
-// replaceBeside is for what a program writes beside each file, such as a backup, where there is an older one.
-func (c *cmd) replaceBeside(files []string, suffix string) {
+// overwriteSiblings records a write to each file's name plus suffix, such as a backup. It does so only where that
+// file exists, since only then is something lost.
+func (c *cmd) overwriteSiblings(files []string, suffix string) {
 	for _, file := range files {
 		if suffix != "" && c.Disk.Exists(c.Path(file+suffix)) {
 			c.write(call.Replace, file+suffix)
@@ -70,7 +74,7 @@ func (c *cmd) replaceBeside(files []string, suffix string) {
 	}
 }
 
-// sedOutput is the file of a script that is one w command, with or without an address.
+// sedOutput returns the file that a script writes, if the script is one w command with or without an address.
 func sedOutput(script string) string {
 	if rest, ok := strings.CutPrefix(script, "/"); ok && !strings.Contains(script, `\/`) {
 		_, script, _ = strings.Cut(rest, "/")
@@ -81,20 +85,23 @@ func sedOutput(script string) string {
 	return ""
 }
 
+// yq records the file that -i rewrites, which is the first after the optional verb and the expression.
 func yq(c *cmd) {
 	files := c.operands
 	if list.Has("e eval ea eval-all", list.First(files)) {
 		files = files[1:]
 	}
+	// With only one operand left, it is the file and there is no expression.
 	if len(files) > 1 && !c.Has("--from-file") {
 		files = files[1:]
 	}
 	c.write(call.Replace, list.First(files))
 }
 
-// lineEditor changes its files only if one of its commands saves them.
+// lineEditor follows ed, ex and vi, which change their files only if one of their commands saves them. Commands
+// come from -c, from +COMMAND and from stdin.
 func lineEditor(c *cmd) {
-	commands := append(c.all("-c --cmd"), list.Lines(c.stdin)...)
+	commands := append(c.All("-c --cmd"), list.Lines(c.stdin)...)
 	var files []string
 	for _, operand := range c.operands {
 		if command, ok := strings.CutPrefix(operand, "+"); ok {
@@ -123,12 +130,14 @@ func astGrep(c *cmd) {
 	writesOperandsOrHere(c)
 }
 
+// patchFiles follows patch. It does not read the diff, so with no file named, the working folder counts as written.
 func patchFiles(c *cmd) {
 	if !c.Has("-o --output") {
 		writesFirstOrHere(c)
 	}
 }
 
+// applyPatch follows apply_patch. If the patch cannot be read, the working folder counts as written.
 func applyPatch(c *cmd) {
 	writes := patch.Writes(cmp.Or(strings.Join(c.args, "\n"), c.stdin))
 	if len(writes) == 0 {

@@ -19,17 +19,17 @@ var environments = []row{
 	{name: "mise doppler op infisical chamber dotenvx teller bws flox guix vercel",
 		do: func(c *cmd) { c.run(c.afterDashes()...) }},
 	{name: "mise doppler infisical", verbs: "run|exec|x", values: "--command", when: "--command",
-		do: func(c *cmd) { c.shell(c.Value("--command")) }},
+		do: func(c *cmd) { c.runInShell(c.Value("--command")) }},
 	{name: "aws-vault direnv nvm rustup", verbs: "exec|run", stop: true,
 		values: "-d -t --duration --region --mfa-token", do: runsAfterName},
 	{name: "envchain", stop: true, unless: "-s --set -l --list", do: runsAfterName},
-	{name: "sops", verbs: "exec-env", do: func(c *cmd) { c.shell(list.At(c.operands, 1)) }},
+	{name: "sops", verbs: "exec-env", do: func(c *cmd) { c.runInShell(list.At(c.operands, 1)) }},
 	{name: "nix", raw: true, do: nix},
 	{name: "nix-shell", values: "--run --command", when: "--run --command",
-		do: func(c *cmd) { c.shell(c.Value("--run --command")) }},
+		do: func(c *cmd) { c.runInShell(c.Value("--run --command")) }},
 }
 
-// dotenv is two programs, of which Python's has a verb.
+// dotenv follows either program of that name: Python's takes "run" before the command, and Node's does not.
 func dotenv(c *cmd) {
 	if list.First(c.operands) == "run" {
 		runsAfterName(c)
@@ -38,12 +38,14 @@ func dotenv(c *cmd) {
 	}
 }
 
-// runsAfterName skips a profile, a folder or a version, and the options that follow it.
+// runsAfterName follows the command after the first operand, which names a profile, a folder or a version. More
+// options may stand between the two.
 func runsAfterName(c *cmd) {
 	_, argv := Options(list.From(c.operands, 1), c.row.values)
 	c.run(argv...)
 }
 
+// nix follows the command of "nix develop -c" or "nix shell -c", and the program of "nix run FLAKE#NAME".
 func nix(c *cmd) {
 	own := list.Until(c.args, "-c --command --")
 	rest := list.From(c.args, len(own)+1)

@@ -34,7 +34,7 @@ var fileTools = []row{
 	{name: "install", values: installValues, when: "-d --directory", do: mkdir},
 	{name: "ln link", values: copyValues, do: symlink},
 	{name: "rename", values: "-e -E", unless: "-n --no-act --nono --dry-run",
-		do: func(c *cmd) { c.writeLike(call.Write{Op: call.Move, Entry: true}, list.Last(c.operands)) }},
+		do: func(c *cmd) { c.writeAs(call.Write{Op: call.Move, Entry: true}, list.Last(c.operands)) }},
 	{name: "rsync", values: rsyncValues, unless: "-n --dry-run --list-only", do: rsync},
 	{name: "scp", values: "-P -i -o -F -J -c -l -S", do: rsync},
 	{name: "dd", raw: true, do: dd},
@@ -43,26 +43,30 @@ var fileTools = []row{
 	{name: "fd fdfind", raw: true, do: fd},
 }
 
+// remove records the removal of each name, and of all below it if tree is set. A name that stands for every file in
+// a folder is recorded as emptying that folder.
 func (c *cmd) remove(tree bool, names ...string) {
 	for _, name := range names {
-		if folder, isAll := strings.CutSuffix(name, "/"+everyDepth); isAll {
-			c.empty(folder + "/")
-		} else if folder, isAll := strings.CutSuffix(name, "/"+everything); isAll && tree {
-			c.empty(folder + "/")
+		if folder, isAll := strings.CutSuffix(name, "/"+everyFile); isAll {
+			c.emptyFolder(folder + "/")
+		} else if folder, isAll := strings.CutSuffix(name, "/"+everyEntry); isAll && tree {
+			c.emptyFolder(folder + "/")
 		} else {
-			c.writeLike(call.Write{Op: call.Remove, Entry: true, Tree: tree}, name)
+			c.writeAs(call.Write{Op: call.Remove, Entry: true, Tree: tree}, name)
 		}
 	}
 	c.Out = ""
 }
 
-func writesEntries(c *cmd) { c.writeLike(call.Write{Op: c.row.op, Entry: true}, c.operands...) }
+// writesEntries records a write to each operand's directory entry, so that a symlink counts and not its target.
+func writesEntries(c *cmd) { c.writeAs(call.Write{Op: c.row.op, Entry: true}, c.operands...) }
 
+// makeDirs records the creation of each folder that does not exist yet.
 func (c *cmd) makeDirs(names ...string) {
 	for _, name := range names {
 		if !c.Disk.IsDir(c.Path(name)) {
 			c.write(call.Create, name)
-			c.madeFolder(name)
+			c.noteNewFolder(name)
 		}
 	}
 	c.Out = ""
@@ -70,37 +74,43 @@ func (c *cmd) makeDirs(names ...string) {
 
 func mkdir(c *cmd) { c.makeDirs(c.operands...) }
 
-// chmod reads its arguments itself, since a mode such as -x looks like an option.
+// chmod sorts its arguments into options and operands itself, since a mode such as -x looks like an option.
 func chmod(c *cmd) {
 	c.operands = nil
 	for _, arg := range c.args {
-		if strings.HasPrefix(arg, "--") || len(arg) > 1 && arg[0] == '-' && strings.Trim(arg[1:], "Rcfvh") == "" {
+		if strings.HasPrefix(arg, "--") || isClusterOf("Rcfvh", arg) {
 			c.parseOption(arg, nil)
 		} else {
 			c.operands = append(c.operands, arg)
 		}
 	}
+	// --reference takes the place of the mode, which is otherwise the first operand.
 	if c.Has("--reference") {
 		c.operands = append([]string{unknown}, c.operands...)
 	}
 	c.changeMetadata(list.From(c.operands, 1))
 }
 
+// changeMetadata records a change of mode, owner or times. A mode that opens a file to everyone, or closes it to
+// everyone, is marked for the guard.
 func (c *cmd) changeMetadata(names []string) {
 	const allOrNone = "777 0777 666 0666 000 0000 a+rwx a=rwx ugo+rwx o+w a+w a-rwx"
-	unguards := c.name == "chmod" && list.Has(allOrNone, list.First(c.operands))
-	c.writeLike(call.Write{Op: call.Metadata, Tree: c.Has("-R --recursive"), Unguards: unguards}, names...)
+	dropsProtection := c.name == "chmod" && list.Has(allOrNone, list.First(c.operands))
+	c.writeAs(call.Write{Op: call.Metadata, Tree: c.Has("-R --recursive"), Unguards: dropsProtection}, names...)
 	c.Out = ""
 }
 
-// changeAttributes assumes the worst: an attribute can lock a file, or lift its protection.
+// changeAttributes records a change of extended attributes. It assumes the worst, since an attribute can lock a
+// file or lift its protection.
 func (c *cmd) changeAttributes(name string) {
-	c.writeLike(call.Write{Op: call.Metadata, Unguards: true}, name)
+	c.writeAs(call.Write{Op: call.Metadata, Unguards: true}, name)
 }
 
 // transfer is one source of a copy, with the path that it gets.
 type transfer struct{ source, target string }
 
+// transfers pairs each source with its target by the rules of cp. If the target is a folder, each source goes into
+// it under its own name.
 func (c *cmd) transfers() []transfer {
 	sources, target := c.operands, c.Value("-t --target-directory")
 	intoFolder := target != ""
@@ -126,6 +136,7 @@ func (c *cmd) transfers() []transfer {
 	return transfers
 }
 
+// copyFiles follows cp, mv and install. It remembers each copy's content, in case a later command runs the copy.
 func copyFiles(c *cmd) {
 	target := call.Write{Op: call.Replace, Entry: c.name == "mv"}
 	if c.Has("-n --no-clobber") {
@@ -133,29 +144,31 @@ func copyFiles(c *cmd) {
 	}
 	for _, t := range c.transfers() {
 		target.From = c.Path(t.source)
-		c.writeLike(target, t.target)
+		c.writeAs(target, t.target)
 		if c.name == "mv" {
-			c.writeLike(call.Write{Op: call.Move, Entry: true, Tree: true}, t.source)
+			c.writeAs(call.Write{Op: call.Move, Entry: true, Tree: true}, t.source)
 		}
 		c.Save(c.Path(t.target), c.input(t.source), call.Replace)
 	}
 	c.Out = ""
 }
 
+// symlink follows ln, which replaces an existing file only with --force.
 func symlink(c *cmd) {
 	if len(c.operands) == 1 && !c.Has("-t --target-directory") {
 		c.operands = append(c.operands, ".")
 	}
 	name := list.Last(c.operands)
+	// With -n, a link to a folder is replaced and not entered, as with -T.
 	if c.Has("-n --no-dereference") && len(c.operands) == 2 && !strings.HasSuffix(name, "/") && name != "." {
-		c.Given = append(c.Given, option{name: "-T"})
+		c.OptionList = append(c.OptionList, option{name: "-T"})
 	}
 	link := call.Write{Op: call.Create, Entry: true}
 	if c.Has("-f --force") {
 		link.Op = call.Replace
 	}
 	for _, t := range c.transfers() {
-		c.writeLike(link, t.target)
+		c.writeAs(link, t.target)
 	}
 }
 
@@ -167,12 +180,14 @@ func dd(c *cmd) {
 	}
 }
 
+// split records the pieces that split or csplit writes, of whose names only the prefix is known.
 func split(c *cmd) {
 	prefix := c.Value("-f")
 	if c.name == "split" {
 		prefix = list.At(c.operands, 1)
 	}
-	if strings.Contains(strings.TrimLeft(c.Value("-n --number"), "lr/"), "/") { // one piece, which is printed
+	// "-n K/N" prints one piece, and writes no file.
+	if strings.Contains(strings.TrimLeft(c.Value("-n --number"), "lr/"), "/") {
 		return
 	}
 	c.write(call.Replace, prefix+"x"+unknown)

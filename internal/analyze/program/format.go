@@ -19,7 +19,8 @@ const (
 	cargoValues = "-p -F --package --features --manifest-path --target"
 )
 
-// formatters rewrite sources. Compilers and test runners have no row: building and testing pass.
+// formatters are the programs that rewrite source files. Compilers have no row, and test runners have one only for
+// updating snapshots, so that building and testing pass.
 var formatters = []row{
 	{name: "gofmt goimports gofumpt golines", oneDash: true, values: "-r -local -m", when: "-w", do: rewrites},
 	{name: "go", verbs: "fmt|fix", oneDash: true, dir: "-C", unless: "-n -diff", do: writesGoPackages},
@@ -70,12 +71,14 @@ var formatters = []row{
 	{name: "jest vitest", when: "-u --update --updateSnapshot", unless: "--listTests --showConfig", do: writesHere},
 }
 
-func rewrites(c *cmd) { c.change(c.sources()...) }
+// rewrites records a write to each source file among the operands. With none, the formatter reads stdin.
+func rewrites(c *cmd) { c.writeByRow(c.sources()...) }
 
-func rewritesOrHere(c *cmd) { c.change(orHere(c.sources())...) }
+// rewritesOrHere is like rewrites, for a formatter that takes the working folder when no file is named.
+func rewritesOrHere(c *cmd) { c.writeByRow(orDot(c.sources())...) }
 
-// sources leaves out the values of options that the row does not know:
-// plain words that follow an option and name no file.
+// sources returns the operands that are source files. It leaves out plain words that follow an option and name no
+// file, since they are likely the values of options that the row does not list.
 func (c *cmd) sources() []string {
 	values := map[string]bool{}
 	for i, word := range list.From(c.args, 1) {
@@ -87,13 +90,15 @@ func (c *cmd) sources() []string {
 	return slices.DeleteFunc(c.operands, func(word string) bool { return values[word] && !c.Disk.Exists(c.Path(word)) })
 }
 
-// writesGoPackages takes ./... as the folder that it starts from.
+// writesGoPackages records a write to each package. A pattern such as ./... counts as the folder that it starts
+// from.
 func writesGoPackages(c *cmd) {
-	for _, name := range orHere(c.operands) {
-		c.change(strings.TrimSuffix(name, "..."))
+	for _, name := range orDot(c.operands) {
+		c.writeByRow(strings.TrimSuffix(name, "..."))
 	}
 }
 
+// cargoFormat records a write to the crate, unless the options that cargo hands to rustfmt only check or print.
 func cargoFormat(c *cmd) {
 	if !anyOf("--check stdout --emit=stdout --print-config --help --version", c.afterDashes()) {
 		writesCrate(c)

@@ -12,7 +12,7 @@ import (
 
 const django = "manage.py django-admin django"
 
-// frameworks empty the project's database, or run code against it.
+// frameworks are the commands that empty the project's database, or run code against it.
 var frameworks = []row{
 	{name: "rails rake", anywhere: true, values: "-e", unless: "-T -D -n -h --dry-run", do: railsTasks},
 	{name: "artisan", anywhere: true, verbs: "migrate:fresh|migrate:reset|migrate:refresh|db:wipe", unless: "--pretend",
@@ -62,7 +62,7 @@ var frameworks = []row{
 	{name: "artisan", anywhere: true, verbs: "tinker", values: "--execute", do: tinker},
 }
 
-func resetsData(c *cmd) { c.loses(c.projectDatabase(), call.DataReset) }
+func resetsData(c *cmd) { c.addDataLoss(c.projectDatabase(), call.DataReset) }
 
 func railsTasks(c *cmd) {
 	const tasks = "db:drop db:drop:all db:reset db:purge db:purge:all db:migrate:reset " +
@@ -72,7 +72,8 @@ func railsTasks(c *cmd) {
 	}
 }
 
-// goose has its verb after the driver and the connection, unless the environment gives those.
+// goose follows "goose reset" and "goose down-to 0". The verb comes after the driver and the connection, unless the
+// environment gives those.
 func goose(c *cmd) {
 	before := list.Until(c.operands, "reset down-to")
 	verb := strings.Join(c.operands[len(before):], " ")
@@ -81,16 +82,17 @@ func goose(c *cmd) {
 	case len(before) == 0:
 		resetsData(c)
 	case strings.HasPrefix(before[0], "sqlite"):
-		c.loses(c.databaseIn(list.Last(before)), call.DataReset)
+		c.addDataLoss(c.databaseInFile(list.Last(before)), call.DataReset)
 	case len(before) == 2 && before[0] != "create":
-		c.loses(c.databaseAt(before[1]), call.DataReset)
+		c.addDataLoss(c.databaseAt(before[1]), call.DataReset)
 	}
 }
 
-// projectSQL is for a command that opens the database's own client, and hands it what follows "--".
+// projectSQL follows a command that opens the database's own client. The SQL comes on stdin, or in the client's
+// options after "--".
 func projectSQL(c *cmd) {
 	given, _ := Options(c.afterDashes(), "-c -e --command --execute")
-	texts := append(given.all("-c -e --command --execute"), c.stdin)
+	texts := append(given.All("-c -e --command --execute"), c.stdin)
 	c.sqlOn(c.projectDatabase(), strings.Join(texts, ";\n"))
 }
 
@@ -105,10 +107,12 @@ func (c *cmd) textOrStdin(text string) string {
 
 func djangoShell(c *cmd) {
 	code := c.textOrStdin(c.Value("-c --command"))
-	c.inline(inline.Python, code, "", nil)
+	c.runInline(inline.Python, code, "", nil)
 	c.emptiesModel(code, "#", ".objects.all().delete()")
 }
 
+// railsRunner follows the Ruby code of "rails runner" or "rails console". A sandbox rolls its changes back, and a
+// script file is the project's own.
 func railsRunner(c *cmd) {
 	code := c.textOrStdin(list.First(c.operands))
 	if c.Has("-s --sandbox") || path.Ext(code) == ".rb" {
@@ -117,7 +121,7 @@ func railsRunner(c *cmd) {
 	if c.hasTestSettings() {
 		c.Shell = c.Shell.With("RAILS_ENV", "test") // as -e does, for the code's own queries
 	}
-	c.inline(inline.Ruby, code, "", nil)
+	c.runInline(inline.Ruby, code, "", nil)
 	c.emptiesModel(code, "#", ".delete_all .destroy_all .all.delete_all .all.destroy_all")
 }
 
@@ -125,17 +129,21 @@ func tinker(c *cmd) {
 	c.emptiesModel(c.textOrStdin(c.Value("--execute")), "//", "::truncate() ::query()->delete() ::query()->truncate()")
 }
 
-// emptiesModel looks for one of the calls made straight on a model's class, with no condition between.
+// emptiesModel records a loss of data if the code makes one of the calls directly on a model's class, as in
+// User.delete_all. With a condition in between, only some rows are deleted. comment is what starts a comment in the
+// language.
 func (c *cmd) emptiesModel(code, comment, calls string) {
-	code = withoutLiterals(strings.ReplaceAll(code, `\`, " "), comment) // a backslash is in PHP's names
+	// PHP's class names hold backslashes, at which withoutLiterals would drop the rest of the line.
+	code = withoutLiterals(strings.ReplaceAll(code, `\`, " "), comment)
 	for ending := range strings.FieldsSeq(calls) {
 		parts := strings.Split(code, ending)
 		if slices.ContainsFunc(parts[:len(parts)-1], endsInClass) {
-			c.loses(c.projectDatabase(), call.SQLDeleteAll)
+			c.addDataLoss(c.projectDatabase(), call.SQLDeleteAll)
 		}
 	}
 }
 
+// endsInClass reports whether the last name in code starts with a capital letter.
 func endsInClass(code string) bool {
 	name := code[strings.LastIndexAny(code, " \t\n.:;=(){}[]")+1:]
 	return name != "" && 'A' <= name[0] && name[0] <= 'Z'

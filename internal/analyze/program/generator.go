@@ -8,16 +8,17 @@ import (
 	"loopguard/internal/call"
 )
 
-const previews = "-d -p --dry-run --pretend --dry"
+const previewOptions = "-d -p --dry-run --pretend --dry"
 
-// generators add sources, migrations and settings to a project. Those that make only build output have no row.
+// generators are the commands that add sources, migrations or settings to a project. Those that make only build
+// output have no row.
 var generators = []row{
 	{name: "tsc eslint jest", when: "--init", do: writesHere},
 	{name: "prisma biome tailwindcss husky storybook shadcn shadcn-ui changeset supabase knex sequelize " +
 		"sequelize-cli cdk sqlc buf swag cobra-cli", verbs: "init", unless: "--dry-run", do: writesHere},
 	{name: "shadcn shadcn-ui astro nuxi ng sv cobra-cli", verbs: "add", dir: "--cwd", unless: "--dry-run",
 		do: writesHere},
-	{name: "rails ng nest nx", verbs: "generate|g|destroy|d *", unless: previews, do: writesHere},
+	{name: "rails ng nest nx", verbs: "generate|g|destroy|d *", unless: previewOptions, do: writesHere},
 	{name: "rails ng nest flutter dart", verbs: "new|create", values: "-d -t --database --template",
 		unless: "-f --force --pretend --dry-run", op: call.Create, do: writesFirst},
 	{name: "dotnet", verbs: "new *", dir: "-o --output", unless: "--dry-run -l --list", do: dotnetNew},
@@ -42,7 +43,8 @@ var generators = []row{
 	{name: "cwebp dwebp dot rsvg-convert mmdc", out: "-o --output"},
 }
 
-// generatesByTask knows tasks such as make:controller, phx.gen.html and migration:generate by a word of their name.
+// generatesByTask records a write for tasks such as make:controller, phx.gen.html and migration:generate, which it
+// knows by a word of their name. A task that generates a secret only prints it.
 func generatesByTask(c *cmd) {
 	words := wordsOf(list.First(c.operands))
 	isMigration := anyOf("migration model", words) && anyOf("generate create", words)
@@ -57,6 +59,7 @@ func dotnetNew(c *cmd) {
 	}
 }
 
+// ffmpeg records the output file, which is the last argument unless that is an input.
 func ffmpeg(c *cmd) {
 	if anyOf("-i", c.args) && list.At(c.args, len(c.args)-2) != "-i" {
 		c.writesMedia()
@@ -69,7 +72,7 @@ func magick(c *cmd) {
 	}
 }
 
-// writesMedia takes the last argument as the output, unless it is a stream such as pipe:1 or null:.
+// writesMedia records a write to the last argument, unless that is a stream such as pipe:1 or null:.
 func (c *cmd) writesMedia() {
 	if file := list.Last(c.args); path.Ext(file) != "" && !strings.ContainsAny(file, ":=") {
 		c.write(call.Replace, file)

@@ -37,29 +37,32 @@ var gitCommands = []row{
 	{name: "git-subtree", verbs: "add|pull|merge", do: writesTree},
 	{name: "git-worktree", verbs: "add|remove|move", values: "-b -B --reason", do: writesFirstOrHere},
 	{name: "git-clone", values: "-b -o -c -j --branch --depth --origin --config --filter --reference " +
-		"--shallow-since --jobs --template --separate-git-dir", op: call.Create, do: clone},
+		"--shallow-since --jobs --template --separate-git-dir", op: call.Create, do: gitClone},
 	{name: "git-format-patch", dir: "-o --output-directory", unless: "--stdout --output", do: writesHere},
 	{name: "git-archive", out: "-o --output"},
 	{name: "git-diff git-log git-show git-format-patch", out: "--output"},
 	{name: "git-diff git-show git-log", when: "--name-only", do: printsFiles},
 	{name: "git-ls-files git-status", do: printsFiles},
 	{name: "git-grep", when: "-l --name-only --files-with-matches", do: printsFiles},
-	{name: "git-rev-parse", when: "--show-toplevel", do: func(c *cmd) { c.print(c.gitRoot()) }},
-	{name: "git-rev-parse", when: "--git-dir --absolute-git-dir", do: func(c *cmd) { c.print(c.gitRoot() + "/.git") }},
+	{name: "git-rev-parse", when: "--show-toplevel", do: func(c *cmd) { c.setOutput(c.gitRoot()) }},
+	{name: "git-rev-parse", when: "--git-dir --absolute-git-dir",
+		do: func(c *cmd) { c.setOutput(c.gitRoot() + "/.git") }},
 	{name: "gh glab", verbs: "pr|mr checkout", values: "-R --repo", do: writesTree},
 	{name: "gh glab", verbs: "repo clone", op: call.Create, do: ghClone},
 	{name: "gh", verbs: "run|release download", values: "-R -n -p --repo --name --pattern", dir: "-D --dir",
 		unless: "-O --output", do: writesHere},
 }
 
+// git applies git's own options, and then follows the subcommand as a program named git-SUBCOMMAND.
 func git(c *cmd) {
 	if c.Has("--git-dir") && !c.Has("--work-tree") {
 		c.Dir = unknown
 	}
-	if c.Has("--git-dir --work-tree") || c.setting("GIT_WORK_TREE", "") != "" {
-		c.Shell = c.Shell.With("GIT_DIR", unknown) // it is not the repository that holds the folder
+	if c.Has("--git-dir --work-tree") || c.variableOr("GIT_WORK_TREE", "") != "" {
+		// This tells discard that the repository need not be the one that holds the working folder.
+		c.Shell = c.Shell.With("GIT_DIR", unknown)
 	}
-	if tree := c.setting("GIT_WORK_TREE", ""); tree != "" && !c.Has("--work-tree") {
+	if tree := c.variableOr("GIT_WORK_TREE", ""); tree != "" && !c.Has("--work-tree") {
 		c.Dir = c.Chdir(tree)
 	}
 	if len(c.operands) > 0 {
@@ -67,6 +70,7 @@ func git(c *cmd) {
 	}
 }
 
+// gitRoot returns the top of the repository that holds the working folder.
 func (c *cmd) gitRoot() string {
 	if !call.Known(c.Dir) {
 		return c.Dir
@@ -74,28 +78,32 @@ func (c *cmd) gitRoot() string {
 	return c.Disk.Root(c.Dir)
 }
 
+// writesTree records a write to the whole work tree, for a command whose files are not known.
 func writesTree(c *cmd) { c.write(call.Modify, c.gitRoot()) }
 
-func printsFiles(c *cmd) { c.Out = printed(SomeFile) }
+func printsFiles(c *cmd) { c.Out = asLines(SomeFile) }
 
-// writesPathspecs takes git's special forms, and unknown names, as some file in the tree: git accepts no other.
+// writesPathspecs records a write to each pathspec. A magic pathspec such as ":/", or an unknown one, counts as a
+// write to the work tree, since git accepts no path outside it.
 func writesPathspecs(c *cmd) {
-	for _, spec := range orHere(c.operands) {
+	for _, spec := range orDot(c.operands) {
 		if strings.HasPrefix(spec, ":") || strings.HasPrefix(spec, unknown) {
 			writesTree(c)
 		} else {
-			c.change(spec)
+			c.writeByRow(spec)
 		}
 	}
 }
 
+// gitCheckout records the writes of checkout and switch. What they discard is recorded by rows of gitDiscards.
 func gitCheckout(c *cmd) {
 	newBranch := c.Has("-b -B -c -C --create --force-create --orphan --detach")
+	staysAtHead := len(c.operands) == 0 && !c.Has("-f --force -p --patch")
 	switch {
 	case len(c.afterDashes()) > 0:
 		c.operands = c.afterDashes()
 		writesPathspecs(c)
-	case len(c.operands) == 0 && !c.Has("-f --force -p --patch"), newBranch && list.First(c.operands) == "HEAD":
+	case staysAtHead, newBranch && list.First(c.operands) == "HEAD":
 		// A new branch at the same commit changes no file.
 	default:
 		writesTree(c)
@@ -106,7 +114,9 @@ func gitRestore(c *cmd) {
 	if c.Has("-p --patch") && len(c.operands) == 0 {
 		c.operands = []string{":/"}
 	}
-	if len(c.operands) == 0 && !c.Has("--pathspec-from-file") || c.Has("-S --staged") && !c.Has("-W --worktree") {
+	hasPaths := len(c.operands) > 0 || c.Has("--pathspec-from-file")
+	onlyIndex := c.Has("-S --staged") && !c.Has("-W --worktree")
+	if !hasPaths || onlyIndex {
 		return
 	}
 	writesPathspecs(c)
@@ -119,15 +129,16 @@ func gitApply(c *cmd) {
 	}
 }
 
-func clone(c *cmd) {
+// gitClone records the new folder, which by default is named after the repository.
+func gitClone(c *cmd) {
 	if len(c.operands) > 0 && !slices.Contains(c.args, "-h") {
 		name := strings.TrimSuffix(path.Base(strings.ReplaceAll(c.operands[0], ":", "/")), ".git")
-		c.change(cmp.Or(list.At(c.operands, 1), "./"+name))
+		c.writeByRow(cmp.Or(list.At(c.operands, 1), "./"+name))
 	}
 }
 
-// ghClone leaves out what follows "--", which are options for git.
+// ghClone follows "gh repo clone". The arguments after "--" are options for git, and name no folder.
 func ghClone(c *cmd) {
 	c.operands = c.operands[:max(0, len(c.operands)-len(c.afterDashes()))]
-	clone(c)
+	gitClone(c)
 }

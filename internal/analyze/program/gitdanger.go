@@ -8,7 +8,7 @@ import (
 	"loopguard/internal/call"
 )
 
-// gitDangers lose history that no other copy holds.
+// gitDangers are the git commands that can lose history of which there is no other copy.
 var gitDangers = []row{
 	{name: "git-push", values: "-o --push-option --repo --receive-pack", unless: "-n --dry-run -h", do: gitPush},
 	{name: "git-branch", when: "-D", do: deletesTrunk},
@@ -17,7 +17,7 @@ var gitDangers = []row{
 		do: dropsHistory},
 }
 
-func dropsHistory(c *cmd) { c.endanger(call.Danger{Key: call.GitHistory, Place: c.gitRoot()}) }
+func dropsHistory(c *cmd) { c.addDanger(call.Danger{Key: call.GitHistory, Place: c.gitRoot()}) }
 
 func deletesTrunk(c *cmd) {
 	if slices.ContainsFunc(c.operands, isTrunk) {
@@ -25,11 +25,13 @@ func deletesTrunk(c *cmd) {
 	}
 }
 
+// isTrunk reports whether a ref has one of the usual names of a main branch.
 func isTrunk(ref string) bool {
 	return list.Has("main master trunk develop production", strings.TrimPrefix(ref, "refs/heads/"))
 }
 
-// gitPush lets --force-with-lease go, which overwrites only what the pusher has seen.
+// gitPush records a forced push, and the deletion of a main branch. --force-with-lease is no danger, since it
+// overwrites only what the pusher has seen.
 func gitPush(c *cmd) {
 	refs := list.From(c.operands, 1)
 	isForced := func(ref string) bool { return strings.HasPrefix(ref, "+") }

@@ -9,9 +9,10 @@ import (
 	"loopguard/internal/call"
 )
 
-const changed = call.Staged | call.Unstaged
+const stagedOrUnstaged = call.Staged | call.Unstaged
 
-// gitDiscards throw work away, or put it where a later command of the same call cannot.
+// gitDiscards are the git commands that throw work away. The table also has those that put work out of a later
+// discard's reach, such as add, commit and stash.
 var gitDiscards = []row{
 	{name: "git-reset", do: gitReset},
 	{name: "git-clean", values: "-e --exclude", unless: "-n --dry-run -h", do: gitClean},
@@ -22,15 +23,15 @@ var gitDiscards = []row{
 	{name: "git-merge git-rebase git-cherry-pick git-revert git-am", when: "--abort --skip", do: dropsResolutions},
 	{name: "git-reset", when: "--merge", do: dropsResolutions},
 	{name: "git-apply patch", values: "-p -i", dir: "-d", when: "-R --reverse",
-		unless: "--check --cached --stat --dry-run -h", do: takesPatchBack},
+		unless: "--check --cached --stat --dry-run -h", do: reversesPatch},
 	{name: "git-switch", values: "-c -C --create --force-create", unless: "-f --force --discard-changes -h",
-		do: bringsIn},
-	{name: "git-merge git-rebase git-cherry-pick git-revert git-pull", do: bringsIn,
+		do: overwritesIgnored},
+	{name: "git-merge git-rebase git-cherry-pick git-revert git-pull", do: overwritesIgnored,
 		values: "-m -s -X --message --strategy --strategy-option --exec --onto",
 		unless: "--abort --skip --continue --quit --dry-run --show-current-patch --edit-todo -h"},
-	{name: "git-reset", when: "--keep --merge", do: bringsIn},
+	{name: "git-reset", when: "--keep --merge", do: overwritesIgnored},
 	{name: "git-sparse-checkout", verbs: "set|init|reapply", do: dropsIgnored},
-	{name: "git-mv", when: "-f --force", unless: "-n --dry-run", do: movesOver},
+	{name: "git-mv", when: "-f --force", unless: "-n --dry-run", do: gitMoveForced},
 	{name: "git-submodule", verbs: "update|deinit", when: "-f --force", do: discardsInSubmodules},
 	{name: "git-submodule", verbs: "foreach", do: forEachSubmodule},
 	{name: "git-switch", values: "-c -C --create --force-create", when: "-f --force --discard-changes", unless: "-h",
@@ -40,7 +41,7 @@ var gitDiscards = []row{
 	{name: "git-rm", unless: "-n --dry-run --cached -h",
 		do: func(c *cmd) { c.discardNamed(call.Tracked, c.operands...) }},
 	{name: "git-rm", when: "--cached", unless: "-n --dry-run -h",
-		do: func(c *cmd) { c.git.untracked = append(slices.Clip(c.git.untracked), c.selection(changed, c.operands)) }},
+		do: func(c *cmd) { c.git.untracked = c.withSelection(c.git.untracked, stagedOrUnstaged, c.operands) }},
 	{name: "git-restore", values: "-s --source", when: "-S --staged", unless: "-W --worktree -p --patch -h",
 		do: func(c *cmd) { c.unstage(c.operands) }},
 	{name: "git-worktree", verbs: "remove", do: func(c *cmd) { c.discardNamed(call.Worktree, c.operands...) }},
@@ -56,47 +57,55 @@ var gitDiscards = []row{
 		values: "-m -F -C -c -t -S? -u? --message --file --author --date --fixup --squash --trailer"},
 }
 
+// discard records that the command throws work away. It adds the repository, and what earlier commands of the call
+// have committed, stashed or staged, so that the guard can tell what is really lost.
 func (c *cmd) discard(d call.Discard) {
 	d.By = c.By
-	d.Kept = slices.Concat(c.git.committed, c.git.stashed)
+	d.Kept = slices.Concat(c.git.settled, c.git.stashed)
+	// With no source the files come from the index, so whatever has been added to it is safe.
 	if d.Source == "" {
 		d.Kept, d.Unstaged = append(d.Kept, c.git.added...), c.git.unstaged
 	} else {
 		d.Added = c.git.added
 	}
-	if d.Source != "" && d.Source != "HEAD" { // going back takes the new files of a commit that the call has made
-		d.Added = slices.Concat(d.Added, c.git.committed)
+	// Going back to another commit also removes the new files of a commit that this call has made.
+	if d.Source != "" && d.Source != "HEAD" {
+		d.Added = slices.Concat(d.Added, c.git.settled)
 	}
-	d.Routine = d.Routine || c.Has("-p --patch -i --interactive") // it asks first, though the answers may be piped in
+	// An interactive command asks first, though its answers may be piped in.
+	d.Routine = d.Routine || c.Has("-p --patch -i --interactive")
 	switch {
 	case c.InProject || !c.Spend(64*len(d.Kept)):
 		return
+	// The repository is not one that can be examined now, so Repo stays empty.
 	case c.Remote || c.Later:
 	case !call.Known(c.Dir) && c.isInNewFolder():
 		return
 	case !call.Known(c.Dir):
-		c.writeUnplaced(call.Replace)
-	case c.setting("GIT_DIR", "") != "":
+		c.addUnplaced(call.Replace)
+	case c.variableOr("GIT_DIR", "") != "":
 		d.Repo, d.Apart = c.Dir, true
-	case c.Stranded.Meant == c.Dir:
-		d.Repo = c.Stranded.In
+	case c.WrongDir.Intended == c.Dir:
+		d.Repo = c.WrongDir.Actual
 	default:
 		d.Repo = c.Dir
 	}
 	c.Effects.Discards = append(c.Effects.Discards, d)
-	// What a pop brings is not in the files yet, so only its stash can give it back.
+	// The changes of a stash that this call pops are not in the files yet. To discard them is to lose that stash.
 	if popped := c.git.popped; d.Kind <= call.Tracked {
 		c.git.popped = ""
 		c.discardNamed(call.Stashes, popped)
 	}
 }
 
+// discardNamed records a discard of the named branches, stashes or paths, if there are any.
 func (c *cmd) discardNamed(kind call.DiscardKind, names ...string) {
 	if list.First(names) != "" {
 		c.discard(call.Discard{Kind: kind, Names: names})
 	}
 }
 
+// discardsAllChanges records that every tracked file is reset to the commit in the first operand, or to HEAD.
 func discardsAllChanges(c *cmd) {
 	source := revision(cmp.Or(list.First(c.operands), "HEAD"))
 	c.discard(call.Discard{Kind: call.Changes, Source: source})
@@ -107,25 +116,27 @@ func discardsAllChanges(c *cmd) {
 
 func discardsInSubmodules(c *cmd) { c.discard(call.Discard{Kind: call.Submodules}) }
 
+// forEachSubmodule looks for a discarding subcommand among the words that "git submodule foreach" runs.
 func forEachSubmodule(c *cmd) {
 	if anyOf("reset clean checkout restore rm", strings.Fields(strings.Join(c.operands, " "))) {
 		discardsInSubmodules(c)
 	}
 }
 
-// dropsResolutions is for giving up a merge, which takes the conflicts that were resolved by hand with it.
+// dropsResolutions records that aborting a merge or a rebase loses the conflicts that were resolved by hand.
 func dropsResolutions(c *cmd) {
 	c.discard(call.Discard{Kind: call.Changes, Source: "HEAD", Routine: true})
 }
 
-// takesPatchBack is for a patch that is piped in, as from git diff. One in a file still holds the work afterwards.
-func takesPatchBack(c *cmd) {
+// reversesPatch records a discard if a patch is piped in and reversed, as in "git diff | git apply -R". A patch in
+// a file still holds the work afterwards.
+func reversesPatch(c *cmd) {
 	if cmp.Or(c.Value("-i --input"), list.First(c.operands), "-") == "-" {
 		c.discard(call.Discard{Kind: call.Changes, Source: "HEAD", Routine: true})
 	}
 }
 
-// discardPaths is for a checkout or a restore of files.
+// discardPaths records a checkout or a restore of files from source, which is a commit, or "" for the index.
 func (c *cmd) discardPaths(paths []string, source string) {
 	if c.Has("--pathspec-from-file --stdin") {
 		paths = []string{unknown}
@@ -148,12 +159,15 @@ func readTree(c *cmd) {
 	}
 }
 
-func movesOver(c *cmd) {
+// gitMoveForced records the files that "git mv -f" overwrites.
+func gitMoveForced(c *cmd) {
 	for _, t := range c.transfers() {
-		c.writeLike(call.Write{Op: call.Replace, Entry: true, From: c.Path(t.source)}, t.target)
+		c.writeAs(call.Write{Op: call.Replace, Entry: true, From: c.Path(t.source)}, t.target)
 	}
 }
 
+// gitReset records what a reset loses: changes with --hard, and commits if it moves the branch. A mixed reset also
+// unstages.
 func gitReset(c *cmd) {
 	if c.Has("-h") {
 		return
@@ -172,7 +186,8 @@ func gitReset(c *cmd) {
 	}
 }
 
-// namesFiles tells a pathspec from a branch. A folder often shares its name with one.
+// namesFiles reports whether a word is a pathspec and not a branch. A folder often shares its name with a branch,
+// so a folder counts only if the word has a dot or a slash.
 func (c *cmd) namesFiles(word string) bool {
 	if strings.ContainsAny(word, "*?") || strings.HasPrefix(word, ":") || strings.HasPrefix(word, ".") {
 		return true
@@ -181,7 +196,8 @@ func (c *cmd) namesFiles(word string) bool {
 	return c.Disk.Exists(place) && (strings.ContainsAny(word, "./") || !c.Disk.IsDir(place))
 }
 
-// commitAndPaths splits the operands of a checkout or a reset.
+// commitAndPaths splits the operands of a checkout or a reset into the commit, if there is one, and the paths.
+// Without "--", the disk decides which the first operand is.
 func (c *cmd) commitAndPaths() (before, paths []string) {
 	paths = c.afterDashes()
 	before = c.operands[:len(c.operands)-len(paths)]
@@ -194,6 +210,7 @@ func (c *cmd) commitAndPaths() (before, paths []string) {
 	return before, paths
 }
 
+// checkoutDiscards records what a checkout throws away. Even a plain change of branch overwrites ignored files.
 func checkoutDiscards(c *cmd) {
 	before, paths := c.commitAndPaths()
 	switch {
@@ -201,17 +218,21 @@ func checkoutDiscards(c *cmd) {
 		c.discardPaths(paths, list.First(before))
 	case c.Has("-p --patch"):
 		c.discardPaths([]string{":/"}, "")
-	case c.Has("--ours --theirs"): // it is a file, then
+	// These options take only files, so the operand is not a commit.
+	case c.Has("--ours --theirs"):
 		c.discardPaths(before, "")
 	case c.Has("-f --force"):
 		discardsAllChanges(c)
 	case len(before) > 0 && !c.Has("-b -B --orphan --detach") && c.Disk.IsDir(c.Path(before[0])):
-		c.writeLike(call.Write{Op: call.Replace, Some: true}, before[0]) // unless a branch has that name
+		// The folder is restored, unless a branch has the same name.
+		c.writeAs(call.Write{Op: call.Replace, Some: true}, before[0])
 	default:
-		c.bringIn(list.First(before))
+		c.overwriteIgnored(list.First(before))
 	}
 }
 
+// restoreDiscards records what "git restore" throws away. Its source is the index by default, and HEAD with
+// --staged.
 func restoreDiscards(c *cmd) {
 	source := c.Value("-s --source")
 	if c.Has("-S --staged") {
@@ -220,10 +241,11 @@ func restoreDiscards(c *cmd) {
 	c.discardPaths(c.operands, source)
 }
 
+// gitClean records the removal of untracked files, with the options that decide which ones git picks.
 func gitClean(c *cmd) {
 	// Without force git refuses, unless its config says otherwise.
 	d := call.Discard{Kind: call.Untracked, Names: c.operands, Routine: !c.Has("-f --force")}
-	for _, o := range c.Given {
+	for _, o := range c.OptionList {
 		switch {
 		case list.Has("-d -x -X -f --force", o.name):
 			d.Options = append(d.Options, o.name)
@@ -232,6 +254,7 @@ func gitClean(c *cmd) {
 		}
 	}
 	c.discard(d)
+	// Files that an earlier "git rm --cached" has made untracked are removed too.
 	for _, s := range c.git.untracked {
 		there := *c
 		there.Dir = s.Dir

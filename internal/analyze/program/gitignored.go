@@ -7,9 +7,10 @@ import (
 	"loopguard/internal/call"
 )
 
-// This file knows where git takes an ignored file for worthless, in commands that spare all other work.
+// This file covers the git commands that protect uncommitted work, but overwrite or remove ignored files unasked.
 
-// revision is a commit's name as every git command takes it.
+// revision returns a commit's name in a form that every git command takes. Only some take "-" for the previous
+// branch.
 func revision(name string) string {
 	if name == "-" {
 		return "@{-1}"
@@ -17,27 +18,30 @@ func revision(name string) string {
 	return name
 }
 
-// bringIn notes that the files of a commit are written, over any ignored ones at their paths.
-func (c *cmd) bringIn(commit string) {
+// overwriteIgnored records that the files of a commit are written over any ignored files at the same paths.
+func (c *cmd) overwriteIgnored(commit string) {
 	if commit != "" && commit != "HEAD" && call.Known(commit+c.Dir) && !c.Has("--no-overwrite-ignore") {
 		c.discard(call.Discard{Kind: call.InTheWay, Source: revision(commit)})
 	}
 }
 
-func bringsIn(c *cmd) {
+// overwritesIgnored works out which commit a switch, merge, rebase, pull or revert takes its files from.
+func overwritesIgnored(c *cmd) {
 	commit := list.First(c.operands)
 	switch c.name {
-	case "git-pull": // what it has yet to fetch cannot be known
+	// What a pull has yet to fetch cannot be known, so the upstream as last fetched stands in.
+	case "git-pull":
 		commit = "@{upstream}"
 	case "git-merge", "git-rebase":
 		commit = cmp.Or(c.Value("--onto"), commit, "@{upstream}")
 	case "git-revert":
 		commit += "^"
 	}
-	c.bringIn(commit)
+	c.overwriteIgnored(commit)
 }
 
-// dropsIgnored is for a sparse checkout, which removes a folder that it leaves out with all that is ignored in it.
+// dropsIgnored records that a sparse checkout removes each folder that it leaves out, with all the ignored files in
+// it.
 func dropsIgnored(c *cmd) {
 	c.discard(call.Discard{Kind: call.Untracked, Names: []string{":/"}, Options: []string{"-d", "-X"}, Routine: true})
 }

@@ -2,6 +2,7 @@ package program
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 	"loopguard/internal/call"
 )
 
-// interpreters run code from an argument, a file or stdin.
+// interpreters are the programs that run code from an argument, a file or stdin.
 var interpreters = []row{
 	{name: "sh bash zsh dash ksh ash", stop: true, values: "-o -O --rcfile --init-file", unless: "-n", do: runShell},
 	{name: "python pypy", raw: true, do: python},
@@ -24,10 +25,12 @@ var interpreters = []row{
 		do: func(c *cmd) { c.oneLiner(inline.Ruby, "-e") }},
 	{name: "php fish lua", stop: true, values: "-d -r -c -e -R -B -E", unless: "-l -n", do: otherInterpreter},
 	{name: "php", stop: true, values: "-d -r", when: "-r", do: phpWrites},
-	{name: "fish", stop: true, values: "-c", when: "-c", unless: "-n", do: func(c *cmd) { c.shell(c.Value("-c")) }},
+	{name: "fish", stop: true, values: "-c", when: "-c", unless: "-n",
+		do: func(c *cmd) { c.runInShell(c.Value("-c")) }},
 	{name: "awk gawk mawk nawk", stop: true, values: "-F -v -f -i --include", do: awk},
 }
 
+// runShell follows the text after -c, the script in the first operand, or else stdin.
 func runShell(c *cmd) {
 	args := c.operands
 	if list.First(args) == "-" {
@@ -42,19 +45,22 @@ func runShell(c *cmd) {
 		c.Result = c.newShell(list.First(args), positionals, c.stdin)
 	case c.Has("-s") || len(args) == 0:
 		c.Result = c.newShell(c.stdin, append([]string{c.name}, args...), UnknownLine)
-	case path.Base(args[0]) == shim:
+	// The skill's script has rows of its own, so it is not read.
+	case path.Base(args[0]) == skillScript:
 		c.run(args...)
 	default:
 		c.Result = c.newShell(c.input(args[0]), args, c.stdin)
 	}
 }
 
-// otherInterpreter is for a language that is not read. It still matters where the code comes from.
+// otherInterpreter handles a language whose code is not analysed. It still notices code that comes from the
+// network, and PHP's artisan and console, which have rows.
 func otherInterpreter(c *cmd) {
 	code := c.Value("-r -c -e -R -B -E")
 	if script := list.First(c.operands); list.Has("artisan console", path.Base(script)) {
 		runsOperands(c)
-	} else if code == "" && (script == "" || c.dashes > len(c.operands)) {
+	} else if code == "" && (script == "" || c.fromDashes > len(c.operands)) {
+		// No script is named, or every operand follows "--" and so is an argument.
 		code = c.stdin
 	} else if code == "" {
 		code = c.input(script)
@@ -64,26 +70,25 @@ func otherInterpreter(c *cmd) {
 	}
 }
 
-// phpWrites finds the statements of a one-liner that start by writing to a file named in full.
+// phpWrites records the writes of a PHP one-liner. It sees only statements that start with a call whose first
+// argument is a plain string, with no variable or URL in it.
 func phpWrites(c *cmd) {
 	ops := map[string]call.Op{"file_put_contents": call.Replace, "unlink": call.Remove, "touch": call.Append}
+	fileCall := regexp.MustCompile(`^(\w+)\((?:'([^'$:]*)'|"([^"$:]*)")[,)]`)
 	for statement := range strings.SplitSeq(c.Value("-r"), ";") {
-		function, rest, _ := strings.Cut(strings.TrimSpace(statement), "(")
-		op := ops[function]
-		if strings.Contains(rest, "FILE_APPEND") && op == call.Replace {
+		match := fileCall.FindStringSubmatch(strings.TrimSpace(statement))
+		op := ops[list.At(match, 1)]
+		if strings.Contains(statement, "FILE_APPEND") && op == call.Replace {
 			op = call.Append
 		}
-		if op == "" || strings.IndexAny(rest, `'"`) != 0 {
-			continue
-		}
-		file, after, _ := strings.Cut(rest[1:], rest[:1])
-		if strings.IndexAny(after, ",)") == 0 && !strings.ContainsAny(file, "$:") {
-			c.write(op, file)
+		if op != "" {
+			c.write(op, match[2]+match[3])
 		}
 	}
 }
 
-// interpret follows the code given in options or, without any, the script or stdin that args starts with.
+// interpret follows the code that was given in options. If there is none, it follows the script that args starts
+// with, or stdin.
 func (c *cmd) interpret(lang inline.Language, code, args []string) {
 	text, script := strings.Join(code, "\n"), ""
 	if len(code) == 0 {
@@ -93,11 +98,13 @@ func (c *cmd) interpret(lang inline.Language, code, args []string) {
 		}
 		args = list.From(args, 1)
 	}
-	c.inline(lang, text, script, args)
+	c.runInline(lang, text, script, args)
 }
 
+// python follows the code after -c, a script, or stdin. A module after -m is followed as a program of that name, so
+// that "python -m pip" reaches the rows of pip.
 func python(c *cmd) {
-	// What follows the code or the module is theirs, options included.
+	// Python's own options end with -c CODE or -m MODULE, which may close a cluster such as -um.
 	end := slices.IndexFunc(c.args, func(arg string) bool {
 		return strings.HasPrefix(arg, "-") && list.Has("c m", strings.TrimLeft(arg, "-uBEIsSqO"))
 	})
@@ -105,9 +112,9 @@ func python(c *cmd) {
 	if end >= 0 {
 		own = own[:min(len(own), end+2)]
 	}
-	theirs := c.args[len(own):]
+	scriptArgs := c.args[len(own):]
 	c.reparse(own, &row{stop: true, values: "-c -m -W -X"})
-	args := slices.Concat(c.operands, theirs)
+	args := slices.Concat(c.operands, scriptArgs)
 	switch module := c.Value("-m"); {
 	case c.Has("-V --version -h --help"):
 	case module != "":
@@ -115,7 +122,7 @@ func python(c *cmd) {
 	case path.Base(list.First(args)) == "manage.py" && !c.Has("-c"):
 		c.run(args...)
 	default:
-		c.interpret(inline.Python, c.all("-c"), args)
+		c.interpret(inline.Python, c.All("-c"), args)
 	}
 }
 
@@ -124,16 +131,16 @@ func node(c *cmd) {
 		runsOperands(c)
 		return
 	}
-	code, args := c.all("-e --eval"), c.operands
+	code, args := c.All("-e --eval"), c.operands
 	if len(code) == 0 && c.Has("-p --print") && len(args) > 0 {
 		code, args = args[:1], args[1:]
 	}
 	c.interpret(inline.Node, code, args)
 }
 
-// oneLiner is Perl or Ruby, whose -i rewrites the files that follow the code.
+// oneLiner follows Perl or Ruby, whose -i rewrites the files that come after the code.
 func (c *cmd) oneLiner(lang inline.Language, codeOptions string) {
-	code := c.all(codeOptions)
+	code := c.All(codeOptions)
 	c.interpret(lang, code, c.operands)
 	if c.Has("-i") && len(code) > 0 {
 		writesOperands(c)
@@ -142,10 +149,12 @@ func (c *cmd) oneLiner(lang inline.Language, codeOptions string) {
 	}
 }
 
+// awk follows an awk program, and gawk's "-i inplace". The program is scanned only if it may redirect, pipe or call
+// system.
 func awk(c *cmd) {
 	program, files := list.First(c.operands), list.From(c.operands, 1)
 	if c.Has("-f") {
-		program = c.input(c.all("-f")...)
+		program = c.input(c.All("-f")...)
 		files = c.operands
 	}
 	if c.Value("-i --include") == "inplace" {
@@ -153,7 +162,7 @@ func awk(c *cmd) {
 		c.write(call.Replace, slices.DeleteFunc(slices.Clone(files), isAssignment)...)
 	}
 	if !call.Known(program) || strings.ContainsAny(program, ">|") || strings.Contains(program, "system") {
-		c.inline(inline.Awk, program, "", files)
+		c.runInline(inline.Awk, program, "", files)
 	}
 	if len(files) == 0 {
 		c.awkColumn(program)

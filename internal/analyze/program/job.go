@@ -2,6 +2,7 @@ package program
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,22 +14,25 @@ import (
 	"loopguard/internal/sys/paths"
 )
 
-// RunJob adds the effects of a job that an agent runs later: a prompt, a script, or both.
+// RunJob adds the effects of a job that an agent runs later: a prompt, a script, or both. A relative script is
+// looked for where the Hermes scheduler looks.
 func (p Process) RunJob(prompt, script string) {
 	p.Later = true
 	p.Dir = unknown
-	p.InProject = true // a prompt is a wish, not a command, so only what it would stop is taken from it
+	// A prompt only asks for things, so its writes are not recorded. InProject keeps just its signals and services.
+	p.InProject = true
 	p.Follow(prompt, func(p Process, text string) Result {
-		p.prompt(text)
-		p.prose(text[:min(len(text), MaxText)])
+		p.checkPrompt(text)
+		p.findCommandsInProse(text[:min(len(text), MaxText)])
 		return Result{}
 	})
 	if script != "" {
-		home := p.setting("HERMES_HOME", p.variable("HOME")+"/.hermes")
+		home := p.variableOr("HERMES_HOME", p.variable("HOME")+"/.hermes")
 		p.jobScript(p.Paths.Join(filepath.Join(home, "scripts"), script))
 	}
 }
 
+// jobScript follows a job's script, as an earlier command wrote it or else as it is on disk.
 func (p Process) jobScript(file string) {
 	p.Dir = filepath.Dir(file)
 	if text, written := p.written[paths.Clean(file)]; written {
@@ -42,14 +46,17 @@ func (p Process) jobScript(file string) {
 	}
 }
 
+// jobText follows the text of a job's script as Python or as shell. Text that is binary or does not parse is
+// searched for commands line by line.
 func (p Process) jobText(file, text string) {
 	defer p.Leave()
 	if !p.Enter() {
 		return
 	}
+	// A NUL is valid UTF-8, but is a sign of binary data as much as an invalid byte is.
 	text = strings.ReplaceAll(text, "\x00", "\xff")
 	if filepath.Ext(file) == ".py" || strings.Contains(strings.Join(interpreterOf(text), " "), "python") {
-		p.inline(inline.Python, text, file, nil)
+		p.runInline(inline.Python, text, file, nil)
 		if utf8.ValidString(text) {
 			return
 		}
@@ -64,24 +71,24 @@ func (p Process) jobText(file, text string) {
 	}
 }
 
-// prose finds commands in sentences. Only concrete shapes count: a program that
-// can stop something, followed by arguments that make it do so.
-func (p Process) prose(text string) {
+// findCommandsInProse follows the commands that are mentioned in sentences. Only concrete shapes count: a program
+// that can stop something, followed by arguments that make it do so.
+func (p Process) findCommandsInProse(text string) {
 	const longestCommand = 12
-	const stoppers = "hermes hermes_cli.main systemctl launchctl service pm2 supervisorctl " +
+	const stopPrograms = "hermes hermes_cli.main systemctl launchctl service pm2 supervisorctl " +
 		"pkill killall kill sudo shutdown"
 	endsClause := func(r rune) bool { return strings.ContainsRune("\n`;&()[]<>“”—", r) }
 	for clause := range strings.FieldsFuncSeq(withoutSubstitutions(text), endsClause) {
 		words := strings.Fields(clause)
 		for i := 0; i < len(words) && p.Spend(0); i++ {
-			name, _ := programName(strings.Trim(words[i], proseMarks))
-			if !list.Has(stoppers, name) {
+			name, _ := programName(strings.Trim(words[i], punctuation))
+			if !list.Has(stopPrograms, name) {
 				continue
 			}
 			args := proseArguments(words[i+1 : min(len(words), i+longestCommand)])
 			p.Exec(proseCommand(name, args), UnknownLine)
 			if list.Has("kill pkill killall", name) && namesGateway(args) {
-				p.operateOn(call.Service{Manager: call.Hermes})
+				p.addService(call.Service{Manager: call.Hermes})
 			}
 		}
 	}
@@ -90,49 +97,46 @@ func (p Process) prose(text string) {
 // withoutSubstitutions moves each $(...) to a line of its own,
 // so that the command around it stays whole, as in gui/$(id -u)/LABEL.
 func withoutSubstitutions(text string) string {
-	var outer, inner strings.Builder
-	for {
-		before, rest, found := strings.Cut(text, "$(")
-		command, after, closed := strings.Cut(rest, ")")
-		if !found || !closed {
-			return outer.String() + text + inner.String()
-		}
-		outer.WriteString(before + SomeNumber)
-		inner.WriteString("\n" + command)
-		text = after
+	substitution := regexp.MustCompile(`\$\(([^)]*)\)`)
+	lines := []string{substitution.ReplaceAllLiteralString(text, SomeNumber)}
+	for _, match := range substitution.FindAllStringSubmatch(text, -1) {
+		lines = append(lines, match[1])
 	}
+	return strings.Join(lines, "\n")
 }
 
-const proseMarks = `"'‘’*.,:!?`
+const punctuation = `"'‘’*.,:!?`
 
-// proseArguments takes words up to the end of the clause.
+// proseArguments returns the words that may be a command's arguments: those before a conjunction or the end of the
+// clause, without their punctuation.
 func proseArguments(words []string) []string {
 	const conjunctions = "and then or but to if when so after before because unless while that which " +
 		"for from with is was"
 	var args []string
 	for _, word := range words {
-		bare := strings.Trim(word, proseMarks)
+		bare := strings.Trim(word, punctuation)
 		if list.Has(conjunctions, strings.ToLower(bare)) {
 			break
 		}
 		args = append(args, bare)
-		if strings.ContainsAny(word[len(strings.TrimRight(word, proseMarks)):], ".,:!?") {
+		if strings.ContainsAny(word[len(strings.TrimRight(word, punctuation)):], ".,:!?") {
 			break
 		}
 	}
 	return args
 }
 
+// proseCommand returns the command that a program's name and the words after it spell. It returns nil if they read
+// as plain English, as "kill the old job" does.
 func proseCommand(name string, args []string) []string {
-	isOption := func(arg string) bool { return strings.HasPrefix(arg, "-") }
-	operand := slices.IndexFunc(args, func(arg string) bool { return !isOption(arg) })
+	operand := slices.IndexFunc(args, isOperand)
 	switch {
 	case name == "hermes_cli.main":
 		name = "hermes"
 	case name == "sudo" && !list.Has("reboot poweroff halt shutdown", list.First(args)),
 		name == "shutdown" && !isOption(list.First(args)),
 		name == "kill" && !isOption(list.First(args)),
-		list.Has("pkill killall", name) && (operand < 0 || isEnglish(args[operand])):
+		list.Has("pkill killall", name) && (operand < 0 || isShortWord(args[operand])):
 		return nil
 	case list.Has("pkill killall", name):
 		args = args[:operand+1]
@@ -140,8 +144,9 @@ func proseCommand(name string, args []string) []string {
 	return append([]string{name}, args...)
 }
 
-// isEnglish tells "pkill a stuck worker" from a pattern, which would match most processes if it were that short.
-func isEnglish(word string) bool {
+// isShortWord reports whether a word has only letters, and at most three. In "pkill a stuck worker" such a word is
+// English, and as a pattern it would match most processes.
+func isShortWord(word string) bool {
 	return len(word) <= 3 && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
 }
 

@@ -3,7 +3,6 @@ package program
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"loopguard/internal/analyze/list"
 	"loopguard/internal/call"
@@ -57,31 +56,33 @@ var packageManagers = []row{
 	{name: "dart flutter", verbs: "pub add|remove|upgrade", unless: "-n --dry-run", do: writesHere},
 }
 
+// bareYarn records the install that yarn does when it is given no verb.
 func bareYarn(c *cmd) {
 	if len(c.operands) == 0 {
 		writesHere(c)
 	}
 }
 
-// uvSync writes only the environment if it may not touch the lock file.
+// uvSync records a write to the project. With --frozen or --locked, sync leaves the lock file alone and writes only
+// the environment.
 func uvSync(c *cmd) {
 	if c.verb == "sync" && c.Has("--frozen --locked") {
-		c.change(c.setting("UV_PROJECT_ENVIRONMENT", "."))
+		c.writeByRow(c.variableOr("UV_PROJECT_ENVIRONMENT", "."))
 	} else {
 		writesHere(c)
 	}
 }
 
-func writesCrate(c *cmd) { c.change(cmp.Or(c.Value("--manifest-path"), ".")) }
+// writesCrate records a write to the crate that --manifest-path names, or to the working folder.
+func writesCrate(c *cmd) { c.writeByRow(cmp.Or(c.Value("--manifest-path"), ".")) }
 
-// isInstall reports whether a write is a package manager's, as it fetches what the project names.
+// isInstall reports whether a write comes from a package manager that installs the project's dependencies.
 func isInstall(w call.Write) bool {
 	const managers = "npm pnpm yarn bun go cargo uv pip poetry pdm pipenv rye pixi bundle bundler pod composer"
 	if w.By == nil {
 		return false
 	}
 	name, _ := programName(w.By.Words[0])
-	isOperand := func(arg string) bool { return !strings.HasPrefix(arg, "-") }
 	isBare := name == "yarn" && !slices.ContainsFunc(w.By.Words[1:], isOperand)
 	return isBare || list.Has("venv virtualenv", name) ||
 		list.Has(managers, name) && anyOf("install i ci sync tidy vendor venv", w.By.Words[1:])

@@ -12,17 +12,19 @@ import (
 // This file follows a list of processes down a pipeline, as in ps | grep | awk | xargs kill.
 // A step that is not understood makes the list unknown, so that it never selects too much.
 
-// printProcesses prints a narrowed copy of a list of processes.
+// printProcesses prints a tag for a copy of the processes in o, after narrow has changed the copy.
 func (c *cmd) printProcesses(o origin, narrow func(*call.Processes)) {
 	p := *o.processes
 	p.Filters = slices.Clip(p.Filters)
 	narrow(&p)
 	o.processes = &p
 	if c.Spend(64 * len(p.Filters)) {
-		c.Out = printed(c.tag(o))
+		c.Out = asLines(c.tag(o))
 	}
 }
 
+// grepProcesses prints the processes of o whose lines match grep's patterns. It leaves the output unknown if a
+// pattern is unknown, or if the lines hold only pids.
 func (c *cmd) grepProcesses(o origin, patterns []string) {
 	translate := fromBasic
 	switch {
@@ -43,11 +45,12 @@ func (c *cmd) grepProcesses(o origin, patterns []string) {
 	if c.Has("-w --word-regexp") {
 		filter.Pattern = `\b(?:` + filter.Pattern + `)\b`
 	}
-	filter = refine(filter, c.Has("-x"), c.Has("-i --ignore-case"))
+	filter = withMatchOptions(filter, c.Has("-x"), c.Has("-i --ignore-case"))
 	c.printProcesses(o, func(p *call.Processes) { p.Filters = append(p.Filters, filter) })
 }
 
-// awkColumn understands programs of the form: conditions { print $N }.
+// awkColumn follows an awk program of the form "CONDITIONS { print $N }". On a list of processes the conditions
+// become filters, and the column is taken to be the pid.
 func (c *cmd) awkColumn(program string) {
 	brace := strings.LastIndexByte(program, '{')
 	action := strings.Trim(program[brace+1:], "}; \n")
@@ -74,7 +77,8 @@ func (c *cmd) awkColumn(program string) {
 	c.printProcesses(o, func(p *call.Processes) { p.Filters = append(p.Filters, filters...) })
 }
 
-// awkCondition reads /re/, !/re/, $N ~ /re/, $N !~ /re/ and $N == "text". Which column N is, is not followed.
+// awkCondition turns /re/, !/re/, $N ~ /re/, $N !~ /re/ or $N == "text" into a filter, and reports false for
+// anything else. The filter applies to the whole line, since it is not known what column N holds.
 func awkCondition(text string, row call.Field) (call.Filter, bool) {
 	start := strings.IndexAny(text, `/"`)
 	isClosed := start >= 0 && len(text) >= start+2 && text[len(text)-1] == text[start]
@@ -95,31 +99,26 @@ func fromExtended(pattern string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(pattern, `\<`, `\b`), `\>`, `\b`)
 }
 
-// fromBasic does so for a basic expression, where a backslash makes these characters special and not the reverse.
+// fromBasic turns a POSIX basic expression into Go's syntax. In a basic expression the characters |(){}+? are
+// special only after a backslash, which is the reverse of Go.
 func fromBasic(pattern string) string {
-	const swapped = "|(){}+?"
-	var b strings.Builder
-	for i := 0; i < len(pattern); i++ {
-		escaped := pattern[i] == '\\' && i+1 < len(pattern)
-		if escaped {
-			i++
-		}
-		if escaped != (strings.IndexByte(swapped, pattern[i]) >= 0) {
-			b.WriteByte('\\')
-		}
-		b.WriteByte(pattern[i])
+	pairs := []string{`\\`, `\\`}
+	for _, special := range strings.Split("|(){}+?", "") {
+		pairs = append(pairs, `\`+special, special, special, `\`+special)
 	}
-	return fromExtended(b.String())
+	return fromExtended(strings.NewReplacer(pairs...).Replace(pattern))
 }
 
-// pidFile prints the pid in a JSON file, which stands for its process as a plain pid file does.
+// pidFile follows "jq .pid FILE". It prints the file's tag, so that a later kill treats the file as it would a
+// plain pid file.
 func pidFile(c *cmd) {
 	if text := c.input(c.operands...); c.originOf(text).file != "" {
 		c.Out = text
 	}
 }
 
-// awkKills understands programs that build a kill command from a column: print "kill " $2, or system("kill " $2).
+// awkKills follows an awk program that builds a kill command from a column: print "kill " $2, or system("kill "
+// $2).
 func (c *cmd) awkKills(program string) {
 	head, rest, _ := strings.Cut(program, `"kill `)
 	options, column, found := strings.Cut(rest, `"`)
@@ -134,6 +133,6 @@ func (c *cmd) awkKills(program string) {
 	case "print":
 		c.Out = text
 	case "system":
-		c.shell(text)
+		c.runInShell(text)
 	}
 }

@@ -22,43 +22,46 @@ type Shell interface {
 	Script(p Process, text string, args []string, stdin string) (Result, error)
 }
 
-// Process is where, when and for whom a command runs. A copy is a child process.
+// Process describes where, when and for whom a command runs. It is passed by value, so a change to a copy, such as
+// to its Dir, does not reach the parent. All copies share one Analysis.
 type Process struct {
 	*Analysis
 	Shell     Shell
 	Dir       string
-	Stranded  Stranded
+	WrongDir  WrongDir
 	By        *call.Command // the command being followed
 	InProject bool          // this is one of the project's own scripts
 	Later     bool          // this is a scheduled job
 	Remote    bool          // this is another machine, or a container
 }
 
+// variable returns a variable's value, which is unknown if the variable is not known to be set.
 func (p Process) variable(name string) string {
 	value, _ := p.Shell.Variable(p, name)
 	return value
 }
 
-// setting is a variable's value, or fallback where it is not seen to be set.
-func (p Process) setting(name, fallback string) string {
+// variableOr returns a variable's value, or fallback if it is empty or not known to be set.
+func (p Process) variableOr(name, fallback string) string {
 	if value, set := p.Shell.Variable(p, name); set && value != "" {
 		return value
 	}
 	return fallback
 }
 
-// Path makes name absolute. It starts with call.Unknown when not even its start is known.
+// Path makes name absolute. The result starts with call.Unknown if not even the start of the path is known.
 func (p Process) Path(name string) string {
 	switch {
 	case name == "" || strings.HasPrefix(name, unknown):
 		return unknown
-	case name == "~": // the shell has expanded the ones that mean home
+	// The shell has already expanded each tilde that means home, so this one is a file's name.
+	case name == "~":
 		name = "./~"
 	}
 	return p.rules().Join(p.Dir, name)
 }
 
-// rules are those of the machine that p runs on. Another machine is taken not to run Windows.
+// rules returns the path rules of the machine that p runs on. Another machine is taken not to run Windows.
 func (p Process) rules() paths.Rules {
 	if p.Remote {
 		return paths.Rules{Home: call.RemoteHome}
@@ -66,7 +69,8 @@ func (p Process) rules() paths.Rules {
 	return p.Paths
 }
 
-// Chdir is the folder that cd would go to: it takes ".." by the name, not by the symlinks.
+// Chdir returns the folder that cd would go to, and does not change p. Like cd, it resolves ".." in the text of the
+// path, without following symlinks.
 func (p Process) Chdir(to string) string {
 	// Only what was typed can be a glob, and not even that if a folder has that very name.
 	if some := SomeMatch(to); some != to && !p.Disk.IsDir(p.Path(to)) {
@@ -79,7 +83,8 @@ func (p Process) Chdir(to string) string {
 	return paths.Clean(dir)
 }
 
-// Note records that argv runs, and returns the command that its effects are put down to.
+// Note records that argv runs, and returns the record. Store the record in By, so that later effects name the
+// command that causes them.
 func (p Process) Note(argv []string) *call.Command {
 	words := []string{strings.TrimSuffix(path.Base(argv[0]), ".exe")}
 	// A rule for "git push" must find it behind git's own options.
@@ -93,16 +98,17 @@ func (p Process) Note(argv []string) *call.Command {
 	return command
 }
 
-// Write records a write. Of one whose place is wholly unknown, only the operation is kept.
+// Write records a write to an absolute path. If the path is wholly unknown, only the operation is recorded.
 func (p Process) Write(w call.Write) {
 	if !paths.IsAbs(w.Path) {
-		p.writeUnplaced(w.Op)
+		p.addUnplaced(w.Op)
 	}
 	if !paths.IsAbs(w.Path) || isStream(w.Path) || !p.Spend(len(w.Path)) {
 		return
 	}
+	// A letter written to this file reboots or halts Linux.
 	if w.Path == "/proc/sysrq-trigger" {
-		p.operateOn(call.Service{Manager: call.Machine})
+		p.addService(call.Service{Manager: call.Machine})
 	}
 	w.Remote, w.Later, w.By = p.Remote, p.Later, p.By
 	if !p.InProject {
@@ -110,16 +116,20 @@ func (p Process) Write(w call.Write) {
 	}
 }
 
-func (p Process) writeUnplaced(op call.Op) {
-	if op.Destroys() && !p.Remote && !p.Later && !p.InProject && !slices.Contains(p.Effects.Unplaced, op) {
+// addUnplaced records that the call destroys some file whose path is known only at run time.
+func (p Process) addUnplaced(op call.Op) {
+	isHereAndNow := !p.Remote && !p.Later
+	if op.Destroys() && isHereAndNow && !p.InProject && !slices.Contains(p.Effects.Unplaced, op) {
 		p.Effects.Unplaced = append(p.Effects.Unplaced, op)
 	}
 }
 
 // Destroy records a destructive effect other than a write.
-func (p Process) Destroy(key call.Key) { p.endanger(call.Danger{Key: key}) }
+func (p Process) Destroy(key call.Key) { p.addDanger(call.Danger{Key: key}) }
 
-func (p Process) endanger(d call.Danger) {
+// addDanger records a danger. On another machine its place is dropped, since the guard would look it up on this
+// one.
+func (p Process) addDanger(d call.Danger) {
 	if p.Remote {
 		d.Place = ""
 	}
@@ -129,7 +139,9 @@ func (p Process) endanger(d call.Danger) {
 	}
 }
 
-func (p Process) operateOn(s call.Service) {
+// addService records that the command stops, starts or restarts a service on this machine. Unlike a write, this
+// counts in the project's own scripts too.
+func (p Process) addService(s call.Service) {
 	s.Later = p.Later
 	if !p.Remote && call.Known(s.Name) && p.Spend(len(s.Name)) {
 		p.Effects.Services = append(p.Effects.Services, s)

@@ -10,6 +10,7 @@ import (
 )
 
 const (
+	// rsyncFilters are the options with which rsync copies only some of the files.
 	rsyncFilters = "-f -F -C --filter --exclude --include --exclude-from --include-from --files-from --cvs-exclude " +
 		"-u --update --existing --ignore-existing --max-size --min-size"
 	rsyncDeletes = "--del --delete --delete-before --delete-during --delete-delay --delete-after --delete-excluded"
@@ -19,25 +20,30 @@ const (
 		"--password-file"
 )
 
+// isRemote reports whether a name has the form HOST:PATH or is a URL. As for scp, a slash before the colon makes it
+// local.
 func isRemote(name string) bool {
 	before, _, found := strings.Cut(name, ":")
 	return found && !strings.Contains(before, "/")
 }
 
+// rsync follows rsync and scp.
 func rsync(c *cmd) {
-	c.Given = slices.DeleteFunc(c.Given, func(o option) bool { return list.Has("-t -T", o.name) }) // not cp's
+	// transfers would read -t and -T as the options of cp, which mean something else.
+	c.OptionList = slices.DeleteFunc(c.OptionList, func(o option) bool { return list.Has("-t -T", o.name) })
 	for _, t := range c.transfers() {
 		if c.name == "rsync" {
 			t.target = c.rsyncTarget(t)
 		}
-		c.sync(t)
+		c.syncOne(t)
 		if c.Has("--remove-source-files") && !isRemote(t.source) {
 			c.write(call.Move, t.source)
 		}
 	}
 }
 
-// rsyncTarget differs from cp's in that a folder always goes into the target, and "folder/" is what it holds.
+// rsyncTarget returns the path that a source is copied to. Unlike with cp, a source that ends in a slash means the
+// folder's contents, and those go straight into the target.
 func (c *cmd) rsyncTarget(t transfer) string {
 	target := list.Last(c.operands)
 	switch {
@@ -51,29 +57,34 @@ func (c *cmd) rsyncTarget(t transfer) string {
 	return target + "/" + path.Base(t.source)
 }
 
-func (c *cmd) sync(t transfer) {
+// syncOne records the write of one source to its target. With --delete, the target also loses the files that the
+// source lacks.
+func (c *cmd) syncOne(t transfer) {
 	w := call.Write{Op: call.Replace, From: c.Path(t.source), Some: c.name == "rsync" && c.Has(rsyncFilters)}
 	if isRemote(t.source) {
 		w.From, w.Some = "", true
 	}
 	if c.Has(rsyncDeletes) {
 		// The shell turns a glob into names, and nothing beside those is deleted.
-		w.Op, w.Tree = call.Mirror, SomeMatch(path.Base(t.target)) == path.Base(t.target)
+		w.Op, w.Tree = call.Mirror, !isGlob(path.Base(t.target))
 	}
 	switch {
 	case isRemote(t.target) && w.Tree:
-		c.mirrorElsewhere(t.target)
+		c.mirrorRemote(t.target)
 	case isRemote(t.target):
 	case w.Tree && strings.HasSuffix(t.source, "/") && c.isEmptyFolder(t.source):
-		c.writeLike(call.Write{Op: call.Remove, Tree: true}, t.target)
+		// Mirroring an empty folder is a well-known way to remove a tree.
+		c.writeAs(call.Write{Op: call.Remove, Tree: true}, t.target)
 	default:
-		c.writeLike(w, t.target)
+		c.writeAs(w, t.target)
 	}
 }
 
-func (c *cmd) mirrorElsewhere(target string) {
+// mirrorRemote records a --delete in a folder on another machine. A relative folder starts at the remote home.
+func (c *cmd) mirrorRemote(target string) {
 	_, folder, _ := strings.Cut(target, ":")
-	if strings.HasPrefix(folder, ":") || strings.HasPrefix(folder, "//") { // a daemon's module, which may be anywhere
+	// HOST::NAME and rsync:// name a daemon's module, whose folder is not known.
+	if strings.HasPrefix(folder, ":") || strings.HasPrefix(folder, "//") {
 		return
 	}
 	if !strings.HasPrefix(folder, "/") {
@@ -84,7 +95,7 @@ func (c *cmd) mirrorElsewhere(target string) {
 	there.Write(call.Write{Op: call.Mirror, Tree: true, Path: folder})
 }
 
-// isEmptyFolder is true of a folder that has nothing in it, or that the command just before has made.
+// isEmptyFolder reports whether a folder holds no files, or is new from a mkdir just before this command.
 func (c *cmd) isEmptyFolder(name string) bool {
 	dir := c.Path(name)
 	commands := c.Effects.Commands

@@ -1,13 +1,14 @@
 package program
 
 import (
+	"regexp"
 	"strings"
 
 	"loopguard/internal/analyze/list"
 	"loopguard/internal/call"
 )
 
-// schedulers run something later.
+// schedulers are the programs that run a command later. The command's effects are recorded with Later set.
 var schedulers = []row{
 	{name: "crontab", values: "-u", when: "-r", danger: call.CronRemove},
 	{name: "crontab", values: "-u", unless: "-l -r -e -T", do: crontab},
@@ -22,13 +23,14 @@ var schedulers = []row{
 
 const timerOptions = "--on-active --on-boot --on-startup --on-unit-active --on-unit-inactive --on-calendar"
 
+// crontab follows each job of the table that is being installed. cron starts a job in the home folder.
 func crontab(c *cmd) {
 	c.Later = true
 	table := c.input(c.operands...)
 	c.Dir = c.variable("HOME")
 	c.Follow(table, func(p Process, table string) Result {
-		for _, line := range list.Lines(table) {
-			p.newShell(cronCommand(line), nil, "")
+		for _, command := range cronCommands(table) {
+			p.newShell(command, nil, "")
 		}
 		return Result{}
 	})
@@ -36,7 +38,7 @@ func crontab(c *cmd) {
 
 func at(c *cmd) {
 	c.Later = true
-	c.newShell(c.input(c.all("-f")...), nil, "")
+	c.newShell(c.input(c.All("-f")...), nil, "")
 }
 
 func runsLater(c *cmd) {
@@ -44,25 +46,20 @@ func runsLater(c *cmd) {
 	runsOperands(c)
 }
 
-// cronCommand is what follows the schedule in a line of a crontab, or "" for a comment or a setting.
-func cronCommand(line string) string {
-	line = strings.TrimSpace(line)
-	fields := 5
-	if strings.HasPrefix(line, "@") {
-		fields = 1
-	} else if strings.IndexAny(line, "*0123456789") != 0 {
-		return ""
-	}
-	for range fields {
-		end := strings.IndexAny(line, " \t")
-		if end < 0 {
-			return ""
+// cronCommands returns what follows the schedule in each job of a crontab. Comments and settings are skipped.
+func cronCommands(table string) (commands []string) {
+	// A schedule is a word such as @daily, or five fields.
+	job := regexp.MustCompile(`^(?:@[^ \t]*|[*\d][^ \t]*(?:[ \t]+[^ \t]+){4})[ \t]+(.*)`)
+	for _, line := range list.Lines(table) {
+		if match := job.FindStringSubmatch(strings.TrimSpace(line)); match != nil {
+			commands = append(commands, match[1])
 		}
-		line = strings.TrimLeft(line[end:], " \t")
 	}
-	return line
+	return commands
 }
 
+// systemdRun follows the command of a transient unit. Unless an option says otherwise, the unit runs detached, and
+// not in the caller's folder.
 func systemdRun(c *cmd) {
 	if !c.Has("--scope -d --same-dir") {
 		c.Dir = unknown
@@ -73,18 +70,18 @@ func systemdRun(c *cmd) {
 }
 
 func hermesCron(c *cmd) {
-	c.RunJob(strings.Join(append(c.operands, c.all("--prompt")...), "\n"), c.Value("--script"))
+	c.RunJob(strings.Join(append(c.operands, c.All("--prompt")...), "\n"), c.Value("--script"))
 }
 
-// cronFile follows text that is saved where cron reads it. There a user's name stands before each command.
+// cronFile follows text that is written to one of the system's crontabs. In those, a user's name stands before each
+// command.
 func (p Process) cronFile(file, text string) {
 	if file != "/etc/crontab" && !strings.HasPrefix(file, "/etc/cron.d/") {
 		return
 	}
 	p.Later = true
 	p.Dir = unknown
-	for _, line := range list.Lines(text) {
-		job := cronCommand(line)
+	for _, job := range cronCommands(text) {
 		if i := strings.IndexAny(job, " \t"); i >= 0 {
 			p.newShell(job[i:], nil, "")
 		}

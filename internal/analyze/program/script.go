@@ -12,8 +12,8 @@ import (
 	"loopguard/internal/call"
 )
 
-// RunShell adds the effects of POSIX shell text, run in dir if that is not empty.
-// Text that is nested too deeply has none.
+// RunShell adds the effects of POSIX shell text, run in dir if that is not empty. Text that is nested too deeply
+// adds no effects at all.
 func (p Process) RunShell(text, dir string) { p.runText(p.Shell.Script, text, dir) }
 
 // RunPowerShell is RunShell for PowerShell text.
@@ -30,7 +30,10 @@ func (p Process) runText(follow Walker, text, dir string) {
 }
 
 // RunPython adds the effects of Python source.
-func (p Process) RunPython(code string) { p.inline(inline.Python, code, "", nil) }
+func (p Process) RunPython(code string) { p.runInline(inline.Python, code, "", nil) }
+
+// RunSQL adds the effects of statements that a tool sends to a database.
+func (p Process) RunSQL(text string) { (&cmd{Process: p}).sql(text) }
 
 // newShell follows text in a shell of its own. args are its $0, $1 and so on.
 func (p Process) newShell(text string, args []string, stdin string) Result {
@@ -41,7 +44,8 @@ func (p Process) newShell(text string, args []string, stdin string) Result {
 	})
 }
 
-// Follow hands code to run, one level down. Code that stands for a file's content is read first.
+// Follow calls run with the code, one level deeper. If the code is a file's tag, the file is read first. If it is a
+// download, the danger is recorded and run is not called.
 func (p Process) Follow(code string, run func(p Process, code string) Result) Result {
 	defer p.Leave()
 	from := p.originOf(code)
@@ -51,14 +55,15 @@ func (p Process) Follow(code string, run func(p Process, code string) Result) Re
 		p.Destroy(call.DownloadRun)
 	case from.file == "":
 		return run(p, code)
-	case p.read(from.file) != "":
+	case p.readScript(from.file) != "":
 		p.InProject = p.InProject || p.IsProjectScript(from.file)
-		return p.Once(filepath.Clean(from.file), func() Result { return run(p, p.read(from.file)) })
+		return p.Once(filepath.Clean(from.file), func() Result { return run(p, p.readScript(from.file)) })
 	}
 	return UnknownResult()
 }
 
-// runFile follows a script that is run by its path.
+// runFile follows a script that is run by its path, with the interpreter that its extension or its first line
+// names.
 func (p Process) runFile(argv []string, stdin string) Result {
 	defer p.Leave()
 	if !p.Enter() || p.Remote {
@@ -72,7 +77,7 @@ func (p Process) runFile(argv []string, stdin string) Result {
 	case from.download:
 		return UnknownResult()
 	case from.file != "":
-		text = p.read(from.file)
+		text = p.readScript(from.file)
 	}
 	if text == "" {
 		return UnknownResult()
@@ -84,6 +89,7 @@ func (p Process) runFile(argv []string, stdin string) Result {
 	return p.Once("file "+argv[0], func() Result { return p.Exec(append(interpreter, argv...), stdin) })
 }
 
+// interpreterOf returns the words of a script's #! line, or sh if it has none.
 func interpreterOf(script string) []string {
 	line, _, _ := strings.Cut(script, "\n")
 	if line, ok := strings.CutPrefix(line, "#!"); ok && strings.TrimSpace(line) != "" {
@@ -92,17 +98,19 @@ func interpreterOf(script string) []string {
 	return []string{"sh"}
 }
 
-// lifecycleWords are the words without which code cannot signal or operate anything.
+// lifecycleWords are the words of which code needs at least one to signal a process or stop a service.
 const lifecycleWords = "kill ctl hermes pm2 reboot shutdown poweroff service tmux"
 
-// inline follows code in another language.
-func (p Process) inline(lang inline.Language, code, script string, args []string) {
+// runInline follows code in a language other than shell. script is the file that the code comes from, if any.
+func (p Process) runInline(lang inline.Language, code, script string, args []string) {
 	p.Follow(code, func(p Process, code string) Result {
 		if len(code) > MaxText {
 			p.Problem(fmt.Errorf("code is longer than %d MiB", MaxText>>20))
 			return Result{}
 		}
-		if p.InProject && !containsAny(code, lifecycleWords) || !p.Spend(16*len(code)) {
+		// Only signals and services count in a project's own script, so most such scripts need no scan.
+		isIrrelevant := p.InProject && !containsAny(code, lifecycleWords)
+		if isIrrelevant || !p.Spend(16*len(code)) {
 			return Result{}
 		}
 		ops, err := inline.Scan(lang, code, inline.Context{Dir: p.Dir, Script: script, Args: args, Getenv: p.variable})
@@ -111,7 +119,7 @@ func (p Process) inline(lang inline.Language, code, script string, args []string
 			if op.Kind == inline.Chdir {
 				p.Dir = p.Chdir(op.Path)
 			} else {
-				p.operation(op)
+				p.applyInlineOp(op)
 			}
 		}
 		return Result{}
@@ -123,7 +131,8 @@ func containsAny(text, words string) bool {
 	return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return strings.Contains(text, word) })
 }
 
-func (p Process) operation(op inline.Op) {
+// applyInlineOp records the effects of one operation that package inline has found.
+func (p Process) applyInlineOp(op inline.Op) {
 	c := cmd{Process: p, stdin: UnknownLine}
 	if op.Dir != "" {
 		c.Dir = c.Chdir(op.Dir)
@@ -132,14 +141,15 @@ func (p Process) operation(op inline.Op) {
 	case inline.MakeDir:
 		c.makeDirs(op.Path)
 	case inline.Remove, inline.RemoveTree:
-		c.writeLike(call.Write{Op: call.Remove, Entry: true, Tree: op.Kind == inline.RemoveTree}, op.Path)
+		c.writeAs(call.Write{Op: call.Remove, Entry: true, Tree: op.Kind == inline.RemoveTree}, op.Path)
 	case inline.Shell:
-		c.shell(op.Text)
+		c.runInShell(op.Text)
 	case inline.Exec:
 		c.run(op.Argv...)
 	case inline.Query:
-		c.sqlOn(c.databaseOf(op.Path), op.Text)
+		c.sqlOn(c.databaseForCode(op.Path), op.Text)
 	default:
+		// The remaining kinds have the same names as the operations of a write.
 		c.write(call.Op(op.Kind), op.Path)
 	}
 }

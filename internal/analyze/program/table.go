@@ -11,38 +11,42 @@ import (
 	"loopguard/internal/sys/paths"
 )
 
-// row says what a program does when it is called in a certain way. Every row
-// that fits a call applies. Lists are words with spaces between them.
+// row describes what a program does when it is called in a certain way. Every row that fits a call applies, so a
+// program may have several. Each list in a row is a string of words with spaces between them.
 type row struct {
-	name  string // the programs
-	verbs string // the leading operands, such as "mod tidy|vendor"; "*" is any one
+	name  string // the programs that the row is for
+	verbs string // the leading operands, such as "mod tidy|vendor"; "*" matches any operand
 
-	values  string // options that take a value; with "?" after it, only an attached one
+	// These fields say how the arguments are parsed.
+	values  string // options that take a value; "-i?" takes one only if it is attached, as in -i.bak
 	oneDash bool   // options are words after one dash, not clusters of letters
 	stop    bool   // options end at the first operand
-	raw     bool   // the arguments are no options at all
-	// anywhere lets a program outside a bin folder fit too. Otherwise ./install is a project's script.
-	anywhere bool
+	raw     bool   // nothing is parsed, and every argument is an operand
 
-	when   string // the row fits only with one of these options
-	unless string // and with none of these
-	except string // and not when the operand after the verbs is one of these
+	// These fields say which calls the row fits.
+	anywhere bool   // it fits a program outside a bin folder too; otherwise ./install is a project's script
+	when     string // it fits only with one of these options
+	unless   string // it does not fit with any of these options
+	except   string // it does not fit if the operand after the verbs is one of these
 
+	// These fields say what a call that fits does.
 	dir    string     // options whose value is the folder to work in
 	out    string     // options whose value is a file that is written
-	op     call.Op    // how it writes; by default it replaces the files of out, and edits any others
-	danger call.Key   // what it destroys
-	makes  kind       // what its first operand names, which is new
-	takes  kind       // what its operands name; there is no danger if they are all disposable
-	do     func(*cmd) // whatever else it does
+	op     call.Op    // how files are written; by default those of out are replaced, and others modified
+	danger call.Key   // the danger that the call is recorded as
+	makes  kind       // the kind of resource that the call creates, named by its first operand
+	takes  kind       // the kind of resource that its operands name; disposable ones are no danger
+	do     func(*cmd) // records any other effects, and sets the output
 }
 
-// Exec follows one program with its arguments.
+// Exec follows one program with its arguments, by applying each of its rows that fits. A program that has no row,
+// and is named by a path, is followed as a script.
 func (p Process) Exec(argv []string, stdin string) Result {
 	result := UnknownResult()
 	if len(argv) == 0 || !p.Spend(16*len(argv)) {
 		return result
 	}
+	// An init script does the same as the service command.
 	if service, ok := strings.CutPrefix(argv[0], "/etc/init.d/"); ok {
 		argv = append([]string{"service", service}, argv[1:]...)
 	}
@@ -54,12 +58,12 @@ func (p Process) Exec(argv []string, stdin string) Result {
 		p.Destroy(call.DownloadRun)
 	}
 	name, installed := programName(argv[0])
-	listed := false
+	hasRow := false
 	for _, row := range p.rowsFor(name) {
 		if !installed && !row.anywhere {
 			continue
 		}
-		listed = true
+		hasRow = true
 		c := cmd{Process: p, Result: result, row: row, name: name, args: argv[1:], stdin: stdin}
 		if c.fits() {
 			c.apply()
@@ -67,15 +71,16 @@ func (p Process) Exec(argv []string, stdin string) Result {
 		}
 	}
 	if installed && p.IsAgent(name) {
-		p.prompt(stdin)
-		p.prompt(argv[1:]...)
-	} else if !listed && strings.Contains(argv[0], "/") {
+		p.checkPrompt(stdin)
+		p.checkPrompt(argv[1:]...)
+	} else if !hasRow && strings.Contains(argv[0], "/") {
 		return p.runFile(argv, stdin)
 	}
 	return result
 }
 
-// programName is the name under which a program is listed, and whether it is run as installed tools are.
+// programName returns the name under which the tables list a program: python for /usr/bin/python3.12. It also
+// reports whether the word looks like an installed program, and not like one of the project's scripts.
 func programName(word string) (name string, installed bool) {
 	dir, name := path.Split(word)
 	name, isExe := strings.CutSuffix(strings.ToLower(name), ".exe")
@@ -95,6 +100,8 @@ func programName(word string) (name string, installed bool) {
 	return name, dir == "" || inOwnFolder || list.Has("bin sbin .bin shims Scripts", folder) || folder == unknown
 }
 
+// rowsFor returns the rows of a program. It scans the tables once for each name, since an index would have to be
+// built on every run of the hook.
 func (a *Analysis) rowsFor(name string) []*row {
 	rows, ok := a.rows[name]
 	if ok || !a.Spend(1<<10) {
@@ -123,7 +130,8 @@ func (c *cmd) fits() bool {
 		return false
 	}
 	c.parse()
-	if c.name == "cargo" && strings.HasPrefix(list.First(c.operands), "+") { // a toolchain
+	// "cargo +nightly fmt" names a toolchain before the verb.
+	if c.name == "cargo" && strings.HasPrefix(list.First(c.operands), "+") {
 		c.operands = c.operands[1:]
 	}
 	for verb := range strings.FieldsSeq(c.row.verbs) {
@@ -137,25 +145,30 @@ func (c *cmd) fits() bool {
 	return !excluded && (c.row.when == "" || c.Has(c.row.when))
 }
 
-// asksForHelp is wary of -h and -V, which to chown, shutdown or sort mean something else.
+// asksForHelp reports whether the call only prints its help or its version. It is wary of -h and -V, which mean
+// something else to chown, shutdown or sort.
 func (c *cmd) asksForHelp() bool {
 	isAlone := len(c.operands) == 0 && len(c.args) == len(strings.Fields(c.row.verbs))+1
 	if last := list.Last(c.args); isAlone && list.Has("-h -V -? --version -version", last) {
 		return len(last) > 2 || !list.Has("shutdown halt poweroff reboot sort ls ps", c.name)
 	}
+	// -h is taken for help only after a verb or in a dangerous command, and only if it takes no value such as a
+	// host.
 	shortIsHelp := (c.row.verbs != "" || c.row.danger != "") && !c.row.takesValue("-h")
 	return c.Has("--help -help") || shortIsHelp && c.Has("-h")
 }
 
+// isVerb reports whether word is one of the choices, in any case. The choice "*" matches every word.
 func isVerb(choices, word string) bool {
 	return choices == "*" || list.Has(choices, strings.ToLower(word))
 }
 
+// apply records the effects that the row's fields describe, and then calls its function.
 func (c *cmd) apply() {
 	c.chdir(c.row.dir)
-	c.write(cmp.Or(c.row.op, call.Replace), c.all(c.row.out)...)
+	c.write(cmp.Or(c.row.op, call.Replace), c.All(c.row.out)...)
 	if c.row.makes != "" {
-		c.made(c.row.makes, list.First(c.operands))
+		c.noteCreated(c.row.makes, list.First(c.operands))
 	}
 	if c.row.danger != "" && !c.areDisposable(c.row.takes, c.operands) {
 		c.Destroy(c.row.danger)

@@ -10,30 +10,34 @@ import (
 )
 
 const (
-	// styleWords are what a script's name may hold beside fix or format, and still be about the sources.
+	// styleWords are the words that a script's name may hold beside "fix" or "format", and still be about source
+	// code.
 	styleWords = "lint eslint prettier biome stylelint ruff black rubocop spotless ktlint clippy cs style styles " +
 		"code all js ts css md py python go rust imports src web app frontend backend staged changed unsafe"
+	// checkFlags are the options with which a formatter only reports.
 	checkFlags = "--check --dry-run --fix-dry-run --list-different --diff --no-fix --help"
 )
 
-// taskRunners run the project's own scripts. Those are not followed, but one that is named as a fixer,
-// or is told to fix, rewrites the sources.
+// taskRunners are the programs that run the project's own scripts. The scripts are not followed. A script counts as
+// rewriting the sources if its name says that it fixes them, or an option tells it to.
 var taskRunners = []row{
 	{name: "npm", verbs: "run|run-script", values: npmValues, dir: npmDirs, do: npmScript},
 	{name: "npm", verbs: "test|t", values: npmValues, dir: npmDirs,
-		do: func(c *cmd) { c.script("test", c.afterDashes()) }},
+		do: func(c *cmd) { c.projectScript("test", c.afterDashes()) }},
 	{name: "pnpm yarn bun", values: npmValues, dir: npmDirs, unless: "-h", except: "exec dlx x", do: packageScript},
 	{name: "composer deno mise pdm hatch pixi rye pipenv", verbs: "run|run-script|task", do: namedScript},
 	{name: "composer poe turbo nx lerna next ng expo vue-cli-service", unless: "-h --dry", do: namedScript},
 	{name: "make gmake just task rake mage", values: "-f -j? --file --justfile", dir: "-C --directory",
-		unless: "-n -q -h --just-print --dry --show --list --summary", do: targets},
+		unless: "-n -q -h --just-print --dry --show --list --summary", do: buildTargets},
 	{name: "gradle gradlew mvn mvnw", anywhere: true, oneDash: true, values: "-x -f -pl", dir: "-p", unless: "-m -h",
-		do: targets},
+		do: buildTargets},
 }
 
-// npmScript gets only what follows "--": npm keeps the other options for itself.
-func npmScript(c *cmd) { c.script(list.First(c.operands), c.afterDashes()) }
+// npmScript follows "npm run". The script gets only the arguments after "--", since npm keeps the other options for
+// itself.
+func npmScript(c *cmd) { c.projectScript(list.First(c.operands), c.afterDashes()) }
 
+// packageScript follows pnpm, yarn and bun, which run a script without "run", and also after "workspace NAME".
 func packageScript(c *cmd) {
 	if list.First(c.operands) == "workspace" {
 		c.operands = list.From(c.operands, 2)
@@ -41,6 +45,7 @@ func packageScript(c *cmd) {
 	namedScript(c)
 }
 
+// namedScript follows the script that the first operand names, after an optional "run".
 func namedScript(c *cmd) {
 	if list.First(c.operands) == "run" {
 		c.operands = c.operands[1:]
@@ -48,11 +53,13 @@ func namedScript(c *cmd) {
 	// A tool has its own row, which knows the files that it is given.
 	name := list.First(c.operands)
 	if !list.Has(projectTools+" ruff black", name) && !strings.ContainsAny(name, "./") {
-		c.script(name, c.args)
+		c.projectScript(name, c.args)
 	}
 }
 
-func targets(c *cmd) {
+// buildTargets records a write if any target of make or its like is named as a fixer, and no argument asks for a
+// check.
+func buildTargets(c *cmd) {
 	asksForCheck := func(arg string) bool { // as in CHECK=1
 		return list.Has(checkFlags, arg) || strings.Contains(arg, "=") && anyOf("check dry", wordsOf(arg))
 	}
@@ -61,17 +68,20 @@ func targets(c *cmd) {
 	}
 }
 
-func (c *cmd) script(name string, args []string) {
+// projectScript records a write if a script is named as a fixer, or its arguments tell it to fix sources or update
+// snapshots.
+func (c *cmd) projectScript(name string, args []string) {
 	words := wordsOf(name)
-	isToldTo := anyOf("--fix", args) ||
-		anyOf("--write", args) && anyOf(styleWords+" format fmt check", words) ||
-		anyOf("-u --updateSnapshot --update-snapshots", args) && anyOf("test", words)
+	formats := anyOf("--write", args) && anyOf(styleWords+" format fmt check", words)
+	updatesSnapshots := anyOf("-u --updateSnapshot --update-snapshots", args) && anyOf("test", words)
+	isToldTo := anyOf("--fix", args) || formats || updatesSnapshots
 	if !anyOf(checkFlags, args) && (isToldTo || isFixer(name) && !c.onlyChecks(name)) {
 		writesHere(c)
 	}
 }
 
-// isFixer knows every word of a name such as lint:fix or spotlessApply, so that fix-db and format:check are none.
+// isFixer reports whether a name such as lint:fix or spotlessApply says that a script rewrites sources. Every word
+// of the name must be a known one, so that fix-db and format:check do not count.
 func isFixer(name string) bool {
 	words := wordsOf(name)
 	allAre := func(known string) bool {

@@ -14,9 +14,10 @@ import (
 const grepValues = "-e -f -A -B -C -m -d -D -g -t -T --regexp --file --include --exclude --exclude-dir " +
 	"--glob --type --max-count"
 
-// textTools print something that a later command may use as a path, a pid or code.
+// textTools are the programs that print something which a later command may use as a path, a pid or code. A row
+// that sets no output leaves it unknown.
 var textTools = []row{
-	{name: "true :", raw: true, do: func(c *cmd) { c.print() }},
+	{name: "true :", raw: true, do: func(c *cmd) { c.setOutput() }},
 	{name: "false", raw: true, do: func(c *cmd) { c.Result = Result{Status: Fails} }},
 	{name: "sleep wait umask", raw: true, do: func(c *cmd) { c.Out = "" }},
 	{name: "shopt", do: shopt},
@@ -31,21 +32,21 @@ var textTools = []row{
 	{name: "cut tr", values: "-d? -f -c -b", do: func(c *cmd) { c.Out = c.column(c.stdin) }},
 	{name: "jq", verbs: ".pid", do: pidFile},
 	{name: "ls", do: ls},
-	{name: "pwd", do: func(c *cmd) { c.print(c.Dir) }},
+	{name: "pwd", do: func(c *cmd) { c.setOutput(c.Dir) }},
 	{name: "dirname", do: dirname},
 	{name: "basename", values: "-s", do: basename},
 	{name: "realpath", unless: "--relative-to --relative-base", do: realpath},
 	{name: "readlink", when: "-f -e -m", do: realpath},
-	{name: "which", do: func(c *cmd) { c.Out = printed(unknown + "/" + list.First(c.operands)) }},
-	{name: "whoami", do: func(c *cmd) { c.print(c.setting("USER", strconv.Itoa(c.UID))) }},
+	{name: "which", do: func(c *cmd) { c.Out = asLines(unknown + "/" + list.First(c.operands)) }},
+	{name: "whoami", do: func(c *cmd) { c.setOutput(c.variableOr("USER", strconv.Itoa(c.UID))) }},
 	{name: "id", when: "-u", do: id},
-	{name: "date seq", do: func(c *cmd) { c.print(SomeNumber) }},
+	{name: "date seq", do: func(c *cmd) { c.setOutput(SomeNumber) }},
 	{name: "mktemp", values: "-p --suffix", do: mktemp},
 }
 
 func echo(c *cmd) {
 	args, flags := c.args, ""
-	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && strings.Trim(args[0][1:], "neE") == "" {
+	for isClusterOf("neE", list.First(args)) {
 		flags += args[0]
 		args = args[1:]
 	}
@@ -53,7 +54,7 @@ func echo(c *cmd) {
 	if strings.Contains(flags, "e") {
 		text = Unescape(text)
 	}
-	c.print(text)
+	c.setOutput(text)
 	if strings.Contains(flags, "n") {
 		c.Out = text
 	}
@@ -69,7 +70,7 @@ func printf(c *cmd) {
 	args = list.From(args, 1)
 	// The format is used again for as long as it takes arguments and some are left.
 	for c.Spend(len(format)) {
-		left := c.format(&out, format, args)
+		left := c.printFormat(&out, format, args)
 		if len(left) == 0 || len(left) == len(args) {
 			break
 		}
@@ -78,8 +79,9 @@ func printf(c *cmd) {
 	c.Result = Result{out.String(), Succeeds}
 }
 
-// format prints format once, and returns the arguments that are left.
-func (a *Analysis) format(out *strings.Builder, format string, args []string) []string {
+// printFormat prints a printf format once, and returns the arguments that are left. It ignores widths, and any verb
+// but %s, %d and %b prints unknown text.
+func (a *Analysis) printFormat(out *strings.Builder, format string, args []string) []string {
 	for {
 		before, rest, found := strings.Cut(format, "%")
 		a.Join(out, before)
@@ -121,17 +123,17 @@ func uniq(c *cmd) {
 	writesAfterFirst(c)
 }
 
-// sortLines keeps every line, but a list of processes is no longer in order of age.
+// sortLines passes every line through unsorted, and notes that a list of processes is no longer in order of age.
 func sortLines(c *cmd) {
 	c.Out = c.input(c.operands...)
 	if o := c.originOf(c.Out); o.processes != nil {
-		o.shuffled = true
-		c.Out = printed(c.tag(o))
+		o.reordered = true
+		c.Out = asLines(c.tag(o))
 	}
 }
 
-// someLines is the output of a filter that keeps some lines. A line that stands
-// for many still does; one that is known may have been dropped.
+// someLines returns the output of a filter that keeps only some lines. A known line becomes unknown, since it may
+// have been dropped. A line that stands for some files in a folder stays as it is.
 func someLines(text string) string {
 	kept := list.Lines(SomeOf(text))
 	for i, line := range kept {
@@ -139,10 +141,11 @@ func someLines(text string) string {
 			kept[i] = unknown
 		}
 	}
-	return printed(kept...)
+	return asLines(kept...)
 }
 
-// column is the output of a filter that cuts each line down, as when picking pids out of ps.
+// column returns the output of a filter that cuts each line down, as when picking pids out of ps. Only a list of
+// processes, or of files below the working folder, keeps its meaning.
 func (a *Analysis) column(text string) string {
 	text = SomeOf(text)
 	if a.originOf(text).processes != nil || text == SomeFile+"\n" {
@@ -151,6 +154,8 @@ func (a *Analysis) column(text string) string {
 	return UnknownLine
 }
 
+// headOrTail keeps some of the lines. Processes are listed oldest first, so "head -1" picks the oldest and "tail
+// -1" the newest.
 func headOrTail(c *cmd) {
 	text := c.input(c.operands...)
 	o := c.originOf(text)
@@ -158,7 +163,7 @@ func headOrTail(c *cmd) {
 	switch {
 	case o.processes == nil:
 		c.Out = someLines(text)
-	case o.shuffled:
+	case o.reordered:
 	case c.Has("-1") || count == "1":
 		c.printProcesses(o, func(p *call.Processes) { p.Oldest, p.Newest = c.name == "head", c.name == "tail" })
 	case c.name == "head" || strings.HasPrefix(count, "+"):
@@ -166,14 +171,15 @@ func headOrTail(c *cmd) {
 	}
 }
 
+// grep prints the files that -l finds, or filters stdin. Any other use has unknown output.
 func grep(c *cmd) {
-	patterns, files := c.all("-e --regexp"), c.operands
+	patterns, files := c.All("-e --regexp"), c.operands
 	if len(patterns) == 0 && !c.Has("--files") {
 		patterns, files = []string{list.First(files)}, list.From(files, 1)
 	}
 	switch o := c.originOf(c.stdin); {
 	case c.Has("-l -L --files-with-matches --files-without-match --files"):
-		c.Out = printed(c.below(orHere(files))...)
+		c.Out = asLines(c.someFilesBelow(orDot(files))...)
 	case len(files) > 0 || c.Has("-c -o -f --count"):
 	case o.processes != nil:
 		c.grepProcesses(o, patterns)
@@ -182,8 +188,8 @@ func grep(c *cmd) {
 	}
 }
 
-// below stands for the files that a search of each root finds.
-func (c *cmd) below(roots []string) []string {
+// someFilesBelow returns a partly unknown name for the files that a search of each root finds.
+func (c *cmd) someFilesBelow(roots []string) []string {
 	found := make([]string, len(roots))
 	for i, root := range roots {
 		found[i] = SomeMatch(root)
@@ -194,70 +200,74 @@ func (c *cmd) below(roots []string) []string {
 	return found
 }
 
+// shopt notes "shopt -s dotglob", after which a star matches dot files too.
 func shopt(c *cmd) {
 	c.Effects.DotGlob = c.Effects.DotGlob || c.Has("-s") && anyOf("dotglob", c.operands)
 	c.Out = ""
 }
 
+// ls prints partly unknown names for the entries that it would list, without reading the folder.
 func ls(c *cmd) {
 	var names []string
-	for _, name := range orHere(c.operands) {
+	for _, name := range orDot(c.operands) {
 		switch {
 		case c.Has("-l"):
 			return
 		case name == "." && c.Has("-d -I --ignore --hide"):
 			names = append(names, SomeFile)
 		case name == ".":
-			names = append(names, "./"+everything)
-		case SomeMatch(name) != name:
+			names = append(names, "./"+everyEntry)
+		case isGlob(name):
 			names = append(names, SomeMatch(name))
 		default: // perhaps a folder, whose entries are printed without it
 			names = append(names, unknown)
 		}
 	}
-	c.Out = printed(names...)
+	c.Out = asLines(names...)
 }
 
 func dirname(c *cmd) {
 	name := c.rules().Slash(list.First(c.operands))
 	if call.Known(name) || strings.Contains(name, "/") && !strings.HasPrefix(name, unknown) {
 		dir := path.Dir(strings.TrimSuffix(name, "/"))
-		if !call.Known(path.Base(name)) { // it may lie deeper
+		// The unknown part may hold slashes, so the folder may lie deeper.
+		if !call.Known(path.Base(name)) {
 			dir += "/" + unknown
 		}
-		c.print(dir)
+		c.setOutput(dir)
 	}
 }
 
 func basename(c *cmd) {
 	suffix := cmp.Or(c.Value("-s"), list.At(c.operands, 1))
-	c.print(strings.TrimSuffix(path.Base(c.rules().Slash(list.First(c.operands))), suffix))
+	c.setOutput(strings.TrimSuffix(path.Base(c.rules().Slash(list.First(c.operands))), suffix))
 }
 
 func realpath(c *cmd) {
 	if name := c.Path(list.First(c.operands)); !strings.HasPrefix(name, unknown) {
-		c.print(c.Disk.Resolve(name))
+		c.setOutput(c.Disk.Resolve(name))
 	}
 }
 
 func id(c *cmd) {
 	if len(c.operands) == 0 {
-		c.print(strconv.Itoa(c.UID))
+		c.setOutput(strconv.Itoa(c.UID))
 	}
 }
 
+// mktemp prints a partly unknown name for the new file or folder.
 func mktemp(c *cmd) {
 	template, dir := list.First(c.operands), c.Value("-p --tmpdir")
 	if dir == "" && (template == "" || c.Has("-t --tmpdir")) {
-		dir = c.setting("TMPDIR", "/tmp")
+		dir = c.variableOr("TMPDIR", "/tmp")
 	}
-	// The number keeps the files of two calls apart.
+	// The step count keeps two temporary files apart.
 	name := path.Join(dir, cmp.Or(template, "tmp.")) + strconv.Itoa(c.steps) + unknown
 	if !c.Has("-u --dry-run") {
 		c.write(call.Create, name)
 	}
 	if c.Has("-d --directory") {
-		c.madeFolder(name)
+		c.noteNewFolder(name)
 	}
-	c.print(name)
+	c.setOutput(name)
 }

@@ -12,19 +12,22 @@ const (
 	unknown = call.Unknown
 	// UnknownLine is output of which nothing is known.
 	UnknownLine = unknown + "\n"
-	// SomeNumber is unknown too, but as a file name it is known to be relative.
+	// SomeNumber is an unknown number. It starts with a digit so that, as a file name, it is known to be relative.
 	SomeNumber = "0" + unknown
-	// ShellPID is the shell's own pid: some number, spelt so that ps can recognise it.
+	// ShellPID is the shell's own pid. It is an unknown number, spelt differently so that the row for ps can tell
+	// it.
 	ShellPID = "00" + unknown
 	// SomeFile is a file at or below the working folder.
 	SomeFile = "./" + unknown
-	// everything is the unknown name in a list of all that a folder holds.
-	everything = unknown + string(call.FirstTag+maxOrigins)
-	// everyDepth is each file below a folder, so removing them one by one empties it.
-	everyDepth = everything + string(call.FirstTag+maxOrigins)
+	// everyEntry is an unknown name that stands for each entry of a folder, as ls prints them. Its tag is past
+	// those of the origins.
+	everyEntry = unknown + string(call.FirstTag+maxOrigins)
+	// everyFile is an unknown name that stands for each file at any depth below a folder. Removing them one by one
+	// empties the folder.
+	everyFile = everyEntry + string(call.FirstTag+maxOrigins)
 )
 
-// Status is what is known of an exit status. Its negative is its opposite.
+// Status is what is known of an exit status. Negating a Status gives its opposite, as the shell's ! does.
 type Status int8
 
 // In this order, "and" is the lesser of two statuses and "or" is the greater.
@@ -40,24 +43,26 @@ type Result struct {
 	Status Status
 }
 
-// UnknownResult is that of a command of which nothing is known.
+// UnknownResult returns the result of a command whose output and status are both unknown.
 func UnknownResult() Result { return Result{Out: UnknownLine} }
 
 // origin is what is known of an unknown text: where it came from. It travels
 // through variables and pipes as a tag inside the text.
 type origin struct {
-	processes  *call.Processes // the text is their pids, or with row set their lines in ps
-	row        call.Field
-	shuffled   bool
-	service    *call.Service // the text is its pid
-	download   bool          // the text comes from the network
-	containers bool          // the text names every container
-	forTests   bool          // the text names a test database
-	file       string        // the text is this file's content
+	processes  *call.Processes // the text lists these processes
+	row        call.Field      // what each line shows beside the pid, if anything
+	reordered  bool            // the processes are no longer in order of age
+	service    *call.Service   // the text is its pid
+	download   bool            // the text comes from the network
+	containers bool            // the text names every container
+	forTests   bool            // the text names a test database
+	file       string          // the text is this file's content
 }
 
-const maxOrigins = 0xfffd // the size of a private-use plane
+// maxOrigins is the number of tags that fit in a private-use plane of Unicode.
+const maxOrigins = 0xfffd
 
+// tag returns an unknown text that carries the origin: call.Unknown, and then a rune that indexes a.origins.
 func (a *Analysis) tag(o origin) string {
 	if len(a.origins) == maxOrigins {
 		return unknown
@@ -66,10 +71,10 @@ func (a *Analysis) tag(o origin) string {
 	return unknown + string(call.FirstTag+rune(len(a.origins)-1))
 }
 
-// HostPID stands for the pid of the shell's parent.
+// HostPID returns an unknown text that stands for the pid of the shell's parent, which is the host.
 func (a *Analysis) HostPID() string { return a.tag(origin{processes: &call.Processes{Host: true}}) }
 
-// originOf is the origin of a text that is one tag and nothing else.
+// originOf returns the origin of a text that is one tag and nothing else. Any other text has the zero origin.
 func (a *Analysis) originOf(text string) origin {
 	rest, tagged := strings.CutPrefix(strings.TrimSpace(text), unknown)
 	r, size := utf8.DecodeRuneInString(rest)
@@ -79,7 +84,8 @@ func (a *Analysis) originOf(text string) origin {
 	return origin{}
 }
 
-// Join appends to a stream. One that would outgrow the limit ends in unknown text.
+// Join appends more to a command's output. Output that outgrows MaxText ends in an unknown line, and grows no
+// further.
 func (a *Analysis) Join(stream *strings.Builder, more string) {
 	if stream.Len() > MaxText || !a.Spend(len(more)) {
 		return
@@ -90,19 +96,22 @@ func (a *Analysis) Join(stream *strings.Builder, more string) {
 	}
 }
 
-func printed(items ...string) string {
+// asLines returns the items as a command would print them, each on a line of its own.
+func asLines(items ...string) string {
 	if len(items) == 0 {
 		return ""
 	}
 	return strings.Join(items, "\n") + "\n"
 }
 
-// SomeOf is what is left of a list of files once any may have been dropped.
+// SomeOf weakens each "every file in this folder" in a list to "some file". Call it when a filter may have dropped
+// files, so that removing the rest is not taken for emptying the folder.
 func SomeOf(list string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(list, everyDepth, unknown), everything, unknown)
+	return strings.ReplaceAll(strings.ReplaceAll(list, everyFile, unknown), everyEntry, unknown)
 }
 
-// SomeMatch is one of the names that a glob expands to.
+// SomeMatch returns a partly unknown name that stands for any match of a glob. The text before the first wildcard
+// and after the last is kept. A name with no wildcard is returned unchanged.
 func SomeMatch(glob string) string {
 	i := strings.IndexAny(glob, "*?[")
 	switch {
@@ -113,6 +122,8 @@ func SomeMatch(glob string) string {
 	}
 	return glob[:i] + unknown + glob[max(i, strings.LastIndexAny(glob, "*?]"))+1:]
 }
+
+func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
 
 // Unescape reads the backslash escapes of $'...', printf and echo -e.
 func Unescape(text string) string {

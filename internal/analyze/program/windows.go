@@ -6,25 +6,27 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"loopguard/internal/analyze/list"
 	"loopguard/internal/call"
 )
 
-// windowsTools are the programs of Windows, from whatever shell.
+// windowsTools are the programs of Windows, whichever shell starts them.
 var windowsTools = []row{
 	{name: "pwsh powershell", raw: true, anywhere: true, do: powerShell},
 	{name: "cmd", raw: true, do: cmdExe},
 	{name: "py", raw: true, do: pyLauncher},
 	{name: "taskkill", raw: true, do: taskkill},
 	{name: "wmic", verbs: "process where", do: wmic},
-	{name: "sc net", verbs: "stop", do: func(c *cmd) { c.stop(call.WindowsService, list.First(c.operands)) }},
+	{name: "sc net", verbs: "stop", do: func(c *cmd) { c.stopServices(call.WindowsService, list.First(c.operands)) }},
 	{name: "robocopy xcopy", raw: true, do: copyTree},
 	{name: "format format.com", raw: true, do: formatDrive},
 }
 
-// powerShell reads its options as PowerShell reads parameters. All that follows the code or the file is theirs.
+// powerShell follows the code or the file that pwsh or powershell is given. Options may be abbreviated, as
+// parameters may. With no option, pwsh takes its first argument as a file, and powershell takes it as code.
 func powerShell(c *cmd) {
 	const withValue = "ExecutionPolicy|ep WorkingDirectory|wd WindowStyle|w InputFormat|if OutputFormat|of " +
 		"ConfigurationName SettingsFile PSConsoleFile"
@@ -52,7 +54,8 @@ func powerShell(c *cmd) {
 	case mode == "File" || mode == "" && c.name == "pwsh":
 		file := c.Path(c.FileName(args[0]))
 		c.Result = c.newPowerShell(c.input(file), append([]string{file}, args[1:]...), c.stdin)
-	case strings.HasPrefix(args[0], "{"): // a block, from another PowerShell
+	// Another PowerShell has passed a script block.
+	case strings.HasPrefix(args[0], "{"):
 		c.Result = c.newPowerShell("& "+args[0], nil, c.stdin)
 	default:
 		c.Result = c.newPowerShell(strings.Join(args, " "), nil, c.stdin)
@@ -68,20 +71,19 @@ func (p Process) newPowerShell(text string, args []string, stdin string) Result 
 	})
 }
 
-// decodeCommand reads base64 of UTF-16. Of anything else, nothing runs.
+// decodeCommand decodes the value of -EncodedCommand, which is base64 of UTF-16 with no BOM. It drops an odd last
+// byte, and returns "" if the value is not base64, since PowerShell then runs nothing.
 func decodeCommand(encoded string) string {
 	data, err := base64.StdEncoding.DecodeString(encoded)
 	if err != nil {
 		return ""
 	}
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = uint16(data[2*i]) | uint16(data[2*i+1])<<8
-	}
-	return string(utf16.Decode(units))
+	// There is no error to handle: bad UTF-16 becomes U+FFFD.
+	text, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder().Bytes(data[:len(data)&^1])
+	return string(text)
 }
 
-// windowsInterpreter is what runs a script that is known by its ending, or nil.
+// windowsInterpreter returns the command that runs a .ps1, .bat or .cmd file, or nil for any other file.
 func windowsInterpreter(file string) []string {
 	switch strings.ToLower(path.Ext(file)) {
 	case ".ps1":
@@ -92,7 +94,7 @@ func windowsInterpreter(file string) []string {
 	return nil
 }
 
-// pyLauncher is Python, after the option that chooses its version.
+// pyLauncher follows py, which is Python after an option that chooses its version.
 func pyLauncher(c *cmd) {
 	if first := list.First(c.args); strings.HasPrefix(first, "-3") || strings.HasPrefix(first, "-V:") {
 		c.args = c.args[1:]
@@ -100,10 +102,11 @@ func pyLauncher(c *cmd) {
 	python(c)
 }
 
-// parseSwitches reads arguments as Windows programs do, and keeps each switch as /name in lower case. Git Bash needs
-// its slash doubled. names tells switches from paths that start with a slash; those in values take one.
+// parseSwitches parses arguments as Windows programs do, and stores each switch as /name in lower case. A switch
+// may start with a dash, or with the two slashes that Git Bash needs. The switches in values take a value. Any
+// other that is longer than one letter must be listed in names, or it is taken for a path.
 func (c *cmd) parseSwitches(names, values string) {
-	c.Given, c.operands = nil, nil
+	c.OptionList, c.operands = nil, nil
 	for i := 0; i < len(c.args); i++ {
 		arg := c.args[i]
 		name, value, _ := strings.Cut("/"+strings.ToLower(strings.TrimLeft(arg, "/-")), ":")
@@ -112,29 +115,31 @@ func (c *cmd) parseSwitches(names, values string) {
 			c.operands = append(c.operands, arg)
 		case list.Has(values, name):
 			i++
-			c.Given = append(c.Given, option{name: name, value: list.At(c.args, i)})
+			c.OptionList = append(c.OptionList, option{name: name, value: list.At(c.args, i)})
 		case len(name) == 2 || list.Has(names, name):
-			c.Given = append(c.Given, option{name: name, value: value})
+			c.OptionList = append(c.OptionList, option{name: name, value: value})
 		default:
 			c.operands = append(c.operands, arg)
 		}
 	}
 }
 
+// taskkill signals the processes that /pid and /im name, narrowed by each /fi filter. With /s it works on another
+// machine.
 func taskkill(c *cmd) {
 	c.parseSwitches("", "/im /pid /fi /s /u /p")
 	if c.Has("/s /?") || !c.Has("/im /pid /fi") {
 		return
 	}
-	targets := c.all("/pid")
-	for _, name := range c.all("/im") {
-		targets = append(targets, c.Where(c.query(""), "name", "-like", []string{name}))
+	buildTargets := c.All("/pid")
+	for _, name := range c.All("/im") {
+		buildTargets = append(buildTargets, c.Where(c.queryProcesses(""), "name", "-like", []string{name}))
 	}
-	if targets == nil {
-		targets = []string{c.query("")}
+	if buildTargets == nil {
+		buildTargets = []string{c.queryProcesses("")}
 	}
-	found := printed(targets...)
-	for _, filter := range c.all("/fi") {
+	found := asLines(buildTargets...)
+	for _, filter := range c.All("/fi") {
 		words := strings.Fields(strings.ToLower(filter))
 		property := strings.NewReplacer("imagename", "name", "pid", "id").Replace(list.First(words))
 		found = c.Where(found, property, "-"+list.At(words, 1), list.From(words, 2))
@@ -144,13 +149,14 @@ func taskkill(c *cmd) {
 	}
 }
 
+// wmic follows "wmic process where CONDITION delete", and the same with "call terminate".
 func wmic(c *cmd) {
 	if verb := strings.ToLower(list.Last(c.operands)); len(c.operands) > 1 && list.Has("delete terminate", verb) {
-		c.signalPID(strings.TrimSpace(c.query(cmp.Or(c.operands[0], unknown))))
+		c.signalPID(strings.TrimSpace(c.queryProcesses(cmp.Or(c.operands[0], unknown))))
 	}
 }
 
-// copyTree is robocopy or xcopy, whose first two operands are the source and the target.
+// copyTree follows robocopy or xcopy, whose first two operands are the source and the target.
 func copyTree(c *cmd) {
 	c.parseSwitches("/mir /purge /move /mov /xd /xf", "")
 	names := c.fileOperands(2)
@@ -161,9 +167,9 @@ func copyTree(c *cmd) {
 	if c.Has("/mir /purge") {
 		target.Op, target.Tree = call.Mirror, !c.Has("/xd /xf")
 	}
-	c.writeLike(target, names[1])
+	c.writeAs(target, names[1])
 	if c.Has("/move /mov") {
-		c.writeLike(call.Write{Op: call.Move, Some: true}, names[0])
+		c.writeAs(call.Write{Op: call.Move, Some: true}, names[0])
 	}
 }
 
@@ -174,7 +180,8 @@ func formatDrive(c *cmd) {
 	}
 }
 
-// shutdown is both the POSIX program and that of Windows, which has switches that stop nothing here.
+// shutdown follows both the POSIX program and that of Windows, whose /a cancels a shutdown and whose /m names
+// another machine.
 func shutdown(c *cmd) {
 	c.parseSwitches("", "")
 	if !c.Has("/a /? /m") {

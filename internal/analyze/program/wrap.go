@@ -11,7 +11,7 @@ import (
 
 const uvRunValues = "-p -w --python --with --with-requirements --extra --group --package --env-file --from"
 
-// wrappers run another command.
+// wrappers are the programs that run another command.
 var wrappers = []row{
 	{name: "sudo doas pkexec run0", stop: true, values: "-u -g -h -p -C -T -r -t --user --group", dir: "-D --chdir",
 		unless: "-l --list -v -V", do: env},
@@ -29,7 +29,7 @@ var wrappers = []row{
 	{name: "taskset chrt gosu su-exec", stop: true, unless: "-p", do: runsAfterFirst},
 	{name: "flock", stop: true, values: "-w -E --timeout", do: flock},
 	{name: "watch", stop: true, values: "-n --interval", do: runsText},
-	{name: "script", values: "-c --command", do: func(c *cmd) { c.shell(c.Value("-c --command")) }},
+	{name: "script", values: "-c --command", do: func(c *cmd) { c.runInShell(c.Value("-c --command")) }},
 	{name: "xargs", stop: true, values: "-a -d -E -I -J -L -n -P -s -i? --arg-file --delimiter --max-args --max-procs",
 		do: xargs},
 	{name: "parallel", stop: true, values: "-j -n --jobs", unless: "--dry-run", do: parallel},
@@ -43,7 +43,7 @@ var wrappers = []row{
 	{name: "screen", stop: true, values: "-S -p -c -t", unless: "-ls -list -wipe", do: screen},
 }
 
-// env runs what follows its assignments.
+// env follows the command after any NAME=VALUE arguments, with those variables set. sudo takes the same form.
 func env(c *cmd) {
 	argv := append(strings.Fields(c.Value("-S --split-string")), c.operands...)
 	for ; len(argv) > 0; argv = argv[1:] {
@@ -56,6 +56,7 @@ func env(c *cmd) {
 	c.run(argv...)
 }
 
+// su follows the text after -c, or the command of "runuser -u USER --". A login shell starts in an unknown folder.
 func su(c *cmd) {
 	if c.Has("-l --login") || slices.Contains(c.operands, "-") {
 		c.Dir = unknown
@@ -63,20 +64,22 @@ func su(c *cmd) {
 	if c.Has("-u") {
 		c.run(c.afterDashes()...)
 	} else {
-		c.shell(c.Value("-c --command"))
+		c.runInShell(c.Value("-c --command"))
 	}
 }
 
+// flock follows the command, or the text after -c, that comes after the lock file.
 func flock(c *cmd) {
 	if argv := list.From(c.operands, 1); list.Has("-c --command", list.First(argv)) {
-		c.shell(list.Last(argv))
+		c.runInShell(list.Last(argv))
 	} else {
 		c.run(argv...)
 	}
 }
 
+// xargs follows its command with the items on stdin: once for each item with -I, and otherwise once with them all.
 func xargs(c *cmd) {
-	input := c.input(c.all("-a --arg-file")...)
+	input := c.input(c.All("-a --arg-file")...)
 	template := c.operands
 	c.stdin = ""
 	if len(template) == 0 {
@@ -95,6 +98,8 @@ func xargs(c *cmd) {
 	}
 }
 
+// parallel follows its command once for each item after ":::" or on stdin. Unlike xargs, it runs the command in a
+// shell.
 func parallel(c *cmd) {
 	template := list.Until(c.operands, ":::")
 	items := list.From(c.operands, len(template)+1)
@@ -108,10 +113,11 @@ func parallel(c *cmd) {
 	c.runForEach([]string{"sh", "-c", text}, "{}", items)
 }
 
-// runsPackage runs a tool that is named by its package, perhaps with a scope and a version.
+// runsPackage follows a tool that is named by its package, perhaps with a scope and a version, as in "npx
+// @biomejs/biome@1".
 func runsPackage(c *cmd) {
 	if c.Has("-c --call") {
-		c.shell(c.Value("-c --call"))
+		c.runInShell(c.Value("-c --call"))
 	} else if len(c.operands) > 0 {
 		name, _, _ := strings.Cut(path.Base(c.operands[0]), "@")
 		args := slices.DeleteFunc(c.operands[1:], func(arg string) bool { return arg == "--" })
@@ -119,7 +125,8 @@ func runsPackage(c *cmd) {
 	}
 }
 
-// projectTools are what "yarn prettier" may name. Any other such word is taken for one of the project's scripts.
+// projectTools are the programs that a command such as "yarn prettier" may name. Any other word in that place is
+// taken for one of the project's scripts.
 const projectTools = "prettier eslint biome stylelint rimraf jest vitest prisma knex sequelize typeorm cdk pm2 tsc " +
 	"drizzle-kit mikro-orm sequelize-cli supabase wrangler firebase dotenv turbo nx ng nest next"
 
@@ -132,7 +139,7 @@ func runsProjectTool(c *cmd) {
 	}
 }
 
-// rtk shortens the output of the command that follows it.
+// rtk follows the command that rtk wraps in order to shorten its output.
 func rtk(c *cmd) {
 	switch verb, rest := list.First(c.operands), list.From(c.operands, 1); {
 	case verb == "lint":
@@ -140,12 +147,13 @@ func rtk(c *cmd) {
 	case !list.Has("proxy err test summary", verb):
 		runsOperands(c)
 	case len(rest) == 1:
-		c.shell(rest[0])
+		c.runInShell(rest[0])
 	default:
 		c.run(rest...)
 	}
 }
 
+// uvRun follows "uv run", which hands a module, a .py file or stdin to Python.
 func uvRun(c *cmd) {
 	if c.Has("-m --module") {
 		c.operands = append([]string{"python", "-m"}, c.operands...)

@@ -10,8 +10,10 @@ import (
 	"loopguard/internal/analyze/program"
 )
 
+// declare follows export, local, readonly and their like.
 func (sc *scope) declare(node *syntax.DeclClause) {
 	for _, assign := range node.Args {
+		// The argument is an option or a computed name. It is expanded only for the commands in its substitutions.
 		if assign.Name == nil {
 			sc.word(assign.Value)
 			continue
@@ -25,6 +27,8 @@ func (sc *scope) declare(node *syntax.DeclClause) {
 	}
 }
 
+// assign follows one assignment. The variable becomes unknown if the value is too long, or if one element of an
+// array is set.
 func (sc *scope) assign(assign *syntax.Assign) {
 	name := assign.Name.Value
 	var before []string
@@ -48,7 +52,8 @@ func (sc *scope) assign(assign *syntax.Assign) {
 	sc.set(name, values...)
 }
 
-// arithmetic follows the substitutions in a sum, and forgets the variables that it may change.
+// arithmetic follows the substitutions in an arithmetic expression. It computes nothing: each variable that the
+// expression may change becomes an unknown number.
 func (sc *scope) arithmetic(node syntax.Node) {
 	depth := 0
 	forget := func(target syntax.ArithmExpr) {
@@ -58,6 +63,7 @@ func (sc *scope) arithmetic(node syntax.Node) {
 	}
 	syntax.Walk(node, func(node syntax.Node) bool {
 		switch node := node.(type) {
+		// Walk passes nil after the last child of a node.
 		case nil:
 			depth--
 			return true

@@ -11,7 +11,7 @@ import (
 	"loopguard/internal/call"
 )
 
-// exec follows a command that is no function.
+// exec follows a builtin or a program. The builtins that only print, such as echo, are rows in package program.
 func (sc *scope) exec(argv []string, stdin string) result {
 	const builtins = "cd pushd popd test [ continue break return exit unset read mapfile readarray getopts set shift " +
 		"eval source . trap command builtin"
@@ -27,36 +27,38 @@ func (sc *scope) exec(argv []string, stdin string) result {
 	return sc.builtin(name, argv[1:], stdin)
 }
 
-// builtin follows a command that changes the shell's own state, or steers it.
+// builtin follows a command that changes the state of the shell, or its flow of control.
 func (sc *scope) builtin(name string, args []string, stdin string) result {
 	options, operands := program.Options(args, "")
 	switch name {
 	case "cd":
 		sc.cd(operands)
 	case "pushd":
-		sc.pushed = append(slices.Clip(sc.pushed), sc.Dir)
-		sc.Spend(16 * len(sc.pushed))
+		sc.dirStack = append(slices.Clip(sc.dirStack), sc.Dir)
+		sc.Spend(16 * len(sc.dirStack))
 		sc.moveTo(sc.Chdir(list.First(operands)))
 		return program.UnknownResult()
 	case "popd":
-		sc.moveTo(cmp.Or(list.Last(sc.pushed), unknown))
-		sc.pushed = sc.pushed[:max(0, len(sc.pushed)-1)]
+		sc.moveTo(cmp.Or(list.Last(sc.dirStack), unknown))
+		sc.dirStack = sc.dirStack[:max(0, len(sc.dirStack)-1)]
 		return program.UnknownResult()
 	case "test":
 		return result{Status: test(args)}
 	case "[":
 		return result{Status: test(args[:max(0, len(args)-1)])}
 	case "continue":
-		sc.halt = haltRound
+		sc.halt = haltContinue
 	case "break":
-		sc.halt = haltLoop
+		sc.halt = haltBreak
 	case "return":
-		sc.halt = haltFunction
+		sc.halt = haltReturn
 	case "exit":
-		sc.halt = haltShell
+		sc.halt = haltExit
 	case "unset":
 		if !options.Has("-f") {
-			sc.unset(operands)
+			for _, name := range operands {
+				sc.set(name)
+			}
 			return result{Status: succeeds}
 		}
 	case "read":
@@ -80,6 +82,7 @@ func (sc *scope) builtin(name string, args []string, stdin string) result {
 	case "source", ".":
 		return sc.source(args, stdin)
 	case "trap":
+		// The handler will run at some later time, so its effects count but its assignments do not.
 		if !options.Has("-l -p") {
 			handler := sc.child()
 			handler.args = nil
@@ -90,21 +93,24 @@ func (sc *scope) builtin(name string, args []string, stdin string) result {
 		if sc.Enter() && !options.Has("-v -V") {
 			return sc.exec(operands, stdin)
 		}
+		// "command -v NAME" prints a path of which only the last part is known.
 		return result{Out: unknown + "/" + list.First(operands) + "\n"}
 	}
 	return result{}
 }
 
+// moveTo changes the working folder, and notes if the cd is sure to fail. Under set -e a failed cd ends the shell,
+// so no command can run in the wrong folder.
 func (sc *scope) moveTo(dir string) {
-	stranded := program.Stranded{}
+	wrongDir := program.WrongDir{}
 	if !sc.stopsOnError {
-		stranded = sc.Strands(dir)
+		wrongDir = sc.FailedCd(dir)
 	}
-	sc.oldDir, sc.Dir, sc.Stranded = sc.Dir, dir, stranded
+	sc.oldDir, sc.Dir, sc.WrongDir = sc.Dir, dir, wrongDir
 }
 
 func (sc *scope) cd(operands []string) {
-	to := sc.text("HOME")
+	to := sc.valueOf("HOME")
 	if len(operands) > 0 {
 		to = cmp.Or(operands[0], ".")
 	}
@@ -114,23 +120,19 @@ func (sc *scope) cd(operands []string) {
 	sc.moveTo(sc.Chdir(to))
 }
 
-func (sc *scope) unset(names []string) {
-	for _, name := range names {
-		sc.set(name)
-	}
-}
-
+// read follows the read builtin. Each name gets one word of the first line of stdin, and the last name gets the
+// rest.
 func (sc *scope) read(args []string, stdin string) {
 	options, names := program.Options(args, "-a -d -i -n -N -p -t -u")
 	if len(names) == 0 {
 		names = []string{cmp.Or(options.Value("-a"), "REPLY")}
 	}
-	_, ownGaps := sc.get("IFS")
+	_, customIFS := sc.get("IFS")
 	line, _, _ := strings.Cut(stdin, "\n")
 	words := strings.Fields(line)
 	for i, name := range names {
 		switch {
-		case options.Has("-a -u -n -N"), len(names) > 1 && (ownGaps || !call.Known(line)):
+		case options.Has("-a -u -n -N"), len(names) > 1 && (customIFS || !call.Known(line)):
 			sc.set(name, unknown)
 		case i == len(names)-1:
 			sc.set(name, strings.Join(list.From(words, i), " "))
@@ -140,6 +142,8 @@ func (sc *scope) read(args []string, stdin string) {
 	}
 }
 
+// setArguments follows the forms of set that replace $1, $2 and so on. Only "set -- ARGS" is understood, and any
+// other makes the arguments unknown.
 func (sc *scope) setArguments(args []string) {
 	if i := slices.Index(args, "--"); i >= 0 {
 		sc.args = append([]string{cmp.Or(list.First(sc.args), unknown)}, args[i+1:]...)
@@ -148,6 +152,7 @@ func (sc *scope) setArguments(args []string) {
 	}
 }
 
+// shift follows the shift builtin, which leaves $0 in place.
 func (sc *scope) shift(args []string) {
 	n, err := strconv.Atoi(cmp.Or(list.First(args), "1"))
 	if err != nil || n < 0 || n >= len(sc.args) || !sc.Spend(16*len(sc.args)) {
@@ -157,6 +162,7 @@ func (sc *scope) shift(args []string) {
 	}
 }
 
+// source follows a file in the current shell. A return in the file ends only the file.
 func (sc *scope) source(args []string, stdin string) result {
 	if len(args) == 0 {
 		return program.UnknownResult()
@@ -167,13 +173,13 @@ func (sc *scope) source(args []string, stdin string) result {
 	}
 	r := sc.eval(sc.Input(args[:1], stdin), stdin)
 	sc.args = outer
-	if sc.halt == haltFunction {
+	if sc.halt == haltReturn {
 		sc.halt = running
 	}
 	return r
 }
 
-// eval follows code in this very shell.
+// eval follows code in the current shell, so that its assignments and changes of folder stay.
 func (sc *scope) eval(code, stdin string) result {
 	outer := sc.InProject
 	defer func() { sc.InProject = outer }()

@@ -15,15 +15,16 @@ import (
 
 // expansion builds the fields of one word.
 type expansion struct {
-	sc      *scope
-	split   bool // unquoted values are split into fields
-	pattern bool // quoted text is escaped, so that it matches only itself
-	done    []string
-	field   []byte
-	open    bool
-	size    int
+	sc       *scope
+	split    bool     // unquoted values are split into fields
+	pattern  bool     // quoted text is escaped, so that it matches only itself
+	finished []string // the complete fields
+	field    []byte   // the field that is being built
+	open     bool     // a field has been started, even if it is empty, as by ""
+	size     int      // the bytes added so far, counting those that were dropped
 }
 
+// add appends text to the current field. Past program.MaxText it only counts the bytes.
 func (e *expansion) add(text string) {
 	e.size += len(text)
 	if e.size <= program.MaxText {
@@ -43,7 +44,7 @@ func (e *expansion) addQuoted(text string) {
 
 func (e *expansion) endField() {
 	if e.open {
-		e.done = append(e.done, string(e.field))
+		e.finished = append(e.finished, string(e.field))
 		e.field = e.field[:0]
 		e.open = false
 	}
@@ -68,13 +69,14 @@ func (e *expansion) addValues(values []string, quoted bool) {
 	}
 }
 
+// addSplit adds an unquoted value, and starts a new field at each character of IFS.
 func (e *expansion) addSplit(value string) {
-	gaps := " \t\n"
+	separators := " \t\n"
 	if ifs, ok := e.sc.get("IFS"); ok && len(ifs) == 1 && call.Known(ifs[0]) {
-		gaps = ifs[0]
+		separators = ifs[0]
 	}
 	for value != "" && e.size <= program.MaxText {
-		i := strings.IndexAny(value, gaps)
+		i := strings.IndexAny(value, separators)
 		if i < 0 {
 			e.add(value)
 			return
@@ -87,6 +89,7 @@ func (e *expansion) addSplit(value string) {
 	}
 }
 
+// parts adds the parts of a word. They are quoted if they stand inside double quotes.
 func (e *expansion) parts(parts []syntax.WordPart, quoted bool) {
 	for _, part := range parts {
 		switch part := part.(type) {
@@ -109,6 +112,8 @@ func (e *expansion) parts(parts []syntax.WordPart, quoted bool) {
 	}
 }
 
+// literal adds literal text and removes its backslashes. Inside double quotes a backslash escapes only a few
+// characters, and stays before any other.
 func (e *expansion) literal(text string, quoted bool) {
 	add := e.add
 	if quoted {
@@ -130,7 +135,7 @@ func (e *expansion) literal(text string, quoted bool) {
 	}
 }
 
-// substitute is the values of a part that starts with $, <( or the like.
+// substitute returns the values of a part that starts with $, <( or the like, and follows the commands in it.
 func (sc *scope) substitute(part syntax.WordPart) []string {
 	switch part := part.(type) {
 	case *syntax.ParamExp:
@@ -154,7 +159,8 @@ func (sc *scope) substitute(part syntax.WordPart) []string {
 	return []string{unknown}
 }
 
-// expand adds a word and returns the fields. A word that is too long is unknown.
+// expand expands the parts of one word, with any leading tilde, and returns the fields. A word that grows too long
+// is unknown.
 func (e expansion) expand(parts []syntax.WordPart) []string {
 	if len(parts) > 0 {
 		if lit, ok := parts[0].(*syntax.Lit); ok && strings.HasPrefix(lit.Value, "~") {
@@ -166,13 +172,16 @@ func (e expansion) expand(parts []syntax.WordPart) []string {
 	}
 	e.parts(parts, false)
 	e.endField()
-	// Text that is spelt out in the command, such as a long script after -c, has not grown.
-	if !e.sc.Spend(e.size+16*len(e.done)) || e.size > maxWord && e.size > sourceSize(parts) {
+	// Text that is spelt out in the command, such as a long script after -c, is long without having grown.
+	grewTooLong := e.size > maxWord && e.size > sourceSize(parts)
+	if !e.sc.Spend(e.size+16*len(e.finished)) || grewTooLong {
 		return []string{unknown}
 	}
-	return e.done
+	return e.finished
 }
 
+// sourceSize returns how many bytes the parts take up in the shell text. It returns 0 for a lone unquoted literal,
+// which may have been made by brace expansion and so have no position.
 func sourceSize(parts []syntax.WordPart) int {
 	if len(parts) == 0 {
 		return 0
@@ -183,14 +192,15 @@ func sourceSize(parts []syntax.WordPart) int {
 	return int(parts[len(parts)-1].End().Offset()) - int(parts[0].Pos().Offset())
 }
 
+// home returns the folder that ~user stands for. Only the current user's is known.
 func (sc *scope) home(user string) string {
-	if user == "" || user == sc.text("USER") {
-		return sc.text("HOME")
+	if user == "" || user == sc.valueOf("USER") {
+		return sc.valueOf("HOME")
 	}
 	return unknown
 }
 
-// word expands a word that is not split, as in an assignment.
+// word expands a word that is not split into fields, as in an assignment.
 func (sc *scope) word(word *syntax.Word) string {
 	if word == nil {
 		return ""
@@ -198,6 +208,7 @@ func (sc *scope) word(word *syntax.Word) string {
 	return strings.Join(expansion{sc: sc}.expand(word.Parts), "")
 }
 
+// pattern expands a word into a pattern, in which quoted characters match only themselves.
 func (sc *scope) pattern(word *syntax.Word) string {
 	if word == nil {
 		return ""
@@ -209,7 +220,7 @@ func (sc *scope) pattern(word *syntax.Word) string {
 func (sc *scope) fields(words []*syntax.Word) []string {
 	fields := make([]string, 0, len(words))
 	for _, word := range words {
-		variants, ok := braces(word)
+		variants, ok := expandBraces(word)
 		if !ok {
 			fields = append(fields, unknown)
 		}
@@ -220,7 +231,8 @@ func (sc *scope) fields(words []*syntax.Word) []string {
 	return fields
 }
 
-// items expands a word of a list, where a glob stands for each of its matches in turn.
+// items expands a word in a for loop or an array. A glob becomes one partly unknown name, which stands for each of
+// its matches.
 func (sc *scope) items(word *syntax.Word) []string {
 	if word == nil {
 		return nil
@@ -234,6 +246,7 @@ func (sc *scope) items(word *syntax.Word) []string {
 	return items
 }
 
+// countInLiterals counts how often any of the characters occurs unquoted in a word.
 func countInLiterals(word *syntax.Word, characters string) (count int) {
 	for _, part := range word.Parts {
 		if lit, ok := part.(*syntax.Lit); ok {
@@ -245,8 +258,8 @@ func countInLiterals(word *syntax.Word, characters string) (count int) {
 	return count
 }
 
-// braces expands {a,b}. It reports false when that gives too much.
-func braces(word *syntax.Word) ([][]syntax.WordPart, bool) {
+// expandBraces returns the words that {a,b} expands to. It reports false if they would be too many or too long.
+func expandBraces(word *syntax.Word) ([][]syntax.WordPart, bool) {
 	const mostBraces = 64
 	count := countInLiterals(word, "{")
 	size := int(word.End().Offset()) - int(word.Pos().Offset())
@@ -260,16 +273,18 @@ func braces(word *syntax.Word) ([][]syntax.WordPart, bool) {
 	return alternatives(split.Parts, 4*maxWord/max(size, 64))
 }
 
-func alternatives(parts []syntax.WordPart, most int) ([][]syntax.WordPart, bool) {
+// alternatives returns every combination of the parts' choices. It reports false if there are more than limit.
+func alternatives(parts []syntax.WordPart, limit int) ([][]syntax.WordPart, bool) {
 	words := [][]syntax.WordPart{nil}
 	for _, part := range parts {
-		endings, ok := endingsOf(part, most)
-		if !ok || len(words)*len(endings) > most {
+		endings, ok := choicesOf(part, limit)
+		if !ok || len(words)*len(endings) > limit {
 			return nil, false
 		}
 		var longer [][]syntax.WordPart
 		for _, word := range words {
 			for _, ending := range endings {
+				// Clipping makes append copy, so that the combinations do not share an array.
 				if len(endings) > 1 {
 					word = slices.Clip(word)
 				}
@@ -281,7 +296,9 @@ func alternatives(parts []syntax.WordPart, most int) ([][]syntax.WordPart, bool)
 	return words, true
 }
 
-func endingsOf(part syntax.WordPart, most int) (endings [][]syntax.WordPart, ok bool) {
+// choicesOf returns the ways in which one part can continue a word. A sequence such as {1..9} gives one unknown
+// number.
+func choicesOf(part syntax.WordPart, limit int) (endings [][]syntax.WordPart, ok bool) {
 	brace, isBrace := part.(*syntax.BraceExp)
 	switch {
 	case !isBrace:
@@ -290,9 +307,9 @@ func endingsOf(part syntax.WordPart, most int) (endings [][]syntax.WordPart, ok 
 		return [][]syntax.WordPart{{&syntax.Lit{Value: program.SomeNumber}}}, true
 	}
 	for _, elem := range brace.Elems {
-		more, ok := alternatives(elem.Parts, most)
+		more, ok := alternatives(elem.Parts, limit)
 		endings = append(endings, more...)
-		if !ok || len(endings) > most {
+		if !ok || len(endings) > limit {
 			return nil, false
 		}
 	}

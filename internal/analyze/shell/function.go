@@ -8,9 +8,11 @@ import (
 	"loopguard/internal/call"
 )
 
-// localMark prefixes the variable that notes another as local to a function. No real name can start with it.
+// localMark marks a variable as local: "local x" also sets a variable named "-x". No real name can start so.
 const localMark = "-"
 
+// callFunction follows a call of a shell function. Its changes reach the caller, except for its local variables and
+// its arguments.
 func (sc *scope) callFunction(f function, argv []string, stdin string) result {
 	if forksItself(f.body, argv[0]) {
 		sc.Destroy(call.ForkBomb)
@@ -26,14 +28,14 @@ func (sc *scope) callFunction(f function, argv []string, stdin string) result {
 		}
 	}
 	body.args = sc.args
-	if body.halt < haltShell {
+	if body.halt < haltExit {
 		body.halt = running
 	}
 	sc.merge(body)
 	return result{Out: r.Out}
 }
 
-// forksItself recognises the body { name | name & }.
+// forksItself reports whether a function is a fork bomb, with the body { name | name & }.
 func forksItself(body *syntax.Stmt, name string) bool {
 	block, ok := body.Cmd.(*syntax.Block)
 	if !ok || len(block.Stmts) != 1 {

@@ -12,8 +12,8 @@ import (
 	"loopguard/internal/call"
 )
 
-// variable returns a variable's values, and whether it is seen to be set. One
-// that neither the text nor our environment sets may still be set in the agent's shell.
+// variable returns a variable's values, and whether it is known to be set. A variable that neither the text nor the
+// hook's environment sets may still be set in the agent's shell, so its value is unknown and not empty.
 func (sc *scope) variable(name string) (values []string, set bool) {
 	if values, ok := sc.get(name); ok {
 		return values, values != nil
@@ -43,6 +43,7 @@ func (sc *scope) variable(name string) (values []string, set bool) {
 	return []string{sc.Unset(name)}, false
 }
 
+// positional returns the values of $0, $1 and so on, or of $@, $* or $#.
 func (sc *scope) positional(name string) (values []string, set bool) {
 	n, _ := strconv.Atoi(name)
 	switch {
@@ -60,12 +61,13 @@ func (sc *scope) positional(name string) (values []string, set bool) {
 	return nil, false
 }
 
-// text is a plain variable's value.
-func (sc *scope) text(name string) string {
+// valueOf returns the value of a variable as one string.
+func (sc *scope) valueOf(name string) string {
 	values, _ := sc.variable(name)
 	return strings.Join(values, " ")
 }
 
+// parameter expands $name or ${...}. Indirection and slices give an unknown value.
 func (sc *scope) parameter(p *syntax.ParamExp) []string {
 	if p.Param == nil || p.Excl {
 		return []string{unknown}
@@ -84,12 +86,13 @@ func (sc *scope) parameter(p *syntax.ParamExp) []string {
 	case p.Repl != nil:
 		old := sc.pattern(p.Repl.Orig)
 		with := sc.word(p.Repl.With)
-		return sc.each(values, func(value string) string { return replace(value, old, with, p.Repl.All) })
+		return sc.mapValues(values, func(value string) string { return replace(value, old, with, p.Repl.All) })
 	}
-	return sc.operate(p, values, set)
+	return sc.applyOperator(p, values, set)
 }
 
-// element applies a subscript, if there is one.
+// element applies the subscript of ${name[i]} to an array's values. Without a subscript, an array means its first
+// element.
 func element(values []string, p *syntax.ParamExp) []string {
 	index := "0"
 	if word, ok := p.Index.(*syntax.Word); ok {
@@ -111,12 +114,15 @@ func element(values []string, p *syntax.ParamExp) []string {
 	return []string{unknown}
 }
 
-func (sc *scope) operate(p *syntax.ParamExp, values []string, set bool) []string {
+// applyOperator expands ${name:-word}, ${name%pattern} and the other forms that have an operator and a word.
+func (sc *scope) applyOperator(p *syntax.ParamExp, values []string, set bool) []string {
 	op := p.Exp.Op.String()
 	text := strings.Join(values, "")
+	// With a colon, as in ${name:-word}, an empty value counts as missing too.
 	missing := !set || op[0] == ':' && text == ""
 	op = strings.TrimPrefix(op, ":")
 	switch {
+	// The agent's shell may have set the variable, so either outcome is possible.
 	case op == "+" && !call.Known(text) && !set:
 		return []string{unknown}
 	case (op == "-" || op == "=") && missing, op == "+" && !missing:
@@ -128,17 +134,19 @@ func (sc *scope) operate(p *syntax.ParamExp, values []string, set bool) []string
 	case op == "+":
 		return []string{""}
 	case op == "?" && missing && text == "":
-		return []string{unknown} // the shell stops here, so the command never sees an empty value
+		// ${name:?} stops the shell here, so the command never sees an empty value.
+		return []string{unknown}
 	case list.Has("- = ?", op):
 		return values
 	case list.Has("% %% # ##", op):
 		pattern := sc.pattern(p.Exp.Word)
-		return sc.each(values, func(value string) string { return sc.trim(value, pattern, op) })
+		return sc.mapValues(values, func(value string) string { return sc.trim(value, pattern, op) })
 	}
 	return []string{unknown}
 }
 
-func (sc *scope) each(values []string, change func(string) string) []string {
+// mapValues applies change to each value, and charges the results to the budget.
+func (sc *scope) mapValues(values []string, change func(string) string) []string {
 	changed := make([]string, len(values))
 	for i, value := range values {
 		changed[i] = change(value)
@@ -149,6 +157,7 @@ func (sc *scope) each(values []string, change func(string) string) []string {
 	return changed
 }
 
+// replace expands ${value/old/with}. The result is unknown unless old is plain text.
 func replace(value, old, with string, all bool) string {
 	n := 1
 	if all {
@@ -160,13 +169,14 @@ func replace(value, old, with string, all bool) string {
 	return strings.Replace(value, strings.ReplaceAll(old, `\`, ""), with, n)
 }
 
-// trim is ${value%pattern} and its three siblings.
+// trim expands ${value%pattern}, where op is one of %, %%, # and ##. It tries every length of suffix or prefix,
+// shortest first for a single character and longest first for a doubled one.
 func (sc *scope) trim(value, pattern, op string) string {
 	const longest, hole = 1 << 10, "\x01"
 	if len(value)+len(pattern) > longest || !call.Known(pattern) {
 		return unknown
 	}
-	// What is known of the value is still worth having, so its unknown parts count as one odd character each.
+	// The known parts of the value are still worth having, so each unknown part is matched as one placeholder byte.
 	value = strings.ReplaceAll(value, unknown, hole)
 	for i := 0; i <= len(value) && sc.Spend(len(value)); i++ {
 		n := i
@@ -178,7 +188,9 @@ func (sc *scope) trim(value, pattern, op string) string {
 			cut, rest = value[len(value)-n:], value[:len(value)-n]
 		}
 		match := matches(pattern, cut)
-		if match == maybe || match == succeeds && strings.Contains(cut, hole) && !strings.Contains(rest, hole) {
+		// The real match might end inside the unknown part, so what is left must not look fully known.
+		cutsAllUnknown := strings.Contains(cut, hole) && !strings.Contains(rest, hole)
+		if match == maybe || match == succeeds && cutsAllUnknown {
 			return unknown
 		}
 		if match == succeeds {

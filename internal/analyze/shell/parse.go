@@ -17,7 +17,8 @@ import (
 
 var errTooLong = errors.New("shell text is longer than 1 MiB")
 
-// failedExpansion, a noncharacter, ends a here-document at the point where bash gives up on it.
+// failedExpansion marks the point in a here-document at which bash gives up on it. It is a Unicode noncharacter, so
+// real text does not hold it.
 const failedExpansion = "\ufdd1"
 
 // parse returns the statements that would run, and the first error in the text.
@@ -28,13 +29,14 @@ func (sc *scope) parse(text string) ([]*syntax.Stmt, error) {
 	text = strings.ToValidUTF8(text, "?")
 	stmts, err := sc.parseWhole(text)
 	if err != nil {
-		_, stmts = sc.beforeError(sc.mend(text))
+		_, stmts = sc.parseUpToError(sc.repair(text))
 		return stmts, fmt.Errorf("shell text does not parse: %w", err)
 	}
 	return stmts, nil
 }
 
-// parseWhole finds no error once the budget is spent, which ends every loop in this file.
+// parseWhole parses text with no repairs. Once the budget is spent it returns no error, which ends every loop in
+// this file.
 func (sc *scope) parseWhole(text string) ([]*syntax.Stmt, error) {
 	if !sc.Spend(16 * len(text)) {
 		return nil, nil
@@ -43,7 +45,8 @@ func (sc *scope) parseWhole(text string) ([]*syntax.Stmt, error) {
 	return file.Stmts, err
 }
 
-func offsetOf(err error) int {
+// errorOffset returns the byte offset in the text at which the parser failed.
+func errorOffset(err error) int {
 	if parseErr, ok := errors.AsType[syntax.ParseError](err); ok {
 		return int(parseErr.Pos.Offset())
 	}
@@ -51,15 +54,15 @@ func offsetOf(err error) int {
 	return int(langErr.Pos.Offset())
 }
 
-// beforeError is the longest run of whole lines at the start of text that parses.
-func (sc *scope) beforeError(text string) (string, []*syntax.Stmt) {
+// parseUpToError returns the longest run of whole lines at the start of text that parses, and its statements.
+func (sc *scope) parseUpToError(text string) (string, []*syntax.Stmt) {
 	for {
 		stmts, err := sc.parseWhole(text)
 		if err == nil {
 			return text, stmts
 		}
 		// If the cut leaves a command unfinished, the next error is at that command's start.
-		text = withoutLastLine(text[:min(len(text), offsetOf(err)+1)])
+		text = withoutLastLine(text[:min(len(text), errorOffset(err)+1)])
 		for strings.HasSuffix(text, "\\\n") {
 			text = withoutLastLine(text)
 		}
@@ -70,29 +73,31 @@ func withoutLastLine(text string) string {
 	return text[:strings.LastIndexByte(strings.TrimSuffix(text, "\n"), '\n')+1]
 }
 
-// mend takes out the errors that would not stop bash.
-func (sc *scope) mend(text string) string {
+// repair removes the syntax errors that would not stop bash, which are those in here-documents and backquotes.
+func (sc *scope) repair(text string) string {
 	const mostBackquotes = 8 // each costs a parse of the whole text
-	text = sc.mendHereDocuments(text)
+	text = sc.repairHereDocuments(text)
 	for range mostBackquotes {
 		_, err := sc.parseWhole(text)
 		if err == nil {
 			break
 		}
-		before := text[:min(len(text), offsetOf(err))]
+		before := text[:min(len(text), errorOffset(err))]
 		start := strings.LastIndexByte(before, '`')
 		end := len(before) + indexBackquote(text[len(before):]) + 1
+		// An error that is not inside a pair of backquotes stops bash too.
 		if strings.Count(before, "`")%2 == 0 || end == len(before) {
 			break
 		}
-		text = text[:start] + sc.mendBackquotes(text[start:end]) + text[end:]
+		text = text[:start] + sc.repairBackquotes(text[start:end]) + text[end:]
 	}
 	return text
 }
 
-// mendHereDocuments goes by the look of the text, since there is no tree. If a "<<" is
-// something else, there is hardly a line to close it, and so nothing is changed.
-func (sc *scope) mendHereDocuments(text string) string {
+// repairHereDocuments repairs the body of each unquoted here-document. It finds them by searching for "<<", since
+// the text has no syntax tree. If a "<<" is something else, such as a shift, there is rarely a line that closes it,
+// and so nothing is changed.
+func (sc *scope) repairHereDocuments(text string) string {
 	var mended strings.Builder
 	lines := slices.Collect(strings.Lines(text))
 	for len(lines) > 0 {
@@ -110,7 +115,7 @@ func (sc *scope) mendHereDocuments(text string) string {
 			}
 			body := strings.Join(lines[:n], "")
 			if !quoted {
-				body = sc.mendBody(body)
+				body = sc.repairBody(body)
 			}
 			mended.WriteString(body + lines[n])
 			lines = lines[n+1:]
@@ -119,7 +124,7 @@ func (sc *scope) mendHereDocuments(text string) string {
 	return mended.String()
 }
 
-// delimiterOf reads the word after "<<".
+// delimiterOf returns the delimiter at the start of the text after "<<", and whether it is quoted.
 func delimiterOf(text string) (delimiter string, quoted bool) {
 	word := strings.TrimLeft(strings.TrimPrefix(text, "-"), " \t")
 	word = word[:strings.IndexAny(word+"\n", " \t\n;&|<>()")]
@@ -127,25 +132,25 @@ func delimiterOf(text string) (delimiter string, quoted bool) {
 	return delimiter, delimiter != word
 }
 
-// mendBody makes the body of an unquoted here-document parse. Bash gets past bad text in
-// backquotes. At any other bad substitution it stops, and does not run the command.
-func (sc *scope) mendBody(body string) string {
-	body = sc.mendBackquotes(body)
+// repairBody makes the body of an unquoted here-document parse. Bash gets past bad text in backquotes. At any other
+// bad substitution it stops, and does not run the command.
+func (sc *scope) repairBody(body string) string {
+	body = sc.repairBackquotes(body)
 	ending := ""
 	for sc.Spend(16 * len(body)) {
 		_, err := syntax.NewParser().Document(strings.NewReader(body))
 		if err == nil {
 			break
 		}
-		start := strings.LastIndexAny(body[:min(len(body), offsetOf(err)+1)], "$`")
+		start := strings.LastIndexAny(body[:min(len(body), errorOffset(err)+1)], "$`")
 		body = body[:max(0, start)]
 		ending = failedExpansion + "\n"
 	}
 	return body + ending
 }
 
-// mendBackquotes cuts the text in each pair of backquotes down to what would run.
-func (sc *scope) mendBackquotes(text string) string {
+// repairBackquotes cuts the text in each pair of backquotes down to the lines that would run.
+func (sc *scope) repairBackquotes(text string) string {
 	var mended strings.Builder
 	for {
 		start := indexBackquote(text) + 1
@@ -153,13 +158,13 @@ func (sc *scope) mendBackquotes(text string) string {
 		if length < 0 {
 			return mended.String() + text
 		}
-		runs, _ := sc.beforeError(text[start : start+length])
+		runs, _ := sc.parseUpToError(text[start : start+length])
 		mended.WriteString(text[:start] + runs + "`")
 		text = text[start+length+1:]
 	}
 }
 
-// indexBackquote finds the first backquote that is not escaped.
+// indexBackquote returns the index of the first backquote that is not escaped, or -1.
 func indexBackquote(text string) int {
 	for i := 0; i < len(text); i++ {
 		switch text[i] {

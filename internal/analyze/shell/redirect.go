@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -8,15 +9,16 @@ import (
 	"loopguard/internal/call"
 )
 
-// streams is where one command reads and prints.
+// streams describes where one command reads and prints, after its redirections.
 type streams struct {
 	stdin    string
-	failed   bool   // a redirection fails, so the command does not run
-	diverted bool   // stdout does not reach the next command
-	file     string // where it goes instead, if that is a file
-	op       call.Op
+	failed   bool    // a redirection fails, so the command does not run
+	diverted bool    // stdout does not reach the next command
+	file     string  // where stdout goes instead, if that is a file
+	op       call.Op // how that file is written
 }
 
+// redirect records the writes of a command's redirections, and returns its streams.
 func (sc *scope) redirect(redirects []*syntax.Redirect, stdin string) streams {
 	s := streams{stdin: stdin}
 	for _, r := range redirects {
@@ -36,13 +38,14 @@ func (sc *scope) redirect(redirects []*syntax.Redirect, stdin string) streams {
 			s.stdin = sc.Content(sc.Path(target))
 		case r.Op == syntax.RdrIn || r.Op == syntax.DplIn:
 		default:
-			sc.output(r, target, &s)
+			sc.redirectOutput(r, target, &s)
 		}
 	}
 	return s
 }
 
-func (sc *scope) output(r *syntax.Redirect, target string, s *streams) {
+// redirectOutput records the write of one redirection such as >, >> or >&.
+func (sc *scope) redirectOutput(r *syntax.Redirect, target string, s *streams) {
 	op := call.Replace
 	switch r.Op {
 	case syntax.AppOut, syntax.AppAll:
@@ -51,6 +54,7 @@ func (sc *scope) output(r *syntax.Redirect, target string, s *streams) {
 		op = call.Modify
 	}
 	file := ""
+	// ">&2" and ">&-" name a descriptor, but ">&name" writes to a file.
 	if r.Op != syntax.DplOut || strings.Trim(target, "0123456789-") != "" {
 		file = sc.Path(target)
 		sc.WriteTo(target, call.Write{Op: op})
@@ -60,6 +64,7 @@ func (sc *scope) output(r *syntax.Redirect, target string, s *streams) {
 	}
 }
 
+// hereDocument returns the text of a here-document, expanded unless its delimiter is quoted.
 func (sc *scope) hereDocument(r *syntax.Redirect) string {
 	if r.Hdoc == nil {
 		return ""
@@ -68,7 +73,8 @@ func (sc *scope) hereDocument(r *syntax.Redirect) string {
 	if delimiter := r.Word.Lit(); delimiter != "" && !strings.Contains(delimiter, `\`) {
 		e := expansion{sc: sc}
 		for _, part := range r.Hdoc.Parts {
-			if lit, ok := part.(*syntax.Lit); ok { // here a backslash before a quote stays
+			// The body is expanded as if in double quotes, except that a backslash before a quote stays.
+			if lit, ok := part.(*syntax.Lit); ok {
 				part = &syntax.Lit{Value: strings.ReplaceAll(lit.Value, `\"`, `\\"`)}
 			}
 			e.parts([]syntax.WordPart{part}, true)
@@ -79,9 +85,5 @@ func (sc *scope) hereDocument(r *syntax.Redirect) string {
 	if r.Op == syntax.Hdoc {
 		return text
 	}
-	var b strings.Builder
-	for line := range strings.Lines(text) {
-		b.WriteString(strings.TrimLeft(line, "\t"))
-	}
-	return b.String()
+	return regexp.MustCompile(`(?m)^\t+`).ReplaceAllString(text, "") // as "<<-" asks
 }

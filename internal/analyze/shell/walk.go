@@ -10,8 +10,8 @@ import (
 	"loopguard/internal/analyze/program"
 )
 
-// list follows statements in order.
-func (sc *scope) list(stmts []*syntax.Stmt, stdin string) result {
+// statements follows statements in order. The result has the output of them all, and the status of the last.
+func (sc *scope) statements(stmts []*syntax.Stmt, stdin string) result {
 	var out strings.Builder
 	last := result{Status: succeeds}
 	for _, stmt := range stmts {
@@ -24,15 +24,16 @@ func (sc *scope) list(stmts []*syntax.Stmt, stdin string) result {
 	return result{Out: out.String(), Status: last.Status}
 }
 
-// nested is list, one level down.
+// nested follows statements one level deeper, which counts against program.MaxDepth.
 func (sc *scope) nested(stmts []*syntax.Stmt, stdin string) result {
 	defer sc.Leave()
 	if !sc.Enter() {
 		return program.UnknownResult()
 	}
-	return sc.list(stmts, stdin)
+	return sc.statements(stmts, stdin)
 }
 
+// stmt follows one statement with its redirections. As in a real shell, those take effect before the command runs.
 func (sc *scope) stmt(stmt *syntax.Stmt, stdin string) result {
 	if !sc.Spend(0) {
 		return program.UnknownResult()
@@ -55,6 +56,7 @@ func (sc *scope) stmt(stmt *syntax.Stmt, stdin string) result {
 	return r
 }
 
+// command follows a command of any syntactic kind.
 func (sc *scope) command(node syntax.Command, stdin string) result {
 	switch node := node.(type) {
 	case nil:
@@ -93,6 +95,7 @@ func (sc *scope) command(node syntax.Command, stdin string) result {
 	case *syntax.CoprocClause:
 		sc.child().nested([]*syntax.Stmt{node.Stmt}, unknownLine)
 	default:
+		// The remaining kinds are "let" and "(( ))".
 		sc.arithmetic(node)
 	}
 	return result{}
@@ -106,8 +109,9 @@ type link struct {
 	stmt *syntax.Stmt
 }
 
-// unchain flattens a pipeline or a list, whose tree is as deep as it is long.
-func unchain(node *syntax.BinaryCmd) []link {
+// flattenChain returns the commands of a pipeline or of a list of && and ||, from left to right. Their tree is as
+// deep as the chain is long, so recursion would hit the limit on depth.
+func flattenChain(node *syntax.BinaryCmd) []link {
 	var links []link
 	for {
 		links = append(links, link{node.Op, node.Y})
@@ -121,65 +125,71 @@ func unchain(node *syntax.BinaryCmd) []link {
 	}
 }
 
+// pipeline hands the output of each command to the next. Each runs in a subshell, so its assignments are lost.
 func (sc *scope) pipeline(node *syntax.BinaryCmd, stdin string) result {
-	for _, link := range unchain(node) {
+	for _, link := range flattenChain(node) {
 		stdin = sc.child().stmt(link.stmt, stdin).Out
 	}
 	return result{Out: stdin}
 }
 
-// andOr follows "a && b || c". A command is taken to succeed, as its author
-// expects; what depends on a test, or on a failure, only may have happened.
+// andOr follows "a && b || c". An ordinary command is taken to succeed, as its author expects. A command that
+// depends on an undecided test, or on a failure, is followed as a branch that may or may not run.
 func (sc *scope) andOr(node *syntax.BinaryCmd, stdin string) result {
 	var out strings.Builder
-	way := sc.child()
-	state := succeeds
-	doubtful := false
-	for _, link := range unchain(node) {
+	branch := sc.child()
+	chainStatus := succeeds
+	dependsOnTest := false
+	for _, link := range flattenChain(node) {
 		isOr := link.op == syntax.OrStmt
-		if way.halt != running || isOr && state == succeeds || !isOr && state == fails {
+		shortCircuited := isOr && chainStatus == succeeds || !isOr && chainStatus == fails
+		if branch.halt != running || shortCircuited {
 			continue
 		}
-		step := way.child()
-		if way.Stranded != sc.Stranded && !isOr {
-			step.Stranded = program.Stranded{} // it runs only if the cd before it has worked
+		step := branch.child()
+		if branch.WrongDir != sc.WrongDir && !isOr {
+			// After "cd dir &&" a command runs only if the cd has worked.
+			step.WrongDir = program.WrongDir{}
 		}
 		r := step.stmt(link.stmt, stdin)
-		if step.Dir == way.Dir {
-			step.Stranded = way.Stranded
+		if step.Dir == branch.Dir {
+			step.WrongDir = branch.WrongDir
 		}
+		// After "cd dir || exit" the shell goes on only if the cd has worked.
 		if isOr && step.halt != running {
-			way.Stranded, step.Stranded = sc.Stranded, sc.Stranded
+			branch.WrongDir, step.WrongDir = sc.WrongDir, sc.WrongDir
 		}
 		switch {
-		case state != maybe:
-			way.merge(step)
-			state = r.Status
+		case chainStatus != maybe:
+			branch.merge(step)
+			chainStatus = r.Status
 		case isOr || step.halt != running:
-			way.merge(step, way.child())
-			r.Out = perhaps(r.Out)
+			branch.merge(step, branch.child())
+			r.Out = uncertainOutput(r.Out)
 		default:
-			way.merge(step)
+			branch.merge(step)
 		}
-		doubtful = doubtful || r.Status == maybe && isTest(link.stmt)
+		dependsOnTest = dependsOnTest || r.Status == maybe && isTest(link.stmt)
 		sc.Join(&out, r.Out)
 	}
-	if doubtful {
-		sc.merge(way, sc.child())
-		return result{Out: perhaps(out.String())}
+	if dependsOnTest {
+		sc.merge(branch, sc.child())
+		return result{Out: uncertainOutput(out.String())}
 	}
-	sc.merge(way)
-	return result{Out: out.String(), Status: state}
+	sc.merge(branch)
+	return result{Out: out.String(), Status: chainStatus}
 }
 
-// perhaps is the output of a command that may not run.
-func perhaps(out string) string {
+// uncertainOutput returns what is known of the output of a command that may not run: only whether it is sure to be
+// empty.
+func uncertainOutput(out string) string {
 	if out == "" {
 		return ""
 	}
 	return unknownLine
 }
 
+// isTest reports whether a statement is a condition: test, [ ], [[ ]] or (( )).
 func isTest(stmt *syntax.Stmt) bool {
 	switch stmt.Cmd.(type) {
 	case *syntax.TestClause, *syntax.ArithmCmd:
@@ -188,6 +198,7 @@ func isTest(stmt *syntax.Stmt) bool {
 	return calls(stmt, "[ test")
 }
 
+// callExpr follows a simple command: its assignments, and then the function, builtin or program that it names.
 func (sc *scope) callExpr(node *syntax.CallExpr, stdin string) result {
 	argv := sc.fields(node.Args)
 	if len(argv) == 0 {
@@ -202,6 +213,7 @@ func (sc *scope) callExpr(node *syntax.CallExpr, stdin string) result {
 		for _, assign := range node.Assigns {
 			inner.assign(assign)
 		}
+		// The assignments before a command last only for that command. Its other changes, such as a cd, stay.
 		defer func() {
 			for _, assign := range node.Assigns {
 				delete(inner.vars, assign.Name.Value)
@@ -209,7 +221,7 @@ func (sc *scope) callExpr(node *syntax.CallExpr, stdin string) result {
 			sc.merge(inner)
 		}()
 	}
-	if f, ok := sc.function(argv[0]); ok {
+	if f, ok := sc.findFunction(argv[0]); ok {
 		return sc.Once("function "+argv[0], func() result { return inner.callFunction(f, argv, stdin) })
 	}
 	return inner.exec(argv, stdin)
