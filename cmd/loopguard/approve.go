@@ -71,12 +71,14 @@ func answerRequest(ids []string, choice call.Choice) error {
 		call.Always:  "Approved in this workspace, until loopguard revoke " + keyList(request.Keys),
 	}
 	fmt.Printf("%s: %s\n", text.Line(said[request.Choice]), text.Clip(text.Line(request.Command), 200))
+	// The ledger narrows the choice for a request that allows no standing approval.
 	if request.Choice != choice {
 		fmt.Println("This request can only be approved once.")
 	}
 	return nil
 }
 
+// keyList joins danger keys with spaces, as revoke takes them.
 func keyList(keys []call.Key) string {
 	var names []string
 	for _, key := range keys {

@@ -39,6 +39,7 @@ func isHook(args []string) bool {
 // runHook judges the tool call on stdin, and returns the exit status. No argument is ever an error here, because a host
 // may read exit status 2 as a denial.
 func runHook(args []string) int {
+	// Only a person at a terminal gets help. A host must get a reply, whatever its hook line holds.
 	if slices.Contains(args, "--help") && ui.IsTerminal(os.Stdin) {
 		return run([]string{"help", "hook"})
 	}

@@ -28,6 +28,7 @@ func logCommand() *cobra.Command {
 func showLog(count int, asJSON bool) error {
 	const onAScreen = 30
 	records, err := audit.Read()
+	// Records of a later version are a warning and no failure, since the others can still be shown.
 	if errors.Is(err, store.ErrNewer) {
 		ui.Warn("loopguard", err.Error())
 	} else if err != nil {
@@ -49,6 +50,7 @@ func showLog(count int, asJSON bool) error {
 			what = r.Command + "  (" + r.Detail + ")"
 		}
 		when := r.Time.Local().Format("Jan _2 15:04:05")
+		// The verdict is padded before it is coloured, or the colour codes would count towards its width.
 		verdict := fmt.Sprintf("%-9s", text.Line(string(r.Verdict)))
 		verdict = cmp.Or(colours[r.Verdict], ui.Yellow).On(os.Stdout, verdict)
 		line := fmt.Sprintf("%s  %s %-11s %-21s ", when, verdict, text.Line(r.Host), text.Line(r.Rule))

@@ -12,7 +12,8 @@ import (
 
 const (
 	defaultPause = 15 * time.Minute
-	stateHint    = "make loopguard's state folder writable, or point XDG_STATE_HOME at one that is"
+	// stateHint is the fix for any failure to write to the state folder.
+	stateHint = "make loopguard's state folder writable, or point XDG_STATE_HOME at one that is"
 )
 
 // pauseGuard lifts the delegation guard in this workspace, for the duration that is given or for defaultPause.
@@ -38,6 +39,7 @@ func pauseGuard(operands []string) (err error) {
 	return nil
 }
 
+// unpauseGuard ends a pause early. It succeeds even if there is none.
 func unpauseGuard([]string) error {
 	root, err := guardedRoot()
 	if err != nil {

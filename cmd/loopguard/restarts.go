@@ -13,6 +13,8 @@ import (
 	"loopguard/internal/workspace/marker"
 )
 
+// restartsCommand offers the restart breaker to any supervisor. Its limits come from the config, unless the flags give
+// them.
 func restartsCommand() *cobra.Command {
 	const summary = "for supervisors: count boots, and exit 4 when there are too many"
 	var name string
@@ -78,6 +80,7 @@ type restartStatus struct {
 	Boots int    `json:"boots"` // within the window
 }
 
+// breakerOf judges a record of boots against limit, as of now.
 func breakerOf(name string, r restarts.Record, limit restarts.Limit, now time.Time) restartStatus {
 	return restartStatus{name, r.Open(limit, now), r.Recent(limit, now)}
 }

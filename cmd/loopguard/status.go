@@ -51,6 +51,8 @@ type loopStatus struct {
 	Started time.Time `json:"started,omitzero"`
 }
 
+// showStatus gathers what governs the current workspace, and prints it. A part that cannot be read is left out, so that
+// the rest is still shown.
 func showStatus(_ []string, asJSON bool) error {
 	root, err := guardedRoot()
 	if err != nil {
@@ -87,6 +89,7 @@ func (r *statusReport) addApprovals() {
 
 // addBreakers adds the denial and restart breakers that have counted anything lately.
 func (r *statusReport) addBreakers(c *config.Config) {
+	// The lists are empty and not nil, so that JSON has arrays.
 	r.Denials, r.Restarts = []denialStatus{}, []restartStatus{}
 	for _, s := range session.All() {
 		if count := s.Denials.InARow(time.Now()); count > 0 {
@@ -113,6 +116,7 @@ func (r *statusReport) addSaves(settings config.Saves) {
 	r.Saves = savesAsJSON(r.saves)
 }
 
+// print prints the workspace and its loop, and then only the parts that have something to say.
 func (r *statusReport) print() {
 	printRow("workspace", r.Workspace)
 	printRow("loop", r.Loop.String())

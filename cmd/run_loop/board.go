@@ -19,6 +19,7 @@ import (
 // board's top, from where the board can be erased even after a resize has wrapped its rows.
 func drawBoard(out *os.File, tasks []journal.Task) string {
 	width, height, err := term.GetSize(int(out.Fd()))
+	// Some terminals report no size, or a size of zero.
 	if err != nil || width < 2 || height < 3 {
 		width, height = 80, 24
 	}
@@ -66,12 +67,14 @@ func boardRow(out *os.File, t journal.Task, width int) string {
 	title := runewidth.FillRight(runewidth.Truncate(oneLine(t.Title), titleRoom, "…"), titleRoom)
 	figures = cmp.Or(figures, " ")
 	news := runewidth.Truncate(oneLine(taskNews(t)), width-len(lead)-titleRoom-len(figures), "…")
+	// The colour goes on last, since its codes would count towards the widths above.
 	if t.Status != journal.Waiting && t.Status != journal.Skipped {
 		lead = colourOf(word).On(out, lead)
 	}
 	return strings.TrimRight(lead+title+figures+news, " ")
 }
 
+// oneLine escapes a text, and turns each run of white space in it into one space.
 func oneLine(s string) string { return text.Line(strings.Join(strings.Fields(s), " ")) }
 
 // taskNews is the last column of the board: what a task is doing, or how it has ended.

@@ -58,6 +58,7 @@ func detach(spec backlog.Spec, asJSON bool) error {
 	case h.Run == nil:
 		return &ui.Error{Code: h.Code, Err: errors.New(h.Message), Hint: h.Hint}
 	}
+	// A run's Root and Home are not a part of its JSON, so the handshake lacks them.
 	h.Run.Root = string(spec.Root)
 	h.Run.Home = runs.Find(h.Run.Root)
 	if asJSON {
@@ -76,6 +77,7 @@ func runDetached() error {
 	}
 	c, _ := config.Load(string(spec.Root), host.IsAgent) // the process that started this one has reported the problems
 	ended, err := execute(spec, loop.Env{Config: &c, Watcher: handshakeWatcher{}, OpenRequests: openRequests})
+	// A run that began has already sent its handshake.
 	if ended.Run != nil {
 		return ui.Exit(exitOf(ended))
 	}

@@ -60,6 +60,7 @@ func findDifference(id string, item, round int) (difference, error) {
 	return snapshotDifference(r, snapshots, r.Spans(round)), nil
 }
 
+// snapshotDifference returns what changed within the given spans of snapshots.
 func snapshotDifference(r *journal.Run, snapshots *snapshot.Store, spans []snapshot.Span) difference {
 	ctx := context.Background()
 	return difference{
@@ -150,6 +151,7 @@ func (d difference) print() error {
 	return copyLines(os.Stdout, reader, colourPatchLine)
 }
 
+// patchColours gives the colour of a patch's line by how the line starts.
 var patchColours = []struct {
 	start  string
 	colour ui.Colour

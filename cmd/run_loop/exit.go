@@ -26,6 +26,7 @@ func exitOf(ended loop.Ended) int {
 
 // withExitCode gives the errors of the packages below the codes that the manual promises.
 func withExitCode(err error) error {
+	// An error that already has an exit code keeps it.
 	if _, decided := errors.AsType[*ui.Error](err); decided || err == nil {
 		return err
 	}

@@ -78,6 +78,7 @@ func latestID(root string) string {
 			return id
 		}
 	}
+	// With neither on record, the last ID is the latest, since IDs sort by age.
 	return cmp.Or(ids[max(0, len(ids)-1):]...)
 }
 

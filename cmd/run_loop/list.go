@@ -34,6 +34,7 @@ func resultsIn(root string) (results []journal.Result) {
 			warn(err.Error())
 			continue
 		}
+		// A run that wrapped another loop runner has no task, so its command is shown instead.
 		r.Options.Task = cmp.Or(r.Options.Task, strings.Join(r.Options.Command, " "))
 		results = append(results, r.Result())
 	}
@@ -79,7 +80,7 @@ func listRuns(all, asJSON bool) error {
 	return table.Flush()
 }
 
-// columns returns a run's row in the list.
+// columns returns a run's row in the list. A tab in the task is replaced, because it would start a new column.
 func columns(r journal.Result) []string {
 	task, _, _ := strings.Cut(r.Task, "\n")
 	task = text.Clip(text.Line(strings.ReplaceAll(task, "\t", " ")), 60)

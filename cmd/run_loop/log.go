@@ -37,6 +37,8 @@ func logCommand() *cobra.Command {
 	return cmd
 }
 
+// logAsJSON prints the run's result with its log as one more field. The log is not escaped for a terminal, since JSON
+// has its own escapes.
 func logAsJSON(r *journal.Run, item int) error {
 	var log strings.Builder
 	if err := writeLog(&log, r, item, false, strings.Clone); err != nil {
@@ -66,6 +68,7 @@ func writeLog(w io.Writer, r *journal.Run, item int, following bool, style func(
 	}
 	write := func(e journal.Event) {
 		entry := logEntry(e)
+		// A command's output may stop in the middle of a line, and the next event must start a line of its own.
 		if midLine && e.Kind != journal.Printed {
 			entry = "\n" + entry
 		}

@@ -25,6 +25,7 @@ const none = "none"
 type runFlags struct {
 	journal.Options
 	backlogFlags
+	// tasks and taskFiles are lists so that a repeated flag can be refused. Otherwise the last would silently win.
 	tasks, taskFiles           []string
 	resumeID                   string
 	verifies, protect          []string
@@ -131,6 +132,7 @@ func (f *runFlags) applyTo(o journal.Options) journal.Options {
 		o.Verify = cmp.Or(o.Verify, none)
 	}
 	if f.Allow != nil {
+		// An --allow on the command line is the user's last word, so the project's config no longer narrows it.
 		o.Allow, o.Narrow = f.Allow, nil
 	}
 	if f.Reviewers != nil {
@@ -202,6 +204,7 @@ func (f *runFlags) newRunOptions(c *config.Config, dir, root string) (o journal.
 		}
 	}
 	worker, err := agent.Resolve(o.Worker, c)
+	// A shell command is no default reviewer: run again, it would do the work a second time.
 	if o.Reviewers == nil && worker.IsBuiltin() {
 		o.Reviewers = []string{o.Worker}
 	}

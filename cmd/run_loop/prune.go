@@ -41,6 +41,7 @@ func (p pruneFlags) selects(r *journal.Run, isLatest bool) bool {
 	return p.all || !isStillWanted
 }
 
+// run deletes the selected runs. Every ID is looked up first, so that a mistyped one deletes nothing.
 func (p pruneFlags) run() error {
 	root, err := runsRoot()
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 	"loopguard/internal/sys/store"
 )
 
+// maxTask bounds a task or a list, in bytes. A task goes whole into every prompt.
 const maxTask = 1 << 20
 
 // readTask returns the text of --task, or of the file that --task-file or --tasks names. Text in an encoding that it
@@ -27,6 +28,7 @@ func (f *runFlags) readTask() (string, error) {
 			err = fmt.Errorf("cannot read the task: %w", err)
 			return "", ui.Usage(err, "give it a text file, or - for stdin")
 		}
+		// Text decodes UTF-16 with a BOM. It leaves any other encoding as it is, for the checks below to refuse.
 		task = store.Text(data)
 	}
 	if !f.has("tasks") { // a list's first line may be indented like the rest

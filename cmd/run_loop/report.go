@@ -81,6 +81,7 @@ func reportRun(r *journal.Run, exit int, asJSON bool) error {
 	refreshRequests(r)
 	switch result := r.Result(); {
 	case asJSON:
+		// A failure to print must not replace an exit code that says why the run is not done.
 		if err := ui.JSON(result); err != nil && exit == 0 {
 			return err
 		}
@@ -188,6 +189,7 @@ func describeCost(r journal.Result) string {
 	return "not reported"
 }
 
+// describeReview returns a reviewer's verdict, and the end of its review.
 func describeReview(r journal.Remark) []string {
 	verdict := "does not approve"
 	if r.Approved {

@@ -70,6 +70,7 @@ func (f *runFlags) leavesDone(r *journal.Run) bool {
 	return r.Backlog != nil || !f.asksForMoreProof() && loop.TreeIsUnchanged(r)
 }
 
+// startNew starts a run or a backlog from dir, in the workspace at root.
 func startNew(f *runFlags, dir, root string) (err error) {
 	c := ui.Config(program, root)
 	var spec backlog.Spec
@@ -103,6 +104,7 @@ func launch(f *runFlags, spec backlog.Spec, c *config.Config) error {
 	if ended.Run == nil {
 		return withExitCode(err)
 	}
+	// Once a run has begun, its outcome decides the exit code, and an error in winding up is only shown.
 	ui.Report(program, err)
 	return reportRun(ended.Run, exitOf(ended), f.json)
 }

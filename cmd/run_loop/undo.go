@@ -54,6 +54,8 @@ func undoCommand() *cobra.Command {
 	return roundFlag(ui.Command("undo [ID]", summary, run), &round)
 }
 
+// undo takes back a run, or one round of it. A backlog is refused, since its work is on a branch and not in the user's
+// tree.
 func undo(id string, round int) error {
 	r, err := findWithRound(id, round)
 	if err != nil {
@@ -69,6 +71,7 @@ func undo(id string, round int) error {
 			"if a later round or run made them, undo that first; "+
 				r.WithID("if you did, run_loop diff shows what to take back by hand"))
 	}
+	// What was done is listed even if the undo then failed.
 	printUndone(r.Root, done)
 	if len(done.Files)+len(done.Left)+len(done.Lost) == 0 && err == nil {
 		fmt.Println("There is nothing to undo.")

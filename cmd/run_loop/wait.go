@@ -93,6 +93,7 @@ func showUntilOver(r *journal.Run, item int, timeout time.Duration, asJSON bool)
 		display.Saw(e)
 	}
 	onPoll := func() { _ = events.Read(display.Saw) } // a stream that cannot be read shows nothing
+	// One last read shows the events that came between the last poll and the run's end.
 	defer onPoll()
 	return pollUntilOver(r, item, timeout, onPoll)
 }

@@ -86,6 +86,7 @@ func Run(spec Spec, env loop.Env) (ended loop.Ended, err error) {
 		err = errors.Join(b.saveErr, b.save())
 	}
 	release()
+	// The observers are told after the locks are released, so that one of them can resume the backlog.
 	if ended.Run != nil {
 		err = errors.Join(err, observe.Send(b.Config.Observers, config.RunFinished, b.run.Result()))
 	}
@@ -193,6 +194,7 @@ func (b *backlog) recoverItem(item *journal.Item, tip string) {
 	item.Landing = ""
 }
 
+// markLanded marks an item as done, with the commit that it was landing.
 func (b *backlog) markLanded(item *journal.Item) {
 	item.Status, item.Commit, item.Branch = journal.Done, item.Landing, ""
 	item.Reason, item.Hint, item.Needs = "", "", nil
@@ -210,6 +212,7 @@ func (b *backlog) tip() (string, error) {
 	return list.Tip, b.repo.Move(list.Branch, "", list.Tip)
 }
 
+// item returns the item with the number n, which counts from 1. While tasks run, hold the mutex to use it.
 func (b *backlog) item(n int) *journal.Item { return &b.run.Backlog.Items[n-1] }
 
 // save writes the backlog's record. Call it with the mutex held, or while no task runs.

@@ -44,6 +44,7 @@ func (t *task) Land(base, commit string) error {
 	if err := t.update(func() { t.item(t.number).Landing = commit }); err != nil {
 		return err
 	}
+	// Move fails unless the branch is still at base, so a commit that someone else has added is never lost.
 	if err := t.repo.Move(t.run.Backlog.Branch, base, commit); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"loopguard/internal/sys/text"
 )
 
+// watchEvery is how often the scheduler looks for orders and notes, which arrive as files.
 const watchEvery = 200 * time.Millisecond
 
 // schedule runs tasks until none is running and none can start. It reports whether time ran out.
@@ -133,6 +134,8 @@ func (b *backlog) applyOrders() bool {
 			b.cancel(loop.Signalled{Signal: syscall.SIGTERM})
 		case o.Verb == journal.Retry:
 			b.retry(o.Item)
+			// A retry says that the user has mended what halted the backlog. A record that cannot be saved still halts
+			// it.
 			b.halted = b.saveErr != nil
 		case b.running[o.Item] != nil:
 			b.running[o.Item].cancel(errStopped)
@@ -168,6 +171,7 @@ func (b *backlog) cost() (total float64) {
 	return total
 }
 
+// isOutOfMoney reports whether the tasks together have reached --max-cost.
 func (b *backlog) isOutOfMoney() bool {
 	return b.run.Options.MaxCost > 0 && b.cost() >= b.run.Options.MaxCost
 }

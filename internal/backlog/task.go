@@ -21,6 +21,7 @@ import (
 	"loopguard/internal/workspace/worktree"
 )
 
+// errStopped is the cause with which one task is cancelled by run_loop stop --item.
 var errStopped = errors.New("it was stopped")
 
 // task is one item while it runs. Each task has a goroutine of its own.
@@ -43,6 +44,7 @@ func (b *backlog) newTask(ctx context.Context, n int) *task {
 	return t
 }
 
+// inbox returns the inbox of the task's own run. It can take notes before that run has begun.
 func (t *task) inbox() inbox.Inbox {
 	return inbox.Of(t.tree.Dir, t.run.ItemHome(t.number), t.run.ItemID(t.number))
 }
@@ -62,6 +64,7 @@ func (t *task) execute() {
 		item.Warnings = withWarning(item.Warnings, err)
 	}
 	_ = t.update(func() { *t.item(t.number) = item }) // the backlog reports a failed save when it ends
+	// The next task may start now, while this one is still being cleaned up.
 	t.slotFreed <- struct{}{}
 	switch item.Status {
 	case journal.Done:
@@ -182,6 +185,7 @@ func commitMessage(r *journal.Run, item journal.Item) string {
 	const longestSubject = 72
 	subject := text.Clip(text.Line(item.Title), longestSubject)
 	body := item.Text
+	// A title that had to be cut stays in the body, so that nothing of it is lost.
 	if subject == item.Title {
 		body = strings.TrimPrefix(body, item.Title)
 	}
@@ -221,6 +225,7 @@ func (t *task) Saw(e journal.Event) {
 	}
 }
 
+// removeSnapshots deletes a task's snapshots, which are not needed once its work is in a commit.
 func removeSnapshots(r *journal.Run, item int) error {
 	return os.RemoveAll(filepath.Dir(r.ItemHome(item).Snapshots()))
 }

@@ -18,6 +18,7 @@ func (l *loop) grantAccess() {
 		return
 	}
 	narrow := parseAllow(o.Narrow, o.VerifyID())
+	// The project's commands are all taken only if the user would have allowed any command.
 	if allow.Only || !l.access.Shell {
 		exceedsUsersChoice := func(command string) bool { return !slices.Contains(allow.Commands, command) }
 		narrow.Commands = slices.DeleteFunc(narrow.Commands, exceedsUsersChoice)

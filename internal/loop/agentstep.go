@@ -58,6 +58,7 @@ func (l *loop) runAgent(ctx context.Context, s *journal.Step, stream *stepStream
 		s.Error = "it was ended because it kept repeating `" + text.Line(s.Stuck) + "` after that was denied"
 	}
 	if s.Kind == journal.Work {
+		// The hook may have passed on more notes while the worker ran.
 		s.Notes = max(s.Notes, deliveredNotes(l.run))
 	}
 	if listener.MissedHook() && s.Kind == journal.Work {
@@ -163,6 +164,7 @@ func recordAnswer(s *journal.Step, answer agent.Answer) {
 	s.Cost, s.Tokens, s.Unpriced = answer.Cost, answer.Tokens, !answer.Priced
 	switch s.Kind {
 	case journal.Plan:
+		// A plan or a review keeps its start as well as its end, since the main points often come first.
 		s.Output = bothEnds(answer.Text, maxPlan)
 	case journal.Review:
 		s.Output = bothEnds(answer.Text, maxOutput)

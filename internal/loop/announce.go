@@ -74,6 +74,7 @@ func (l *loop) describeOutcome(s journal.Step) string {
 	agentSaidWhy := s.Error != "" && !s.TimedOut
 	commandSaidWhy := isCommand && !s.Passed && strings.TrimSpace(s.Output) != ""
 	if agentSaidWhy || commandSaidWhy {
+		// The line may come from a test's output, and goes to observers, so secrets in it are masked.
 		outcome += ": " + masked(summaryLine(s))
 	}
 	return outcome

@@ -136,6 +136,7 @@ func (l *loop) refreshChanges(ctx context.Context) error {
 		return err
 	}
 	l.now = situation{tree: l.state.Tree, worked: len(worked) > 0 || landedByAnotherTask(l.run)}
+	// A worker could hide an edit to a protected file by having git ignore it, so such edits count too.
 	hidden, err := l.snapshots.HiddenEdits(ctx, l.run.SpansInEffect(journal.Work))
 	if err != nil {
 		return err

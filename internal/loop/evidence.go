@@ -95,7 +95,8 @@ func testedWhatItLeft(s, previous journal.Step) bool {
 	return s.Before == s.After || isSecond && previous.Verify == s.Verify
 }
 
-// hasBaseline reports whether this very command has been tried on the tree before any work.
+// hasBaseline reports whether the current verify command has been tried on the tree before any work. A try in which the
+// command was not found does not count, so it is made again once the user has installed the command.
 func hasBaseline(r *journal.Run) bool {
 	return slices.ContainsFunc(r.Finished(journal.Baseline), func(s journal.Step) bool {
 		return s.Saw == "" || s.Verify == r.Options.VerifyID() && !wasNotFound(s)
@@ -119,6 +120,7 @@ func missingVerify(r *journal.Run) (journal.Step, bool) {
 // wasNotFound reports whether the shell could not find a word of the verify command itself. A program that one of the
 // project's scripts lacks does not count, since installing it may be the very task.
 func wasNotFound(s journal.Step) bool {
+	// A POSIX shell exits 127 for a command that it cannot find, and prints a line such as "sh: 1: pytest: not found".
 	const notFound = 127
 	isSeparator := func(r rune) bool { return strings.ContainsRune(" \t\n;&|()'\"", r) }
 	return s.Exit == notFound && slices.ContainsFunc(strings.FieldsFunc(s.Verify, isSeparator), func(word string) bool {

@@ -42,6 +42,8 @@ func failedAfterRounds(r *journal.Run, now situation, reason, hint string) endin
 
 func gotStuck(s journal.Step) bool { return s.Stuck != "" }
 
+// takenBack explains a tree that is as it was at the start, although a round changed it. The report and the next prompt
+// share it.
 const takenBack = "what the worker changed was taken back, by the worker or by the verify command"
 
 // whatWentWrong says in one line why a finished step kept its round from passing, or returns "" if it did not.

@@ -62,4 +62,5 @@ func failureLine(output string) string {
 	return cmp.Or(text.LastLine(strings.Join(lines, "\n")), text.LastLine(output))
 }
 
+// colours matches the colour codes that some runners print even into a pipe.
 var colours = regexp.MustCompile("\x1b\\[[0-9;]*m")

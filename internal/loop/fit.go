@@ -36,6 +36,7 @@ func shareRoom(texts []string, room int) []int {
 	for i := range order {
 		order[i] = i
 	}
+	// The shortest texts are served first, so that what they leave over goes to the rest.
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(len(texts[a]), len(texts[b])) })
 	sizes := make([]int, len(texts))
 	for n, i := range order {

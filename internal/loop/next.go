@@ -35,6 +35,7 @@ type situation struct {
 // a resumed run neither loses a step nor repeats one.
 func next(r *journal.Run, now situation) (journal.Step, ending) {
 	o := r.Options
+	// round is the last round whose work has finished. r.Rounds also counts a round whose work was cut short.
 	round := len(r.Finished(journal.Work))
 	if setup, ok := failedSetup(r); ok {
 		const fix = "put that right, then run_loop --resume; it takes a new --setup too"
@@ -109,6 +110,7 @@ func anotherRound(r *journal.Run, round int, now situation) (journal.Step, endin
 
 func isWork(s journal.Step) bool { return s.Kind == journal.Work }
 
+// allPassed reports whether no step failed. It is true if there are no steps.
 func allPassed(steps []journal.Step) bool {
 	return !slices.ContainsFunc(steps, func(s journal.Step) bool { return !s.Passed })
 }

@@ -166,6 +166,8 @@ func (p *prompt) verification(r *journal.Run, round int) {
 	}
 }
 
+// reviewPrompt asks a reviewer to judge the run's whole diff. The reviewer is shown its own last review, so that it can
+// check that its points were met. The last section asks for the line that verdict reads.
 func reviewPrompt(r *journal.Run, reviewer int, notes []string, diff string) string {
 	p := newPrompt(r, "You are the reviewer of a coding task that another agent has worked on. "+
 		"Read what you need, and change nothing.", notes)

@@ -18,11 +18,13 @@ import (
 // This file writes the diff for a prompt: its bound is shared between the files, source first.
 
 const (
+	// mostPatches bounds how many files' diffs a prompt shows.
 	mostPatches = 100
 	// maxGenerated bounds the diff of each generated file.
 	maxGenerated = 2 << 10
-	patchLimit   = 20 * time.Second
-	cutMark      = "\n[This file's diff is cut off here. Read the file itself.]\n"
+	// patchLimit bounds the time that making them may take.
+	patchLimit = 20 * time.Second
+	cutMark    = "\n[This file's diff is cut off here. Read the file itself.]\n"
 )
 
 // generated matches the files that tools write, whose diffs tell a reviewer little.

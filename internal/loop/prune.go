@@ -57,9 +57,11 @@ func (s *session) prune(ctx context.Context, root string, selected Selector) err
 	var all []*journal.Run
 	for _, id := range journal.IDs(root) {
 		r, err := journal.Load(root, id)
-		if errors.Is(err, store.ErrNewer) { // there is no telling which snapshots it needs
+		// There is no telling which snapshots a later version's run needs, so nothing at all is removed.
+		if errors.Is(err, store.ErrNewer) {
 			return err
 		}
+		// A run that is kept in another folder has its snapshots there, and is not this session's to remove.
 		if err == nil && r.Home == s.home && r.Backlog == nil {
 			all = append(all, r)
 		}

@@ -46,8 +46,10 @@ func planRetry(attempts []journal.Step, notes int) (Pause, ending) {
 		return Pause{}, ending{} // the note that has just come may be the answer
 	case last.Needs != nil:
 		return Pause{}, needsAPerson(last.Needs)
+	// An attempt with no failure was only cut short, and is made again at once.
 	case last.Failure == "":
 		return Pause{}, ending{}
+	// A usage limit is waited out however long that takes: until its reset time, if the agent named one.
 	case last.Failure == agent.Limit && last.Until.After(again):
 		return Pause{last.Until.Add(resetMargin), usageLimit, summaryLine(last)}, ending{}
 	case last.Failure == agent.Limit:

@@ -27,6 +27,8 @@ import (
 // ErrUnwritable means that a run cannot be recorded in its workspace.
 var ErrUnwritable = errors.New("cannot write to the workspace")
 
+// watchEvery is how often a session looks for what other processes have left for it, and at how long its agent has been
+// silent.
 const watchEvery = 200 * time.Millisecond
 
 // session is one process's hold on a workspace, from before its first child starts until after its last has ended. A
@@ -126,6 +128,7 @@ func (s *session) save() error {
 	defer s.mu.Unlock()
 	now := time.Now()
 	s.run.Spent, s.run.Updated = s.run.Spent+now.Sub(s.run.Updated), now
+	// The steps and the part are copied too, since the loop goes on changing them while watch reads the copy.
 	s.saved = *s.run
 	if s.run.Part != nil {
 		s.saved.Part = new(*s.run.Part)
@@ -203,4 +206,5 @@ func (s *session) end() (err error) {
 	return errors.Join(err, s.release())
 }
 
+// release lets go of the workspace without saving a run. Undo and prune end their sessions with it.
 func (s *session) release() error { return errors.Join(s.stepsLock.Close(), s.hold.Release()) }

@@ -42,6 +42,7 @@ func (l *loop) runStep(ctx context.Context, planned journal.Step) error {
 	if err := l.runWithTimeout(ctx, s, stream); err != nil {
 		return err
 	}
+	// A step that a signal or --max-time has cut short never counts as finished, whatever it printed.
 	wasCutShort := ctx.Err() != nil
 	if s.Kind == journal.Work {
 		l.countRefusals(s, stream.refusals)
@@ -86,6 +87,7 @@ func (l *loop) runCommands(ctx context.Context, s *journal.Step, stream *stepStr
 		commands = []string{l.run.Options.Setup}
 	}
 	for _, command := range commands {
+		// One byte more than maxOutput lets lastPart see that the output was cut, and mark it so.
 		tail := &child.Tail{Limit: maxOutput + 1}
 		both := io.MultiWriter(tail, stream)
 		job := child.Job{Argv: child.Shell(command), Dir: l.dir(), Stdout: both, Stderr: both}
@@ -95,6 +97,7 @@ func (l *loop) runCommands(ctx context.Context, s *journal.Step, stream *stepStr
 		if s.Passed {
 			continue
 		}
+		// With several commands, the output must say which of them failed.
 		if len(commands) > 1 {
 			s.Output = "$ " + text.Clip(command, 200) + "\n" + s.Output
 		}
@@ -120,6 +123,7 @@ func (l *loop) classifyAttempt(s *journal.Step) {
 		// Whatever a failed worker has left is verified, and the failure of a shell command is its answer.
 		s.Finished = true
 	default:
+		// A built-in planner or reviewer that failed has not finished, unless it gave its verdict first.
 		s.Finished = s.Failure == "" || s.Verdict
 	}
 }

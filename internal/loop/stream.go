@@ -34,6 +34,7 @@ func (l *loop) emit(e journal.Event) int {
 	return size
 }
 
+// notice emits a warning or the start of a wait, which the display always shows.
 func (l *loop) notice(what string) { l.emit(journal.Event{Kind: journal.Notice, Text: what}) }
 
 // stepStream turns what one step's process does into events.
@@ -113,6 +114,7 @@ func (s *stepStream) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// print emits a command's output until outputRoom is used up. After that, it keeps only the end, for close to emit.
 func (s *stepStream) print(output string) {
 	if s.outputBytes >= outputRoom {
 		_, _ = io.WriteString(&s.tail, output) // a Tail takes anything

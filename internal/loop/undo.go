@@ -47,6 +47,8 @@ func Undo(root, id string, round int, settings config.Saves) (done Undone, err e
 	}
 	done.Undone, err = snapshots.Undo(s.ctx, r.Spans(round), func(paths []string) error {
 		err := done.saveFirst(r, paths, settings)
+		// Runs are kept in the workspace only when there is no state folder, so no save can be made at all. The undo
+		// goes ahead, since the run's snapshots still hold the files.
 		if err != nil && s.home == runs.InTree(root) {
 			done.Unsaved = true
 			return nil

@@ -25,6 +25,7 @@ func Wrap(root string, argv []string, c *config.Config) (status int, stopped sys
 	if err := s.begin(r); err != nil {
 		return 0, 0, err
 	}
+	// The runner gets this process's own streams, so run_loop keeps no log of it.
 	job := child.Job{Argv: argv, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	status, err = s.spawn(s.ctx, job, call.Worker, 1)
 	r.Status = journal.Done

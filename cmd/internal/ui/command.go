@@ -60,6 +60,7 @@ func (m Mistake) Error() string { return string(m) }
 func Execute(root *cobra.Command, args []string) error {
 	cobra.EnableCommandSorting = false
 	cobra.MousetrapHelpText = "" // a host may well have been started from Explorer
+	// Report prints the error, escaped and with its hint, so cobra must print neither that nor the usage.
 	root.SilenceErrors = true
 	root.SilenceUsage = true
 	root.DisableFlagsInUseLine = true

@@ -62,6 +62,7 @@ func Report(program string, err error) int {
 		return 0
 	}
 	known := &Error{Code: ExitFailed, Err: err}
+	// An error that names no exit code keeps the default above.
 	errors.As(err, &known)
 	if known.Err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %s\n", program, text.Escape(err.Error()))

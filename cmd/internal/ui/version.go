@@ -17,6 +17,7 @@ type build struct {
 	Platform string `json:"platform"`
 }
 
+// currentBuild describes this binary. The Makefile's commit outranks Go's own record, which a build may lack.
 func currentBuild() build {
 	return build{cmp.Or(commit, revision(), "unknown"), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
 }

@@ -74,6 +74,7 @@ func (r *Run) Recent() (events []Event, after *Cursor) {
 	}
 	startsInALine := after.offset > 0
 	_ = after.Read(func(e Event) { events = append(events, e) }) // a stream that cannot be read shows nothing
+	// The cursor started in the middle of a line, so the first event is only a fragment.
 	if startsInALine && len(events) > 0 {
 		events = events[1:]
 	}

@@ -62,8 +62,9 @@ func Load(root, id string) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A run counts as running until it has let go of the marker, so that an edit after "wait" passes.
 	m, _ := marker.Read(root)
+	// A run counts as running until it has let go of the marker, so that an edit after "wait" passes. A backlog holds
+	// no marker, and has a lock instead.
 	isHeld := m.Run == id && m.Live() || r.Backlog != nil && store.Held(r.Home.LiveLock(id))
 	if isHeld || r.Status == Running && r.processLives() {
 		r.Status = Running
@@ -101,6 +102,8 @@ func loadStored(root, id string) (*Run, error) {
 	return loadFrom(home, root, id)
 }
 
+// loadFrom reads and checks a run's record in home. The ID comes from the command line, so one that is not a plain file
+// name names no run.
 func loadFrom(home runs.Home, root, id string) (*Run, error) {
 	path := filepath.Join(home.Run(id), RecordFile)
 	r, err := store.Load[Run](path)

@@ -26,6 +26,7 @@ const (
 	Retry Verb = "retry"
 )
 
+// file names the file that stands for the order, such as "stop" or "retry-3". The name is the whole message.
 func (o Order) file() string {
 	if o.Item == 0 {
 		return string(o.Verb)

@@ -80,6 +80,7 @@ func (r *Run) Result() Result {
 		if s.Unpriced && !slices.Contains(result.CostMissing, s.Agent) {
 			result.CostMissing = append(result.CostMissing, s.Agent)
 		}
+		// An older record has examples of refused calls, but may have no count of them.
 		result.Refused += max(s.Refused, len(s.Denied))
 		result.RefusedCalls = AddExamples(result.RefusedCalls, s.Denied...)
 	}
@@ -110,6 +111,7 @@ func (r *Run) ItemResult(t Task, own *Run) Result {
 // AllWarnings lists the run's warnings, with those about the tests first. It is never nil, so that JSON has a list.
 func (r *Run) AllWarnings() []string { return append(append([]string{}, r.Weakened...), r.Warnings...) }
 
+// remarks returns the latest review of each reviewer that has given one.
 func (r *Run) remarks() (remarks []Remark) {
 	for i, reviewer := range r.Options.Reviewers {
 		if review, ok := r.LastReview(i); ok {

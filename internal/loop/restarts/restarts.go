@@ -43,6 +43,7 @@ func (r Record) Open(l Limit, now time.Time) bool {
 	return l.Max > 0 && (r.Tripped || r.Recent(l, now) >= l.Max)
 }
 
+// add appends a boot. It drops the oldest, but always keeps enough of them to reach the limit.
 func (r *Record) add(name string, l Limit, now time.Time) {
 	r.Name, r.Boots = name, append(r.Boots[max(0, len(r.Boots)-max(keptBoots, l.Max)):], now)
 }
