@@ -77,7 +77,10 @@ func (a Agent) whyUnguarded(dir string) string {
 	if why := a.builtin.whyNoHook(site, a.args); why != "" {
 		return why
 	}
-	installed, needed := a.builtin.installedHook(site)
+	installed, needed := "", false
+	if find := a.builtin.findInstalledHook; find != nil {
+		installed, needed = find(site)
+	}
 	if needed && (installed == "" || !deniesSample(launch{Site: site}, installed)) {
 		install := "loopguard install --user --host " + a.builtin.Name
 		return "here only an installed hook that it trusts can guard it; run " + install

@@ -1,5 +1,9 @@
-// Package agent turns an agent's name into the command line that runs it
-// headless, and reads its answer.
+// Package agent runs a host headless: it turns an agent's name into a command line, and the agent's output into
+// activities and an answer.
+//
+// A caller gets an Agent from Resolve, asks Access what a worker may run, starts the process that Job describes, and
+// sends its output to the Listener from Listen. What differs between hosts is in a driver, one to a file. A driver
+// fills in a launch to start its host, and reads the host's events into a stream.
 package agent
 
 import (

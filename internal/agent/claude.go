@@ -11,6 +11,8 @@ import (
 	"loopguard/internal/host/rawjson"
 )
 
+// claudeDriver gives a reviewer only the tools that read, and no MCP servers. Claude Code is the one host that can be
+// given a budget, and stops itself when that is spent.
 var claudeDriver = driver{
 	Host: host.Named("claude"), envSigns: []string{"CLAUDECODE"},
 	takesHook: true, reportsCost: true,
@@ -66,6 +68,7 @@ func readClaude(event gjson.Result, s *stream) bool {
 	return true
 }
 
+// readClaudeReply reads a message of the model's, which has the usage so far and may hold both text and tool calls.
 func readClaudeReply(e rawjson.Object, s *stream) {
 	if e.Has("error") {
 		// The host wrote this message, not the model, and the result will repeat it.
@@ -139,6 +142,8 @@ func exitStatusIn(result string) int64 {
 	return status
 }
 
+// readClaudeRetry reads the notice of a failed request. It has no status if the connection failed, and no reset time,
+// so the time from an earlier rate_limit_event is kept.
 func readClaudeRetry(e rawjson.Object, s *stream) {
 	r := errorReport{status: int(e.Get("error_status").Int()), detail: e.Text("error"), until: s.lastError.until}
 	r.message = "connection error"

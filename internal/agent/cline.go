@@ -36,6 +36,7 @@ var clineDriver = driver{
 	readEvent:    readCline,
 }
 
+// clineWriter gives the hook as a plugin under a name of its own, since the user may have installed the usual one too.
 func clineWriter(l *launch) {
 	l.addArgs("--act")
 	if !l.hasShell {
@@ -85,6 +86,7 @@ func clinePackage(folder string) (modules []string) {
 	return modules
 }
 
+// clineReader takes away each tool that could write, whether by itself, through another agent or through an MCP server.
 func clineReader(l *launch) {
 	l.addArgs("--plan")
 	disableClineTools(l, "run_commands", "editor", "apply_patch", "spawn_agent", "ux_verifier", "team_spawn_teammate")
@@ -98,6 +100,7 @@ func disableClineTools(l *launch, tools ...string) {
 	l.setEnv(host.ClineSettingsVariable, l.writePrivate("settings.json", merged))
 }
 
+// readCline reads a line of Cline's stream. The final result counts as a failure only if no error has said more.
 func readCline(line gjson.Result, s *stream) bool {
 	e := rawjson.Fields(line)
 	switch kind := e.Text("type"); kind {
@@ -113,6 +116,7 @@ func readCline(line gjson.Result, s *stream) bool {
 	return true
 }
 
+// readClineEvent reads the event inside an agent_event. Cline gives no HTTP status, so a bad login is made a 401 here.
 func readClineEvent(e rawjson.Object, s *stream) {
 	switch e.Text("type") + " " + e.Text("contentType") {
 	case "content_start tool":
@@ -144,6 +148,8 @@ func clineSubject(input gjson.Result) string {
 	return cmp.Or(strings.Join(parts, "; "), subjectOf(input))
 }
 
+// readClineResult ends a call. Its error may be on the event, on the output, or on one item of a tool that takes a
+// list.
 func readClineResult(e rawjson.Object, s *stream) {
 	output := e.Get("output")
 	reason := cmp.Or(output.Get("error").Str, output.Get(`#(error!="").error`).Str, e.Text("error"))

@@ -16,6 +16,8 @@ import (
 	"loopguard/internal/sys/text"
 )
 
+// codexDriver relies on Codex's sandbox, since Codex has no list of allowed commands. The last argument, -, has it read
+// the prompt from stdin.
 var codexDriver = driver{
 	Host: host.Named("codex"), envSigns: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID"},
 	takesHook:  true,
@@ -76,6 +78,7 @@ func codexReader(l *launch) {
 	}
 }
 
+// readCodex reads an event of Codex's stream. An error event may be followed by a retry, so a completed turn clears it.
 func readCodex(event gjson.Result, s *stream) bool {
 	switch kind := event.Get("type").Str; kind {
 	case "thread.started":
@@ -131,6 +134,7 @@ func readCodexItem(item rawjson.Object, ended bool, s *stream) bool {
 	return true
 }
 
+// endCodexCall ends a call by its status. A command that failed with no exit code never started: it needed an approval.
 func endCodexCall(item rawjson.Object, s *stream) {
 	id, status := item.Text("id"), item.Text("status")
 	neverStarted := status == "failed" && item.Has("command") && !item.Has("exit_code")

@@ -13,6 +13,7 @@ import (
 
 const copilotUsageFile = "usage.json"
 
+// copilotDriver has Copilot write its usage to a private file, which endCopilot reads.
 var copilotDriver = driver{
 	Host: host.Named("copilot"), envSigns: []string{"COPILOT_CLI"},
 	takesHook:      true,
@@ -53,6 +54,8 @@ func copilotWriter(l *launch) {
 	l.addArgs("--plugin-dir", filepath.Dir(manifest))
 }
 
+// readCopilot reads an event of Copilot's stream. Events that say nothing useful still count as understood, or they
+// would be shown to the user as raw JSON.
 func readCopilot(event gjson.Result, s *stream) bool {
 	e := rawjson.Fields(event)
 	data := rawjson.Fields(e.Get("data"))
@@ -89,6 +92,8 @@ func isCopilotEvent(kind string) bool {
 		"session.", "assistant.", "user.", "model.", "tool.", "hook.", "subagent.", "skill.", "system.")
 }
 
+// readCopilotResult ends a call. A command that exits with an error is still a success to Copilot, so the exit code
+// decides.
 func readCopilotResult(data rawjson.Object, s *stream) {
 	id, problem := data.Text("toolCallId"), rawjson.Fields(data.Get("error"))
 	if data.Get("success").Bool() {

@@ -32,7 +32,8 @@ type driver struct {
 	// hookOffFlags and hooksOff find what would keep the run's hook off, beyond what host.Site.HooksOff knows.
 	hookOffFlags []string
 	hooksOff     func(host.Site) string
-	// findInstalledHook is set for a host that may need an installed hook. See installedHook.
+	// findInstalledHook is set for a host that may need an installed hook, because a hook for one run cannot be
+	// given or would do harm. line is the command that the host would run before each tool, or "" if there is none.
 	findInstalledHook func(host.Site) (line string, needed bool)
 
 	// Each of these may be nil. Without readEvent, all of stdout is the answer.
@@ -77,13 +78,4 @@ func (d *driver) whyNoHook(s host.Site, args []string) string {
 		return why
 	}
 	return d.hooksOff(s)
-}
-
-// installedHook reports whether an installed hook has to guard the run, because a hook for one run cannot be given
-// or would do harm here. line is the command that the host would run before each tool, or "" if there is none.
-func (d *driver) installedHook(s host.Site) (line string, needed bool) {
-	if d.findInstalledHook == nil {
-		return "", false
-	}
-	return d.findInstalledHook(s)
 }

@@ -11,6 +11,7 @@ import (
 	"loopguard/internal/host/settings"
 )
 
+// droidDriver limits Droid by the tools that it is given, since its levels of autonomy cannot name commands.
 var droidDriver = driver{
 	Host:      host.Named("droid"),
 	takesHook: true, shellOrNone: true,
@@ -39,6 +40,7 @@ func droidWriter(l *launch) {
 	}
 }
 
+// readDroid reads an event of Droid's stream, which gives usage only at the end.
 func readDroid(event gjson.Result, s *stream) bool {
 	e := rawjson.Fields(event)
 	switch kind := e.Text("type"); kind {

@@ -82,6 +82,7 @@ var failureSigns = []struct {
 	}},
 }
 
+// class classifies a report by failureSigns. Failing that, any 5xx is the server's fault.
 func (r errorReport) class() FailureClass {
 	words := strings.ToLower(r.message + "\n" + r.detail)
 	status := r.status

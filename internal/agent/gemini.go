@@ -18,6 +18,7 @@ import (
 	"loopguard/internal/workspace"
 )
 
+// geminiDriver grants and denies tools with policy files, and gives the hook as an extension.
 var geminiDriver = driver{
 	Host: host.Named("gemini"), envSigns: []string{"GEMINI_CLI"},
 	takesHook:  true,
@@ -105,6 +106,8 @@ func passOnGeminiTrust(l *launch) {
 	}
 }
 
+// geminiWriter allows edits, and the shell or the listed commands. Where an installed hook has to guard the run, that
+// hook is told of the trace by a variable, since its line cannot change.
 func geminiWriter(l *launch) {
 	l.addArgs("--approval-mode", "auto_edit")
 	var prefixes []string
@@ -173,6 +176,7 @@ func makeGeminiHome(l *launch) string {
 	return ours
 }
 
+// readGemini reads an event of Gemini's stream. An object with no type is the single result that -o json prints.
 func readGemini(event gjson.Result, s *stream) bool {
 	e := rawjson.Fields(event)
 	switch e.Text("type") {
@@ -215,6 +219,7 @@ func readGeminiResult(e rawjson.Object, s *stream) {
 	s.endCallWithError(e.Text("tool_id"), cmp.Or(problem.Text("message"), e.Text("output")), refused)
 }
 
+// readGeminiError reads the error in a result. A result without one shows that any earlier retry has worked.
 func readGeminiError(problem gjson.Result, s *stream) {
 	switch {
 	case !problem.Exists():

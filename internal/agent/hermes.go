@@ -16,6 +16,7 @@ var hermesDriver = driver{
 	findInstalledHook: func(host.Site) (string, bool) { return host.AcceptedHermesHook(), true },
 }
 
+// hermesWriter takes away the shell by naming the other sets of tools, and tells the installed hook of the trace.
 func hermesWriter(l *launch) {
 	if !l.hasShell {
 		l.addArgs("--toolsets", "file,todo")

@@ -51,19 +51,15 @@ func (l launch) commandLine() (argv, env []string, err error) {
 		l.addArgs("--model", l.model)
 	}
 	if l.mayWrite {
-		l.apply(d.setUpWriter)
+		d.setUpWriter(&l)
 		l.addArgs(l.userArgs...)
 	} else {
-		l.apply(d.setUpReader)
+		d.setUpReader(&l)
 	}
-	l.apply(d.setUpLast)
+	if d.setUpLast != nil {
+		d.setUpLast(&l)
+	}
 	return l.args, l.env, l.err
-}
-
-func (l *launch) apply(part func(*launch)) {
-	if part != nil {
-		part(l)
-	}
 }
 
 func (l *launch) addArgs(args ...string) { l.args = append(l.args, args...) }

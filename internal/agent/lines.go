@@ -62,6 +62,7 @@ func (l *lines) close() {
 	l.flush()
 }
 
+// endLine offers the finished line to read, and keeps it for printing if it was not understood.
 func (l *lines) endLine() {
 	if l.overlong || l.read == nil || !l.read(l.partial) {
 		l.keep(l.partial)

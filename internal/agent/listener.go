@@ -94,7 +94,7 @@ func (l *Listener) take(p []byte, to *lines, tail *child.Tail) (int, error) {
 	defer l.mu.Unlock()
 	l.lastOutput.Store(int64(time.Since(l.started)))
 	to.write(p)
-	l.busy.Store(l.stream != nil && l.stream.hasOpenCall())
+	l.busy.Store(l.stream != nil && len(l.stream.open) > 0)
 	return tail.Write(p)
 }
 
@@ -135,7 +135,8 @@ func (l *Listener) Silence() time.Duration {
 	return time.Since(l.started) - last
 }
 
-// MissedHook reports whether a command has succeeded though the hook that the agent was given never ran.
+// MissedHook reports whether a command has succeeded although the hook that the agent was given never ran. The agent is
+// then unguarded, whatever Access said.
 func (l *Listener) MissedHook() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()

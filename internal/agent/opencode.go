@@ -21,6 +21,8 @@ import (
 //go:embed opencode_report.js
 var openCodeReporter string
 
+// openCodeDriver passes all of a run's settings in one variable. It adds a plugin that reports the start of each call
+// and each retry, of which OpenCode's own stream says nothing.
 var openCodeDriver = driver{
 	Host: host.Named("opencode"), envSigns: []string{"OPENCODE"},
 	takesHook: true, reportsCost: true,
@@ -81,6 +83,7 @@ func configureOpenCode(l *launch, plugins []string, members ...string) {
 	l.setEnv(variable, rawjson.Merge(theirs, gjson.Parse(rawjson.ObjectOf(members...))))
 }
 
+// readOpenCode reads an event of OpenCode's or Kilo's stream, or one that opencode_report.js has added to it.
 func readOpenCode(event gjson.Result, s *stream) bool {
 	switch kind, part := event.Get("type").Str, rawjson.Fields(event.Get("part")); kind {
 	case "text":
@@ -105,6 +108,7 @@ func readOpenCode(event gjson.Result, s *stream) bool {
 	return true
 }
 
+// readOpenCodeResult ends a call, and starts it first in case the plugin's event for that never came.
 func readOpenCodeResult(part rawjson.Object, s *stream) {
 	id, state := part.Text("callID"), rawjson.Fields(part.Get("state"))
 	s.startCall(id, part.Text("tool"), subjectOf(state.Get("input")))
@@ -120,6 +124,8 @@ func readOpenCodeResult(part rawjson.Object, s *stream) {
 	}
 }
 
+// readOpenCodeError reads the error that ends a session. The time at which a limit ends may be in the response's body,
+// or in its Retry-After header.
 func readOpenCodeError(problem gjson.Result, s *stream) {
 	name, data := problem.Get("name").Str, rawjson.Fields(problem.Get("data"))
 	if name == "MessageAbortedError" { // it was stopped, and has not failed

@@ -9,6 +9,7 @@ import (
 	"loopguard/internal/host/rawjson"
 )
 
+// piDriver limits pi by the tools that it is given, since pi has no rules for commands.
 var piDriver = driver{
 	Host: host.Named("pi"), envSigns: []string{"PI_SESSION_ID"},
 	takesHook: true, reportsCost: true, shellOrNone: true,
@@ -53,6 +54,7 @@ func readPi(event gjson.Result, s *stream) bool {
 	return true
 }
 
+// readPiResult ends a call. Of a failed command's result, which has all its output, only the exit status is kept.
 func readPiResult(e rawjson.Object, s *stream) {
 	if !e.Get("isError").Bool() {
 		s.endCall(e.Text("toolCallId"), Succeeded, "")
@@ -67,6 +69,8 @@ func readPiResult(e rawjson.Object, s *stream) {
 	s.endCallWithError(e.Text("toolCallId"), reason, lacksTool)
 }
 
+// readPiMessage reads a finished message. A failed request arrives as one too, with an error as its reason for
+// stopping.
 func readPiMessage(message rawjson.Object, s *stream) {
 	if message.Text("role") != "assistant" {
 		return

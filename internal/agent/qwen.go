@@ -10,6 +10,7 @@ import (
 	"loopguard/internal/host/settings"
 )
 
+// qwenDriver reads Qwen Code's stream as Claude Code's, which it copies. Retries are reported only on stderr.
 var qwenDriver = driver{
 	Host: host.Named("qwen"), envSigns: []string{"QWEN_CODE"},
 	takesHook:  true,

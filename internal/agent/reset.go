@@ -58,18 +58,12 @@ func durationIn(words []string) (total time.Duration) {
 	return total
 }
 
+// unitOf returns the length that a word such as "minutes" names, or 0.
 func unitOf(word string) time.Duration {
-	switch strings.TrimRight(word, "s.,") {
-	case "second":
-		return time.Second
-	case "minute":
-		return time.Minute
-	case "hour":
-		return time.Hour
-	case "day":
-		return 24 * time.Hour
+	units := map[string]time.Duration{
+		"second": time.Second, "minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour,
 	}
-	return 0
+	return units[strings.TrimRight(word, "s.,")]
 }
 
 // clockTime reads the start of words as a time such as "6:33 PM", "6pm (UTC)" or "Jan 3rd, 2027 6:33 PM".

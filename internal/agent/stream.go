@@ -45,9 +45,6 @@ type stream struct {
 	trace         host.TraceReader
 }
 
-// hasOpenCall reports whether a tool call is known to be running.
-func (s *stream) hasOpenCall() bool { return len(s.open) > 0 }
-
 // forgetOpenCalls is called after a gap in the stream, in which any call may have returned.
 func (s *stream) forgetOpenCalls() { s.open = nil }
 

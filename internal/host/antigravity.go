@@ -7,6 +7,8 @@ import (
 	"loopguard/internal/host/rawjson"
 )
 
+// antigravity has two matchers before a tool, because its tools have been renamed: one for the names of its step types,
+// and one for the names in its documentation.
 var antigravity = Host{
 	Name:  "antigravity",
 	Title: "Antigravity",

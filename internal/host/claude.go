@@ -23,6 +23,7 @@ var claudeTools = Tools{
 	Optional:   []string{"MultiEdit"},
 }
 
+// claude has no detect, because other hosts copy its payload: one that no other host claims is Claude Code's.
 var claude = Host{
 	Name:  "claude",
 	Title: "Claude Code",
@@ -74,10 +75,6 @@ func claudeHooksOff(s Site) string {
 func decodeClaude(h *Host, p rawjson.Object) call.Call {
 	c := decodeClaudeShape(h, p)
 	c.Asking = askingUnless(p, "bypassPermissions", "dontAsk")
-	// cwd follows the agent's cd, perhaps out of the project.
-	if project := os.Getenv(h.projectVariable); project != "" {
-		c.Workspaces = []string{project}
-	}
 	return c
 }
 
@@ -101,6 +98,10 @@ func decodeClaudeShape(h *Host, p rawjson.Object) call.Call {
 		SubAgent:   p.Has("agent_id"),
 		Agent:      p.Text("agent_id"),
 	}
+	// cwd follows the agent's cd, perhaps out of the project, so the host's variable is better where it has one.
+	if project := os.Getenv(h.projectVariable); project != "" {
+		c.Workspaces = []string{project}
+	}
 	switch c.EventName {
 	case "PreToolUse", "preToolUse", "BeforeTool", "":
 		c.Event = call.BeforeTool
@@ -121,6 +122,7 @@ func decodeClaudeShape(h *Host, p rawjson.Object) call.Call {
 	return c
 }
 
+// encodeClaude says nothing for a pass, since an "allow" would skip the user's own permission prompts.
 func encodeClaude(c call.Call, v call.Verdict) Reply {
 	if hasNote(c, v) {
 		return noteReply(c, v)

@@ -59,6 +59,8 @@ var cline = Host{
 	encode: encodeCline,
 }
 
+// decodeCline reads what the plugin sends, and also the payload that Cline gives a hook file, which has other names for
+// the same events.
 func decodeCline(h *Host, p rawjson.Object) call.Call {
 	c := call.Call{Session: p.Text("taskId"), Workspaces: foldersAt(p, "workspaceRoots")}
 	c.SubAgent, c.Agent = p.Text("parent_agent_id") != "", p.Text("agent_id")

@@ -12,6 +12,7 @@ import (
 
 const codexWayOut = "run it with escalated permissions (sandbox_permissions: require_escalated)"
 
+// codex is known by the turn_id in its payloads, which are otherwise like Claude Code's.
 var codex = Host{
 	Name:  "codex",
 	Title: "Codex",
@@ -53,6 +54,7 @@ var codex = Host{
 	record: codexRecord,
 }
 
+// decodeCodex drops the actions of a tool that runs on another machine, whose paths are not this one's.
 func decodeCodex(h *Host, p rawjson.Object) call.Call {
 	c := decodeClaudeShape(h, p)
 	if c.Message != nil {
@@ -78,6 +80,7 @@ func mentionsSkill(text string) bool {
 		strings.Contains(text, call.Skill) && slices.ContainsFunc(strings.Fields(text), isMention)
 }
 
+// codexRecord reads a line of Codex's transcript, which has a user's message in either of two forms of event.
 func codexRecord(line gjson.Result) (call.Message, bool) {
 	if line.Get("type").Str != "event_msg" {
 		return call.Message{}, false

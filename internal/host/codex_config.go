@@ -58,6 +58,7 @@ func CodexConfigs(dir string) (configs []CodexConfig) {
 
 func isFalse(value *bool) bool { return value != nil && !*value }
 
+// codexHooksOff finds the feature flag that switches hooks off. Codex still reads it under its first name, codex_hooks.
 func codexHooksOff(s Site) string {
 	for _, c := range CodexConfigs(s.Dir) {
 		switch {

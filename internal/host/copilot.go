@@ -15,6 +15,7 @@ import (
 	"loopguard/internal/workspace"
 )
 
+// copilot has a hook file of loopguard's own, since it reads every file in its hooks folders.
 var copilot = Host{
 	Name:  "copilot",
 	Title: "Copilot CLI",
@@ -100,6 +101,7 @@ func encodeCopilot(c call.Call, v call.Verdict) Reply {
 		"permissionDecisionReason", rawjson.Quote(v.Reason))
 }
 
+// copilotRecord reads a line of Copilot's or VS Code's transcript. A message with an agentId is a sub-agent's task.
 func copilotRecord(line gjson.Result) (call.Message, bool) {
 	if line.Get("type").Str != "user.message" || line.Get("agentId").Exists() {
 		return call.Message{}, false

@@ -9,6 +9,7 @@ import (
 
 const cursorPass = `{"permission":"allow"}`
 
+// cursor prints a pass even when the binary is missing, because Cursor may take silence for a denial.
 var cursor = Host{
 	Name:  "cursor",
 	Title: "Cursor",
@@ -41,6 +42,7 @@ var cursor = Host{
 	record: cursorRecord,
 }
 
+// decodeCursor also reads beforeShellExecution, which names no tool and has the command at the top level.
 func decodeCursor(h *Host, p rawjson.Object) call.Call {
 	c := decodeClaudeShape(h, p)
 	c.Session, c.Workspaces = p.Text("conversation_id", "session_id"), foldersAt(p, "workspace_roots")

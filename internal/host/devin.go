@@ -28,7 +28,7 @@ var devin = Host{
 	},
 	projectVariable: "DEVIN_PROJECT_DIR",
 	detect:          detectDevin,
-	decode:          decodeDevin,
+	decode:          decodeClaudeShape,
 	encode:          encodeDevin,
 }
 
@@ -42,14 +42,6 @@ func detectDevin(p rawjson.Object) bool {
 		return true
 	}
 	return !p.Has("transcript_path") && os.Getenv("DEVIN_PROJECT_DIR") != ""
-}
-
-func decodeDevin(h *Host, p rawjson.Object) call.Call {
-	c := decodeClaudeShape(h, p)
-	if project := os.Getenv(h.projectVariable); project != "" {
-		c.Workspaces = []string{project}
-	}
-	return c
 }
 
 // encodeDevin gives Devin's own denial and Claude Code's in one reply, since the call may have come by either hook

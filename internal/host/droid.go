@@ -14,6 +14,7 @@ import (
 
 const droidHomeVariable = "FACTORY_HOME_OVERRIDE"
 
+// droid is known by the names of its permission modes, since its payloads are otherwise like Claude Code's.
 var droid = Host{
 	Name:  "droid",
 	Title: "Factory Droid",
@@ -70,6 +71,7 @@ func droidRecord(line gjson.Result) (call.Message, bool) {
 	return m, ok || invokes
 }
 
+// droidHooksOff finds hooksDisabled in the project's or the user's files, at the top or among the hooks.
 func droidHooksOff(s Site) string {
 	for _, dir := range []string{workspace.Root(s.Dir), DroidHome()} {
 		in := func(name string) string { return filepath.Join(dir, ".factory", name) }

@@ -19,6 +19,7 @@ const (
 	GeminiTrustVariable = "GEMINI_CLI_TRUST_WORKSPACE"
 )
 
+// gemini sends Claude Code's payload under its own names for the events. Its timeout is in milliseconds.
 var gemini = Host{
 	Name:  "gemini",
 	Title: "Gemini CLI",
@@ -113,6 +114,7 @@ func geminiFolders() gjson.Result {
 	return settings.Read(cmp.Or(os.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), usual))
 }
 
+// geminiHooksOff finds the setting that switches hooks off, or the one that puts Gemini in a container.
 func geminiHooksOff(s Site) string {
 	files := GeminiSettings(s.Dir)
 	if value, file := settings.Find("hooksConfig.enabled", files...); value.Type == gjson.False {

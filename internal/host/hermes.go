@@ -16,6 +16,7 @@ import (
 	"loopguard/internal/workspace"
 )
 
+// hermes has no project file, so its hook is always the user's. It gives a hook no results.
 var hermes = Host{
 	Name:  "hermes",
 	Title: "Hermes",
@@ -52,6 +53,8 @@ var hermes = Host{
 	encode: encodeHermes,
 }
 
+// decodeHermes also says whether a call can move Hermes's terminal to another folder, which the hook has to follow by
+// itself from one call to the next.
 func decodeHermes(h *Host, p rawjson.Object) call.Call {
 	const invoked = `[IMPORTANT: The user has invoked the "` + call.Skill + `" skill`
 	extra := rawjson.Fields(p.Get("extra"))
@@ -108,16 +111,20 @@ func hermesHooksOff(Site) string {
 }
 
 // hermesAccepts reports whether the user has accepted the hook, or all hooks. Hermes skips any other.
-func hermesAccepts(hook Hook) bool {
+func hermesAccepts(config ast.Node, hook Hook) bool {
+	if isYes(yamlText(yamlAt(config, "hooks_auto_accept"))) || isYes(hermesVariable("HERMES_ACCEPT_HOOKS")) {
+		return true
+	}
 	approvals := settings.Read(filepath.Join(hermesHome(), "shell-hooks-allowlist.json")).Get("approvals").Array()
-	return isYes(hermesVariable("HERMES_ACCEPT_HOOKS")) || slices.ContainsFunc(approvals, func(a gjson.Result) bool {
+	return slices.ContainsFunc(approvals, func(a gjson.Result) bool {
 		return a.Get("event").Str == hook.Event && a.Get("command").Str == hook.Command
 	})
 }
 
+// hermesObstacle finds a hook that the user has not accepted. The gateway cannot ask, so it skips such a hook.
 func hermesObstacle(i Installed) Obstacle {
 	for _, hook := range i.Hooks {
-		if !isYes(i.Setting("hooks_auto_accept")) && !hermesAccepts(hook) {
+		if !hermesAccepts(readYAML(i.File), hook) {
 			return Obstacle{Why: "the " + hook.Event + " hook is not trusted yet, so the gateway skips it"}
 		}
 	}
@@ -127,25 +134,30 @@ func hermesObstacle(i Installed) Obstacle {
 // AcceptedHermesHook returns the line with which Hermes runs loopguard before each tool, or "" if there is none that
 // the user has accepted.
 func AcceptedHermesHook() string {
-	file, err := parser.ParseBytes([]byte(settings.ReadText(filepath.Join(hermesHome(), "config.yaml"))), 0)
-	if err != nil || len(file.Docs) == 0 || file.Docs[0].Body == nil {
-		return ""
-	}
-	top := file.Docs[0].Body
+	top := readYAML(filepath.Join(hermesHome(), "config.yaml"))
 	entries, _ := yamlAt(yamlAt(top, "hooks"), "pre_tool_call").(*ast.SequenceNode)
 	if entries == nil {
 		return ""
 	}
 	for _, entry := range entries.Values {
 		hook := Hook{Event: "pre_tool_call", Command: yamlText(yamlAt(entry, "command"))}
-		isAccepted := isYes(yamlText(yamlAt(top, "hooks_auto_accept"))) || hermesAccepts(hook)
-		if isAccepted && strings.Contains(hook.Command, " hook --host hermes") {
+		if hermesAccepts(top, hook) && strings.Contains(hook.Command, " hook --host hermes") {
 			return hook.Command
 		}
 	}
 	return ""
 }
 
+// readYAML returns the top node of a YAML file, or nil if the file cannot be read or parsed.
+func readYAML(path string) ast.Node {
+	file, err := parser.ParseBytes([]byte(settings.ReadText(path)), 0)
+	if err != nil || len(file.Docs) == 0 {
+		return nil
+	}
+	return file.Docs[0].Body
+}
+
+// yamlAt returns the value of key in a mapping, or nil.
 func yamlAt(node ast.Node, key string) ast.Node {
 	if mapping, ok := node.(*ast.MappingNode); ok {
 		for _, member := range mapping.Values {

@@ -1,5 +1,8 @@
-// Package host is all that is known of each agent host: its payloads and replies, its
-// transcript, and where its hooks are set and trusted. A host is one file here, and one entry in All.
+// Package host is all that is known of each agent host: its payloads and replies, its transcript, and where its hooks
+// are set and trusted. A host is one file here, and one entry in All.
+//
+// Decode turns any host's payload into a call.Call, and Encode turns a verdict into that host's reply, so the rest of
+// the hook never needs to know which host it is serving. Both run on every tool call, so they must be cheap.
 package host
 
 import (

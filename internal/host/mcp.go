@@ -65,6 +65,7 @@ type mcpTool struct {
 	raw  string
 }
 
+// isMCP reports whether name has the text that marks an MCP tool in this host.
 func (t *Tools) isMCP(name string) bool {
 	return t.MCP != "" && strings.Contains(name, strings.Trim(t.MCP, ".*"))
 }

@@ -76,6 +76,7 @@ func decodeOpenCode(h *Host, p rawjson.Object) call.Call {
 	return c
 }
 
+// encodeOpenCode answers the plugins of OpenCode, Kilo and pi, which read Antigravity's form of decision, or a note.
 func encodeOpenCode(c call.Call, v call.Verdict) Reply {
 	if hasNote(c, v) {
 		return jsonReply("note", rawjson.Quote(v.Note))

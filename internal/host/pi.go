@@ -19,6 +19,7 @@ var piExtension string
 
 const piHomeVariable = "PI_CODING_AGENT_DIR"
 
+// pi has no command hooks. Its extension sends the hook each event, with a little of the event's context.
 var pi = Host{
 	Name:  "pi",
 	Title: "pi",
@@ -49,6 +50,7 @@ var pi = Host{
 	encode: encodeOpenCode,
 }
 
+// decodePi does not take a prompt that another extension has sent for the user's.
 func decodePi(h *Host, p rawjson.Object) call.Call {
 	event, ctx := rawjson.Fields(p.Get("event")), rawjson.Fields(p.Get("ctx"))
 	c := call.Call{EventName: event.Text("type"), ID: event.Text("toolCallId")}
@@ -80,6 +82,7 @@ func PiTrusts(dir string) bool {
 	return settings.Read(filepath.Join(piHome(), "settings.json")).Get("defaultProjectTrust").Str == "always"
 }
 
+// piObstacle finds a project that is not trusted, and an extension that the settings beside it exclude.
 func piObstacle(i Installed) Obstacle {
 	if !i.User && !PiTrusts(i.Root) {
 		return untrustedFolder

@@ -16,6 +16,8 @@ import (
 // QwenDefaultsVariable moves the file of Qwen Code's system defaults.
 const QwenDefaultsVariable = "QWEN_CODE_SYSTEM_DEFAULTS_PATH"
 
+// qwen is known by having both a timestamp and a permission mode: Claude Code sends no timestamp, and the hosts that
+// run its hooks send no mode.
 var qwen = Host{
 	Name:  "qwen",
 	Title: "Qwen Code",
@@ -48,6 +50,7 @@ var qwen = Host{
 	record:       qwenRecord,
 }
 
+// decodeQwen looks for the slash command in submitted_prompt too, since prompt may hold the skill's text in its place.
 func decodeQwen(h *Host, p rawjson.Object) call.Call {
 	c := decodeClaudeShape(h, p)
 	c.Asking = askingUnless(p, "yolo")

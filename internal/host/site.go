@@ -57,6 +57,7 @@ func isYes(value string) bool {
 // SwitchedOff says that a key in a file keeps the hook off, and adds the fix in the form that HooksOff returns.
 func SwitchedOff(key, file string) string { return keptOff(key, file) + "; take that out" }
 
+// keptOff says that a key in a file keeps the hook off, and writes the home folder as ~.
 func keptOff(key, file string) string {
 	if name, ok := workspace.Relative(store.Home(), file); ok && store.Home() != "" {
 		file = "~/" + name

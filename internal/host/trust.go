@@ -15,8 +15,6 @@ type Installed struct {
 	User  bool   // the file is the user's, not the project's
 	File  string
 	Hooks []Hook
-	// Setting is the value of a key at the top of File, where that is YAML.
-	Setting func(key string) string
 }
 
 // Hook is one entry in a host's config.

@@ -18,6 +18,7 @@ var vscodeTools = Tools{
 	IgnoreMatcher: true,
 }
 
+// vscode reads the same hooks folders as Copilot CLI, so its file has a name of its own. It ignores matchers.
 var vscode = Host{
 	Name:  "vscode",
 	Title: "VS Code",

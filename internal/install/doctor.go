@@ -34,6 +34,7 @@ type Finding struct {
 	Fix     string `json:"fix,omitempty"`
 }
 
+// doctor collects the findings about one workspace.
 type doctor struct {
 	root     string
 	findings []Finding

@@ -157,7 +157,7 @@ func (d *doctor) trySample(p place, name string, e entry) {
 		return
 	}
 	argv, problem := child.Shell(e.Command), ""
-	if thisSystem == windows {
+	if onWindows {
 		argv, problem = windowsArgv(p.Host, e)
 	}
 	if problem != "" {

@@ -1,3 +1,8 @@
+// Package install puts the hook and the skill into hosts, takes them out again, and checks them.
+//
+// A place is one host in a project or in the user's home. It has targets, which are files, and each target has an
+// editor for its format. Editors only turn text into text. Their results become Changes, which are all planned before
+// any is written, so that a dry run and a real one do the same up to the last step.
 package install
 
 import (
@@ -95,6 +100,7 @@ func (opts Options) applyToHosts(plan func(target) ([]Change, error), targets fu
 	return outcomes
 }
 
+// writeHint returns the fix for an error in writing a file.
 func writeHint(err error) string {
 	if errors.Is(err, syscall.ENOSPC) {
 		return "free some disk space, and run this again"

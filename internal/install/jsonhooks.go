@@ -69,6 +69,7 @@ func hookPathsIn(d *edit.JSON, group []string) (paths [][]string) {
 	return paths
 }
 
+// entries looks under every name where hooks have names, so that doctor finds one that the user has renamed.
 func (j jsonHooks) entries(text string) ([]entry, error) {
 	d, err := edit.ParseJSON(text)
 	if err != nil {
@@ -90,6 +91,8 @@ func (j jsonHooks) entries(text string) ([]entry, error) {
 	return entries, nil
 }
 
+// add returns errTaken only where hooks have names, and loopguard's name holds something else. In any other file, other
+// hooks simply stay beside it.
 func (j jsonHooks) add(text string, replace bool) (string, error) {
 	d, err := edit.ParseJSON(text)
 	if err != nil {

@@ -136,6 +136,7 @@ type entry struct {
 	onlyBash bool // its line stands under a key that names that shell
 }
 
+// newEntry works out how a hook uses loopguard, from its command and from its command for Windows.
 func newEntry(hook host.Hook) entry {
 	use := parseHookLine(cmp.Or(hook.Command, hook.Windows))
 	if hook.Windows != "" && !parseHookLine(hook.Windows).onlyRunsHook() {
@@ -152,7 +153,7 @@ func isStandard(h *host.Host, line, program string) bool {
 	if program == "loopguard" {
 		program = ""
 	}
-	return line == hookLine(h, program) || line == commandOn(windows, h, program).line
+	return line == hookLine(h, program) || line == windowsCommand(h, program).line
 }
 
 // kindOf returns the kind of event that an entry is set on.

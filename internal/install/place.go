@@ -1,4 +1,3 @@
-// Package install puts the hook and the skill into hosts, takes them out again, and checks them.
 package install
 
 import (
@@ -124,10 +123,6 @@ func (p place) obstacle(file string, entries []entry) host.Obstacle {
 		return host.Obstacle{}
 	}
 	i := host.Installed{Root: p.root, User: p.user, File: file}
-	i.Setting = func(key string) string {
-		top, _ := edit.ParseYAML(settings.ReadText(file)) // its entries were read from it
-		return top.Get(key).String()
-	}
 	for _, e := range entries {
 		i.Hooks = append(i.Hooks, e.Hook)
 	}

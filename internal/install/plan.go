@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -45,7 +44,7 @@ func (t target) isUpToDate(s state, text string) bool {
 
 func isExecutable(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && (info.Mode()&0o100 != 0 || runtime.GOOS == "windows")
+	return err == nil && (info.Mode()&0o100 != 0 || onWindows)
 }
 
 // planInstall returns the changes that install makes for one target: none if it is up to date, and a backup first if

@@ -34,7 +34,7 @@ type target struct {
 // hookTarget returns the file at path, with the editor that puts h's hook into it.
 // binary is the path to write into the hook's line, or "" to have the line look on PATH.
 func hookTarget(h *host.Host, path, binary string) target {
-	c := commandOn(thisSystem, h, binary)
+	c := commandHere(h, binary)
 	switch h.Setup.Format {
 	case host.YAML:
 		return target{path: path, editor: yamlHooks{setupWithMatchers(h), c.line}}
@@ -44,7 +44,7 @@ func hookTarget(h *host.Host, path, binary string) target {
 	isBare := filepath.Base(path) == h.Setup.BareFile
 	hooks := jsonHooks{Setup: setupWithMatchers(h), command: c, portable: c, bare: isBare}
 	if binary == "" {
-		hooks.portable = commandOn(windows, h, "")
+		hooks.portable = windowsCommand(h, "")
 	}
 	return target{path: path, editor: hooks}
 }

@@ -30,6 +30,7 @@ func (w wholeFile) entries(text string) ([]entry, error) {
 	return slices.DeleteFunc(w.hooks(text), func(e entry) bool { return e.program == "" }), nil
 }
 
+// add replaces the file if it is empty or has the signature. Any other text is someone else's.
 func (w wholeFile) add(text string, replace bool) (string, error) {
 	if text != "" && !strings.Contains(text, signature) && !replace {
 		return "", errTaken

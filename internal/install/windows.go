@@ -13,22 +13,8 @@ import (
 	"loopguard/internal/sys/text"
 )
 
-// system is where install runs. It is a value, so that the tests on any system cover Windows too.
-type system int
-
-const (
-	posix system = iota
-	windows
-)
-
-var thisSystem = systemNamed(runtime.GOOS)
-
-func systemNamed(name string) system {
-	if name == "windows" {
-		return windows
-	}
-	return posix
-}
+// onWindows is a variable, so that the tests on any system can cover Windows too.
+var onWindows = runtime.GOOS == "windows"
 
 // command is what one entry has a host run.
 type command struct {
@@ -37,19 +23,21 @@ type command struct {
 	shell   string // under "shell"
 }
 
-// commandOn returns the command that install writes on a system. What Windows writes for a project works on every
-// system.
-func commandOn(s system, h *host.Host, binary string) command {
-	if s == windows {
-		binary = strings.ReplaceAll(binary, `\`, "/")
+// commandHere returns the command that install writes on this system.
+func commandHere(h *host.Host, binary string) command {
+	// A project's entry gets its Windows key on any system, for teammates, unless that could cost the entry its trust.
+	addsWindowsKey := h.Setup.WindowsKey != "" && !h.Setup.HashesEntry && binary == ""
+	if onWindows || addsWindowsKey {
+		return windowsCommand(h, binary)
 	}
+	return command{line: hookLine(h, binary)}
+}
+
+// windowsCommand returns the command that install writes on Windows. A project's works on every system.
+func windowsCommand(h *host.Host, binary string) command {
+	binary = strings.ReplaceAll(binary, `\`, "/")
 	c := command{line: hookLine(h, binary)}
 	setup := &h.Setup
-	// A project's entry gets its Windows key on any system, for teammates, unless that could cost the entry its trust.
-	addsWindowsKey := setup.WindowsKey != "" && !setup.HashesEntry && binary == ""
-	if s == posix && !addsWindowsKey {
-		return c
-	}
 	switch {
 	case setup.WindowsKey != "":
 		c.windows = powerShellLine(h, binary)
@@ -110,7 +98,7 @@ func cmdLine(h *host.Host, binary string) string {
 	return "cd /d " + escapes.Replace(path.Dir(binary)) + ` && .\` + path.Base(binary) + line
 }
 
-// binaryInWindowsLine guesses the binary's path from any of the lines that commandOn writes for Windows.
+// binaryInWindowsLine guesses the binary's path from any of the lines of windowsCommand.
 func binaryInWindowsLine(line string) string {
 	forms := regexp.MustCompile(`& '(.*)' hook --host|^"(.*)" hook --host|^cd /d (.*) hook --host`)
 	m := forms.FindStringSubmatch(line)
@@ -138,7 +126,7 @@ func parseWindowsLine(line string) (hookUse, bool) {
 		binary = binaryInWindowsLine(line)
 		use.program = binary
 	}
-	c := commandOn(windows, h, binary)
+	c := windowsCommand(h, binary)
 	isOurs := line == c.line || line == c.windows
 	return use, isOurs && strings.Contains(path.Base(use.program), "loopguard")
 }

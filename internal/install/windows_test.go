@@ -14,9 +14,9 @@ import (
 
 var windowsBinaries = []string{"", `C:\tools\loopguard.exe`, `C:\Program Files (x86)\O'Brien & Co\loopguard.exe`}
 
-func installOn(t *testing.T, s system, h *host.Host, binary, text string) (target, string) {
-	defer func(was system) { thisSystem = was }(thisSystem)
-	thisSystem = s
+func installOn(t *testing.T, windows bool, h *host.Host, binary, text string) (target, string) {
+	defer func(was bool) { onWindows = was }(onWindows)
+	onWindows = windows
 	target := hookTarget(h, h.Setup.User, binary)
 	text, err := target.add(text, false)
 	kit.Check(t, err)
@@ -26,8 +26,8 @@ func installOn(t *testing.T, s system, h *host.Host, binary, text string) (targe
 func TestWhatWindowsInstallsIsKnownAgain(t *testing.T) {
 	for _, h := range host.All {
 		for _, binary := range windowsBinaries {
-			target, text := installOn(t, windows, h, binary, "")
-			if _, again := installOn(t, windows, h, binary, text); again != text {
+			target, text := installOn(t, true, h, binary, "")
+			if _, again := installOn(t, true, h, binary, text); again != text {
 				t.Errorf("%s %s: a second install makes it\n%s", h.Name, binary, again)
 			}
 			if left, err := target.remove(text, ""); left != "" || err != nil {
@@ -50,9 +50,9 @@ func TestTeammatesOnTwoSystemsSettleOnOneFile(t *testing.T) {
 		if h.Setup.Project == "" {
 			continue
 		}
-		target, first := installOn(t, posix, h, "", "")
-		_, second := installOn(t, windows, h, "", first)
-		if _, third := installOn(t, posix, h, "", second); third != second {
+		target, first := installOn(t, false, h, "", "")
+		_, second := installOn(t, true, h, "", first)
+		if _, third := installOn(t, false, h, "", second); third != second {
 			t.Errorf("%s: it is changed back to\n%s", h.Name, third)
 		}
 		entries, _ := target.entries(first)
@@ -65,7 +65,7 @@ func TestTeammatesOnTwoSystemsSettleOnOneFile(t *testing.T) {
 func TestALineWithMoreForPowerShellIsNotOurs(t *testing.T) {
 	gemini := host.Named("gemini")
 	for _, hook := range []host.Hook{
-		{Command: commandOn(windows, gemini, "").line + "; other"},
+		{Command: windowsCommand(gemini, "").line + "; other"},
 		{Command: hookLine(gemini, ""), Windows: "other"},
 	} {
 		if e := newEntry(hook); e.onlyRunsHook() {
@@ -98,7 +98,7 @@ func TestEachShellRunsItsLine(t *testing.T) {
 	for _, name := range []string{"claude", "cursor", "copilot", "windsurf", "antigravity"} {
 		h := host.Named(name)
 		for _, binary := range []string{"", spaced} {
-			c := commandOn(windows, h, binary)
+			c := windowsCommand(h, binary)
 			if binary == "" || h.Setup.OnWindows != host.Cmd {
 				try(h, binary, "/bin/sh", "-c", c.line)
 			}

@@ -46,6 +46,8 @@ func (y yamlHooks) entries(source string) (entries []entry, err error) {
 	return entries, err
 }
 
+// add takes out loopguard's entries and writes them afresh, unless they are complete. It then checks that nothing else
+// has changed its meaning, and refuses the edit if anything has.
 func (y yamlHooks) add(original string, _ bool) (string, error) {
 	if y.isComplete(original) {
 		return original, nil
@@ -87,6 +89,7 @@ func (y yamlHooks) isComplete(source string) bool {
 	return true
 }
 
+// remove deletes entries from the last to the first, so that the line numbers of those that remain hold.
 func (y yamlHooks) remove(original, _ string) (string, error) {
 	hooks, err := y.hooks(original)
 	hooks = slices.DeleteFunc(hooks, func(hook yamlHook) bool { return !hook.onlyRunsHook() })
