@@ -35,11 +35,11 @@ func TestOnlyOnWindowsDoesCodexSendPowerShell(t *testing.T) {
 	w.Hook(kit.Bash("cat <<E >src/app.py\nx\nE"), "--host", "codex").Denies()
 }
 
-func TestInstallSendsPowerShellToTheHookWithoutRequiringIt(t *testing.T) {
+func TestInstallSendsPowerShellToTheHook(t *testing.T) {
 	w := world(t)
 	w.Run("loopguard", "install", "--host", "claude").Want(0)
 	const file = ".claude/settings.json"
 	kit.Contains(t, w.Read(file), "|PowerShell|")
 	w.Write(file, strings.ReplaceAll(w.Read(file), "|PowerShell", ""))
-	w.Run("loopguard", "validate", file).Want(0)
+	w.Run("loopguard", "validate", file).Want(1, "no matcher sends PowerShell")
 }
