@@ -1,8 +1,8 @@
 // Package proc tells what the system knows of a process: its identity and its relatives.
 //
-// One process's identity comes from gopsutil, on every system. Lists of processes are read from the system's own
-// table on Linux and macOS: gopsutil has no groups or sessions, is slower (see BenchmarkList), and on macOS
-// starts ps twice for each process.
+// On Linux, /proc is read directly, and gopsutil is only the tests' reference. Merely linking it would make every tool
+// call read $HOST_PROC/stat twice, before main starts. Other systems get a process's identity from gopsutil. On macOS
+// the lists come from the kernel, since gopsutil has no groups or sessions, and starts ps twice for each process.
 package proc
 
 import (
@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/shirou/gopsutil/v3/process"
 )
 
 // Process is one row of the process table, as it was when it was read.
@@ -88,10 +86,9 @@ func All() []Described {
 }
 
 func table() []Process {
-	pids, _ := process.PidsWithContext(ownSystem()) // an unreadable table is an empty one
 	var found []Process
-	for _, pid := range pids {
-		if p, ok := readProcess(int(pid)); ok {
+	for _, pid := range allPIDs() {
+		if p, ok := readProcess(pid); ok {
 			found = append(found, p)
 		}
 	}

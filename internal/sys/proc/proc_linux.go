@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/shirou/gopsutil/v3/process"
 	"golang.org/x/sys/unix"
 )
 
@@ -49,12 +48,20 @@ var bootTime = sync.OnceValue(func() time.Time {
 	return time.Now().Round(0).Add(-time.Duration(up.Nano()))
 })
 
-// startTime returns when p started. It points gopsutil at the process's folder of threads, which has the same stat file
-// but no boot time, so gopsutil counts from zero and bootTime is added here. Given all of /proc, gopsutil would read
-// the details of every CPU, module and device, and then use /proc/uptime, where some containers show their own age.
-func startTime(p *process.Process) (time.Time, error) {
-	ms, err := p.CreateTimeWithContext(procAt("/proc/" + strconv.Itoa(int(p.Pid)) + "/task"))
-	return bootTime().Add(time.Duration(ms) * time.Millisecond), err
+// Find returns the identity of the process with that pid, if there is one.
+func Find(pid int) (Identity, bool) {
+	p, ok := readProcess(pid)
+	return Identity{UID: p.UID, Started: p.Started, Zombie: p.Zombie}, ok
+}
+
+func allPIDs() (pids []int) {
+	entries, _ := os.ReadDir("/proc") // an unreadable table is an empty one
+	for _, entry := range entries {
+		if pid := number(entry.Name()); pid > 0 {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
 }
 
 func commandLine(pid int) string {

@@ -71,19 +71,33 @@ func TestTheTableAgreesWithGopsutil(t *testing.T) {
 			i := slices.IndexFunc(all, func(p Process) bool { return p.PID == pid })
 			id, found := Find(pid)
 			if i < 0 || !found {
-				t.Fatalf("index in the table: %d; found by gopsutil: %v", i, found)
+				t.Fatalf("index in the table: %d; found alone: %v", i, found)
 			}
 			p := all[i]
 			if id.UID != p.UID || id.Zombie != p.Zombie || !id.StartedAt(p.Started) {
-				t.Errorf("the table has %+v, and gopsutil %+v", p, id)
+				t.Errorf("the table has %+v, and Find %+v", p, id)
 			}
 			theirs := &process.Process{Pid: int32(pid)}
 			parent, err := theirs.Ppid()
 			check(t, err)
-			if p.Parent != int(parent) {
-				t.Errorf("the parent is %d, and to gopsutil %d", p.Parent, parent)
+			uids, err := theirs.Uids()
+			check(t, err)
+			states, err := theirs.Status()
+			check(t, err)
+			if p.Parent != int(parent) || p.UID != int(uids[0]) || p.Zombie != slices.Contains(states, process.Zombie) {
+				t.Errorf("the table has %+v, and gopsutil parent %d, users %v and states %v", p, parent, uids, states)
 			}
 		})
+	}
+}
+
+// The clock is the reference here, since gopsutil's start times are wrong in some containers.
+func TestAStartTimeAgreesWithTheClock(t *testing.T) {
+	const slack = 100 * time.Millisecond
+	before := time.Now().Add(-slack)
+	id, _ := Find(sleeper(t, syscall.SysProcAttr{}).Process.Pid)
+	if after := time.Now().Add(slack); id.Started.Before(before) || id.Started.After(after) {
+		t.Errorf("it started at %v, which is not between %v and %v", id.Started, before, after)
 	}
 }
 
@@ -124,7 +138,7 @@ func TestAnotherUsersProcess(t *testing.T) {
 	check(t, cmd.Process.Kill())
 	_ = cmd.Wait() // it was killed
 	if id.UID != nobody || p.UID != nobody {
-		t.Errorf("the owner is %d to gopsutil, and %d in the table", id.UID, p.UID)
+		t.Errorf("the owner is %d to Find, and %d in the table", id.UID, p.UID)
 	}
 }
 
@@ -154,10 +168,10 @@ func TestHostProcIsIgnored(t *testing.T) {
 func TestStartedAt(t *testing.T) {
 	id := Identity{Started: time.Unix(1000, 0)}
 	for stored, want := range map[time.Duration]bool{
-		-200 * time.Millisecond: false,
-		-10 * time.Millisecond:  true,
-		990 * time.Millisecond:  true,
-		1200 * time.Millisecond: false,
+		-1200 * time.Millisecond: false,
+		-990 * time.Millisecond:  true,
+		990 * time.Millisecond:   true,
+		1200 * time.Millisecond:  false,
 	} {
 		if got := id.StartedAt(id.Started.Add(stored)); got != want {
 			t.Errorf("a time that is %v later: got %v", stored, got)
@@ -181,7 +195,9 @@ func BenchmarkList(b *testing.B) {
 			check(b, err)
 			for _, pid := range pids {
 				p := &process.Process{Pid: pid}
-				Find(int(pid))
+				_, _ = p.Uids()
+				_, _ = p.Status()
+				_, _ = p.CreateTime()
 				_, _ = p.Ppid()
 				_, _ = p.Name()
 				_, _ = p.Cmdline()
