@@ -105,8 +105,8 @@ type Call struct {
 	// KeepsDir means that the host keeps one shell, and that Dir is only where that shell began.
 	// MovesDir means that a cd in this call stays in effect for later calls.
 	KeepsDir, MovesDir bool
-	// Hurried means that the host would give up on a hook that waits for an answer, and run the call.
-	Hurried bool
+	// CannotWait means that the host would give up on a hook that waits for an answer, and run the call.
+	CannotWait bool
 	// TakesNote is set when the model would see a note that is given in reply.
 	TakesNote bool
 	// SilentPass is set when the host would read its usual pass as a grant.

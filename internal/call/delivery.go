@@ -8,10 +8,10 @@ import (
 // Delivery identifies one call as it reached the hook. A host that has the hook in two settings files delivers each
 // call twice, and the second delivery must not be counted, or need an approval, again.
 type Delivery struct {
-	ID    string    `json:"id,omitempty"` // the host's id for the call, where it gives one
-	Input string    `json:"input"`        // a digest of the actions
-	Vias  []string  `json:"vias"`         // the hook lines and events that have delivered the call
-	Time  time.Time `json:"time"`
+	ID        string    `json:"id,omitempty"` // the host's id for the call, where it gives one
+	Input     string    `json:"input"`        // a digest of the actions
+	HookLines []string  `json:"vias"`         // the hook lines and events that have delivered the call
+	Time      time.Time `json:"time"`
 }
 
 // IsSameCall reports whether next is a second delivery of this call, and not a retry. Without ids, it is one if the
@@ -24,6 +24,6 @@ func (d Delivery) IsSameCall(next Delivery) bool {
 	if d.ID != "" && next.ID != "" {
 		return d.ID == next.ID
 	}
-	alreadyUsed := func(via string) bool { return slices.Contains(d.Vias, via) }
-	return next.Time.Sub(d.Time) < atOnce && !slices.ContainsFunc(next.Vias, alreadyUsed)
+	alreadyUsed := func(via string) bool { return slices.Contains(d.HookLines, via) }
+	return next.Time.Sub(d.Time) < atOnce && !slices.ContainsFunc(next.HookLines, alreadyUsed)
 }

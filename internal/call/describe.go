@@ -50,7 +50,7 @@ func (w Write) String() string {
 	if w.Tree {
 		text += " and all below it"
 	}
-	if w.Astray {
+	if w.AfterFailedCd {
 		text += ", since the cd fails"
 	}
 	if w.Remote {

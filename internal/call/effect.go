@@ -79,10 +79,10 @@ type Write struct {
 	Some bool
 	// From is the source of a copy or a move, in the form of Path.
 	From string
-	// Astray means that the write lands at Path only because a cd before it fails.
-	Astray bool
-	// Unguards means that the write sets permissions that let everyone in, or no one.
-	Unguards bool
+	// AfterFailedCd means that the write lands at Path only because a cd before it fails.
+	AfterFailedCd bool
+	// OpensPermissions means that the write sets permissions that let everyone in, or no one.
+	OpensPermissions bool
 	// Later means that the write is made by a scheduled job, and not now.
 	Later bool
 	// Remote means that the write is on another machine or in a container, whose home folder is RemoteHome.

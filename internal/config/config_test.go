@@ -99,7 +99,7 @@ func TestAProjectThatAllowsEverythingIsReported(t *testing.T) {
 		`"*"`: false, `"**/*.md"`: false, `"src/**"`: false,
 	} {
 		c, problems := read(t, "[delegation]\nallow = ["+globs+"]", true)
-		if got := len(problems) == 1 && problems[0].Unguards; got != want || len(c.Delegation.Allow) == 0 {
+		if got := len(problems) == 1 && problems[0].DisablesGuard; got != want || len(c.Delegation.Allow) == 0 {
 			t.Errorf("%s: %v", globs, problems)
 		}
 	}

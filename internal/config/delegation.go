@@ -19,7 +19,7 @@ func (d *Delegation) read(t table) {
 	// There are many ways to spell "**", so the globs are tried on two names that no project would list.
 	if t.file.inWorkspace && own.Allows("qz7") && own.Allows("jx/vq/k9.zq") {
 		message := "delegation.allow covers every file, which switches the delegation guard off; list fewer"
-		t.file.report(t.key+".allow", Problem{Message: message, Unguards: true})
+		t.file.report(t.key+".allow", Problem{Message: message, DisablesGuard: true})
 	}
 }
 

@@ -23,8 +23,8 @@ type Problem struct {
 	Line    int    `json:"line,omitempty"`
 	Message string `json:"message"`
 	Fatal   bool   `json:"fatal"` // the whole file was skipped
-	// Unguards means that the setting is valid and in effect, but switches a guard off.
-	Unguards bool `json:"unguards,omitempty"`
+	// DisablesGuard means that the setting is valid and in effect, but switches a guard off.
+	DisablesGuard bool `json:"unguards,omitempty"`
 }
 
 func (p Problem) String() string {

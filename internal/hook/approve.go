@@ -25,7 +25,7 @@ func (p *pipeline) ledger() approval.Ledger {
 func (p *pipeline) seekApproval(v call.Verdict) approval.Outcome {
 	const maxShown = 16 << 10
 	c := p.settings.Config()
-	if p.call.Hurried {
+	if p.call.CannotWait {
 		c = withoutWaits(*c)
 	}
 	// This denial is the reply if time runs out, so that a dangerous call never passes by a timeout.
@@ -77,5 +77,5 @@ func (p *pipeline) delivery() call.Delivery {
 		}
 	}
 	input := hex.EncodeToString(h.Sum(nil))
-	return call.Delivery{ID: text.Clip(p.call.ID, 200), Input: input, Vias: []string{p.via}, Time: time.Now()}
+	return call.Delivery{ID: text.Clip(p.call.ID, 200), Input: input, HookLines: []string{p.via}, Time: time.Now()}
 }

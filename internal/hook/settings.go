@@ -24,7 +24,7 @@ func (s *settings) ConfigOf(root string) *config.Config {
 	for _, problem := range problems {
 		// The user's file is read for each workspace, so its problems come more than once. A valid setting that
 		// switches a guard off is left for doctor to report.
-		if !slices.Contains(s.problems, problem) && !problem.Unguards {
+		if !slices.Contains(s.problems, problem) && !problem.DisablesGuard {
 			s.problems = append(s.problems, problem)
 		}
 	}

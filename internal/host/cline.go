@@ -65,7 +65,7 @@ func decodeCline(h *Host, p rawjson.Object) call.Call {
 	c := call.Call{Session: p.Text("taskId"), Workspaces: foldersAt(p, "workspaceRoots")}
 	c.SubAgent, c.Agent = p.Text("parent_agent_id") != "", p.Text("agent_id")
 	// Cline gives a plugin 3 s, and then runs the call.
-	c.Hurried = p.Has("plugin")
+	c.CannotWait = p.Has("plugin")
 	switch p.Text("hookName") {
 	case "PreToolUse", "tool_call":
 		c.Event = call.BeforeTool

@@ -95,7 +95,7 @@ func (d *doctor) checkConfig() {
 	_, problems := config.Load(d.root, host.IsAgent)
 	for _, problem := range problems {
 		level := Note
-		if problem.Fatal || problem.Unguards {
+		if problem.Fatal || problem.DisablesGuard {
 			level = Broken
 		}
 		d.add(level, "config", problem.String(), "correct that line")

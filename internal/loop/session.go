@@ -174,7 +174,7 @@ func (s *session) spawn(ctx context.Context, job child.Job, role call.Role, roun
 	job.Env = slices.Concat(job.Env, s.env, call.RoleEnv(s.run.ID, role, strconv.Itoa(round)))
 	// GIT_DIR and its like would lead from a task's worktree to the user's index.
 	if s.run.Part != nil {
-		job.Unset = slices.Concat(job.Unset, git.Places)
+		job.Unset = slices.Concat(job.Unset, git.RepositoryVariables)
 	}
 	exit, err := child.Run(ctx, job)
 	if ctx.Err() != nil {

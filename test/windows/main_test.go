@@ -82,7 +82,7 @@ func removePowerShell() error { return os.RemoveAll(onLinux(`C:\windows\system32
 
 func build() error {
 	bin := onLinux(binDir) + "/"
-	cmd := exec.Command("go", "build", "-o", bin, "./cmd/...", "./test/windows/testdata/standin")
+	cmd := exec.Command("make", "-s", "build", "OUT="+bin, "PACKAGES=./cmd/... ./test/windows/testdata/standin")
 	cmd.Dir, cmd.Stderr = kit.Repo(), os.Stderr
 	cmd.Env = append(os.Environ(), "GOOS=windows", "GOARCH=amd64", "CGO_ENABLED=0")
 	err := cmd.Run()

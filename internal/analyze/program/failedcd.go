@@ -48,7 +48,7 @@ func (p Process) WriteTo(name string, w call.Write) {
 	p.Write(w)
 	if p.WrongDir.Intended == p.Dir && w.Op.Destroys() && !paths.IsAbs(name) {
 		p.Dir = p.WrongDir.Actual
-		w.Path, w.From, w.Astray = p.Path(name), "", true
+		w.Path, w.From, w.AfterFailedCd = p.Path(name), "", true
 		p.Write(w)
 	}
 }

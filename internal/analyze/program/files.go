@@ -96,14 +96,14 @@ func chmod(c *cmd) {
 func (c *cmd) changeMetadata(names []string) {
 	const allOrNone = "777 0777 666 0666 000 0000 a+rwx a=rwx ugo+rwx o+w a+w a-rwx"
 	dropsProtection := c.name == "chmod" && list.Has(allOrNone, list.First(c.operands))
-	c.writeAs(call.Write{Op: call.Metadata, Tree: c.Has("-R --recursive"), Unguards: dropsProtection}, names...)
+	c.writeAs(call.Write{Op: call.Metadata, Tree: c.Has("-R --recursive"), OpensPermissions: dropsProtection}, names...)
 	c.Out = ""
 }
 
 // changeAttributes records a change of extended attributes. It assumes the worst, since an attribute can lock a
 // file or lift its protection.
 func (c *cmd) changeAttributes(name string) {
-	c.writeAs(call.Write{Op: call.Metadata, Unguards: true}, name)
+	c.writeAs(call.Write{Op: call.Metadata, OpensPermissions: true}, name)
 }
 
 // transfer is one source of a copy, with the path that it gets.

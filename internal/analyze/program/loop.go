@@ -16,7 +16,8 @@ var loopCommands = []row{
 		values: "--task --task-file --worker --planner --reviewer --verify " +
 			"--max-rounds --timeout --max-time --max-cost --round --allow --idle-timeout --run " +
 			"--protect --tasks --parallel --setup --item"},
-	{name: "run_loop " + skillScript, anywhere: true, verbs: "stop", values: "--task", danger: call.LoopStop},
+	{name: "run_loop " + skillScript, anywhere: true, verbs: "stop", values: "--task --item",
+		danger: call.LoopStop},
 	{name: "run_loop " + skillScript, anywhere: true, verbs: "undo", values: "--task --round", danger: call.LoopUndo},
 	{name: "run_loop " + skillScript, anywhere: true, verbs: "prune", when: "--force", danger: call.LoopUndo},
 	{name: "loopguard", anywhere: true, verbs: "approve|deny|pause|uninstall", unless: "-h --dry-run",

@@ -118,7 +118,7 @@ func TestWhereAFailedCdLeavesTheShell(t *testing.T) {
 		`(cd gone); cd src; rm -rf *`:        false,
 	} {
 		got := slices.ContainsFunc(analyse(text).Effects.Writes, func(w call.Write) bool {
-			return w.Astray && path.Dir(w.Path) == "/ws"
+			return w.AfterFailedCd && path.Dir(w.Path) == "/ws"
 		})
 		if got != astray {
 			t.Errorf("%s: astray is %t", text, got)

@@ -86,7 +86,7 @@ func (c *contents) findApproval(ask *Request) (Outcome, bool) {
 		return r.Spent && r.Surface != config.CLI && r.isForSameCall(ask) && r.Call.IsSameCall(ask.Call)
 	})
 	if ran != nil {
-		ran.Call.Vias, c.changed = append(ran.Call.Vias, ask.Call.Vias...), true
+		ran.Call.HookLines, c.changed = append(ran.Call.HookLines, ask.Call.HookLines...), true
 		return Outcome{Basis: ByRequest, Request: ran.ID, Redelivered: true}, true
 	}
 	isUngranted := func(key call.Key) bool { return !c.isGranted(key, ask) }

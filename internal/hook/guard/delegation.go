@@ -15,7 +15,7 @@ import (
 // delegation denies writes in a loop's workspace to all but that loop's worker.
 func delegation(effects *call.Effects, role call.Role, place Place, loops Loops, settings Settings) call.Verdict {
 	for _, write := range effects.Writes {
-		if write.Later || write.Remote || write.Astray {
+		if write.Later || write.Remote || write.AfterFailedCd {
 			continue
 		}
 		for _, target := range targetsOf(write, place) {

@@ -72,7 +72,7 @@ func judgeFile(w call.Write, target string) call.Key {
 	device, isDevice := strings.CutPrefix(target, "/dev/")
 	startsDevice := func(prefix string) bool { return strings.HasPrefix(device, prefix) }
 	switch {
-	case w.Op == call.Metadata && !w.Unguards:
+	case w.Op == call.Metadata && !w.OpensPermissions:
 	case isDevice && !w.Entry && slices.ContainsFunc(disks, startsDevice):
 		return call.DiskOverwrite
 	case slices.Contains(bootFiles, target):
@@ -153,7 +153,7 @@ func judgeTree(w call.Write, target string, caller workspace.Site) call.Key {
 	switch {
 	case !removes && reachesSystem(folder) && !isHome && !isForServices:
 		return call.SystemChange
-	case !removes && w.Unguards && (isHome || isPersonal || inWorkspace(".")):
+	case !removes && w.OpensPermissions && (isHome || isPersonal || inWorkspace(".")):
 		return call.Permissions
 	case !removes:
 		return ""

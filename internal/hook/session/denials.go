@@ -30,7 +30,7 @@ func (d *Denials) Add(denied call.Delivery, carried *call.Message) bool {
 	}
 	for i := len(d.Recent) - 1; i >= 0; i-- {
 		if d.Recent[i].IsSameCall(denied) {
-			d.Recent[i].Vias = append(d.Recent[i].Vias, denied.Vias...)
+			d.Recent[i].HookLines = append(d.Recent[i].HookLines, denied.HookLines...)
 			return false
 		}
 	}

@@ -11,7 +11,7 @@ import (
 func at(seconds int) time.Time { return time.Unix(1e9+int64(seconds), 0) }
 
 func denied(id, via string, seconds int) call.Delivery {
-	return call.Delivery{ID: id, Input: "input", Vias: []string{via}, Time: at(seconds)}
+	return call.Delivery{ID: id, Input: "input", HookLines: []string{via}, Time: at(seconds)}
 }
 
 func TestDenialsInARow(t *testing.T) {

@@ -29,7 +29,7 @@ func count(r *session.Repeats, result call.Delivery) int {
 	}
 	c := &r.Counts[i]
 	if c.Last.IsSameCall(result) {
-		c.Last.Vias = slices.Compact(append(c.Last.Vias, result.Vias...))
+		c.Last.HookLines = slices.Compact(append(c.Last.HookLines, result.HookLines...))
 		return 0
 	}
 	c.Times++

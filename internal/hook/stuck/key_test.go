@@ -74,7 +74,7 @@ func TestRepeatsStaySmall(t *testing.T) {
 		most := 0
 		for n := range 100_000 {
 			key := resultKey(strconv.Itoa(n%cycle), "")
-			result := call.Delivery{ID: strconv.Itoa(1e11 + n), Input: key, Vias: []string{"0123456789ab"}, Time: time.Now()}
+			result := call.Delivery{ID: strconv.Itoa(1e11 + n), Input: key, HookLines: []string{"0123456789ab"}, Time: time.Now()}
 			times := count(&r, result)
 			if times >= 8 {
 				if !slices.Contains(r.AtLimit, strings.Repeat(key, 4)[:32]) {

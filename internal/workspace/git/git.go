@@ -18,8 +18,8 @@ import (
 // ErrMissing means that there is no git to run.
 var ErrMissing = errors.New("git is not installed, or not on PATH")
 
-// Places are the variables that lead git to a repository, whatever folder it is in. Git sets some for its hooks.
-var Places = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
+// RepositoryVariables are the variables that lead git to a repository, whatever folder it is in. Git sets some for its hooks.
+var RepositoryVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
 
 // Git is a folder, an environment and settings with which to run git. Its With methods return changed copies.
 type Git struct {
@@ -47,7 +47,7 @@ func In(ctx context.Context, dir string) Git {
 func AsUser(ctx context.Context, dir string) Git {
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
 		name, _, _ := strings.Cut(v, "=")
-		return slices.Contains(Places, name)
+		return slices.Contains(RepositoryVariables, name)
 	})
 	return Git{Ctx: ctx, Dir: dir, env: env}.WithEnv("GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0").
 		With("core.fsmonitor=", "core.hooksPath="+os.DevNull)

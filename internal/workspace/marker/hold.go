@@ -63,7 +63,7 @@ func Take(root, run string) (*Hold, error) {
 	h.lock, err = store.Lock(lockPath(h.marker.Path), startWait)
 	other, found := Read(root)
 	// A loop runner other than run_loop takes no lock, and shows itself only by the pid in its marker.
-	otherRunnerIsLive := err == nil && found && other.PID != h.marker.PID && other.NamesItsWriter()
+	otherRunnerIsLive := err == nil && found && other.PID != h.marker.PID && other.WriterIsAlive()
 	if errors.Is(err, store.ErrBusy) || otherRunnerIsLive {
 		err = &BusyError{other}
 	}

@@ -133,11 +133,11 @@ func worktreeBetween(path, root string) bool {
 
 // Live reports whether the loop that wrote m is still running. The lock comes
 // first: it is freed on SIGKILL, and it is visible across PID namespaces.
-func (m Marker) Live() bool { return store.Held(lockPath(m.Path)) || m.NamesItsWriter() }
+func (m Marker) Live() bool { return store.Held(lockPath(m.Path)) || m.WriterIsAlive() }
 
-// NamesItsWriter reports whether m's pid is still the process that wrote it.
+// WriterIsAlive reports whether m's pid is still the process that wrote it.
 // It compares start times because pids are reused.
-func (m Marker) NamesItsWriter() bool {
+func (m Marker) WriterIsAlive() bool {
 	p, ok := proc.Find(m.PID)
 	if !ok || p.Zombie || p.UID != os.Getuid() {
 		return false
