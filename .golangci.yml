@@ -46,6 +46,7 @@ linters:
             - "**/internal/agent/**"
             - "**/internal/analyze/**"
             - "**/internal/event/**"
+            - "**/internal/history/**"
             - "**/internal/host/**"
             - "**/internal/workspace/**"
             - "!$test"

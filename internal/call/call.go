@@ -77,6 +77,7 @@ const (
 	BeforeTool
 	AfterTool
 	Prompt
+	Stop // the agent has finished its turn
 )
 
 // Call is one hook payload, in no host's dialect.
@@ -98,6 +99,8 @@ type Call struct {
 	Asking     Asking
 	SubAgent   bool   // the payload shows that a sub-agent made the call
 	Agent      string // the sub-agent's id, where it shares its parent's Session
+	// IsMCP is set for a tool of an MCP server, which may change files even if it has no Actions.
+	IsMCP bool
 	// Result is what the tool gave, with its exit status where the host tells that.
 	Result string
 	// Waited is set for a tool that waits for a job, another agent or the user.

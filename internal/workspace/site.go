@@ -67,12 +67,12 @@ func within(path string, dirs []string) bool {
 
 // GlobMatches matches one name as a shell does, where only a dot matches a leading dot.
 func GlobMatches(pattern, name string) bool {
-	matched, _ := path.Match(withRanges(strings.ReplaceAll(pattern, "[!", "[^")), name)
+	matched, _ := path.Match(WithRanges(strings.ReplaceAll(pattern, "[!", "[^")), name)
 	return pattern == name || matched && (name[0] != '.' || pattern[0] == '.')
 }
 
-// withRanges spells out the named classes, which path.Match lacks.
-func withRanges(pattern string) string {
+// WithRanges spells out the named classes of a glob, which the libraries that match globs lack.
+func WithRanges(pattern string) string {
 	if !strings.Contains(pattern, "[:") {
 		return pattern
 	}

@@ -24,8 +24,8 @@ const LockWait = 1500 * time.Millisecond
 
 // Records is a folder of state records, one file for each key. Reading one does not slow down as the folder fills.
 type Records[T any] struct {
-	Folder string
-	Keep   int // how many of the newest records to keep; 0 keeps all
+	Folder string // in the state folder, unless it is absolute
+	Keep   int    // how many of the newest records to keep; 0 keeps all
 	// Busy is for records that parallel hooks write often. Each such record has a lock of its own, not the folder's. It
 	// is overwritten in one write, which a kill cannot split and which costs far less than a new file.
 	Busy bool
@@ -42,7 +42,11 @@ func Digest(parts ...string) string {
 }
 
 func (r Records[T]) path(key string) (string, error) {
-	return StatePath(filepath.Join(r.Folder, Digest(key)+".json"))
+	name := filepath.Join(r.Folder, Digest(key)+".json")
+	if filepath.IsAbs(name) {
+		return name, nil
+	}
+	return StatePath(name)
 }
 
 func (r Records[T]) lock(path string) (*flock.Flock, error) {

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"io/fs"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -13,4 +15,10 @@ func StampOf(path string) Stamp {
 		return Stamp{}
 	}
 	return Stamp{Inode: info.Ino, Born: time.Unix(info.Btim.Unix()), Changed: time.Unix(info.Ctim.Unix())}
+}
+
+// ChangeTimeAndInode returns what Lstat has found beyond the portable fields.
+func ChangeTimeAndInode(info fs.FileInfo) (time.Time, uint64) {
+	stat := info.Sys().(*syscall.Stat_t)
+	return time.Unix(stat.Ctimespec.Unix()), stat.Ino
 }

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"io/fs"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -18,4 +20,10 @@ func StampOf(path string) Stamp {
 	}
 	at := func(t unix.StatxTimestamp) time.Time { return time.Unix(t.Sec, int64(t.Nsec)) }
 	return Stamp{Inode: info.Ino, Born: at(info.Btime), Changed: at(info.Ctime)}
+}
+
+// ChangeTimeAndInode returns what Lstat has found beyond the portable fields.
+func ChangeTimeAndInode(info fs.FileInfo) (time.Time, uint64) {
+	stat := info.Sys().(*syscall.Stat_t)
+	return time.Unix(stat.Ctim.Unix()), stat.Ino
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"strings"
 )
 
@@ -82,4 +83,18 @@ func (b *blob) Read(p []byte) (int, error) {
 		err = io.ErrUnexpectedEOF
 	}
 	return n, err
+}
+
+// CommittedBlobs yields the path and the blob of each file in the last commit, at or below git's folder.
+// Without a commit there are none.
+func (g Git) CommittedBlobs() iter.Seq2[string, string] {
+	return func(yield func(path, id string) bool) {
+		records, _ := g.List(nil, "ls-tree", "-r", "-z", "HEAD")
+		for _, record := range records {
+			entry, name, _ := strings.Cut(record, "\t")
+			if _, id, isFile := strings.Cut(entry, " blob "); isFile && !yield(name, id) {
+				return
+			}
+		}
+	}
 }

@@ -1,0 +1,61 @@
+package restore
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"loopguard/internal/history/tree"
+	"loopguard/internal/sys/proc"
+	"loopguard/internal/workspace"
+)
+
+// This file keeps a rewind or an undo from replacing a database that is in use. The program that has it open would go
+// on writing to the old file, or apply its log to the new one, and either loses data.
+
+var (
+	databaseEndings = []string{".db", ".db3", ".sqlite", ".sqlite3", ".duckdb", ".mdb", ".rdb", ".realm"}
+	// sideEndings follow the name of a database in the files that belong to it.
+	sideEndings = []string{"-wal", "-shm", "-journal", ".wal"}
+)
+
+// databaseOf returns the database that a path is, or belongs to, or "".
+func databaseOf(path string) string {
+	for _, ending := range sideEndings {
+		if database, isSide := strings.CutSuffix(path, ending); isSide && workspace.Exists(database) {
+			return database
+		}
+	}
+	hasSide := func(ending string) bool { return workspace.Exists(path + ending) }
+	if slices.Contains(databaseEndings, filepath.Ext(path)) || slices.ContainsFunc(sideEndings, hasSide) {
+		return path
+	}
+	return ""
+}
+
+// spareOpenDatabases drops the steps that would touch a database that is open, or one of its files.
+func (p *Plan) spareOpenDatabases() {
+	isOpen := map[string]bool{}
+	p.Steps = slices.DeleteFunc(slices.Clone(p.Steps), func(step Step) bool {
+		database := databaseOf(step.Path)
+		if database == "" || step.Now.Kind == tree.Folder || !workspace.Exists(database) {
+			return false
+		}
+		if _, isKnown := isOpen[database]; !isKnown {
+			if isOpen[database] = p.isInUse(database); isOpen[database] {
+				p.Spared = append(p.Spared, Note{database, "is a database that is open"})
+			}
+		}
+		return isOpen[database]
+	})
+}
+
+// isInUse asks the system where it can be asked. A log beside the database is a sign too, unless the plan deals with
+// that log as well: it is then one that a killed program has left.
+func (p *Plan) isInUse(database string) bool {
+	isOpen, canTell := proc.IsOpen(database)
+	return isOpen || slices.ContainsFunc(sideEndings, func(ending string) bool {
+		isPlanned := slices.ContainsFunc(p.Steps, func(step Step) bool { return step.Path == database+ending })
+		return workspace.Exists(database+ending) && (!canTell || !isPlanned)
+	})
+}

@@ -1,0 +1,81 @@
+package restore
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"loopguard/internal/history/blob"
+	"loopguard/internal/history/tree"
+	"loopguard/internal/sys/store"
+)
+
+// disk looks at paths as a checkpoint would: what lies behind a link is not there.
+type disk struct {
+	above map[string]string   // what fileAbove has found for each folder
+	names map[string][]string // the sorted names in each folder that has been listed
+}
+
+func newDisk() *disk { return &disk{above: map[string]string{}, names: map[string][]string{}} }
+
+// fileAbove returns the file or link that stands where a folder above path should be, or "".
+func (d *disk) fileAbove(path string) string {
+	dir := filepath.Dir(path)
+	blocker, isKnown := d.above[dir]
+	if isKnown || dir == path {
+		return blocker
+	}
+	if blocker = d.fileAbove(dir); blocker == "" {
+		if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
+			blocker = dir
+		}
+	}
+	d.above[dir] = blocker
+	return blocker
+}
+
+// look returns what is at a path, without its content.
+func (d *disk) look(path string) (tree.Node, error) {
+	if d.fileAbove(path) != "" {
+		return tree.Node{}, nil
+	}
+	node, err := tree.Describe(path)
+	if store.Missing(err) {
+		return tree.Node{}, nil
+	}
+	return node, err
+}
+
+// isSpeltSo reports whether a path that exists has that very spelling below root. On a disk that ignores case, a file
+// that was renamed to Button.js still answers to button.js.
+func (d *disk) isSpeltSo(root, path string) bool {
+	for ; len(path) > len(root); path = filepath.Dir(path) {
+		dir := filepath.Dir(path)
+		if _, isListed := d.names[dir]; !isListed {
+			entries, _ := os.ReadDir(dir) // No checkpoint holds what is in a folder that cannot be listed.
+			for _, entry := range entries {
+				d.names[dir] = append(d.names[dir], entry.Name())
+			}
+		}
+		if _, found := slices.BinarySearch(d.names[dir], filepath.Base(path)); !found {
+			return false
+		}
+	}
+	return true
+}
+
+// readContent fills in the content of a node that look has found.
+func readContent(path string, node *tree.Node) (err error) {
+	switch node.Kind {
+	case tree.File:
+		node.Content, node.Size, err = blob.OfFile(path)
+	case tree.Link:
+		var target string
+		target, err = os.Readlink(path)
+		node.Content = blob.Of([]byte(target))
+	}
+	return err
+}
+
+// Look returns what is at a path now, without its content.
+func Look(path string) (tree.Node, error) { return newDisk().look(path) }

@@ -1,0 +1,201 @@
+package restore
+
+import (
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"loopguard/internal/history/blob"
+	"loopguard/internal/history/tree"
+	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
+)
+
+// Work is some spans of one workspace that are to be taken back.
+type Work struct {
+	Root  string
+	Spans []tree.Span // oldest first
+	Only  Selection
+	// Force takes a file back even if it has been edited since. Conflicts still names it.
+	Force bool
+}
+
+// TakeBack plans to put back what the work changed or removed, and to remove what it added. What changed between its
+// spans, or has changed since in other files, stays.
+func TakeBack(blobs blob.Store, work Work) (*Plan, error) {
+	t := takingBack{Plan: &Plan{}, Work: work, disk: newDisk(), edits: map[string][]tree.Edit{}}
+	for _, span := range slices.Backward(work.Spans) {
+		edits, err := tree.Compare(blobs, span)
+		if err != nil {
+			return nil, err
+		}
+		t.takeIn(edits)
+	}
+	t.gitDir = workspace.CommonGitDir(work.Root)
+	for _, path := range slices.Sorted(maps.Keys(t.edits)) {
+		t.planPath(path, t.edits[path])
+	}
+	t.spareOpenDatabases()
+	t.Conflicts = append(t.Conflicts, t.checkWays(t.disk)...)
+	slices.Sort(t.Conflicts)
+	t.Conflicts = slices.Compact(t.Conflicts)
+	return t.Plan, nil
+}
+
+type takingBack struct {
+	*Plan
+	Work
+	disk   *disk
+	gitDir string
+	// edits has each path's edits, the last one first.
+	edits map[string][]tree.Edit
+}
+
+func (t *takingBack) place(name string) string {
+	return filepath.Join(t.Root, filepath.FromSlash(name))
+}
+
+// takeIn sorts the edits of one span. Only what both checkpoints hold, and the work did not move in, is taken back.
+func (t *takingBack) takeIn(edits []tree.Edit) {
+	moved := t.planMoves(edits)
+	for _, e := range edits {
+		path := t.place(e.Path)
+		if moved.arrivals[e.Path] {
+			e.After = tree.Node{}
+		}
+		if moved.departures[e.Path] {
+			e.Before = tree.Node{}
+		}
+		switch {
+		case !t.Only.selects(path, e.Before) || e.Before == e.After:
+		case e.IsLeftOut():
+			t.noteLeftOut(path, e)
+		case e.MovesIn() && e.Before.Kind == tree.Absent:
+			if e.After.Kind != tree.Folder && !moved.holds(e.Path) && workspace.Exists(path) {
+				t.Left = append(t.Left, Note{path, "was moved here from a place of which there is no record"})
+			}
+		default:
+			t.edits[path] = append(t.edits[path], e)
+		}
+	}
+}
+
+// moves names the two ends of each move that is to be reversed, as the edits spell them.
+type moves struct{ departures, arrivals map[string]bool }
+
+// holds reports whether a path lies in a folder that goes back whole.
+func (m moves) holds(name string) bool {
+	for dir := range workspace.Upward(name) {
+		if m.arrivals[filepath.ToSlash(dir)] {
+			return true
+		}
+	}
+	return false
+}
+
+// planMoves finds what no checkpoint holds and the work has moved, as by "mv .git .git.bak". Moving it back is the
+// only way to restore it.
+func (t *takingBack) planMoves(edits []tree.Edit) moves {
+	found := moves{departures: map[string]bool{}, arrivals: map[string]bool{}}
+	arrived := map[string]string{}
+	for _, e := range edits {
+		if e.After.Identity != e.Before.Identity {
+			arrived[e.After.Identity] = e.Path
+		}
+	}
+	for _, e := range edits {
+		to, hasArrived := arrived[e.Before.Identity]
+		if !hasArrived || e.Before.Identity == "" || !e.Before.Kind.IsLeftOut() || !t.Only.Covers(t.place(e.Path)) {
+			continue
+		}
+		found.departures[e.Path], found.arrivals[to] = true, true
+		if store.StampOf(t.place(e.Path)).ID() != e.Before.Identity { // Otherwise it is back already.
+			t.Moves = append(t.Moves, Move{From: t.place(to), To: t.place(e.Path)})
+		}
+	}
+	return found
+}
+
+// noteLeftOut names an edit that cannot be taken back, unless it is to output, which no one would miss.
+func (t *takingBack) noteLeftOut(path string, e tree.Edit) {
+	before, after := e.Before.Kind, e.After.Kind
+	switch {
+	case before == tree.Output || after == tree.Output && before == tree.Absent:
+	case before == tree.LargeFile:
+		t.Lost = append(t.Lost, Note{path, "was too large to be copied"})
+	case before == tree.Repository && after != tree.Repository:
+		t.Lost = append(t.Lost, Note{path, "is a repository, which no checkpoint holds"})
+	case before == tree.Bulk && after != tree.Bulk && (after == tree.Absent || e.After.Ignored):
+		t.Lost = append(t.Lost, Note{path, "had too many ignored files to be copied"})
+	case !workspace.Exists(path) || before.IsLeftOut():
+	case after == tree.Repository:
+		t.Left = append(t.Left, Note{path, "is a repository, which no checkpoint holds"})
+	case before.HasContent() && after != tree.Output:
+		t.Spared = append(t.Spared, Note{path, "is too large, or unreadable, so what is there could not be saved first"})
+	default:
+		t.Left = append(t.Left, Note{path, "could not be recorded"})
+	}
+}
+
+func (t *takingBack) planPath(path string, edits []tree.Edit) {
+	now, err := t.disk.look(path)
+	if now.Kind != tree.Absent && !t.disk.isSpeltSo(t.Root, path) {
+		now = tree.Node{}
+	}
+	if err == nil {
+		err = readContent(path, &now)
+	}
+	first, last := edits[len(edits)-1].Before, edits[0].After
+	want, fits := follow(now, edits)
+	isIgnored := last.Ignored || first.Ignored && last.Kind == tree.Absent
+	switch {
+	case fits && err == nil:
+	case !first.Kind.HasContent() && !last.Kind.HasContent(): // What has become of a mere folder is no one's edit.
+		return
+	case isIgnored:
+		t.Spared = append(t.Spared, Note{path, "is ignored by git, and has changed again since"})
+		return
+	default:
+		t.Conflicts = append(t.Conflicts, path)
+		if want = first; !t.Force {
+			return
+		}
+	}
+	// Permissions that someone has set since stay. So do those of which a converted checkpoint knows nothing.
+	if now.Kind == want.Kind && now.Kind == last.Kind && now.Mode != last.Mode {
+		want.Mode = now.Mode&^0o111 | keptExecution(now, last, want)
+	}
+	if !now.SameContent(want) || now.Mode != want.Mode {
+		wish := Wish{Path: path, Want: want, GitDir: t.gitDir}
+		t.Steps = append(t.Steps, Step{Wish: wish, Now: now, Err: err})
+	}
+}
+
+// keptExecution returns the bits for execution that a file should have, if its other permissions are to stay.
+func keptExecution(now, last, want tree.Node) fs.FileMode {
+	if last.IsExecutable() != want.IsExecutable() {
+		return want.Mode & 0o111
+	}
+	return now.Mode & 0o111
+}
+
+// follow takes a file back through its edits, the last one first. Edits that have been taken back already are passed
+// over. From the first one that fits, all must fit, or someone else has edited the file between them.
+func follow(now tree.Node, edits []tree.Edit) (was tree.Node, fits bool) {
+	first, last := edits[len(edits)-1].Before, edits[0].After
+	// A file and a folder cannot swap in one step, so a restore that was killed may have left neither.
+	isMidSwap := now.Kind == tree.Absent && last.Kind != tree.Absent && (first.Kind == tree.Folder) != (last.Kind == tree.Folder)
+	if now.SameContent(first) || isMidSwap {
+		return first, true
+	}
+	for _, e := range edits {
+		switch {
+		case now.SameContent(e.After) || now.SameContent(e.Before):
+			now, fits = e.Before, true
+		case fits:
+			return now, false
+		}
+	}
+	return now, fits
+}

@@ -1,0 +1,185 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"loopguard/internal/history/restore"
+	"loopguard/internal/history/timeline"
+	"loopguard/internal/history/tree"
+	"loopguard/internal/history/turn"
+)
+
+// Errors for a rewind that finds no turn to take back.
+var (
+	ErrNoSuchTurn = errors.New("no turn of this workspace has that ID")
+	ErrNoTurnLeft = errors.New("no turn is left to take back")
+)
+
+// Rewind is what a person has asked to be taken back.
+type Rewind struct {
+	// ID names the earliest turn to take back. Without one, it is the newest turn that still stands.
+	ID            string
+	Only          restore.Selection
+	DryRun, Force bool
+}
+
+// Rewound is what a rewind has done.
+type Rewound struct {
+	Outcome
+	// Turns are those that it is about, newest first. A turn that changed nothing is not among them.
+	Turns []timeline.Entry
+	// Objections are why it may not go ahead, apart from the plan's conflicts.
+	Objections []string
+	// IsRefused means that it has changed nothing, because of an objection or a conflict.
+	IsRefused bool
+	// Remarks say what it cannot take back, or may have missed.
+	Remarks []string
+	// Commits are those that the turns made. They stay.
+	Commits []string
+}
+
+// Rewind takes back a turn and all later ones.
+func (h History) Rewind(ctx context.Context, asked Rewind) (done Rewound, err error) {
+	done.Plan = &restore.Plan{}
+	err = h.aside(ctx, func(w *timeline.Writing) error {
+		turns, err := h.turnsToRewind(asked)
+		if err != nil {
+			return err
+		}
+		plan, err := h.planRewind(turns, asked)
+		if err != nil {
+			return err
+		}
+		done.Plan = plan
+		done.examine(ctx, h, turns)
+		done.IsRefused = !asked.Force && len(done.Objections)+len(done.Conflicts) > 0
+		if done.IsRefused || asked.DryRun {
+			return nil
+		}
+		return done.carryOut(ctx, w, h.Blobs(), h.rewindEntry(turns, asked))
+	})
+	return done, err
+}
+
+// turnsToRewind lists the turn that is meant and all later ones, newest first.
+func (h History) turnsToRewind(asked Rewind) ([]timeline.Entry, error) {
+	turns, _ := h.All() // A turn that cannot be read counts as the user's edits, which a rewind never loses.
+	turns = slices.DeleteFunc(turns, func(e timeline.Entry) bool {
+		return e.Kind != timeline.Turn || string(e.Workspace) != h.Root
+	})
+	for i, e := range turns {
+		if strings.EqualFold(e.ID, asked.ID) || asked.ID == "" && h.stillStands(e, asked) {
+			return turns[:i+1], nil
+		}
+	}
+	if asked.ID != "" {
+		return nil, ErrNoSuchTurn
+	}
+	return nil, ErrNoTurnLeft
+}
+
+// stillStands reports whether a turn has changed a selected file that is not back as it was.
+func (h History) stillStands(e timeline.Entry, asked Rewind) bool {
+	// A turn that has no record must not be passed over, or the one before it would be taken back unasked.
+	if len(e.Spans) == 0 && len(e.Turn.Callers) > 0 {
+		return true
+	}
+	plan, err := h.planRewind([]timeline.Entry{e}, asked)
+	if err != nil {
+		return true
+	}
+	isFile := func(s restore.Step) bool { return s.Want.Kind.HasContent() || s.Now.Kind.HasContent() }
+	others := len(plan.Moves) + len(plan.Conflicts) + len(plan.Spared) + len(plan.Lost)
+	return others > 0 || slices.ContainsFunc(plan.Steps, isFile)
+}
+
+// standingSpans lists, oldest first, the spans of some turns that changed something and have not been taken back.
+func standingSpans(turns []timeline.Entry) (spans []timeline.Span) {
+	for _, e := range slices.Backward(turns) {
+		for _, span := range e.Spans {
+			if !span.TakenBack && !span.After.IsZero() && span.After != span.Before {
+				spans = append(spans, span)
+			}
+		}
+	}
+	return spans
+}
+
+func (h History) planRewind(turns []timeline.Entry, asked Rewind) (*restore.Plan, error) {
+	if first := turns[len(turns)-1]; len(first.Spans) == 0 {
+		return nil, fmt.Errorf("turn %s cannot be taken back, since it has %s", first.ID, first.Turn.Shortfall)
+	}
+	work := restore.Work{Root: h.Root, Spans: closedSpans(standingSpans(turns)), Only: asked.Only, Force: asked.Force}
+	return restore.TakeBack(h.Blobs(), work)
+}
+
+// examine finds what a person should know of the turns before they are taken back.
+func (r *Rewound) examine(ctx context.Context, h History, turns []timeline.Entry) {
+	now := turn.ReadHead(ctx, h.Root)
+	for _, e := range turns {
+		if e.Turn.Shortfall != "" && len(e.Turn.Callers) > 0 {
+			r.remark("turn %s has %s", e.ID, e.Turn.Shortfall)
+		}
+		spans := standingSpans([]timeline.Entry{e})
+		for _, span := range e.Spans {
+			r.Commits = append(r.Commits, turn.CommitsBetween(ctx, h.Root, span.HeadBefore, span.HeadAfter)...)
+		}
+		if changes, _ := tree.Changes(h.Blobs(), closedSpans(spans)); len(changes) == 0 { // The plan has read them.
+			continue
+		}
+		r.Turns = append(r.Turns, e)
+		if e.Turn.Overlapped {
+			r.object("turn %s overlapped a turn of another conversation, and may hold that one's changes", e.ID)
+		}
+		for _, span := range spans {
+			r.examineSpan(e.ID, span, now)
+		}
+	}
+}
+
+func (r *Rewound) examineSpan(id string, span timeline.Span, now timeline.Head) {
+	if span.Late {
+		r.remark("the checkpoint of turn %s was late, so the turn's first changes may be in it, and stay", id)
+	}
+	if span.Merged != "" {
+		r.object("turn %s ran git %s, so its changes include other people's", id, span.Merged)
+	}
+	for _, then := range []timeline.Head{span.HeadBefore, span.HeadAfter} {
+		if then.Commit != "" && now.Commit != "" && then.Branch != now.Branch {
+			r.object("turn %s was on %s, and the workspace is now on %s", id, branchName(then), branchName(now))
+		}
+	}
+}
+
+func branchName(head timeline.Head) string {
+	if head.Branch == "" {
+		return "no branch"
+	}
+	return "the branch " + head.Branch
+}
+
+func (r *Rewound) object(format string, args ...any) {
+	r.Objections = slices.Compact(append(r.Objections, fmt.Sprintf(format, args...)))
+}
+
+func (r *Rewound) remark(format string, args ...any) {
+	r.Remarks = slices.Compact(append(r.Remarks, fmt.Sprintf(format, args...)))
+}
+
+// rewindEntry begins the entry that records the present. A turn of which only some paths go back still stands.
+func (h History) rewindEntry(turns []timeline.Entry, asked Rewind) timeline.Entry {
+	e := timeline.NewEntry(timeline.Restore, h.Root, "loopguard rewind "+turns[len(turns)-1].ID)
+	e.Restore.IsWhole = true
+	for _, t := range turns {
+		for i, span := range t.Spans {
+			if len(asked.Only) == 0 && !span.TakenBack {
+				e.Restore.Flipped = append(e.Restore.Flipped, timeline.SpanRef{Entry: t.ID, Index: i, TakenBack: true})
+			}
+		}
+	}
+	return e
+}
