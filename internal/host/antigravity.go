@@ -39,6 +39,7 @@ var antigravity = Host{
 					"run_command|run_workflow|schedule|call_mcp_tool",
 			}},
 			{Name: "PreInvocation", Kind: call.Prompt, Flat: true},
+			{Name: "Stop", Kind: call.Stop, Flat: true},
 		},
 		Step: "trust the folder in Antigravity, and give headless runs --add-dir; " +
 			"agy -p /hooks lists what loaded",
@@ -74,12 +75,18 @@ func decodeAntigravity(h *Host, p rawjson.Object) call.Call {
 		h.Tools.decodeTool(&c, tool.Text("name"), tool.Get("args"))
 		if args := rawjson.Fields(tool.Get("args")); c.Tool == "call_mcp_tool" {
 			name := unquoteJSON(args.Text("ServerName")) + "__" + unquoteJSON(args.Text("ToolName"))
-			c.Actions = mcpActions(name, args.Get("Arguments"))
+			decodeMCP(&c, name, args.Get("Arguments"))
 		}
 		// Some builds before 1.5, which name no event, take "allow" as leave to run a command unasked.
 		c.SilentPass = event == "" && c.Session != "" && c.Tool == "run_command"
 	case event == "PreInvocation" || event == "" && p.Has("invocationNum"):
 		c.Event = call.Prompt
+	case event == "Stop" || event == "" && p.Has("terminationReason"):
+		c.EventName, c.Message = "Stop", nil
+		c.SubAgent = p.Get("lastUserInput").Raw == `""`
+		if p.Get("fullyIdle").Type != gjson.False { // or a background task is still at work, and will wake the agent
+			c.Event = call.Stop
+		}
 	case event != "":
 		c.Event = call.AfterTool
 	}
@@ -92,7 +99,7 @@ func encodeAntigravity(c call.Call, v call.Verdict) Reply {
 	switch {
 	case v.Decision != call.Pass:
 		return jsonReply("decision", rawjson.Quote(call.Deny), "reason", rawjson.Quote(v.Reason))
-	case c.Event == call.Prompt || c.Event == call.AfterTool:
+	case c.Event == call.Prompt || c.Event == call.AfterTool || c.EventName == "Stop":
 		return jsonReply()
 	case c.SilentPass:
 		return Reply{}

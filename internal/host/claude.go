@@ -113,6 +113,8 @@ func decodeClaudeShape(h *Host, p rawjson.Object) call.Call {
 		if !p.Has("agent_id") { // or it is a sub-agent's task
 			c.Message = typedMessage(p.Text("prompt"))
 		}
+	case "Stop", "StopFailure", "Interrupt", "AfterAgent", "stop":
+		c.Event = call.Stop
 	}
 	h.Tools.decodeTool(&c, p.Text("tool_name"), p.Get("tool_input"))
 	// Hosts that run Claude Code's hooks give their tools its names.

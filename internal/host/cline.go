@@ -46,7 +46,7 @@ var cline = Host{
 		Format: Plugin, Source: &clinePlugin,
 		Events: []Event{
 			{Name: "tool_call", Kind: call.BeforeTool}, {Name: "prompt_submit", Kind: call.Prompt},
-			{Name: "tool_result", Kind: call.AfterTool},
+			{Name: "tool_result", Kind: call.AfterTool}, {Name: "agent_end", Kind: call.Stop},
 		},
 		Obsolete: []string{
 			".clinerules/hooks/PreToolUse", ".clinerules/hooks/UserPromptSubmit",
@@ -71,6 +71,8 @@ func decodeCline(h *Host, p rawjson.Object) call.Call {
 		c.Event = call.BeforeTool
 	case "tool_result":
 		c.Event, c.TakesNote, c.Result = call.AfterTool, true, resultText(p.Get("result"))
+	case "agent_end":
+		c.Event = call.Stop
 	case "UserPromptSubmit", "prompt_submit":
 		c.Event = call.Prompt
 		if !c.SubAgent {
@@ -81,7 +83,7 @@ func decodeCline(h *Host, p rawjson.Object) call.Call {
 	c.ID = tool.Text("id")
 	h.Tools.decodeTool(&c, tool.Text("name", "toolName"), tool.Get("input", "parameters"))
 	if args := rawjson.Fields(tool.Get("input", "parameters")); c.Tool == "use_mcp_tool" {
-		c.Actions = mcpActions(args.Text("server_name")+"__"+args.Text("tool_name"), args.Get("arguments"))
+		decodeMCP(&c, args.Text("server_name")+"__"+args.Text("tool_name"), args.Get("arguments"))
 	}
 	return c
 }

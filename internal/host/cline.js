@@ -38,5 +38,8 @@ export default {
       const reply = await ask("tool_result", snapshot, { tool_call: callOf(toolCall, input), result })
       if (reply?.note) return { appendContext: reply.note }
     },
+    async afterRun({ snapshot }) {
+      await ask("agent_end", snapshot)
+    },
   },
 }

@@ -38,6 +38,7 @@ var codex = Host{
 			{Name: "PreToolUse", Kind: call.BeforeTool, Unmatched: true},
 			{Name: "UserPromptSubmit", Kind: call.Prompt},
 			{Name: "PostToolUse", Kind: call.AfterTool},
+			{Name: "Stop", Kind: call.Stop},
 		},
 		Step: `start codex in the project, trust the folder, ` +
 			`and answer "Hooks need review" with "Trust all and continue"; until then it runs no hook`,

@@ -39,6 +39,7 @@ var copilot = Host{
 		Events: []Event{
 			{Name: "preToolUse", Kind: call.BeforeTool}, {Name: "userPromptSubmitted", Kind: call.Prompt},
 			{Name: "postToolUse", Kind: call.AfterTool}, {Name: "postToolUseFailure", Kind: call.AfterTool},
+			{Name: "agentStop", Kind: call.Stop},
 		},
 		Entry:       `{"type":"command","bash":%s,"timeoutSec":300}`,
 		Step:        "trust the folder when copilot asks: until then it skips the project's hooks",
@@ -70,6 +71,8 @@ func decodeCopilot(h *Host, p rawjson.Object) call.Call {
 			c.Result = resultText(p.Get("toolResult"), p.Get("error"))
 		}
 		h.Tools.decodeTool(&c, p.Text("toolName"), p.Get("toolArgs"))
+	case p.Has("stopReason"):
+		c.Event = call.Stop
 	case p.Has("prompt"):
 		c.Event, c.Message = call.Prompt, typedMessage(p.Text("prompt"))
 	}

@@ -29,7 +29,7 @@ var cursor = Host{
 		Format: Flat, Root: "hooks", Versioned: true, HasMatchers: true,
 		Events: []Event{
 			{Name: "preToolUse", Kind: call.BeforeTool}, {Name: "beforeSubmitPrompt", Kind: call.Prompt},
-			{Name: "postToolUse", Kind: call.AfterTool},
+			{Name: "postToolUse", Kind: call.AfterTool}, {Name: "stop", Kind: call.Stop},
 		},
 		Entry:   `{"command":%s,"timeout":300}`,
 		Missing: cursorPass,
@@ -64,7 +64,7 @@ func encodeCursor(c call.Call, v call.Verdict) Reply {
 		return jsonReply("continue", "true")
 	case hasNote(c, v):
 		return jsonReply("additional_context", rawjson.Quote(v.Note))
-	case c.Event == call.AfterTool:
+	case c.Event == call.AfterTool || c.Event == call.Stop:
 		return jsonReply()
 	}
 	return Reply{Stdout: cursorPass + "\n"}

@@ -28,6 +28,9 @@ func Decode(payload string, named *Host) (*Host, call.Call) {
 			h, c = named, own
 		}
 	}
+	if c.Event == call.Stop && c.SubAgent { // the turn goes on when a sub-agent ends
+		c.Event = call.Ignored
+	}
 	c.OwnDirs = append(c.OwnDirs, h.OwnDirs...)
 	return h, c
 }
@@ -54,7 +57,7 @@ func (h *Host) isImitating(p rawjson.Object, named *Host) bool {
 
 // couldSend reports whether a payload, as h's decoder has read it, makes sense as a call from h.
 func (h *Host) couldSend(c call.Call) bool {
-	hasContent := c.Tool != "" || c.Message != nil
+	hasContent := c.Tool != "" || c.Message != nil || c.Event == call.Stop
 	isOwnEvent := c.EventName == "" || h.Setup.KindOf(c.EventName) != call.Ignored
 	return hasContent && isOwnEvent
 }

@@ -42,7 +42,7 @@ var gemini = Host{
 		Root:    "hooks", HasMatchers: true,
 		Events: []Event{
 			{Name: "BeforeTool", Kind: call.BeforeTool}, {Name: "BeforeAgent", Kind: call.Prompt},
-			{Name: "AfterTool", Kind: call.AfterTool},
+			{Name: "AfterTool", Kind: call.AfterTool}, {Name: "AfterAgent", Kind: call.Stop},
 		},
 		Entry: `{"type":"command","command":%s,"timeout":300000}`,
 		Step: "trust the folder when gemini asks, and start it in the project's root: " +
@@ -53,7 +53,7 @@ var gemini = Host{
 	offVariables: []string{"GEMINI_SANDBOX"},
 	hooksOff:     geminiHooksOff,
 	detect: func(p rawjson.Object) bool {
-		return oneOf(p.Text("hook_event_name"), "BeforeTool", "AfterTool", "BeforeAgent")
+		return oneOf(p.Text("hook_event_name"), "BeforeTool", "AfterTool", "BeforeAgent", "AfterAgent")
 	},
 	decode: decodeGemini,
 	encode: encodeGemini,

@@ -38,6 +38,7 @@ var hermes = Host{
 		Events: []Event{
 			{Name: "pre_tool_call", Kind: call.BeforeTool},
 			{Name: "pre_llm_call", Kind: call.Prompt},
+			{Name: "on_session_end", Kind: call.Stop}, // in spite of its name, it follows each turn
 		},
 		Entry: `{"command":%s,"timeout":300}`,
 		Step: "run hermes --accept-hooks once, then restart the gateway from a terminal: " +
@@ -47,7 +48,7 @@ var hermes = Host{
 	},
 	hooksOff: hermesHooksOff,
 	detect: func(p rawjson.Object) bool {
-		return oneOf(p.Text("hook_event_name"), "pre_tool_call", "post_tool_call", "pre_llm_call")
+		return oneOf(p.Text("hook_event_name"), "pre_tool_call", "post_tool_call", "pre_llm_call", "on_session_end")
 	},
 	decode: decodeHermes,
 	encode: encodeHermes,
@@ -77,6 +78,8 @@ func decodeHermes(h *Host, p rawjson.Object) call.Call {
 			m.Invokes = m.Invokes || startsWithAny(m.Text, invoked)
 			c.Message = m
 		}
+	case "on_session_end":
+		c.Event, c.SubAgent = call.Stop, extra.Text("platform") == "subagent"
 	}
 	return c
 }

@@ -12,7 +12,8 @@ import (
 func (h *Host) Events() []Event {
 	events := slices.Clone(h.Setup.Events)
 	for i, event := range events {
-		if h.Setup.HasMatchers && event.Kind != call.Prompt && event.Matchers == nil && !event.Unmatched {
+		isForTools := event.Kind == call.BeforeTool || event.Kind == call.AfterTool
+		if h.Setup.HasMatchers && isForTools && event.Matchers == nil && !event.Unmatched {
 			events[i].Matchers = []string{h.Tools.Matcher(event.Kind)}
 		}
 	}

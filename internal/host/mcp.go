@@ -70,6 +70,11 @@ func (t *Tools) isMCP(name string) bool {
 	return t.MCP != "" && strings.Contains(name, strings.Trim(t.MCP, ".*"))
 }
 
+// decodeMCP fills in c for a call of an MCP server's tool. name holds the server's name and the tool's.
+func decodeMCP(c *call.Call, name string, args gjson.Result) {
+	c.IsMCP, c.Actions = true, mcpActions(name, args)
+}
+
 // mcpActions returns what a call of an MCP tool plainly asks for. For most tools that is nothing.
 func mcpActions(name string, args gjson.Result) []call.Action {
 	args = rawjson.Unwrap(args)

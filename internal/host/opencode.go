@@ -13,7 +13,7 @@ var openCodePlugin string
 
 var openCodeEvents = []Event{
 	{Name: "tool.execute.before", Kind: call.BeforeTool}, {Name: "chat.message", Kind: call.Prompt},
-	{Name: "tool.execute.after", Kind: call.AfterTool},
+	{Name: "tool.execute.after", Kind: call.AfterTool}, {Name: "session.idle", Kind: call.Stop},
 }
 
 const openCodeSample = `{"input":{"tool":"write"},"output":{"args":{}}}`
@@ -51,6 +51,14 @@ func decodeOpenCode(h *Host, p rawjson.Object) call.Call {
 	input, output := rawjson.Fields(p.Get("input")), rawjson.Fields(p.Get("output"))
 	c := call.Call{ID: input.Text("callID"), Session: input.Text("sessionID"), Dir: p.Text("directory")}
 	c.SubAgent = p.Get("subAgent").Bool()
+	// A sub-agent has a session of its own, but acts for the user of its parent's.
+	if parent := p.Text("parentSession"); parent != "" {
+		c.Agent, c.Session = c.Session, parent
+	}
+	if input.Text("event") == "session.idle" {
+		c.Event = call.Stop
+		return c
+	}
 	if input.Has("args") && !output.Has("args") {
 		c.Event, c.TakesNote = call.AfterTool, true
 		c.Result = resultText(p.Get("output"))
@@ -63,6 +71,9 @@ func decodeOpenCode(h *Host, p rawjson.Object) call.Call {
 		return c
 	}
 	c.Event = call.Prompt
+	if c.SubAgent { // the message is its task, which the user did not type
+		return c
+	}
 	var typed []string
 	for part := range rawjson.Items(output.Get("parts")) {
 		if text := part.Get("text").Str; text != "" && !part.Get("synthetic").Bool() {

@@ -4,8 +4,12 @@ const reads = new Set(["read", "grep", "glob", "list", "lsp", "webfetch", "webse
 const asItCame = Symbol.for("loopguard.result")
 
 export const Loopguard = async ({ directory }) => {
-  const subAgents = new Set()
-  const ask = (input, output) => judge({ input, output, directory, subAgent: subAgents.has(input?.sessionID) })
+  // For each sub-agent's session, this holds the session in which the user types.
+  const parents = new Map()
+  const ask = (input, output) => {
+    const parentSession = parents.get(input?.sessionID)
+    return judge({ input, output, directory, subAgent: Boolean(parentSession), parentSession })
+  }
   const send = async (input, output) => {
     if (reads.has(input?.tool)) return
     const reply = await ask(input, output)
@@ -22,7 +26,9 @@ export const Loopguard = async ({ directory }) => {
     else output.output = `${output.output ?? ""}\n\n${note}`
   }
   const event = async ({ event: { type, properties } }) => {
-    if (type === "session.created" && properties?.info?.parentID) subAgents.add(properties.info.id)
+    const parent = type === "session.created" && properties?.info?.parentID
+    if (parent) parents.set(properties.info.id, parents.get(parent) ?? parent)
+    if (type === "session.idle") await ask({ event: type, sessionID: properties?.sessionID }, {})
   }
   return {
     "tool.execute.before": send,

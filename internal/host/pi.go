@@ -38,7 +38,7 @@ var pi = Host{
 		Format: Plugin, Source: &piExtension,
 		Events: []Event{
 			{Name: "tool_call", Kind: call.BeforeTool}, {Name: "input", Kind: call.Prompt},
-			{Name: "tool_result", Kind: call.AfterTool},
+			{Name: "tool_result", Kind: call.AfterTool}, {Name: "agent_end", Kind: call.Stop},
 		},
 		Step:        "start pi in the project's root, and trust the folder: until then it skips the extension",
 		ProjectStep: true,

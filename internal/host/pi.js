@@ -22,4 +22,7 @@ export default function (pi) {
     const added = { type: "text", text: note, [isNote]: true }
     return { content: [...content, added], structuredContent: event.structuredContent }
   })
+  pi.on("agent_end", async ({ type }, ctx) => {
+    await ask({ type }, ctx)
+  })
 }

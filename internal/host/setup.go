@@ -113,13 +113,14 @@ const (
 	sharedSkills = ".agents/skills"
 )
 
-// Many hosts copy Claude Code's events, and some also the one for a call that has failed.
+// Many hosts copy Claude Code's events, and some also those for a call and a turn that have failed.
 var (
 	claudeEventsWithFailure = []Event{
 		{Name: "PreToolUse", Kind: call.BeforeTool}, {Name: "UserPromptSubmit", Kind: call.Prompt},
-		{Name: "PostToolUse", Kind: call.AfterTool}, {Name: "PostToolUseFailure", Kind: call.AfterTool},
+		{Name: "PostToolUse", Kind: call.AfterTool}, {Name: "Stop", Kind: call.Stop},
+		{Name: "PostToolUseFailure", Kind: call.AfterTool}, {Name: "StopFailure", Kind: call.Stop},
 	}
-	claudeEvents = claudeEventsWithFailure[:3]
+	claudeEvents = claudeEventsWithFailure[:4]
 )
 
 // Path makes one of the host's paths absolute.

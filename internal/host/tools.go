@@ -68,6 +68,6 @@ func (t *Tools) decodeTool(c *call.Call, name string, args gjson.Result) {
 			c.Actions = []call.Action{{Kind: call.Shell, Text: typed, Dialect: t.Dialect}}
 		}
 	case t.isMCP(name):
-		c.Actions = mcpActions(name, args)
+		decodeMCP(c, name, args)
 	}
 }

@@ -44,6 +44,9 @@ func detectVSCode(p rawjson.Object) bool {
 	if !p.Has("timestamp") || !p.Has("hook_event_name") {
 		return false
 	}
+	if p.Has("stop_reason") { // only the end of a turn comes from Copilot CLI with a transcript
+		return false
+	}
 	return p.Has("transcript_path") || oneOf(p.Text("tool_name"), vscodeTools.usedAt(call.BeforeTool)...)
 }
 

@@ -28,6 +28,7 @@ var windsurf = Host{
 		Events: []Event{
 			{Name: "pre_write_code", Kind: call.BeforeTool}, {Name: "pre_run_command", Kind: call.BeforeTool},
 			{Name: "pre_mcp_tool_use", Kind: call.BeforeTool}, {Name: "pre_user_prompt", Kind: call.Prompt},
+			{Name: "post_cascade_response", Kind: call.Stop},
 		},
 		Entry:  `{"command":%s}`,
 		Sample: `{"agent_action_name":"pre_write_code","tool_info":{}}`,
@@ -42,12 +43,14 @@ func decodeWindsurf(h *Host, p rawjson.Object) call.Call {
 	switch event := p.Text("agent_action_name"); {
 	case event == "pre_user_prompt":
 		c.Event, c.Message = call.Prompt, typedMessage(p.Get("tool_info").Get("user_prompt").Str)
+	case event == "post_cascade_response":
+		c.Event = call.Stop
 	case strings.HasPrefix(event, "pre_"):
 		c.Event = call.BeforeTool
 		h.Tools.decodeTool(&c, event, p.Get("tool_info"))
 		if info := rawjson.Fields(p.Get("tool_info")); event == "pre_mcp_tool_use" {
 			name := info.Text("mcp_server_name") + "__" + info.Text("mcp_tool_name")
-			c.Actions = mcpActions(name, info.Get("mcp_tool_arguments"))
+			decodeMCP(&c, name, info.Get("mcp_tool_arguments"))
 		}
 	}
 	return c

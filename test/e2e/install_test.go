@@ -116,7 +116,7 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 		"only a comment":    {"claude", claudeSettings, "// nothing yet", false},
 		"empty hooks":       {"claude", claudeSettings, `{"hooks":{"PreToolUse":[],"UserPromptSubmit":null}}`, false},
 		"hand-made line":    {"claude", claudeSettings, `{"hooks":{"PreToolUse":[{"hooks":[{"command":"'/a b/loopguard' hook"}]}]}}`, false},
-		"bare events":       {"droid", ".factory/hooks.json", "{\n  \"Stop\": []\n}\n", true},
+		"bare events":       {"droid", ".factory/hooks.json", "{\n  \"Notification\": []\n}\n", true},
 		"yaml":              {"hermes", "~/.hermes/config.yaml", "# mine\nmodel: x # why\nnote: |\n  hooks:\n", true},
 		"yaml with hooks":   {"hermes", "~/.hermes/config.yaml", "hooks:\r\n    # c\r\n    pre_tool_call:\r\n    - command: a\r\n      timeout: 5\r\nz: 1\r\n", true},
 		"yaml, no hooks":    {"hermes", "~/.hermes/config.yaml", "a: 1\nhooks: {} # none\nz: 2", false},
