@@ -14,6 +14,7 @@ import (
 	"loopguard/internal/call"
 	"loopguard/internal/hook"
 	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace"
 )
 
 func explainCommand() *cobra.Command {
@@ -66,7 +67,7 @@ func explain(action call.Action, inLoop, asJSON bool) error {
 			Rule     string      `json:"rule,omitempty"`
 			Reason   string      `json:"reason,omitempty"`
 			Problems []string    `json:"problems,omitempty"`
-		}{effects, writesAsJSON(e.Effects), e.Save.Paths(), verdict, e.Verdict.Rule, e.Verdict.Reason, e.Problems})
+		}{effects, writesAsJSON(e.Effects), e.Saves, verdict, e.Verdict.Rule, e.Verdict.Reason, e.Problems})
 	}
 	if len(effects) == 0 {
 		effects = []string{"none that is known"}
@@ -74,8 +75,8 @@ func explain(action call.Action, inLoop, asJSON bool) error {
 	for _, effect := range effects {
 		printRow("effect", effect)
 	}
-	if !e.Save.IsEmpty() {
-		printRow("saves", contentsOf(e.Save, workingFolder()))
+	if saved := savedInWords(e); len(saved) > 0 {
+		printRow("saves", text.Few(saved, 5))
 	}
 	for _, problem := range e.Problems {
 		printRow("problem", problem)
@@ -135,4 +136,24 @@ func checkJob(job call.Action) error {
 	}
 	fmt.Println(text.Line(e.Verdict.Reason))
 	return ui.Exit(ui.ExitFailed)
+}
+
+// savedInWords names what the hook would save, as a person in the current folder would.
+func savedInWords(e hook.Explanation) (names []string) {
+	fromHere := func(path string) string {
+		if name, isBelow := workspace.Relative(workingFolder(), path); isBelow && name != "." {
+			return name
+		}
+		return path
+	}
+	for _, dir := range e.Checkpoints {
+		names = append(names, "a checkpoint of "+fromHere(dir))
+	}
+	for _, path := range e.Saves {
+		names = append(names, fromHere(path))
+	}
+	for _, id := range e.Commits {
+		names = append(names, fmt.Sprintf("the commit %.7s", id))
+	}
+	return names
 }

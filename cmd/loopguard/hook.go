@@ -15,6 +15,9 @@ import (
 	"loopguard/internal/host"
 )
 
+// workFlag is how the hook starts itself in the background, to take the checkpoints of the workspace that follows.
+const workFlag = "--take-checkpoints"
+
 // hookCommand exists only for help and completions. A real call goes to runHook before cobra sees it.
 func hookCommand() *cobra.Command {
 	cmd := ui.Command("hook", "judge one tool call from stdin; hosts run this", func([]string) error { return nil })
@@ -43,9 +46,15 @@ func runHook(args []string) int {
 	if slices.Contains(args, "--help") && ui.IsTerminal(os.Stdin) {
 		return run([]string{"help", "hook"})
 	}
+	if root := flagValue(args, workFlag); root != "" {
+		return ui.Report(program, hook.Work(root))
+	}
 	// A host that has closed its end of stdout must still see exit status 0.
 	signal.Ignore(syscall.SIGPIPE)
 	process := hook.Process{Program: os.Args[0], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Exit: os.Exit}
+	if self, err := os.Executable(); err == nil {
+		process.Worker = []string{self, "hook", workFlag}
+	}
 	process.Trace = host.Trace(cmp.Or(flagValue(args, host.TraceFlag), os.Getenv(host.TraceVariable)))
 	return hook.Run(process, flagValue(args, "--host"))
 }

@@ -35,8 +35,8 @@ type Effects struct {
 	Discards []Discard
 	// DotGlob means that the shell is told to let a star match a leading dot.
 	DotGlob bool
-	// Unplaced lists the destructive operations whose paths are wholly unknown, each operation once.
-	Unplaced []Op
+	// Unplaced lists the destructive operations whose paths are wholly unknown, each once.
+	Unplaced []Unplaced
 	// Answers are loopguard's own commands that only a person may run.
 	Answers  []string
 	Commands []*Command
@@ -44,6 +44,13 @@ type Effects struct {
 	EndDir string
 	// StartsLoop is set when the call runs run_loop with a task.
 	StartsLoop bool
+}
+
+// Unplaced is an operation that destroys files which are known only at run time.
+type Unplaced struct {
+	Op Op
+	// Dir is the folder in which its command works, or "" if that is not known either.
+	Dir string
 }
 
 // Op is what a write does to whatever is at its path. It follows from the command alone,

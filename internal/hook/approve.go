@@ -21,6 +21,14 @@ func (p *pipeline) ledger() approval.Ledger {
 	return approval.Ledger{Now: time.Now, Warn: p.reply.warn, Observers: observers}
 }
 
+// holdUntilDecided makes a denial the reply that is sent if time runs out, so that a call which needs approval never
+// passes by a timeout.
+func (p *pipeline) holdUntilDecided(v call.Verdict) {
+	if v.Decision == call.Ask && p.settings.Config().Approvals.Mode != config.Off {
+		p.reply.set(call.Deny, approval.Refusal(v.What())+" It needs a person's approval; ask the user.")
+	}
+}
+
 // seekApproval turns a guard's Ask into a pass, a denial, or an ask that this host will show.
 func (p *pipeline) seekApproval(v call.Verdict) approval.Outcome {
 	const maxShown = 16 << 10
@@ -28,9 +36,8 @@ func (p *pipeline) seekApproval(v call.Verdict) approval.Outcome {
 	if p.call.CannotWait {
 		c = withoutWaits(*c)
 	}
-	// This denial is the reply if time runs out, so that a dangerous call never passes by a timeout.
+	p.holdUntilDecided(v)
 	if c.Approvals.Mode != config.Off {
-		p.reply.set(call.Deny, approval.Refusal(v.What())+" It needs a person's approval; ask the user.")
 		p.reply.timer.Reset(timeLimit + saveLimit + approval.LongestWait(c.Approvals))
 	}
 	return p.ledger().Decide(approval.Request{

@@ -5,19 +5,21 @@ import (
 
 	"loopguard/internal/call"
 	"loopguard/internal/config"
+	"loopguard/internal/history/save"
+	"loopguard/internal/history/turn"
 	"loopguard/internal/hook/guard"
 	"loopguard/internal/hook/session"
 	"loopguard/internal/host"
 	"loopguard/internal/workspace"
-	"loopguard/internal/workspace/saves"
 )
 
 // Explanation is how the guards see one action.
 type Explanation struct {
-	Effects  *call.Effects
-	Verdict  call.Verdict
-	Save     saves.Save // what the hook would save first
-	Problems []string
+	Effects *call.Effects
+	Verdict call.Verdict
+	// Saves, Checkpoints and Commits are the files, folders and commits that the hook would save first.
+	Saves, Checkpoints, Commits []string
+	Problems                    []string
 }
 
 // Explain judges an action in dir as the hook would, but stores nothing and asks no one.
@@ -32,7 +34,7 @@ func Explain(dir string, action call.Action, inLoop bool) Explanation {
 		facts.Loops = assumedLoop{p.place.root()}
 	}
 	e := Explanation{Effects: p.withoutNarrowDiscards(*effects), Verdict: guard.Judge(effects, facts)}
-	e.Save = p.stakes.toSave(e.Verdict).Save
+	p.previewSave(&e)
 	if e.Verdict.Decision == call.Ask {
 		e.Verdict.Reason = "This would " + e.Verdict.What() + ", so it needs approval."
 		if p.settings.Config().Approvals.Mode == config.Off {
@@ -46,6 +48,27 @@ func Explain(dir string, action call.Action, inLoop bool) Explanation {
 		e.Problems = append(e.Problems, problem.String())
 	}
 	return e
+}
+
+// previewSave adds what would be saved, and holds the call if some of it is too large. Only a real save can meet a
+// full disk.
+func (p *pipeline) previewSave(e *Explanation) {
+	e.Saves = []string{}
+	c, ok := p.atStake(e.Verdict)
+	if !ok {
+		return
+	}
+	var unsaved save.Unsaved
+	e.Saves, unsaved = save.Preview(c, p.stakes.capacity())
+	e.Verdict = p.holdIfUnsaved(e.Verdict, unsaved)
+	for _, area := range c.Plan.Areas {
+		if !turn.IsTooBroad(area.Dir) && !slices.Contains(e.Checkpoints, area.Dir) {
+			e.Checkpoints = append(e.Checkpoints, area.Dir)
+		}
+	}
+	for _, commit := range c.Plan.Commits {
+		e.Commits = append(e.Commits, commit.ID)
+	}
 }
 
 // withoutNarrowDiscards returns the effects to show a person. It drops the discards of single files, which the guard

@@ -1,6 +1,6 @@
 // Package hook is the pipeline that runs before each tool call:
 //
-//	stdin -> decode -> effects -> guards -> approval -> save -> session -> audit -> encode -> stdout
+//	stdin -> decode -> effects -> guards -> checkpoint -> save -> approval -> session -> audit -> encode -> stdout
 //
 // Whatever goes wrong on the way, the host gets a well-formed reply.
 package hook
@@ -9,11 +9,13 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"loopguard/internal/analyze"
 	"loopguard/internal/call"
 	"loopguard/internal/event/audit"
+	"loopguard/internal/history/save"
 	"loopguard/internal/hook/approval"
 	"loopguard/internal/hook/guard"
 	"loopguard/internal/hook/stuck"
@@ -49,6 +51,7 @@ func Run(process Process, hostName string) (status int) {
 	if os.Getenv("LOOPGUARD_OFF") != "1" {
 		p := newPipeline(h, c)
 		p.reply, p.via = r, process.Program+" "+hostName+" "+c.EventName
+		p.worker = process.Worker
 		p.runTraced(process.Trace)
 	}
 	return
@@ -58,7 +61,8 @@ func Run(process Process, hostName string) (status int) {
 type pipeline struct {
 	host     *host.Host
 	call     *call.Call
-	via      string // the hook line and the event that delivered the call
+	via      string   // the hook line and the event that delivered the call
+	worker   []string // the command line of the process that takes checkpoints
 	reply    *reply
 	place    *place
 	settings *settings
@@ -80,7 +84,10 @@ func (p *pipeline) run() {
 		if p.call.Message == nil { // not the user, but the host, reporting on a job that the agent waited for
 			p.resetRepeats()
 		}
+	case call.Stop:
+		p.endTurn()
 	case call.AfterTool:
+		p.noteResult()
 		if len(p.call.Actions) > 0 {
 			p.warnIfUnrecorded(p.ledger().CloseAsRun(p.place.conversation(), p.delivery), "that the call ran")
 		}
@@ -108,18 +115,12 @@ func (p *pipeline) judge() {
 	effects, problems := p.effects()
 	verdict := guard.Judge(effects, p.facts(effects))
 	defer p.stakes.forget()
-	outcome := approval.Outcome{Decision: verdict.Decision, Reason: verdict.Reason}
-	if verdict.Decision == call.Ask {
-		asked := time.Now()
-		outcome = p.seekApproval(verdict)
-		if time.Since(asked) > time.Second { // the files may have changed during the wait
-			p.stakes.forget()
-		}
+	if verdict.Decision != call.Deny {
+		p.holdUntilDecided(verdict)
+		p.awaitCheckpoint()
 	}
-	p.reply.set(outcome.Decision, outcome.Reason) // from here on, no failure changes the decision
-
+	verdict, outcome := p.saveAndDecide(verdict)
 	if outcome.Decision != call.Deny {
-		p.save(verdict)
 		p.recordShellDir(effects)
 	}
 	p.storeSightings(effects)
@@ -129,6 +130,34 @@ func (p *pipeline) judge() {
 	if len(problems) > 0 {
 		p.reply.failOpen(problems[0])
 	}
+}
+
+// saveAndDecide saves what a call would destroy, and seeks approval if the call needs it. The save comes first, since
+// a call whose save falls short needs approval for that too. It returns the verdict with that finding added.
+func (p *pipeline) saveAndDecide(verdict call.Verdict) (call.Verdict, approval.Outcome) {
+	// A call that needs approval every time anyway may reach the whole disk, so it is saved only once it may run.
+	isSavedLater := slices.ContainsFunc(verdict.Keys(), call.Key.OnceOnly)
+	var saved *save.Save
+	if !isSavedLater {
+		saved = p.prepareSave(verdict)
+	}
+	if saved != nil {
+		verdict = p.holdIfUnsaved(verdict, saved.Unsaved)
+	}
+	outcome := approval.Outcome{Decision: verdict.Decision, Reason: verdict.Reason}
+	if verdict.Decision == call.Ask {
+		asked := time.Now()
+		outcome = p.seekApproval(verdict)
+		isSavedLater = isSavedLater || time.Since(asked) > time.Second // The files may have changed during the wait.
+	}
+	p.reply.set(outcome.Decision, outcome.Reason) // From here on, no failure changes the decision.
+	mayRun := outcome.Decision != call.Deny
+	p.closeSave(saved, mayRun && !isSavedLater)
+	if mayRun && isSavedLater {
+		p.stakes.forget()
+		p.closeSave(p.prepareSave(verdict), true)
+	}
+	return verdict, outcome
 }
 
 // effects analyses the call. The errors name the parts that could not be followed.

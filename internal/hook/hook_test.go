@@ -54,7 +54,7 @@ func TestTimeRunningOutInAnApprovalDenies(t *testing.T) {
 	payload := strings.ReplaceAll(kit.Bash("git push --force"), "{ws}", dir)
 	var stdout strings.Builder
 	stderr := &stuckOnce{release: make(chan struct{})}
-	Run(Process{"loopguard", strings.NewReader(payload), &stdout, stderr, func(int) { close(stderr.release) }, ""}, "claude")
+	Run(Process{"loopguard", strings.NewReader(payload), &stdout, stderr, func(int) { close(stderr.release) }, nil, ""}, "claude")
 	kit.Contains(t, stdout.String(), `"permissionDecision":"deny"`, "ask the user")
 }
 

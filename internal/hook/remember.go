@@ -38,6 +38,7 @@ func (p *pipeline) recordUserMessage() {
 		roots = p.place.roots()
 	}
 	p.remember("the user's message", func(r *session.Record) { r.RecordPrompt(m, roots, time.Now()) })
+	p.beginTurn(m.Text)
 	if answer, ok := call.ParseAnswer(m.Text); ok {
 		if _, err := p.ledger().Answer(answer); err != nil {
 			p.reply.warn(err.Error() + "; loopguard pending lists the open ones")

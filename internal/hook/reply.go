@@ -26,6 +26,8 @@ type Process struct {
 	Stdout, Stderr io.Writer
 	// Exit ends the process. It is called only when the time limit runs out.
 	Exit func(code int)
+	// Worker is the command line that runs Work, less its last argument. Without one, no turn is recorded.
+	Worker []string
 	// Trace is set for a hook that run_loop has given the host for one run.
 	Trace host.Trace
 }

@@ -9,13 +9,16 @@ import (
 	"loopguard/internal/call"
 	"loopguard/internal/event/audit"
 	"loopguard/internal/event/redact"
-	"loopguard/internal/sys/store"
+	"loopguard/internal/history/save"
+	"loopguard/internal/history/timeline"
+	"loopguard/internal/history/turn"
+	"loopguard/internal/hook/guard"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/workspace/saves"
+	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/stake"
 )
 
-// This is the pipeline's save stage, and the facts that it shares with the danger guard.
+// This file is the pipeline's save stage, and the facts that it shares with the danger guard.
 
 // saveLimit bounds finding what a call would destroy and copying it, together.
 const saveLimit = 5 * time.Second
@@ -28,12 +31,11 @@ type stakes struct {
 	place    *place
 	settings *settings
 	effects  *call.Effects
-	begin    func() // called as the time for it starts
+	begin    func() // called as the time for a survey starts
 
 	ctx    context.Context
 	end    func()
 	survey *stake.Survey
-	plan   *stake.Plan
 }
 
 func (s *stakes) surveyed() *stake.Survey {
@@ -47,22 +49,12 @@ func (s *stakes) surveyed() *stake.Survey {
 	return s.survey
 }
 
-// forget drops all that was learnt.
+// forget drops all that was learnt, so that the next question starts a survey with its own time.
 func (s *stakes) forget() {
 	if s.survey != nil {
 		s.end()
 	}
-	s.survey, s.plan = nil, nil
-}
-
-func (s *stakes) planned() stake.Plan {
-	if !stake.MayDestroy(s.effects) {
-		return stake.Plan{}
-	}
-	if s.plan == nil {
-		s.plan = new(s.surveyed().Plan(s.effects, s.capacity))
-	}
-	return *s.plan
+	s.survey = nil
 }
 
 func (s *stakes) capacity() int64 {
@@ -75,40 +67,69 @@ func (s *stakes) capacity() int64 {
 func (s *stakes) IsScratch(path string) bool                   { return s.surveyed().IsScratch(path) }
 func (s *stakes) Lost(d *call.Discard) ([]string, bool)        { return s.surveyed().Lost(d) }
 func (s *stakes) Repositories(w call.Write) []stake.Repository { return s.surveyed().Repositories(w) }
-func (s *stakes) TooLarge() bool                               { return s.planned().TooLarge }
 
-// toSave is the plan for a call with this verdict. No save could stand in for a system's folders.
-func (s *stakes) toSave(v call.Verdict) stake.Plan {
-	if v.Decision == call.Deny || slices.Contains(v.Keys(), call.RemoveSystem) {
-		return stake.Plan{}
+// atStake finds what a call with this verdict would destroy, and reports false if that is nothing. No save could stand
+// in for a system's folders.
+func (p *pipeline) atStake(v call.Verdict) (save.Call, bool) {
+	effects := p.stakes.effects
+	if v.Decision == call.Deny || slices.Contains(v.Keys(), call.RemoveSystem) || !stake.MayDestroy(effects) {
+		return save.Call{}, false
 	}
-	return s.planned()
+	const longest = 500
+	c := save.Call{Root: projectOf(p.place.root()), ID: p.call.ID, Survey: p.stakes.surveyed()}
+	c.Plan = c.Survey.Plan(effects, p.stakes.capacity)
+	if c.Plan.IsEmpty() && c.Plan.Problem == nil {
+		return save.Call{}, false
+	}
+	c.Label = text.Clip(redact.Secrets(p.subjectWithoutContents(effects)), longest)
+	return c, true
 }
 
-// save copies what a call that may go on to run would destroy. No failure changes the verdict.
-func (p *pipeline) save(v call.Verdict) {
-	plan := p.stakes.toSave(v)
-	err := plan.Problem
-	if !plan.IsEmpty() {
-		err = errors.Join(err, p.add(plan.Save))
+// prepareSave copies what a call would destroy. It returns nil if that is nothing.
+func (p *pipeline) prepareSave(v call.Verdict) *save.Save {
+	c, ok := p.atStake(v)
+	if !ok {
+		return nil
 	}
-	if err == nil {
+	history, err := timeline.Open(p.settings.Config().Saves)
+	return save.Prepare(p.stakes.ctx, history, err, c)
+}
+
+// holdIfUnsaved adds to a verdict that the call would destroy something for good. A tool that writes one file is
+// spared that unless git ignores the file, so that ordinary editing goes on whatever is wrong with the history.
+func (p *pipeline) holdIfUnsaved(v call.Verdict, unsaved save.Unsaved) call.Verdict {
+	isCommand := func(a call.Action) bool { return a.Kind != call.Edit && a.Kind != call.Patch }
+	if !slices.ContainsFunc(p.call.Actions, isCommand) {
+		unsaved.IsUnknown = false
+		unsaved.Paths = slices.DeleteFunc(unsaved.Paths, func(path string) bool { return !p.stakes.survey.IsIgnored(path) })
+	}
+	return guard.HoldUnsaved(v, unsaved.Describe(workspace.Resolve(p.place.dir())), p.stakes.effects, p.settings)
+}
+
+// closeSave lists a save if its call may run, and reports what has gone wrong with it.
+func (p *pipeline) closeSave(s *save.Save, mayRun bool) {
+	if s == nil {
 		return
 	}
-	p.reply.warn("not fully saved: " + err.Error())
-	record := p.record(audit.FailOpen)
-	record.Rule, record.Detail = "save.failed", err.Error()
-	_ = audit.Add(record) // the disk may be the cause, and stderr has had its line
+	if err := errors.Join(s.Err, s.Close(mayRun)); err != nil {
+		p.reply.warn("not fully saved: " + err.Error())
+		record := p.record(audit.FailOpen)
+		record.Rule, record.Detail = "save.failed", err.Error()
+		_ = audit.Add(record) // The disk may be the cause, and stderr has had its line.
+	}
+	p.sweepIfDue(s.Root)
 }
 
-func (p *pipeline) add(save saves.Save) error {
-	const longest = 500
-	all, err := saves.Open(p.settings.Config().Saves)
-	if err != nil {
-		return err
+// sweepIfDue has the history brought within its budget. A large one takes longer than a call may, so a worker does it.
+func (p *pipeline) sweepIfDue(root string) {
+	const wait = time.Second
+	history, err := timeline.Open(p.settings.Config().Saves)
+	if err != nil || p.worker == nil || !history.IsSweepDue() {
+		return
 	}
-	save.Workspace = store.Name(projectOf(p.place.root()))
-	save.Command = text.Clip(redact.Secrets(p.subjectWithoutContents(p.stakes.effects)), longest)
-	_, err = all.Add(p.stakes.ctx, save, p.call.ID)
-	return err
+	worker, err := turn.StartWorker(p.worker, root)
+	if err == nil {
+		err = worker.Await(wait, func() bool { return false })
+	}
+	p.warnIfUnrecorded(err, "a sweep of the history")
 }

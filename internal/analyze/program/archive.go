@@ -17,19 +17,30 @@ const tarValues = "-f -T -X -I -b -C --file --exclude --exclude-from --files-fro
 // a write to the target folder.
 var archivers = []row{
 	{name: "tar gtar bsdtar", raw: true, do: tar},
-	{name: "unzip", verbs: "*", values: "-P -x", dir: "-d", unless: "-l -t -p -c -v -z -Z -h", do: writesHere},
+	{name: "unzip", verbs: "*", values: "-P -x", dir: "-d", unless: "-l -t -p -c -v -z -Z -h", do: unpack},
 	{name: "zip", values: "-x -i -P -b", unless: "-sf -h -T", do: writesFirst},
-	{name: "7z 7za", verbs: "x|e", dir: "-o", unless: "-so", do: writesHere},
+	{name: "7z 7za", verbs: "x|e", dir: "-o", unless: "-so", do: unpack},
 	{name: "7z 7za", verbs: "a", do: writesFirstOrHere},
 	{name: "gzip gunzip bzip2 bunzip2 xz unxz pigz zstd unzstd lz4", values: "-S -T -p",
 		unless: "-c --stdout --to-stdout -l --list -t --test -o", op: call.Move, do: compress},
-	{name: "unrar", verbs: "x|e *", do: writesFirstOrHere},
+	{name: "unrar", verbs: "x|e *", do: func(c *cmd) { c.unpackInto(orDot(c.operands)[0]) }},
 	{name: "cpio", values: "-F -H -I", dir: "-D --directory", when: "-i --extract", unless: "-t --list --to-stdout",
-		do: writesHere},
+		do: unpack},
 	{name: "zipfile tarfile", when: "-e --extract",
-		do: func(c *cmd) { c.writeByRow(cmp.Or(list.At(c.operands, 1), ".")) }},
+		do: func(c *cmd) { c.unpackInto(cmp.Or(list.At(c.operands, 1), ".")) }},
 	{name: "zipfile tarfile", out: "-c --create"},
 	{name: "zstd unzstd", out: "-o"},
+}
+
+func unpack(c *cmd) { c.unpackInto(".") }
+
+// unpackInto records a write to a folder, in which any file may be replaced by one from the archive.
+func (c *cmd) unpackInto(dir string) {
+	c.writeByRow(dir)
+	inFolder := c.Process
+	if inFolder.Dir = c.Chdir(dir); call.Known(inFolder.Dir) {
+		inFolder.addUnplaced(call.Replace)
+	}
 }
 
 // compress follows gzip and its like, which turn each file into one with their extension, or without it. They
@@ -66,7 +77,7 @@ func tar(c *cmd) {
 	c.chdir("-C --directory")
 	c.Dir = c.Chdir(cmp.Or(c.Value("--one-top-level"), "."))
 	if c.Has("-x --extract --get") && !c.Has("-O --to-stdout --to-command --help") {
-		writesHere(c)
+		unpack(c)
 	}
 	if c.Has("--remove-files") {
 		c.write(call.Move, c.operands...)

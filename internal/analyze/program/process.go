@@ -119,8 +119,12 @@ func (p Process) Write(w call.Write) {
 // addUnplaced records that the call destroys some file whose path is known only at run time.
 func (p Process) addUnplaced(op call.Op) {
 	isHereAndNow := !p.Remote && !p.Later
-	if op.Destroys() && isHereAndNow && !p.InProject && !slices.Contains(p.Effects.Unplaced, op) {
-		p.Effects.Unplaced = append(p.Effects.Unplaced, op)
+	u := call.Unplaced{Op: op}
+	if call.Known(p.Dir) {
+		u.Dir = p.Dir
+	}
+	if op.Destroys() && isHereAndNow && !p.InProject && !slices.Contains(p.Effects.Unplaced, u) && p.Spend(len(u.Dir)) {
+		p.Effects.Unplaced = append(p.Effects.Unplaced, u)
 	}
 }
 

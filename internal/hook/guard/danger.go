@@ -8,7 +8,6 @@ import (
 	"loopguard/internal/call"
 	"loopguard/internal/config"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/workspace/stake"
 )
 
 // danger asks for approval of whatever would destroy something, and of what the user's rules name.
@@ -29,21 +28,12 @@ func danger(effects *call.Effects, l losses) call.Verdict {
 			add(d.Key, d.Key.Describe(), d.By)
 		}
 	}
-	var destroyer *call.Command // the last command that destroys something
 	for i, d := range effects.Discards {
 		add(call.GitDiscard, judgeDiscard(&effects.Discards[i], l.disk, l.stakes), d.By)
-		destroyer = d.By
 	}
 	for _, w := range effects.Writes {
 		found := l.judge(w)
 		add(found.Key, found.What, w.By)
-		if w.Op.Destroys() {
-			destroyer = w.By
-		}
-	}
-	// A call that needs approval every time anyway is not measured, since it may reach the whole disk.
-	if stake.MayDestroy(effects) && !slices.ContainsFunc(v.Keys(), call.Key.OnceOnly) && l.stakes.TooLarge() {
-		add(call.RemoveUnsaved, call.RemoveUnsaved.Describe(), destroyer)
 	}
 	for _, rule := range matchingRules(rules, config.Ask, effects) {
 		words := strings.Join(strings.Fields(rule.Match), " ")
@@ -52,6 +42,29 @@ func danger(effects *call.Effects, l losses) call.Verdict {
 	if len(v.Findings) > 0 {
 		v.Decision, v.Rule = call.Ask, string(v.Findings[0].Key)
 	}
+	return v
+}
+
+// HoldUnsaved adds to a verdict that the call would destroy what cannot be given back. what says so in words that
+// follow "this would", or is "" if nothing would be lost. A call that needs approval every time anyway stays as it is.
+func HoldUnsaved(v call.Verdict, what string, effects *call.Effects, settings Settings) call.Verdict {
+	if what == "" || slices.ContainsFunc(v.Keys(), call.Key.OnceOnly) {
+		return v
+	}
+	var destroyer *call.Command // the last command that destroys something
+	for _, d := range effects.Discards {
+		destroyer = d.By
+	}
+	for _, w := range effects.Writes {
+		if w.Op.Destroys() {
+			destroyer = w.By
+		}
+	}
+	if isLifted(rulesFor(effects, settings), call.RemoveUnsaved, destroyer) {
+		return v
+	}
+	v.Findings = append(v.Findings, call.Finding{Key: call.RemoveUnsaved, What: text.Line(what)})
+	v.Decision, v.Rule = call.Ask, string(v.Findings[0].Key)
 	return v
 }
 

@@ -52,8 +52,6 @@ type Stakes interface {
 	// Lost names the work that a discard would lose. It reports false if git cannot tell.
 	Lost(d *call.Discard) ([]string, bool)
 	Repositories(w call.Write) []stake.Repository
-	// TooLarge reports whether the call would destroy more than one save can hold.
-	TooLarge() bool
 }
 
 // Loops knows what arms the delegation guard.

@@ -140,7 +140,6 @@ func TestDanger(t *testing.T) {
 		{"a repository in the workspace", holding("commits", false), removing(shop + "/lib"), "remove.folder"},
 		{"its history", holding("commits", true), removing(shop + "/lib/.git"), "remove.git"},
 		{"output beside it", world{}, removing(home + "/code/blog/node_modules"), ""},
-		{"more than a save takes", world{tooLarge: true}, removing(shop + "/data"), "remove.unsaved"},
 		{"an empty one", world{}, removing(home + "/code/empty"), ""},
 		{"a temporary one", world{}, removing("/tmp/work"), ""},
 		{"a system folder", world{}, removing("/etc"), "remove.system"},

@@ -28,7 +28,6 @@ type world struct {
 	services     []call.Service
 	lost         []string
 	repositories []stake.Repository
-	tooLarge     bool
 }
 
 func (w world) facts() Facts {
@@ -44,7 +43,6 @@ func (w world) Caller() Caller {
 func (world) IsScratch(name string) bool                   { return path.Base(name) == "node_modules" }
 func (w world) Lost(d *call.Discard) ([]string, bool)      { return w.lost, d.Repo != "" }
 func (w world) Repositories(call.Write) []stake.Repository { return w.repositories }
-func (w world) TooLarge() bool                             { return w.tooLarge }
 
 func (world) Resolve(write call.Write) string  { return path.Clean(write.Path) }
 func (w world) Config() *config.Config         { return &w.config }

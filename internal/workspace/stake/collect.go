@@ -5,86 +5,51 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
-	"loopguard/internal/workspace"
-	"loopguard/internal/workspace/saves"
+	"loopguard/internal/history/tree"
+	"loopguard/internal/workspace/output"
 )
 
-// certainty is how sure it is that a file would be destroyed. The surest are saved first.
-type certainty int
+// mostSearched is the number of entries after which a search ends. Git may hold most of them.
+const mostSearched = 200_000
 
-const (
-	sure     certainty = iota
-	possible           // the command names a folder, and takes a part of it
-	guessed            // the command's targets are known only as it runs
-)
-
-// A search ends after this many entries, of which git may hold most.
-const (
-	mostSearched = 200_000
-	mostGuessed  = 5 * guessedFiles
-)
-
-type candidate struct {
-	saves.File
-	certainty certainty
-	repo      string // the root of the repository that it lies in
-	isClean   bool   // git says that it is as in the last commit
-}
-
-// collection gathers files, each once.
+// collection gathers what is at stake, each file once.
 type collection struct {
 	*Survey
-	certainty certainty              // of what is added next
-	wanted    func(path string) bool // nil for every file
-	left      int                    // how many more entries may be looked at
-	unplaced  bool                   // not even the folder of what is added next is known
+	// wanted picks the files to take, and entered the folders to look in. Either is nil to pick all.
+	wanted, entered func(path string) bool
+	left            int // how many more entries may be looked at
 
-	commits  []saves.Commit
+	files    []File
+	areas    []Area
+	commits  []Commit
+	taken    map[string]bool
 	failure  error
-	files    []candidate
-	index    map[string]int
 	cutShort bool
 }
 
 func (s *Survey) collection() *collection {
-	return &collection{Survey: s, left: mostSearched, index: map[string]int{}}
-}
-
-// Missed lists the files at or below the names that someone would miss. Both are named from root.
-func (s *Survey) Missed(root string, names []string) (files []string) {
-	c := s.collection()
-	for _, name := range names {
-		c.add(filepath.Join(root, name), true)
-	}
-	for _, f := range c.files {
-		if name, _ := workspace.Relative(root, string(f.Path)); !f.Mode.IsDir() {
-			files = append(files, name)
-		}
-	}
-	slices.Sort(files)
-	return files
+	return &collection{Survey: s, left: mostSearched, taken: map[string]bool{}}
 }
 
 func (c *collection) problem(err error) { c.failure = cmp.Or(c.failure, err) }
 
+// goesOn counts one more entry, and reports false once the search has run out of entries or of time.
 func (c *collection) goesOn() bool {
 	c.left--
-	ok := c.left > 0 && c.walking.Err() == nil
-	c.cutShort = c.cutShort || !ok
-	return ok
+	c.cutShort = c.cutShort || c.left <= 0 || c.walking.Err() != nil
+	return !c.cutShort
 }
 
-// add takes what is at a resolved path, and with tree all below it, apart from what no one would miss.
-func (c *collection) add(path string, tree bool) {
+// add takes what is at a resolved path and, with isTree, all below it, apart from what no one would miss.
+func (c *collection) add(path string, isTree bool) {
 	info, err := os.Lstat(path)
 	switch {
-	case err != nil, info.IsDir() && !tree, !info.IsDir() && isLeftover(path):
+	case err != nil, info.IsDir() && !isTree:
 	case info.IsDir() && c.site.IsInstalled(path) && !c.isInProject(path):
 	case c.outputAt(path).is:
 		c.addSource(c.outputAt(path).tracked...)
-	default:
+	case info.IsDir() || !c.isLeftover(path):
 		c.walk(path, info, false)
 	}
 }
@@ -94,7 +59,12 @@ func (s *Survey) isInProject(path string) bool {
 	return isProject
 }
 
-// addSource takes files that git tracks, whatever they are called.
+// isLeftover reports whether a file is a log or a temporary file. What git tracks is neither, whatever it is called.
+func (s *Survey) isLeftover(path string) bool {
+	return output.IsLeftover(path) && !s.rulesIn(filepath.Dir(path)).Tracks(filepath.Base(path))
+}
+
+// addSource takes files that git tracks, whatever they are called and wherever they are.
 func (c *collection) addSource(paths ...string) {
 	for _, path := range paths {
 		info, err := os.Lstat(path)
@@ -109,16 +79,17 @@ func (c *collection) walk(path string, info fs.FileInfo, inGitDir bool) {
 		return
 	}
 	c.take(path, info)
-	if !info.IsDir() {
+	if !info.IsDir() || c.entered != nil && !c.entered(path) {
 		return
 	}
 	inGitDir = inGitDir || info.Name() == ".git"
-	entries, _ := os.ReadDir(path) // what cannot be listed cannot be removed either
+	entries, _ := os.ReadDir(path) // What cannot be listed cannot be removed either.
 	for _, entry := range entries {
 		below := filepath.Join(path, entry.Name())
 		switch {
-		case entry.Name() == ".git" && c.certainty == guessed:
-		case !inGitDir && !entry.IsDir() && isLeftover(below):
+		case c.cutShort:
+			return
+		case !inGitDir && !entry.IsDir() && c.isLeftover(below):
 		case !inGitDir && entry.IsDir() && c.output(below).is:
 			c.addSource(c.output(below).tracked...)
 		default:
@@ -126,31 +97,31 @@ func (c *collection) walk(path string, info fs.FileInfo, inGitDir bool) {
 				c.walk(below, info, inGitDir)
 			}
 		}
-		if c.left <= 0 {
-			return
-		}
 	}
 }
 
 func (c *collection) take(path string, info fs.FileInfo) {
-	if i, seen := c.index[path]; seen {
-		c.files[i].certainty = min(c.files[i].certainty, c.certainty)
+	node := tree.NodeOf(info)
+	if c.taken[path] || node.Kind.IsLeftOut() || c.wanted != nil && !c.wanted(path) {
 		return
 	}
-	if f, ok := saves.Describe(path, info); ok && (c.wanted == nil || c.wanted(path)) {
-		c.index[path] = len(c.files)
-		c.files = append(c.files, candidate{File: f, certainty: c.certainty})
+	c.taken[path] = true
+	c.files = append(c.files, File{Path: path, Node: node})
+	if node.Kind == tree.Folder && info.Name() == "objects" {
+		c.doomedObjects[path] = true
 	}
 }
 
-// findRepositories notes the repository of each file.
-func (c *collection) findRepositories() {
-	roots := map[string]string{}
-	for i, f := range c.files {
-		dir := filepath.Dir(string(f.Path))
-		if _, known := roots[dir]; !known {
-			roots[dir], _ = workspace.GitRoot(dir)
-		}
-		c.files[i].repo = roots[dir]
+// Missed lists the files at or below the names that someone would miss. Both are named from root.
+func (s *Survey) Missed(root string, names []string) (files []string) {
+	c := s.collection()
+	for _, name := range names {
+		c.add(filepath.Join(root, name), true)
 	}
+	for _, f := range c.files {
+		if name, _ := filepath.Rel(root, f.Path); f.Kind.HasContent() {
+			files = append(files, filepath.ToSlash(name))
+		}
+	}
+	return files
 }

@@ -6,23 +6,28 @@ import (
 	"strings"
 
 	"loopguard/internal/call"
-	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace/git"
-	"loopguard/internal/workspace/saves"
 )
 
+// Commit is one that a call would leave without a name.
+type Commit struct {
+	Repo, ID string
+	IsStash  bool
+	// Branch is the one that is deleted or moved, if the call names it.
+	Branch string
+	// IsHead means that the current branch is moved away from it. Target is where to, if that is known.
+	IsHead bool
+	Target string
+}
+
 // commitsOf lists the commits that a discard would leave without a name.
-func (s *Survey) commitsOf(d *call.Discard, root, dir string) (commits []saves.Commit) {
-	add := func(c saves.Commit) {
-		c.Repo = store.Name(root)
-		commits = append(commits, c)
-	}
+func (s *Survey) commitsOf(d *call.Discard, root, dir string) (commits []Commit) {
 	g := git.In(s.ctx, dir)
 	switch d.Kind {
 	case call.Stashes:
 		for i, id := range s.stashes(dir) {
 			if len(d.Names) == 0 || meansStash(d.Names[0], i) {
-				add(saves.Commit{ID: id, Stash: true})
+				commits = append(commits, Commit{Repo: root, ID: id, IsStash: true})
 			}
 		}
 	case call.Branches:
@@ -30,16 +35,17 @@ func (s *Survey) commitsOf(d *call.Discard, root, dir string) (commits []saves.C
 		for _, line := range lines {
 			id, branch, _ := strings.Cut(line, " ")
 			if slices.Contains(d.Names, branch) || !call.Known(strings.Join(d.Names, "")) {
-				add(saves.Commit{ID: id, Branch: branch})
+				commits = append(commits, Commit{Repo: root, ID: id, Branch: branch})
 			}
 		}
 	case call.Commits:
+		c := Commit{Repo: root, IsHead: true}
 		args := []string{"rev-list", "-n1", "HEAD"}
 		if isRevision(d.Source) {
-			args = append(args, "^"+d.Source)
+			c.Target, args = d.Source, append(args, "^"+d.Source)
 		}
-		if id, err := g.Text(append(args, "--")...); err == nil && id != "" {
-			add(saves.Commit{ID: id})
+		if c.ID, _ = g.Text(append(args, "--")...); c.ID != "" { // If git fails here, so will the call.
+			commits = append(commits, c)
 		}
 	}
 	return commits
@@ -47,7 +53,7 @@ func (s *Survey) commitsOf(d *call.Discard, root, dir string) (commits []saves.C
 
 // stashes lists their commits, newest first.
 func (s *Survey) stashes(dir string) []string {
-	ids, _ := git.In(s.ctx, dir).Lines("rev-list", "--walk-reflogs", "refs/stash", "--") // it fails if there is none
+	ids, _ := git.In(s.ctx, dir).Lines("rev-list", "--walk-reflogs", "refs/stash", "--") // It fails if there is none.
 	return ids
 }
 

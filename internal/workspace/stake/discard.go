@@ -9,6 +9,7 @@ import (
 	"loopguard/internal/call"
 	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/git"
+	"loopguard/internal/workspace/ignore"
 )
 
 // discarded is the work that a Discard of Changes or of Untracked files reaches.
@@ -55,9 +56,9 @@ func (s *Survey) Lost(d *call.Discard) (names []string, known bool) {
 		}
 	}
 	for _, f := range files.files {
-		name, _ := workspace.Relative(root, string(f.Path))
+		name, _ := workspace.Relative(root, f.Path)
 		// What a merge or a patch leaves behind is saved, but is worth no question.
-		if ending := path.Ext(name); !f.Mode.IsDir() && ending != ".orig" && ending != ".rej" {
+		if ending := path.Ext(name); f.Kind.HasContent() && ending != ".orig" && ending != ".rej" {
 			names = append(names, name)
 		}
 	}
@@ -160,18 +161,17 @@ func matches(root, dir, spec, file string) bool {
 }
 
 // addDiscard takes all that a discard reaches, kept or not: the commit or the stash before it may fail.
-func (c *collection) addDiscard(d *call.Discard) {
+func (c *collection) addDiscard(d *call.Discard, e *call.Effects) {
 	if d.Apart && d.Kind <= call.Tracked {
-		c.addGuess(call.Replace, filepath.Join(d.Repo, call.Unknown))
+		c.addArea(Area{Dir: workspace.Resolve(d.Repo)})
 	}
 	root, dir, exists := where(d)
 	if root == "" && exists && d.Kind == call.Untracked { // the call may make the repository first
-		c.addGuess(call.Remove, filepath.Join(dir, call.Unknown))
+		c.addArea(Area{Dir: dir, OnlyRemoves: true})
 	}
 	if root == "" || c.IsScratch(root) && d.Kind != call.Worktree {
 		return
 	}
-	c.certainty = sure
 	switch d.Kind {
 	case call.Changes, call.Untracked:
 		found := c.reached(d)
@@ -179,7 +179,9 @@ func (c *collection) addDiscard(d *call.Discard) {
 		for _, change := range found.changes {
 			c.addChange(change)
 		}
-		c.certainty = possible
+		if exists && d.Kind == call.Untracked {
+			c.addUncovered(d, e, root, dir)
+		}
 		if exists && d.Kind == call.Changes {
 			c.addSource(c.overlooked(root, dir, pathspecs(d.Names))...)
 		}
@@ -188,9 +190,6 @@ func (c *collection) addDiscard(d *call.Discard) {
 			c.addSource(c.names(root, dir, pathspecs(d.Names), args...)...)
 		}
 	case call.Tracked:
-		if !call.Known(strings.Join(d.Names, "")) {
-			c.certainty = possible
-		}
 		c.addSource(c.names(root, dir, pathspecs(d.Names), "ls-files", "-z", "--full-name")...)
 		c.addSubmodules(root, dir, pathspecs(d.Names))
 	case call.Submodules:
@@ -204,6 +203,37 @@ func (c *collection) addDiscard(d *call.Discard) {
 	}
 }
 
+// addUncovered takes the files that are ignored now, but that git clean will remove if an earlier command of the call
+// changes the rules, as git stash does to a .gitignore that is not committed.
+func (c *collection) addUncovered(d *call.Discard, e *call.Effects, root, dir string) {
+	isEarlier := func(w call.Write) bool { return w.By != d.By }
+	if slices.Contains(d.Options, "-x") || len(d.Kept) == 0 && !slices.ContainsFunc(e.Writes, isEarlier) {
+		return
+	}
+	writesRules := func(w call.Write) bool { return filepath.Base(w.Path) == ignore.FileName }
+	edited, _ := c.status(root, root, []string{":(glob)**/" + ignore.FileName}, "--untracked-files=normal")
+	if len(edited) == 0 && !slices.ContainsFunc(e.Writes, writesRules) {
+		// Another commit may have other rules, and there is no telling what they uncover.
+		c.addArea(Area{Dir: dir, OnlyRemoves: true})
+		return
+	}
+	options := slices.DeleteFunc(slices.Clone(d.Options), func(option string) bool { return option == "-X" })
+	paths, err := c.wouldClean(dir, append(options, "-x"), pathspecs(d.Names))
+	c.problem(err)
+	for _, path := range paths {
+		c.add(path, true)
+	}
+}
+
+// addUncommitted takes all that git could not give back in the repository at root.
+func (c *collection) addUncommitted(root string) {
+	changes, err := c.status(root, root, nil, "--untracked-files=all", "--ignored=matching")
+	c.problem(err)
+	for _, change := range changes {
+		c.addChange(change)
+	}
+}
+
 // addInTheWay takes what stands where a commit would put a new file, or one of its folders.
 func (c *collection) addInTheWay(root, dir, commit string) {
 	if !isRevision(commit) {
@@ -214,7 +244,6 @@ func (c *collection) addInTheWay(root, dir, commit string) {
 	if err != nil { // a checkout takes the name of a remote's branch too
 		names, _ = git.In(c.ctx, dir).List(nil, append(args, "origin/"+commit, "--")...)
 	}
-	c.certainty = possible
 	for _, name := range names {
 		c.add(workspace.ResolveEntry(filepath.Join(root, name)), false)
 	}
@@ -230,9 +259,6 @@ func (c *collection) addWorktree(dir, name string) {
 		isMeant := tree == workspace.Resolve(workspace.Join(dir, name)) || strings.HasSuffix(line, "/"+name)
 		if !ok || !workspace.IsLinkedWorktree(tree) || !isMeant && call.Known(name) {
 			continue
-		}
-		if !isMeant {
-			c.certainty = possible
 		}
 		// Even in a temporary folder, it is a part of the project.
 		roots := c.site.Roots
@@ -251,12 +277,11 @@ func (c *collection) addSubmodules(root, dir string, specs []string) {
 	args := append([]string{"ls-files", "-z", "--full-name", "--stage", "--"}, specs...)
 	records, err := git.In(c.ctx, dir).List(nil, args...)
 	c.problem(err)
-	c.certainty = guessed
 	for _, record := range records {
 		_, name, _ := strings.Cut(record, "\t")
 		sub := filepath.Join(root, name)
 		if strings.HasPrefix(record, "160000 ") && workspace.Resolve(sub) == sub && workspace.Root(sub) == sub {
-			c.addUncommitted(sub, sub)
+			c.addUncommitted(sub)
 			c.addSubmodules(sub, sub, nil)
 		}
 	}

@@ -90,23 +90,6 @@ func (s *Survey) overlooked(root, dir string, specs []string) (paths []string) {
 	return paths
 }
 
-// committed maps the path of each file in the last commit to its blob. Without a commit, it is empty.
-func (s *Survey) committed(root string) map[string]string {
-	if blobs, known := s.trees[root]; known {
-		return blobs
-	}
-	blobs := map[string]string{}
-	records, _ := git.In(s.ctx, root).List(nil, "ls-tree", "-r", "-z", "HEAD")
-	for _, record := range records {
-		entry, name, _ := strings.Cut(record, "\t")
-		if _, id, isFile := strings.Cut(entry, " blob "); isFile {
-			blobs[filepath.Join(root, name)] = id
-		}
-	}
-	s.trees[root] = blobs
-	return blobs
-}
-
 // pathspecs turns each unknown part into a glob.
 func pathspecs(names []string) (specs []string) {
 	for _, name := range names {

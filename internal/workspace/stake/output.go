@@ -8,28 +8,13 @@ import (
 
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
-	"loopguard/internal/workspace/marker"
+	"loopguard/internal/workspace/ignore"
+	"loopguard/internal/workspace/output"
 )
 
-// This file knows what no one would miss: temporary files, logs and build output.
+// This file finds the places that no one would miss: temporary folders, tools' caches and build output.
 
 var (
-	alwaysOutput = []string{
-		"node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".next", ".nuxt",
-		".svelte-kit", ".turbo", ".parcel-cache", "DerivedData", marker.Dir,
-	}
-	// anyonesNames are output only where something else says so too.
-	anyonesNames = []string{
-		"dist", "build", "_build", "out", "target", "bin", "obj", "pkg", "coverage", "htmlcov", "vendor", "deps",
-		"venv", ".venv", ".cache", "cache", "tmp", "temp", ".tmp", "scratch", "logs", "log", ".build", ".output",
-		".gradle", ".terraform", ".dart_tool", ".angular", ".vite", "Pods", "bower_components", "elm-stuff",
-	}
-	outputTags = []string{"CACHEDIR.TAG", "pyvenv.cfg"}
-	manifests  = []string{
-		"package.json", "go.mod", "Cargo.toml", "pyproject.toml", "setup.py", "requirements.txt", "Makefile",
-		"CMakeLists.txt", "meson.build", "pom.xml", "build.gradle*", "Gemfile", "composer.json", "mix.exs",
-		"pubspec.yaml", "Package.swift", "deno.json*", "*.csproj", "*.fsproj", "*.sln",
-	}
 	// toolsFolders are in the home folder, and their tools fill them again.
 	toolsFolders = []string{
 		".npm", ".nvm", ".yarn", ".pnpm-store", ".bun/install", ".gradle/wrapper", ".m2/repository", ".ivy2",
@@ -37,14 +22,10 @@ var (
 		".sdkman/candidates", ".conda/pkgs", ".local/share/pnpm", ".local/share/uv", ".local/share/Trash", ".Trash",
 		".vscode-server", "go/pkg", "Library/Caches", "Library/Logs",
 	}
-	leftoverEndings = []string{
-		".log", ".tmp", ".temp", ".swp", ".swo", ".pid", ".pyc", ".pyo", ".o", ".class", ".tsbuildinfo",
-		".DS_Store", "Thumbs.db", "nohup.out",
-	}
 )
 
-// output is the verdict on one folder.
-type output struct {
+// verdict says whether a folder is output.
+type verdict struct {
 	is      bool
 	tracked []string // the files in it that are source all the same
 }
@@ -56,24 +37,24 @@ func (s *Survey) IsScratch(path string) bool {
 }
 
 // outputAt judges a path by itself and by each folder above it, as far up as the workspace or the home folder.
-func (s *Survey) outputAt(path string) output {
+func (s *Survey) outputAt(path string) verdict {
 	base, isProject := s.baseOf(path)
 	if !isProject && (s.site.IsTemp(path) || isKernels(path)) || workspace.Contains(store.StateDir(), path) {
-		return output{is: true}
+		return verdict{is: true}
 	}
 	for _, dir := range slices.Backward(slices.Collect(workspace.Upward(path))) {
 		if len(dir) <= len(base) {
 			continue
 		}
 		if filepath.Base(dir) == ".git" {
-			return output{is: filepath.Ext(path) == ".lock"}
+			return verdict{is: filepath.Ext(path) == ".lock"}
 		}
 		if o := s.output(dir); o.is {
 			isElsewhere := func(file string) bool { return !workspace.Contains(path, file) }
-			return output{true, slices.DeleteFunc(slices.Clone(o.tracked), isElsewhere)}
+			return verdict{true, slices.DeleteFunc(slices.Clone(o.tracked), isElsewhere)}
 		}
 	}
-	return output{}
+	return verdict{}
 }
 
 func (s *Survey) baseOf(path string) (base string, isProject bool) {
@@ -94,7 +75,7 @@ func isKernels(path string) bool {
 }
 
 // output judges one folder, whatever is above it.
-func (s *Survey) output(dir string) output {
+func (s *Survey) output(dir string) verdict {
 	o, known := s.outputs[dir]
 	if !known {
 		o = s.judge(dir)
@@ -103,26 +84,23 @@ func (s *Survey) output(dir string) output {
 	return o
 }
 
-func (s *Survey) judge(dir string) output {
+func (s *Survey) judge(dir string) verdict {
 	name := filepath.Base(dir)
-	has := func(name string) bool { return workspace.Exists(filepath.Join(dir, name)) }
+	holds := func(name string) bool { return workspace.Exists(filepath.Join(dir, name)) }
 	info, err := os.Lstat(dir)
 	switch {
-	case err != nil: // the call itself will make it
-		return output{is: slices.Contains(alwaysOutput, name) || slices.Contains(anyonesNames, name)}
+	case err != nil: // The call itself will make it.
+		return verdict{is: output.IsToolsName(name) || output.IsCommonName(name)}
 	case !info.IsDir() || slices.Contains(s.site.Roots, dir):
-		return output{}
-	case slices.Contains(alwaysOutput, name), s.isTools(dir), dir == store.StateDir():
-		return output{is: true}
-	case slices.ContainsFunc(outputTags, has):
-		return output{is: !has(".git")}
-	case !slices.Contains(anyonesNames, name) || has(".git"):
-		return output{}
+		return verdict{}
+	case output.IsToolsName(name), s.isTools(dir), dir == store.StateDir():
+		return verdict{is: true}
+	case !output.IsFolder(dir, holds, func() ignore.Folder { return s.rulesIn(dir) }):
+		return verdict{}
+	case s.rulesIn(filepath.Dir(dir)).Tracks(name):
+		return verdict{is: true, tracked: s.names(dir, dir, nil, "ls-files", "-z")}
 	}
-	if root, inRepository := workspace.GitRoot(dir); inRepository {
-		return s.whetherIgnored(root, dir)
-	}
-	return output{is: filepath.Dir(dir) != s.site.Home && hasManifest(filepath.Dir(dir))}
+	return verdict{is: true}
 }
 
 // isTools reports whether a folder in the home folder is a tool's cache.
@@ -135,19 +113,4 @@ func (s *Survey) isTools(dir string) bool {
 	last := strings.ToLower(filepath.Base(dir))
 	isCache := strings.HasSuffix(last, "cache") || slices.Contains([]string{"caches", "tmp", "logs", "log"}, last)
 	return slices.Contains(toolsFolders, name) || strings.HasPrefix(name, ".") && isCache && !inProject
-}
-
-func hasManifest(dir string) bool {
-	entries, _ := os.ReadDir(dir) // without them, nothing says that it is a project
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		return slices.ContainsFunc(manifests, func(m string) bool { return workspace.GlobMatches(m, entry.Name()) })
-	})
-}
-
-// isLeftover reports whether a file's name marks it as a log, or as temporary.
-func isLeftover(path string) bool {
-	if unrotated := strings.TrimRight(path, "0123456789"); strings.HasSuffix(unrotated, ".log.") {
-		return true
-	}
-	return slices.ContainsFunc(leftoverEndings, func(ending string) bool { return strings.HasSuffix(path, ending) })
 }

@@ -6,48 +6,52 @@ import (
 	"slices"
 
 	"loopguard/internal/call"
-	"loopguard/internal/sys/store"
+	"loopguard/internal/history/blob"
+	"loopguard/internal/history/tree"
 	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/git"
-	"loopguard/internal/workspace/saves"
 )
-
-// amount is a number of files that need a copy, and their size.
-type amount struct {
-	files int
-	bytes int64
-}
-
-func (a amount) plus(f candidate) amount {
-	if f.NeedsCopy() {
-		return amount{a.files + 1, a.bytes + f.Size}
-	}
-	return a
-}
-
-func (a amount) exceeds(limit amount) bool { return a.files > limit.files || a.bytes > limit.bytes }
-
-const guessedFiles = 2000
 
 var (
-	callLimit = amount{20_000, 256 << 20}
-	// guessLimit is lower, since most guesses are for nothing and the agent waits for each.
-	guessLimit = amount{guessedFiles, 64 << 20}
+	// CallLimit bounds what one call may have copied.
+	CallLimit = tree.Amount{Files: 20_000, Bytes: 256 << 20}
+	// reachLimit is the same for targets that are known only at run time.
+	reachLimit = tree.Amount{Files: 2000, Bytes: tree.MaxFile}
 	// worthAsking is where asking git what it holds starts to cost less than copying.
-	worthAsking = amount{200, 8 << 20}
+	worthAsking = tree.Amount{Files: 200, Bytes: 8 << 20}
 )
+
+// File is a file, a link or a folder that a call would destroy.
+type File struct {
+	Path string // resolved
+	tree.Node
+	// GitDir is the repository whose last commit has its very bytes. Content is set only then.
+	GitDir string
+}
+
+// NeedsCopy reports whether the file has a content that git does not hold.
+func (f File) NeedsCopy() bool { return f.Kind.HasContent() && f.GitDir == "" }
 
 // Plan is what to save before a call runs.
 type Plan struct {
-	saves.Save
-	// TooLarge means that not all of what is sure to be destroyed fits in one save.
-	TooLarge bool
+	// Files is what fits in one save, the smallest first. TooLarge is the rest.
+	Files, TooLarge []File
+	Areas           []Area
+	Commits         []Commit
+	// IsCutShort means that there was no time to find all that the call would destroy.
+	IsCutShort bool
 	// Problem is why git could not be asked.
 	Problem error
 }
 
-// Plan finds what the effects would destroy. capacity is the most bytes that the store takes, or 0 if saves are off;
-// it is asked only if the effects name something.
+// IsEmpty reports whether nothing is at stake. Bare folders are not worth a save.
+func (p Plan) IsEmpty() bool {
+	hasContent := func(f File) bool { return f.Kind.HasContent() }
+	return len(p.TooLarge)+len(p.Areas)+len(p.Commits) == 0 && !p.IsCutShort && !slices.ContainsFunc(p.Files, hasContent)
+}
+
+// Plan finds what the effects would destroy. capacity is the most bytes that the history takes, or 0 if saves are off.
+// It is asked only if the effects name something.
 func (s *Survey) Plan(e *call.Effects, capacity func() int64) Plan {
 	writes := slices.DeleteFunc(destroying(e), func(w call.Write) bool {
 		return isKnown(w.Path) && !workspace.IsGlob(w.Path) && !workspace.Exists(w.Path)
@@ -56,127 +60,120 @@ func (s *Survey) Plan(e *call.Effects, capacity func() int64) Plan {
 		return Plan{}
 	}
 	c := s.collection()
-	c.addAll(writes, e)
-	limit := amount{callLimit.files, min(callLimit.bytes, capacity())}
-	c.leaveToGit()
-	if c.total(sure).exceeds(limit) {
-		c.dropPushed()
-	}
-	plan := Plan{TooLarge: c.total(sure).exceeds(limit), Problem: cmp.Or(c.failure, s.ctx.Err())}
-	plan.Files, plan.Partial = c.fit(limit)
-	plan.Commits = c.commits
-	return plan
-}
-
-func (c *collection) addAll(writes []call.Write, e *call.Effects) {
-	guesses := map[call.Write]bool{}
 	for _, w := range writes {
 		if isKnown(w.Path) {
 			c.addWrite(w)
+		} else {
+			c.addPattern(w, e)
 		}
 	}
 	for i := range e.Discards {
-		c.addDiscard(&e.Discards[i])
+		c.addDiscard(&e.Discards[i], e)
 	}
-	for _, w := range writes {
-		if guess := (call.Write{Op: w.Op, Path: w.Path}); !isKnown(w.Path) && !guesses[guess] {
-			guesses[guess] = true
-			c.addGuess(w.Op, w.Path)
-		}
+	for _, u := range e.Unplaced {
+		c.addArea(Area{Dir: workspace.Resolve(cmp.Or(u.Dir, s.site.Roots[0])), OnlyRemoves: u.Op == call.Remove})
 	}
-	c.unplaced = true
-	for _, op := range e.Unplaced {
-		c.addGuess(op, filepath.Join(c.site.Roots[0], call.Unknown))
-	}
+	return c.plan(CallLimit, capacity())
 }
 
-func (c *collection) total(least certainty) (total amount) {
+func (c *collection) plan(limit tree.Amount, capacity int64) Plan {
+	limit.Bytes = min(limit.Bytes, capacity)
+	if amountToCopy(c.files).Exceeds(worthAsking) || amountToCopy(c.files).Exceeds(limit) {
+		c.LeaveToGit(c.files)
+	}
+	if amountToCopy(c.files).Exceeds(limit) {
+		c.dropPushed()
+	}
+	plan := Plan{Areas: c.areas, Commits: c.commits, Problem: c.failure}
+	plan.IsCutShort = c.cutShort || c.failure != nil && c.ctx.Err() != nil
+	slices.SortStableFunc(c.files, func(a, b File) int { return cmp.Compare(a.Size, b.Size) })
+	var taken tree.Amount
 	for _, f := range c.files {
-		if f.certainty <= least {
-			total = total.plus(f)
+		if f.NeedsCopy() {
+			taken = tree.Amount{Files: taken.Files + 1, Bytes: taken.Bytes + f.Size}
+		}
+		if f.NeedsCopy() && taken.Exceeds(limit) {
+			plan.TooLarge = append(plan.TooLarge, f)
+		} else {
+			plan.Files = append(plan.Files, f)
+		}
+	}
+	return plan
+}
+
+func amountToCopy(files []File) (total tree.Amount) {
+	for _, f := range files {
+		if f.NeedsCopy() {
+			total.Files++
+			total.Bytes += f.Size
 		}
 	}
 	return total
 }
 
-// leaveToGit finds the files whose very bytes are in the last commit of a repository that will outlast the call.
-func (c *collection) leaveToGit() {
-	isMany := c.total(possible).exceeds(worthAsking)
-	if !isMany && !slices.ContainsFunc(c.files, func(f candidate) bool { return f.isClean }) {
-		return
-	}
-	c.findRepositories()
-	gitDirs := map[string]string{"": ""}
-	for i := range c.files {
-		f := &c.files[i]
-		if !f.NeedsCopy() || !f.isClean && (!isMany || f.certainty == guessed) {
+// LeaveToGit marks the files whose very bytes are in the last commit of a repository that will outlast the call. It
+// compares the bytes, since git calls a file clean that a filter changes, or that it was told to overlook.
+func (s *Survey) LeaveToGit(files []File) {
+	for i := range files {
+		f := &files[i]
+		if f.Kind != tree.File || f.Size > CallLimit.Bytes || s.walking.Err() != nil {
 			continue
 		}
-		if _, known := gitDirs[f.repo]; !known {
-			gitDirs[f.repo] = c.lastingGitDir(f.repo)
+		repo := s.repositoryOf(f.Path)
+		committed := s.committed(repo, f.Path)
+		if committed.IsZero() || s.lastingGitDir(repo) == "" {
+			continue
 		}
-		if gitDirs[f.repo] != "" && c.isCommitted(*f) {
-			f.GitDir, f.Blob = store.Name(gitDirs[f.repo]), c.committed(f.repo)[string(f.Path)]
+		if id, size, err := blob.OfFile(f.Path); err == nil && id == committed {
+			f.Content, f.Size, f.GitDir = id, size, s.lastingGitDir(repo)
 		}
 	}
 }
 
-func (c *collection) lastingGitDir(root string) string {
-	dir, err := git.In(c.ctx, root).Text("rev-parse", "--path-format=absolute", "--git-common-dir")
-	if _, doomed := c.index[filepath.Join(dir, "objects")]; err != nil || doomed {
+// repositoryOf returns the root of the repository that a file lies in, or "".
+func (s *Survey) repositoryOf(path string) string {
+	dir := filepath.Dir(path)
+	if _, isKnown := s.roots[dir]; !isKnown {
+		s.roots[dir], _ = workspace.GitRoot(dir)
+	}
+	return s.roots[dir]
+}
+
+// committed returns the content that a repository's last commit has for a file, or the zero ID.
+func (s *Survey) committed(root, path string) blob.ID {
+	if root == "" {
+		return blob.ID{}
+	}
+	if _, isKnown := s.trees[root]; !isKnown {
+		s.trees[root] = tree.Committed(git.In(s.ctx, root))
+	}
+	name, _ := workspace.Relative(root, path)
+	return s.trees[root][name]
+}
+
+// lastingGitDir returns the folder that holds a repository's objects, or "" if the call destroys that too.
+func (s *Survey) lastingGitDir(root string) string {
+	if _, isKnown := s.gitDirs[root]; !isKnown {
+		s.gitDirs[root] = workspace.CommonGitDir(root)
+	}
+	if s.doomedObjects[filepath.Join(s.gitDirs[root], "objects")] {
 		return ""
 	}
-	return dir
-}
-
-// isCommitted compares the bytes, since git calls a file clean that a filter changes, or that it was told to overlook.
-func (c *collection) isCommitted(f candidate) bool {
-	blob := c.committed(f.repo)[string(f.Path)]
-	if blob == "" || f.Size > callLimit.bytes || c.ctx.Err() != nil {
-		return false
-	}
-	content, _, err := store.Open(string(f.Path))
-	if err != nil {
-		return false
-	}
-	defer content.Close()
-	id, err := git.BlobID(content, f.Size, blob)
-	return err == nil && id == blob
+	return s.gitDirs[root]
 }
 
 // dropPushed leaves out what cloning a removed repository again would bring back.
 func (c *collection) dropPushed() {
-	c.findRepositories()
 	pushed := map[string]bool{}
 	for _, f := range c.files {
-		if path := string(f.Path); filepath.Base(path) == ".git" && f.Mode.IsDir() {
-			work, err := c.workIn(Repository{Root: filepath.Dir(path)})
-			pushed[filepath.Dir(path)] = err == nil && work == ""
+		if filepath.Base(f.Path) == ".git" && f.Kind == tree.Folder {
+			work, err := c.workIn(Repository{Root: filepath.Dir(f.Path)})
+			pushed[filepath.Dir(f.Path)] = err == nil && work == ""
 		}
 	}
-	c.files = slices.DeleteFunc(c.files, func(f candidate) bool {
-		path := string(f.Path)
-		isHistory := workspace.Contains(filepath.Join(f.repo, ".git"), path)
-		return pushed[f.repo] && (isHistory || c.committed(f.repo)[path] != "")
+	c.files = slices.DeleteFunc(c.files, func(f File) bool {
+		repo := c.repositoryOf(f.Path)
+		isHistory := workspace.Contains(filepath.Join(repo, ".git"), f.Path)
+		return pushed[repo] && (isHistory || !c.committed(repo, f.Path).IsZero())
 	})
-}
-
-// fit takes the surest files first and, of those, the smallest.
-func (c *collection) fit(limit amount) (files []saves.File, partial bool) {
-	slices.SortStableFunc(c.files, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(a.certainty, b.certainty), cmp.Compare(a.Size, b.Size))
-	})
-	var taken, guesses amount
-	for _, f := range c.files {
-		if taken.plus(f).exceeds(limit) || f.certainty == guessed && guesses.plus(f).exceeds(guessLimit) {
-			partial = true
-			continue
-		}
-		taken = taken.plus(f)
-		if f.certainty == guessed {
-			guesses = guesses.plus(f)
-		}
-		files = append(files, f.File)
-	}
-	return files, partial || c.cutShort
 }

@@ -16,12 +16,16 @@ const mostEarlier = 64
 
 // destroying lists the writes that destroy something here and now. What git does is left to its Discard.
 func destroying(e *call.Effects) (writes []call.Write) {
-	moved := map[string]string{} // by where it went
+	var moves []move
 	for i, w := range e.Writes {
 		isGits := func(d call.Discard) bool { return d.By == w.By }
+		if mayCollide(w, e) {
+			writes = append(writes, call.Write{Op: call.Mirror, Path: w.Path})
+		}
 		if !w.Op.Destroys() || w.Remote || w.Later || slices.ContainsFunc(e.Discards, isGits) {
 			continue
 		}
+		first := len(writes)
 		writes = append(writes, w)
 		if e.DotGlob && hidden(w.Path) != w.Path {
 			dotted := w
@@ -32,18 +36,44 @@ func destroying(e *call.Effects) (writes []call.Write) {
 			writes = append(writes, call.Write{Op: call.Replace, Path: anyOfCopy(w.Path)})
 		}
 		// What the call moves and then destroys is still at its old place.
-		for to, from := range moved {
-			if rest, below := workspace.Relative(to, filepath.Clean(w.Path)); below {
-				writes = append(writes, removal(filepath.Join(from, rest)))
-			} else if reaches(w, to) {
-				writes = append(writes, removal(from))
-			}
+		for _, m := range slices.Backward(moves) {
+			writes = append(writes[:first], m.traceBack(writes[first:])...)
 		}
-		if w.Entry && filepath.IsAbs(w.From) && len(moved) < mostEarlier {
-			moved[filepath.Clean(w.Path)] = w.From
+		if w.Entry && filepath.IsAbs(w.From) && len(moves) < mostEarlier {
+			moves = append(moves, move{from: filepath.Clean(w.From), to: filepath.Clean(w.Path)})
 		}
 	}
 	return writes
+}
+
+// move is a rename that the call makes.
+type move struct{ from, to string }
+
+// traceBack adds to some later writes the places at which their targets are before the move.
+func (m move) traceBack(later []call.Write) []call.Write {
+	all := slices.Clone(later)
+	for _, w := range later {
+		if rest, isBelow := workspace.Relative(m.to, filepath.Clean(w.Path)); isBelow {
+			all = append(all, removal(filepath.Join(m.from, rest)))
+		} else if reaches(w, m.to) {
+			all = append(all, removal(m.from))
+		}
+	}
+	return all[:min(len(all), mostEarlier)]
+}
+
+// mayCollide reports whether a write moves a glob's files to names that are computed. If two get the same name, as in
+// a loop with a wrong substitution, one overwrites the other.
+func mayCollide(w call.Write, e *call.Effects) bool {
+	if w.Op != call.Move || w.Remote || w.Later || isKnown(w.Path) {
+		return false
+	}
+	keepsName := func(to call.Write) bool {
+		_, _, ending := splitPattern(w.Path)
+		return to.By == w.By && to.Op != call.Move && ending != "" && strings.HasSuffix(to.Path, ending)
+	}
+	replaces := func(to call.Write) bool { return to.By == w.By && to.Op == call.Replace }
+	return !slices.ContainsFunc(e.Writes, keepsName) && (len(e.Unplaced) > 0 || slices.ContainsFunc(e.Writes, replaces))
 }
 
 // reaches reports whether a write takes a path, as its glob's match or as a part of its tree.
@@ -119,13 +149,13 @@ func targets(w call.Write) (paths []string) {
 }
 
 func (c *collection) addWrite(w call.Write) {
-	c.certainty = sure
-	if w.Some {
-		c.certainty = possible
-	}
 	if w.Op == call.Remove {
 		for _, path := range targets(w) {
-			c.add(path, w.Tree)
+			if w.Some && w.Tree && workspace.IsDir(path) {
+				c.addArea(Area{Dir: path, OnlyRemoves: true, IsAimed: true, isDeep: true})
+			} else {
+				c.add(path, w.Tree)
+			}
 		}
 		return
 	}
@@ -161,10 +191,9 @@ func (c *collection) addReplaced(w call.Write, from, typed string) {
 	case filepath.IsAbs(from) && workspace.IsDir(from):
 		c.addOverlaid(w.Op, from, path)
 	case w.Op == call.Mirror:
-		c.certainty = possible
-		c.add(path, true)
+		c.addArea(Area{Dir: path, IsAimed: true, isDeep: true})
 	case w.Some || from != "" && !workspace.Exists(from):
-		c.addGuess(call.Replace, path+string(filepath.Separator)+call.Unknown)
+		c.addArea(Area{Dir: path})
 	}
 }
 
