@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopguard/cmd/internal/ui"
+	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/workspace/snapshot"
 	"loopguard/internal/workspace/worktree"
 )
 
@@ -36,10 +36,10 @@ func diffCommand() *cobra.Command {
 	return roundFlag(cmd, &round)
 }
 
-// difference is what a run changed: between snapshots for an ordinary run, and between commits for a backlog.
+// difference is what a run changed: between checkpoints for an ordinary run, and between commits for a backlog.
 type difference struct {
 	run     *journal.Run
-	changes func() ([]snapshot.Change, error)
+	changes func() ([]tree.Change, error)
 	patch   func(io.Writer) error
 }
 
@@ -55,19 +55,21 @@ func findDifference(id string, item, round int) (difference, error) {
 	case r.Backlog != nil:
 		return backlogDifference(r, item), nil
 	}
-	snapshots := r.Snapshots()
-	includeOpenStep(r, snapshots)
-	return snapshotDifference(r, snapshots, r.Spans(round)), nil
+	includeOpenStep(r)
+	return spansDifference(r, r, r.Spans(round)), nil
 }
 
-// snapshotDifference returns what changed within the given spans of snapshots.
-func snapshotDifference(r *journal.Run, snapshots *snapshot.Store, spans []snapshot.Span) difference {
-	ctx := context.Background()
-	return difference{
-		run:     r,
-		changes: func() ([]snapshot.Change, error) { return snapshots.Changes(ctx, spans) },
-		patch:   func(w io.Writer) error { return snapshots.Diff(ctx, w, spans) },
+// spansDifference returns what changed within some spans of the run own, which is r or one of its tasks.
+func spansDifference(r, own *journal.Run, spans []tree.Span) difference {
+	ctx, contents := context.Background(), own.Recorder().Contents()
+	patch := func(w io.Writer) error {
+		changes, err := tree.Changes(contents.Blobs, spans)
+		for i := 0; i < len(changes) && err == nil; i++ {
+			_, err = io.WriteString(w, contents.Patch(ctx, changes[i]))
+		}
+		return err
 	}
+	return difference{run: r, changes: func() ([]tree.Change, error) { return own.ChangesIn(ctx, spans) }, patch: patch}
 }
 
 // backlogDifference returns what a backlog has landed or, for one item, its work wherever that is now.
@@ -83,22 +85,22 @@ func backlogDifference(r *journal.Run, item int) difference {
 			to = from
 		case own.Part.IsSetUp && own.Part.Carry == "": // its work is in its worktree
 			own.Status = task.Status
-			includeOpenStep(own, own.Snapshots())
-			return snapshotDifference(r, own.Snapshots(), own.SpansInEffect())
+			includeOpenStep(own)
+			return spansDifference(r, own, own.SpansInEffect())
 		default: // its work is parked, or on its way to the tip
 			from, to = own.Part.Base, cmp.Or(repo.Resolve(own.Part.Carry), own.Part.Base)
 		}
 	}
 	return difference{
 		run:     r,
-		changes: func() ([]snapshot.Change, error) { return repo.Changes(from, to) },
+		changes: func() ([]tree.Change, error) { return repo.Changes(from, to) },
 		patch:   func(w io.Writer) error { return repo.Patch(w, from, to) },
 	}
 }
 
 // includeOpenStep closes a step that is still running with the files as they are now, so that the diff shows its work
 // so far. The run's record on disk is not changed.
-func includeOpenStep(r *journal.Run, snapshots *snapshot.Store) {
+func includeOpenStep(r *journal.Run) {
 	step := r.OpenStep()
 	if step == nil {
 		return
@@ -108,7 +110,7 @@ func includeOpenStep(r *journal.Run, snapshots *snapshot.Store) {
 			"that step is left out until the run is resumed or undone", r.Rounds()))
 		return
 	}
-	now, err := snapshots.Take(context.Background())
+	now, err := r.Recorder().Checkpoint(context.Background(), r.Root, tree.Amount{})
 	if err != nil {
 		warn("the step that is running is left out: " + err.Error())
 	}
@@ -127,9 +129,13 @@ func (d difference) summarise(asJSON bool) error {
 		return ui.JSON(result)
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	var all snapshot.Change
+	var all tree.Change
 	for _, c := range changes {
-		fmt.Fprintf(table, "%s\t%s\t%s\n", strings.ReplaceAll(text.Line(c.Path), "\t", `\t`), c.Kind, lineCounts(c))
+		counts := lineCounts(c)
+		if c.Ignored {
+			counts = "ignored by git"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\n", strings.ReplaceAll(text.Line(c.Path), "\t", `\t`), c.Kind, counts)
 		all.Added += c.Added
 		all.Removed += c.Removed
 	}
@@ -137,7 +143,7 @@ func (d difference) summarise(asJSON bool) error {
 	return table.Flush()
 }
 
-func lineCounts(c snapshot.Change) string {
+func lineCounts(c tree.Change) string {
 	return ui.Green.On(os.Stdout, fmt.Sprint("+", c.Added)) + " " + ui.Red.On(os.Stdout, fmt.Sprint("-", c.Removed))
 }
 

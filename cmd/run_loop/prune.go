@@ -8,6 +8,7 @@ import (
 
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/backlog"
+	"loopguard/internal/config"
 	"loopguard/internal/loop"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
@@ -20,7 +21,7 @@ type pruneFlags struct {
 }
 
 func pruneCommand() *cobra.Command {
-	const summary = "delete runs and their snapshots: all but the latest and those that wait to be resumed"
+	const summary = "delete runs and their checkpoints: all but the latest and those that wait to be resumed"
 	var p pruneFlags
 	cmd := ui.Command("prune [ID]...", summary, func(ids []string) error {
 		p.ids = ids
@@ -55,9 +56,10 @@ func (p pruneFlags) run() error {
 		p.ids[i] = r.ID
 	}
 	before, latest := journal.IDs(root), latestID(root)
-	hasOtherRuns, err := p.pruneBacklogs(root, before)
+	settings := ui.Config(program, root).Saves
+	hasOtherRuns, err := p.pruneBacklogs(root, before, settings)
 	if err == nil && hasOtherRuns {
-		err = loop.Prune(root, func(_ int, r *journal.Run) bool { return p.selects(r, r.ID == latest) })
+		err = loop.Prune(root, func(_ int, r *journal.Run) bool { return p.selects(r, r.ID == latest) }, settings)
 	}
 	if err != nil {
 		return err
@@ -72,7 +74,7 @@ func (p pruneFlags) run() error {
 
 // pruneBacklogs deletes the selected backlogs, unless they hold unmerged work, and reports whether ids has ordinary
 // runs too. A backlog has nothing to undo, so the latest may go as well.
-func (p pruneFlags) pruneBacklogs(root string, ids []string) (hasOtherRuns bool, err error) {
+func (p pruneFlags) pruneBacklogs(root string, ids []string, settings config.Saves) (hasOtherRuns bool, err error) {
 	for _, id := range ids {
 		r, err := journal.Load(root, id)
 		if err != nil || r.Backlog == nil {
@@ -82,10 +84,15 @@ func (p pruneFlags) pruneBacklogs(root string, ids []string) (hasOtherRuns bool,
 		if r.Status == journal.Running || !p.selects(r, false) {
 			continue
 		}
+		if !r.Home.IsInStateFolder() {
+			fmt.Printf("Run %s is left alone, since it is kept outside your state folder, in %s.\n",
+				r.ID, text.Line(string(r.Home)))
+			continue
+		}
 		if unmerged := backlog.Unmerged(r); len(unmerged) > 0 && !p.force {
 			fmt.Printf("Run %s has work that is not merged: %s. run_loop prune --force %[1]s deletes it.\n",
 				r.ID, text.Line(text.Few(unmerged, 5)))
-		} else if err := backlog.Delete(r); err != nil {
+		} else if err := backlog.Delete(r, settings); err != nil {
 			return hasOtherRuns, err
 		}
 	}

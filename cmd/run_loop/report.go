@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"loopguard/cmd/internal/ui"
+	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 )
@@ -160,19 +161,25 @@ func describeChanges(r *journal.Run) []string {
 	}
 	lines := []string{text.Count(len(r.Changes), "file") + r.WithID(" (run_loop diff shows how)")}
 	for _, c := range r.Changes[:min(len(r.Changes), mostFilesShown)] {
-		note := fmt.Sprintf("+%d -%d", c.Added, c.Removed)
-		if c.Kind != "changed" || c.TooLarge || c.Withheld {
-			note = c.Kind
-		}
-		if c.Withheld {
-			note += ", by a move from where no snapshot looks"
-		}
-		lines = append(lines, short(c.Path)+"  "+note)
+		lines = append(lines, short(c.Path)+"  "+describeChange(c))
 	}
 	if more := len(r.Changes) - mostFilesShown; more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
 	return lines
+}
+
+// describeChange counts the lines of an edit. Of any other change it gives the kind, and why no diff shows it.
+func describeChange(c tree.Change) string {
+	switch {
+	case c.Ignored:
+		return string(c.Kind) + ", ignored by git"
+	case c.Withheld:
+		return string(c.Kind) + ", by a copy or a move from where git does not look"
+	case c.Kind != tree.Changed || c.TooLarge:
+		return string(c.Kind)
+	}
+	return fmt.Sprintf("+%d -%d", c.Added, c.Removed)
 }
 
 // describeCost says what a run has cost, and names the agents whose cost is missing from that.

@@ -152,7 +152,7 @@ func checkEnvironment(o journal.Options, c *config.Config, detached bool) error 
 		return err
 	}
 	if _, err := exec.LookPath("git"); err != nil {
-		return ui.Usage(errors.New("git is not on PATH, and run_loop takes its snapshots with it"), "install git")
+		return ui.Usage(errors.New("git is not on PATH, and run_loop asks it what the project tracks"), "install git")
 	}
 	needsNetwork := slices.ContainsFunc(slices.Collect(maps.Values(agents)), agent.Agent.IsBuiltin)
 	if err := checkSandbox(detached, needsNetwork); err != nil {

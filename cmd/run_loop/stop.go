@@ -14,7 +14,7 @@ import (
 	"loopguard/internal/workspace/marker"
 )
 
-// stopWait is how long stop waits. It covers the children's grace period, and the snapshot after them.
+// stopWait is how long stop waits. It covers the children's grace period, and the checkpoint after them.
 const stopWait = child.Grace + 25*time.Second
 
 // stop asks a run, or its item, to stop, and waits for that. It refuses inside a loop, where it would end its own

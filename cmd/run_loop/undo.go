@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"loopguard/cmd/internal/ui"
+	"loopguard/internal/history"
+	"loopguard/internal/host"
 	"loopguard/internal/loop"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace"
-	"loopguard/internal/workspace/snapshot"
 )
 
 // roundFlag defines --round. Without it, round stays 0, which is the whole run.
@@ -29,14 +29,14 @@ func roundFlag(cmd *cobra.Command, round *int) *cobra.Command {
 	return cmd
 }
 
-// findWithRound is findRun for diff and undo. It refuses a run that has no snapshots of round.
+// findWithRound is findRun for diff and undo. It refuses a run that has no checkpoints of round.
 func findWithRound(id string, round int) (*journal.Run, error) {
 	r, err := findRun(id)
 	switch {
 	case err != nil:
 		return nil, err
 	case r.Options.Command != nil:
-		err = fmt.Errorf("run %s wrapped another loop runner, so it has no snapshots", r.ID)
+		err = fmt.Errorf("run %s wrapped another loop runner, so it has no checkpoints", r.ID)
 		return nil, ui.Usage(err, "run_loop list shows the other runs")
 	case r.Backlog != nil && round > 0:
 		return nil, ui.Usage(errors.New("a backlog has no rounds of its own"), "--item N takes one task")
@@ -66,38 +66,51 @@ func undo(id string, round int) error {
 		return ui.Usage(err, "leave its branch unmerged; run_loop prune --force "+r.ID+" deletes it")
 	}
 	done, err := loop.Undo(r.Root, r.ID, round, ui.Config(program, r.Root).Saves)
-	if _, conflict := errors.AsType[*snapshot.ConflictError](err); conflict {
-		return ui.Failed(fmt.Errorf("nothing was undone, because of a conflict: %w", err),
-			"if a later round or run made them, undo that first; "+
-				r.WithID("if you did, run_loop diff shows what to take back by hand"))
+	switch {
+	case errors.Is(err, history.ErrUnsaved):
+		return ui.Failed(fmt.Errorf("nothing was undone: %w", err), wayToSave())
+	case len(done.Conflicts) > 0:
+		return conflictError(r, done.Conflicts)
 	}
 	// What was done is listed even if the undo then failed.
-	printUndone(r.Root, done)
-	if len(done.Files)+len(done.Left)+len(done.Lost) == 0 && err == nil {
+	printUndone(r, done)
+	missed := done.Failures() + len(done.Spared)
+	switch {
+	case err != nil:
+		return err
+	case missed > 0:
+		return ui.Failed(fmt.Errorf("%s could not be put back", text.Count(missed, "path")),
+			"loopguard history PATH lists the versions of a file that are kept")
+	case done.IsEmpty() && len(done.Left) == 0:
 		fmt.Println("There is nothing to undo.")
 	}
-	return err
+	return nil
+}
+
+// wayToSave says how to undo a run when the history cannot be written.
+func wayToSave() string {
+	if h, sandbox := host.InSandbox(); h != nil {
+		return "undo it outside the sandbox: " + sandbox.WayOut + ", or have the user run it in a terminal"
+	}
+	return "make room in loopguard's state folder, or make it writable, and undo again"
+}
+
+// conflictError names the files that have been edited since the steps that were to be undone.
+func conflictError(r *journal.Run, paths []string) error {
+	var names []string
+	for _, path := range paths {
+		name, _ := workspace.Relative(r.Root, path)
+		names = append(names, strconv.Quote(name))
+	}
+	const what = "nothing was undone, because of a conflict: undo would lose later edits to "
+	return ui.Failed(errors.New(what+text.Few(names, 10)), "if a later round or run made them, undo that first; "+
+		r.WithID("if you did, run_loop diff shows what to take back by hand"))
 }
 
 // printUndone lists what an undo has put back and removed, and what it could not.
-func printUndone(root string, done loop.Undone) {
-	for _, file := range done.Files {
-		verb := "restored"
-		if !workspace.Exists(filepath.Join(root, file)) {
-			verb = "removed"
-		}
-		fmt.Println(verb, text.Line(file))
-	}
-	if len(done.Left) > 0 {
-		fmt.Println("Left alone, since the run moved it there but did not make it:", text.Line(text.Few(done.Left, 10)))
-	}
-	if len(done.Lost) > 0 {
-		fmt.Println("Not restored, since it was ignored or too large to copy (loopguard saves may have it):",
-			text.Line(text.Few(done.Lost, 10)))
-	}
-	if done.Save != "" {
-		fmt.Printf("What was there is saved; loopguard restore %s brings it back.\n", done.Save)
-	} else if done.Unsaved {
-		fmt.Println("There is no state folder to save in, but run_loop diff still shows what was there.")
+func printUndone(r *journal.Run, done loop.Undone) {
+	ui.PrintOutcome(done.Outcome, ui.Telling{Program: program, Dir: r.Root})
+	if done.IsSavedInTree && done.WayBack != "" {
+		fmt.Println("There is no state folder to save in, so that works only after the next run or undo that has one.")
 	}
 }

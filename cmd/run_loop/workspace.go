@@ -3,12 +3,14 @@ package main
 import (
 	"context"
 	"os"
+	"path/filepath"
 
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/git"
-	"loopguard/internal/workspace/stake"
+	"loopguard/internal/workspace/ignore"
+	"loopguard/internal/workspace/output"
 )
 
 // here returns the folder that run_loop was started in, and the root of its workspace.
@@ -22,7 +24,7 @@ func here() (dir, root string, err error) {
 }
 
 // rootOfRun returns the workspace for a run that starts in dir. A folder that the repository around it ignores, as a
-// dotfiles repository ignores everything, is a workspace of its own: snapshots of the repository would miss the work.
+// dotfiles repository ignores everything, is a workspace of its own: in the repository, nothing there counts as work.
 func rootOfRun(dir, root string) string {
 	if dir == root {
 		return root
@@ -34,8 +36,23 @@ func rootOfRun(dir, root string) string {
 	}
 	// check-ignore exits 1 if nothing is ignored, so its error means the same as an empty list.
 	ignored, _ := git.In(ctx, root).List(names, "check-ignore", "-z", "--stdin", "--no-index")
-	if len(ignored) == 0 || stake.New(ctx, ctx, workspace.Site{Home: home, Roots: []string{root}}).IsScratch(dir) {
+	if len(ignored) == 0 || isInOutput(ctx, dir, root) {
 		return root
 	}
 	return dir
+}
+
+// isInOutput reports whether dir is, or lies in, a folder of build output or dependencies of the workspace root.
+func isInOutput(ctx context.Context, dir, root string) bool {
+	rules := ignore.Top(ctx, root)
+	for folder := range workspace.Upward(dir) {
+		if folder == root {
+			break
+		}
+		holds := func(name string) bool { return workspace.Exists(filepath.Join(folder, name)) }
+		if output.IsFolder(folder, holds, func() ignore.Folder { return rules.Below(folder) }) {
+			return true
+		}
+	}
+	return false
 }

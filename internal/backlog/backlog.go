@@ -85,6 +85,9 @@ func Run(spec Spec, env loop.Env) (ended loop.Ended, err error) {
 		ended = b.finish(b.schedule())
 		err = errors.Join(b.saveErr, b.save())
 	}
+	if ended.Run != nil && ended.Signal == 0 {
+		_ = b.run.Home.History(b.Config.Saves).Tidy() // The next run tries again.
+	}
 	release()
 	// The observers are told after the locks are released, so that one of them can resume the backlog.
 	if ended.Run != nil {

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"loopguard/internal/config"
+	"loopguard/internal/history/tree"
+	"loopguard/internal/loop"
 	"loopguard/internal/loop/journal"
-	"loopguard/internal/workspace/snapshot"
 	"loopguard/internal/workspace/worktree"
 )
 
@@ -17,17 +19,27 @@ import (
 // allows no branch below the branch loop/ID.
 func parkedBranch(r *journal.Run, item int) string { return "loop/" + r.ItemID(item) }
 
-// cleanUpLanded removes the worktree, the snapshots and the parked branch of a task that has landed.
+// cleanUpLanded removes the worktree and the parked branch of a task that has landed.
 func (b *backlog) cleanUpLanded(item int) error {
 	var taken []string
-	if own, err := b.run.ItemRun(item); err == nil {
+	own, _ := b.run.ItemRun(item) // The rest can be cleaned up without its record.
+	if own != nil {
 		_ = own.AwaitSteps() // a step that never ends is no reason to keep its worktree
 		taken = own.Part.Parked
 	}
-	err := errors.Join(b.repo.Tree(b.run.ItemID(item)).Remove(), removeSnapshots(b.run, item))
+	err := removeWorktree(b.repo.Tree(b.run.ItemID(item)), own)
 	branch := parkedBranch(b.run, item)
 	b.repo.Unlock(branch)
 	return errors.Join(err, b.moveParked(branch, taken, ""))
+}
+
+// removeWorktree removes the worktree of a task whose work is in a commit, and lets the task's checkpoints expire. own
+// is the task's run, or nil if it has had none.
+func removeWorktree(checkout worktree.Tree, own *journal.Run) error {
+	if err := checkout.Remove(); err != nil || own == nil {
+		return err
+	}
+	return own.ReleaseTask()
 }
 
 // moveParked moves a parked branch to a commit or, with "", deletes it. It refuses if the branch's tip is not among
@@ -55,7 +67,7 @@ func (t *task) park(item int) (string, error) {
 		err = nil
 	}
 	if err == nil {
-		err = errors.Join(t.tree.Remove(), removeSnapshots(t.run, item))
+		err = removeWorktree(t.tree, own)
 	} else {
 		err = fmt.Errorf("the work of task %d stays in %s: %w", item, t.tree.Dir, err)
 	}
@@ -97,21 +109,18 @@ func (t *task) commitWork(branch string, own *journal.Run) (string, error) {
 	if own.OpenStep() != nil {
 		return "", errors.New("its last step could not be recorded")
 	}
-	ctx, snapshots := context.Background(), own.Snapshots()
-	now, err := snapshots.Take(ctx)
+	recorder := own.Recorder()
+	now, err := recorder.Take(context.Background())
 	if err != nil {
 		return "", err
 	}
-	changes, err := snapshots.Changes(ctx, own.SpansInEffectUpTo(now))
-	if err != nil || len(changes) == 0 {
+	changes, err := tree.Changes(recorder.Blobs(), own.SpansInEffectUpTo(now.Checkpoint))
+	paths := loop.WorkPaths(changes)
+	if err != nil || len(paths) == 0 {
 		return own.Part.Base, err
 	}
-	if slices.ContainsFunc(changes, func(c snapshot.Change) bool { return c.Withheld }) {
-		return "", errors.New("it has moved in a file that may be secret")
-	}
-	var paths []string
-	for _, c := range changes {
-		paths = append(paths, c.Path)
+	if slices.ContainsFunc(changes, loop.MaySpillSecret) {
+		return "", errors.New("it has copied or moved in a file that may be secret")
 	}
 	base := own.Part.Base
 	parents := []string{t.tree.Fork(base)}
@@ -148,8 +157,8 @@ func branchesOf(r *journal.Run) []string {
 	return branches
 }
 
-// Delete removes a backlog that has ended, with its branches and worktrees.
-func Delete(r *journal.Run) error {
+// Delete removes a backlog that has ended, with its branches, worktrees and checkpoints.
+func Delete(r *journal.Run, settings config.Saves) error {
 	repo := &worktree.Repo{Root: r.Root}
 	for _, branch := range branchesOf(r) {
 		if tip := repo.Tip(branch); tip != "" {
@@ -163,5 +172,8 @@ func Delete(r *journal.Run) error {
 			return err
 		}
 	}
-	return r.Remove()
+	if err := r.Remove(); err != nil {
+		return err
+	}
+	return r.Home.Sweep(settings)
 }

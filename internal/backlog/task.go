@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -223,9 +221,4 @@ func (t *task) Saw(e journal.Event) {
 		e.Item = t.number
 		t.emit(e)
 	}
-}
-
-// removeSnapshots deletes a task's snapshots, which are not needed once its work is in a commit.
-func removeSnapshots(r *journal.Run, item int) error {
-	return os.RemoveAll(filepath.Dir(r.ItemHome(item).Snapshots()))
 }

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"loopguard/internal/agent"
+	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace/inbox"
 	"loopguard/internal/workspace/runs"
-	"loopguard/internal/workspace/snapshot"
 )
 
 // builtinIdleTimeout is how long a built-in agent may be silent. A command of the user's may well print nothing.
@@ -24,10 +24,7 @@ var errSilent = errors.New("it fell silent")
 // runAgent runs the agent of a plan, work or review step, and records its answer in s. It ends the agent early if it
 // falls silent, or if the hook reports that it is stuck.
 func (l *loop) runAgent(ctx context.Context, s *journal.Step, stream *stepStream) error {
-	task, err := l.prepareAgentTask(ctx, s)
-	if err != nil {
-		return err
-	}
+	task := l.prepareAgentTask(ctx, s)
 	a := l.agents[s.Agent]
 	job, err := a.Job(task)
 	if err != nil {
@@ -109,7 +106,7 @@ func watchStuck(ctx context.Context, box inbox.Inbox, end func(error)) string {
 
 // prepareAgentTask picks the step's agent and writes its prompt. It records in s how many of the user's notes the
 // prompt holds.
-func (l *loop) prepareAgentTask(ctx context.Context, s *journal.Step) (agent.Task, error) {
+func (l *loop) prepareAgentTask(ctx context.Context, s *journal.Step) agent.Task {
 	o := l.run.Options
 	task := agent.Task{Dir: l.dir(), Scratch: runs.InTree(l.run.Root).Path("scratch")}
 	if o.MaxCost > 0 {
@@ -131,19 +128,17 @@ func (l *loop) prepareAgentTask(ctx context.Context, s *journal.Step) (agent.Tas
 	case journal.Plan:
 		task.Prompt = planPrompt(l.run, notes)
 	case journal.Work:
-		isAllowed := func(c snapshot.Change) bool { return !slices.Contains(l.now.changedProtected, c.Path) }
-		protectedDiff, err := l.promptDiff(ctx, slices.DeleteFunc(slices.Clone(l.run.Changes), isAllowed), maxOutput)
+		isAllowed := func(c tree.Change) bool { return !slices.Contains(l.now.changedProtected, c.Path) }
+		protectedDiff := l.promptDiff(ctx, slices.DeleteFunc(slices.Clone(l.run.Changes), isAllowed), maxOutput)
 		s.Notes = len(notes)
 		task.Prompt = workPrompt(l.run, l.now, s.Round, notes, protectedDiff)
 		task.MayWrite, task.Access = true, l.access
-		return task, err
 	default:
-		diff, err := l.promptDiff(ctx, l.run.Changes, maxDiff)
+		diff := l.promptDiff(ctx, l.run.Changes, maxDiff)
 		s.Notes = len(notes)
 		task.Prompt = reviewPrompt(l.run, s.Reviewer, notes, diff)
-		return task, err
 	}
-	return task, nil
+	return task
 }
 
 // deliveredNotes counts the notes, from the first, that have reached the worker.

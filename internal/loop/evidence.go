@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
-	"loopguard/internal/workspace/snapshot"
 )
 
 // evidence is what a round's verify and reviews say of the tree as it stands.
@@ -20,7 +20,7 @@ type evidence struct {
 }
 
 // evidenceOf sums up a round's verifies and reviews. A pass counts only for the tree and the command that it saw.
-func evidenceOf(r *journal.Run, round int, now snapshot.Tree) evidence {
+func evidenceOf(r *journal.Run, round int, now tree.Name) evidence {
 	e := evidence{isVerified: r.Options.Verify == ""}
 	hasReviewed := make([]bool, len(r.Options.Reviewers))
 	var previous journal.Step
@@ -49,7 +49,7 @@ func evidenceOf(r *journal.Run, round int, now snapshot.Tree) evidence {
 
 // judgesCurrentTree reports whether a step judged the tree as it is now, with the verify command and the reviewers
 // that the run has now. A resume may have changed any of the three.
-func judgesCurrentTree(r *journal.Run, s journal.Step, now snapshot.Tree) bool {
+func judgesCurrentTree(r *journal.Run, s journal.Step, now tree.Name) bool {
 	if s.Verify != r.Options.VerifyID() {
 		return false
 	}
@@ -73,8 +73,8 @@ func failureOutlastsTree(r *journal.Run, i int) bool {
 // treesWithSameWork lists the trees that hold the same work as the tree now does, on an earlier tip of the backlog's
 // branch. An approval of any of them still counts: putting approved work on the tip without a conflict calls for a
 // verify, but no new review.
-func treesWithSameWork(r *journal.Run, now snapshot.Tree) []snapshot.Tree {
-	trees := []snapshot.Tree{now}
+func treesWithSameWork(r *journal.Run, now tree.Name) []tree.Name {
+	trees := []tree.Name{now}
 	for _, s := range slices.Backward(r.Steps) {
 		switch {
 		case isWork(s):

@@ -8,14 +8,12 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
+	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
-	"loopguard/internal/sys/store"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/runs"
-	"loopguard/internal/workspace/snapshot"
-	"loopguard/internal/workspace/stake"
 	"loopguard/internal/workspace/worktree"
 )
 
@@ -59,19 +57,20 @@ func (l *loop) land(ctx context.Context) (landed bool, err error) {
 	if objection, conflicts := l.objection(); objection != "" {
 		s := journal.Step{Kind: journal.Land, Round: l.run.Rounds(), Finished: true, Output: objection}
 		s.Conflicts = conflicts
-		s.Saw, s.Verify = l.state.Tree, l.run.Options.VerifyID()
+		s.Saw, s.Verify = l.state.Name, l.run.Options.VerifyID()
 		l.run.Steps = append(l.run.Steps, s)
 		l.announce(s)
 		return false, l.save()
 	}
-	if err := l.warnOfUntouchedConflicts(ctx); err != nil {
+	if err := l.warnOfUntouchedConflicts(); err != nil {
 		return false, err
 	}
-	paths, err := l.snapshots.Paths(ctx, l.spansInEffect())
+	changes, err := l.changesBy()
 	if err != nil {
 		return false, err
 	}
-	if err := l.warnOfIgnoredSource(ctx, paths); err != nil {
+	paths := WorkPaths(changes)
+	if err := l.warnOfIgnoredSource(paths); err != nil {
 		return false, err
 	}
 	fork := task.Tree.Fork(part.Base)
@@ -106,21 +105,22 @@ func (l *loop) objection() (why string, conflicts []string) {
 			return "conflict markers are still in " + fewPaths(marked), marked
 		}
 	}
-	if i := slices.IndexFunc(l.run.Changes, func(c snapshot.Change) bool { return c.Withheld }); i >= 0 {
-		return l.run.Changes[i].Path + " was moved here from where git does not look. It may be secret, so it is " +
-			"not committed: move it back, and write anew whatever the task needs", nil
+	if i := slices.IndexFunc(l.run.Changes, MaySpillSecret); i >= 0 {
+		return l.run.Changes[i].Path + " was copied or moved here from where git does not look. It may be secret, so " +
+			"it is not committed: remove the copy or move the file back, and write anew whatever the task needs", nil
 	}
 	return "", nil
 }
 
 // warnOfUntouchedConflicts warns of conflicted files that the worker has not touched. Such a conflict leaves no
 // markers, as in a binary or a removed file, so objection cannot see it.
-func (l *loop) warnOfUntouchedConflicts(ctx context.Context) error {
+func (l *loop) warnOfUntouchedConflicts() error {
 	last, _ := l.run.Last(journal.Land)
 	if len(last.Conflicts) == 0 {
 		return nil
 	}
-	worked, err := l.snapshots.Paths(ctx, l.spansInEffect(journal.Work))
+	changes, err := l.changesBy(journal.Work)
+	worked := tree.Paths(changes)
 	left := slices.DeleteFunc(slices.Clone(last.Conflicts), func(p string) bool { return slices.Contains(worked, p) })
 	if err == nil && len(left) > 0 {
 		l.warn("the worker left a conflict as it was, so only one task's change is in " + fewPaths(left))
@@ -131,17 +131,17 @@ func (l *loop) warnOfUntouchedConflicts(ctx context.Context) error {
 // warnOfIgnoredSource warns of files that the worker made where git ignores them: verify has seen them, and the commit
 // will lack them. Tools leave many ignored files, so only those with the extension of a committed file are taken for
 // source.
-func (l *loop) warnOfIgnoredSource(ctx context.Context, committed []string) error {
-	ignored, err := l.snapshots.NewlyLeftOut(ctx, l.run.SpansInEffect(journal.Work))
+func (l *loop) warnOfIgnoredSource(committed []string) error {
+	changes, err := l.changesBy(journal.Work)
 	if err != nil {
 		return err
 	}
-	site := workspace.Site{Home: store.Home(), Roots: []string{l.run.Root}}
 	var source []string
-	for _, name := range stake.New(ctx, ctx, site).Missed(l.run.Root, ignored) {
-		isAlike := func(other string) bool { return path.Ext(other) == path.Ext(name) }
-		if path.Ext(name) != "" && slices.ContainsFunc(committed, isAlike) {
-			source = append(source, name)
+	for _, c := range changes {
+		extension := path.Ext(c.Path)
+		isAlike := func(other string) bool { return path.Ext(other) == extension }
+		if c.Ignored && c.Kind != tree.Removed && extension != "" && slices.ContainsFunc(committed, isAlike) {
+			source = append(source, c.Path)
 		}
 	}
 	if len(source) > 0 {
@@ -163,7 +163,7 @@ func (l *loop) resetToTip(ctx context.Context) (work, tip string, err error) {
 		err = l.Task.Tree.Rewind(work, tip)
 	}
 	if err == nil {
-		l.state, err = l.snapshots.Take(ctx)
+		err = l.checkpoint(ctx)
 	}
 	return work, tip, err
 }
@@ -171,15 +171,15 @@ func (l *loop) resetToTip(ctx context.Context) (work, tip string, err error) {
 // putWorkOnTip carries out a Land step: it merges the task's work into the tip, as changes that are not committed. A
 // conflict fails the step, and goes to the worker.
 func (l *loop) putWorkOnTip(ctx context.Context, s journal.Step) error {
-	s.From = l.state.Tree
+	s.From, s.Started = l.state.Name, time.Now()
 	work, tip, err := l.resetToTip(ctx)
 	if err != nil {
 		return err
 	}
-	s.Before, s.BeforeLayout = l.state.Tree, l.state.Layout
+	s.Open(l.state)
 	s.Conflicts, err = l.Task.Tree.Merge(l.run.Part.Base, work)
 	if err == nil {
-		l.state, err = l.snapshots.Take(ctx)
+		err = l.checkpoint(ctx)
 	}
 	if err != nil {
 		return errors.Join(errors.New("its work cannot be put on the tip"), err)
@@ -187,7 +187,7 @@ func (l *loop) putWorkOnTip(ctx context.Context, s journal.Step) error {
 	s.Close(l.state)
 	s.Finished = true
 	s.Passed = len(s.Conflicts) == 0
-	s.Saw, s.Verify = l.state.Tree, l.run.Options.VerifyID()
+	s.Saw, s.Verify = l.state.Name, l.run.Options.VerifyID()
 	if !s.Passed {
 		s.Output = fmt.Sprintf("it conflicts with what has landed since, in %s", text.Few(s.Conflicts, 20))
 	}

@@ -17,11 +17,13 @@ import (
 	"loopguard/internal/agent"
 	"loopguard/internal/config"
 	"loopguard/internal/event/observe"
+	"loopguard/internal/history"
+	"loopguard/internal/history/timeline"
+	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/loop/restarts"
 	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/store"
-	"loopguard/internal/workspace/snapshot"
 )
 
 // Watcher is told how a run is going: once that it has begun, and then of each event.
@@ -53,13 +55,15 @@ type loop struct {
 	*session
 	Env
 	// agents holds the worker, the planner and the reviewers, by the names that the options give them.
-	agents    map[string]agent.Agent
-	access    agent.Access
-	snapshots *snapshot.Store
+	agents   map[string]agent.Agent
+	access   agent.Access
+	recorder history.Recorder
+	// entered is the spans that the run's entry in the history has been given.
+	entered []timeline.Span
 	// lastAlive is when the run's previous session was last seen alive.
 	lastAlive time.Time
-	// state is the latest snapshot of the workspace.
-	state snapshot.State
+	// state is the latest checkpoint of the workspace.
+	state tree.Checkpoint
 	now   situation
 }
 
@@ -104,7 +108,7 @@ func Run(spec RunSpec, env Env) (ended Ended, err error) {
 		}
 	}
 	r.Options, r.Home = spec.Options, cmp.Or(r.Home, l.home)
-	l.snapshots = r.Snapshots()
+	l.recorder = r.Recorder()
 	if r.Reopened { // the note that reopened the run gets a round, however many the run has had
 		r.Options.MaxRounds = max(r.Options.MaxRounds, r.Rounds()+1)
 	}
@@ -119,10 +123,21 @@ func Run(spec RunSpec, env Env) (ended Ended, err error) {
 	l.grantAccess()
 	l.Watcher.Began(r)
 	ended = l.finish(l.runSteps())
-	if ended.Signal == 0 && l.Task == nil && l.save() == nil {
-		l.pruneOld(l.ctx)
+	// If the entry cannot be written, it only keeps its checkpoints for longer. A failed save is reported by end.
+	if l.session.save() == nil && r.UpdateEntry() == nil && ended.Signal == 0 && l.Task == nil {
+		l.tidy(l.Config.Saves)
 	}
 	return ended, nil
+}
+
+// save writes the run's record and, if its spans have changed, its entry in the history.
+func (l *loop) save() error {
+	spans := l.run.EntrySpans()
+	if err := l.session.save(); err != nil || slices.Equal(spans, l.entered) {
+		return err
+	}
+	l.entered = spans
+	return l.run.UpdateEntry()
 }
 
 // open claims the workspace, and returns a new run, or the run to resume as it was before the claim.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/workspace/snapshot"
 )
 
 // ending is how a run ends. The zero ending means that it goes on.
@@ -22,7 +22,7 @@ func failed(reason, hint string) ending {
 
 // situation is all that next needs to know beyond the run's record.
 type situation struct {
-	tree snapshot.Tree
+	tree tree.Name
 	// notes counts the notes that the user has left.
 	notes int
 	// worked means that the tree, as it stands, differs from the start by something that a worker did.

@@ -5,25 +5,25 @@ import (
 	"strings"
 	"testing"
 
+	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
-	"loopguard/internal/workspace/snapshot"
 )
 
 // runWith reads a history. Each step belongs to the round of the last work step. Work makes a new tree, unless it is
 // "idle" or goes "back" to the first that was made. It returns the present too.
 func runWith(history string, notes int) (*journal.Run, situation) {
 	r := &journal.Run{Options: journal.Options{Verify: "v", Planner: "p", Reviewers: []string{"a", "b"}, MaxRounds: 4}}
-	tree, made := snapshot.Tree("start"), 0
-	fresh := func() snapshot.Tree { made++; return snapshot.Tree(fmt.Sprint(made)) }
+	name, made := tree.Name("start"), 0
+	fresh := func() tree.Name { made++; return tree.Name(fmt.Sprint(made)) }
 	now := situation{notes: notes}
 	for word := range strings.FieldsSeq(history) {
 		word, isCut := strings.CutPrefix(word, "cut-")
-		s := journal.Step{Round: len(r.Finished(journal.Work)), Finished: !isCut, Before: tree, Verify: r.Options.Verify}
+		s := journal.Step{Round: len(r.Finished(journal.Work)), Finished: !isCut, Before: name, Verify: r.Options.Verify}
 		switch word {
 		case "edit":
-			tree = fresh()
+			name = fresh()
 		case "undo":
-			tree, r.Undone = "start", len(r.Steps)
+			name, r.Undone = "start", len(r.Steps)
 		case "resume":
 			r.Resumed = len(r.Steps)
 		case "retry":
@@ -39,15 +39,15 @@ func runWith(history string, notes int) (*journal.Run, situation) {
 		case "plan":
 			s.Kind = journal.Plan
 		case "work", "noted":
-			s.Kind, tree = journal.Work, fresh()
+			s.Kind, name = journal.Work, fresh()
 		case "idle":
 			s.Kind = journal.Work
 		case "back":
-			s.Kind, tree = journal.Work, "1"
+			s.Kind, name = journal.Work, "1"
 		case "format":
-			s.Kind, s.Passed, tree = journal.Verify, true, fresh()
+			s.Kind, s.Passed, name = journal.Verify, true, fresh()
 		case "regenerate":
-			s.Kind, s.Passed, tree = journal.Verify, true, "start"
+			s.Kind, s.Passed, name = journal.Verify, true, "start"
 		case "pass", "fail", "missing":
 			s.Kind, s.Passed = journal.Verify, word == "pass"
 		case "approve", "revise", "mute":
@@ -64,14 +64,14 @@ func runWith(history string, notes int) (*journal.Run, situation) {
 			s.Round++
 			s.Notes = strings.Count(word, "noted")
 		}
-		if s.Saw = tree; s.Kind.MayChangeTree() {
-			s.After = tree
+		if s.Saw = name; s.Kind.MayChangeTree() {
+			s.After = name
 		}
 		if s.Kind != "" {
 			r.Steps = append(r.Steps, s)
 		}
 	}
-	now.tree, now.worked = tree, tree != "start"
+	now.tree, now.worked = name, name != "start"
 	return r, now
 }
 

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/workspace/snapshot"
 )
 
 // Apart from the task, each part of a prompt is bounded, and none grows with the number of rounds.
@@ -182,7 +182,7 @@ func reviewPrompt(r *journal.Run, reviewer int, notes []string, diff string) str
 	}
 	var files []string
 	for _, c := range sourceFirst(r.Changes)[:min(len(r.Changes), maxListed)] {
-		files = append(files, c.Kind+" "+c.Path+whyUnshown(c))
+		files = append(files, string(c.Kind)+" "+c.Path+whyUnshown(c))
 	}
 	p.section("Warnings from run_loop; judge whether the task calls for each", strings.Join(r.AllWarnings(), "\n"))
 	p.section(fmt.Sprintf("Changed files (%d)", len(r.Changes)), strings.Join(files, "\n"))
@@ -194,10 +194,12 @@ func reviewPrompt(r *journal.Run, reviewer int, notes []string, diff string) str
 }
 
 // whyUnshown says why a changed file is missing from the diff, or returns "".
-func whyUnshown(c snapshot.Change) string {
+func whyUnshown(c tree.Change) string {
 	switch {
+	case c.Ignored:
+		return " (git ignores it; it may be secret, so do not read it)"
 	case c.Withheld:
-		return " (moved here from where git does not look; it may be secret, so do not read it)"
+		return " (copied or moved here from where git does not look; it may be secret, so do not read it)"
 	case c.TooLarge:
 		return " (too large to show)"
 	}

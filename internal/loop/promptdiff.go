@@ -1,18 +1,14 @@
 package loop
 
 import (
-	"bufio"
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"loopguard/internal/config"
-	"loopguard/internal/workspace/snapshot"
+	"loopguard/internal/history/tree"
 )
 
 // This file writes the diff for a prompt: its bound is shared between the files, source first.
@@ -38,11 +34,11 @@ func isGenerated(name string) bool {
 	return slices.ContainsFunc(generated, func(glob string) bool { return config.Covers(path.Join("**", glob), name) })
 }
 
-// sourceFirst moves the generated files to the end, so that they are the first to be cut.
-func sourceFirst(changes []snapshot.Change) []snapshot.Change {
-	var source, rest []snapshot.Change
+// sourceFirst moves the generated and the ignored files to the end, so that they are the first to be cut.
+func sourceFirst(changes []tree.Change) []tree.Change {
+	var source, rest []tree.Change
 	for _, c := range changes {
-		if isGenerated(c.Path) {
+		if isGenerated(c.Path) || c.Ignored {
 			rest = append(rest, c)
 		} else {
 			source = append(source, c)
@@ -53,34 +49,30 @@ func sourceFirst(changes []snapshot.Change) []snapshot.Change {
 
 // promptDiff returns the run's diff of the given files, in about room bytes. The source files share the room, and
 // generated files get what they leave. A diff that takes too long is cut off, and is no error.
-func (l *loop) promptDiff(ctx context.Context, changes []snapshot.Change, room int) (string, error) {
-	if len(changes) == 0 {
-		return "", nil
-	}
+func (l *loop) promptDiff(ctx context.Context, changes []tree.Change, room int) string {
 	ctx, cancel := context.WithTimeout(ctx, patchLimit)
 	defer cancel()
-	changes = sourceFirst(changes)
+	changes = slices.DeleteFunc(sourceFirst(changes), func(c tree.Change) bool { return !c.IsShown() })
+	contents := l.sourceContents()
 	var out strings.Builder
 	for _, group := range []struct {
 		generated bool
 		perFile   int
 	}{{false, room}, {true, maxGenerated}} {
-		wanted := map[string]bool{}
+		var patches []string
 		for _, c := range changes[:min(len(changes), mostPatches)] {
-			wanted[c.Path] = isGenerated(c.Path) == group.generated
-		}
-		patches, err := l.patchesOf(ctx, wanted, group.perFile)
-		if err != nil && ctx.Err() == nil {
-			return "", err
+			if isGenerated(c.Path) == group.generated && ctx.Err() == nil {
+				patches = append(patches, cutPatch(contents.Patch(ctx, c), group.perFile))
+			}
 		}
 		for i, size := range shareRoom(patches, max(0, room-out.Len())) {
-			out.WriteString(cutPatch(patches[i], min(size, group.perFile)))
+			out.WriteString(cutPatch(patches[i], size))
 		}
 	}
 	if len(changes) > mostPatches || ctx.Err() != nil {
-		fmt.Fprint(&out, "\n[The diff is cut off here. Read the other changed files themselves.]")
+		out.WriteString("\n[The diff is cut off here. Read the other changed files themselves.]")
 	}
-	return validText(out.String()), nil
+	return validText(out.String())
 }
 
 // cutPatch shortens a file's diff to limit bytes, including a mark that says so.
@@ -92,34 +84,4 @@ func cutPatch(patch string, limit int) string {
 		return ""
 	}
 	return patch[:limit-len(cutMark)] + cutMark
-}
-
-// patchesOf returns each wanted file's diff. It keeps one byte more than most of each, so that cutPatch can tell that
-// the diff was longer.
-func (l *loop) patchesOf(ctx context.Context, wanted map[string]bool, most int) (patches []string, err error) {
-	isWanted := func(path string) bool { return wanted[path] }
-	r, w := io.Pipe()
-	go func() {
-		w.CloseWithError(l.snapshots.QuickDiff(ctx, w, l.spansInEffect(), isWanted))
-	}()
-	var files []*strings.Builder
-	lines := bufio.NewReader(r)
-	// A line that is longer than the buffer comes in pieces, and only its first piece can start a file's diff.
-	for startsLine := true; err == nil || errors.Is(err, bufio.ErrBufferFull); startsLine = err == nil {
-		var line []byte
-		line, err = lines.ReadSlice('\n')
-		if startsLine && strings.HasPrefix(string(line), "diff --git ") {
-			files = append(files, &strings.Builder{})
-		}
-		if n := len(files); n > 0 {
-			files[n-1].Write(line[:min(len(line), most+1-files[n-1].Len())])
-		}
-	}
-	for _, file := range files {
-		patches = append(patches, file.String())
-	}
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return patches, err
 }

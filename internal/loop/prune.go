@@ -1,17 +1,13 @@
 package loop
 
 import (
-	"context"
 	"errors"
-	"os"
 	"slices"
 	"time"
 
+	"loopguard/internal/config"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/store"
-	"loopguard/internal/workspace"
-	"loopguard/internal/workspace/runs"
-	"loopguard/internal/workspace/snapshot"
 )
 
 // A run goes by itself only when it is both old and far down the list.
@@ -23,55 +19,47 @@ const (
 // Selector reports whether a run is to be removed. The newest run has rank 0.
 type Selector func(rank int, r *journal.Run) bool
 
-// Prune removes the selected runs of a workspace, with their snapshots. It leaves backlogs alone.
-func Prune(root string, selected Selector) error {
+// Prune removes the selected runs of a workspace, with their checkpoints. It leaves backlogs alone.
+func Prune(root string, selected Selector, settings config.Saves) error {
 	s, err := claim(root, "prune")
 	if err != nil {
 		return err
 	}
-	return errors.Join(s.prune(s.ctx, root, selected), s.release())
+	return errors.Join(s.prune(root, selected, settings), s.release())
 }
 
 func isOld(rank int, r *journal.Run) bool { return rank >= keptRuns && time.Since(r.Updated) > keptFor }
 
-// pruneOld removes this workspace's old runs, and the old records of workspaces that no longer exist. A failure is not
-// reported, since the next run tries again.
-func (s *session) pruneOld(ctx context.Context) {
+// tidy removes this workspace's old runs, and keeps the history within its budget. A failure is not reported, since the
+// next run tries again.
+//
+// The runs of other workspaces are never touched: one that cannot be found may only have been moved or unplugged.
+func (s *session) tidy(settings config.Saves) {
 	// An ID starts with its time, so most runs need not read the others.
 	if ids := journal.IDs(s.run.Root); len(ids) > keptRuns && ids[0] < journal.IDAt(time.Now().Add(-keptFor)) {
-		_ = s.prune(ctx, s.run.Root, isOld)
+		_ = s.prune(s.run.Root, isOld, settings)
 	}
-	for _, home := range runs.All() {
-		info, err := os.Stat(home.Path(runs.LatestFile))
-		if err != nil || time.Since(info.ModTime()) < keptFor {
-			continue
-		}
-		if root := home.Root(); root != "" && !workspace.Exists(root) {
-			_ = os.RemoveAll(string(home))
-		}
-	}
+	_ = s.home.History(settings).Tidy()
 }
 
-// prune removes the selected runs, and then the snapshots that no remaining run needs.
-func (s *session) prune(ctx context.Context, root string, selected Selector) error {
+// prune removes the selected runs, and then the checkpoints that nothing else needs.
+func (s *session) prune(root string, selected Selector, settings config.Saves) error {
 	var all []*journal.Run
 	for _, id := range journal.IDs(root) {
 		r, err := journal.Load(root, id)
-		// There is no telling which snapshots a later version's run needs, so nothing at all is removed.
+		// A later version's run cannot be ranked among the others, so nothing at all is removed.
 		if errors.Is(err, store.ErrNewer) {
 			return err
 		}
-		// A run that is kept in another folder has its snapshots there, and is not this session's to remove.
+		// A run that is kept in another folder is not this session's to remove.
 		if err == nil && r.Home == s.home && r.Backlog == nil {
 			all = append(all, r)
 		}
 	}
 	slices.SortFunc(all, func(a, b *journal.Run) int { return b.Updated.Compare(a.Updated) })
-	var kept []snapshot.State
 	removed := false
 	for rank, r := range all {
 		if !selected(rank, r) {
-			kept = append(kept, r.States()...)
 			continue
 		}
 		if err := r.Remove(); err != nil {
@@ -82,5 +70,5 @@ func (s *session) prune(ctx context.Context, root string, selected Selector) err
 	if !removed {
 		return nil
 	}
-	return snapshot.Open(root, s.home.Snapshots()).KeepOnly(ctx, kept)
+	return s.home.Sweep(settings)
 }

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"loopguard/internal/config"
+	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace"
-	"loopguard/internal/workspace/snapshot"
 )
 
 // runSteps takes step after step until the run ends.
@@ -98,8 +98,8 @@ func agentOf(o journal.Options, step journal.Step) string {
 func (l *loop) endingForError(err error) ending {
 	fix := cmp.Or(hint.Of(err), "put that right")
 	switch {
-	case errors.Is(err, snapshot.ErrMissing):
-		return failed(err.Error(), fix)
+	case errors.Is(err, tree.ErrMissing):
+		return failed(err.Error(), "start a new run with run_loop --task; the files are as the worker left them")
 	case !workspace.Exists(l.run.Root):
 		return failed("the workspace is gone: "+l.run.Root, "cd to where it is now, then run_loop --resume")
 	case !strings.Contains(fix, "run_loop --resume"):

@@ -17,15 +17,15 @@ import (
 	"loopguard/internal/workspace"
 )
 
-// runStep makes one attempt at a step, and records it. l.state must be a fresh snapshot. The step is saved before it
-// starts, so that a resume after a kill knows which tree it started from.
+// runStep makes one attempt at a step, and records it. l.state must be a fresh checkpoint. The step is saved before
+// it starts, so that a resume after a kill knows which tree it started from.
 func (l *loop) runStep(ctx context.Context, planned journal.Step) error {
 	if !workspace.IsDir(l.dir()) {
 		err := fmt.Errorf("the folder in which the run was started is gone: %s", l.dir())
 		return hint.Add(err, "cd to where it is now, then run_loop --resume; or run_loop undo takes the changes back")
 	}
 	if planned.Kind.MayChangeTree() {
-		planned.Before, planned.BeforeLayout = l.state.Tree, l.state.Layout
+		planned.Open(l.state)
 	}
 	if planned.Kind == journal.Work {
 		planned.Head = l.head(ctx)

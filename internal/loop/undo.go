@@ -1,29 +1,29 @@
 package loop
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
 	"loopguard/internal/config"
+	"loopguard/internal/history"
+	"loopguard/internal/history/restore"
 	"loopguard/internal/loop/journal"
-	"loopguard/internal/sys/hint"
 	"loopguard/internal/workspace/runs"
-	"loopguard/internal/workspace/saves"
-	"loopguard/internal/workspace/snapshot"
 )
 
-// Undone is what an undo did.
+// Undone is what an undo did. If it has conflicts, the undo has changed nothing.
 type Undone struct {
-	snapshot.Undone
-	// Save is the ID of the save that holds what the undo removed or replaced, or "" if it did neither.
-	Save string
-	// Unsaved means that there is no state folder to save in, so only the run's snapshots hold those files.
-	Unsaved bool
+	history.Outcome
+	// IsSavedInTree means that there is no state folder to write to, so what the undo replaced is saved in the
+	// workspace. "loopguard restore" finds it only after a run_loop command outside the sandbox has taken it in.
+	IsSavedInTree bool
 }
 
 // Undo takes back a run, or one round of it.
 // It holds the workspace meanwhile, so that no loop starts on a tree that is half restored.
 func Undo(root, id string, round int, settings config.Saves) (done Undone, err error) {
+	done.Plan = &restore.Plan{}
 	s, err := claim(root, "undo-"+id)
 	if err != nil {
 		return done, err
@@ -34,54 +34,48 @@ func Undo(root, id string, round int, settings config.Saves) (done Undone, err e
 	if err != nil {
 		return done, err
 	}
-	snapshots := r.Snapshots()
-	if r.OpenStep() != nil {
-		now, err := snapshots.Take(s.ctx)
-		if err == nil {
-			err = closeKilledStep(s.ctx, r, snapshots, now, r.LastAlive())
-		}
-		// The closed step is saved at once: what this undo changes must never be taken for the step's doing.
-		if err := errors.Join(err, r.Save()); err != nil {
-			return done, err
-		}
+	if err := catchUpAfterKill(s.ctx, r); err != nil {
+		return done, fmt.Errorf("%w: %w", history.ErrUnsaved, err)
 	}
-	done.Undone, err = snapshots.Undo(s.ctx, r.Spans(round), func(paths []string) error {
-		err := done.saveFirst(r, paths, settings)
-		// Runs are kept in the workspace only when there is no state folder, so no save can be made at all. The undo
-		// goes ahead, since the run's snapshots still hold the files.
-		if err != nil && s.home == runs.InTree(root) {
-			done.Unsaved = true
-			return nil
-		}
-		return err
-	})
-	if err != nil {
+	// The session's Home is in the tree only if the state folder cannot be written.
+	h := history.History{Store: s.home.History(settings), Root: root}
+	if s.home == runs.InTree(root) {
+		h.Store, done.IsSavedInTree = r.Home.History(settings), true
+	}
+	done.Outcome, err = h.Undo(s.ctx, history.Undo{Run: r.ID, From: r.Recorder().Blobs(), Spans: r.Spans(round)})
+	// Steps that could not all be taken back still stand, so that the undo can be tried again.
+	if err != nil || len(done.Conflicts) > 0 || done.Failures() > len(done.Lost) {
 		return done, err
 	}
+	return done, markUndone(s.ctx, r, round)
+}
+
+// catchUpAfterKill closes the step that a kill has left open, and writes the spans that the run's entry may lack.
+func catchUpAfterKill(ctx context.Context, r *journal.Run) error {
+	if r.Status != journal.Interrupted && r.OpenStep() == nil {
+		return nil
+	}
+	if r.OpenStep() != nil {
+		now, err := r.Recorder().Take(ctx)
+		if err == nil {
+			err = closeKilledStep(r, now.Checkpoint, r.LastAlive())
+		}
+		// The closed step is saved at once: what the undo changes must never be taken for the step's doing.
+		if err := errors.Join(err, r.Save()); err != nil {
+			return err
+		}
+	}
+	return r.UpdateEntry()
+}
+
+// markUndone records that the steps of a round, or with 0 of the whole run, have been taken back.
+func markUndone(ctx context.Context, r *journal.Run, round int) (err error) {
 	for i, step := range r.Steps {
 		if step.After != "" && (round == 0 || step.Round == round) {
 			r.Steps[i].Undone = true
 		}
 	}
 	r.Undone, r.Weakened = len(r.Steps), nil
-	r.Changes, err = snapshots.Changes(s.ctx, r.SpansInEffect())
-	return done, errors.Join(err, r.Save())
-}
-
-// saveFirst saves the files that the undo is about to remove or replace.
-func (d *Undone) saveFirst(r *journal.Run, paths []string, settings config.Saves) error {
-	if len(paths) == 0 {
-		return nil
-	}
-	all, err := saves.Open(settings)
-	var save saves.Save
-	if err == nil {
-		save, err = all.Keep(r.Root, "run_loop undo "+r.ID, paths)
-	}
-	d.Save = save.ID
-	if err != nil {
-		err = fmt.Errorf("nothing was undone, since what it would remove cannot be saved first: %w", err)
-		return hint.Add(err, "make room in loopguard's state folder, and undo again")
-	}
-	return nil
+	r.Changes, err = r.ChangesIn(ctx, r.SpansInEffect())
+	return errors.Join(err, r.UpdateEntry(), r.Save())
 }

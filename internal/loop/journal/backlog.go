@@ -84,7 +84,7 @@ func (t *Task) CopyProgress(r *Run) {
 // ItemID is the ID of a task's own run. It also names its worktree.
 func (r *Run) ItemID(item int) string { return r.ID + "-" + strconv.Itoa(item) }
 
-// ItemHome is the folder that holds a task's own run and its snapshots.
+// ItemHome is the folder that holds a task's own run.
 func (r *Run) ItemHome(item int) runs.Home {
 	return runs.Home(r.File("items/" + strconv.Itoa(item)))
 }
@@ -113,7 +113,10 @@ func (r *Run) MoveWorkTo(carry string) {
 	r.Part.Carry = carry
 	for i := range r.Steps {
 		s := &r.Steps[i]
-		s.After, s.Undone = cmp.Or(s.After, s.Before), s.Before != ""
+		if s.After == "" {
+			s.Close(s.Span().Before)
+		}
+		s.Undone = s.Before != ""
 	}
 }
 

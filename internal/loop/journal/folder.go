@@ -35,8 +35,20 @@ func IDAt(t time.Time) string { return t.UTC().Format("20060102-150405-") }
 // File is the path of one of the run's files.
 func (r *Run) File(name string) string { return filepath.Join(r.Home.Run(r.ID), name) }
 
-// Remove deletes the run. The record goes first, so that a kill leaves no record whose other files are missing.
+// Remove deletes the run, and its entries in the history. The entries go first, since one that a kill left behind
+// would be kept for ever. The record goes next, so that a kill leaves no record whose other files are missing.
 func (r *Run) Remove() error {
+	ids := []string{r.ID}
+	if r.Backlog != nil {
+		for _, item := range r.Backlog.Items {
+			ids = append(ids, r.ItemID(item.Item))
+		}
+	}
+	for _, id := range ids {
+		if err := r.Recorder().Remove(id); err != nil {
+			return err
+		}
+	}
 	return errors.Join(os.Remove(r.File(RecordFile)), os.RemoveAll(r.File("")))
 }
 
@@ -117,6 +129,7 @@ func loadFrom(home runs.Home, root, id string) (*Run, error) {
 		return nil, fmt.Errorf("%s is damaged: %w", path, err)
 	}
 	r.Root, r.Home = root, home
+	r.noticeRestoredSteps()
 	return &r, nil
 }
 

@@ -8,28 +8,28 @@ import (
 	"strings"
 	"time"
 
+	"loopguard/internal/history/tree"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/workspace/snapshot"
 )
 
 // Result is a run as --json shows it. Unlike the record, its fields are a promise to programs.
 type Result struct {
-	ID        string            `json:"id"`
-	Status    Status            `json:"status"`
-	Rounds    int               `json:"rounds"`
-	Step      Kind              `json:"step,omitempty"` // while it is running
-	Reason    string            `json:"reason,omitempty"`
-	Hint      string            `json:"hint,omitempty"`
-	Changes   []snapshot.Change `json:"changes"`
-	Cost      float64           `json:"cost_usd,omitempty"`
-	Tokens    int64             `json:"tokens,omitempty"`
-	Seconds   float64           `json:"seconds"`
-	Started   time.Time         `json:"started"`
-	Workspace string            `json:"workspace"`
-	Task      string            `json:"task,omitempty"`
-	Worker    string            `json:"worker,omitempty"`
-	Reviewers []string          `json:"reviewers,omitempty"`
-	Verify    string            `json:"verify,omitempty"`
+	ID        string        `json:"id"`
+	Status    Status        `json:"status"`
+	Rounds    int           `json:"rounds"`
+	Step      Kind          `json:"step,omitempty"` // while it is running
+	Reason    string        `json:"reason,omitempty"`
+	Hint      string        `json:"hint,omitempty"`
+	Changes   []tree.Change `json:"changes"`
+	Cost      float64       `json:"cost_usd,omitempty"`
+	Tokens    int64         `json:"tokens,omitempty"`
+	Seconds   float64       `json:"seconds"`
+	Started   time.Time     `json:"started"`
+	Workspace string        `json:"workspace"`
+	Task      string        `json:"task,omitempty"`
+	Worker    string        `json:"worker,omitempty"`
+	Reviewers []string      `json:"reviewers,omitempty"`
+	Verify    string        `json:"verify,omitempty"`
 
 	Protect      []string          `json:"protect,omitempty"`
 	Access       *Access           `json:"access,omitempty"`
@@ -66,7 +66,7 @@ func (r *Run) Result() Result {
 	o := r.Options
 	result := Result{
 		ID: r.ID, Status: r.Status, Rounds: r.Rounds(), Reason: r.Reason, Hint: r.WithID(r.Hint),
-		Changes: append([]snapshot.Change{}, r.Changes...), Seconds: math.Round(r.Elapsed().Seconds()*10) / 10,
+		Changes: append([]tree.Change{}, r.Changes...), Seconds: math.Round(r.Elapsed().Seconds()*10) / 10,
 		Started: r.Started, Workspace: r.Root, Task: o.Task, Worker: o.Worker, Reviewers: o.Reviewers, Verify: o.Verify,
 		Access: r.Access, Needs: r.Needs, Requests: r.Requests, Remarks: r.remarks(),
 		Warnings: r.AllWarnings(), Protect: o.Protect,
@@ -95,7 +95,7 @@ func (r *Run) Result() Result {
 
 // ItemResult sums up one task of the backlog. own is the task's run, or nil if it has had none.
 func (r *Run) ItemResult(t Task, own *Run) Result {
-	result := Result{ID: r.ItemID(t.Item), Changes: []snapshot.Change{}, Warnings: []string{}}
+	result := Result{ID: r.ItemID(t.Item), Changes: []tree.Change{}, Warnings: []string{}}
 	if own != nil {
 		result = own.Result()
 	}

@@ -10,9 +10,10 @@ import (
 
 	"loopguard/internal/agent"
 	"loopguard/internal/call"
+	"loopguard/internal/history/blob"
+	"loopguard/internal/history/tree"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace/runs"
-	"loopguard/internal/workspace/snapshot"
 )
 
 // Status is where a run stands.
@@ -95,7 +96,7 @@ type Run struct {
 	Resumed int `json:"resumed,omitempty"`
 	// Undone is how many steps there were at the last undo.
 	Undone   int               `json:"undone,omitempty"`
-	Changes  []snapshot.Change `json:"changes,omitempty"`
+	Changes  []tree.Change     `json:"changes,omitempty"`
 	Reason   string            `json:"reason,omitempty"` // why it is not done, or is waiting
 	Hint     string            `json:"hint,omitempty"`
 	Needs    *Needs            `json:"needs,omitempty"`
@@ -178,32 +179,35 @@ type Step struct {
 	Tokens   int64              `json:"tokens,omitempty"`
 	Notes    int                `json:"notes,omitempty"` // how many of the user's notes reached it
 	Undone   bool               `json:"undone,omitempty"`
-	Before   snapshot.Tree      `json:"before,omitempty"`
-	After    snapshot.Tree      `json:"after,omitempty"`
+	Before   tree.Name          `json:"before,omitempty"`
+	After    tree.Name          `json:"after,omitempty"`
 
-	// BeforeLayout and AfterLayout go with Before and After to make up the two snapshots of Span.
-	BeforeLayout string `json:"before_layout,omitempty"`
-	AfterLayout  string `json:"after_layout,omitempty"`
-	Head         string `json:"head,omitempty"` // the user's branch and commit before it
+	// BeforeRoot and AfterRoot go with Before and After to make up the two checkpoints of Span.
+	BeforeRoot blob.ID `json:"before_root,omitzero"`
+	AfterRoot  blob.ID `json:"after_root,omitzero"`
+	Head       string  `json:"head,omitempty"` // the user's branch and commit before it
 	// Saw and Verify are the tree that the step judged and the run's VerifyID at the time. The step's result counts
 	// only for those.
-	Saw    snapshot.Tree `json:"saw,omitempty"`
-	Verify string        `json:"verify,omitempty"`
+	Saw    tree.Name `json:"saw,omitempty"`
+	Verify string    `json:"verify,omitempty"`
 	// From and Conflicts are the tree that a Land step took the work from, and the files that it could not merge.
-	From      snapshot.Tree `json:"from,omitempty"`
-	Conflicts []string      `json:"conflicts,omitempty"`
+	From      tree.Name `json:"from,omitempty"`
+	Conflicts []string  `json:"conflicts,omitempty"`
 }
 
-// Span returns the snapshots before and after a step that may change the tree.
-func (s Step) Span() snapshot.Span {
-	return snapshot.Span{
-		Before: snapshot.State{Tree: s.Before, Layout: s.BeforeLayout},
-		After:  snapshot.State{Tree: s.After, Layout: s.AfterLayout},
+// Span returns the checkpoints before and after a step that may change the tree.
+func (s Step) Span() tree.Span {
+	return tree.Span{
+		Before: tree.Checkpoint{Name: s.Before, Root: s.BeforeRoot},
+		After:  tree.Checkpoint{Name: s.After, Root: s.AfterRoot},
 	}
 }
 
-// Close records the snapshot after the step.
-func (s *Step) Close(after snapshot.State) { s.After, s.AfterLayout = after.Tree, after.Layout }
+// Open records the checkpoint before the step.
+func (s *Step) Open(before tree.Checkpoint) { s.Before, s.BeforeRoot = before.Name, before.Root }
+
+// Close records the checkpoint after the step.
+func (s *Step) Close(after tree.Checkpoint) { s.After, s.AfterRoot = after.Name, after.Root }
 
 // Finished lists the finished steps of a kind.
 func (r *Run) Finished(kind Kind) []Step {
@@ -264,9 +268,9 @@ func (r *Run) ChangedIn(round int) bool {
 	})
 }
 
-// Spans lists the spans of one round or, with 0, of the whole run. A span is the pair of snapshots around a step that
-// may change the tree. Undone steps are included.
-func (r *Run) Spans(round int) (spans []snapshot.Span) {
+// Spans lists the spans of one round or, with 0, of the whole run. A span is the pair of checkpoints around a step
+// that may change the tree. Undone steps are included.
+func (r *Run) Spans(round int) (spans []tree.Span) {
 	for _, s := range r.Steps {
 		if s.After != "" && (round == 0 || s.Round == round) {
 			spans = append(spans, s.Span())
@@ -276,7 +280,7 @@ func (r *Run) Spans(round int) (spans []snapshot.Span) {
 }
 
 // SpansInEffect lists the spans that have not been undone: all, or those of the given kinds.
-func (r *Run) SpansInEffect(kinds ...Kind) (spans []snapshot.Span) {
+func (r *Run) SpansInEffect(kinds ...Kind) (spans []tree.Span) {
 	for _, s := range r.Steps {
 		if s.After != "" && !s.Undone && (len(kinds) == 0 || slices.Contains(kinds, s.Kind)) {
 			spans = r.appendSpan(spans, s.Span(), kinds)
@@ -286,33 +290,20 @@ func (r *Run) SpansInEffect(kinds ...Kind) (spans []snapshot.Span) {
 }
 
 // SpansInEffectUpTo is SpansInEffect, with an empty span at the end that stands for the tree as it is now.
-func (r *Run) SpansInEffectUpTo(now snapshot.State, kinds ...Kind) []snapshot.Span {
-	return r.appendSpan(r.SpansInEffect(kinds...), snapshot.Span{Before: now, After: now}, kinds)
+func (r *Run) SpansInEffectUpTo(now tree.Checkpoint, kinds ...Kind) []tree.Span {
+	return r.appendSpan(r.SpansInEffect(kinds...), tree.Span{Before: now, After: now}, kinds)
 }
 
 // appendSpan adds a span to spans. In the user's tree, what changed between two spans is the user's. In a task's
 // worktree it is a part of the task, whoever changed it: verify sees it, so the commit must hold it.
-func (r *Run) appendSpan(spans []snapshot.Span, next snapshot.Span, kinds []Kind) []snapshot.Span {
+func (r *Run) appendSpan(spans []tree.Span, next tree.Span, kinds []Kind) []tree.Span {
 	if r.Part != nil && len(kinds) == 0 && len(spans) > 0 {
-		spans = append(spans, snapshot.Span{Before: spans[len(spans)-1].After, After: next.Before})
+		spans = append(spans, tree.Span{Before: spans[len(spans)-1].After, After: next.Before})
 	}
 	return append(spans, next)
 }
 
-// States lists every snapshot that the run names.
-func (r *Run) States() (states []snapshot.State) {
-	for _, s := range r.Steps {
-		if s.Before != "" {
-			states = append(states, s.Span().Before, s.Span().After)
-		}
-	}
-	return states
-}
-
-// Snapshots opens the store that holds the run's snapshots.
-func (r *Run) Snapshots() *snapshot.Store { return snapshot.Open(r.Root, r.Home.Snapshots()) }
-
-// OpenStep returns the step that has no snapshot after it, because it is running or was killed, or nil.
+// OpenStep returns the step that has no checkpoint after it, because it is running or was killed, or nil.
 func (r *Run) OpenStep() *Step {
 	if n := len(r.Steps); n > 0 && r.Steps[n-1].Before != "" && r.Steps[n-1].After == "" {
 		return &r.Steps[n-1]

@@ -1,4 +1,4 @@
-// Package runs says where a workspace's runs and snapshots are kept.
+// Package runs says where a workspace's runs are kept.
 //
 // That is in the state folder, where no git clean reaches them. The workspace's own .mam has the same layout, and
 // holds what could not go there: the runs of format version 1, and whatever is written from inside a sandbox.
@@ -20,7 +20,7 @@ const InTreeDir = ".mam"
 // LatestFile is the file of a Home that names the run that was started or resumed last.
 const LatestFile = "latest-run.json"
 
-// Home is a folder of runs, with the snapshots that they name.
+// Home is a folder of runs.
 type Home string
 
 // InTree is the Home inside the workspace root.
@@ -31,14 +31,6 @@ func (h Home) Path(names ...string) string { return filepath.Join(string(h), fil
 
 // Run is the folder of one run or, with no id, of all.
 func (h Home) Run(id string) string { return h.Path("runs", id) }
-
-// Snapshots is the folder of the private repository. Format version 1 named it .git, which the user's git trips over.
-func (h Home) Snapshots() string {
-	if old := h.Path("snapshots", ".git"); workspace.Exists(old) {
-		return old
-	}
-	return h.Path("snapshots", "git")
-}
 
 // owner says whose runs a Home in the state folder has.
 type owner struct {
@@ -55,6 +47,13 @@ func (h Home) Root() string {
 func own(root string) Home {
 	dir, _ := store.StatePath(filepath.Join("workspaces", store.Digest(root))) // "" without a home folder
 	return Home(dir)
+}
+
+// IsInStateFolder reports whether the Home lies in this user's state folder. A workspace may point at one that does
+// not, and such a Home is only ever read.
+func (h Home) IsInStateFolder() bool {
+	dir, err := store.StatePath("workspaces")
+	return err == nil && filepath.Dir(filepath.Clean(string(h))) == dir
 }
 
 // All lists the Homes in the state folder.
@@ -130,7 +129,7 @@ func Make(root string) (Home, error) {
 		return "", store.ErrNoHome
 	}
 	// Only a Home of our own is taken over, since the pointer may have come with a cloned repository.
-	wasMoved := found != h && filepath.Dir(string(found)) == filepath.Dir(string(h))
+	wasMoved := found != h && found.IsInStateFolder()
 	if wasMoved && os.Rename(string(found), string(h)) != nil {
 		if err := h.takeIn(found); err != nil {
 			return "", err
@@ -154,7 +153,7 @@ func Claim(root string) (Home, error) {
 	if err != nil {
 		return InTree(root), nil
 	}
-	return h, errors.Join(h.takeIn(InTree(root)), h.Point(root))
+	return h, errors.Join(h.takeInTree(root), h.Point(root))
 }
 
 // Hide keeps the Home in the tree out of "git status".

@@ -10,6 +10,14 @@ import (
 	"loopguard/internal/workspace"
 )
 
+// Snapshots is the folder of the private repository. Format version 1 named it .git, which the user's git trips over.
+func (h Home) Snapshots() string {
+	if old := h.Path("snapshots", ".git"); workspace.Exists(old) {
+		return old
+	}
+	return h.Path("snapshots", "git")
+}
+
 // takeIn moves another Home's runs here. All is copied before anything is removed, and a run's snapshots arrive
 // before it does, so a kill at any moment leaves each run whole in one Home or the other.
 func (h Home) takeIn(other Home) error {

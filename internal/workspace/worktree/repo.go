@@ -14,11 +14,11 @@ import (
 	"strings"
 	"sync"
 
+	"loopguard/internal/history/tree"
 	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/git"
-	"loopguard/internal/workspace/snapshot"
 )
 
 const heads = "refs/heads/"
@@ -154,13 +154,13 @@ func (r *Repo) Patch(w io.Writer, from, to string) error {
 }
 
 // Changes lists it.
-func (r *Repo) Changes(from, to string) (changes []snapshot.Change, err error) {
+func (r *Repo) Changes(from, to string) (changes []tree.Change, err error) {
 	g := r.git().With("core.bigFileThreshold=1m") // lines in larger files take too long to count
 	records, err := g.List(nil, "diff-tree", "-r", "-z", "--raw", "--numstat", "--no-renames",
 		"--end-of-options", from, to)
-	kinds := map[byte]string{'A': "added", 'D': "removed", 'M': "changed", 'T': "changed"}
+	kinds := map[byte]tree.ChangeKind{'A': tree.Added, 'D': tree.Removed, 'M': tree.Changed, 'T': tree.Changed}
 	for ; len(records) > 1 && strings.HasPrefix(records[0], ":"); records = records[2:] {
-		changes = append(changes, snapshot.Change{Path: records[1], Kind: kinds[records[0][len(records[0])-1]]})
+		changes = append(changes, tree.Change{Path: records[1], Kind: kinds[records[0][len(records[0])-1]]})
 	}
 	for i, record := range records[:min(len(records), len(changes))] {
 		added, rest, _ := strings.Cut(record, "\t")

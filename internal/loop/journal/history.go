@@ -1,0 +1,92 @@
+package journal
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"loopguard/internal/config"
+	"loopguard/internal/event/redact"
+	"loopguard/internal/history"
+	"loopguard/internal/history/timeline"
+	"loopguard/internal/history/tree"
+	"loopguard/internal/sys/store"
+	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace/runs"
+)
+
+// This file ties a run to the history, which holds its checkpoints under an entry with the run's ID.
+
+// Recorder takes and reads the run's checkpoints. It knows none of the user's limits, so it never sweeps anything away.
+func (r *Run) Recorder() history.Recorder {
+	home, root := r.Home, r.Root
+	if r.Part != nil { // A task works in a worktree, but its entry belongs to the user's workspace.
+		home = runs.Home(filepath.Join(string(r.Home), "..", "..", "..", "..")) // the reverse of ItemHome
+		root = home.Root()
+	}
+	const longestLabel = 200
+	// The last cut comes after the masking, because a secret that is cut in two may no longer be recognised.
+	label := text.Clip(redact.Secrets(text.Clip(r.Options.Task, 4*longestLabel)), longestLabel)
+	return history.Recorder{
+		History: history.History{Store: home.History(config.Saves{LimitsUnread: true}), Root: root},
+		ID:      r.ID, Label: label, Dir: r.Root,
+	}
+}
+
+// EntrySpans lists the run's spans as its entry in the history has them.
+func (r *Run) EntrySpans() (spans []timeline.Span) {
+	for _, s := range r.Steps {
+		if s.After != "" {
+			span := timeline.Span{Span: s.Span(), Began: s.Started, Ended: s.Started.Add(s.Took), TakenBack: s.Undone}
+			spans = append(spans, span)
+		}
+	}
+	return spans
+}
+
+// UpdateEntry brings the run's entry up to date. Until the run is done, the entry keeps all that a resume needs. A
+// task needs that until ReleaseTask.
+func (r *Run) UpdateEntry() error {
+	return r.Recorder().Update(r.EntrySpans(), r.Status != Done || r.Part != nil)
+}
+
+// ReleaseTask lets the checkpoints of a task expire. Call it once the task's work is in a commit.
+func (r *Run) ReleaseTask() error {
+	recorder := r.Recorder()
+	if err := recorder.Update(r.EntrySpans(), false); err != nil {
+		return err
+	}
+	return store.Remove(recorder.Scanner(r.Root, r.Root).Cache) // The worktree that it describes is gone.
+}
+
+// ChangesIn lists the files that some of the run's spans have changed, and counts their lines.
+func (r *Run) ChangesIn(ctx context.Context, spans []tree.Span) ([]tree.Change, error) {
+	contents := r.Recorder().Contents()
+	changes, err := tree.Changes(contents.Blobs, spans)
+	contents.CountLines(ctx, changes)
+	return changes, err
+}
+
+// noticeRestoredSteps makes the steps stand again whose undo "loopguard restore" has taken back. That command writes
+// only to the history, and not to the run's record.
+func (r *Run) noticeRestoredSteps() {
+	if r.Undone <= 0 || r.Part != nil {
+		return
+	}
+	entry, _ := r.Recorder().Get(r.ID) // Without its entry, the record stands as it is.
+	hasChanged := false
+	for i := range r.Steps {
+		step := &r.Steps[i]
+		standsAgain := func(span timeline.Span) bool { return !span.TakenBack && span.Began.Equal(step.Started) }
+		if step.Undone && slices.ContainsFunc(entry.Spans, standsAgain) {
+			step.Undone, hasChanged = false, true
+		}
+	}
+	if !hasChanged {
+		return
+	}
+	if !slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Undone }) {
+		r.Undone = 0
+	}
+	r.Changes, _ = r.ChangesIn(context.Background(), r.SpansInEffect()) // run_loop diff says what is wrong.
+}
