@@ -15,8 +15,9 @@ import (
 const program = "loopguard"
 
 const about = `loopguard is a hook for coding agents. It keeps an orchestrator from editing
-files while a loop runs, keeps an agent from killing its own host, saves what
-a call would destroy, and holds dangerous commands until a person approves them.`
+files while a loop runs, keeps an agent from killing its own host, and holds
+dangerous commands until a person approves them. It records each turn, and saves
+what a call would destroy, so that you can take either back.`
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{Use: program + " COMMAND", Long: about}
@@ -32,6 +33,9 @@ func rootCommand() *cobra.Command {
 		approveCommand(),
 		ui.Command("deny [ID]", "deny a pending command", deny),
 		ui.Command("revoke KEY...", "take back a standing approval in this workspace", revoke),
+		historyCommand(),
+		diffCommand(),
+		rewindCommand(),
 		savesCommand(),
 		restoreCommand(),
 		logCommand(),

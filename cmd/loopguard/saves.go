@@ -1,10 +1,8 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -12,10 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopguard/cmd/internal/ui"
-	"loopguard/internal/call"
+	"loopguard/internal/history"
+	"loopguard/internal/history/restore"
+	"loopguard/internal/history/timeline"
+	"loopguard/internal/history/tree"
 	"loopguard/internal/sys/text"
-	"loopguard/internal/workspace"
-	"loopguard/internal/workspace/saves"
 )
 
 const savesHint = "loopguard saves --all lists every save, with its ID"
@@ -23,67 +22,39 @@ const savesHint = "loopguard saves --all lists every save, with its ID"
 func savesCommand() *cobra.Command {
 	const summary = "list the copies taken before files were removed or replaced, newest first"
 	var all bool
-	var forget string
+	var toForget string
 	cmd := ui.JSONCommand("saves [PATH]", summary, func(paths []string, asJSON bool) error {
 		return listSaves(paths, all, asJSON)
 	})
 	list := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if cmd.Flags().Changed("forget") {
-			return forgetSaves(append([]string{forget}, paths...))
+			return forget(toForget, paths)
 		}
 		return list(cmd, paths)
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "those of every workspace")
-	cmd.Flags().StringVar(&forget, "forget", "", "delete the save with this `ID` for good; or all")
+	cmd.Flags().StringVar(&toForget, "forget", "", "erase the files of the entry with this `ID` for good; or all")
 	return cmd
 }
 
-// archive is the store, as seen from the user's folder.
-type archive struct {
-	saves.Store
-	dir, root string
-	list      []saves.Save
+// savesAmong returns the entries that hold what a call or a restore was about to destroy.
+func savesAmong(entries []timeline.Entry) []timeline.Entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e timeline.Entry) bool { return !history.IsSave(e) })
 }
 
-func openArchive() (a archive, err error) {
-	a.root, err = here()
-	if err != nil {
-		return a, err
-	}
-	a.dir = workingFolder()
-	a.Store, err = saves.Open(ui.Config(program, a.root).Saves)
-	if err != nil {
-		return a, ui.Failed(err, stateHint)
-	}
-	_ = a.Prune() // a sandbox may forbid it, and the list leaves out what has expired
-	a.list, err = a.List()
-	if err != nil {
-		ui.Warn(program, err.Error())
-	}
-	return a, nil
+// savesHere returns the saves that were made in this workspace, or hold something of it.
+func (a archive) savesHere(entries []timeline.Entry) []timeline.Entry {
+	return slices.DeleteFunc(savesAmong(entries), func(e timeline.Entry) bool { return !a.Concerns(e) })
 }
 
-// places is what a typed path may mean: the entry itself and, if it is a link, what that leads to.
-func (a archive) places(typed string) []string {
-	path := workspace.Join(a.dir, typed)
-	return []string{workspace.ResolveEntry(strings.TrimSuffix(path, "/")), workspace.Resolve(path)}
-}
-
-// about lists the saves that hold all of the typed paths or, without any, those of this workspace.
-func (a archive) about(typed []string) []saves.Save {
-	return slices.DeleteFunc(slices.Clone(a.list), func(s saves.Save) bool {
-		lacks := func(path string) bool { return !slices.ContainsFunc(a.places(path), s.Holds) }
-		return len(typed) == 0 && !s.Concerns(a.root) || slices.ContainsFunc(typed, lacks)
+// savesOf returns the saves that hold something at or below a typed path.
+func (a archive) savesOf(entries []timeline.Entry, path string) []timeline.Entry {
+	only := a.places(path)
+	isHeld := func(wish restore.Wish) bool { return wish.Want.Kind != tree.Absent && only.Covers(wish.Path) }
+	return slices.DeleteFunc(savesAmong(entries), func(e timeline.Entry) bool {
+		return !slices.ContainsFunc(a.VersionOf(e, only).Wishes, isHeld)
 	})
-}
-
-func (a archive) withID(id string) (saves.Save, bool) {
-	i := slices.IndexFunc(a.list, func(s saves.Save) bool { return strings.EqualFold(s.ID, id) })
-	if i < 0 {
-		return saves.Save{}, false
-	}
-	return a.list[i], true
 }
 
 // savedJSON is a save as programs see it.
@@ -97,11 +68,11 @@ type savedJSON struct {
 	Partial   bool      `json:"partial,omitempty"`
 }
 
-func savesAsJSON(list []saves.Save) []savedJSON {
+func (a archive) savesAsJSON(list []timeline.Entry) []savedJSON {
 	all := []savedJSON{}
-	for _, s := range list {
-		saved := savedJSON{s.ID, s.Time, s.Command, s.Paths(), string(s.Workspace), nil, s.Partial}
-		for _, c := range s.Commits {
+	for _, e := range list {
+		saved := savedJSON{e.ID, e.Time, e.Label, a.Held(e), string(e.Workspace), nil, e.Partial}
+		for _, c := range e.Commits {
 			saved.Commits = append(saved.Commits, c.ID)
 		}
 		all = append(all, saved)
@@ -110,31 +81,33 @@ func savesAsJSON(list []saves.Save) []savedJSON {
 }
 
 func listSaves(paths []string, all, asJSON bool) error {
-	const onAScreen = 20
 	a, err := openArchive()
 	if err != nil {
 		return err
 	}
-	list := a.about(paths)
-	if all && len(paths) == 0 {
-		list = a.list
+	a.tidy()
+	saves := savesAmong(readable(a.All()))
+	list := saves
+	if len(paths) > 0 {
+		list = a.savesOf(saves, paths[0])
+	} else if !all {
+		list = a.savesHere(saves)
 	}
 	if asJSON {
-		return ui.JSON(savesAsJSON(list))
+		return ui.JSON(a.savesAsJSON(list))
 	}
-	for i, s := range list {
+	for i, e := range list {
 		if i == onAScreen && ui.IsTerminal(os.Stdout) {
 			fmt.Printf("and %d older; name a path, or pipe this to see them all\n", len(list)-i)
 			break
 		}
-		fmt.Printf("%s  %s  %s\n", ui.Yellow.On(os.Stdout, s.ID), s.Time.Local().Format(time.Stamp), commandOf(s))
-		fmt.Printf("%10s%s\n", "", contentsOf(s, a.dir))
+		printEntry(e, labelOf(e), a.heldBy(e))
 	}
 	switch {
 	case len(list) > 0:
 	case len(paths) > 0:
-		fmt.Printf("No save holds %s.\n", text.Line(paths[0]))
-	case len(a.list) > 0:
+		fmt.Printf("No save holds %s. A turn may: loopguard restore looks there too.\n", text.Line(paths[0]))
+	case len(saves) > 0:
 		fmt.Println("Nothing has been saved in this workspace; loopguard saves --all lists the others.")
 	default:
 		fmt.Println("Nothing has been saved yet.")
@@ -142,24 +115,44 @@ func listSaves(paths []string, all, asJSON bool) error {
 	return nil
 }
 
-func commandOf(s saves.Save) string { return text.Clip(text.Line(s.Command), 100) }
-
-// contentsOf is one line on what a save holds.
-func contentsOf(s saves.Save, dir string) string {
-	var names []string
-	for _, path := range s.Paths() {
-		names = append(names, shown(path, dir))
-	}
-	for _, c := range s.Commits {
+// heldBy returns one line on what a save holds.
+func (a archive) heldBy(e timeline.Entry) string {
+	files, folders := e, e
+	files.Spans, folders.Files = nil, nil
+	names := a.shown(a.Held(files))
+	for _, c := range e.Commits {
 		names = append(names, commitName(c))
 	}
-	if s.Partial {
-		return text.Few(names, 5) + " (not all could be saved)"
+	var parts []string
+	if len(names) > 0 {
+		parts = append(parts, text.Few(names, namesOnALine))
 	}
-	return text.Few(names, 5)
+	if len(e.Spans) > 0 {
+		parts = append(parts, a.foldersHeldBy(folders))
+	}
+	line := strings.Join(parts, "; ")
+	if e.Partial {
+		return strings.TrimSpace(line + " (not all could be saved)")
+	}
+	return line
 }
 
-func commitName(c saves.Commit) string {
+// foldersHeldBy describes a save's checkpoints. They have every file in their folders, so only the files that a
+// restore would put back are named.
+func (a archive) foldersHeldBy(e timeline.Entry) string {
+	var folders []string
+	for _, span := range e.Spans {
+		folders = append(folders, ui.Shown(e.Place(span.Folder), a.dir)+"/")
+	}
+	whole := "all of " + text.Few(folders, namesOnALine)
+	differing := a.shown(a.Changed(e))
+	if len(differing) == 0 {
+		return whole + " (nothing is missing or differs now)"
+	}
+	return whole + " (missing or different now: " + text.Few(differing, namesOnALine) + ")"
+}
+
+func commitName(c timeline.Commit) string {
 	switch {
 	case c.Stash:
 		return fmt.Sprintf("the stash %.7s", c.ID)
@@ -167,41 +160,4 @@ func commitName(c saves.Commit) string {
 		return fmt.Sprintf("the branch %s at %.7s", text.Line(c.Branch), c.ID)
 	}
 	return fmt.Sprintf("the commit %.7s", c.ID)
-}
-
-// shown is a path as a person in dir would type it.
-func shown(path, dir string) string {
-	if name, below := workspace.Relative(dir, path); below && dir != filepath.Dir(dir) {
-		path = name
-	}
-	return text.Line(path)
-}
-
-func forgetSaves(ids []string) error {
-	if call.Getenv(call.EnvRun) != "" {
-		fmt.Println("Blocked: only a person may forget a save, and this was run from inside a loop.")
-		return ui.Exit(ui.ExitFailed)
-	}
-	a, err := openArchive()
-	if err != nil {
-		return err
-	}
-	if len(ids) > 1 {
-		return ui.Mistake("--forget takes one ID, or all, and no path")
-	}
-	save, found := a.withID(ids[0])
-	count := 1
-	switch {
-	case ids[0] == "all":
-		count, err = len(a.list), a.ForgetAll()
-	case found:
-		err = a.Forget(save.ID)
-	default:
-		return ui.Usage(errors.New("no save has the ID "+text.Quote(ids[0])), savesHint)
-	}
-	if err != nil {
-		return ui.Failed(err, "try again when no agent is saving; or "+stateHint)
-	}
-	fmt.Printf("Forgot %s.\n", text.Count(count, "save"))
-	return nil
 }

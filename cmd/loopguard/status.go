@@ -8,6 +8,7 @@ import (
 
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/config"
+	"loopguard/internal/history/timeline"
 	"loopguard/internal/hook/approval"
 	"loopguard/internal/hook/session"
 	"loopguard/internal/host"
@@ -15,7 +16,6 @@ import (
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace/marker"
 	"loopguard/internal/workspace/pause"
-	"loopguard/internal/workspace/saves"
 )
 
 // statusReport is what loopguard status shows. Its JSON names are a promise to programs.
@@ -29,10 +29,13 @@ type statusReport struct {
 	Denials     []denialStatus   `json:"denials"`
 	Restarts    []restartStatus  `json:"restarts"`
 	Saves       []savedJSON      `json:"saves"`
+	// Checkpoints says why turns get no checkpoint here, or a reduced one.
+	Checkpoints string           `json:"checkpoints,omitempty"`
 	Problems    []config.Problem `json:"config_problems,omitempty"`
 
-	// saves holds the same saves as Saves, with the details that the text form needs.
-	saves []saves.Save
+	// saves are the entries behind Saves, and archive is the history that they are from.
+	saves   []timeline.Entry
+	archive archive
 }
 
 // denialStatus is one conversation's denial breaker. Count is its denials in a row.
@@ -68,8 +71,9 @@ func showStatus(_ []string, asJSON bool) error {
 	r.Problems = problems
 	r.addApprovals()
 	r.addBreakers(&c)
-	r.addSaves(c.Saves)
+	r.addHistory(c.Saves)
 	if asJSON {
+		r.Saves = r.archive.savesAsJSON(r.saves)
 		return ui.JSON(r)
 	}
 	r.print()
@@ -105,15 +109,23 @@ func (r *statusReport) addBreakers(c *config.Config) {
 	}
 }
 
-// addSaves adds this workspace's newest saves.
-func (r *statusReport) addSaves(settings config.Saves) {
+// addHistory adds this workspace's newest saves, and what its checkpoints lack.
+func (r *statusReport) addHistory(settings config.Saves) {
 	const newest = 3
-	if all, err := saves.Open(settings); err == nil {
-		list, _ := all.List() // the saves command reports those that cannot be read
-		r.saves = archive{root: r.Workspace, list: list}.about(nil)
+	h, err := openHistory(r.Workspace, settings)
+	if err != nil {
+		return
 	}
+	r.archive = archive{h, workingFolder()}
+	entries, _ := h.All() // The history and saves commands report those that cannot be read.
+	r.saves = r.archive.savesHere(entries)
 	r.saves = r.saves[:min(newest, len(r.saves))]
-	r.Saves = savesAsJSON(r.saves)
+
+	r.Checkpoints = r.archive.whyNoCheckpoints()
+	last := slices.IndexFunc(entries, r.archive.isOwnTurn)
+	if r.Checkpoints == "" && last >= 0 && entries[last].Turn.Shortfall != "" {
+		r.Checkpoints = "the last turn got " + entries[last].Turn.Shortfall
+	}
 }
 
 // print prints the workspace and its loop, and then only the parts that have something to say.
@@ -141,9 +153,12 @@ func (r *statusReport) print() {
 	for _, s := range r.Restarts {
 		printRow("restarts", s.String())
 	}
+	if r.Checkpoints != "" {
+		printRow("history", r.Checkpoints)
+	}
 	for _, s := range r.saves {
 		age := text.Length(time.Since(s.Time).Round(time.Second))
-		printRow("save", fmt.Sprintf("%s, %s ago: %s", s.ID, age, contentsOf(s, workingFolder())))
+		printRow("save", fmt.Sprintf("%s, %s ago: %s", s.ID, age, r.archive.heldBy(s)))
 	}
 	for _, problem := range r.Problems {
 		printRow("config", problem.String())

@@ -9,8 +9,10 @@ import (
 
 	"loopguard/internal/config"
 	"loopguard/internal/event/redact"
+	"loopguard/internal/history"
 	"loopguard/internal/host"
 	"loopguard/internal/sys/child"
+	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace/marker"
 	"loopguard/internal/workspace/pause"
@@ -109,6 +111,23 @@ func (d *doctor) checkState() {
 	}
 	if err := stateWritable(); err != nil {
 		d.add(Broken, "state", err.Error(), "make the folder writable, or point XDG_STATE_HOME at one that is")
+		return
+	}
+	d.checkHistory()
+}
+
+// checkHistory reports a history in which nothing could be saved now, unless the user has turned saves off.
+func (d *doctor) checkHistory() {
+	c, _ := config.Load(d.root, host.IsAgent) // checkConfig has reported the problems.
+	if !c.Saves.Enabled {
+		return
+	}
+	h, err := history.Open(d.root, c.Saves)
+	if err == nil {
+		err = h.CheckRoom()
+	}
+	if err != nil {
+		d.add(Broken, "history", "saves and checkpoints will fail: "+err.Error(), hint.Of(err))
 	}
 }
 

@@ -5,10 +5,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"loopguard/internal/history"
 	"loopguard/internal/history/restore"
 	"loopguard/internal/history/tree"
-	"loopguard/internal/host"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace"
 )
@@ -99,7 +100,8 @@ func (t Telling) printWayToSpared(path string) {
 	if strings.HasPrefix(name, "-") { // It would be read as a flag.
 		name = "./" + name
 	}
-	fmt.Printf("  to put it back all the same: loopguard restore %s %s\n", text.Line(id), text.Line(host.ShellQuote(name)))
+	word, _ := syntax.Quote(name, syntax.LangBash) // It fails only for a NUL, which no path has.
+	fmt.Printf("  to put it back all the same: loopguard restore %s %s\n", text.Line(id), text.Escape(word))
 }
 
 func (t Telling) verb(done, inDryRun string) string {

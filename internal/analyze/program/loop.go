@@ -24,7 +24,9 @@ var loopCommands = []row{
 		do: personOnlyVerb},
 	{name: "loopguard", anywhere: true, verbs: "saves", values: "--forget", when: "--forget",
 		do: func(c *cmd) { c.addPersonOnly("saves --forget") }},
-	{name: "loopguard", anywhere: true, verbs: "restore", unless: "--dry-run", do: writesHere},
+	{name: "loopguard", anywhere: true, verbs: "restore|rewind", unless: "-h --dry-run", do: writesHere},
+	{name: "loopguard", anywhere: true, verbs: "rewind", when: "--force", unless: "-h --dry-run",
+		danger: call.RewindForce},
 	{name: "loopguard", anywhere: true, verbs: "restarts clear", values: "--name --max --window", do: personOnlyVerb},
 }
 
