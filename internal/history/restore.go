@@ -33,14 +33,15 @@ func (h History) Restore(ctx context.Context, v Version, dryRun bool) (done Outc
 	if v.Err != nil {
 		return done, v.Err
 	}
-	done.Plan = restore.Toward(v.Wishes, v.Only)
+	done.Plan = restore.Toward(v.Wishes, v.Only, v.Moves...)
 	if dryRun || done.IsEmpty() {
 		return done, nil
 	}
 	e := timeline.NewEntry(timeline.Restore, h.Root, "loopguard restore "+v.Entry.ID)
 	e.Restore.IsWhole = v.Entry.Restore.IsWhole && len(v.Only) == 0
-	for _, ref := range v.Entry.Restore.Flipped {
-		if ref.TakenBack = !ref.TakenBack; e.Restore.IsWhole {
+	if e.Restore.IsWhole {
+		for _, ref := range v.Entry.Restore.Flipped {
+			ref.TakenBack = !ref.TakenBack
 			e.Restore.Flipped = append(e.Restore.Flipped, ref)
 		}
 	}
@@ -70,13 +71,13 @@ func (o *Outcome) carryOut(ctx context.Context, w *timeline.Writing, from blob.S
 		if err := o.recordPresent(ctx, w, &e); err != nil {
 			return fmt.Errorf("%w: %w", ErrUnsaved, err)
 		}
-		if IsSave(e) && len(e.Files) > 0 {
+		if IsSave(e) && len(e.Files)+len(e.Restore.Moved) > 0 {
 			o.WayBack = e.ID
 		}
 		o.Apply(ctx, from)
 	}
 	// Work that could not all be taken back still stands, so that the command can be tried again.
-	if o.Failures() > len(o.Lost) {
+	if o.IsWorthRepeating() {
 		return nil
 	}
 	return flip(w, e.Restore.Flipped)
@@ -88,23 +89,36 @@ func (o *Outcome) recordPresent(ctx context.Context, w *timeline.Writing, e *tim
 		if step.Err != nil {
 			continue
 		}
-		now, err := restore.Look(step.Path)
-		if err == nil && now.Kind.HasContent() {
-			err = tree.Copy(ctx, w.Writer, step.Path, &now)
-		}
+		now, err := copyPresent(ctx, w.Writer, step)
 		if err != nil {
 			return err
 		}
-		now.Ignored = step.Want.Ignored
 		e.Files = append(e.Files, timeline.File{Path: e.Name(step.Path), Node: now, Became: step.Want})
 	}
-	if len(e.Files) == 0 {
+	for _, m := range o.Moves {
+		moved := timeline.Move{From: e.Name(m.From), To: e.Name(m.To), Identity: m.Identity}
+		e.Restore.Moved = append(e.Restore.Moved, moved)
+	}
+	if len(e.Files)+len(e.Restore.Moved) == 0 {
 		return nil
 	}
 	if err := w.Put(*e); err != nil {
 		return err
 	}
 	return w.Flush(*e)
+}
+
+// copyPresent stores what a step is about to replace. It looks again, since time has passed since the plan was made.
+func copyPresent(ctx context.Context, w *blob.Writer, step restore.Step) (now tree.Node, err error) {
+	if step.IsVacated {
+		return tree.Node{}, nil
+	}
+	now, err = restore.Look(step.Path)
+	if err == nil && now.Kind.HasContent() {
+		err = tree.Copy(ctx, w, step.Path, &now)
+	}
+	now.Ignored = step.Want.Ignored || step.Now.Ignored
+	return now, err
 }
 
 // flip notes in their entries that some spans have been taken back, or stand again.
@@ -159,7 +173,8 @@ func (h History) RestoreCommit(ctx context.Context, e timeline.Entry, c timeline
 	}
 	g := git.In(ctx, repo)
 	isWhole := func() bool {
-		return g.Run(nil, nil, "rev-list", "--objects", "--quiet", "--not", "--all", "--not", "--end-of-options", c.ID, "--") == nil
+		args := []string{"rev-list", "--objects", "--quiet", "--not", "--all", "--not", "--end-of-options", c.ID, "--"}
+		return g.Run(nil, nil, args...) == nil
 	}
 	if isWhole() {
 		return nil

@@ -19,7 +19,9 @@ import (
 type Version struct {
 	Entry  timeline.Entry
 	Wishes []restore.Wish
-	Only   restore.Selection
+	// Moves take back those that a rewind or an undo has made.
+	Moves []restore.Move
+	Only  restore.Selection
 	// IsEnd means that the files are as a turn or a run left them, and not as it found them.
 	IsEnd bool
 	// Err is why a checkpoint of the entry could not be read.
@@ -46,6 +48,9 @@ func (h History) VersionOf(e timeline.Entry, only restore.Selection) Version {
 			wish.GitDir = e.Place(f.GitDir)
 		}
 		v.add(wish)
+	}
+	for _, m := range slices.Backward(e.Restore.Moved) {
+		v.Moves = append(v.Moves, restore.Move{From: e.Place(m.To), To: e.Place(m.From), Identity: m.Identity})
 	}
 	switch {
 	case e.Kind == timeline.Save:
@@ -134,7 +139,7 @@ func (h History) versions(entries []timeline.Entry, only restore.Selection) (all
 	}
 	for _, e := range entries {
 		if e.Kind == timeline.Save || e.Kind == timeline.Restore {
-			e.Restore.IsWhole = false // A path that is asked for is never removed.
+			e.Restore.IsWhole, e.Restore.Moved = false, nil // A path that is asked for is never removed.
 			all = append(all, h.VersionOf(e, only))
 			continue
 		}

@@ -19,13 +19,18 @@ import (
 // Apply carries the plan out, and sets the Err of each step and move that fails. It never writes through a link.
 func (p *Plan) Apply(ctx context.Context, blobs blob.Store) {
 	// Removals go first, and from the inside out, since a folder may have to make way for a file.
+	var blocked []*Step
 	for i := len(p.Steps) - 1; i >= 0; i-- {
-		if step := &p.Steps[i]; step.Err == nil {
-			step.Err = step.makeWay()
+		if step := &p.Steps[i]; step.Err == nil && step.makeWay() != nil {
+			blocked = append(blocked, step)
 		}
 	}
 	for i := range p.Moves {
 		p.Moves[i].Err = p.Moves[i].apply()
+	}
+	// A move may have emptied a folder that could not be removed before.
+	for _, step := range blocked {
+		step.Err = step.makeWay()
 	}
 	p.write(ctx, blobs)
 	// A folder's mode comes last, since it may forbid writing in the folder.
@@ -36,7 +41,8 @@ func (p *Plan) Apply(ctx context.Context, blobs blob.Store) {
 	}
 	// A folder that the work made stays if someone else has put a file in it.
 	p.Steps = slices.DeleteFunc(p.Steps, func(step Step) bool {
-		return step.Want.Kind == tree.Absent && step.Now.Kind == tree.Folder && workspace.HoldsFiles(step.Path)
+		isRemoval := step.Want.Kind == tree.Absent && step.Now.Kind == tree.Folder
+		return isRemoval && step.Err != nil && workspace.HoldsFiles(step.Path)
 	})
 }
 
@@ -53,20 +59,6 @@ func (s *Step) makeWay() error {
 	return inFolderOf(s.Path, func() error { return remove(s.Path) })
 }
 
-// apply never replaces anything.
-func (m Move) apply() error {
-	if workspace.Exists(m.To) {
-		return errors.New("something else is where it was")
-	}
-	if newDisk().fileAbove(m.From) != "" {
-		return fs.ErrNotExist
-	}
-	if err := makeParents(m.To); err != nil {
-		return err
-	}
-	return os.Rename(m.From, m.To)
-}
-
 func (p *Plan) write(ctx context.Context, blobs blob.Store) {
 	var files []*Step
 	var wanted []blob.Wanted
@@ -75,6 +67,8 @@ func (p *Plan) write(ctx context.Context, blobs blob.Store) {
 		case step.Err != nil:
 		case step.Want.Kind == tree.Folder && step.Now.Kind != tree.Folder:
 			step.Err = step.makeFolder()
+		case step.IsVacated && workspace.Exists(step.Path): // It has not left after all, and has not been saved.
+			step.Err = errPlaceTaken
 		case step.Want.Kind.HasContent():
 			files = append(files, step)
 			wanted = append(wanted, blob.Wanted{ID: step.Want.Content, Size: step.Want.Size, GitDir: step.GitDir})

@@ -46,6 +46,11 @@ func (d *disk) look(path string) (tree.Node, error) {
 	return node, err
 }
 
+func (d *disk) has(path string) bool {
+	node, _ := d.look(path) // What cannot be looked at makes its own step fail.
+	return node.Kind != tree.Absent
+}
+
 // isSpeltSo reports whether a path that exists has that very spelling below root. On a disk that ignores case, a file
 // that was renamed to Button.js still answers to button.js.
 func (d *disk) isSpeltSo(root, path string) bool {

@@ -6,12 +6,11 @@ package restore
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"loopguard/internal/history/blob"
 	"loopguard/internal/history/tree"
 	"loopguard/internal/workspace"
 )
@@ -30,14 +29,11 @@ type Wish struct {
 type Step struct {
 	Wish
 	Now tree.Node
+	// IsVacated means that what answers to the path is the subject of a move, or of a step for the same name in
+	// another case. It leaves before this step is taken.
+	IsVacated bool
 	// Err is why the step cannot be taken, or has failed.
 	Err error
-}
-
-// Move is the way back for something that was moved, and of which the history has no copy.
-type Move struct {
-	From, To string
-	Err      error
 }
 
 // Note names a path that a plan leaves as it is, and says why in words that follow the path.
@@ -76,6 +72,15 @@ func (p *Plan) Failures() int {
 	return count
 }
 
+// IsWorthRepeating reports whether something has failed that could succeed another time. A copy that is gone from
+// the history stays gone.
+func (p *Plan) IsWorthRepeating() bool {
+	mayPass := func(s Step) bool {
+		return s.Err != nil && !errors.Is(s.Err, blob.ErrGone) && !errors.Is(s.Err, blob.ErrDamaged)
+	}
+	return slices.ContainsFunc(p.Steps, mayPass) || slices.ContainsFunc(p.Moves, func(m Move) bool { return m.Err != nil })
+}
+
 // Selection is the paths that a person has named. Without any, it selects everything.
 type Selection []string
 
@@ -94,15 +99,25 @@ func (s Selection) selects(path string, want tree.Node) bool {
 	return s.Covers(path) || want.Kind == tree.Folder && s.LeadsTo(path) && !workspace.Exists(path)
 }
 
-// Toward plans to meet the selected wishes, whatever is at their paths now.
-func Toward(wishes []Wish, only Selection) *Plan {
+// Toward plans to meet the selected wishes, whatever is at their paths now. It makes those of the moves whose subject
+// is still where the move starts.
+func Toward(wishes []Wish, only Selection, moves ...Move) *Plan {
 	p := &Plan{}
+	for _, move := range moves {
+		if move.isDue() && only.Covers(move.To) {
+			p.Moves = append(p.Moves, move)
+		}
+	}
 	d := newDisk()
+	twins := caseTwins(wishes)
 	for _, wish := range wishes {
 		if !only.selects(wish.Path, wish.Want) {
 			continue
 		}
 		now, err := d.look(wish.Path)
+		if fork, isTwin := twins[wish.Path]; isTwin && !d.isSpeltSo(fork, wish.Path) {
+			now = tree.Node{}
+		}
 		if err == nil && wish.IfMissing && now.Kind != tree.Absent {
 			continue
 		}
@@ -118,49 +133,19 @@ func Toward(wishes []Wish, only Selection) *Plan {
 	return p
 }
 
-var (
-	errFolderInTheWay = errors.New("a folder is there now; move it away")
-	errSpecialFile    = errors.New("a FIFO, a socket or a device is there now; move it away")
-)
-
-// checkWays sorts the steps, and fails each one that has something in its way which no other step removes.
-// It returns the paths of those obstacles.
-func (p *Plan) checkWays(d *disk) (obstacles []string) {
-	slices.SortFunc(p.Steps, func(a, b Step) int { return strings.Compare(a.Path, b.Path) })
-	leaving := map[string]bool{}
-	for _, step := range p.Steps {
-		leaving[step.Path] = step.Err == nil && step.Want.Kind != step.Now.Kind
-	}
-	for _, move := range p.Moves {
-		leaving[move.From] = true
-	}
-	for i := range p.Steps {
-		step := &p.Steps[i]
-		if step.Err != nil || step.Want.Kind == tree.Absent {
-			continue
-		}
-		switch blocker := d.fileAbove(step.Path); {
-		case blocker != "" && !leaving[blocker]:
-			step.Err = fmt.Errorf("%s is a link or a file now, and no longer a folder; move it away", blocker)
-			obstacles = append(obstacles, blocker)
-		case step.Now.Kind == tree.Unreadable:
-			step.Err, obstacles = errSpecialFile, append(obstacles, step.Path)
-		case step.Now.Kind == tree.Folder && step.Want.Kind != tree.Folder:
-			if staying := filesStayingIn(step.Path, leaving); len(staying) > 0 {
-				step.Err, obstacles = errFolderInTheWay, append(obstacles, staying...)
+// caseTwins finds the wishes whose paths differ only in case. It gives each path the last folder that the two share.
+func caseTwins(wishes []Wish) map[string]string {
+	twins, spellings := map[string]string{}, map[string]string{}
+	for _, wish := range wishes {
+		folded := strings.ToLower(wish.Path)
+		if other := spellings[folded]; other != "" && other != wish.Path {
+			a, b := other, wish.Path
+			for a != b && filepath.Dir(a) != a {
+				a, b = filepath.Dir(a), filepath.Dir(b)
 			}
+			twins[other], twins[wish.Path] = a, a
 		}
+		spellings[folded] = wish.Path
 	}
-	return obstacles
-}
-
-func filesStayingIn(dir string, leaving map[string]bool) (staying []string) {
-	// What cannot be listed is in the way too.
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() && !leaving[path] {
-			staying = append(staying, path)
-		}
-		return nil
-	})
-	return staying
+	return twins
 }

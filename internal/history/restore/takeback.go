@@ -8,7 +8,6 @@ import (
 
 	"loopguard/internal/history/blob"
 	"loopguard/internal/history/tree"
-	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 )
 
@@ -24,7 +23,8 @@ type Work struct {
 // TakeBack plans to put back what the work changed or removed, and to remove what it added. What changed between its
 // spans, or has changed since in other files, stays.
 func TakeBack(blobs blob.Store, work Work) (*Plan, error) {
-	t := takingBack{Plan: &Plan{}, Work: work, disk: newDisk(), edits: map[string][]tree.Edit{}}
+	t := takingBack{Plan: &Plan{}, Work: work, disk: newDisk()}
+	t.edits, t.journeys = map[string][]tree.Edit{}, map[string]journey{}
 	for _, span := range slices.Backward(work.Spans) {
 		edits, err := tree.Compare(blobs, span)
 		if err != nil {
@@ -32,6 +32,7 @@ func TakeBack(blobs blob.Store, work Work) (*Plan, error) {
 		}
 		t.takeIn(edits)
 	}
+	t.planMoves()
 	t.gitDir = workspace.CommonGitDir(work.Root)
 	for _, path := range slices.Sorted(maps.Keys(t.edits)) {
 		t.planPath(path, t.edits[path])
@@ -50,6 +51,8 @@ type takingBack struct {
 	gitDir string
 	// edits has each path's edits, the last one first.
 	edits map[string][]tree.Edit
+	// journeys has the moves of what no checkpoint holds, by its identity.
+	journeys map[string]journey
 }
 
 func (t *takingBack) place(name string) string {
@@ -58,7 +61,7 @@ func (t *takingBack) place(name string) string {
 
 // takeIn sorts the edits of one span. Only what both checkpoints hold, and the work did not move in, is taken back.
 func (t *takingBack) takeIn(edits []tree.Edit) {
-	moved := t.planMoves(edits)
+	moved := t.findMoves(edits)
 	for _, e := range edits {
 		path := t.place(e.Path)
 		if moved.arrivals[e.Path] {
@@ -79,42 +82,6 @@ func (t *takingBack) takeIn(edits []tree.Edit) {
 			t.edits[path] = append(t.edits[path], e)
 		}
 	}
-}
-
-// moves names the two ends of each move that is to be reversed, as the edits spell them.
-type moves struct{ departures, arrivals map[string]bool }
-
-// holds reports whether a path lies in a folder that goes back whole.
-func (m moves) holds(name string) bool {
-	for dir := range workspace.Upward(name) {
-		if m.arrivals[filepath.ToSlash(dir)] {
-			return true
-		}
-	}
-	return false
-}
-
-// planMoves finds what no checkpoint holds and the work has moved, as by "mv .git .git.bak". Moving it back is the
-// only way to restore it.
-func (t *takingBack) planMoves(edits []tree.Edit) moves {
-	found := moves{departures: map[string]bool{}, arrivals: map[string]bool{}}
-	arrived := map[string]string{}
-	for _, e := range edits {
-		if e.After.Identity != e.Before.Identity {
-			arrived[e.After.Identity] = e.Path
-		}
-	}
-	for _, e := range edits {
-		to, hasArrived := arrived[e.Before.Identity]
-		if !hasArrived || e.Before.Identity == "" || !e.Before.Kind.IsLeftOut() || !t.Only.Covers(t.place(e.Path)) {
-			continue
-		}
-		found.departures[e.Path], found.arrivals[to] = true, true
-		if store.StampOf(t.place(e.Path)).ID() != e.Before.Identity { // Otherwise it is back already.
-			t.Moves = append(t.Moves, Move{From: t.place(to), To: t.place(e.Path)})
-		}
-	}
-	return found
 }
 
 // noteLeftOut names an edit that cannot be taken back, unless it is to output, which no one would miss.
@@ -162,22 +129,28 @@ func (t *takingBack) planPath(path string, edits []tree.Edit) {
 			return
 		}
 	}
-	// Permissions that someone has set since stay. So do those of which a converted checkpoint knows nothing.
-	if now.Kind == want.Kind && now.Kind == last.Kind && now.Mode != last.Mode {
-		want.Mode = now.Mode&^0o111 | keptExecution(now, last, want)
+	if now.Kind == want.Kind && now.Kind == last.Kind {
+		want.Mode = modeBefore(now.Mode, edits)
 	}
+	now.Ignored = isIgnored
 	if !now.SameContent(want) || now.Mode != want.Mode {
 		wish := Wish{Path: path, Want: want, GitDir: t.gitDir}
 		t.Steps = append(t.Steps, Step{Wish: wish, Now: now, Err: err})
 	}
 }
 
-// keptExecution returns the bits for execution that a file should have, if its other permissions are to stay.
-func keptExecution(now, last, want tree.Node) fs.FileMode {
-	if last.IsExecutable() != want.IsExecutable() {
-		return want.Mode & 0o111
+// modeBefore takes back the permissions that some edits have changed, the last edit first. Those that someone else
+// has set, between the edits or since, stay.
+func modeBefore(mode fs.FileMode, edits []tree.Edit) fs.FileMode {
+	for _, e := range edits {
+		if e.Before.Kind != e.After.Kind {
+			mode = e.Before.Mode
+			continue
+		}
+		changed := e.Before.Mode ^ e.After.Mode
+		mode = mode&^changed | e.Before.Mode&changed
 	}
-	return now.Mode & 0o111
+	return mode
 }
 
 // follow takes a file back through its edits, the last one first. Edits that have been taken back already are passed
@@ -185,8 +158,8 @@ func keptExecution(now, last, want tree.Node) fs.FileMode {
 func follow(now tree.Node, edits []tree.Edit) (was tree.Node, fits bool) {
 	first, last := edits[len(edits)-1].Before, edits[0].After
 	// A file and a folder cannot swap in one step, so a restore that was killed may have left neither.
-	isMidSwap := now.Kind == tree.Absent && last.Kind != tree.Absent && (first.Kind == tree.Folder) != (last.Kind == tree.Folder)
-	if now.SameContent(first) || isMidSwap {
+	isSwap := last.Kind != tree.Absent && (first.Kind == tree.Folder) != (last.Kind == tree.Folder)
+	if now.SameContent(first) || isSwap && now.Kind == tree.Absent {
 		return first, true
 	}
 	for _, e := range edits {

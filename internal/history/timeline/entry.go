@@ -125,6 +125,15 @@ type RestoreFacts struct {
 	IsWhole bool `json:"whole,omitempty"`
 	// Flipped lists the spans whose TakenBack it changed.
 	Flipped []SpanRef `json:"flipped,omitempty"`
+	// Moved lists what it has moved, since the history had no copy.
+	Moved []Move `json:"moved,omitempty"`
+}
+
+// Move is a file or a folder that a restore has given another path.
+type Move struct {
+	From     store.Name `json:"from"`
+	To       store.Name `json:"to"`
+	Identity string     `json:"identity"`
 }
 
 // SpanRef names one span of an entry, and the value that its TakenBack was given.
