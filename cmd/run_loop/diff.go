@@ -5,16 +5,12 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
-	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace/worktree"
 )
 
@@ -30,7 +26,7 @@ func diffCommand() *cobra.Command {
 		case asJSON || stat:
 			return d.summarise(asJSON)
 		}
-		return d.print()
+		return ui.PrintPatch(d.patch)
 	})
 	cmd.Flags().BoolVar(&stat, "stat", false, "only the files, and how many lines")
 	return roundFlag(cmd, &round)
@@ -128,47 +124,5 @@ func (d difference) summarise(asJSON bool) error {
 		result.Changes = append(result.Changes[:0], changes...) // never null
 		return ui.JSON(result)
 	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	var all tree.Change
-	for _, c := range changes {
-		counts := lineCounts(c)
-		if c.Ignored {
-			counts = "ignored by git"
-		}
-		fmt.Fprintf(table, "%s\t%s\t%s\n", strings.ReplaceAll(text.Line(c.Path), "\t", `\t`), c.Kind, counts)
-		all.Added += c.Added
-		all.Removed += c.Removed
-	}
-	fmt.Fprintf(table, "%s, %s\n", text.Count(len(changes), "file"), lineCounts(all))
-	return table.Flush()
-}
-
-func lineCounts(c tree.Change) string {
-	return ui.Green.On(os.Stdout, fmt.Sprint("+", c.Added)) + " " + ui.Red.On(os.Stdout, fmt.Sprint("-", c.Removed))
-}
-
-// print prints the patch. It is escaped and coloured only on a terminal; piped, it is exact, so that it can be applied.
-func (d difference) print() error {
-	if !ui.IsTerminal(os.Stdout) {
-		return d.patch(os.Stdout)
-	}
-	reader, writer := io.Pipe()
-	go func() { writer.CloseWithError(d.patch(writer)) }()
-	return copyLines(os.Stdout, reader, colourPatchLine)
-}
-
-// patchColours gives the colour of a patch's line by how the line starts.
-var patchColours = []struct {
-	start  string
-	colour ui.Colour
-}{{"diff --git ", ui.Bold}, {"@@", ui.Cyan}, {"+", ui.Green}, {"-", ui.Red}}
-
-func colourPatchLine(line string) string {
-	line = text.Escape(line)
-	for _, kind := range patchColours {
-		if body, whole := strings.CutSuffix(line, "\n"); whole && strings.HasPrefix(line, kind.start) {
-			return kind.colour.On(os.Stdout, body) + "\n"
-		}
-	}
-	return line
+	return ui.PrintStat(changes)
 }

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -57,7 +55,7 @@ func writeLog(w io.Writer, r *journal.Run, item int, following bool, style func(
 	old, _, err := store.Open(r.File(journal.OldLogFile))
 	if err == nil {
 		defer old.Close()
-		err = copyLines(w, old, style)
+		err = ui.CopyLines(w, old, style)
 	}
 	if err != nil && !store.Missing(err) {
 		return ui.Failed(err, fix)
@@ -98,22 +96,4 @@ func logEntry(e journal.Event) string {
 		return taskTag(e) + callLine(e) + "\n"
 	}
 	return "== " + e.Time.Local().Format(time.TimeOnly) + " " + taskTag(e) + e.Text + "\n"
-}
-
-// copyLines copies text in bounded memory, and applies style to each line.
-func copyLines(w io.Writer, r io.Reader, style func(string) string) error {
-	out := bufio.NewWriter(w)
-	lines := bufio.NewReaderSize(r, 64<<10)
-	for {
-		line, err := lines.ReadSlice('\n')
-		if _, err := out.WriteString(style(strings.Replace(string(line), "\r\n", "\n", 1))); err != nil {
-			return err
-		}
-		if errors.Is(err, io.EOF) {
-			return out.Flush()
-		}
-		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return err
-		}
-	}
 }

@@ -73,7 +73,7 @@ func undo(id string, round int) error {
 		return conflictError(r, done.Conflicts)
 	}
 	// What was done is listed even if the undo then failed.
-	printUndone(r, done)
+	printUndone(r, round, done)
 	missed := done.Failures() + len(done.Spared)
 	switch {
 	case err != nil:
@@ -108,8 +108,12 @@ func conflictError(r *journal.Run, paths []string) error {
 }
 
 // printUndone lists what an undo has put back and removed, and what it could not.
-func printUndone(r *journal.Run, done loop.Undone) {
-	ui.PrintOutcome(done.Outcome, ui.Telling{Program: program, Dir: r.Root})
+func printUndone(r *journal.Run, round int, done loop.Undone) {
+	telling := ui.Telling{Program: program, Dir: r.Root}
+	if round == 0 && !done.IsSavedInTree { // A run's entry gives a file as it was before the first round.
+		telling.Holder = func(string) string { return r.ID }
+	}
+	ui.PrintOutcome(done.Outcome, telling)
 	if done.IsSavedInTree && done.WayBack != "" {
 		fmt.Println("There is no state folder to save in, so that works only after the next run or undo that has one.")
 	}

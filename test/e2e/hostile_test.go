@@ -61,7 +61,7 @@ func TestFullDiskDuringARunLosesNothing(t *testing.T) {
 	}
 }
 
-func TestASnapshotThatDoesNotFitLeavesTheDiskFree(t *testing.T) {
+func TestACheckpointThatDoesNotFitLeavesTheDiskFree(t *testing.T) {
 	w := world(t)
 	onSmallDisk(w, stateDir, `for i in $(seq 150); do head -c 10000 /dev/urandom >f$i; done
 		run_loop --task t --worker 'touch work'; echo "exit $?"

@@ -39,7 +39,7 @@ func unshared(w *kit.World, flags ...string) *kit.World {
 	return inside
 }
 
-// runsHome is the folder in which the workspace's runs and snapshots are kept.
+// runsHome is the folder in which the workspace's runs are kept.
 func runsHome(w *kit.World) string {
 	return w.Path("~/.local/state/loopguard/workspaces/" + store.Digest(w.Workspace))
 }

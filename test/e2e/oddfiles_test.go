@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -111,10 +112,6 @@ func TestOddStateLeavesADenialADenial(t *testing.T) {
 
 func TestOddLoopFilesEndARunClearly(t *testing.T) {
 	forEachOddity(t, func(w *kit.World, spoil func(string)) {
-		// A private file and an ignored one make the snapshots keep notes.
-		kit.Check(w.T, os.Chmod(w.Write("secret", "x"), 0o600))
-		w.Write(".gitignore", "ignored\n")
-		w.Write("ignored", "x")
 		task(w, changes).Want(0)
 		w.Run("cp", "-R", ".mam", runsHome(w), w.In("~/sound").Dir).Want(0)
 		for _, path := range loopFiles(w) {
@@ -133,15 +130,9 @@ func TestOddLoopFilesEndARunClearly(t *testing.T) {
 	})
 }
 
-// loopFiles lists what run_loop keeps, apart from git's objects.
+// loopFiles lists what run_loop keeps outside the history.
 func loopFiles(w *kit.World) []string {
-	files := []string{markerFile}
-	for _, path := range append(filesUnder(w, ".mam"), filesUnder(w, runsHome(w))...) {
-		if !strings.Contains(path, "/objects/") {
-			files = append(files, path)
-		}
-	}
-	return files
+	return slices.Concat([]string{markerFile}, filesUnder(w, ".mam"), filesUnder(w, runsHome(w)))
 }
 
 func TestOddJournalFilesAreReported(t *testing.T) {

@@ -87,15 +87,15 @@ func tellStory(w *kit.World, r *rand.Rand) {
 	if ended.Exit == 0 && w.Run("sh", "-c", check).Exit != 0 {
 		w.T.Errorf("it is done, and verify fails:\n%s", ended.Stdout)
 	}
-	kit.Contains(w.T, ended.Stdout, "!put that right", "!snapshot is missing")
+	kit.Contains(w.T, ended.Stdout, "!put that right", "!checkpoint is missing")
 	wantLosslessUndo(w)
 }
 
 func wantLosslessUndo(w *kit.World) {
 	before := contentsOf(w)
 	undo := w.Run("run_loop", "undo")
-	if undo.Exit != 0 {
-		undo.Want(1, "conflict")
+	if undo.Exit != 0 && !strings.Contains(undo.Stderr, "conflict") {
+		undo.Want(1, "could not be put back")
 	}
 	reachable := contentsOf(w)
 	for _, save := range savesOf(w) {

@@ -58,7 +58,13 @@ func TestARunIsSteeredFromWhereOnlyTheWorkspaceIsWritable(t *testing.T) {
 
 	// A run that starts there is kept in the tree, until one outside takes it in.
 	boxed("run_loop --task t --worker 'touch inside' && run_loop list").Want(0, "the task", "  t\n")
-	w.Run("run_loop", "undo").Want(0, "removed inside")
+	boxed("run_loop undo").Want(0, "removed inside", "no state folder")
+	boxed("run_loop --task t --worker 'echo boxed >>README.md'").Want(0)
+	w.Run("run_loop", "undo").Want(0, "restored README.md")
+	if w.Exists(".mam/history") || w.Exists(".mam/runs") {
+		t.Error("the runs or their history are still in the tree")
+	}
+	w.Run("loopguard", "restore", "inside").Want(0, "restored inside")
 }
 
 func TestRunsFollowAWorkspaceThatIsMovedButNotOneThatIsCopied(t *testing.T) {
@@ -97,15 +103,6 @@ func TestAFolderWhoseNameIsNotUTF8(t *testing.T) {
 	there.Run("run_loop", "undo").Want(0, "removed")
 }
 
-func TestAStoreWithAnEmptyHEADStillUndoes(t *testing.T) {
-	w := world(t)
-	task(w, changes).Want(0)
-	for _, command := range []string{"diff", "undo"} {
-		w.Write(runsHome(w)+"/snapshots/git/HEAD", "")
-		w.Run("run_loop", command).Want(0, "work")
-	}
-}
-
 func TestAFolderThatADotfilesRepositoryIgnores(t *testing.T) {
 	for _, rules := range []string{"*\n", "*\n!*/\n"} {
 		t.Run(rules, func(t *testing.T) {
@@ -128,7 +125,7 @@ func TestALargeFileIsSpokenOfBeforeTheWork(t *testing.T) {
 	r := task(w, "echo 1 >>video").Want(0)
 	before, _, _ := strings.Cut(r.Stdout, "round 1/5")
 	kit.Contains(t, before, "do not copy: video")
-	w.Run("run_loop", "undo").Want(0, "Not restored", "video")
+	w.Run("run_loop", "undo").Want(1, "Not restored", "video")
 }
 
 func TestPrune(t *testing.T) {
@@ -140,7 +137,7 @@ func TestPrune(t *testing.T) {
 	task(w, changes).Want(0)
 	w.Run("run_loop", "prune", "nothing").Want(2, "no such run")
 	w.Run("run_loop", "prune").Want(0, "Deleted 1 run", "Kept 2 runs")
-	for _, file := range filesUnder(w, runsHome(w)) {
+	for _, file := range filesUnder(w, stateFolder) {
 		if len(w.Read(file)) > 100_000 {
 			t.Errorf("%s is left", file)
 		}
