@@ -48,8 +48,10 @@ func findDifference(id string, item, round int) (difference, error) {
 	switch {
 	case err != nil:
 		return difference{}, err
+	case r.Unconverted != nil:
+		return difference{}, r.Unconverted
 	case r.Backlog != nil:
-		return backlogDifference(r, item), nil
+		return backlogDifference(r, item)
 	}
 	includeOpenStep(r)
 	return spansDifference(r, r, r.Spans(round)), nil
@@ -69,7 +71,7 @@ func spansDifference(r, own *journal.Run, spans []tree.Span) difference {
 }
 
 // backlogDifference returns what a backlog has landed or, for one item, its work wherever that is now.
-func backlogDifference(r *journal.Run, item int) difference {
+func backlogDifference(r *journal.Run, item int) (difference, error) {
 	repo := &worktree.Repo{Root: r.Root}
 	from, to := r.Backlog.Base, cmp.Or(repo.Tip(r.Backlog.Branch), r.Backlog.Tip)
 	if item != 0 {
@@ -82,7 +84,7 @@ func backlogDifference(r *journal.Run, item int) difference {
 		case own.Part.IsSetUp && own.Part.Carry == "": // its work is in its worktree
 			own.Status = task.Status
 			includeOpenStep(own)
-			return spansDifference(r, own, own.SpansInEffect())
+			return spansDifference(r, own, own.SpansInEffect()), own.Unconverted
 		default: // its work is parked, or on its way to the tip
 			from, to = own.Part.Base, cmp.Or(repo.Resolve(own.Part.Carry), own.Part.Base)
 		}
@@ -91,14 +93,14 @@ func backlogDifference(r *journal.Run, item int) difference {
 		run:     r,
 		changes: func() ([]tree.Change, error) { return repo.Changes(from, to) },
 		patch:   func(w io.Writer) error { return repo.Patch(w, from, to) },
-	}
+	}, nil
 }
 
 // includeOpenStep closes a step that is still running with the files as they are now, so that the diff shows its work
 // so far. The run's record on disk is not changed.
 func includeOpenStep(r *journal.Run) {
 	step := r.OpenStep()
-	if step == nil {
+	if step == nil || r.Unconverted != nil {
 		return
 	}
 	if r.Status != journal.Running {

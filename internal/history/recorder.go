@@ -8,11 +8,13 @@ import (
 	"syscall"
 	"time"
 
+	"loopguard/internal/event/redact"
 	"loopguard/internal/history/blob"
 	"loopguard/internal/history/timeline"
 	"loopguard/internal/history/tree"
 	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/store"
+	"loopguard/internal/sys/text"
 )
 
 // Recorder takes the checkpoints of one run, and keeps the run's entry, which holds on to them.
@@ -22,6 +24,13 @@ type Recorder struct {
 	ID, Label string
 	// Dir is the folder that the run works in: the workspace, or a task's checkout.
 	Dir string
+}
+
+// RunLabel returns the Label for a run's task.
+func RunLabel(task string) string {
+	const longest = 200
+	// The last cut comes after the masking, because a secret that is cut in two may no longer be recognised.
+	return text.Clip(redact.Secrets(text.Clip(task, 4*longest)), longest)
 }
 
 // Take records the run's folder as it is now, whatever its size.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"loopguard/internal/config"
+	"loopguard/internal/history/upgrade"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/store"
 )
@@ -30,8 +31,8 @@ func Prune(root string, selected Selector, settings config.Saves) error {
 
 func isOld(rank int, r *journal.Run) bool { return rank >= keptRuns && time.Since(r.Updated) > keptFor }
 
-// tidy removes this workspace's old runs, and keeps the history within its budget. A failure is not reported, since the
-// next run tries again.
+// tidy removes this workspace's old runs, converts those of earlier releases, and keeps the history within its budget.
+// A failure is not reported, since the next run tries again.
 //
 // The runs of other workspaces are never touched: one that cannot be found may only have been moved or unplugged.
 func (s *session) tidy(settings config.Saves) {
@@ -39,6 +40,7 @@ func (s *session) tidy(settings config.Saves) {
 	if ids := journal.IDs(s.run.Root); len(ids) > keptRuns && ids[0] < journal.IDAt(time.Now().Add(-keptFor)) {
 		_ = s.prune(s.run.Root, isOld, settings)
 	}
+	_ = upgrade.Runs(s.ctx, s.run.Root)
 	_ = s.home.History(settings).Tidy()
 }
 
@@ -70,5 +72,6 @@ func (s *session) prune(root string, selected Selector, settings config.Saves) e
 	if !removed {
 		return nil
 	}
-	return s.home.Sweep(settings)
+	// An old store may have been kept only for a run that has just been removed.
+	return errors.Join(upgrade.Runs(s.ctx, root), s.home.Sweep(settings))
 }

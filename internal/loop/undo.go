@@ -34,6 +34,9 @@ func Undo(root, id string, round int, settings config.Saves) (done Undone, err e
 	if err != nil {
 		return done, err
 	}
+	if r.Unconverted != nil {
+		return done, r.Unconverted
+	}
 	if err := catchUpAfterKill(s.ctx, r); err != nil {
 		return done, fmt.Errorf("%w: %w", history.ErrUnsaved, err)
 	}

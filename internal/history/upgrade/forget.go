@@ -60,7 +60,7 @@ func emptyHome(ctx context.Context, home runs.Home, root string) (failure error)
 		}
 		err := s.checkUnused()
 		if err == nil {
-			err = os.RemoveAll(s.home.Path(snapshotsFolder))
+			err = os.RemoveAll(s.home.Path(runs.OldStore))
 		}
 		failure = errors.Join(failure, err)
 	}
@@ -75,7 +75,7 @@ func (s site) checkUnused() error {
 			return err
 		}
 		if err == nil && !r.isConverted() && r.isInUse(s.dir) {
-			err := fmt.Errorf("run %s is still using %s", r.ID, s.home.Path(snapshotsFolder))
+			err := fmt.Errorf("run %s is still using %s", r.ID, s.home.Path(runs.OldStore))
 			return hint.Add(err, "try again when it has ended")
 		}
 	}

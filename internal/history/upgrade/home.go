@@ -9,12 +9,11 @@ import (
 	"slices"
 
 	"loopguard/internal/config"
-	"loopguard/internal/event/redact"
+	"loopguard/internal/history"
 	"loopguard/internal/history/timeline"
 	"loopguard/internal/history/tree"
 	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/store"
-	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/runs"
 )
@@ -39,18 +38,18 @@ func Home(ctx context.Context, home runs.Home, root string) (err error) {
 	if !isInTree && !home.IsInStateFolder() {
 		return nil // It is someone else's, and is only ever read.
 	}
-	history := home.History(config.Saves{LimitsUnread: true})
+	into := home.History(config.Saves{LimitsUnread: true})
 	for _, s := range sitesOf(home, root) {
 		if ready, areAll := s.survey(); len(ready) == 0 && (!areAll || !s.hasStore()) {
 			continue
 		}
-		err = errors.Join(err, alone(history, func(w *timeline.Writing) error { return s.convert(ctx, w) }))
+		err = errors.Join(err, alone(into, func(w *timeline.Writing) error { return s.convert(ctx, w) }))
 		if err == nil && isInTree {
-			err = home.Sweep(history.Settings) // The look at today's files must leave no copies in the tree.
+			err = home.Sweep(into.Settings) // The look at today's files must leave no copies in the tree.
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("the runs in %s could not be converted: %w", home, err)
+		return hint.Add(fmt.Errorf("converting the runs in %s: %w", home, err), fix)
 	}
 	return nil
 }
@@ -95,7 +94,7 @@ func foldersIn(dir string) (folders []string) {
 	return folders
 }
 
-func (s site) hasStore() bool { return workspace.Exists(s.home.Path(snapshotsFolder)) }
+func (s site) hasStore() bool { return workspace.Exists(s.home.Path(runs.OldStore)) }
 
 // survey returns the runs that can be converted now, and reports whether no other may need the old store.
 func (s site) survey() (ready []runRecord, areAll bool) {
@@ -135,15 +134,15 @@ func (s site) convert(ctx context.Context, w *timeline.Writing) error {
 	if left, areAll := s.survey(); len(left) > 0 || !areAll {
 		return nil
 	}
-	return os.RemoveAll(s.home.Path(snapshotsFolder))
+	return os.RemoveAll(s.home.Path(runs.OldStore))
 }
 
 func (s site) convertRuns(ctx context.Context, w *timeline.Writing, records []runRecord) (err error) {
 	var c *converter
-	if dir := findRepository(s.home); dir != "" {
+	if dirs := findRepositories(s.home); len(dirs) > 0 {
 		scratch := w.Path("staged", "upgrade")
 		defer os.RemoveAll(scratch)
-		if c, err = s.openConverter(ctx, w, dir, scratch); err != nil {
+		if c, err = s.openConverter(ctx, w, dirs, scratch); err != nil {
 			return err
 		}
 	}
@@ -160,8 +159,10 @@ func (s site) convertRuns(ctx context.Context, w *timeline.Writing, records []ru
 	return nil
 }
 
-func (s site) openConverter(ctx context.Context, w *timeline.Writing, dir, scratch string) (*converter, error) {
-	old, err := openSnapshots(ctx, dir, scratch)
+func (s site) openConverter(
+	ctx context.Context, w *timeline.Writing, dirs []string, scratch string,
+) (*converter, error) {
+	old, err := openSnapshots(ctx, dirs, scratch)
 	if err != nil {
 		return nil, err
 	}
@@ -188,7 +189,7 @@ func (s site) convertRun(w *timeline.Writing, c *converter, r runRecord) error {
 	}
 	if len(run.held) > 0 {
 		// The entry is dated today, or the history's limit of days could end at once what the old release had kept.
-		e := timeline.NewEntry(timeline.Run, s.root, labelOf(r.Options.Task))
+		e := timeline.NewEntry(timeline.Run, s.root, history.RunLabel(r.Options.Task))
 		e.ID, e.Spans = r.ID, spansOf(e.Name(s.dir), r.Steps, converted)
 		// A task that still has its snapshots has work that is in no commit.
 		e.Run = timeline.RunFacts{Held: run.held, CanResume: r.Status != "done" || s.backlog != ""}
@@ -204,10 +205,4 @@ func (s site) convertRun(w *timeline.Writing, c *converter, r runRecord) error {
 		return nil
 	}
 	return r.rewrite(converted)
-}
-
-func labelOf(task string) string {
-	const longest = 200
-	// The last cut comes after the masking, because a secret that is cut in two may no longer be recognised.
-	return text.Clip(redact.Secrets(text.Clip(task, 4*longest)), longest)
 }

@@ -16,6 +16,7 @@ import (
 	"loopguard/internal/history/blob"
 	"loopguard/internal/history/timeline"
 	"loopguard/internal/history/tree"
+	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/git"
@@ -90,7 +91,7 @@ func Saves(ctx context.Context, s timeline.Store) error {
 		return c.convertAll()
 	})
 	if err != nil {
-		return fmt.Errorf("the saves in %s could not be converted: %w", old, err)
+		return hint.Add(fmt.Errorf("converting the saves in %s: %w", old, err), fix)
 	}
 	return nil
 }

@@ -20,9 +20,6 @@ import (
 
 // This file reads an old store of snapshots. A snapshot is a tree in a private git repository, and a layout.
 
-// snapshotsFolder is the old store's folder in a runs.Home.
-const snapshotsFolder = "snapshots"
-
 const emptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 // Git's modes, apart from that of a plain file.
@@ -51,29 +48,42 @@ type version struct {
 
 // oldSnapshots is an open store.
 type oldSnapshots struct {
-	dir string
-	git git.Git
+	dirs []string
+	git  git.Git
 }
 
-// findRepository returns the private repository of a home, or "". Version 1 named it .git.
-func findRepository(home runs.Home) string {
+// findRepositories returns the private repositories of a home. Version 1 named its own .git, and a home that has taken
+// in another's runs may have both.
+func findRepositories(home runs.Home) (dirs []string) {
 	for _, name := range []string{".git", "git"} {
-		if dir := home.Path(snapshotsFolder, name); workspace.IsDir(filepath.Join(dir, "objects")) {
-			return dir
+		if dir := home.Path(runs.OldStore, name); workspace.Exists(filepath.Join(dir, "objects")) {
+			dirs = append(dirs, dir)
 		}
 	}
-	return ""
+	return dirs
 }
 
-// openSnapshots reads the objects in dir through a new repository in scratch. So nothing else in dir is trusted, or
+// openSnapshots reads the objects in dirs through a new repository in scratch. So nothing else in dirs is trusted, or
 // need be whole.
-func openSnapshots(ctx context.Context, dir, scratch string) (oldSnapshots, error) {
-	if err := errors.Join(os.RemoveAll(scratch), os.MkdirAll(scratch, 0o700)); err != nil {
-		return oldSnapshots{}, err
+func openSnapshots(ctx context.Context, dirs []string, scratch string) (oldSnapshots, error) {
+	var lenders string
+	for _, dir := range dirs {
+		objects := filepath.Join(dir, "objects")
+		// Git would take a store that it may not read for an empty one.
+		if _, err := os.ReadDir(objects); err != nil {
+			return oldSnapshots{}, err
+		}
+		lenders += filepath.ToSlash(objects) + "\n"
+	}
+	err := os.RemoveAll(scratch)
+	if err == nil {
+		err = store.WriteFile(filepath.Join(scratch, "objects", "info", "alternates"), []byte(lenders), 0o600)
 	}
 	g := git.Isolated(ctx, scratch).WithEnv("GIT_DIR=" + scratch)
-	_, err := g.Text("init", "--quiet", "--bare", "--template=", "--object-format=sha1")
-	return oldSnapshots{dir, g.WithEnv("GIT_OBJECT_DIRECTORY=" + filepath.Join(dir, "objects"))}, err
+	if err == nil {
+		_, err = g.Text("init", "--quiet", "--bare", "--template=", "--object-format=sha1")
+	}
+	return oldSnapshots{dirs, g}, err
 }
 
 // asDamage marks a failure of git as the store's fault.
@@ -180,9 +190,15 @@ func (l layout) has(kind byte, path string) bool {
 // isWhole is false for version 1, which has no folders and few modes.
 func (l layout) isWhole() bool { return l.has(usualMode, "") }
 
-func (o oldSnapshots) note(names ...string) (string, error) {
+// note reads a file that is kept beside the objects.
+func (o oldSnapshots) note(names ...string) (text string, err error) {
 	const longest = 1 << 30
-	data, err := store.ReadFile(filepath.Join(o.dir, filepath.Join(names...)), longest)
+	var data []byte
+	for _, dir := range o.dirs {
+		if data, err = store.ReadFile(filepath.Join(dir, filepath.Join(names...)), longest); !store.Missing(err) {
+			break
+		}
+	}
 	return string(data), err
 }
 

@@ -22,6 +22,9 @@ import (
 // lockWait outlasts another process's conversion of a large workspace.
 const lockWait = 10 * time.Minute
 
+// fix is the hint for a conversion that has failed.
+const fix = "nothing is lost; run this again outside any sandbox, with space to spare on that disk"
+
 // alone runs convert while no other process converts anything into the history.
 func alone(s timeline.Store, convert func(w *timeline.Writing) error) error {
 	lock, err := store.Lock(s.Path("upgrade.lock"), lockWait)

@@ -66,7 +66,12 @@ const (
 const StepsLock = "steps.lock"
 
 // Save replaces the record. It is private: a task and an agent's output can hold anything.
-func (r *Run) Save() error { return store.Save(r.File(RecordFile), r, 0o600) }
+func (r *Run) Save() error {
+	if r.Unconverted != nil { // Writing it would drop what the conversion needs.
+		return r.Unconverted
+	}
+	return store.Save(r.File(RecordFile), r, 0o600)
+}
 
 // Load reads a run, with the status that it really has now.
 func Load(root, id string) (*Run, error) {
@@ -114,9 +119,22 @@ func loadStored(root, id string) (*Run, error) {
 	return loadFrom(home, root, id)
 }
 
-// loadFrom reads and checks a run's record in home. The ID comes from the command line, so one that is not a plain file
-// name names no run.
+// loadFrom reads a run in home, and first has it converted if an earlier release wrote it.
 func loadFrom(home runs.Home, root, id string) (*Run, error) {
+	r, err := readRecord(home, root, id)
+	if err != nil {
+		return nil, err
+	}
+	if r.isOld() {
+		r = r.upgraded()
+	}
+	r.noticeRestoredSteps()
+	return r, nil
+}
+
+// readRecord reads and checks a run's record in home. The ID comes from the command line, so one that is not a plain
+// file name names no run.
+func readRecord(home runs.Home, root, id string) (*Run, error) {
 	path := filepath.Join(home.Run(id), RecordFile)
 	r, err := store.Load[Run](path)
 	if !filepath.IsLocal(id) || filepath.Base(id) != id || store.Missing(err) {
@@ -129,7 +147,6 @@ func loadFrom(home runs.Home, root, id string) (*Run, error) {
 		return nil, fmt.Errorf("%s is damaged: %w", path, err)
 	}
 	r.Root, r.Home = root, home
-	r.noticeRestoredSteps()
 	return &r, nil
 }
 

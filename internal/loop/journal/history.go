@@ -6,12 +6,10 @@ import (
 	"slices"
 
 	"loopguard/internal/config"
-	"loopguard/internal/event/redact"
 	"loopguard/internal/history"
 	"loopguard/internal/history/timeline"
 	"loopguard/internal/history/tree"
 	"loopguard/internal/sys/store"
-	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace/runs"
 )
 
@@ -19,18 +17,21 @@ import (
 
 // Recorder takes and reads the run's checkpoints. It knows none of the user's limits, so it never sweeps anything away.
 func (r *Run) Recorder() history.Recorder {
-	home, root := r.Home, r.Root
-	if r.Part != nil { // A task works in a worktree, but its entry belongs to the user's workspace.
-		home = runs.Home(filepath.Join(string(r.Home), "..", "..", "..", "..")) // the reverse of ItemHome
-		root = home.Root()
-	}
-	const longestLabel = 200
-	// The last cut comes after the masking, because a secret that is cut in two may no longer be recognised.
-	label := text.Clip(redact.Secrets(text.Clip(r.Options.Task, 4*longestLabel)), longestLabel)
+	home, root := r.workspace()
 	return history.Recorder{
 		History: history.History{Store: home.History(config.Saves{LimitsUnread: true}), Root: root},
-		ID:      r.ID, Label: label, Dir: r.Root,
+		ID:      r.ID, Label: history.RunLabel(r.Options.Task), Dir: r.Root,
 	}
+}
+
+// workspace returns the user's workspace, and the Home of its runs. A task works in a worktree and has a Home of its
+// own, but its entry belongs to the user's workspace.
+func (r *Run) workspace() (home runs.Home, root string) {
+	if r.Part == nil {
+		return r.Home, r.Root
+	}
+	home = runs.Home(filepath.Join(string(r.Home), "..", "..", "..", "..")) // the reverse of ItemHome
+	return home, home.Root()
 }
 
 // EntrySpans lists the run's spans as its entry in the history has them.

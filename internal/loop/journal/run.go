@@ -119,6 +119,8 @@ type Run struct {
 	// Root and Home, the workspace and the folder of its runs, are not stored, since either may be moved.
 	Root string    `json:"-"`
 	Home runs.Home `json:"-"`
+	// Unconverted says why a run of an earlier release has no checkpoints. It can be shown, but not diffed or changed.
+	Unconverted error `json:"-"`
 }
 
 // Kind is what a step does.

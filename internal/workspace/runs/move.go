@@ -1,7 +1,6 @@
 package runs
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,27 +9,21 @@ import (
 	"loopguard/internal/workspace"
 )
 
-// Snapshots is the folder of the private repository. Format version 1 named it .git, which the user's git trips over.
-func (h Home) Snapshots() string {
-	if old := h.Path("snapshots", ".git"); workspace.Exists(old) {
-		return old
-	}
-	return h.Path("snapshots", "git")
-}
+// OldStore is the folder of a Home in which earlier releases kept snapshots. Only package upgrade looks into it.
+const OldStore = "snapshots"
 
-// takeIn moves another Home's runs here. All is copied before anything is removed, and a run's snapshots arrive
-// before it does, so a kill at any moment leaves each run whole in one Home or the other.
+// takeIn moves another Home's runs here. All is copied before anything is removed, and an old store arrives before
+// the runs that need it, so a kill at any moment leaves each run whole in one Home or the other.
 func (h Home) takeIn(other Home) error {
-	// The index is left behind: it is only a cache.
-	for _, part := range []string{"objects", "left-out", "private", "layouts"} {
-		if err := merge(filepath.Join(other.Snapshots(), part), filepath.Join(h.Snapshots(), part)); err != nil {
+	for _, part := range []string{OldStore, "runs"} {
+		if err := merge(other.Path(part), h.Path(part)); err != nil {
 			return err
 		}
 	}
-	if err := merge(other.Run(""), h.Run("")); err != nil {
+	if err := os.RemoveAll(other.Run("")); err != nil {
 		return err
 	}
-	return errors.Join(os.RemoveAll(other.Run("")), os.RemoveAll(other.Path("snapshots")))
+	return os.RemoveAll(other.Path(OldStore))
 }
 
 // TakeIn moves one file, such as a note from a sandbox, from the tree to its place in the state folder.
