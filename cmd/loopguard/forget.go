@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +10,8 @@ import (
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/call"
 	"loopguard/internal/history/timeline"
+	"loopguard/internal/history/upgrade"
+	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/sys/text"
 )
@@ -42,6 +46,7 @@ func forget(id string, paths []string) error {
 // forgetAll counts what has really gone, by listing the history before and afterwards.
 func (a archive) forgetAll() error {
 	before, _ := a.All() // An entry that cannot be read is erased too, or else ForgetAll says why not.
+	oldErr := upgrade.Empty(context.Background(), a.Store, a.Root)
 	err := a.ForgetAll()
 	if err != nil && !errors.Is(err, store.ErrNewer) {
 		return a.forgetFailure(err)
@@ -59,6 +64,10 @@ func (a archive) forgetAll() error {
 	if err != nil {
 		err = fmt.Errorf("a later version's records were left alone, and so were the copies, which they may need: %w", err)
 		return ui.Failed(err, "upgrade loopguard, and run loopguard saves --forget all again")
+	}
+	if oldErr != nil {
+		err = fmt.Errorf("some copies that an earlier release made are left: %w", oldErr)
+		return ui.Failed(err, cmp.Or(hint.Of(err), "mend that, and run loopguard saves --forget all again"))
 	}
 	if resumable := slices.DeleteFunc(left, func(e timeline.Entry) bool { return !e.Run.CanResume }); len(resumable) > 0 {
 		fmt.Printf("Of %s that can be resumed, only the names of the files are kept.\n", text.Count(len(resumable), "run"))
