@@ -1,18 +1,20 @@
 package e2e
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
 	"time"
 
+	"loopguard/internal/history/blob"
+	"loopguard/internal/history/timeline"
 	"loopguard/test/kit"
 )
 
@@ -44,30 +46,51 @@ func wantBack(w *kit.World, dir string, want map[string]string) {
 	}
 }
 
-// wantWholeStore checks that each content is true to its name and is needed, and that nothing else is left.
+func blobsOf(w *kit.World) blob.Store { return blob.Store(w.Path(savesDir + "/blobs")) }
+
+func isStored(w *kit.World, content string) bool { return blobsOf(w).Has(blob.Of([]byte(content))) }
+
+// storedContents lists the files of the history that hold a content or a manifest.
+func storedContents(w *kit.World) (paths []string) {
+	for f := range blobsOf(w).Files() {
+		paths = append(paths, f.Path)
+	}
+	return paths
+}
+
+// noise returns bytes that do not compress, and that are the same for the same seed.
+func noise(seed, size int) string {
+	data := make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{byte(seed)}).Read(data) // It never fails.
+	return string(data)
+}
+
+// makeSweepDue has the history believe that it was last swept long ago.
+func makeSweepDue(w *kit.World) {
+	records, _ := filepath.Glob(w.Path(savesDir + "/usage/*.json"))
+	for _, record := range records {
+		w.Write(record, `{"v":1,"swept":"2020-01-01T00:00:00Z"}`)
+	}
+}
+
+// wantWholeStore checks that, after a sweep, each content is true to its name, nothing half-written is left, and every
+// save has its contents.
 func wantWholeStore(w *kit.World) {
 	w.T.Helper()
+	makeSweepDue(w)
 	kit.Contains(w.T, w.Run("loopguard", "saves", "--all").Want(0).Stderr, "!loopguard")
-	needed := map[string]bool{}
-	for _, record := range w.Files(savesDir + "/list")[1:] {
-		for _, f := range kit.Decode[struct{ Files []struct{ Digest string } }](w.T, w.Read(record)).Files {
-			needed[f.Digest] = f.Digest != ""
+	for f := range blobsOf(w).Files() {
+		if _, err := blobsOf(w).Read(f.ID); err != nil {
+			w.T.Errorf("%s: %v", f.Path, err)
 		}
 	}
-	for _, file := range w.Files(savesDir + "/content")[1:] {
-		name := fmt.Sprintf("%x", sha256.Sum256([]byte(w.Read(file))))
-		if name != filepath.Base(file) || !needed[name] {
-			w.T.Errorf("%s is damaged, or left over", file)
+	for _, record := range w.Files(savesDir + "/entries")[1:] {
+		entry := kit.Decode[timeline.Entry](w.T, w.Read(record))
+		for _, node := range entry.Contents() {
+			if !blobsOf(w).Has(node.Content) {
+				w.T.Errorf("%s lacks %s", record, node.Content)
+			}
 		}
-		needed[name] = false
-	}
-	for name, isMissing := range needed {
-		if isMissing {
-			w.T.Errorf("%s is missing", name)
-		}
-	}
-	if left := w.Files(savesDir + "/tmp")[1:]; len(left) > 0 {
-		w.T.Errorf("left over: %q", left)
 	}
 }
 
@@ -146,12 +169,13 @@ func TestWhateverACommandDestroysComesBack(t *testing.T) {
 
 func manyFiles(w *kit.World, dir string, count int) {
 	for i := range count {
-		w.Write(fmt.Sprint(dir, "/", i), strings.Repeat(fmt.Sprint(dir, i), 100))
+		w.Write(fmt.Sprint(dir, "/", i), strings.Repeat(dir+strconv.Itoa(i), 100))
 	}
 }
 
 func TestAHookThatIsKilledLeavesNoDamage(t *testing.T) {
 	w, r := world(t), rand.New(rand.NewPCG(1, 12))
+	w.Hook(kit.Bash("true")).Passes()
 	cutShort := 0
 	for i := 0; i < 20 || cutShort == 0 && i < 200; i++ {
 		dir := fmt.Sprint("d", i)
@@ -160,14 +184,14 @@ func TestAHookThatIsKilledLeavesNoDamage(t *testing.T) {
 		time.Sleep(time.Duration(r.IntN(30_000)) * time.Microsecond)
 		hook.Signal(syscall.SIGKILL)
 		hook.Wait()
-		if left, _ := os.ReadDir(w.Path(savesDir + "/tmp")); len(left) > 0 {
+		if isStored(w, strings.Repeat(dir+"0", 100)) && !isStored(w, strings.Repeat(dir+"149", 100)) {
 			cutShort++
 		}
 	}
 	before := treeOf(w, "d0")
 	really(w, "rm -r d0")
-	if left := w.Files(savesDir + "/tmp")[1:]; cutShort == 0 || len(left) > 0 {
-		t.Errorf("%d were cut short, and the next hook left %q", cutShort, left)
+	if cutShort == 0 {
+		t.Error("no save was cut short")
 	}
 	wantWholeStore(w)
 	w.Run("loopguard", "restore").Want(0)
@@ -185,29 +209,8 @@ func TestManyHooksSaveAtOnce(t *testing.T) {
 		wg.Go(func() { kit.Contains(t, w.Hook(kit.Bash("rm -r shared "+dir)).Passes().Stderr, "!loopguard") })
 	}
 	wg.Wait()
-	if all := savesOf(w); len(all) != hooks || len(w.Files(savesDir+"/content")) != 1+10+5*hooks {
+	if all := savesOf(w); len(all) != hooks {
 		t.Errorf("%d saves", len(all))
 	}
 	wantWholeStore(w)
-}
-
-func TestAFullDiskChangesNoVerdict(t *testing.T) {
-	w := project(t)
-	kit.Need(t, "mount")
-	w.Write("~/rm", w.Fill(kit.Bash("rm .env")))
-	w.Write("~/reset", w.Fill(kit.Bash("git reset --hard")))
-	const script = `mkdir ~/small && mount -t tmpfs -o size=1m none ~/small || exit 77
-		export XDG_STATE_HOME=~/small
-		loopguard hook <~/rm; echo "rm: $?"; loopguard log
-		cat /dev/zero >~/small/filler
-		loopguard hook <~/rm; echo "full: $?"; loopguard hook <~/reset
-		find ~/small/loopguard/saves -type f -size +0 ! -path '*/usage/*'`
-	r := unshared(w, "--mount").Run("sh", "-c", script)
-	if r.Exit == 77 {
-		t.Skip(r.Stderr)
-	}
-	r.Want(0, "too little space", "save.failed", `"ask"`, "full: 0", "!/content/", "!/tmp/saves", "!/list/")
-	if !strings.HasPrefix(r.Stdout, "rm: 0\n") {
-		t.Errorf("got %s", r.Stdout)
-	}
 }

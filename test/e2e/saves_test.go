@@ -10,10 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"loopguard/internal/history/blob"
 	"loopguard/test/kit"
 )
 
-const savesDir = "~/.local/state/loopguard/saves"
+const savesDir = "~/.local/state/loopguard/history"
 
 type saved struct {
 	ID, Command string
@@ -83,7 +84,8 @@ func wantSaves(w *kit.World, saves map[string]string) {
 func TestWhatIsSaved(t *testing.T) {
 	w := project(t)
 	kit.Check(t, os.Symlink("../.env", w.Path("src/link")))
-	const uncommitted = ".env bin/deploy data/shop.db pkg/.env src/app.py src/link src/new.py vendor/patched.go"
+	const everything = ".env .gitignore README.md bin/deploy data/shop.db lib/a.c lib/b.c pkg/.env pkg/api.go " +
+		"src/app.py src/clean.py src/link src/new.py vendor/patched.go"
 	wantSaves(w, map[string]string{
 		"rm -rf src":                                       "src/app.py src/clean.py src/link src/new.py",
 		"rm src":                                           "",
@@ -115,7 +117,7 @@ func TestWhatIsSaved(t *testing.T) {
 		`find data \( -name '*.o' -o -mtime 0 \) -delete`:  "data/shop.db",
 		"find . -name '*.pyc' -delete":                     "",
 		"find . -name '*.db' | xargs rm":                   "data/shop.db",
-		`echo >"$(pick)"`:                                  uncommitted,
+		`echo >"$(pick)"`:                                  everything,
 		`echo >"report-$(date +%s).txt"`:                   "",
 		`python3 -c "os.remove('.env')"`:                   ".env",
 		"git checkout -- src/app.py":                       "src/app.py",
@@ -165,11 +167,13 @@ func TestWhatGitOverlooksIsSaved(t *testing.T) {
 
 func TestOnlyWholeFileToolsSave(t *testing.T) {
 	w := project(t)
+	w.Hook(kit.Bash("true")).Passes() // The first call of a turn has its checkpoint taken.
+	stored := w.Files("~/.local/state")
 	w.Hook(kit.Claude("Edit", `{"file_path":".env"}`)).Passes()
 	w.Hook(kit.Edit("new")).Passes()
 	w.Hook(kit.Bash("cat .env >/dev/null")).Passes()
-	if w.Exists("~/.local/state") {
-		t.Errorf("a call that destroys nothing wrote %q", w.Files("~/.local/state"))
+	if now := w.Files("~/.local/state"); !slices.Equal(now, stored) {
+		t.Errorf("a call that destroys nothing wrote some of %q", now)
 	}
 	w.Hook(kit.Edit(".env")).Passes()
 	w.Hook(kit.Bash("apply_patch '*** Delete File: src/new.py\n*** Update File: src/app.py'")).Passes()
@@ -228,10 +232,10 @@ func TestRestore(t *testing.T) {
 	}
 
 	w.Run("loopguard", "saves", "--forget", "nothing").Want(2, "no save")
-	w.Run("loopguard", "saves", "--forget", first).Want(0, "1 save")
 	w.Run("loopguard", "restore", "src").Want(0, "restored src/app.py")
+	w.Run("loopguard", "saves", "--forget", first).Want(0, "1 save")
 	w.Run("loopguard", "saves", "--forget", "all").Want(0, "3 saves")
-	if left := w.Files(savesDir + "/content"); len(left) > 1 {
+	if left := storedContents(w); len(left) > 0 {
 		t.Errorf("left: %q", left)
 	}
 }
@@ -252,8 +256,8 @@ func TestRestoreNeverWritesThroughALink(t *testing.T) {
 func TestADamagedCopyIsNotRestored(t *testing.T) {
 	w := project(t)
 	really(w, "echo new >.env")
-	w.Write(w.Files(savesDir + "/content")[1], "the only COPY")
-	w.Write(savesDir+"/list/junk.json", "{")
+	w.Write(blobsOf(w).Path(blob.Of([]byte("the only copy"))), "the only COPY")
+	w.Write(savesDir+"/entries/junk.json", "{")
 	w.Run("loopguard", "restore").Want(1, "its copy is damaged", "junk.json is damaged")
 	if w.Read(".env") != "new\n" {
 		t.Errorf(".env is %q", w.Read(".env"))
@@ -341,9 +345,14 @@ func TestOddFilesDoNotStopASave(t *testing.T) {
 
 func TestAGitThatHangsLeavesTimeToSave(t *testing.T) {
 	w := project(t)
-	kit.Check(t, syscall.Mkfifo(w.Path("bin/.gitignore"), 0o600))
-	kit.Contains(t, w.Hook(kit.Bash("rm -r bin .env")).Passes().Stderr, "not fully saved")
-	if all := savesOf(w); len(all) != 1 || len(all[0].Files) != 2 {
+	w.Hook(kit.Bash("true")).Passes()
+	w.Program("git", "exec sleep 30")
+	if got := w.Hook(kit.Bash("rm .env; git checkout -- src/app.py")); got.Decision != "ask" {
+		t.Errorf("a discard that git could not list got %q", got.Stdout)
+	} else {
+		kit.Contains(t, got.Reason, "time for a save ran out")
+	}
+	if all := savesOf(w); len(all) != 1 || !slices.Equal(all[0].Files, []string{w.Path(".env")}) {
 		t.Errorf("got %+v", all)
 	}
 }
@@ -352,7 +361,8 @@ func TestWhatIsTooLargeToSaveNeedsApproval(t *testing.T) {
 	w := project(t)
 	kit.Check(t, os.Truncate(w.Write("data/huge", ""), 257<<20))
 	for command, rule := range map[string]string{
-		"rm -r data": "remove.unsaved", "echo >data/huge": "remove.unsaved", "find data -size +1 -delete": "", "rm data/*.db": "",
+		"rm -r data": "remove.unsaved", "echo >data/huge": "remove.unsaved", "rm data/*.db": "",
+		"find data -size +1 -delete": "remove.unsaved", "find data -name '*.db' -delete": "",
 	} {
 		if got := explainIn(w, command); got.Rule != rule || slices.Contains(got.Saves, w.Path("data/huge")) {
 			t.Errorf("%s: %+v", command, got)
@@ -377,8 +387,8 @@ func TestWhatGitHoldsIsNotCopied(t *testing.T) {
 	before := treeOf(w, "many")
 	w.Hook(kit.Bash("rm -r many")).Passes()
 	w.Run("rm", "-r", "many")
-	if copies := w.Files(savesDir + "/content")[1:]; len(copies) != 1 {
-		t.Errorf("%d copies", len(copies))
+	if !isStored(w, strings.Repeat("x\n", 1000)) || isStored(w, strings.Repeat("8\n", 1000)) {
+		t.Error("it has copied what git holds, or has not copied what git lacks")
 	}
 	w.Run("loopguard", "restore").Want(0)
 	wantBack(w, "many", before)
@@ -395,12 +405,12 @@ func TestTheOldestSavesMakeRoom(t *testing.T) {
 	w := project(t)
 	w.Config("[saves]\nmax_size = '1MB'")
 	for i := range 12 {
-		w.Write("big", strings.Repeat(fmt.Sprintf("%02d", i/2), 150_000))
+		w.Write("big", noise(i/2, 300_000))
 		w.Hook(kit.Bash(fmt.Sprint("rm big # ", i))).Passes()
 	}
-	all, copies := savesOf(w), len(w.Files(savesDir+"/content"))-1
-	if len(all) != 2*copies || copies < 2 || copies > 3 || !strings.HasSuffix(all[0].Command, "11") {
-		t.Errorf("%d copies for %+v", copies, all)
+	all := savesOf(w)
+	if len(all) < 4 || len(all) > 6 || !strings.HasSuffix(all[0].Command, "11") || isStored(w, noise(0, 300_000)) {
+		t.Errorf("got %+v", all)
 	}
 	wantWholeStore(w)
 }

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"os"
 	"regexp"
 	"testing"
 	"time"
@@ -22,6 +21,15 @@ func TestWhatIsReallyLostComesBack(t *testing.T) {
 		{"echo 'mkdir out; echo x >out/notes' >gen.sh", "sh -c '. ./gen.sh' && cp out/* .", "notes"},
 		{"mkdir old", "mv notes old/ && rm old/*", "notes"},
 		{"", "mkdir old && mv notes old && rm old/notes", "notes"},
+		{"", "mv notes a && mv a b && rm b", "notes"},
+		{"git archive HEAD >all.tar", "tar xf all.tar", "src/app.py"},
+		{"git archive HEAD:src >all.tar", "tar -xf all.tar -C src", "src/app.py"},
+		{"echo old >app.log; git add app.log; git commit -qm log; cp notes app.log", "rm app.log", "app.log"},
+
+		// The call changes what git ignores before it cleans.
+		{"echo data/ >>.gitignore; mkdir data; cp notes data/a", "git stash && git clean -fd", "data/a"},
+		{"mkdir data; echo '*.csv' >data/.gitignore; git add data; cp notes data/a.csv", "git reset -q --hard; git clean -fd", "data/a.csv"},
+		{"git branch bare HEAD~", "git checkout -q bare && git clean -fd", ".env"},
 
 		// Git takes an ignored file for worthless.
 		{"", "git checkout -q old", ".env"},
@@ -45,6 +53,8 @@ func TestWhatIsReallyLostComesBack(t *testing.T) {
 			for _, name := range []string{".env", "notes", "src/app.py"} {
 				w.Write(name, mine)
 			}
+			w.Hook(kit.Bash("true")).Passes()
+			w.Run("loopguard", "saves", "--forget", "all").Want(0) // Only the call's own save may give the file back.
 			w.Run("sh", "-ec", tt.before).Want(0)
 			really(w, tt.command)
 			if w.Exists(tt.lost) && w.Read(tt.lost) == mine {
@@ -92,10 +102,10 @@ func TestNoSaveExpiresByALimitThatCouldNotBeRead(t *testing.T) {
 	for config, kept := range map[string]int{"days = 90": 1, "days = 90\n[": 1, "days = '90'": 1, "max_size = '500'": 1, "": 0} {
 		w := kit.New(t)
 		really(w, "rm README.md")
-		record := savesDir + "/list/" + savesOf(w)[0].ID + ".json"
+		record := savesDir + "/entries/" + savesOf(w)[0].ID + ".json"
 		then := time.Now().AddDate(0, -2, 0).Format(time.DateOnly)
 		w.Write(record, regexp.MustCompile(`\d{4}-\d\d-\d\dT`).ReplaceAllString(w.Read(record), then+"T"))
-		kit.Check(t, os.RemoveAll(w.Path(savesDir+"/usage"))) // which makes a sweep due
+		makeSweepDue(w)
 		w.Config("[saves]\n" + config)
 		if got := len(savesOf(w)); got != kept || w.Exists(record) != (kept == 1) {
 			t.Errorf("%q lists %d saves", config, got)

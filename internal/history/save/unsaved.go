@@ -10,6 +10,7 @@ import (
 
 	"loopguard/internal/history/blob"
 	"loopguard/internal/history/tree"
+	"loopguard/internal/history/turn"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/stake"
@@ -75,26 +76,29 @@ func (u Unsaved) why() string {
 
 // Preview returns the files that a save would hold, and those that are too large for it. It stores nothing.
 func Preview(c Call, capacity int64) (paths []string, unsaved Unsaved) {
-	plans := []stake.Plan{c.Plan}
+	unsaved.noteLimits(c.Plan)
+	files := slices.Clone(c.Plan.Files)
 	for _, a := range c.Plan.Areas {
-		if !a.IsAimed {
+		if !a.IsAimed && turn.IsTooBroad(a.Dir) {
 			continue
 		}
-		// The checkpoint takes any number of small files, so only a large one is sure to be left out.
 		reached := c.Survey.Reach(a, []string{a.Dir}, capacity)
-		isLarge := func(f stake.File) bool { return f.Size > min(tree.MaxFile, capacity) }
-		large := slices.DeleteFunc(slices.Clone(reached.TooLarge), func(f stake.File) bool { return !isLarge(f) })
-		small := slices.DeleteFunc(reached.TooLarge, isLarge)
-		plans = append(plans, stake.Plan{Files: append(reached.Files, small...), TooLarge: large})
-	}
-	paths = []string{}
-	for _, plan := range plans {
-		unsaved.noteLimits(plan)
-		for _, f := range plan.Files {
-			if f.Kind.HasContent() {
-				paths = append(paths, f.Path)
+		files = append(files, reached.Files...)
+		// A checkpoint takes any number of small files, so only a large one is sure to be left out.
+		for _, f := range reached.TooLarge {
+			if f.Size <= min(tree.MaxFile, capacity) {
+				files = append(files, f)
+			} else if a.IsAimed {
+				unsaved.note(f, errTooLarge)
 			}
 		}
 	}
-	return slices.Compact(append(paths[:0], slices.Sorted(slices.Values(paths))...)), unsaved
+	paths = []string{}
+	for _, f := range files {
+		if f.Kind.HasContent() {
+			paths = append(paths, f.Path)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths), unsaved
 }

@@ -85,6 +85,7 @@ func (c *collection) addArea(a Area) {
 	if !workspace.IsDir(a.Dir) || c.IsScratch(a.Dir) || c.site.IsTempRoot(a.Dir) || isInstalled {
 		return
 	}
+	a.isDeep = a.isDeep || !a.IsAimed
 	if !slices.Contains(c.areas, a) {
 		c.areas = append(c.areas, a)
 	}
