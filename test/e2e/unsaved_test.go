@@ -106,18 +106,20 @@ func TestWhatACheckpointLeavesOutIsCopiedIfTheCallAimsAtIt(t *testing.T) {
 
 func TestARunTimeTargetIsSavedWhereTheCallWorks(t *testing.T) {
 	for _, newName := range []string{`"$(echo same)"`, `"$(echo "$f" | cut -c1-4).mov"`} {
-		w := project(t)
-		for i := range 3 {
-			w.Write(fmt.Sprintf("~/Videos/clip%d.mov", i), fmt.Sprint("video ", i))
-		}
-		before := treeOf(w, "~/Videos")
-		really(w, `cd ../../Videos && for f in *.mov; do mv "$f" `+newName+`; done`)
-		isOfWorkspace := func(path string) bool { return strings.HasPrefix(path, w.Workspace) }
-		if files := savesOf(w)[0].Files; slices.ContainsFunc(files, isOfWorkspace) {
-			t.Errorf("it has saved the workspace: %q", files)
-		}
-		w.Run("loopguard", "restore").Want(0)
-		wantBack(w, "~/Videos", before)
+		t.Run(newName, func(t *testing.T) {
+			w := project(t)
+			for i := range 3 {
+				w.Write(fmt.Sprintf("~/Videos/clip%d.mov", i), fmt.Sprint("video ", i))
+			}
+			before := treeOf(w, "~/Videos")
+			really(w, `cd ../../Videos && for f in *.mov; do mv "$f" `+newName+`; done`)
+			isOfWorkspace := func(path string) bool { return strings.HasPrefix(path, w.Workspace) }
+			if files := savesOf(w)[0].Files; slices.ContainsFunc(files, isOfWorkspace) {
+				t.Errorf("it has saved the workspace: %q", files)
+			}
+			w.Run("loopguard", "restore").Want(0)
+			wantBack(w, "~/Videos", before)
+		})
 	}
 }
 
@@ -127,18 +129,20 @@ func TestADroppedCommitOutlastsGitsPruning(t *testing.T) {
 		{"git switch -qc topic; git commit -qam mine; git switch -q -", "git branch -D topic", "topic"},
 		{"git commit -qam mine", "git reset --hard HEAD~", "HEAD"},
 	} {
-		w := project(t)
-		w.Run("sh", "-ec", tt.before).Want(0)
-		commit := strings.TrimSpace(w.Git("rev-parse", tt.name))
-		really(w, tt.command)
-		w.Run("sh", "-ec", "rm -f .git/ORIG_HEAD; git reflog expire --expire=now --all; git gc -q --prune=now").Want(0)
-		if w.Run("git", "cat-file", "-e", commit).Exit == 0 {
-			t.Fatalf("%s: git has kept the commit", tt.command)
-		}
-		w.Run("loopguard", "restore").Want(0, commit)
-		if got := w.Git("show", commit+":src/app.py"); got != "the only copy" {
-			t.Errorf("%s: the commit holds %q", tt.command, got)
-		}
+		t.Run(tt.command, func(t *testing.T) {
+			w := project(t)
+			w.Run("sh", "-ec", tt.before).Want(0)
+			commit := strings.TrimSpace(w.Git("rev-parse", tt.name))
+			really(w, tt.command)
+			w.Run("sh", "-ec", "rm -f .git/ORIG_HEAD; git reflog expire --expire=now --all; git gc -q --prune=now").Want(0)
+			if w.Run("git", "cat-file", "-e", commit).Exit == 0 {
+				t.Fatalf("%s: git has kept the commit", tt.command)
+			}
+			w.Run("loopguard", "restore").Want(0, commit)
+			if got := w.Git("show", commit+":src/app.py"); got != "the only copy" {
+				t.Errorf("%s: the commit holds %q", tt.command, got)
+			}
+		})
 	}
 }
 

@@ -111,17 +111,3 @@ func (c *collection) take(path string, info fs.FileInfo) {
 		c.doomedObjects[path] = true
 	}
 }
-
-// Missed lists the files at or below the names that someone would miss. Both are named from root.
-func (s *Survey) Missed(root string, names []string) (files []string) {
-	c := s.collection()
-	for _, name := range names {
-		c.add(filepath.Join(root, name), true)
-	}
-	for _, f := range c.files {
-		if name, _ := filepath.Rel(root, f.Path); f.Kind.HasContent() {
-			files = append(files, filepath.ToSlash(name))
-		}
-	}
-	return files
-}
