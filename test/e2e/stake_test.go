@@ -121,7 +121,7 @@ func TestWhatACallUnstagesIsAtStake(t *testing.T) {
 	})
 	wantSaves(w, map[string]string{
 		"git reset HEAD src/app.py && git checkout src/app.py": "src/app.py",
-		"git reset && git clean -fd src":                       "src/new.py",
+		"git reset && git clean -fd src":                       "src/a.pyc src/debug.log src/new.py",
 		"git rm --cached src/app.py && git clean -fd src":      "src/app.py",
 	})
 }

@@ -207,7 +207,8 @@ func (c *collection) addDiscard(d *call.Discard, e *call.Effects) {
 // changes the rules, as git stash does to a .gitignore that is not committed.
 func (c *collection) addUncovered(d *call.Discard, e *call.Effects, root, dir string) {
 	isEarlier := func(w call.Write) bool { return w.By != d.By }
-	if slices.Contains(d.Options, "-x") || len(d.Kept) == 0 && !slices.ContainsFunc(e.Writes, isEarlier) {
+	takesIgnored := slices.Contains(d.Options, "-x") || slices.Contains(d.Options, "-X")
+	if takesIgnored || len(d.Kept) == 0 && !slices.ContainsFunc(e.Writes, isEarlier) {
 		return
 	}
 	writesRules := func(w call.Write) bool { return filepath.Base(w.Path) == ignore.FileName }
@@ -217,8 +218,7 @@ func (c *collection) addUncovered(d *call.Discard, e *call.Effects, root, dir st
 		c.addArea(Area{Dir: dir, OnlyRemoves: true})
 		return
 	}
-	options := slices.DeleteFunc(slices.Clone(d.Options), func(option string) bool { return option == "-X" })
-	paths, err := c.wouldClean(dir, append(options, "-x"), pathspecs(d.Names))
+	paths, err := c.wouldClean(dir, append(slices.Clone(d.Options), "-x"), pathspecs(d.Names))
 	c.problem(err)
 	for _, path := range paths {
 		c.add(path, true)
