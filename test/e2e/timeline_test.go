@@ -59,11 +59,13 @@ func TestHistoryListsEveryKindOfEntry(t *testing.T) {
 			t.Errorf("got %+v", e)
 		}
 	}
-	if want := []string{"run: README.md", "restore: notes.txt", "save: notes.txt", "turn: new notes.txt src/app.py"}; !slices.Equal(got, want) {
+	want := []string{"run: README.md", "restore: notes.txt", "save: notes.txt", "turn: new notes.txt src/app.py"}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	w.Run("loopguard", "history").Want(0, "removed notes.txt; changed src/app.py; added new", "!\x1b", "!only look")
-	if newest, ofSrc := entriesOf(w, "-n", "2"), entriesOf(w, "src", "-n", "1"); len(newest) != 2 || ofSrc[0].Kind != "turn" {
+	newest, ofSrc := entriesOf(w, "-n", "2"), entriesOf(w, "src", "-n", "1")
+	if len(newest) != 2 || ofSrc[0].Kind != "turn" {
 		t.Errorf("the newest two are %+v, and the newest of src is %+v", newest, ofSrc)
 	}
 	w.Run("loopguard", "history", "nothing").Want(0, "No entry has changed nothing")
@@ -106,6 +108,18 @@ func TestNoDiffShowsAnIgnoredFileOrACopyOfOne(t *testing.T) {
 	for _, e := range entriesOf(w) {
 		w.Run("loopguard", "diff", e.ID).Want(0, ".env", "!swordfish", "!marlin")
 	}
+}
+
+func TestACopyStaysHiddenInLaterTurnsButACommittedExampleDoesNot(t *testing.T) {
+	w := shop(t)
+	w.Play("copy", "cp .env backup.txt")
+	for _, command := range []string{"mv backup.txt other.txt", "rm other.txt"} {
+		w.Play("later", command)
+		w.Run("loopguard", "diff").Want(0, "other.txt", "!swordfish")
+	}
+	w.Play("set up", "cp README.md .env")
+	w.Play("edit", "echo 1 >>README.md")
+	w.Run("loopguard", "diff").Want(0, " # Shop\n+1\n")
 }
 
 func TestRestoreOfAPathTakesTheNewestOtherVersion(t *testing.T) {

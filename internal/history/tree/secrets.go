@@ -51,6 +51,11 @@ func (s *secrets) isCopy(content blob.ID) (isCopy bool, err error) {
 	return !s.public[content], err
 }
 
+// IgnoredContents returns the set of the contents that ignored files have in a checkpoint.
+func IgnoredContents(blobs blob.Store, c Checkpoint) (map[blob.ID]bool, error) {
+	return newSecrets(blobs, c).contentsAtStart(true)
+}
+
 func (s *secrets) contentsAtStart(ignored bool) (map[blob.ID]bool, error) {
 	contents := map[blob.ID]bool{}
 	err := Walk(s.blobs, s.start.Root, func(n Located) bool {
