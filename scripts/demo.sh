@@ -1,5 +1,5 @@
 #!/bin/sh
-# Shows the delegation guard and a save in a scratch repository, through the real binaries.
+# Shows the delegation guard and a rewind in a scratch repository, through the real binaries.
 # It needs no account and no network, and fails if any step gives the wrong answer.
 set -eu
 
@@ -51,15 +51,31 @@ sed 's/^/   /' ../loop.log
 echo '5. The loop is over. The same edit again:'
 edit allow
 
-echo '6. An agent overwrites .env, which git ignores. The hook sees the command first, and lets it pass:'
+# tell EVENT MEMBERS sends the hook an event as Claude Code would.
+tell() {
+	printf '{"session_id":"demo","transcript_path":"none","cwd":".","hook_event_name":"%s",%s}' "$1" "$2" |
+		loopguard hook --host claude
+}
+
+# show COMMAND... runs a command that must succeed, and indents its output.
+show() {
+	output=$("$@")
+	printf '%s\n' "$output" | sed 's/^/   /'
+}
+
+echo '6. You ask an agent to tidy up. It runs a script that removes .env and your notes, which git does not have:'
 echo .env >.gitignore
 echo 'API_KEY=the-only-copy' >.env
-echo 'API_KEY=changeme' >.env.example
-echo '{"toolCall":{"name":"run_command","args":{"CommandLine":"cp .env.example .env"}},"workspacePaths":["."]}' | loopguard hook | sed 's/^/   /'
-cp .env.example .env
-echo "   .env now says: $(cat .env)"
+echo 'Ring the bank' >notes.txt
+echo 'rm .env notes.txt' >clean.sh
+tell UserPromptSubmit '"prompt":"Tidy up the project"'
+tell PreToolUse '"tool_name":"Bash","tool_input":{"command":"sh clean.sh"}'
+sh clean.sh
+tell Stop '"stop_hook_active":false'
+show loopguard history -n 1
 
-echo '7. loopguard restore brings it back:'
-loopguard restore | sed 's/^/   /'
+echo '7. loopguard rewind takes that turn back:'
+show loopguard rewind
 echo "   .env now says: $(cat .env)"
 grep -q the-only-copy .env
+grep -q bank notes.txt

@@ -116,7 +116,7 @@ func (a archive) turnsHint() string {
 	if why := a.whyNoCheckpoints(); why != "" {
 		return why + "; loopguard saves lists what has been saved"
 	}
-	return historyHint + ", and loopguard doctor tells whether the hook is on"
+	return "loopguard history lists what has been recorded, and loopguard doctor tells whether the hook is on"
 }
 
 // storeFailure is the error for a history that cannot be written. Its advice is never to move the state folder, since

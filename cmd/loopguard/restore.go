@@ -159,9 +159,17 @@ func (a archive) putBack(ctx context.Context, v history.Version, dryRun bool) er
 	}
 	if failed := done.Failures(); failed > 0 {
 		problem := errors.New(text.Count(failed, "file") + " cannot be restored")
-		err = errors.Join(err, failure(problem, "put that right, then run loopguard restore "+e.ID))
+		err = errors.Join(err, failure(problem, "put that right, then run "+commandToRetry(v)))
 	}
 	return err
+}
+
+// commandToRetry names the entry, since a bare restore would now find the save of what this one has replaced.
+func commandToRetry(v history.Version) string {
+	if len(v.Only) > 0 {
+		return "loopguard restore " + v.Entry.ID + " with the same paths"
+	}
+	return "loopguard restore " + v.Entry.ID
 }
 
 // bringBackCommits returns the objects of a save's commits to their repositories, and prints the git command that

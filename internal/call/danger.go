@@ -50,7 +50,7 @@ var Descriptions = []struct {
 	{RemoveWorkspace, "remove the whole workspace"},
 	{RemoveGit, "remove the repository's history in .git"},
 	{RemoveFolder, "remove a folder that is not temporary, build output or under this repository's version control"},
-	{RemoveUnsaved, "remove or replace more than one call can save"},
+	{RemoveUnsaved, "destroy something that neither git nor the history can give back"},
 	{SystemChange, "change or move files that the system needs to start or to log in"},
 	{Permissions, "change the permissions of everything in the home folder or the workspace"},
 	{DiskOverwrite, "overwrite a disk, a partition or a volume"},

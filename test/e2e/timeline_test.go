@@ -2,11 +2,13 @@ package e2e
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"loopguard/internal/sys/store"
 	"loopguard/test/kit"
 )
 
@@ -83,6 +85,21 @@ func TestAnOpenTurnIsComparedWithThePresent(t *testing.T) {
 	w.Run("loopguard", "restore", "--dry-run", turnsOf(w)[0].ID).Want(0, "would restore .env")
 	turn.Run("echo 2 >two").Stop()
 	w.Run("loopguard", "history").Want(0, "added two", "!still open")
+}
+
+func TestALateCheckpointIsMarked(t *testing.T) {
+	w := shop(t)
+	w.Play("first", "ls")
+	// Holding the workspace's lock stands in for a workspace that is slow to record.
+	locks, _ := filepath.Glob(w.Path(historyFolder + "/turns/in-*/lock"))
+	lock, err := store.Lock(locks[0], time.Minute)
+	kit.Check(t, err)
+	turn := w.Begin("slow").Run("echo 1 >early")
+	kit.Check(t, lock.Close())
+	entriesOf(w) // It waits for the checkpoint.
+	turn.Run("echo 2 >later").Stop()
+	w.Run("loopguard", "history").Want(0, "slow (late checkpoint)")
+	w.Run("loopguard", "rewind").Want(0, "removed later", "was late")
 }
 
 func TestAPipedDiffIsExact(t *testing.T) {
