@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -200,14 +199,6 @@ func TestWithSavesOffATurnIsNotRecorded(t *testing.T) {
 	if w.Exists(historyFolder + "/blobs") {
 		t.Errorf("it has stored %q", w.Files(historyFolder))
 	}
-}
-
-// storedContents lists the files in which the history keeps contents.
-func storedContents(w *kit.World) []string {
-	return slices.DeleteFunc(w.Files(historyFolder+"/blobs"), func(path string) bool {
-		info, err := os.Lstat(path)
-		return err != nil || info.IsDir()
-	})
 }
 
 func TestForgetErasesContentFromTheWholeHistory(t *testing.T) {
