@@ -62,15 +62,16 @@ func (a archive) forgetAll() error {
 		fmt.Println("The turns, runs and restores of every workspace are forgotten too.")
 	}
 	if err != nil {
-		err = fmt.Errorf("a later version's records were left alone, and so were the copies, which they may need: %w", err)
+		err = fmt.Errorf("a later version's records were left alone, with every copy that they may need: %w", err)
 		return ui.Failed(err, "upgrade loopguard, and run loopguard saves --forget all again")
 	}
 	if oldErr != nil {
 		err = fmt.Errorf("some copies that an earlier release made are left: %w", oldErr)
 		return ui.Failed(err, cmp.Or(hint.Of(err), "mend that, and run loopguard saves --forget all again"))
 	}
-	if resumable := slices.DeleteFunc(left, func(e timeline.Entry) bool { return !e.Run.CanResume }); len(resumable) > 0 {
-		fmt.Printf("Of %s that can be resumed, only the names of the files are kept.\n", text.Count(len(resumable), "run"))
+	resumable := slices.DeleteFunc(left, func(e timeline.Entry) bool { return !e.Run.CanResume })
+	if len(resumable) > 0 {
+		fmt.Printf("Of %s that can be resumed, only the file names are kept.\n", text.Count(len(resumable), "run"))
 	}
 	return nil
 }

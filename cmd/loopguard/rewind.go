@@ -92,7 +92,8 @@ func (a archive) readRewindOperands(ctx context.Context, operands []string) (id 
 		case named.ID == "":
 			return "", nil, unknownOperand(path)
 		default:
-			return "", nil, ui.Usage(fmt.Errorf("neither turn %s nor a later one changed %q", named.ID, path), historyHint)
+			err := fmt.Errorf("neither turn %s nor a later one changed %q", named.ID, path)
+			return "", nil, ui.Usage(err, historyHint)
 		}
 	}
 	return named.ID, paths, nil

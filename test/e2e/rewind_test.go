@@ -245,7 +245,8 @@ func TestRewindSparesAnIgnoredFileThatHasChangedAgain(t *testing.T) {
 	userEdits(w, "my dev.db", "mine")
 	id := turnsOf(w)[0].ID
 	command := "loopguard restore " + id + " 'my dev.db'"
-	w.Run("loopguard", "rewind").Want(0, "restored README.md", "changed again", "loopguard restore "+id+" .env\n", command)
+	w.Run("loopguard", "rewind").Want(0, "restored README.md", "changed again",
+		"loopguard restore "+id+" .env\n", command)
 	wantText(w, "my dev.db", "mine")
 	w.Run("sh", "-c", command).Want(0)
 	wantText(w, "my dev.db", "before")

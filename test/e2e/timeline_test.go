@@ -111,7 +111,8 @@ func TestAPipedDiffIsExact(t *testing.T) {
 	w.In("src").Run("loopguard", "diff", ".").Want(0, "b/src/a b", "!README")
 	w.Run("loopguard", "diff", "zero").Want(0, "+0\n")
 	w.Run("loopguard", "diff", savesOf(w)[0].ID).Want(0, "-my notes\n")
-	w.Run("sh", "-c", `loopguard diff | git apply -R && loopguard diff "$1" | git apply -R`, "sh", turnsOf(w)[1].ID).Want(0)
+	w.Run("sh", "-c", "loopguard diff | git apply -R").Want(0)
+	w.Run("sh", "-c", `loopguard diff "$1" | git apply -R`, "sh", turnsOf(w)[1].ID).Want(0)
 	wantSnapshot(w, before)
 }
 
