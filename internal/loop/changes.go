@@ -137,7 +137,8 @@ func (l *loop) findWeakened(ctx context.Context) {
 		if err == nil {
 			room -= len(before) + len(after)
 			changes = append(changes, weaken.Change{
-				Path: c.Path, Before: before, After: after, Added: c.Kind == tree.Added, Removed: c.Kind == tree.Removed,
+				Path: c.Path, Before: before, After: after,
+				Added: c.Kind == tree.Added, Removed: c.Kind == tree.Removed,
 			})
 		} else if !errors.Is(err, tree.ErrNotText) {
 			l.warn(fmt.Sprintf("%s could not be checked for weakened tests: %v", c.Path, err))

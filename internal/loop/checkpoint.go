@@ -3,12 +3,15 @@ package loop
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
+	"loopguard/internal/history/blob"
 	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
@@ -31,6 +34,9 @@ func withGrace(ctx context.Context) (context.Context, func()) {
 // checkpoint records the tree as it is now, and makes that the loop's state.
 func (l *loop) checkpoint(ctx context.Context) error {
 	scanned, err := l.recorder.Take(ctx)
+	if errors.Is(err, blob.ErrDiskFull) || errors.Is(err, syscall.ENOSPC) {
+		_ = l.recorder.Sweep() // No entry names the part that did fit, so it would only keep the disk full.
+	}
 	if err != nil {
 		return err
 	}

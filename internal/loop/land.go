@@ -70,7 +70,7 @@ func (l *loop) land(ctx context.Context) (landed bool, err error) {
 		return false, err
 	}
 	paths := WorkPaths(changes)
-	if err := l.warnOfIgnoredSource(paths); err != nil {
+	if err := errors.Join(l.warnOfIgnoredSource(paths), l.warnOfUnrecordedOutput()); err != nil {
 		return false, err
 	}
 	fork := task.Tree.Fork(part.Base)
@@ -146,6 +146,31 @@ func (l *loop) warnOfIgnoredSource(committed []string) error {
 	}
 	if len(source) > 0 {
 		l.warn("the commit lacks what the worker wrote to " + fewPaths(source) + ", which git ignores and verify saw")
+	}
+	return nil
+}
+
+// warnOfUnrecordedOutput warns of what the worker made that git would commit, but no checkpoint holds, such as a test's
+// fixture in a folder named node_modules.
+func (l *loop) warnOfUnrecordedOutput() error {
+	blobs := l.recorder.Blobs()
+	var made []string
+	for _, span := range l.run.SpansInEffect(journal.Work) {
+		edits, err := tree.Compare(blobs, span)
+		if err != nil {
+			return err
+		}
+		for _, e := range edits {
+			if e.Before.Kind != tree.Absent || e.After.Kind != tree.Output {
+				continue
+			}
+			if now, err := tree.Lookup(blobs, l.state, e.Path); err != nil || now.Kind != tree.Absent && !now.Ignored {
+				made = append(made, e.Path)
+			}
+		}
+	}
+	if len(made) > 0 {
+		l.warn("the commit lacks " + fewPaths(made) + ", which git does not ignore but looks like a tool's output")
 	}
 	return nil
 }

@@ -179,6 +179,14 @@ func TestIgnoredFilesAreNeverCommitted(t *testing.T) {
 	kit.Contains(t, w.Git("log", "--all", "--patch", "--format="), "b/one", "b/two", "!marlin", "!swordfish", "!a.db")
 }
 
+func TestATaskIsToldOfOutputThatItsCommitLacks(t *testing.T) {
+	w := world(t)
+	const fixture = "mkdir -p node_modules; touch node_modules/a.js work"
+	runList(w, []string{"A task | do: " + fixture}, "--verify", "true").Want(0, "the commit lacks node_modules")
+	runList(w, []string{"A task | do: " + fixture + "; git add ."}, "--verify", "true").Want(0, "!the commit lacks")
+	w.Git("cat-file", "-e", backlogOf(w, "done").Branch+":node_modules/a.js")
+}
+
 func TestProtectHoldsForIgnoredFiles(t *testing.T) {
 	const hiddenEdit = "had git ignore it"
 	for _, tt := range []struct{ name, setup, protected, step, warning string }{
