@@ -95,6 +95,8 @@ func (t *takingBack) noteLeftOut(path string, e tree.Edit) {
 		t.Lost = append(t.Lost, Note{path, "is a repository, which no checkpoint holds"})
 	case before == tree.Bulk && after != tree.Bulk && (after == tree.Absent || e.After.Ignored):
 		t.Lost = append(t.Lost, Note{path, "had too many ignored files to be copied"})
+	case before == tree.Uncopied && (after == tree.Absent || after == before && e.After.Content != e.Before.Content):
+		t.Lost = append(t.Lost, Note{path, "was ignored by git, and the release that made the run did not copy it"})
 	case !workspace.Exists(path) || before.IsLeftOut():
 	case after == tree.Repository:
 		t.Left = append(t.Left, Note{path, "is a repository, which no checkpoint holds"})

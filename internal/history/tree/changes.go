@@ -63,7 +63,8 @@ func Changes(blobs blob.Store, spans []Span) ([]Change, error) {
 			return nil, err
 		}
 		for _, e := range edits {
-			touched[e.Path] = true
+			// That a file has come into a checkpoint's view says nothing about who made it.
+			touched[e.Path] = touched[e.Path] || !e.Before.isUnknown()
 		}
 		if err := secrets.follow(edits); err != nil {
 			return nil, err
@@ -85,8 +86,7 @@ func Changes(blobs blob.Store, spans []Span) ([]Change, error) {
 
 // changeOf reports false for an edit that changes no file's bytes, nor its right to be executed.
 func changeOf(e Edit) (Change, bool) {
-	isUnknown := func(n Node) bool { return n.Kind.IsLeftOut() && n.Kind != LargeFile }
-	if isUnknown(e.Before) || isUnknown(e.After) {
+	if e.Before.isUnknown() || e.After.isUnknown() {
 		return Change{}, false
 	}
 	c := Change{Path: e.Path, Kind: Changed}

@@ -45,6 +45,7 @@ const (
 	Bulk       // an ignored folder with too much in it, or an ignored part of such a folder
 	Repository // a .git
 	Unreadable // what may not be read, and FIFOs, sockets and devices
+	Uncopied   // what git ignored, in a checkpoint that was converted from a snapshot
 )
 
 // IsLeftOut reports whether a checkpoint only names such a node.
@@ -65,8 +66,8 @@ type Node struct {
 
 	Mode fs.FileMode `json:"mode,omitempty"` // the permissions, and no type
 	Size int64       `json:"size,omitempty"`
-	// Content is the bytes of a file or a link, or the manifest of a folder. For a LargeFile it is a digest of the
-	// size and the time, and names nothing in the store.
+	// Content is the bytes of a file or a link, or the manifest of a folder. For a LargeFile or an Uncopied file
+	// it is a digest of the size and the time, and names nothing in the store.
 	Content blob.ID `json:"content,omitzero"`
 	// visible is a folder's part of a checkpoint's Name, and is zero if git would see no file in the folder.
 	visible blob.ID
@@ -119,6 +120,9 @@ func (n Node) SameContent(other Node) bool {
 
 // IsExecutable reports whether git would record the node as an executable file.
 func (n Node) IsExecutable() bool { return n.Kind != Folder && n.Mode&0o100 != 0 }
+
+// isUnknown reports whether a checkpoint cannot say which files the node stands for, or whether they have changed.
+func (n Node) isUnknown() bool { return n.Kind.IsLeftOut() && n.Kind != LargeFile }
 
 // isFileToGit reports whether the node is something that git could commit.
 func (n Node) isFileToGit() bool { return n.Kind.HasContent() || n.Kind == LargeFile }
