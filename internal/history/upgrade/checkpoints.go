@@ -34,6 +34,10 @@ func (p present) outputAt(name string) string {
 	return ""
 }
 
+func (p present) place(name string) string { return filepath.Join(p.dir, filepath.FromSlash(name)) }
+
+func (p present) identityAt(name string) string { return store.StampOf(p.place(name)).ID() }
+
 // converter turns snapshots into checkpoints. It amends the last checkpoint to make the next, so each costs only as
 // much as the two differ.
 type converter struct {
@@ -154,7 +158,8 @@ func (c *converter) nodeAt(name string) tree.Node {
 	case isFile:
 		return c.file(name, v)
 	case isLeftOut:
-		return tree.Node{Kind: tree.Unreadable, Ignored: true, Identity: omitted.identity}
+		stamp := blob.Of([]byte(c.layout[spot{written, name}].identity))
+		return tree.Node{Kind: tree.Uncopied, Ignored: true, Content: stamp, Identity: omitted.identity}
 	case isFolder && c.wasLeftOut[dir.identity]:
 		return tree.Node{Kind: tree.Folder, Mode: dir.mode, MovedIn: true, Identity: dir.identity}
 	case isFolder:
@@ -201,7 +206,7 @@ func (c *converter) modeOf(name string, isExecutable bool) fs.FileMode {
 // largeFile returns the node of a file that was too large to copy. A snapshot and a checkpoint both name it by its size
 // and time, but with different digests. So if it has not been written since, it gets today's node.
 func (c *converter) largeFile(name string, v version) tree.Node {
-	info, err := os.Lstat(filepath.Join(c.now.dir, filepath.FromSlash(name)))
+	info, err := os.Lstat(c.now.place(name))
 	if err == nil && c.now.nodes[name].Kind == tree.LargeFile {
 		digest := store.Digest(fmt.Sprint(info.Size(), info.ModTime().UnixNano()))
 		if strings.HasPrefix(v.id.String(), digest) {
@@ -245,12 +250,12 @@ func (c *converter) widenForOpenStep() (tree.Checkpoint, error) {
 // else it returns the zero Node.
 func (c *converter) unseen(e tree.Edit) tree.Node {
 	isNew, isVersion1 := e.Before.Kind == tree.Absent, !c.layout.isWhole()
-	identity := store.StampOf(filepath.Join(c.now.dir, filepath.FromSlash(e.Path))).ID()
+	identity := c.now.identityAt(e.Path)
 	switch {
 	case isNew && e.After.Kind.IsLeftOut() && c.wasLeftOut[identity]:
 		return tree.Node{} // Its identity lets an undo move it back.
 	case isNew && (e.After.Ignored || c.wasLeftOut[identity]):
-		return tree.Node{Kind: tree.Unreadable, Ignored: true}
+		return tree.Node{Kind: tree.Uncopied, Ignored: true}
 	case isVersion1 && isNew && e.After.Kind == tree.Repository:
 		return e.After
 	case isVersion1 && (isNew || e.Before.Kind == tree.Folder) && e.After.Kind == tree.Folder:

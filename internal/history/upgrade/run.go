@@ -3,6 +3,7 @@ package upgrade
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"loopguard/internal/history/blob"
 	"loopguard/internal/history/timeline"
@@ -16,9 +17,12 @@ type runConverter struct {
 	*converter
 	names map[string]tree.Name // by tree
 	held  []blob.ID
+	// copies has today's identity for each moved-in file that has been replaced by a copy of itself.
+	copies map[string]string
 }
 
 func (c *runConverter) convertSteps(steps []stepRecord) (converted []convertedStep, err error) {
+	c.findCopies(steps)
 	converted = make([]convertedStep, len(steps))
 	for i, s := range steps {
 		to := &converted[i]
@@ -68,7 +72,38 @@ func (c *runConverter) fromStore(s snapshot) (tree.Checkpoint, error) {
 	if err != nil {
 		return tree.Checkpoint{}, err
 	}
+	for at, f := range l {
+		if identity, isCopy := c.copies[f.identity]; isCopy {
+			l[at] = facts{f.mode, identity}
+		}
+	}
 	return c.convert(s.tree, l)
+}
+
+// findCopies looks for the files that the run has moved in, and that have the same bytes today but another identity, as
+// after a restore from a backup. The old release moved such a file back, and an undo now does so only by its identity.
+func (c *runConverter) findCopies(steps []stepRecord) {
+	var last snapshot
+	for _, s := range steps {
+		if s.After != "" {
+			last = snapshot{s.After, s.AfterLayout}
+		}
+	}
+	if c.converter == nil || last.layout == "" {
+		return
+	}
+	// Converting the snapshot will meet any error again, and report it.
+	l, _ := c.old.layoutOf(last)
+	files := sync.OnceValues(func() (map[string]version, error) { return c.old.differences(emptyTree, last.tree) })
+	c.copies = map[string]string{}
+	for at, f := range l {
+		if at.kind != movedIn || f.identity == "" || c.now.identityAt(at.path) == f.identity {
+			continue
+		}
+		if then, err := files(); err == nil && then[at.path].id == c.now.nodes[at.path].Content {
+			c.copies[f.identity] = c.now.identityAt(at.path)
+		}
+	}
 }
 
 // nameOf returns the Name for a tree. A tree that is missing keeps its old name, so it still equals only itself.

@@ -179,7 +179,8 @@ const (
 	oddMode    = 'm' // a file whose permissions are not the usual ones
 	leftOut    = 'o' // ignored or unreadable
 	unrecorded = 'x' // a .git, or a file that is too large
-	movedIn    = 'f'
+	movedIn    = 'f' // a file that came from where nothing was recorded
+	written    = 'w' // has, in place of an identity, the size and the time of a file that is left out
 )
 
 func (l layout) has(kind byte, path string) bool {
