@@ -133,6 +133,20 @@ func TestVersion2RunsAndSavesOpen(t *testing.T) {
 	kit.Contains(t, w.Git("ls-tree", "loop/"+backlog), "one", "two")
 }
 
+// Version 3 keeps saves, turns and the checkpoints of runs in one history.
+func TestVersion3Opens(t *testing.T) {
+	w := recordedWorld(t, "v3", "shop")
+	w.Run("loopguard", "history").Want(0, "Tidy up", "rm notes.txt", "Add a line")
+	w.Run("run_loop", "diff").Want(0, "+round1", ".env", "!KEY=")
+	w.Run("run_loop", "undo").Want(0)
+	wantFile(w, "README.md", "# shop\n", 0o644)
+	wantFile(w, ".env", "KEY=first\n", 0o644)
+	w.Run("loopguard", "restore", saveBefore(w, "rm notes.txt").ID).Want(0)
+	wantFile(w, "notes.txt", "mine\n", 0o644)
+	w.Run("loopguard", "rewind").Want(0)
+	wantFile(w, "draft.txt", "draft\n", 0o644)
+}
+
 // Hosts tie their trust to this text, so it can never change.
 func TestTheHookLineIsFixed(t *testing.T) {
 	w := world(t)

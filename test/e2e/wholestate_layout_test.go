@@ -19,25 +19,32 @@ import (
 // the one named: "shop", "till" or "depot". It runs no binary, so the test's first command meets the old format.
 func wholeStateWorld(t *testing.T, workspace string) *kit.World {
 	t.Helper()
+	return recordedWorld(t, "v2-whole", workspace)
+}
+
+// recordedWorld is wholeStateWorld for any fixture that a script has recorded.
+func recordedWorld(t *testing.T, fixture, workspace string) *kit.World {
+	t.Helper()
 	t.Parallel()
 	w := kit.NewBare(t)
 	w.Workspace = w.Path("~/code/" + workspace)
 	w.Dir = w.Workspace
 
-	recorded, err := time.Parse(time.RFC3339, strings.TrimSpace(w.Fixture("formats/v2-whole/recorded")))
+	recorded, err := time.Parse(time.RFC3339, strings.TrimSpace(w.Fixture("formats/"+fixture+"/recorded")))
 	kit.Check(t, err)
-	state := wholeState{w: w, shift: time.Since(recorded) - time.Hour}
-	for line := range strings.Lines(w.Fixture("formats/v2-whole/entries")) {
+	state := wholeState{w: w, fixture: fixture, shift: time.Since(recorded) - time.Hour}
+	for line := range strings.Lines(w.Fixture("formats/" + fixture + "/entries")) {
 		state.create(strings.Fields(line))
 	}
 	state.dateLastSignsOfLife()
 	return w
 }
 
-// wholeState turns the stored form of v2-whole, which testdata/formats/README.md describes, back into files.
+// wholeState turns the stored form of a fixture, which testdata/formats/README.md describes, back into files.
 type wholeState struct {
-	w     *kit.World
-	shift time.Duration // how far each stored time is moved
+	w       *kit.World
+	fixture string
+	shift   time.Duration // how far each stored time is moved
 }
 
 // create makes what one line of the entries describes: a path, a type and a mode.
@@ -61,7 +68,7 @@ func (s wholeState) create(entry []string) {
 
 // content is what a file holds in this world.
 func (s wholeState) content(name string) string {
-	text := s.w.Fixture("formats/v2-whole/home" + strings.ReplaceAll("/"+name, "/.", "/dot-"))
+	text := s.w.Fixture("formats/" + s.fixture + "/home" + strings.ReplaceAll("/"+name, "/.", "/dot-"))
 	text = s.fillDigests(text)
 	if filepath.Base(name) == "taken" {
 		return s.shiftNanoseconds(text)
