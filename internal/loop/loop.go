@@ -152,6 +152,9 @@ func (l *loop) open(spec RunSpec) (r *journal.Run, err error) {
 		if err != nil {
 			return nil, err
 		}
+		if r.Unconverted != nil {
+			return nil, r.Unconverted
+		}
 	}
 	if l.Task != nil {
 		l.session, err = l.Task.claim()

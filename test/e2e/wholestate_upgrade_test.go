@@ -173,7 +173,7 @@ func TestAStoredRunWithDamagedSnapshotsIsLeft(t *testing.T) {
 	w := wholeStateWorld(t, "shop")
 	record := w.Read(storedRecord(w, "shop"))
 	w.Write(storedHome(w, "shop")+"/snapshots/git/layouts/"+gjson.Get(record, "steps.0.before_layout").Str, "cut")
-	w.Run("run_loop", "status").Want(0, "Rearrange the shop")
+	w.Run("run_loop", "status").Want(0, "done", "6 files")
 	w.Run("run_loop", "undo").Want(1, "damaged", "not-converted")
 	wantFile(w, "added.txt", "one\n", 0o644)
 	if w.Read(storedRecord(w, "shop")) != record || !w.Exists(storedHome(w, "shop")+"/snapshots/git/objects") {
@@ -213,10 +213,10 @@ func TestARunIsNotConvertedUnderItsProcess(t *testing.T) {
 func TestStoredStateIsShownWhereTheHistoryCannotBeWritten(t *testing.T) {
 	w := wholeStateWorld(t, "shop")
 	w.Write(stateFolder+"/history", "a file, which stops root too")
-	w.Run("run_loop", "status").Want(0, "done", "Rearrange the shop")
+	w.Run("run_loop", "status").Want(0, "done", "6 files")
 	w.Run("loopguard", "status").Want(0, "nothing is lost")
 	w.Run("run_loop", "diff").Want(1, "has not been converted")
-	w.Run("run_loop", "--resume", "--verify", "test -e third.txt").Want(1, "has not been converted")
+	w.Run("run_loop", "--resume", "--verify", "test -e third.txt").Want(2, "has not been converted")
 	kit.Check(t, os.Remove(w.Path(stateFolder+"/history")))
 	wantShopConverted(w)
 }
@@ -297,6 +297,7 @@ func TestUndoingAVersion1KilledStepKeepsFoldersAndModes(t *testing.T) {
 	before := gjson.Get(w.Read(run), `steps.#(kind=="work").before`).Str
 	record["steps"] = fmt.Appendf(nil, `[{"kind":"work","round":1,"before":%q}]`, before)
 	record["status"] = json.RawMessage(`"interrupted"`)
+	delete(record, "retried")
 	kit.Check(t, store.Save(w.Path(run), record, 0o600))
 	w.In("empty")
 	kit.Check(t, errors.Join(os.Chmod(w.Path("src"), 0o750), os.Chmod(w.Path("src/app.py"), 0o640)))
