@@ -216,7 +216,7 @@ func TestStoredStateIsShownWhereTheHistoryCannotBeWritten(t *testing.T) {
 	w.Run("run_loop", "status").Want(0, "done", "6 files")
 	w.Run("loopguard", "status").Want(0, "nothing is lost")
 	w.Run("run_loop", "diff").Want(1, "has not been converted")
-	w.Run("run_loop", "--resume", "--verify", "test -e third.txt").Want(2, "has not been converted")
+	w.Run("run_loop", "--resume", "--verify", "test -e third.txt").Want(1, "has not been converted")
 	kit.Check(t, os.Remove(w.Path(stateFolder+"/history")))
 	wantShopConverted(w)
 }

@@ -1,5 +1,6 @@
 # shellcheck shell=sh
 # What the scripts that record a fixture share. They take the folder of the binaries, and the new folder.
+set -eu
 
 bin=$(cd "$1" && pwd)
 mkdir "$2"
