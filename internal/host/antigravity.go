@@ -65,6 +65,7 @@ func decodeAntigravity(h *Host, p rawjson.Object) call.Call {
 	}
 	// A sub-agent's lastUserInput is empty, and a turn that a background task starts repeats the last one.
 	c.Message = typedMessage(InsideTag(p.Text("lastUserInput"), "USER_REQUEST"))
+	c.SubAgent = p.Get("lastUserInput").Raw == `""`
 	if c.Message != nil {
 		c.Message.Repeated = true
 	}
@@ -80,10 +81,12 @@ func decodeAntigravity(h *Host, p rawjson.Object) call.Call {
 		// Some builds before 1.5, which name no event, take "allow" as leave to run a command unasked.
 		c.SilentPass = event == "" && c.Session != "" && c.Tool == "run_command"
 	case event == "PreInvocation" || event == "" && p.Has("invocationNum"):
-		c.Event = call.Prompt
+		c.EventName = "PreInvocation"
+		if p.Get("invocationNum").Int() == 0 { // the event comes before each of a turn's requests to the model
+			c.Event = call.Prompt
+		}
 	case event == "Stop" || event == "" && p.Has("terminationReason"):
 		c.EventName, c.Message = "Stop", nil
-		c.SubAgent = p.Get("lastUserInput").Raw == `""`
 		if p.Get("fullyIdle").Type != gjson.False { // or a background task is still at work, and will wake the agent
 			c.Event = call.Stop
 		}
@@ -99,7 +102,7 @@ func encodeAntigravity(c call.Call, v call.Verdict) Reply {
 	switch {
 	case v.Decision != call.Pass:
 		return jsonReply("decision", rawjson.Quote(call.Deny), "reason", rawjson.Quote(v.Reason))
-	case c.Event == call.Prompt || c.Event == call.AfterTool || c.EventName == "Stop":
+	case c.Event == call.AfterTool || oneOf(c.EventName, "PreInvocation", "Stop"):
 		return jsonReply()
 	case c.SilentPass:
 		return Reply{}

@@ -114,7 +114,9 @@ func decodeClaudeShape(h *Host, p rawjson.Object) call.Call {
 			c.Message = typedMessage(p.Text("prompt"))
 		}
 	case "Stop", "StopFailure", "Interrupt", "AfterAgent", "stop":
-		c.Event = call.Stop
+		if !hasSubAgentAtWork(p) {
+			c.Event = call.Stop
+		}
 	}
 	h.Tools.decodeTool(&c, p.Text("tool_name"), p.Get("tool_input"))
 	// Hosts that run Claude Code's hooks give their tools its names.
@@ -122,6 +124,18 @@ func decodeClaudeShape(h *Host, p rawjson.Object) call.Call {
 		claudeTools.decodeTool(&c, c.Tool, p.Get("tool_input"))
 	}
 	return c
+}
+
+// hasSubAgentAtWork reports whether the agent has stopped only to wait for a sub-agent in the background. That
+// sub-agent's edits belong to the turn, and the host sends another stop after them. A background command does not
+// count, since a server never ends.
+func hasSubAgentAtWork(stop rawjson.Object) bool {
+	for task := range rawjson.Items(stop.Get("background_tasks")) {
+		if task.Get("agent_type").Str != "" && task.Get("status").Str == "running" {
+			return true
+		}
+	}
+	return false
 }
 
 // encodeClaude says nothing for a pass, since an "allow" would skip the user's own permission prompts.

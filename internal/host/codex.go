@@ -39,6 +39,8 @@ var codex = Host{
 			{Name: "UserPromptSubmit", Kind: call.Prompt},
 			{Name: "PostToolUse", Kind: call.AfterTool},
 			{Name: "Stop", Kind: call.Stop},
+			// Codex gives this event 3 s at most, and warns at each start of an entry that asks for more.
+			{Name: "Interrupt", Kind: call.Stop, Entry: `{"type":"command","command":%s,"timeout":3}`},
 		},
 		Step: `start codex in the project, trust the folder, ` +
 			`and answer "Hooks need review" with "Trust all and continue"; until then it runs no hook`,

@@ -57,7 +57,7 @@ func (h *Host) isImitating(p rawjson.Object, named *Host) bool {
 
 // couldSend reports whether a payload, as h's decoder has read it, makes sense as a call from h.
 func (h *Host) couldSend(c call.Call) bool {
-	hasContent := c.Tool != "" || c.Message != nil || c.Event == call.Stop
+	hasContent := c.Tool != "" || c.Message != nil || c.Event == call.Stop && c.Session != ""
 	isOwnEvent := c.EventName == "" || h.Setup.KindOf(c.EventName) != call.Ignored
 	return hasContent && isOwnEvent
 }

@@ -1,3 +1,5 @@
+import { spawnSync } from "node:child_process"
+
 const reads = new Set(["read", "grep", "glob", "list", "lsp", "webfetch", "websearch", "todowrite", "skill"])
 
 // A second copy of this plugin must not take the first one's note for a new result.
@@ -9,6 +11,11 @@ export const Loopguard = async ({ directory }) => {
   const ask = (input, output) => {
     const parentSession = parents.get(input?.sessionID)
     return judge({ input, output, directory, subAgent: Boolean(parentSession), parentSession })
+  }
+  // The host awaits no event handler. This one blocks, or the host could exit or begin the next turn before the hook.
+  const endTurn = (sessionID) => {
+    const input = JSON.stringify({ input: { event: "session.idle", sessionID }, output: {}, directory })
+    spawnSync(program, args, { input, timeout: 300000 })
   }
   const send = async (input, output) => {
     if (reads.has(input?.tool)) return
@@ -28,7 +35,7 @@ export const Loopguard = async ({ directory }) => {
   const event = async ({ event: { type, properties } }) => {
     const parent = type === "session.created" && properties?.info?.parentID
     if (parent) parents.set(properties.info.id, parents.get(parent) ?? parent)
-    if (type === "session.idle") await ask({ event: type, sessionID: properties?.sessionID }, {})
+    if (type === "session.idle" && !parents.has(properties?.sessionID)) endTurn(properties?.sessionID)
   }
   return {
     "tool.execute.before": send,

@@ -106,6 +106,7 @@ type Event struct {
 	Matchers  []string // one entry for each, in place of the one that follows from the tools
 	Unmatched bool     // it has one entry for all tools
 	Flat      bool     // its entries are not grouped, though the file's others are
+	Entry     string   // in place of the host's usual Entry
 }
 
 const (

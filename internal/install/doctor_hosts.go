@@ -93,6 +93,9 @@ func (d *doctor) checkCompleteness(i installation) {
 	if !slices.ContainsFunc(i.entries, func(e entry) bool { return kindOf(h, e) == call.Prompt }) {
 		d.add(Note, h.Name, "no hook gets its prompts, so the guard may arm late", install)
 	}
+	if !slices.ContainsFunc(i.entries, func(e entry) bool { return kindOf(h, e) == call.Stop }) {
+		d.add(Note, h.Name, "no hook gets the end of a turn, so a turn lasts until the next prompt", install+trustStep(h))
+	}
 	tool := h.Tools.Required()[0]
 	guarding := slices.DeleteFunc(i.entries, func(e entry) bool { return !guardsTool(h, e, tool) })
 	if len(guarding) > 1 {
@@ -135,9 +138,7 @@ func (d *doctor) checkFile(p place, file string) []entry {
 	if entries == nil {
 		return nil
 	}
-	if obstacle := p.obstacle(file, entries); obstacle.Why != "" {
-		d.add(Broken, p.Name, name+": "+obstacle.Why, cmp.Or(obstacle.Fix, p.Setup.Step))
-	}
+	d.checkTrust(p, file, entries)
 	tried := map[string]bool{}
 	for _, e := range entries {
 		if kindOf(p.Host, e) == call.BeforeTool && !tried[e.Command] {
@@ -146,6 +147,18 @@ func (d *doctor) checkFile(p place, file string) []entry {
 		}
 	}
 	return entries
+}
+
+// checkTrust reports what would make the host skip a file's entries. If it would skip only the end of a turn, nothing
+// is broken, because the next prompt ends the turn instead.
+func (d *doctor) checkTrust(p place, file string, entries []entry) {
+	name := ShortPath(d.root, file)
+	needed := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return kindOf(p.Host, e) == call.Stop })
+	if obstacle := p.obstacle(file, needed); obstacle.Why != "" {
+		d.add(Broken, p.Name, name+": "+obstacle.Why, cmp.Or(obstacle.Fix, p.Setup.Step))
+	} else if obstacle := p.obstacle(file, entries); obstacle.Why != "" {
+		d.add(Note, p.Name, name+": "+obstacle.Why, cmp.Or(obstacle.Fix, p.Setup.Step))
+	}
 }
 
 // trySample runs an entry's line on a sample edit, which the hook must deny. name is the file that holds the entry.

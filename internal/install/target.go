@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -64,7 +65,7 @@ func wantedEntries(s *host.Setup, event host.Event, c command) []string {
 	}
 	var items []string
 	for _, matcher := range matchers {
-		item := fmt.Sprintf(s.Entry, text.Quote(c.line)+c.extraMembers(s))
+		item := fmt.Sprintf(cmp.Or(event.Entry, s.Entry), text.Quote(c.line)+c.extraMembers(s))
 		if s.Format == host.Grouped && !event.Flat {
 			item = `{"hooks":[` + item + `]}`
 		}

@@ -66,3 +66,18 @@ func TestAMissingEventIsAProblemThatInstallMends(t *testing.T) {
 		})
 	}
 }
+
+func TestAnInstallWithoutTheEndOfATurnIsNotBroken(t *testing.T) {
+	w := world(t)
+	w.Run("loopguard", "install", "--host", "claude").Want(0)
+	for _, event := range []string{"Stop", "StopFailure"} {
+		if group := gjson.Get(w.Read(claudeSettings), "hooks."+event+".0"); group.Get("matcher").Exists() {
+			t.Errorf("%s has a matcher, which no end of a turn would fit: %s", event, group)
+		}
+	}
+	w.Run("loopguard", "doctor").Want(0, "!end of a turn")
+
+	w.Write(claudeSettings, strings.ReplaceAll(w.Read(claudeSettings), `"Stop`, `"Other`))
+	w.Run("loopguard", "validate").Want(0, ": ok")
+	w.Run("loopguard", "doctor").Want(0, "no hook gets the end of a turn")
+}

@@ -35,6 +35,8 @@ var dialects = map[string]struct{ pass, deny string }{
 
 var otherPasses = map[string]string{
 	"antigravity/prompt": "{}", "antigravity/shell": "", "cursor/prompt": `{"continue":true}`,
+	"antigravity/stop": "{}", "antigravity/stop-unnamed": "{}", "cursor/stop": "{}",
+	"antigravity/midturn-waiting": "{}", "antigravity/midturn-request": "{}",
 }
 
 var reason = regexp.MustCompile(`"Blocked(?:[^"\\]|\\.)*"`)
@@ -127,7 +129,8 @@ func TestPromptEventsOfEveryHost(t *testing.T) {
 		"gemini/prompt-skill gemini/prompt": false, "gemini/skill-tool": false, "gemini/skill-tool gemini/prompt-skill-interactive": false,
 		"copilot/prompt-skill copilot/prompt-subagent": true, "copilot/prompt-skill-interactive": true,
 		"copilot/prompt-skill copilot/claude-style-prompt": false,
-		"qwen/prompt-skill qwen/prompt-after-tool":         true, "qwen/prompt-command": true, "qwen/prompt-skill qwen/prompt": false,
+		"gemini/prompt-skill gemini/stop":                  true, "claude/prompt-skill claude/stop": true,
+		"qwen/prompt-skill qwen/prompt-after-tool": true, "qwen/prompt-command": true, "qwen/prompt-skill qwen/prompt": false,
 		"pi/prompt-skill": true, "pi/prompt-skill pi/prompt": false, "hermes/prompt hermes/prompt-plain": false,
 		"opencode/prompt-skill": true, "opencode/command-before": true, "opencode/command-before opencode/prompt": false,
 	} {

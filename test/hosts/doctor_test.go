@@ -25,6 +25,8 @@ func TestDoctorAgreesWithCodexOnTrust(t *testing.T) {
 		trusted.finish()
 
 		// When install has added an event, only the entries that were there before are trusted.
+		r.Write(codexConfig, strings.Replace(r.Read(codexConfig), ":stop:", ":ended:", 1))
+		r.Run("loopguard", "doctor").Want(0, "Stop hook is not trusted", "Trust all")
 		r.Write(codexConfig, strings.Replace(r.Read(codexConfig), ":post_tool_use:", ":gone:", 1))
 		r.Run("loopguard", "doctor").Want(1, "PostToolUse hook is not trusted", "Trust all")
 	})
