@@ -85,7 +85,8 @@ func (h History) turnsToRewind(asked Rewind) ([]timeline.Entry, error) {
 // stillStands reports whether a turn has changed a selected file that is not back as it was.
 func (h History) stillStands(e timeline.Entry, asked Rewind) bool {
 	// A turn that has no record must not be passed over, or the one before it would be taken back unasked.
-	if len(e.Spans) == 0 && len(e.Turn.Callers) > 0 {
+	hasGap := len(e.Spans) == 0 || len(asked.Only) == 0 && slices.ContainsFunc(e.Spans, mayHideChanges)
+	if hasGap && len(e.Turn.Callers) > 0 {
 		return true
 	}
 	plan, err := h.planRewind([]timeline.Entry{e}, asked)
@@ -95,6 +96,12 @@ func (h History) stillStands(e timeline.Entry, asked Rewind) bool {
 	isFile := func(s restore.Step) bool { return s.Want.Kind.HasContent() || s.Now.Kind.HasContent() }
 	others := len(plan.Moves) + len(plan.Conflicts) + len(plan.Spared) + len(plan.Lost)
 	return others > 0 || slices.ContainsFunc(plan.Steps, isFile)
+}
+
+// mayHideChanges reports whether a span that has not been taken back may have changed more than it shows. One that
+// is still open here was so when its workspace was moved.
+func mayHideChanges(span timeline.Span) bool {
+	return !span.TakenBack && (span.Late || span.LacksEnd || span.After.IsZero())
 }
 
 // standingSpans lists, oldest first, the spans of some turns that changed something and have not been taken back.
@@ -121,9 +128,7 @@ func (h History) planRewind(turns []timeline.Entry, asked Rewind) (*restore.Plan
 func (r *Rewound) examine(ctx context.Context, h History, turns []timeline.Entry) {
 	now := turn.ReadHead(ctx, h.Root)
 	for _, e := range turns {
-		if e.Turn.Shortfall != "" && len(e.Turn.Callers) > 0 {
-			r.remark("turn %s has %s", e.ID, e.Turn.Shortfall)
-		}
+		r.remarkOnGaps(e)
 		spans := standingSpans([]timeline.Entry{e})
 		for _, span := range e.Spans {
 			r.Commits = append(r.Commits, turn.CommitsBetween(ctx, h.Root, span.HeadBefore, span.HeadAfter)...)
@@ -141,10 +146,27 @@ func (r *Rewound) examine(ctx context.Context, h History, turns []timeline.Entry
 	}
 }
 
-func (r *Rewound) examineSpan(id string, span timeline.Span, now timeline.Head) {
-	if span.Late {
-		r.remark("the checkpoint of turn %s was late, so the turn's first changes may be in it, and stay", id)
+// remarkOnGaps says what the checkpoints of a turn may have missed. A turn that made no call has nothing to miss.
+func (r *Rewound) remarkOnGaps(e timeline.Entry) {
+	if len(e.Turn.Callers) == 0 {
+		return
 	}
+	if e.Turn.Shortfall != "" {
+		r.remark("turn %s has %s", e.ID, e.Turn.Shortfall)
+	}
+	for _, span := range e.Spans {
+		switch {
+		case !mayHideChanges(span):
+		case span.Late:
+			r.remark("the checkpoint of turn %s was late, so the turn's first changes may be in it, and stay", e.ID)
+		default:
+			r.remark("turn %s has no checkpoint at its end, so its changes stay; loopguard restore %s PATH "+
+				"gives a file back as the turn found it", e.ID, e.ID)
+		}
+	}
+}
+
+func (r *Rewound) examineSpan(id string, span timeline.Span, now timeline.Head) {
 	if span.Merged != "" {
 		r.object("turn %s ran git %s, so its changes include other people's", id, span.Merged)
 	}

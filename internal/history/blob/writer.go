@@ -71,11 +71,30 @@ func (w *Writer) PutFile(ctx context.Context, path string) (id ID, size int64, e
 
 // HasRoomFor reports whether the writer may take the disk space for a content of that size.
 func (w *Writer) HasRoomFor(size int64) bool {
-	room := w.room
+	var need Need
+	need.Add(size)
+	return w.CanMeet(need)
+}
+
+// Need is the disk space that some contents would take, if they could not be compressed.
+type Need struct{ Small, Large int64 }
+
+// Add counts a content of that size.
+func (n *Need) Add(size int64) {
 	if size <= Small {
+		n.Small += OnDisk(size)
+	} else {
+		n.Large += OnDisk(size)
+	}
+}
+
+// CanMeet reports whether the writer may take all the space that is needed.
+func (w *Writer) CanMeet(need Need) bool {
+	room := w.room
+	if need.Large == 0 {
 		room = max(room, min(w.free/2, reserveForSmall))
 	}
-	return w.Added()+OnDisk(size) <= room
+	return w.Added()+need.Small+need.Large <= room
 }
 
 // PutStream stores the next size bytes of content.

@@ -55,10 +55,14 @@ type Span struct {
 	Folder store.Name `json:"folder"`
 	Began  time.Time  `json:"began"`
 	Ended  time.Time  `json:"ended,omitzero"`
+	// Ready is when a turn's first checkpoint was complete.
+	Ready time.Time `json:"ready,omitzero"`
 	// TakenBack means that a rewind or an undo has taken the work back.
 	TakenBack bool `json:"taken_back,omitempty"`
 	// Late means that the work began before the first checkpoint was complete.
 	Late bool `json:"late,omitempty"`
+	// LacksEnd means that no checkpoint could be taken after the work, so the span shows none of its changes.
+	LacksEnd bool `json:"lacks_end,omitempty"`
 	// IfMissing is set in a save whose call may have removed files, but cannot have changed any.
 	IfMissing bool `json:"if_missing,omitempty"`
 

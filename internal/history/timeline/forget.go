@@ -14,7 +14,7 @@ import (
 func (s Store) Forget(id string, contents []blob.ID) error {
 	return s.alone(lockWait, func() error {
 		// The entry goes last, so that a kill leaves an ID with which to try again.
-		err := os.RemoveAll(s.Path("caches"))
+		_, err := (&sweep{Store: s}).reviseCaches() // A sweep that keeps nothing lets no cache vouch.
 		for _, content := range contents {
 			if err == nil {
 				err = store.Remove(s.Blobs().Path(content))
@@ -46,7 +46,11 @@ func (s Store) ForgetAll() error {
 		}
 		p := s.planSweep()
 		if len(p.unreadable) == 0 {
-			p.kept = manifests
+			p.kept, p.failure = manifests, nil
+			p.total = 0
+			for id := range manifests {
+				p.total += p.sizes[id]
+			}
 		}
 		return errors.Join(err, p.carryOut(), os.RemoveAll(s.Path("caches")))
 	})
@@ -54,7 +58,10 @@ func (s Store) ForgetAll() error {
 
 func (s Store) addManifests(manifests map[blob.ID]bool, e Entry) {
 	for _, root := range e.Checkpoints() {
-		manifests[root] = !root.IsZero()
+		if root.IsZero() {
+			continue
+		}
+		manifests[root] = true
 		// A manifest that is missing already needs no keeping.
 		_ = tree.Walk(s.Blobs(), root, func(n tree.Located) bool {
 			isNew := n.Kind == tree.Folder && !manifests[n.Content]

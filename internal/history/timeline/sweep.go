@@ -1,10 +1,10 @@
 package timeline
 
 import (
+	"cmp"
 	"errors"
-	"io/fs"
 	"os"
-	"path/filepath"
+	"reflect"
 	"slices"
 	"time"
 
@@ -13,7 +13,7 @@ import (
 	"loopguard/internal/sys/store"
 )
 
-// This file keeps the history within its one budget.
+// This file chooses what the history keeps within its one budget.
 
 // Tidy sweeps if that is due. If others are writing, it leaves the sweep to the next process.
 func (s Store) Tidy() error {
@@ -28,26 +28,22 @@ func (s Store) Tidy() error {
 
 // Sweep removes the entries that have expired or do not fit, and every content that no other entry names.
 func (s Store) Sweep() error {
-	// Reading all takes long, and a save that had to wait for it would hold its call up. So it is done first, and
-	// again under the lock only if an entry has been written meanwhile.
-	before := s.entriesChanged()
+	// Reading every checkpoint takes long, and a save that had to wait for it would hold its call up. So the plan is
+	// made first, and only what has been written meanwhile is read under the lock.
+	sizeBefore := s.Size()
 	plan := s.planSweep()
 	return s.alone(lockWait, func() error {
-		const tick = 20 * time.Millisecond
-		if after := s.entriesChanged(); !after.Equal(before) || plan.began.Sub(after) < tick {
-			plan = s.planSweep()
-		}
+		plan.keepNewcomers()
+		plan.total += max(s.Size()-sizeBefore, 0)
+		plan.deadline = time.Now().Add(lockWait / 2)
 		return plan.carryOut()
 	})
 }
-
-func (s Store) entriesChanged() time.Time { return store.StampOf(s.Path("entries")).Changed }
 
 // sweep is the choice of what to keep.
 type sweep struct {
 	Store
 	reading
-	began time.Time
 	files []blob.File
 	sizes map[blob.ID]int64 // on disk, of each stored content
 
@@ -57,32 +53,31 @@ type sweep struct {
 	named   map[blob.ID]bool
 	large   []blob.ID
 	dropped []string // the IDs of the entries that go
+	// failure is why a manifest that is there could not be read. There is then no telling what may go.
+	failure error
+	// deadline is when to stop deleting, so that a writer does not wait in vain. It is zero if there is none.
+	deadline time.Time
 }
 
 func (s Store) planSweep() *sweep {
-	p := &sweep{Store: s, began: time.Now(), reading: s.readAll(), files: slices.Collect(s.Blobs().Files())}
+	p := &sweep{Store: s, reading: s.readAll(), files: slices.Collect(s.Blobs().Files())}
 	p.sizes, p.kept, p.named = map[blob.ID]int64{}, map[blob.ID]bool{}, map[blob.ID]bool{}
 	for _, f := range p.files {
 		p.sizes[f.ID] = blob.OnDisk(f.Size())
 	}
 	p.keepWhatUnreadableMayName()
-	// The newest entry may be the save on whose strength a call has just been let through.
-	mustStay := func(i int) bool { return p.entries[i].Run.CanResume || i == 0 && !s.hasExpired(p.entries[0]) }
+	var others []Entry
 	for i, e := range p.entries {
-		if mustStay(i) {
-			small, large := p.newContents(e)
-			p.keep(e, slices.Concat(small, large))
+		// The newest entry may be the save on whose strength a call has just been let through.
+		if e.Run.CanResume || i == 0 && !s.hasExpired(e) {
+			p.keepWhole(e)
+		} else {
+			others = append(others, e)
 		}
 	}
-	limit, isFull := s.Settings.MaxSize-s.slack(), false
-	for i, e := range p.entries {
-		if !mustStay(i) {
-			isFull = isFull || s.hasExpired(e) || !p.keepSmallPart(e, limit)
-			if isFull {
-				p.dropped = append(p.dropped, e.ID)
-			}
-		}
-	}
+	limit := s.Settings.MaxSize - s.slack()
+	// What has to stay may fill the budget by itself, and must not push out every small file then.
+	p.keepSmallParts(others, max(limit, p.total+s.slack()/2))
 	// Large files come last, and the newest first. So their old versions go before any small file does.
 	for _, id := range p.large {
 		if p.total+p.sizes[id] <= limit {
@@ -91,6 +86,41 @@ func (s Store) planSweep() *sweep {
 	}
 	p.dropEmptiedSaves()
 	return p
+}
+
+// keepSmallParts keeps the entries whose small contents fit, newest first, and drops the rest.
+func (p *sweep) keepSmallParts(entries []Entry, limit int64) {
+	isFull := false
+	for _, e := range entries {
+		// Once one has not fitted, it is not worth reading a whole checkpoint to learn that another does not either.
+		isWorthTrying := !p.hasExpired(e) && (!isFull || len(e.Checkpoints()) == 0)
+		if !isWorthTrying || !p.keepSmallPart(e, limit) {
+			isFull = isFull || len(e.Checkpoints()) > 0
+			p.dropped = append(p.dropped, e.ID)
+		}
+	}
+}
+
+// keepNewcomers keeps each entry that has been written since the plan was made. The caller holds the lock alone.
+func (p *sweep) keepNewcomers() {
+	planned := map[string]Entry{}
+	for _, e := range p.entries {
+		planned[e.ID] = e
+	}
+	p.reading = p.readAll()
+	p.keepWhatUnreadableMayName()
+	clear(p.named) // It has large contents that are not kept, and the manifests above them.
+	for _, e := range p.entries {
+		if !reflect.DeepEqual(e, planned[e.ID]) {
+			p.keepWhole(e)
+			p.dropped = slices.DeleteFunc(p.dropped, func(id string) bool { return id == e.ID })
+		}
+	}
+}
+
+func (p *sweep) keepWhole(e Entry) {
+	small, large := p.newContents(e)
+	p.keep(e, slices.Concat(small, large))
 }
 
 // keepWhatUnreadableMayName spares every content that is older than a record which cannot be read. There is no telling
@@ -129,9 +159,13 @@ func (p *sweep) newContents(e Entry) (small, large []blob.ID) {
 		add(node)
 	}
 	for _, root := range e.Checkpoints() {
-		if add(tree.Node{Kind: tree.Folder, Content: root}) {
-			// What a missing manifest named cannot be reached any more.
-			_ = tree.Walk(p.Blobs(), root, func(n tree.Located) bool { return add(n.Node) })
+		if !add(tree.Node{Kind: tree.Folder, Content: root}) {
+			continue
+		}
+		// What a missing manifest named cannot be reached any more.
+		err := tree.Walk(p.Blobs(), root, func(n tree.Located) bool { return add(n.Node) })
+		if !errors.Is(err, tree.ErrMissing) {
+			p.failure = cmp.Or(p.failure, err)
 		}
 	}
 	return small, large
@@ -145,6 +179,9 @@ func (p *sweep) keepSmallPart(e Entry, limit int64) bool {
 		size += p.sizes[id]
 	}
 	if p.total+size > limit {
+		for _, id := range slices.Concat(small, large) { // An older entry may name them too, and fit.
+			delete(p.named, id)
+		}
 		return false
 	}
 	p.keep(e, small)
@@ -181,68 +218,6 @@ func (p *sweep) dropEmptiedSaves() {
 		holdsOnlyFiles := e.Kind == Save && len(e.Spans)+len(e.Commits) == 0
 		if holdsOnlyFiles && !slices.ContainsFunc(e.Files, isLeft) {
 			p.dropped = append(p.dropped, e.ID)
-		}
-	}
-}
-
-// carryOut deletes entries first, then caches, and contents last. The caller holds the lock alone.
-func (p *sweep) carryOut() error {
-	for _, id := range p.dropped {
-		if err := store.Remove(p.entryPath(id)); err != nil {
-			return err
-		}
-	}
-	cached, err := p.dropCaches()
-	if err != nil {
-		return err
-	}
-	for _, f := range p.files {
-		if !p.kept[f.ID] {
-			err = errors.Join(err, store.Remove(f.Path))
-		}
-	}
-	p.dropOldNotes()
-	total := usage{Bytes: p.total + cached, Kept: p.total + cached, Swept: time.Now()}
-	return errors.Join(err, os.RemoveAll(p.Path("staged")), p.usages().Put("", total))
-}
-
-// dropCaches removes each cache that takes a content to be stored which is to go. It returns the size of the others.
-func (p *sweep) dropCaches() (size int64, err error) {
-	caches, _ := os.ReadDir(p.Path("caches")) // There may be none yet.
-	for _, cache := range caches {
-		path := p.Path("caches", cache.Name())
-		info, statErr := cache.Info()
-		if statErr == nil && p.keepsWhole(tree.CachedRoot(path)) {
-			size += blob.OnDisk(info.Size())
-		} else {
-			err = errors.Join(err, os.RemoveAll(path))
-		}
-	}
-	return size, err
-}
-
-func (p *sweep) keepsWhole(root blob.ID) bool {
-	isWhole := p.kept[root]
-	err := tree.Walk(p.Blobs(), root, func(n tree.Located) bool {
-		_, isStored := p.sizes[n.Content]
-		isWhole = isWhole && (p.kept[n.Content] || !isStored || n.Content.IsZero())
-		return isWhole
-	})
-	return isWhole && err == nil
-}
-
-// dropOldNotes removes the folders in which the hook kept track of conversations and workspaces that are long over.
-func (p *sweep) dropOldNotes() {
-	folders, _ := os.ReadDir(p.Path("turns")) // There may be none yet.
-	for _, folder := range folders {
-		dir := p.Path("turns", folder.Name())
-		isOld := true
-		_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
-			isOld = isOld && p.hasExpired(Entry{Time: store.StampOf(path).Changed})
-			return nil
-		})
-		if isOld {
-			_ = os.RemoveAll(dir) // One that stays only wastes space.
 		}
 	}
 }

@@ -16,6 +16,8 @@ type usage struct {
 	Swept time.Time     `json:"swept"`
 	// Kept is what the last sweep had to keep. It can be over the limit, for the sake of runs that can be resumed.
 	Kept int64 `json:"kept,omitempty"`
+	// IsUnfinished means that the last sweep ran out of time to delete.
+	IsUnfinished bool `json:"unfinished,omitempty"`
 }
 
 func (s Store) usages() store.Records[usage] {
@@ -42,7 +44,7 @@ func (s Store) Size() int64 {
 func (s Store) IsSweepDue() bool {
 	u, isKnown := s.usages().Get("")
 	hasOutgrown := u.Bytes > s.Settings.MaxSize && u.Bytes-u.Kept > s.slack()/2
-	return isKnown && (hasOutgrown || time.Since(u.Swept).Abs() > sweepEvery)
+	return isKnown && (hasOutgrown || u.IsUnfinished || time.Since(u.Swept).Abs() > sweepEvery)
 }
 
 // slack is the room that a sweep leaves under the limit, or every later write would call for another.

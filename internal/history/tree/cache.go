@@ -1,8 +1,15 @@
 package tree
 
 import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
 	"io/fs"
+	"os"
+	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"loopguard/internal/history/blob"
@@ -36,14 +43,16 @@ type seen struct {
 
 // cache is what the last scan of a folder found. The zero cache knows nothing.
 type cache struct {
-	began   time.Time
+	began time.Time
+	// vouches is set if all that the scan stored is stored still.
+	vouches bool
 	folders map[string][]byte // each folder's record by its path, which is decoded only when the scan gets there
-	// inodes is the set of all that was recorded, under any name.
-	inodes func() map[uint64]bool
+	// natives is the set of the inodes that were recorded, under any name, and had not been moved in.
+	natives func() map[uint64]bool
 }
 
-// CachedRoot returns the checkpoint of the scan that wrote the cache at path. The cache takes that checkpoint's
-// contents to be stored, so it must be removed before any of them is.
+// CachedRoot returns the checkpoint for whose contents the cache at path vouches, or zero. Before any of those
+// contents is deleted, the cache must be removed or handed to Distrust.
 func CachedRoot(path string) (root blob.ID) {
 	f, _, err := store.Open(path)
 	if err == nil {
@@ -53,35 +62,45 @@ func CachedRoot(path string) (root blob.ID) {
 	return root
 }
 
-// loadCache reads a cache: its checkpoint, its version, when its scan began, its folders, and a checksum. One that is
-// missing or damaged costs only time.
+// Distrust makes the cache at path vouch for no content. That is better than to remove it, since without it the next
+// scan could not tell what has been moved in.
+func Distrust(path string) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(make([]byte, len(blob.ID{})))
+	return errors.Join(err, f.Sync(), f.Close())
+}
+
+// loadCache reads a cache: its checkpoint, a checksum of the rest, its version, when its scan began, and its folders.
+// One that is missing or damaged knows nothing.
 func loadCache(path string) cache {
 	const largest = 1 << 30
 	data, _ := store.ReadFile(path, largest)
-	end := len(data) - len(blob.ID{})
-	if end < 0 || blob.Of(data[:end]) != blob.ID(data[end:]) {
+	d := decoder{rest: data}
+	root, sum := d.id(), d.take(crc32.Size)
+	if !bytes.Equal(sum, checksum(d.rest)) || d.number() != cacheVersion {
 		return cache{}
 	}
-	d := decoder{rest: data[:end]}
-	d.id()
-	if d.number() != cacheVersion {
-		return cache{}
-	}
-	c := cache{began: time.Unix(0, int64(d.number())), folders: map[string][]byte{}}
+	c := cache{began: time.Unix(0, int64(d.number())), vouches: !root.IsZero(), folders: map[string][]byte{}}
 	for d.hasMore() {
 		dir := string(d.text())
 		c.folders[dir] = d.text()
 	}
-	c.inodes = sync.OnceValue(c.recordedInodes)
+	c.natives = sync.OnceValue(c.findNatives)
 	return c
 }
 
-func (c cache) recordedInodes() map[uint64]bool {
+func checksum(data []byte) []byte {
+	return binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(data))
+}
+
+func (c cache) findNatives() map[uint64]bool {
 	inodes := map[uint64]bool{}
 	for dir := range c.folders {
-		_, children := c.folder(dir)
-		for _, s := range children {
-			if !s.Kind.IsLeftOut() {
+		for folder := c.folder(dir); folder.hasMore(); {
+			if _, s := folder.next(); !s.Kind.IsLeftOut() && !s.MovedIn {
 				inodes[s.stamp.inode] = true
 			}
 		}
@@ -89,19 +108,42 @@ func (c cache) recordedInodes() map[uint64]bool {
 	return inodes
 }
 
-// folder returns what was in a folder, in the order of the names, and the stamp of the ignore rules that held there.
-func (c cache) folder(dir string) (rules string, children []seen) {
-	d := decoder{rest: c.folders[dir]}
-	rules = string(d.text())
-	children = make([]seen, 0, d.number())
-	for d.hasMore() {
-		s := seen{child: d.child()}
-		s.stamp = stamp{written: int64(d.number()), changed: int64(d.number()), inode: d.number()}
-		s.matchesRule = d.number() == 1
-		s.isStored = d.number() == 1
-		children = append(children, s)
+// cachedFolder reads what was in one folder, in the order of the names.
+type cachedFolder struct {
+	rulesStamp, indexStamp string
+	decoder
+}
+
+func (c cache) folder(dir string) (f cachedFolder) {
+	f.rest = c.folders[dir]
+	f.rulesStamp = string(f.text())
+	f.indexStamp = string(f.text())
+	return f
+}
+
+// next reads one child. Its name is given apart, which spares a copy of each.
+func (f *cachedFolder) next() (name []byte, s seen) {
+	name, s.Node = f.text(), f.node()
+	s.stamp = stamp{written: int64(f.number()), changed: int64(f.number()), inode: f.number()}
+	s.matchesRule = f.number() == 1
+	s.isStored = f.number() == 1
+	return name, s
+}
+
+// find returns what was there under a name, or nothing. The names must be asked for in order.
+func (f *cachedFolder) find(wanted string) seen {
+	for f.hasMore() {
+		unread := f.decoder
+		name, s := f.next()
+		if string(name) == wanted {
+			return s
+		}
+		if string(name) > wanted {
+			f.decoder = unread
+			break
+		}
 	}
-	return rules, children
+	return seen{}
 }
 
 // isOlder reports whether a file's time is surely before the scan that wrote the cache. A file that is not older may
@@ -116,7 +158,8 @@ func (c cache) isOlder(nanoseconds int64) bool {
 
 func saveCache(path string, root blob.ID, began time.Time, top *listing, files int64) error {
 	const usualRecord = 80
-	data := append(make([]byte, 0, files*usualRecord), root[:]...)
+	const headerSize = len(root) + crc32.Size
+	data := make([]byte, headerSize, int64(headerSize)+files*usualRecord)
 	data = appendNumbers(data, cacheVersion, uint64(began.UnixNano()))
 	var record []byte
 	top.each(func(l *listing) {
@@ -124,12 +167,12 @@ func saveCache(path string, root blob.ID, began time.Time, top *listing, files i
 		data = appendText(data, l.dir)
 		data = append(appendNumbers(data, uint64(len(record))), record...)
 	})
-	sum := blob.Of(data)
-	return store.WriteFile(path, append(data, sum[:]...), 0o600)
+	copy(data, slices.Concat(root[:], checksum(data[headerSize:])))
+	return store.WriteFile(path, data, 0o600)
 }
 
 func (l *listing) appendRecord(record []byte) []byte {
-	record = appendNumbers(appendText(record, l.rulesStamp), uint64(len(l.items)))
+	record = appendText(appendText(record, l.rulesStamp), l.indexStamp)
 	for i := range l.items {
 		s := &l.items[i].seen
 		record = appendChild(record, s.child)

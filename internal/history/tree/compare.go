@@ -24,7 +24,21 @@ func (e Edit) MovesIn() bool { return e.After.MovedIn && e.After.Identity != e.B
 func Compare(blobs blob.Store, span Span) ([]Edit, error) {
 	c := comparison{blobs: blobs}
 	err := c.compareFolders("", span.Before.Root, span.After.Root)
+	unmarkRenames(c.edits)
 	return c.edits, err
+}
+
+// unmarkRenames clears the mark of what had been moved in before the span, and has only been renamed in it.
+func unmarkRenames(edits []Edit) {
+	wasRecorded := map[string]bool{}
+	for _, e := range edits {
+		if e.Before.MovedIn {
+			wasRecorded[e.Before.Identity] = true
+		}
+	}
+	for i, e := range edits {
+		edits[i].After.MovedIn = e.After.MovedIn && !wasRecorded[e.After.Identity]
+	}
 }
 
 type comparison struct {

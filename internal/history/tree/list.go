@@ -1,9 +1,9 @@
 package tree
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -14,6 +14,7 @@ import (
 
 	"loopguard/internal/history/blob"
 	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/ignore"
 	"loopguard/internal/workspace/output"
 )
@@ -55,9 +56,10 @@ func (t *tally) isOver() bool { return t.amount().Exceeds(t.limit) }
 
 // listing is one folder of a scan.
 type listing struct {
-	dir        string // from the top, with slashes; "" for the top itself
-	rulesStamp string
-	items      []item // in the order of their names
+	dir string // from the top, with slashes; "" for the top itself
+	// rulesStamp and indexStamp are those of the ignore rules, and of git's index, that held in the folder.
+	rulesStamp, indexStamp string
+	items                  []item // in the order of their names
 }
 
 // item is one name in a listing.
@@ -87,39 +89,57 @@ type surroundings struct {
 	total *tally
 }
 
-func readFolder(dir string) ([]fs.FileInfo, error) {
+// readFolder returns a folder's items in the order of their names. It gives up once it has more than most, unless
+// that is zero, since a data set can have millions of files in one folder.
+func readFolder(dir string, most int64) (items []item, isCutShort bool, err error) {
+	const batch = 1024
 	f, err := os.OpenFile(dir, store.FolderFlags, 0)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	defer f.Close()
-	infos, err := f.Readdir(-1)
-	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
-	return infos, err
+	for most == 0 || int64(len(items)) <= most {
+		infos, err := f.Readdir(batch)
+		if errors.Is(err, io.EOF) {
+			slices.SortFunc(items, func(a, b item) int { return strings.Compare(a.name, b.name) })
+			return items, false, nil
+		}
+		if err != nil {
+			return nil, false, err
+		}
+		items = slices.Grow(items, len(infos))
+		for _, info := range infos {
+			if info.Name() != TempName {
+				items = append(items, item{seen: seen{child: child{info.Name(), NodeOf(info)}, stamp: stampOf(info)}})
+			}
+		}
+	}
+	return nil, true, nil
 }
 
-// list makes the listing of the folder dir, whose names have been read, and of all below it.
-func (s *scan) list(dir string, infos []fs.FileInfo, around surroundings) *listing {
-	l := &listing{dir: dir, rulesStamp: around.rules.Stamp, items: make([]item, 0, len(infos))}
-	cachedRules, cached := s.cache.folder(dir)
-	for _, info := range infos {
-		if info.Name() == TempName {
-			continue
+// list makes the listing of the folder dir, whose items have been read, and of all below it.
+func (s *scan) list(dir string, items []item, around surroundings) *listing {
+	l := &listing{dir: dir, rulesStamp: around.rules.Stamp, items: items}
+	cached := s.cache.folder(dir)
+	hasSameRules := cached.rulesStamp == l.rulesStamp
+	hasSameIndex := cached.indexStamp == around.rules.IndexStamp() && cached.indexStamp != ""
+	for i := range items {
+		it := &items[i]
+		was := cached.find(it.name)
+		it.matchesRule, it.tracked = was.matchesRule, was.tracked
+		if !hasSameRules || was.Kind != it.Kind {
+			it.matchesRule = around.rules.Matches(it.name, it.Kind == Folder)
 		}
-		var was seen
-		was, cached = takeNamed(cached, info.Name())
-		it := item{seen: seen{child: child{info.Name(), NodeOf(info)}, stamp: stampOf(info)}}
-		if cachedRules == l.rulesStamp && was.stamp.inode == it.stamp.inode && was.Kind == it.Kind {
-			it.matchesRule = was.matchesRule
-		} else {
-			it.matchesRule = around.rules.Matches(it.name, info.IsDir())
+		if !hasSameIndex || was.Kind == Absent {
+			it.tracked = around.rules.Tracks(it.name)
 		}
-		s.classify(&it, was, around)
-		l.items = append(l.items, it)
+		it.Ignored = it.matchesRule && !it.tracked
+		s.classify(it, was, around)
 	}
+	l.indexStamp = around.rules.IndexStamp()
 	var below sync.WaitGroup
-	for i := range l.items {
-		if it := &l.items[i]; it.Kind == Folder {
+	for i := range items {
+		if it := &items[i]; it.Kind == Folder {
 			s.share(&below, func() { s.enter(it, path.Join(dir, it.name), around) })
 		}
 	}
@@ -127,21 +147,9 @@ func (s *scan) list(dir string, infos []fs.FileInfo, around surroundings) *listi
 	return l
 }
 
-// takeNamed finds a name among children that are in order, and returns the children after it too.
-func takeNamed(children []seen, name string) (found seen, rest []seen) {
-	for len(children) > 0 && children[0].name < name {
-		children = children[1:]
-	}
-	if len(children) > 0 && children[0].name == name {
-		return children[0], children[1:]
-	}
-	return seen{}, children
-}
-
 // classify decides all that can be told without opening the item. was is what the last scan found under its name.
 func (s *scan) classify(it *item, was seen, around surroundings) {
 	rules := around.rules
-	it.Ignored = it.matchesRule && !rules.Tracks(it.name)
 	switch {
 	case it.name == ".git":
 		it.leaveOut(Repository, rules.Path)
@@ -149,7 +157,7 @@ func (s *scan) classify(it *item, was seen, around surroundings) {
 		it.leaveOut(Unreadable, rules.Path)
 	case it.Kind == File && it.Ignored && output.IsLeftover(it.name):
 		it.Node = Node{Kind: Output, Ignored: true}
-	case s.isOwn(it, rules.Path), it.isOutputByName(around) && !rules.Tracks(it.name):
+	case s.isOwn(it, rules.Path), it.isOutputByName(around) && !it.tracked:
 		it.leaveOut(Output, rules.Path)
 	case around.isOverfull && it.Ignored:
 		it.Node = Node{Kind: Bulk, Ignored: true}
@@ -176,7 +184,7 @@ func (it *item) isOutputByName(around surroundings) bool {
 
 func (it *item) leaveOut(kind Kind, dir string) {
 	identity := store.StampOf(filepath.Join(dir, it.name)).ID()
-	it.Node = Node{Kind: kind, Ignored: it.Ignored, Identity: identity}
+	it.Node = Node{Kind: kind, Ignored: it.Ignored, tracked: it.tracked, Identity: identity}
 	it.inside = nil
 }
 
@@ -194,8 +202,8 @@ func (s *scan) recall(it *item, was seen, dir string) {
 		return
 	}
 	isUnchanged := was.stamp == it.stamp && was.Size == it.Size && s.cache.isOlder(it.stamp.changed)
-	if isUnchanged || it.Kind == Folder {
-		it.Content, it.isStored = was.Content, was.isStored
+	if isUnchanged && it.Kind != Folder || it.Kind == Folder && s.cache.vouches {
+		it.Content, it.isStored = was.Content, was.isStored && s.cache.vouches
 	}
 	// An inode's number is used again, so only its identity shows that this is still what was moved in.
 	if was.MovedIn && (isUnchanged || was.Identity == store.StampOf(filepath.Join(dir, it.name)).ID()) {
@@ -203,14 +211,14 @@ func (s *scan) recall(it *item, was seen, dir string) {
 	}
 }
 
-// traceOrigin marks an item that is older than the last scan, and that the last scan did not record under any name.
-// It may be the only copy of something, so taking the change back must not remove it.
+// traceOrigin marks an item that is older than the last scan, and that the last scan did not record under any name,
+// or had marked already. It may be the only copy of something, so taking the change back must not remove it.
 func (s *scan) traceOrigin(it *item, dir string) {
 	if s.cache.folders == nil {
 		return
 	}
 	origin := store.StampOf(filepath.Join(dir, it.name))
-	if origin.Inode != 0 && s.cache.isOlder(origin.Born.UnixNano()) && !s.cache.inodes()[it.stamp.inode] {
+	if origin.Inode != 0 && s.cache.isOlder(origin.Born.UnixNano()) && !s.cache.natives()[it.stamp.inode] {
 		it.MovedIn, it.Identity = true, origin.ID()
 	}
 }
@@ -220,8 +228,12 @@ func (s *scan) enter(it *item, dir string, outer surroundings) {
 	if s.ctx.Err() != nil || outer.total.isOver() {
 		return
 	}
-	parent := outer.rules.Path
-	infos, err := readFolder(filepath.Join(parent, it.name))
+	parent, most := outer.rules.Path, s.total.limit.Files
+	if it.Ignored {
+		most = listedPerCopied * mostIgnored.Files
+	}
+	place := filepath.Join(parent, it.name)
+	items, isCutShort, err := readFolder(place, most)
 	if store.Missing(err) {
 		it.Node = Node{}
 		return
@@ -231,39 +243,42 @@ func (s *scan) enter(it *item, dir string, outer surroundings) {
 		return
 	}
 	holds := func(name string) bool {
-		_, found := slices.BinarySearchFunc(infos, name, func(info fs.FileInfo, name string) int {
-			return cmp.Compare(info.Name(), name)
+		_, found := slices.BinarySearchFunc(items, name, func(it item, name string) int {
+			return strings.Compare(it.name, name)
 		})
-		return found
+		return found || isCutShort && workspace.Exists(filepath.Join(place, name))
 	}
 	inner := outer
 	inner.rules = outer.rules.Enter(it.name, holds)
-	inner.isOutput = outer.isOutput || output.IsFolder(inner.rules.Path, holds, func() ignore.Folder { return inner.rules })
-	if inner.isOutput && !outer.rules.Tracks(it.name) {
+	inner.isOutput = outer.isOutput || output.IsFolder(place, holds, func() ignore.Folder { return inner.rules })
+	isInIgnored := outer.total != &s.total
+	switch {
+	case inner.isOutput && !it.tracked:
 		it.leaveOut(Output, parent)
-		return
-	}
+	case isCutShort && it.Ignored && !isInIgnored:
+		it.leaveOut(Bulk, parent)
+	case isCutShort: // It puts the ignored folder that it lies in, or else the whole scan, over the limit.
+		outer.total.files.Add(most + 1)
 	// "data/*" ignores a folder as much as "data/" does, though it often keeps a .gitkeep there.
-	isBoundedAlready := outer.total != &s.total || outer.isOverfull
-	if isBoundedAlready || !it.Ignored && !inner.rules.IsSingledOut() {
-		it.inside = s.list(dir, infos, inner)
-		return
+	case (it.Ignored || inner.rules.IsSingledOut()) && !isInIgnored && !outer.isOverfull:
+		s.listIgnored(it, dir, items, inner)
+	default:
+		it.inside = s.list(dir, items, inner)
 	}
-	s.listIgnored(it, dir, infos, outer, inner)
 }
 
 // listIgnored lists an ignored folder against a limit of its own, and leaves it out if it has more than that.
-func (s *scan) listIgnored(it *item, dir string, infos []fs.FileInfo, outer, inner surroundings) {
+func (s *scan) listIgnored(it *item, dir string, items []item, inner surroundings) {
 	inner.total = &tally{limit: mostIgnored}
-	it.inside = s.list(dir, infos, inner)
+	it.inside = s.list(dir, slices.Clone(items), inner)
 	switch {
 	case !inner.total.isOver():
 		s.total.files.Add(inner.total.files.Load())
 		s.total.bytes.Add(inner.total.bytes.Load())
 	case it.Ignored:
-		it.leaveOut(Bulk, outer.rules.Path)
+		it.leaveOut(Bulk, filepath.Dir(inner.rules.Path))
 	default:
 		inner.total, inner.isOverfull = &s.total, true
-		it.inside = s.list(dir, infos, inner)
+		it.inside = s.list(dir, items, inner)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io/fs"
+	"path/filepath"
 	"strings"
 
 	"loopguard/internal/history/blob"
@@ -20,11 +21,21 @@ type child struct {
 	Node
 }
 
+// isSafe reports whether a restore may write the child. A history in the workspace may have come with a clone, so no
+// name in it may lead out of its folder, or into a repository's hooks.
+func (c child) isSafe() bool {
+	if c.name == ".git" {
+		return c.Kind.IsLeftOut()
+	}
+	return c.name != "" && c.name != "." && c.name != ".." && !strings.ContainsAny(c.name, "/"+string(filepath.Separator))
+}
+
 // The flags of a stored node.
 const (
 	flagIgnored = 1 << iota
 	flagMovedIn
 	flagHoldsIgnored
+	flagTracked
 )
 
 func flagIf(isSet bool, flag uint64) uint64 {
@@ -37,7 +48,8 @@ func flagIf(isSet bool, flag uint64) uint64 {
 // appendChild writes a child as its name, kind, flags, mode, size, content and identity. A folder's visible
 // digest follows. Numbers are varints, and each text has its length before it.
 func appendChild(data []byte, c child) []byte {
-	flags := flagIf(c.Ignored, flagIgnored) | flagIf(c.MovedIn, flagMovedIn) | flagIf(c.holdsIgnored, flagHoldsIgnored)
+	flags := flagIf(c.Ignored, flagIgnored) | flagIf(c.MovedIn, flagMovedIn) |
+		flagIf(c.holdsIgnored, flagHoldsIgnored) | flagIf(c.tracked, flagTracked)
 	data = appendText(data, c.name)
 	data = appendNumbers(data, uint64(c.Kind), flags, uint64(c.Mode), uint64(c.Size))
 	data = append(data, c.Content[:]...)
@@ -94,21 +106,22 @@ func (d *decoder) id() (id blob.ID) {
 	return id
 }
 
-func (d *decoder) child() (c child) {
-	c.name = string(d.text())
-	c.Kind = Kind(d.number())
+// node reads what follows a child's name.
+func (d *decoder) node() (n Node) {
+	n.Kind = Kind(d.number())
 	flags := d.number()
-	c.Ignored = flags&flagIgnored != 0
-	c.MovedIn = flags&flagMovedIn != 0
-	c.holdsIgnored = flags&flagHoldsIgnored != 0
-	c.Mode = fs.FileMode(d.number())
-	c.Size = int64(d.number())
-	c.Content = d.id()
-	c.Identity = string(d.text())
-	if c.Kind == Folder {
-		c.visible = d.id()
+	n.Ignored = flags&flagIgnored != 0
+	n.MovedIn = flags&flagMovedIn != 0
+	n.holdsIgnored = flags&flagHoldsIgnored != 0
+	n.tracked = flags&flagTracked != 0
+	n.Mode = fs.FileMode(d.number())
+	n.Size = int64(d.number())
+	n.Content = d.id()
+	n.Identity = string(d.text())
+	if n.Kind == Folder {
+		n.visible = d.id()
 	}
-	return c
+	return n
 }
 
 // readManifest returns a folder's children. The zero ID stands for a folder with none.
@@ -122,9 +135,8 @@ func readManifest(blobs blob.Store, id blob.ID) ([]child, error) {
 	}
 	var children []child
 	for d := (decoder{rest: data}); d.hasMore(); {
-		c := d.child()
-		// A history in the workspace may have come with a clone, so no name in it may lead out of its folder.
-		if d.hasFailed || c.name == "" || c.name == "." || c.name == ".." || strings.Contains(c.name, "/") {
+		c := child{name: string(d.text()), Node: d.node()}
+		if d.hasFailed || !c.isSafe() {
 			return nil, ErrMissing
 		}
 		children = append(children, c)

@@ -61,6 +61,8 @@ type Node struct {
 	Ignored bool `json:"ignored,omitempty"`
 	// MovedIn is set for what was not made here, but came from a place of which there is no record.
 	MovedIn bool `json:"-"`
+	// tracked is set for what is in git's index, and for a folder with such a file below it.
+	tracked bool
 	// holdsIgnored is set for a folder with an ignored file somewhere below it.
 	holdsIgnored bool
 

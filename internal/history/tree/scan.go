@@ -32,6 +32,8 @@ type Scanner struct {
 	// Limit bounds what is copied. Past it, files whose bytes are in the last commit are left to git, and then the
 	// limit holds for the rest. The zero Limit copies everything.
 	Limit Amount
+	// MakesDo has the scan leave out a large file for which the disk has no room, where it would otherwise fail.
+	MakesDo bool
 }
 
 // Scanned is a checkpoint, and what it lacks.
@@ -39,8 +41,10 @@ type Scanned struct {
 	Checkpoint
 	// LeftOut lists what the checkpoint only names, apart from output and repositories.
 	LeftOut []Located
-	// LeansOnGit means that the limit was met, so some files can be given back only while git holds them.
+	// LeansOnGit means that some files can be given back only while git holds them.
 	LeansOnGit bool
+	// LackedRoom means that it was for want of disk space that files were left to git, or left out.
+	LackedRoom bool
 }
 
 // Located is a node with its path, which has slashes and starts at the checkpoint's top.
@@ -74,13 +78,18 @@ func (sc Scanner) Take(ctx context.Context, w *blob.Writer) (Scanned, error) {
 	defer s.fail(nil)
 	s.helpers = make(chan struct{}, min(runtime.NumCPU(), 8))
 	s.total.limit.Files = listedPerCopied * sc.Limit.Files
-	infos, err := readFolder(sc.Dir)
+	items, isCutShort, err := readFolder(sc.Dir, s.total.limit.Files)
 	if err != nil {
 		return Scanned{}, err
 	}
-	top := s.list("", infos, surroundings{rules: ignore.Top(s.ctx, sc.Top).Below(sc.Dir), total: &s.total})
+	if isCutShort {
+		return Scanned{}, ErrTooLarge
+	}
+	top := s.list("", items, surroundings{rules: ignore.Top(s.ctx, sc.Top).Below(sc.Dir), total: &s.total})
 	s.cache = cache{} // It is the largest thing in memory, and has been used up.
-	if s.total.amount().Exceeds(sc.Limit) {
+	isOverLimit := s.total.amount().Exceeds(sc.Limit)
+	lacksRoom := sc.Limit != Amount{} && !isOverLimit && !w.CanMeet(s.toCopy(top).need)
+	if isOverLimit || lacksRoom {
 		s.leaveToGit(top)
 	}
 	var root Node
@@ -89,7 +98,9 @@ func (sc Scanner) Take(ctx context.Context, w *blob.Writer) (Scanned, error) {
 		return Scanned{}, err
 	}
 	_ = saveCache(sc.Cache, root.Content, began, top, s.total.files.Load()) // Without it, the next scan is only slower.
-	return Scanned{Checkpoint: checkpointOf(root), LeftOut: top.leftOut(), LeansOnGit: s.committed != nil}, nil
+	scanned := Scanned{Checkpoint: checkpointOf(root), LeftOut: top.leftOut()}
+	scanned.LeansOnGit, scanned.LackedRoom = s.committed != nil, lacksRoom
+	return scanned, nil
 }
 
 // share does some work in another goroutine if one may be started, and otherwise in this one.
@@ -113,18 +124,37 @@ func (s *scan) leaveToGit(top *listing) {
 	}
 	s.committed = Committed(git.In(s.ctx, s.Dir).WithEnv("GIT_CEILING_DIRECTORIES=" + filepath.Dir(s.Top)))
 	s.copied.limit = s.Limit
-	uncommitted := tally{limit: s.Limit}
+	// Copying until it fails would leave contents that nothing names, and would do so again at every checkpoint.
+	switch rest := s.toCopy(top); {
+	case rest.all.Exceeds(s.Limit):
+		s.fail(ErrTooLarge)
+	case !s.writer.CanMeet(blob.Need{Small: rest.need.Small}):
+		s.fail(blob.ErrDiskFull)
+	}
+}
+
+// burden is what a checkpoint has to hold itself, and the space for the part of it that is not known to be stored.
+type burden struct {
+	all  Amount
+	need blob.Need
+}
+
+// toCopy adds up the files that are not left to git. It reads none, so a committed file counts as unedited.
+func (s *scan) toCopy(top *listing) (b burden) {
 	top.each(func(l *listing) {
 		for i := range l.items {
 			it := &l.items[i]
-			if it.Kind.HasContent() && s.committed[path.Join(l.dir, it.name)].IsZero() {
-				uncommitted.add(it.Size)
+			if !it.Kind.HasContent() || s.committed != nil && !s.committed[path.Join(l.dir, it.name)].IsZero() {
+				continue
+			}
+			b.all.Files++
+			b.all.Bytes += it.Size
+			if !it.isStored {
+				b.need.Add(it.Size)
 			}
 		}
 	})
-	if uncommitted.isOver() {
-		s.fail(ErrTooLarge)
-	}
+	return b
 }
 
 // Committed returns the content of each file in the last commit, by its path from git's folder. It is empty if there
@@ -166,13 +196,17 @@ func (s *scan) record(l *listing, folder *Node) {
 
 func (s *scan) recordFile(it *item, name string) {
 	place := filepath.Join(s.Dir, filepath.FromSlash(name))
-	if committed := s.committed[name]; !committed.IsZero() && it.Kind == File {
+	committed := s.committed[name]
+	if !committed.IsZero() && it.Kind == File {
 		if it.Content.IsZero() {
 			it.Content, it.Size, _ = blob.OfFile(place) // Copying the file will meet the same error.
 		}
 		if it.Content == committed {
 			return
 		}
+	}
+	if it.isStored = !it.Content.IsZero() && s.writer.Has(it.Content); it.isStored {
+		return
 	}
 	if s.copied.add(it.Size); s.copied.isOver() {
 		s.fail(ErrTooLarge)
@@ -188,6 +222,8 @@ func (s *scan) recordFile(it *item, name string) {
 		it.Node = Node{}
 	case isFilesFault:
 		it.leaveOut(Unreadable, filepath.Dir(place))
+	case errors.Is(err, blob.ErrDiskFull) && s.MakesDo && it.Size > blob.Small:
+		it.leaveOutAsLarge(filepath.Dir(place))
 	default:
 		s.fail(err)
 	}

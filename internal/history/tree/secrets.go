@@ -1,6 +1,11 @@
 package tree
 
-import "loopguard/internal/history/blob"
+import (
+	"cmp"
+	"slices"
+
+	"loopguard/internal/history/blob"
+)
 
 // secrets finds the files that git does not ignore, but whose content must not be shown, as after "cp .env .env.bak".
 // A file that has once been such a copy stays secret, however it is edited afterwards.
@@ -8,61 +13,79 @@ type secrets struct {
 	blobs blob.Store
 	start Checkpoint
 	paths map[string]bool
-	// contents has the bytes of each file that was ignored at the start, and of each that has become secret since.
-	// It is nil until a file has been written.
-	contents map[blob.ID]bool
-	// public has the bytes of each file that was not ignored at the start. It is nil until there is a match.
-	public map[blob.ID]bool
+	// derived has the bytes that have been written to a secret file since the start.
+	derived map[blob.ID]bool
+	// ignored and tracked have the bytes of the files that were so at the start. Each is nil until it is needed.
+	ignored, tracked map[blob.ID]bool
+	err              error
 }
 
 func newSecrets(blobs blob.Store, start Checkpoint) *secrets {
-	return &secrets{blobs: blobs, start: start, paths: map[string]bool{}}
+	return &secrets{blobs: blobs, start: start, paths: map[string]bool{}, derived: map[blob.ID]bool{}}
 }
 
 // follow takes in the edits of the next span.
 func (s *secrets) follow(edits []Edit) error {
+	edits = slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool { return e.Before.SameContent(e.After) })
+	newlyIgnored := map[blob.ID]bool{}
 	for _, e := range edits {
-		if e.After.Kind != File || e.After.Size == 0 || e.After.Content == e.Before.Content {
-			continue
-		}
-		isCopy, err := s.isCopy(e.After.Content)
-		if err != nil {
-			return err
-		}
-		if isCopy || e.MovesIn() || e.Before.Ignored || s.paths[e.Path] {
-			s.paths[e.Path] = true
-			s.contents[e.After.Content] = true
+		if e.After.Ignored && e.After.Kind == File && e.After.Size > 0 {
+			newlyIgnored[e.After.Content] = true
 		}
 	}
-	return nil
+	for _, e := range edits {
+		// A diff shows the lines that go, too: those of a copy that an earlier turn made, or of "mv secrets .env".
+		wasCopy := s.isCopy(e.Before) || newlyIgnored[e.Before.Content] && !s.isPublic(e.Before)
+		isMovedIn := e.MovesIn() && e.After.Kind == File
+		if e.Before.Ignored || isMovedIn || wasCopy || s.paths[e.Path] {
+			s.mark(e)
+		}
+	}
+	for _, e := range edits {
+		// A file that was there before is more likely the source of an ignored file's new bytes than a copy of them.
+		isNewCopy := e.Before.Kind == Absent && s.derived[e.After.Content] && !s.isPublic(e.After)
+		if isNewCopy || s.isCopy(e.After) {
+			s.mark(e)
+		}
+	}
+	return s.err
 }
 
-func (s *secrets) isCopy(content blob.ID) (isCopy bool, err error) {
-	if s.contents == nil {
-		s.contents, err = s.contentsAtStart(true)
+func (s *secrets) mark(e Edit) {
+	s.paths[e.Path] = true
+	if e.After.Kind == File && e.After.Size > 0 {
+		s.derived[e.After.Content] = true
 	}
-	if err != nil || !s.contents[content] {
-		return false, err
-	}
-	// A .env that is still the same as the committed .env.example holds no secret.
-	if s.public == nil {
-		s.public, err = s.contentsAtStart(false)
-	}
-	return !s.public[content], err
 }
 
-// IgnoredContents returns the set of the contents that ignored files have in a checkpoint.
-func IgnoredContents(blobs blob.Store, c Checkpoint) (map[blob.ID]bool, error) {
-	return newSecrets(blobs, c).contentsAtStart(true)
+// isCopy reports whether a node has the bytes of a file that was ignored at the start, and of no tracked one.
+func (s *secrets) isCopy(n Node) bool {
+	if n.Kind != File || n.Size == 0 {
+		return false
+	}
+	if s.ignored == nil {
+		s.ignored = s.contentsAtStart(func(n Node) bool { return n.Ignored || n.holdsIgnored })
+	}
+	return s.ignored[n.Content] && !s.isPublic(n)
 }
 
-func (s *secrets) contentsAtStart(ignored bool) (map[blob.ID]bool, error) {
+// isPublic is for the .env that is still the same as the committed .env.example, and so holds no secret.
+func (s *secrets) isPublic(n Node) bool {
+	if s.tracked == nil {
+		s.tracked = s.contentsAtStart(func(n Node) bool { return n.tracked || n.Kind == Folder })
+	}
+	return s.tracked[n.Content]
+}
+
+// contentsAtStart returns the bytes of the wanted files, in the wanted folders.
+func (s *secrets) contentsAtStart(isWanted func(Node) bool) map[blob.ID]bool {
 	contents := map[blob.ID]bool{}
 	err := Walk(s.blobs, s.start.Root, func(n Located) bool {
-		if n.Kind == File && n.Ignored == ignored {
+		if n.Kind == File && isWanted(n.Node) {
 			contents[n.Content] = true
 		}
-		return n.holdsIgnored || !ignored
+		return isWanted(n.Node)
 	})
-	return contents, err
+	s.err = cmp.Or(s.err, err)
+	return contents
 }

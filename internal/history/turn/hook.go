@@ -31,6 +31,8 @@ const (
 	prompted  eventKind = "prompt"
 	firstCall eventKind = "call"
 	stopped   eventKind = "stop"
+	// gaveUp says that the hook has let a first call run, although its event had not been handled.
+	gaveUp eventKind = "gave up"
 )
 
 // event is what the hook tells a worker.
@@ -56,7 +58,8 @@ type Hook struct {
 // NewHook returns the hook's side of a conversation. It does no I/O.
 func NewHook(conversation, host string, worker []string) (Hook, error) {
 	dir, err := timeline.Dir()
-	return Hook{notes: notesOf(filepath.Join(dir, turnsFolder), store.Digest(conversation)), host: host, worker: worker}, err
+	own := notesOf(filepath.Join(dir, turnsFolder), store.Digest(conversation))
+	return Hook{notes: own, host: host, worker: worker}, err
 }
 
 // Prompted begins a turn in the workspace root, and returns at once.
@@ -65,7 +68,10 @@ func (h Hook) Prompted(root, label string) error {
 	if err := h.notes.forgetCall(); err != nil {
 		return err
 	}
-	_, err := h.tell(root, e)
+	if IsTooBroad(root) {
+		return nil
+	}
+	_, _, err := h.tell(root, e)
 	return err
 }
 
@@ -99,29 +105,39 @@ func (h Hook) tellAndWait(root string, e event) error {
 	if began := string(h.notes.lastTurn().Workspace); began != "" && workspace.Contains(began, root) {
 		root = began
 	}
-	wait, err := h.tell(root, e)
+	if IsTooBroad(root) {
+		return nil
+	}
+	began := time.Now()
+	worker, path, err := h.tell(root, e)
 	if err != nil {
 		return err
 	}
-	return wait()
+	isHandled := func() bool { return !workspace.Exists(path) }
+	err = worker.Await(Wait, isHandled)
+	if hasFailed := err != nil || time.Since(began) >= Wait; hasFailed && e.Kind == firstCall && !isHandled() {
+		_, failure := h.enqueue(root, event{Kind: gaveUp})
+		return errors.Join(err, failure)
+	}
+	return err
 }
 
-// tell queues an event and starts a worker. It returns a function that waits for the event to be handled.
-func (h Hook) tell(root string, e event) (wait func() error, err error) {
-	if IsTooBroad(root) {
-		return func() error { return nil }, nil
+// tell queues an event and starts a worker. The event has been handled once its path is gone.
+func (h Hook) tell(root string, e event) (worker Worker, path string, err error) {
+	if path, err = h.enqueue(root, e); err != nil {
+		return worker, "", err
 	}
+	if worker, err = StartWorker(h.worker, root); err != nil {
+		return worker, "", errors.Join(err, os.Remove(path))
+	}
+	return worker, path, nil
+}
+
+func (h Hook) enqueue(root string, e event) (path string, err error) {
 	e.Time, e.Conversation, e.Host = time.Now(), h.notes.conversation, h.host
 	name := fmt.Sprintf("%020d-%d%s", e.Time.UnixNano(), os.Getpid(), eventEnding)
-	path := filepath.Join(filepath.Dir(h.notes.dir), queueName(root), name)
-	if err := store.Save(path, e, 0o600); err != nil {
-		return nil, err
-	}
-	worker, err := StartWorker(h.worker, root)
-	if err != nil {
-		return nil, errors.Join(err, os.Remove(path))
-	}
-	return func() error { return worker.Await(Wait, func() bool { return !workspace.Exists(path) }) }, nil
+	path = filepath.Join(filepath.Dir(h.notes.dir), queueName(root), name)
+	return path, store.Save(path, e, 0o600)
 }
 
 // IsTooBroad reports whether a folder is the home folder or lies above it. Such a folder gets no checkpoint.

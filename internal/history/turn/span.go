@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"loopguard/internal/history/blob"
 	"loopguard/internal/history/timeline"
 	"loopguard/internal/history/tree"
 )
@@ -28,7 +29,7 @@ func Limit(s timeline.Store) tree.Amount {
 
 func (l *Line) checkpoint() moment {
 	scanner := l.Scanner(l.root, l.root)
-	scanner.Limit = Limit(l.Store)
+	scanner.Limit, scanner.MakesDo = Limit(l.Store), true
 	scanned, err := scanner.Take(l.ctx, l.Writer)
 	now := moment{Checkpoint: scanned.Checkpoint, head: ReadHead(l.ctx, l.root)}
 	tooLarge := fmt.Sprintf("the workspace has more than %d files, or a quarter of [saves] max_size", mostFiles)
@@ -37,6 +38,8 @@ func (l *Line) checkpoint() moment {
 		now.shortfall = "no checkpoint: even without what git holds, " + tooLarge
 	case err != nil:
 		now.shortfall = "no checkpoint: " + err.Error()
+	case scanned.LackedRoom:
+		now.shortfall = "a checkpoint of only the small files that git cannot give back: " + blob.ErrDiskFull.Error()
 	case scanned.LeansOnGit:
 		now.shortfall = "a checkpoint of only what git cannot give back: " + tooLarge
 	}
@@ -47,7 +50,7 @@ func (l *Line) checkpoint() moment {
 func (l *Line) open(now moment, began time.Time) {
 	l.current.Turn.Shortfall = now.shortfall
 	if !now.IsZero() {
-		span := timeline.Span{Folder: ".", Began: began, HeadBefore: now.head}
+		span := timeline.Span{Folder: ".", Began: began, Ready: time.Now(), HeadBefore: now.head}
 		span.Before = now.Checkpoint
 		l.current.Spans = append(l.current.Spans, span)
 	}
@@ -62,12 +65,12 @@ func (l *Line) close(now moment, end time.Time) {
 		return
 	}
 	if now.IsZero() {
-		l.current.Turn.Shortfall = now.shortfall
+		span.LacksEnd, l.current.Turn.Shortfall = true, now.shortfall
 		return
 	}
 	after, err := tree.AsOf(l.Writer, l.root, tree.Span{Before: span.Before, After: now.Checkpoint}, end)
 	if err != nil {
-		l.current.Turn.Shortfall = "no checkpoint at its end: " + err.Error()
+		span.LacksEnd, l.current.Turn.Shortfall = true, "no checkpoint at its end: "+err.Error()
 		return
 	}
 	span.After, span.Ended = after, end

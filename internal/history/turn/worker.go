@@ -80,11 +80,16 @@ func (l *Line) drain() error {
 }
 
 func (l *Line) handle(e event) error {
-	switch {
-	case e.Kind == prompted:
+	switch e.Kind {
+	case prompted:
 		return l.begin(e, timeline.TurnFacts{HadPrompt: true})
-	case e.Kind == stopped:
+	case stopped:
 		return l.stop(e)
+	case gaveUp:
+		if l.markIfLate(e.Time) {
+			return l.Put(l.current)
+		}
+		return nil
 	}
 	if err := l.findTurnOfCall(e); err != nil {
 		return err
@@ -92,10 +97,18 @@ func (l *Line) handle(e event) error {
 	if !slices.Contains(l.current.Turn.Callers, e.Conversation) {
 		l.current.Turn.Callers = append(l.current.Turn.Callers, e.Conversation)
 	}
-	if span := l.current.OpenSpan(); span != nil && time.Since(e.Time) > Wait && len(l.current.Turn.Callers) == 1 {
-		span.Late = true
-	}
+	l.markIfLate(e.Time.Add(Wait)) // A hook that the host has killed could not say that it gave up.
 	return l.Put(l.current)
+}
+
+// markIfLate marks the open span if its first checkpoint was not complete when a call began to run.
+func (l *Line) markIfLate(callRan time.Time) (isLate bool) {
+	span := l.current.OpenSpan()
+	if span == nil || !span.Ready.After(callRan) {
+		return false
+	}
+	span.Late = true
+	return true
 }
 
 func (l *Line) notes(conversation string) notes { return notesOf(l.Path(turnsFolder), conversation) }
@@ -150,7 +163,7 @@ func (l *Line) begin(e event, facts timeline.TurnFacts) error {
 	}
 	now := l.checkpoint()
 	if span := l.current.OpenSpan(); span != nil {
-		l.close(now, l.activity().with(e.Before).end(span.Began, e.Time, false))
+		l.close(now, l.activityUntil(e).end(span.Began, e.Time, false))
 		if err := l.Put(l.current); err != nil {
 			return err
 		}
@@ -165,9 +178,10 @@ func (l *Line) begin(e event, facts timeline.TurnFacts) error {
 		return err
 	}
 	p := pointer{ID: id, Workspace: store.Name(l.root)}
+	// The workspace's pointer comes last, since it tells the next worker that all of this has been done.
 	return errors.Join(
-		store.Save(filepath.Join(l.queue, pointerFile), p, 0o600),
 		store.Save(filepath.Join(l.notes(e.Conversation).dir, pointerFile), p, 0o600),
+		store.Save(filepath.Join(l.queue, pointerFile), p, 0o600),
 	)
 }
 
@@ -204,13 +218,20 @@ func (l *Line) stopAnother(e event) error {
 	return l.Put(own)
 }
 
-// activity is the latest of all who have made calls in the current turn.
-func (l *Line) activity() (latest activity) {
+// activityUntil is the latest of all who have made calls in the current turn. For the conversation that an event is a
+// prompt of, it is as it was then, since a worker that comes late would find the next turn's calls in the notes.
+func (l *Line) activityUntil(e event) activity {
+	latest := e.Before
 	for _, caller := range l.current.Turn.Callers {
-		latest = latest.with(l.notes(caller).activity())
+		if e.Kind != prompted || caller != e.Conversation {
+			latest = latest.with(l.notes(caller).activity())
+		}
 	}
 	return latest
 }
+
+// activity is the latest of all who have made calls in the current turn.
+func (l *Line) activity() activity { return l.activityUntil(event{}) }
 
 // forgetCalls makes each caller's next call wait for a new checkpoint.
 func (l *Line) forgetCalls() {

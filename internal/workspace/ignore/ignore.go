@@ -56,7 +56,7 @@ func (f Folder) Below(dir string) Folder {
 func (f Folder) Enter(name string, mayHold func(name string) bool) Folder {
 	inner := f
 	inner.Path = filepath.Join(f.Path, name)
-	inner.dir = f.dir + f.repo.fold(name) + "/"
+	inner.dir = f.dir + f.repo.spell(name) + "/"
 	inner.ignoredBy = f.match(name, true)
 	if inner.ignoredBy != nil {
 		inner.Stamp = "all"
@@ -90,7 +90,7 @@ func (f Folder) match(name string, isFolder bool) *pattern {
 	if f.ignoredBy != nil {
 		return f.ignoredBy
 	}
-	name = f.repo.fold(name)
+	name = f.repo.spell(name)
 	for i := len(f.patterns) - 1; i >= 0; i-- {
 		p := &f.patterns[i]
 		if !p.matches(f.dir, name, isFolder) {
@@ -108,7 +108,16 @@ func (f Folder) match(name string, isFolder bool) *pattern {
 func (f Folder) Matches(name string, isFolder bool) bool { return f.match(name, isFolder) != nil }
 
 // Tracks reports whether git tracks a file in f or, for a folder, any file below it.
-func (f Folder) Tracks(name string) bool { return f.repo.tracks(f.dir + f.repo.fold(name)) }
+func (f Folder) Tracks(name string) bool { return f.repo.tracks(f.dir + f.repo.spell(name)) }
+
+// IndexStamp changes whenever the answers of Tracks may, so that they can be cached. It is "" if git has failed to
+// give them.
+func (f Folder) IndexStamp() string {
+	if f.repo.isUnlisted.Load() {
+		return ""
+	}
+	return store.Digest(f.repo.indexStamp, f.dir)
+}
 
 // Ignores reports whether git ignores a file or folder in f. It never ignores what it tracks.
 func (f Folder) Ignores(name string, isFolder bool) bool {

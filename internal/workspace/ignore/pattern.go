@@ -6,12 +6,13 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"loopguard/internal/sys/store"
-	"loopguard/internal/workspace"
 )
 
 // pattern is one line of an ignore file.
 type pattern struct {
 	glob string // in doublestar's syntax
+	// ending is the plain text in which every matching name ends. It rules out most names at little cost.
+	ending string
 	// base is the folder of the ignore file, from the repository's root and with a final slash.
 	base        string
 	isNegated   bool
@@ -28,15 +29,14 @@ func parse(text, base string, foldsCase bool) []pattern {
 		if line == "" || line[0] == '#' {
 			continue
 		}
-		if foldsCase {
-			line = strings.ToLower(line)
-		}
 		p := pattern{base: base}
 		line, p.isNegated = strings.CutPrefix(line, "!")
 		line, p.onlyFolders = strings.CutSuffix(line, "/")
 		p.isAnchored = strings.Contains(line, "/")
-		p.glob = toGlob(strings.TrimPrefix(line, "/"))
-		if doublestar.ValidatePattern(p.glob) { // A line that is no pattern matches nothing in git either.
+		line = strings.TrimPrefix(line, "/")
+		p.ending = spell(line[strings.LastIndexAny(line, `*?]\/`)+1:], foldsCase)
+		var isValid bool
+		if p.glob, isValid = toGlob(line, foldsCase); isValid { // A line that is no pattern matches nothing in git.
 			patterns = append(patterns, p)
 		}
 	}
@@ -53,22 +53,9 @@ func trimSpaces(line string) string {
 	return trimmed
 }
 
-// toGlob bridges the differences between git's patterns and doublestar's. To git, braces are plain characters, and
-// "folder/**" does not match the folder itself.
-func toGlob(line string) string {
-	glob := workspace.WithRanges(line)
-	if strings.ContainsAny(glob, "{}") {
-		glob = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`).Replace(glob)
-	}
-	if strings.HasSuffix(glob, "/**") {
-		glob += "/*"
-	}
-	return glob
-}
-
 // matches reports whether the pattern applies to a name in the folder dir, which is spelt as base is.
 func (p *pattern) matches(dir, name string, isFolder bool) bool {
-	if p.onlyFolders && !isFolder {
+	if p.onlyFolders && !isFolder || !strings.HasSuffix(name, p.ending) {
 		return false
 	}
 	if p.isAnchored {
@@ -80,9 +67,10 @@ func (p *pattern) matches(dir, name string, isFolder bool) bool {
 // isCatchAll reports whether the pattern is "*", as in a repository of dotfiles.
 func (p *pattern) isCatchAll() bool { return strings.Trim(p.glob, "*/") == "" }
 
-// readRules returns the text of an ignore file. One that cannot be read is empty, as it is to git.
+// readRules returns the text of an ignore file. One that cannot be read is empty, as it is to git. Git takes a
+// carriage return for part of a name unless it ends the line, and knows no encoding but UTF-8.
 func readRules(path string) string {
 	const largest = 16 << 20
 	data, _ := store.ReadFile(path, largest)
-	return store.Text(data)
+	return strings.ReplaceAll(strings.TrimPrefix(string(data), store.BOM)+"\n", "\r\n", "\n")
 }
