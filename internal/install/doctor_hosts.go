@@ -94,7 +94,7 @@ func (d *doctor) checkCompleteness(i installation) {
 		d.add(Note, h.Name, "no hook gets its prompts, so the guard may arm late", install)
 	}
 	if !slices.ContainsFunc(i.entries, func(e entry) bool { return kindOf(h, e) == call.Stop }) {
-		d.add(Note, h.Name, "no hook gets the end of a turn, so a turn lasts until the next prompt", install+trustStep(h))
+		d.add(Note, h.Name, "no hook gets the end of a turn, so it lasts until the next prompt", install+trustStep(h))
 	}
 	tool := h.Tools.Required()[0]
 	guarding := slices.DeleteFunc(i.entries, func(e entry) bool { return !guardsTool(h, e, tool) })

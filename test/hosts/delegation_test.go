@@ -116,3 +116,17 @@ func appendToApp(r *rig, session *turn, line string) (result string) {
 	r.T.Helper()
 	return session.do(r.host.shell("echo '" + line + "' >> " + appFile))
 }
+
+// These hosts give a sub-agent a session of its own, in which no one has invoked the skill.
+func TestTheSkillArmsTheGuardForASubAgent(t *testing.T) {
+	onHosts(t, []host{opencode, kilo}, func(t *testing.T, r *rig) {
+		r.install()
+		invoked := r.invoke("add a greeting")
+		helper := r.model.expect("Append the line.")
+		write := helper.queue(r.host.shell("echo hello >> " + appFile))
+		helper.answer("It was refused.")
+		invoked.do(r.host.delegate("Append the line."))
+		kit.Contains(t, helper.result(write), "Blocked")
+		invoked.finish()
+	})
+}
