@@ -20,7 +20,6 @@ import (
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/git"
-	"loopguard/internal/workspace/ignore"
 )
 
 // oldSaves is the folder of version 2's saves. It has a record for each in list, and their contents in content.
@@ -87,8 +86,7 @@ func Saves(ctx context.Context, s timeline.Store) error {
 		return nil
 	}
 	err := alone(s, func(w *timeline.Writing) error {
-		c := saveConverter{ctx: ctx, w: w, old: old, rules: map[string]ignore.Folder{}}
-		return c.convertAll()
+		return saveConverter{ctx: ctx, w: w, old: old}.convertAll()
 	})
 	if err != nil {
 		return hint.Add(fmt.Errorf("converting the saves in %s: %w", old, err), fix)
@@ -97,10 +95,9 @@ func Saves(ctx context.Context, s timeline.Store) error {
 }
 
 type saveConverter struct {
-	ctx   context.Context
-	w     *timeline.Writing
-	old   oldSaves
-	rules map[string]ignore.Folder // by folder
+	ctx context.Context
+	w   *timeline.Writing
+	old oldSaves
 }
 
 func (c saveConverter) convertAll() error {
@@ -156,8 +153,6 @@ func (c saveConverter) convert(save oldSave) (timeline.Entry, error) {
 		if err != nil {
 			return e, err
 		}
-		// Without its workspace there are no rules to ask, and a file that may be secret is not shown.
-		node.Ignored = e.Identity == "" || c.isIgnored(old)
 		f := timeline.File{Path: e.Name(string(old.Path)), Node: node, IfMissing: old.IfMissing}
 		if old.Blob == node.Content.String() {
 			f.GitDir = e.Name(string(old.GitDir))
@@ -165,19 +160,6 @@ func (c saveConverter) convert(save oldSave) (timeline.Entry, error) {
 		e.Files = append(e.Files, f)
 	}
 	return e, c.w.Put(e)
-}
-
-// isIgnored goes by today's rules, since an old save does not say what git ignored.
-func (c saveConverter) isIgnored(f oldFile) bool {
-	dir, name := filepath.Dir(string(f.Path)), filepath.Base(string(f.Path))
-	if _, isKnown := c.rules[dir]; !isKnown {
-		top := workspace.Root(dir)
-		if _, isKnown := c.rules[top]; !isKnown {
-			c.rules[top] = ignore.Top(c.ctx, top)
-		}
-		c.rules[dir] = c.rules[top].Below(dir)
-	}
-	return c.rules[dir].Ignores(name, f.Mode.IsDir())
 }
 
 func (c saveConverter) nodeOf(f oldFile) (node tree.Node, err error) {
