@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -21,9 +20,20 @@ var Bin string
 
 // Repo is the path of a file in the source tree.
 func Repo(parts ...string) string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(append([]string{filepath.Dir(file), "..", ".."}, parts...)...)
+	return filepath.Join(append([]string{moduleRoot}, parts...)...)
 }
+
+// moduleRoot is found from the folder in which the tests start. The path of this file would not do, since -trimpath
+// takes it out of the binary.
+var moduleRoot = func() string {
+	start, _ := os.Getwd()
+	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+	}
+	return start
+}()
 
 // Main builds the binaries and any extra packages as a release is built, and runs the tests.
 func Main(m *testing.M, extra ...string) int {
