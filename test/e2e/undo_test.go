@@ -286,7 +286,7 @@ func TestUndoMovesALargeFileBack(t *testing.T) {
 
 func TestUndoWithoutItsCheckpointsChangesNothing(t *testing.T) {
 	w := world(t)
-	oneRound(w, "echo 2 >README.md")
+	oneRound(w, "echo 2 >README.md; sleep 0.1") // The stat cache trusts only a file that is older than itself.
 	kit.Check(t, os.RemoveAll(w.Path(stateFolder+"/history/blobs")))
 	want := usersFiles(w)
 	w.Run("run_loop", "diff").Want(1, "checkpoint is missing")

@@ -74,6 +74,8 @@ type scan struct {
 func (sc Scanner) Take(ctx context.Context, w *blob.Writer) (Scanned, error) {
 	began := time.Now()
 	s := &scan{Scanner: sc, writer: w, cache: loadCache(sc.Cache)}
+	// Someone may have deleted the contents by hand, to make room, and left the cache.
+	s.cache.vouches = s.cache.vouches && w.Has(CachedRoot(sc.Cache))
 	s.ctx, s.fail = context.WithCancelCause(ctx)
 	defer s.fail(nil)
 	s.helpers = make(chan struct{}, min(runtime.NumCPU(), 8))
