@@ -61,7 +61,7 @@ func findDifference(id string, item, round int) (difference, error) {
 func spansDifference(r, own *journal.Run, spans []tree.Span) difference {
 	ctx, contents := context.Background(), own.Recorder().Contents()
 	patch := func(w io.Writer) error {
-		changes, err := tree.Changes(contents.Blobs, spans)
+		changes, err := own.ChangesIn(ctx, spans)
 		for i := 0; i < len(changes) && err == nil; i++ {
 			_, err = io.WriteString(w, contents.Patch(ctx, changes[i]))
 		}

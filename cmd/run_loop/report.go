@@ -175,7 +175,7 @@ func describeChange(c tree.Change) string {
 	case c.Ignored:
 		return string(c.Kind) + ", ignored by git"
 	case c.Withheld:
-		return string(c.Kind) + ", by a copy or a move from where git does not look"
+		return string(c.Kind) + ", not shown: its content came from where git does not look"
 	case c.Kind != tree.Changed || c.TooLarge:
 		return string(c.Kind)
 	}

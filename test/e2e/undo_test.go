@@ -161,6 +161,18 @@ func TestIgnoredFilesAreNamedAndRestoredButNeverShown(t *testing.T) {
 	wantUsersFiles(w, want)
 }
 
+func TestACopyOfAnIgnoredFileStaysHiddenInLaterDiffs(t *testing.T) {
+	w := world(t)
+	shell(w, withSecrets)
+	const worker = `if [ $LOOPGUARD_ROUND = 1 ]; then cp .env copy; cp .env other; else echo more >>copy; fi`
+	task(w, worker, "--verify", "[ $LOOPGUARD_ROUND = 3 ]").Want(0)
+	for _, round := range []string{"1", "2", "3"} {
+		w.Run("run_loop", "diff", "--round", round).Want(0, "copy", "!swordfish")
+	}
+	oneRound(w, "rm other", "--reviewer", "cat >~/prompt; echo VERDICT: APPROVE")
+	kit.Contains(t, w.Read("~/prompt")+w.Run("run_loop", "diff").Stdout, "removed other", "!swordfish")
+}
+
 func TestIgnoredFilesAreNoWork(t *testing.T) {
 	w := world(t)
 	shell(w, withSecrets)
@@ -325,12 +337,14 @@ func TestOnlyARunThatCanBeResumedOutlastsTheBudget(t *testing.T) {
 	w := world(t)
 	w.Config("[saves]\nmax_size = \"1MB\"\n")
 	const bulky = "head -c 900000 /dev/urandom >bulk"
-	failed := resultOf(w, task(w, bulky, "--verify", "test -e work", "--max-rounds", "1", "--json").Want(1)).ID
-	done := resultOf(w, task(w, bulky, "--json").Want(0)).ID
-	latest := resultOf(w, task(w, bulky, "--json").Want(0)).ID
-	if got := runEntries(w); !maps.Equal(got, map[string]bool{failed: true, latest: false}) {
-		t.Errorf("got %v; %s failed, and %s was done", got, failed, done)
+	bulkyRun := func(exit int, verify string) string {
+		defer shell(w, "rm bulk")
+		return resultOf(w, task(w, bulky, "--verify", verify, "--max-rounds", "1", "--json").Want(exit)).ID
 	}
+	failed, done := bulkyRun(1, "test -e work"), bulkyRun(0, "true")
+	bulkyRun(0, "true")
+	w.Run("run_loop", "diff", failed).Want(0, "b/bulk differ")
+	kit.Contains(t, w.Run("run_loop", "diff", done).Stdout, "!b/bulk differ")
 	w.Run("run_loop", "--resume", failed, "--max-rounds", "2", "--worker", "touch work").Want(0)
 }
 

@@ -62,10 +62,28 @@ func (r *Run) ReleaseTask() error {
 
 // ChangesIn lists the files that some of the run's spans have changed, and counts their lines.
 func (r *Run) ChangesIn(ctx context.Context, spans []tree.Span) ([]tree.Change, error) {
-	contents := r.Recorder().Contents()
-	changes, err := tree.Changes(contents.Blobs, spans)
-	contents.CountLines(ctx, changes)
+	recorder := r.Recorder()
+	changes, err := tree.Changes(recorder.Blobs(), spans)
+	if err == nil && r.Part == nil && len(changes) > 0 {
+		err = r.withholdEarlierSecrets(changes, spans[0])
+	}
+	recorder.Contents().CountLines(ctx, changes)
 	return changes, err
+}
+
+// withholdEarlierSecrets withholds each file that the steps before the span first had already made secret. A copy of an
+// ignored file that has been edited since cannot be told by its bytes.
+func (r *Run) withholdEarlierSecrets(changes []tree.Change, first tree.Span) error {
+	all := r.Spans(0)
+	earlier, err := tree.Changes(r.Recorder().Blobs(), all[:max(0, slices.Index(all, first))])
+	isSecret := map[string]bool{}
+	for _, c := range earlier {
+		isSecret[c.Path] = c.Withheld
+	}
+	for i := range changes {
+		changes[i].Withheld = changes[i].Withheld || isSecret[changes[i].Path]
+	}
+	return err
 }
 
 // noticeRestoredSteps makes the steps stand again whose undo "loopguard restore" has taken back. That command writes
