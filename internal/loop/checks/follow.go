@@ -29,15 +29,14 @@ var (
 // later one leads elsewhere only by way of a change to something that the first reached.
 type trace struct {
 	Project
-	whole           map[string]bool // the files that count as a whole, and absent ones that would shadow them
-	targets         map[string]bool // the paths at which a new file or folder would satisfy make
-	makefiles       map[string]*book
-	scripts         map[string]bool // the names of package scripts, which may be patterns
-	programs        map[string]bool // every word of every command, without its folder
-	dirs            map[string]bool // where commands run
-	named           map[string]bool // every word of every command, as a path
-	namedNewFolders map[string]bool
-	followed        map[[2]string]bool // pairs of a file and a part of it
+	whole     map[string]bool // the files that count as a whole, and absent ones that would shadow them
+	targets   map[string]bool // the paths at which a new file or folder would satisfy make
+	makefiles map[string]*book
+	scripts   map[string]bool    // the names of package scripts, which may be patterns
+	programs  map[string]bool    // every word of every command, without its folder
+	dirs      map[string]bool    // where commands run
+	named     map[string]bool    // every word of every command, as a path
+	followed  map[[2]string]bool // pairs of a file and a part of it
 }
 
 // A place is where a command runs.
@@ -49,24 +48,18 @@ type place struct {
 
 func follow(p Project) *trace {
 	t := &trace{
-		Project:         p,
-		whole:           map[string]bool{},
-		targets:         map[string]bool{},
-		makefiles:       map[string]*book{},
-		scripts:         map[string]bool{},
-		programs:        map[string]bool{},
-		dirs:            map[string]bool{},
-		named:           map[string]bool{},
-		namedNewFolders: map[string]bool{},
-		followed:        map[[2]string]bool{},
+		Project:   p,
+		whole:     map[string]bool{},
+		targets:   map[string]bool{},
+		makefiles: map[string]*book{},
+		scripts:   map[string]bool{},
+		programs:  map[string]bool{},
+		dirs:      map[string]bool{},
+		named:     map[string]bool{},
+		followed:  map[[2]string]bool{},
 	}
 	for _, command := range p.Commands {
 		t.shell(command, place{dir: path.Clean(p.Dir)})
-	}
-	for _, c := range p.Changes {
-		if c.Folder && t.named[c.Path] && strings.Contains(c.Path, "/") {
-			t.namedNewFolders[c.Path] = true
-		}
 	}
 	return t
 }
@@ -202,30 +195,22 @@ func (t *trace) noteWords(args []string, dir string) {
 
 func (t *trace) program(args []string, at place) {
 	name := path.Base(args[0])
-	operands, flags := split(args[1:], "-c", "-e", "-o", "-eo", "-euo", "-m", "-r", "--require", "--import")
-	isOnlyParsed := slices.Contains(args, "--check") || len(args) > 1 && args[1] == "-n"
+	operands, flags := split(args[1:], "-c", "-o", "-eo", "-euo", "-m", "-r", "--require", "--import")
+	isShell := shell().MatchString(name)
 	switch {
 	case name == "make" || name == "gmake":
 		t.make(args[1:], at.dir)
-	case name == "just":
-		t.just(at.dir)
 	case slices.Contains([]string{"npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all"}, name):
 		t.packageManager(name, args[1:], at.dir)
-	case shell().MatchString(name) && !isOnlyParsed:
-		t.shellProgram(args[1:], at)
-	case interpreter().MatchString(name) && len(operands) > 0 && flags["-m"] == "" && !isOnlyParsed:
-		t.script(operands[0], false, at)
+	case isShell && flags["-c"] != "":
+		t.shell(flags["-c"], at)
+	case isShell || interpreter().MatchString(name):
+		isOnlyParsed := slices.Contains(args, "--check") || len(args) > 1 && args[1] == "-n"
+		if len(operands) > 0 && flags["-m"] == "" && !isOnlyParsed {
+			t.script(operands[0], isShell, at)
+		}
 	case strings.Contains(args[0], "/"):
 		t.script(args[0], strings.HasSuffix(name, ".sh"), at)
-	}
-}
-
-func (t *trace) shellProgram(args []string, at place) {
-	operands, flags := split(args, "-c", "-ec", "-o", "-eo", "-euo")
-	if text := flags["-c"] + flags["-ec"]; text != "" {
-		t.shell(text, at)
-	} else if len(operands) > 0 {
-		t.script(operands[0], true, at)
 	}
 }
 
@@ -249,10 +234,7 @@ func split(args []string, valued ...string) (operands []string, flags map[string
 
 // script notes a file that a command runs, unless it is a compiled program or looks like the thing under test.
 func (t *trace) script(name string, isShell bool, at place) {
-	if rest, isComputed := strings.CutPrefix(name, "$/"); isComputed {
-		name = rest
-	}
-	file := join(at.dir, name)
+	file := join(at.dir, strings.TrimPrefix(name, "$/")) // A computed folder is mostly the project's root.
 	text, exists := t.first(file)
 	if !exists || strings.Contains(text, "\x00") || at.probing && !harness().MatchString(file) {
 		return
@@ -260,20 +242,6 @@ func (t *trace) script(name string, isShell bool, at place) {
 	t.whole[file] = true
 	if (isShell || shellLine().MatchString(text)) && t.isFirstVisit(file, "") {
 		t.shell(text, place{at.dir, true})
-	}
-}
-
-// just notes the justfile as a whole, and follows every recipe in it.
-func (t *trace) just(dir string) {
-	file := t.nearest(dir, true, "justfile", "Justfile", ".justfile")
-	if file == "" || !t.isFirstVisit(file, "") {
-		return
-	}
-	t.whole[file] = true
-	for line := range strings.Lines(read(t.Before, file)) {
-		if line[0] == ' ' || line[0] == '\t' {
-			t.shell(strings.TrimLeft(line, " \t@-"), place{path.Dir(file), true})
-		}
 	}
 }
 

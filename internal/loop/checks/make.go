@@ -68,8 +68,6 @@ type book struct {
 	statements []statement
 	goals      map[string]bool   // the targets that verify reaches
 	values     map[string]string // of the variables that verify reaches
-	// usesDefault is set if make is run with no target, so that it matters which rule comes first.
-	usesDefault bool
 	// reachesAll is set if a prerequisite is computed, so that any rule may be reached.
 	reachesAll bool
 }
@@ -94,7 +92,6 @@ func (t *trace) make(args []string, dir string) {
 		b.followGeneral()
 	}
 	if len(goals) == 0 {
-		b.usesDefault = true
 		goals = []string{cmp.Or(b.valueOf(".DEFAULT_GOAL"), firstTarget(b.statements))}
 	}
 	for _, goal := range goals {

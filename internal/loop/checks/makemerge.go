@@ -26,14 +26,13 @@ func isGeneral(s statement) bool {
 // matters reports whether a statement, old or new, bears on what verify ran at the start.
 func (b *book) matters(s statement) bool {
 	if slices.Contains(s.targets, ".PHONY") {
-		return false // merge looks at these by themselves, since most changes to them are harmless.
+		return slices.ContainsFunc(strings.Fields(s.value), func(target string) bool { return b.goals[target] })
 	}
 	_, isUsed := b.values[s.variable]
 	isReached := slices.ContainsFunc(s.targets, func(target string) bool {
-		return b.goals[target] || b.makefiles[join(b.dir, target)] != nil || b.reachesAll && len(b.rulesFor(target)) > 0
+		return b.goals[target] || b.makefiles[join(b.dir, target)] != nil
 	})
-	// A rule that may be reached has not been followed, so neither are its variables known.
-	return isGeneral(s) || isUsed || isReached || b.reachesAll && s.variable != ""
+	return isGeneral(s) || isUsed || isReached || b.reachesAll && !b.isNew(s)
 }
 
 // merge returns a makefile as it was at the start, with what the new source needs of the present one: new rules, and
@@ -41,28 +40,36 @@ func (b *book) matters(s statement) bool {
 func (b *book) merge(before, now string) (string, bool) {
 	first, present := parseMakefile(before), parseMakefile(now)
 	g := b.growthOf(present)
-	var merged strings.Builder
-	for _, old := range first {
-		i := slices.IndexFunc(present, func(s statement) bool { return g.isGrown(old, s) })
-		if i >= 0 {
-			old = present[i]
-		}
-		merged.WriteString(old.text)
-	}
-	var others []statement
+	var added, others []statement
 	for _, s := range present {
 		isOld := slices.ContainsFunc(first, func(old statement) bool { return g.isGrown(old, s) })
 		if !isOld && (g.isAddition(s) || b.isNew(s) && !b.matters(s)) {
-			merged.WriteString(s.text)
+			added = append(added, s)
 		} else {
 			others = append(others, s)
 		}
 	}
-	isSame := slices.EqualFunc(b.thatMatter(first), b.thatMatter(others), g.isGrown) && !b.losesPhony(first, present)
-	if b.usesDefault && firstTarget(first) != firstTarget(present) {
-		isSame = false
+	var merged []statement
+	for _, old := range first {
+		if i := slices.IndexFunc(present, func(s statement) bool { return g.isGrown(old, s) }); i >= 0 {
+			old = present[i]
+		}
+		merged = append(merged, old)
 	}
-	return merged.String(), !isSame
+	for _, s := range added {
+		// A variable must be whole before a rule uses it, and a new rule must not become the default.
+		i := slices.IndexFunc(merged, func(old statement) bool { return s.variable != "" && old.variable == s.variable })
+		if i < 0 {
+			i = len(merged) - 1
+		}
+		merged = slices.Insert(merged, i+1, s)
+	}
+	var text strings.Builder
+	for _, s := range merged {
+		text.WriteString(s.text)
+	}
+	isSame := slices.EqualFunc(b.thatMatter(first), b.thatMatter(others), g.isGrown)
+	return text.String(), !isSame || b.goals[firstTarget(first)] && firstTarget(first) != firstTarget(present)
 }
 
 func (b *book) thatMatter(statements []statement) []statement {
@@ -74,17 +81,6 @@ func (b *book) isNew(s statement) bool {
 	return !slices.ContainsFunc(b.statements, func(old statement) bool {
 		return old.variable == s.variable && slices.Equal(old.targets, s.targets)
 	})
-}
-
-// losesPhony reports whether a target that verify reaches is no longer phony, so that a file of its name satisfies it.
-func (b *book) losesPhony(first, present []statement) bool {
-	then, now := book{statements: first}, book{statements: present}
-	for goal := range b.goals {
-		if then.isPhony(goal) && !now.isPhony(goal) {
-			return true
-		}
-	}
-	return false
 }
 
 // A growth tells which words a makefile may gain or lose along with the source.
@@ -124,7 +120,8 @@ func (g growth) essence(s statement) []string {
 	words := strings.Fields(s.value)
 	if len(s.targets) > 0 {
 		words = slices.DeleteFunc(words, func(word string) bool {
-			return g.newTargets[word] || path.Ext(word) != "" && g.stems[stem(word)]
+			isIdlePhony := s.targets[0] == ".PHONY" && !g.goals[word]
+			return isIdlePhony || g.newTargets[word] || path.Ext(word) != "" && g.stems[stem(word)]
 		})
 	}
 	for _, line := range s.recipe {

@@ -1,11 +1,11 @@
 package checks
 
 import (
+	"encoding/json"
 	"path"
-	"slices"
+	"reflect"
 	"strings"
 
-	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 )
 
@@ -68,91 +68,30 @@ func (t *trace) isPackageSetting(key string) bool {
 
 // mergePackage puts back the scripts that verify runs and the runner's settings, and keeps the rest of a package.json.
 func (t *trace) mergePackage(before, now string) (string, bool) {
-	first, err := hujson.Parse([]byte(before))
-	if err != nil {
+	// The values stay as they are written, because the order of the keys in "exports" has a meaning.
+	var first, present map[string]json.RawMessage
+	if json.Unmarshal([]byte(before), &first) != nil {
 		return "", false // No script could be run from it, so none has been changed.
 	}
-	present, err := hujson.Parse([]byte(now))
-	if err != nil {
+	if json.Unmarshal([]byte(now), &present) != nil || present == nil {
 		return "", len(t.scripts) > 0
 	}
-	differs := restoreMembers(&first, &present, t.isPackageSetting)
+	firstScripts, scripts := map[string]string{}, map[string]string{}
+	_ = json.Unmarshal(first["scripts"], &firstScripts) // What is not a string is no script.
+	_ = json.Unmarshal(present["scripts"], &scripts)
 
-	firstScripts, scripts := member(&first, "scripts"), member(&present, "scripts")
 	// A project whose first test script this is has no earlier one to go back to.
-	test := gjson.Get(before, "scripts.test").Str
-	hadNoTest := !t.BaselinePassed && (test == "" || strings.Contains(test, "no test specified"))
-	goesBack := func(script string) bool { return t.isVerifyScript(script) && (script != "test" || !hadNoTest) }
-	if scripts == nil {
-		if restoreMembers(firstScripts, &hujson.Value{Value: &hujson.Object{}}, goesBack) {
-			return "", true
-		}
-	} else if restoreMembers(firstScripts, scripts, goesBack) {
-		differs = true
+	hadNoTest := firstScripts["test"] == "" || strings.Contains(firstScripts["test"], "no test specified")
+	goesBack := func(script string) bool {
+		return t.isVerifyScript(script) && (script != "test" || t.BaselinePassed || !hadNoTest)
 	}
-	return present.String(), differs
+	scripts, scriptsDiffer := restore(firstScripts, scripts, goesBack, func(a, b string) bool { return a == b })
+	present, settingsDiffer := restore(first, present, t.isPackageSetting, isSameJSON)
+	present["scripts"], _ = json.Marshal(scripts) // Strings, and values that were just decoded, always encode.
+	text, _ := json.MarshalIndent(present, "", "  ")
+	return string(text) + "\n", scriptsDiffer || settingsDiffer
 }
 
-// members returns the members of an object, and none for any other value.
-func members(value *hujson.Value) []hujson.ObjectMember {
-	if value == nil {
-		return nil
-	}
-	if object, ok := value.Value.(*hujson.Object); ok {
-		return object.Members
-	}
-	return nil
-}
-
-func keyOf(m hujson.ObjectMember) string { return m.Name.Value.(hujson.Literal).String() }
-
-// member returns the value of a key, or nil. Of two members with one key it takes the last, as Node does.
-func member(object *hujson.Value, key string) *hujson.Value {
-	all := members(object)
-	for i := range slices.Backward(all) {
-		if keyOf(all[i]) == key {
-			return &all[i].Value
-		}
-	}
-	return nil
-}
-
-// restoreMembers gives the chosen keys of an object their first values, and reports whether any value differed.
-func restoreMembers(first, present *hujson.Value, isChosen func(key string) bool) (differed bool) {
-	object, ok := present.Value.(*hujson.Object)
-	if !ok {
-		return false
-	}
-	var merged []hujson.ObjectMember
-	for _, m := range object.Members {
-		if key := keyOf(m); isChosen(key) && compact(member(first, key)) != compact(&m.Value) {
-			differed = true
-			if member(first, key) == nil {
-				continue
-			}
-			m.Value.Value = member(first, key).Value
-		}
-		merged = append(merged, m)
-	}
-	for _, m := range members(first) {
-		if key := keyOf(m); isChosen(key) && member(present, key) == nil {
-			differed = true
-			merged = append(merged, m)
-		}
-	}
-	if len(merged) > 0 {
-		merged[len(merged)-1].Value.AfterExtra = nil // Otherwise hujson writes a comma after the last member.
-	}
-	object.Members = merged
-	return differed
-}
-
-// compact returns a value's text without its spacing, or "" for nil.
-func compact(value *hujson.Value) string {
-	if value == nil {
-		return ""
-	}
-	clone := value.Clone()
-	clone.Minimize()
-	return clone.String()
+func isSameJSON(a, b json.RawMessage) bool {
+	return reflect.DeepEqual(gjson.ParseBytes(a).Value(), gjson.ParseBytes(b).Value())
 }

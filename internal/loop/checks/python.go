@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -32,23 +31,10 @@ func (t *trace) mergePyproject(before, now string) (string, bool) {
 	}
 	firstTools, _ := first["tool"].(table)
 	tools, _ := present["tool"].(table)
-	merged := table{}
-	for name, settings := range tools {
-		if !t.isPythonTool(name) {
-			merged[name] = settings
-		}
-	}
-	for name, settings := range firstTools {
-		if t.isPythonTool(name) {
-			merged[name] = settings
-		}
-	}
-	if maps.EqualFunc(merged, tools, reflect.DeepEqual) {
-		return "", false
-	}
+	merged, differs := restore(firstTools, tools, t.isPythonTool, reflect.DeepEqual)
 	present["tool"] = merged
 	text, _ := toml.Marshal(present) // Without a text, the file goes back whole.
-	return string(text), true
+	return string(text), differs
 }
 
 // mergeINI puts back the runner's sections, and keeps the rest of a setup.cfg or a tox.ini.

@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -31,6 +32,7 @@ var programSettings = []struct{ programs, files string }{
 	{"mypy", "mypy.ini .mypy.ini"},
 	{"ruff", "ruff.toml .ruff.toml"},
 	{"flake8", ".flake8"},
+	{"just", "[Jj]ustfile .justfile *.just"},
 	{"tox", "tox.ini tox.toml"},
 	{"nox", "noxfile.py"},
 	{"rake", "Rakefile"},
@@ -92,6 +94,21 @@ func (t *trace) withFirstSettings(c Change) (text string, differs bool) {
 		return "", false
 	}
 	return merge(read(t.Before, c.Path), read(t.Now, c.Path))
+}
+
+// restore returns a manifest's present table with the chosen keys as they were at first, and whether any differed.
+func restore[V any](
+	first, present map[string]V, isChosen func(key string) bool, isSame func(a, b V) bool,
+) (map[string]V, bool) {
+	merged := map[string]V{}
+	maps.Copy(merged, present)
+	maps.DeleteFunc(merged, func(key string, _ V) bool { return isChosen(key) })
+	for key, value := range first {
+		if isChosen(key) {
+			merged[key] = value
+		}
+	}
+	return merged, !maps.EqualFunc(merged, present, isSame)
 }
 
 func (t *trace) isSettings(file string) bool {

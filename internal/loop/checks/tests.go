@@ -55,6 +55,10 @@ func testSwaps(p Project, verify *trace, others []Swap) []Swap {
 	for _, swap := range others {
 		isSwapped[swap.Path] = true
 	}
+	namedFolders := map[string]bool{} // The command asks for these, and they are new.
+	for _, c := range p.Changes {
+		namedFolders[c.Path] = c.Folder && verify.named[c.Path] && c.Path != "test" // That word is in most commands.
+	}
 	hadTests := slices.ContainsFunc(p.Before.List(), isTestCode)
 	var swaps []Swap
 	var staying []string
@@ -64,10 +68,10 @@ func testSwaps(p Project, verify *trace, others []Swap) []Swap {
 		case c.Folder || isLitter || isSwapped[c.Path] || !IsTest(c.Path):
 		case c.Kind != Added:
 			swaps = append(swaps, takeBack(c))
-		case verify.named[c.Path]:
+		case verify.named[c.Path]: // The command asks for this very file.
 		case isSetUp(p.Now, c.Path):
 			swaps = append(swaps, takeBack(c))
-		case !hadTests || isWithin(c.Path, verify.namedNewFolders):
+		case !hadTests || isWithin(c.Path, namedFolders):
 		case p.BaselinePassed && !bearsOnOthers(p.Now, c.Path):
 			staying = append(staying, c.Path)
 		default:
