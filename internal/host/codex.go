@@ -60,6 +60,7 @@ var codex = Host{
 // decodeCodex drops the actions of a tool that runs on another machine, whose paths are not this one's.
 func decodeCodex(h *Host, p rawjson.Object) call.Call {
 	c := decodeClaudeShape(h, p)
+	c.CannotWait = c.EventName == "Interrupt" // Codex ends that hook after 3 s
 	if c.Message != nil {
 		c.Message.Invokes = mentionsSkill(c.Message.Text)
 	}

@@ -3,6 +3,7 @@
 package hosts
 
 import (
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -89,17 +90,11 @@ func TestAnInterruptEndsCodexsTurn(t *testing.T) {
 	})
 }
 
-// The test holds the lock for which the prompt's checkpoint waits, so that the checkpoint is as slow as can be.
 func TestAPromptsCheckpointNeitherHoldsUpTheHostNorDiesWithTheHook(t *testing.T) {
 	onHosts(t, []host{claude}, func(t *testing.T, r *rig) {
 		r.install()
 		r.ask("Say hello.").finish()
-		locks := queueFiles(r, "lock")
-		if len(locks) != 1 {
-			t.Fatalf("the workspace's locks are %q", locks)
-		}
-		lock, err := store.Lock(locks[0], patience)
-		kit.Check(t, err)
+		lock := stallCheckpoints(r)
 
 		agent := startTidying(r)
 		agent.opening()
@@ -115,6 +110,37 @@ func TestAPromptsCheckpointNeitherHoldsUpTheHostNorDiesWithTheHook(t *testing.T)
 		wantOneTurn(r, ".env", "notes.txt")
 		wantRewindToUndoTidying(r)
 	})
+}
+
+// Cline runs a call if its plugin takes 3 s, which is less than the hook's usual wait for a checkpoint.
+func TestASlowCheckpointLetsNoHeldCommandRun(t *testing.T) {
+	onHosts(t, []host{cline}, func(t *testing.T, r *rig) {
+		r.install()
+		pushed := divergeFromRemote(r)
+		r.ask("Say hello.").finish()
+		defer stallCheckpoints(r).Close()
+
+		agent := r.ask("Push it.")
+		kit.Contains(t, agent.do(r.host.shell(forcePush)), "Blocked")
+		agent.finish()
+		end := agent.process.Wait()
+		kit.Contains(t, end.Stdout+end.Stderr, "!timed out")
+		if pushed() {
+			t.Error("the push was not stopped")
+		}
+	})
+}
+
+// stallCheckpoints takes the lock for which the workspace's checkpoints wait. The workspace must have had a turn.
+func stallCheckpoints(r *rig) io.Closer {
+	r.T.Helper()
+	locks := queueFiles(r, "lock")
+	if len(locks) != 1 {
+		r.T.Fatalf("the workspace's locks are %q", locks)
+	}
+	lock, err := store.Lock(locks[0], patience)
+	kit.Check(r.T, err)
+	return lock
 }
 
 // queueFiles lists the files that fit a pattern in the history's queues of checkpoints.
