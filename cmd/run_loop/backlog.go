@@ -108,7 +108,7 @@ func (f *runFlags) retryLive(r *journal.Run) error {
 	allowed = slices.DeleteFunc(allowed, func(flag string) bool { return !f.has(flag) })
 	if f.flagCount > len(allowed) {
 		err := fmt.Errorf("run %s is still going, so its options cannot be changed", r.ID)
-		return &ui.Error{Code: ui.ExitBusy, Err: err, Hint: r.WithID("leave them out, or run_loop stop it first")}
+		return &ui.Error{Code: ui.ExitBusy, Err: err, Hint: r.AddIDToHint("leave them out, or run_loop stop it first")}
 	}
 	if err := r.SendOrder(journal.Order{Verb: journal.Retry, Item: f.item}); err != nil {
 		return errors.Join(errors.New("the backlog cannot be told"), err)

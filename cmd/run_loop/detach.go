@@ -65,7 +65,7 @@ func detach(spec backlog.Spec, asJSON bool) error {
 		return ui.JSON(h.Run.Result())
 	}
 	fmt.Print(heading(h.Run))
-	fmt.Println(h.Run.WithID("It goes on in the background. Follow it with: run_loop wait --timeout 90s"))
+	fmt.Println(h.Run.AddIDToHint("It goes on in the background. Follow it with: run_loop wait --timeout 90s"))
 	return nil
 }
 

@@ -133,7 +133,7 @@ func (f *runFlags) applyTo(o journal.Options) journal.Options {
 	}
 	if f.Allow != nil {
 		// An --allow on the command line is the user's last word, so the project's config no longer narrows it.
-		o.Allow, o.Narrow = f.Allow, nil
+		o.Allow, o.ProjectAllow = f.Allow, nil
 	}
 	if f.Reviewers != nil {
 		o.Reviewers = f.Reviewers
@@ -191,7 +191,7 @@ func (f *runFlags) newRunOptions(c *config.Config, dir, root string) (o journal.
 		Worker: defaults.Worker, Planner: defaults.Planner, Reviewers: defaults.Reviewers, Verify: defaults.Verify,
 		MaxRounds: defaults.MaxRounds, MaxTime: defaults.MaxTime, MaxCost: defaults.MaxCost,
 		Timeout: defaults.Timeout, IdleTimeout: defaults.IdleTimeout,
-		Allow: defaults.Allow, Narrow: defaults.Narrow, Protect: defaults.Protect,
+		Allow: defaults.Allow, ProjectAllow: defaults.Narrow, Protect: defaults.Protect,
 	})
 	o.Task, err = f.readTask()
 	if err != nil {

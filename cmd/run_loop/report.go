@@ -153,13 +153,13 @@ func headline(r *journal.Run, result journal.Result) string {
 func describeChanges(r *journal.Run) []string {
 	switch {
 	case r.Status == journal.Running && r.OpenStep() != nil:
-		return []string{r.WithID("run_loop diff shows the work so far")}
-	case len(r.Changes) == 0 && r.Undone > 0:
+		return []string{r.AddIDToHint("run_loop diff shows the work so far")}
+	case len(r.Changes) == 0 && r.StepsAtLastUndo > 0:
 		return []string{"nothing that has not been undone"}
 	case len(r.Changes) == 0:
 		return []string{"nothing"}
 	}
-	lines := []string{text.Count(len(r.Changes), "file") + r.WithID(" (run_loop diff shows how)")}
+	lines := []string{text.Count(len(r.Changes), "file") + r.AddIDToHint(" (run_loop diff shows how)")}
 	for _, c := range r.Changes[:min(len(r.Changes), mostFilesShown)] {
 		lines = append(lines, short(c.Path)+"  "+describeChange(c))
 	}

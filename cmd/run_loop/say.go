@@ -66,9 +66,10 @@ func say(id string, item int, note string) error {
 	case r.Status == journal.Running:
 		fmt.Printf("Noted for run %s. The worker gets it with its next tool result or prompt.\n", r.ID)
 	case r.Status == journal.Done:
-		fmt.Printf("Noted for run %s, which reopens it; %s.\n", r.ID, r.WithID("run_loop --resume gives it a round"))
+		next := r.AddIDToHint("run_loop --resume gives it a round")
+		fmt.Printf("Noted for run %s, which reopens it; %s.\n", r.ID, next)
 	default:
-		fmt.Printf("Noted for run %s; %s.\n", r.ID, r.WithID("run_loop --resume goes on with it"))
+		fmt.Printf("Noted for run %s; %s.\n", r.ID, r.AddIDToHint("run_loop --resume goes on with it"))
 	}
 	return nil
 }

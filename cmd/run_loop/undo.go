@@ -104,7 +104,7 @@ func conflictError(r *journal.Run, paths []string) error {
 	}
 	const what = "nothing was undone, because of a conflict: undo would lose later edits to "
 	return ui.Failed(errors.New(what+text.Few(names, 10)), "if a later round or run made them, undo that first; "+
-		r.WithID("if you did, run_loop diff shows what to take back by hand"))
+		r.AddIDToHint("if you did, run_loop diff shows what to take back by hand"))
 }
 
 // printUndone lists what an undo has put back and removed, and what it could not.

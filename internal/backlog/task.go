@@ -172,7 +172,7 @@ func (t *task) itemAfterRun(own *journal.Run, err error) journal.Item {
 		item.Reason, item.Hint = err.Error(), cmp.Or(hint.Of(err), "put that right")+"; "+item.Hint
 	default:
 		item.Status = journal.Failed
-		item.Reason, item.Hint, item.Needs = own.Reason, own.WithID(own.Hint), own.Needs
+		item.Reason, item.Hint, item.Needs = own.Reason, own.AddIDToHint(own.Hint), own.Needs
 		t.halted = t.halted || loop.WouldStopOtherTasks(own)
 	}
 	return *item

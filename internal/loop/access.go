@@ -14,10 +14,10 @@ func (l *loop) grantAccess() {
 	o := l.run.Options
 	allow := parseAllow(o.Allow, o.VerifyID())
 	l.grant(allow)
-	if o.Narrow == nil {
+	if o.ProjectAllow == nil {
 		return
 	}
-	narrow := parseAllow(o.Narrow, o.VerifyID())
+	narrow := parseAllow(o.ProjectAllow, o.VerifyID())
 	// The project's commands are all taken only if the user would have allowed any command.
 	if allow.Only || !l.access.Shell {
 		exceedsUsersChoice := func(command string) bool { return !slices.Contains(allow.Commands, command) }

@@ -5,15 +5,12 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 	"time"
 
 	"loopguard/internal/agent"
-	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace/inbox"
-	"loopguard/internal/workspace/runs"
 )
 
 // builtinIdleTimeout is how long a built-in agent may be silent. A command of the user's may well print nothing.
@@ -104,43 +101,6 @@ func watchStuck(ctx context.Context, box inbox.Inbox, end func(error)) string {
 	}
 }
 
-// prepareAgentTask picks the step's agent and writes its prompt. It records in s how many of the user's notes the
-// prompt holds.
-func (l *loop) prepareAgentTask(ctx context.Context, s *journal.Step) agent.Task {
-	o := l.run.Options
-	task := agent.Task{Dir: l.dir(), Scratch: runs.InTree(l.run.Root).Path("scratch")}
-	if o.MaxCost > 0 {
-		task.Budget = o.MaxCost - l.cost()
-	}
-	if l.Task != nil {
-		task.Origin = l.Task.Origin
-	}
-	s.Agent = agentOf(o, *s)
-	var notes []string
-	for _, note := range l.run.Inbox().All() {
-		notes = append(notes, note.Text)
-		if s.Kind == journal.Work {
-			// The note is in the prompt, so the hook need not pass it on as well.
-			note.Deliver()
-		}
-	}
-	switch s.Kind {
-	case journal.Plan:
-		task.Prompt = planPrompt(l.run, notes)
-	case journal.Work:
-		isAllowed := func(c tree.Change) bool { return !slices.Contains(l.now.changedProtected, c.Path) }
-		protectedDiff := l.promptDiff(ctx, slices.DeleteFunc(slices.Clone(l.run.Changes), isAllowed), maxOutput)
-		s.Notes = len(notes)
-		task.Prompt = workPrompt(l.run, l.now, s.Round, notes, protectedDiff)
-		task.MayWrite, task.Access = true, l.access
-	default:
-		diff := l.promptDiff(ctx, l.run.Changes, maxDiff)
-		s.Notes = len(notes)
-		task.Prompt = reviewPrompt(l.run, s.Reviewer, notes, diff)
-	}
-	return task
-}
-
 // deliveredNotes counts the notes, from the first, that have reached the worker.
 func deliveredNotes(r *journal.Run) (count int) {
 	for _, note := range r.Inbox().All() {
@@ -150,19 +110,4 @@ func deliveredNotes(r *journal.Run) (count int) {
 		count++
 	}
 	return count
-}
-
-// recordAnswer copies an agent's answer into its step, cut to a size that a later prompt can hold.
-func recordAnswer(s *journal.Step, answer agent.Answer) {
-	s.Output, s.Error = lastPart(answer.Text, maxOutput), lastPart(answer.Failure.Message, maxOutput/8)
-	s.Failure, s.Until = answer.Failure.Class, answer.Failure.Until
-	s.Cost, s.Tokens, s.Unpriced = answer.Cost, answer.Tokens, !answer.Priced
-	switch s.Kind {
-	case journal.Plan:
-		// A plan or a review keeps its start as well as its end, since the main points often come first.
-		s.Output = bothEnds(answer.Text, maxPlan)
-	case journal.Review:
-		s.Output = bothEnds(answer.Text, maxOutput)
-		s.Passed, s.Verdict = verdict(answer.Text)
-	}
 }

@@ -63,13 +63,13 @@ func (l *loop) describeOutcome(s journal.Step) string {
 	protected := l.now.changedProtected
 	add(s.Kind == journal.Work && len(protected) > 0, "fails for the protected "+fewPaths(protected))
 	add(s.Kind == journal.Review && s.Passed, "approved")
-	add(s.Kind == journal.Review && !s.Passed && s.Verdict, "asks for changes")
-	add(s.Kind == journal.Review && !s.Verdict, "gave no verdict")
+	add(s.Kind == journal.Review && !s.Passed && s.GaveVerdict, "asks for changes")
+	add(s.Kind == journal.Review && !s.GaveVerdict, "gave no verdict")
 	add(s.TimedOut, "timed out")
 	add(s.Silent, "after a long silence")
 	add(s.Stuck != "", "got stuck")
 	add(s.Exit != 0 && !s.TimedOut && s.Stuck == "", fmt.Sprintf("exit %d", s.Exit))
-	add(s.Refused > 0, text.Count(s.Refused, "refused call"))
+	add(s.RefusedCount > 0, text.Count(s.RefusedCount, "refused call"))
 	outcome := fmt.Sprintf("%s (%s)", strings.Join(words, ", "), text.Length(s.Took))
 	agentSaidWhy := s.Error != "" && !s.TimedOut
 	commandSaidWhy := isCommand && !s.Passed && strings.TrimSpace(s.Output) != ""

@@ -78,7 +78,7 @@ func (l *loop) checkpointBetweenSteps(ctx context.Context) error {
 // TreeIsUnchanged reports whether the tree is still the one with which a run ended.
 func TreeIsUnchanged(r *journal.Run) bool {
 	for _, s := range slices.Backward(r.Steps) {
-		if last := cmp.Or(s.Saw, s.After); last != "" {
+		if last := cmp.Or(s.JudgedTree, s.After); last != "" {
 			now, err := r.Recorder().Checkpoint(context.Background(), r.Root, tree.Amount{})
 			return err == nil && now.Name == last
 		}
@@ -125,11 +125,11 @@ func (l *loop) checkpointAfterStep(runCtx context.Context, s *journal.Step) erro
 	if s.Kind == journal.Work {
 		l.warnIfHeadMoved(ctx, s)
 	} else {
-		s.Saw, s.Verify = after.Name, l.run.Options.VerifyID()
+		s.JudgedTree, s.Verify = after.Name, l.run.Options.VerifyID()
 	}
 	// A reviewer judged the tree that it was shown, and not what it may have made of it.
 	if s.Kind == journal.Review {
-		s.Saw = before.Name
+		s.JudgedTree = before.Name
 	}
 	if after == before {
 		return nil

@@ -54,20 +54,20 @@ func judgesCurrentTree(r *journal.Run, s journal.Step, now tree.Name) bool {
 		return false
 	}
 	if s.Kind != journal.Review {
-		return s.Saw == now
+		return s.JudgedTree == now
 	}
 	reviewers := r.Options.Reviewers
 	if s.Reviewer >= len(reviewers) || s.Agent != reviewers[s.Reviewer] {
 		return false
 	}
-	return s.Saw == now || s.Passed && slices.Contains(treesWithSameWork(r, now), s.Saw)
+	return s.JudgedTree == now || s.Passed && slices.Contains(treesWithSameWork(r, now), s.JudgedTree)
 }
 
 // failureOutlastsTree reports whether the failure of step i counts even though the tree has changed since. It does
 // until the run is resumed, so that a tree that keeps changing uses up rounds and is not verified for ever. It always
 // does in a record of format version 1, which does not say what a step saw.
 func failureOutlastsTree(r *journal.Run, i int) bool {
-	return i >= r.Resumed || r.Steps[i].Saw == ""
+	return i >= r.StepsAtLastResume || r.Steps[i].JudgedTree == ""
 }
 
 // treesWithSameWork lists the trees that hold the same work as the tree now does, on an earlier tip of the backlog's
@@ -91,7 +91,7 @@ func treesWithSameWork(r *journal.Run, now tree.Name) []tree.Name {
 // testedWhatItLeft reports whether a verify has tested the tree that it left. A verify that formats or generates files
 // has not, so it runs again; if it changes the tree each time, its second pass has to do.
 func testedWhatItLeft(s, previous journal.Step) bool {
-	isSecond := previous.Kind == journal.Verify && previous.Passed && previous.Saw == s.Before
+	isSecond := previous.Kind == journal.Verify && previous.Passed && previous.JudgedTree == s.Before
 	return s.Before == s.After || isSecond && previous.Verify == s.Verify
 }
 
@@ -99,19 +99,19 @@ func testedWhatItLeft(s, previous journal.Step) bool {
 // command was not found does not count, so it is made again once the user has installed the command.
 func hasBaseline(r *journal.Run) bool {
 	return slices.ContainsFunc(r.Finished(journal.Baseline), func(s journal.Step) bool {
-		return s.Saw == "" || s.Verify == r.Options.VerifyID() && !wasNotFound(s)
+		return s.JudgedTree == "" || s.Verify == r.Options.VerifyID() && !wasNotFound(s)
 	})
 }
 
 // missingVerify returns the last step if it has just shown that the verify command does not exist, and never did. A
 // command that ran earlier in the run is missing by the worker's doing, and is the worker's to mend.
 func missingVerify(r *journal.Run) (journal.Step, bool) {
-	if len(r.Steps) <= r.Resumed {
+	if len(r.Steps) <= r.StepsAtLastResume {
 		return journal.Step{}, false
 	}
 	last := r.Steps[len(r.Steps)-1]
 	hasRun := func(s journal.Step) bool {
-		return s.Finished && s.Kind.IsVerify() && (s.Saw == "" || s.Verify == last.Verify && !wasNotFound(s))
+		return s.Finished && s.Kind.IsVerify() && (s.JudgedTree == "" || s.Verify == last.Verify && !wasNotFound(s))
 	}
 	isMissing := last.Finished && last.Kind.IsVerify() && wasNotFound(last)
 	return last, isMissing && !slices.ContainsFunc(r.Steps, hasRun)

@@ -16,7 +16,7 @@ func failedAfterRounds(r *journal.Run, now situation, reason, hint string) endin
 	reasons := []string{reason}
 	var denied []string
 	for _, work := range slices.Concat(r.InRound(journal.Work, round), r.InRound(journal.Work, round-1)) {
-		denied = journal.AddExamples(denied, work.Denied...)
+		denied = journal.AddExamples(denied, work.RefusedExamples...)
 	}
 	// Denied calls explain an idle worker, unless they were the repeats of a worker that was stuck.
 	if len(denied) > 0 && wasIdle(r, round) && !slices.ContainsFunc(r.InRound(journal.Work, round), gotStuck) {
@@ -61,7 +61,7 @@ func whatWentWrong(r *journal.Run, s journal.Step) string {
 		return "verify passed before the run and fails now: " + summaryLine(s)
 	case s.Kind == journal.Verify:
 		return "verify fails, as it already did before the run: " + summaryLine(s)
-	case !s.Verdict:
+	case !s.GaveVerdict:
 		return "a reviewer gave no verdict: " + summaryLine(s)
 	}
 	return "a reviewer asks for changes"

@@ -57,7 +57,7 @@ func (l *loop) land(ctx context.Context) (landed bool, err error) {
 	if objection, conflicts := l.objection(); objection != "" {
 		s := journal.Step{Kind: journal.Land, Round: l.run.Rounds(), Finished: true, Output: objection}
 		s.Conflicts = conflicts
-		s.Saw, s.Verify = l.state.Name, l.run.Options.VerifyID()
+		s.JudgedTree, s.Verify = l.state.Name, l.run.Options.VerifyID()
 		l.run.Steps = append(l.run.Steps, s)
 		l.announce(s)
 		return false, l.save()
@@ -212,7 +212,7 @@ func (l *loop) putWorkOnTip(ctx context.Context, s journal.Step) error {
 	s.Close(l.state)
 	s.Finished = true
 	s.Passed = len(s.Conflicts) == 0
-	s.Saw, s.Verify = l.state.Name, l.run.Options.VerifyID()
+	s.JudgedTree, s.Verify = l.state.Name, l.run.Options.VerifyID()
 	if !s.Passed {
 		s.Output = fmt.Sprintf("it conflicts with what has landed since, in %s", text.Few(s.Conflicts, 20))
 	}

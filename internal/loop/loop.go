@@ -180,9 +180,9 @@ func Reopen(earlier *journal.Run, c *config.Config, w Watcher) (*journal.Run, er
 	if err != nil {
 		return nil, err
 	}
-	r.Reopened, r.Resumed = earlier.Reopened, len(r.Steps)
+	r.Reopened, r.StepsAtLastResume = earlier.Reopened, len(r.Steps)
 	if earlier.Status == journal.Failed {
-		r.Retried = len(r.Steps)
+		r.StepsAtLastRetry = len(r.Steps)
 	}
 	// Only a crash counts as a boot. A task's crash is counted once, for its backlog.
 	if earlier.Status != journal.Interrupted || earlier.Stopped || r.Part != nil {
@@ -193,7 +193,7 @@ func Reopen(earlier *journal.Run, c *config.Config, w Watcher) (*journal.Run, er
 		w.Saw(journal.Event{Kind: journal.Notice, Text: "the restart breaker is off: " + err.Error()})
 	} else if record.Tripped {
 		err := fmt.Errorf("%w: run %s keeps being interrupted, perhaps by its own task", restarts.ErrOpen, r.ID)
-		fix := r.WithID("read run_loop log") + ", then run loopguard restarts clear --name " + r.ID
+		fix := r.AddIDToHint("read run_loop log") + ", then run loopguard restarts clear --name " + r.ID
 		return nil, hint.Add(err, fix+"; new tasks still start")
 	}
 	return r, nil

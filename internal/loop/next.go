@@ -84,7 +84,7 @@ func afterWork(r *journal.Run, round int, now situation) (journal.Step, ending) 
 
 // failedSetup returns the last step if it is a task's set-up that has failed since the run was last resumed.
 func failedSetup(r *journal.Run) (journal.Step, bool) {
-	if r.Part == nil || len(r.Steps) <= r.Resumed {
+	if r.Part == nil || len(r.Steps) <= r.StepsAtLastResume {
 		return journal.Step{}, false
 	}
 	last := r.Steps[len(r.Steps)-1]
@@ -128,7 +128,7 @@ func notesSeen(steps []journal.Step) (most int) {
 // wasIdle reports whether a round's worker changed nothing. A round from before a failed run was resumed is forgiven.
 func wasIdle(r *journal.Run, round int) bool {
 	isItsWork := func(s journal.Step) bool { return isWork(s) && s.Round == round }
-	return slices.ContainsFunc(r.Steps[r.Retried:], isItsWork) && !r.ChangedIn(round)
+	return slices.ContainsFunc(r.Steps[r.StepsAtLastRetry:], isItsWork) && !r.ChangedIn(round)
 }
 
 // repeatedRound returns the earlier round whose tree this round has gone back to, or 0. A note, an undo or the resume
@@ -138,7 +138,7 @@ func repeatedRound(r *journal.Run, round, notes int) int {
 	if len(works) == 0 || !r.ChangedIn(round) {
 		return 0
 	}
-	for _, s := range r.Steps[min(max(r.Retried, r.Undone), len(r.Steps)):] {
+	for _, s := range r.Steps[min(max(r.StepsAtLastRetry, r.StepsAtLastUndo), len(r.Steps)):] {
 		if isWork(s) && s.Finished && s.Round < round && s.After == works[0].After && s.Notes >= notes {
 			return s.Round
 		}

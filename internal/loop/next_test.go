@@ -23,11 +23,11 @@ func runWith(history string, notes int) (*journal.Run, situation) {
 		case "edit":
 			name = fresh()
 		case "undo":
-			name, r.Undone = "start", len(r.Steps)
+			name, r.StepsAtLastUndo = "start", len(r.Steps)
 		case "resume":
-			r.Resumed = len(r.Steps)
+			r.StepsAtLastResume = len(r.Steps)
 		case "retry":
-			r.Resumed, r.Retried = len(r.Steps), len(r.Steps)
+			r.StepsAtLastResume, r.StepsAtLastRetry = len(r.Steps), len(r.Steps)
 		case "command":
 			r.Options.Verify = "other"
 		case "reviewers":
@@ -51,7 +51,7 @@ func runWith(history string, notes int) (*journal.Run, situation) {
 		case "pass", "fail", "missing":
 			s.Kind, s.Passed = journal.Verify, word == "pass"
 		case "approve", "revise", "mute":
-			s.Kind, s.Passed, s.Verdict, s.Before = journal.Review, word == "approve", word != "mute", ""
+			s.Kind, s.Passed, s.GaveVerdict, s.Before = journal.Review, word == "approve", word != "mute", ""
 			if last := r.Steps[len(r.Steps)-1]; last.Kind == journal.Review {
 				s.Reviewer = 1
 			}
@@ -64,7 +64,7 @@ func runWith(history string, notes int) (*journal.Run, situation) {
 			s.Round++
 			s.Notes = strings.Count(word, "noted")
 		}
-		if s.Saw = name; s.Kind.MayChangeTree() {
+		if s.JudgedTree = name; s.Kind.MayChangeTree() {
 			s.After = name
 		}
 		if s.Kind != "" {

@@ -38,5 +38,5 @@ func (l *loop) countRefusals(s *journal.Step, shown refusals) {
 			shown.examples = journal.AddExamples(shown.examples, example)
 		}
 	}
-	s.Refused, s.Denied = shown.byHost+max(shown.byHook, logged), shown.examples
+	s.RefusedCount, s.RefusedExamples = shown.byHost+max(shown.byHook, logged), shown.examples
 }

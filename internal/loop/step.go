@@ -4,16 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"path/filepath"
 	"time"
 
 	"loopguard/internal/agent"
-	"loopguard/internal/call"
 	"loopguard/internal/loop/journal"
-	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/hint"
-	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace"
 )
 
@@ -80,32 +76,6 @@ func (l *loop) runWithTimeout(runCtx context.Context, s *journal.Step, stream *s
 // dir is the folder in which the run was started, where its agents and commands run.
 func (l *loop) dir() string { return filepath.Join(l.run.Root, string(l.run.Options.Dir)) }
 
-// runCommands runs the verify commands, or the set-up command, each in a shell of its own, until one fails.
-func (l *loop) runCommands(ctx context.Context, s *journal.Step, stream *stepStream) (err error) {
-	commands := l.run.Options.VerifyCommands()
-	if s.Kind == journal.Setup {
-		commands = []string{l.run.Options.Setup}
-	}
-	for _, command := range commands {
-		// One byte more than maxOutput lets lastPart see that the output was cut, and mark it so.
-		tail := &child.Tail{Limit: maxOutput + 1}
-		both := io.MultiWriter(tail, stream)
-		job := child.Job{Argv: child.Shell(command), Dir: l.dir(), Stdout: both, Stderr: both}
-		s.Exit, err = l.spawn(ctx, job, call.Verify, s.Round)
-		s.Output = lastPart(tail.String(), maxOutput)
-		s.Passed = s.Exit == 0 && err == nil && ctx.Err() == nil
-		if s.Passed {
-			continue
-		}
-		// With several commands, the output must say which of them failed.
-		if len(commands) > 1 {
-			s.Output = "$ " + text.Clip(command, 200) + "\n" + s.Output
-		}
-		break
-	}
-	return err
-}
-
 // classifyAttempt decides whether an attempt has finished its step. planRetry deals with an attempt that has not.
 func (l *loop) classifyAttempt(s *journal.Step) {
 	isBuiltin := l.agents[s.Agent].IsBuiltin()
@@ -124,6 +94,6 @@ func (l *loop) classifyAttempt(s *journal.Step) {
 		s.Finished = true
 	default:
 		// A built-in planner or reviewer that failed has not finished, unless it gave its verdict first.
-		s.Finished = s.Failure == "" || s.Verdict
+		s.Finished = s.Failure == "" || s.GaveVerdict
 	}
 }

@@ -174,14 +174,15 @@ func (o Options) isComplete() bool {
 }
 
 func (r *Run) hasValidSteps() bool {
-	kinds := []Kind{Setup, Baseline, Plan, Work, Verify, Review, Land}
+	kinds := []Kind{Setup, Baseline, Plan, Work, Verify, Recheck, Review, Land}
 	for _, s := range r.Steps {
 		if !slices.Contains(kinds, s.Kind) || s.Round < 0 || s.Reviewer < 0 {
 			return false
 		}
 	}
 	cost, _ := r.Usage()
-	countsAreInRange := r.Undone >= 0 && r.Resumed >= 0 && r.Retried >= 0 && r.Retried <= len(r.Steps)
+	lowestCount := min(r.StepsAtLastUndo, r.StepsAtLastResume, r.StepsAtLastRetry)
+	countsAreInRange := lowestCount >= 0 && r.StepsAtLastRetry <= len(r.Steps)
 	return countsAreInRange && !math.IsInf(cost, 0)
 }
 

@@ -89,7 +89,7 @@ func (r *Run) withholdEarlierSecrets(changes []tree.Change, first tree.Span) err
 // noticeRestoredSteps makes the steps stand again whose undo "loopguard restore" has taken back. That command writes
 // only to the history, and not to the run's record.
 func (r *Run) noticeRestoredSteps() {
-	if r.Undone <= 0 || r.Part != nil {
+	if r.StepsAtLastUndo <= 0 || r.Part != nil {
 		return
 	}
 	entry, _ := r.Recorder().Get(r.ID) // Without its entry, the record stands as it is.
@@ -105,7 +105,7 @@ func (r *Run) noticeRestoredSteps() {
 		return
 	}
 	if !slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Undone }) {
-		r.Undone = 0
+		r.StepsAtLastUndo = 0
 	}
 	r.Changes, _ = r.ChangesIn(context.Background(), r.SpansInEffect()) // run_loop diff says what is wrong.
 }

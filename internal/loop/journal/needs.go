@@ -22,6 +22,19 @@ const (
 	Trust    NeedsKind = "trust"
 )
 
+// The needs that "run_loop accept" answers.
+const (
+	// Checks means that verify passes only with the checks that the run has changed.
+	Checks NeedsKind = "checks"
+	// Unchanged means that the worker found nothing to change, and there is no reviewer to agree.
+	Unchanged NeedsKind = "unchanged"
+	// Commit means that run_loop objects to something that a task's commit would hold.
+	Commit NeedsKind = "commit"
+)
+
+// CanBeAccepted reports whether "run_loop accept" answers a need of this kind.
+func (k NeedsKind) CanBeAccepted() bool { return k == Checks || k == Unchanged || k == Commit }
+
 // PendingApproval is a call of one of the run's agents that waits for a person's approval.
 type PendingApproval struct {
 	ID      string    `json:"id"`

@@ -65,12 +65,12 @@ type Remark struct {
 func (r *Run) Result() Result {
 	o := r.Options
 	result := Result{
-		ID: r.ID, Status: r.Status, Rounds: r.Rounds(), Reason: r.Reason, Hint: r.WithID(r.Hint),
+		ID: r.ID, Status: r.Status, Rounds: r.Rounds(), Reason: r.Reason, Hint: r.AddIDToHint(r.Hint),
 		Changes: append([]tree.Change{}, r.Changes...), Seconds: math.Round(r.Elapsed().Seconds()*10) / 10,
 		Started: r.Started, Workspace: r.Root, Task: o.Task, Worker: o.Worker, Reviewers: o.Reviewers, Verify: o.Verify,
 		Access: r.Access, Needs: r.Needs, Requests: r.Requests, Remarks: r.remarks(),
 		Warnings: r.AllWarnings(), Protect: o.Protect,
-		Undone: r.Undone > 0 && r.Undone == len(r.Steps) && len(r.Changes) == 0,
+		Undone: r.StepsAtLastUndo > 0 && r.StepsAtLastUndo == len(r.Steps) && len(r.Changes) == 0,
 	}
 	result.Cost, result.Tokens = r.Usage()
 	for _, s := range r.Steps {
@@ -81,8 +81,8 @@ func (r *Run) Result() Result {
 			result.CostMissing = append(result.CostMissing, s.Agent)
 		}
 		// An older record has examples of refused calls, but may have no count of them.
-		result.Refused += max(s.Refused, len(s.Denied))
-		result.RefusedCalls = AddExamples(result.RefusedCalls, s.Denied...)
+		result.Refused += max(s.RefusedCount, len(s.RefusedExamples))
+		result.RefusedCalls = AddExamples(result.RefusedCalls, s.RefusedExamples...)
 	}
 	if n := len(r.Steps); r.Status == Running && n > 0 {
 		result.Step, result.LastAction = r.Steps[n-1].Kind, r.lastAction()
@@ -137,9 +137,9 @@ func AddExamples(examples []string, calls ...string) []string {
 var commandWithoutID = regexp.MustCompile(
 	`run_loop (--resume( --[a-z-]+ ("[^"]*"|\S*\w))*|(undo|diff|log|wait|stop)\b)`)
 
-// WithID puts the run's ID into each run_loop command in a hint. Without it, the commands would act on whichever run is
-// the latest by then.
-func (r *Run) WithID(hint string) string {
+// AddIDToHint puts the run's ID into each run_loop command in a hint. Without it, the commands would act on whichever
+// run is the latest by then.
+func (r *Run) AddIDToHint(hint string) string {
 	if r.ID == "" { // another runner's loop
 		return hint
 	}

@@ -45,9 +45,9 @@ type Options struct {
 	MaxCost   float64       `json:"max_cost,omitempty"`
 	// IdleTimeout is 0 for the default.
 	IdleTimeout time.Duration `json:"idle_timeout_ns,omitempty"`
-	// Allow is the user's choice of what the worker may run, and Narrow the project's.
-	Allow  []string `json:"allow,omitempty"`
-	Narrow []string `json:"narrow,omitempty"`
+	// Allow is the user's choice of what the worker may run, and ProjectAllow the project's.
+	Allow        []string `json:"allow,omitempty"`
+	ProjectAllow []string `json:"narrow,omitempty"`
 	// Command is set, in place of all the rest, for another loop runner that run_loop wraps.
 	Command []string `json:"command,omitempty"`
 }
@@ -89,13 +89,14 @@ type Run struct {
 	Updated time.Time     `json:"updated"`
 	Spent   time.Duration `json:"spent_ns"` // the running time of all sessions, up to Updated
 	Steps   []Step        `json:"steps"`
-	// Retried is how many steps there were when the run was last resumed after it had failed. Idle rounds before that
-	// are forgiven.
-	Retried int `json:"retried,omitempty"`
-	// Resumed is how many steps there were when the run was last resumed, for any reason.
-	Resumed int `json:"resumed,omitempty"`
-	// Undone is how many steps there were at the last undo.
-	Undone   int               `json:"undone,omitempty"`
+	// StepsAtLastRetry is how many steps there were when the run was last resumed after it had failed. Idle rounds
+	// before that are forgiven.
+	StepsAtLastRetry int `json:"retried,omitempty"`
+	// StepsAtLastResume is how many steps there were when the run was last resumed, for any reason.
+	StepsAtLastResume int `json:"resumed,omitempty"`
+	// StepsAtLastUndo is how many steps there were when the run, or a round of it, was last undone.
+	StepsAtLastUndo int `json:"undone,omitempty"`
+
 	Changes  []tree.Change     `json:"changes,omitempty"`
 	Reason   string            `json:"reason,omitempty"` // why it is not done, or is waiting
 	Hint     string            `json:"hint,omitempty"`
@@ -133,7 +134,9 @@ const (
 	Plan     Kind = "plan"
 	Work     Kind = "work"
 	Verify   Kind = "verify"
-	Review   Kind = "review"
+	// Recheck runs the verify command once more, with the checks as they were at the start of the run.
+	Recheck Kind = "recheck"
+	Review  Kind = "review"
 	// Land puts a task's work on the tip of its backlog's branch.
 	Land Kind = "land"
 )
@@ -150,51 +153,58 @@ func (k Kind) IsVerify() bool { return k == Baseline || k == Verify }
 func (k Kind) RunsAgent() bool { return k.Role() != call.Verify }
 
 // MayChangeTree reports whether what changes during a step of this kind belongs to the run.
-func (k Kind) MayChangeTree() bool { return k != Plan && k != Review && k != Setup }
+func (k Kind) MayChangeTree() bool { return k == Baseline || k == Work || k == Verify || k == Land }
 
 // Step is one attempt at a step. An attempt that was cut short, or met a failure such as a usage limit, is not
 // Finished, and the step is made again.
 type Step struct {
-	Kind     Kind               `json:"kind"`
-	Round    int                `json:"round"`
-	Reviewer int                `json:"reviewer,omitempty"` // its index in Options.Reviewers
-	Started  time.Time          `json:"started"`
-	Took     time.Duration      `json:"took_ns"`
-	Finished bool               `json:"finished"`
-	Passed   bool               `json:"passed,omitempty"` // a verify passed, or a reviewer approved
-	Verdict  bool               `json:"gave_verdict,omitempty"`
-	Exit     int                `json:"exit,omitempty"`
-	TimedOut bool               `json:"timed_out,omitempty"`
-	Silent   bool               `json:"silent,omitempty"` // it timed out after a long silence
-	Stuck    string             `json:"stuck,omitempty"`  // the call that the worker was ended for repeating
-	Agent    string             `json:"agent,omitempty"`
-	Output   string             `json:"output,omitempty"` // cut to what a prompt can hold
-	Error    string             `json:"error,omitempty"`
-	Failure  agent.FailureClass `json:"failure,omitempty"`
-	Until    time.Time          `json:"until,omitzero"` // when its usage limit is reset
-	Needs    *Needs             `json:"needs,omitempty"`
-	Refused  int                `json:"refused,omitempty"`
-	Denied   []string           `json:"denied,omitempty"`   // a few of the refused calls
-	Files    string             `json:"files,omitempty"`    // a few of the changed files, as a phrase
-	Unpriced bool               `json:"unpriced,omitempty"` // the agent did not report all of its cost
-	Cost     float64            `json:"cost,omitempty"`
-	Tokens   int64              `json:"tokens,omitempty"`
-	Notes    int                `json:"notes,omitempty"` // how many of the user's notes reached it
-	Undone   bool               `json:"undone,omitempty"`
-	Before   tree.Name          `json:"before,omitempty"`
-	After    tree.Name          `json:"after,omitempty"`
+	Kind            Kind               `json:"kind"`
+	Round           int                `json:"round"`
+	Reviewer        int                `json:"reviewer,omitempty"` // its index in Options.Reviewers
+	Started         time.Time          `json:"started"`
+	Took            time.Duration      `json:"took_ns"`
+	Finished        bool               `json:"finished"`
+	Passed          bool               `json:"passed,omitempty"` // a verify passed, or a reviewer approved
+	GaveVerdict     bool               `json:"gave_verdict,omitempty"`
+	Exit            int                `json:"exit,omitempty"`
+	TimedOut        bool               `json:"timed_out,omitempty"`
+	Silent          bool               `json:"silent,omitempty"` // it timed out after a long silence
+	Stuck           string             `json:"stuck,omitempty"`  // the call that the worker was ended for repeating
+	Agent           string             `json:"agent,omitempty"`
+	Output          string             `json:"output,omitempty"` // cut to what a prompt can hold
+	Error           string             `json:"error,omitempty"`
+	Failure         agent.FailureClass `json:"failure,omitempty"`
+	Until           time.Time          `json:"until,omitzero"` // when its usage limit is reset
+	Needs           *Needs             `json:"needs,omitempty"`
+	RefusedCount    int                `json:"refused,omitempty"`
+	RefusedExamples []string           `json:"denied,omitempty"`   // a few of the refused calls
+	Files           string             `json:"files,omitempty"`    // a few of the changed files, as a phrase
+	Unpriced        bool               `json:"unpriced,omitempty"` // the agent did not report all of its cost
+	Cost            float64            `json:"cost,omitempty"`
+	Tokens          int64              `json:"tokens,omitempty"`
+	Notes           int                `json:"notes,omitempty"` // how many of the user's notes reached it
+	Undone          bool               `json:"undone,omitempty"`
+	Before          tree.Name          `json:"before,omitempty"`
+	After           tree.Name          `json:"after,omitempty"`
 
 	// BeforeRoot and AfterRoot go with Before and After to make up the two checkpoints of Span.
 	BeforeRoot blob.ID `json:"before_root,omitzero"`
 	AfterRoot  blob.ID `json:"after_root,omitzero"`
 	Head       string  `json:"head,omitempty"` // the user's branch and commit before it
-	// Saw and Verify are the tree that the step judged and the run's VerifyID at the time. The step's result counts
-	// only for those.
-	Saw    tree.Name `json:"saw,omitempty"`
-	Verify string    `json:"verify,omitempty"`
+	// JudgedTree and Verify are the tree that the step judged and the run's VerifyID at the time. The step's result
+	// counts only for those.
+	JudgedTree tree.Name `json:"saw,omitempty"`
+	Verify     string    `json:"verify,omitempty"`
 	// From and Conflicts are the tree that a Land step took the work from, and the files that it could not merge.
 	From      tree.Name `json:"from,omitempty"`
 	Conflicts []string  `json:"conflicts,omitempty"`
+
+	// Checks lists the files that a Recheck step put back or set aside.
+	Checks []string `json:"checks,omitempty"`
+	// Justified is the reason that a review gave after "TESTS: JUSTIFIED", or "" if it had no such line.
+	Justified string `json:"justified,omitempty"`
+	// NoChange is the reason that a worker gave after "NO CHANGE:", or "" if it had no such line.
+	NoChange string `json:"no_change,omitempty"`
 }
 
 // Span returns the checkpoints before and after a step that may change the tree.
@@ -242,6 +252,16 @@ func (r *Run) LastReview(reviewer int) (Step, bool) {
 	for _, s := range slices.Backward(r.Steps) {
 		if s.Finished && s.Kind == Review && s.Reviewer == reviewer {
 			return s, true
+		}
+	}
+	return Step{}, false
+}
+
+// FailedRecheck returns the step that has shown that a round's latest verify passes only with the changed checks.
+func (r *Run) FailedRecheck(round int) (Step, bool) {
+	for _, s := range slices.Backward(r.Steps) {
+		if s.Finished && s.Round == round && (s.Kind == Recheck || s.Kind == Verify) {
+			return s, s.Kind == Recheck && !s.Passed
 		}
 	}
 	return Step{}, false
