@@ -67,7 +67,7 @@ func (p *project) prompt() {
 func (p *project) call(script string) {
 	p.T.Helper()
 	if !p.hook.NoteCall() {
-		kit.Check(p.T, p.hook.FirstCall(p.Workspace, "a call"))
+		kit.Check(p.T, p.hook.FirstCall(p.Workspace, "a call", 5*time.Second))
 		p.work()
 	}
 	p.Shell(script)
@@ -76,7 +76,7 @@ func (p *project) call(script string) {
 
 func (p *project) stop() {
 	p.T.Helper()
-	kit.Check(p.T, p.hook.Stopped(p.Workspace))
+	kit.Check(p.T, p.hook.Stopped(p.Workspace, 5*time.Second))
 	p.work()
 }
 

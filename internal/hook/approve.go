@@ -38,7 +38,7 @@ func (p *pipeline) seekApproval(v call.Verdict) approval.Outcome {
 	}
 	p.holdUntilDecided(v)
 	if c.Approvals.Mode != config.Off {
-		p.reply.timer.Reset(timeLimit + saveLimit + approval.LongestWait(c.Approvals))
+		p.reply.allow(approval.LongestWait(c.Approvals))
 	}
 	return p.ledger().Decide(approval.Request{
 		Command:      redact.Secrets(text.Clip(p.subject(), maxShown)),

@@ -174,9 +174,9 @@ func (p *pipeline) effects() (*call.Effects, []error) {
 
 // facts gives the guards their view of the world. It also sets p.stakes, which the save stage uses again.
 func (p *pipeline) facts(effects *call.Effects) guard.Facts {
-	p.stakes = &stakes{place: p.place, settings: p.settings, effects: effects, begin: func() {
+	p.stakes = &stakes{place: p.place, settings: p.settings, effects: effects, limit: p.waits().save, begin: func() {
 		if p.reply != nil {
-			p.reply.timer.Reset(timeLimit + saveLimit)
+			p.reply.allow(p.waits().save)
 		}
 	}}
 	return guard.Facts{

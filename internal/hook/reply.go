@@ -12,9 +12,6 @@ import (
 	"loopguard/internal/sys/text"
 )
 
-// timeLimit bounds the hook's own work. A wait for a person or a guardian is added to it.
-const timeLimit = 2 * time.Second
-
 // logWait bounds the wait for the log when the hook fails open.
 const logWait = 200 * time.Millisecond
 
@@ -35,6 +32,7 @@ type Process struct {
 // reply holds the best reply known so far, so that one can be given at any moment, exactly once.
 type reply struct {
 	process Process
+	began   time.Time
 	timer   *time.Timer
 
 	mu      sync.Mutex
@@ -48,7 +46,7 @@ type reply struct {
 
 // newReply starts the time limit. When that runs out, the reply is sent as it stands and the process exits.
 func newReply(p Process, h *host.Host) *reply {
-	r := &reply{process: p, host: h}
+	r := &reply{process: p, host: h, began: time.Now()}
 	r.timer = time.AfterFunc(timeLimit, func() {
 		r.failOpen(fmt.Errorf("no verdict within %s", timeLimit))
 		p.Exit(r.send())

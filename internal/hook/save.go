@@ -20,17 +20,12 @@ import (
 
 // This file is the pipeline's save stage, and the facts that it shares with the danger guard.
 
-// saveLimit bounds finding what a call would destroy and copying it, together.
-const saveLimit = 5 * time.Second
-
-// gitLimit is shorter, so that a git that hangs leaves time for the files that the call names.
-const gitLimit = saveLimit - time.Second
-
 // stakes answers what a call would really destroy. Nothing is looked at until it is asked.
 type stakes struct {
 	place    *place
 	settings *settings
 	effects  *call.Effects
+	limit    time.Duration
 	begin    func() // called as the time for a survey starts
 
 	ctx    context.Context
@@ -41,8 +36,9 @@ type stakes struct {
 func (s *stakes) surveyed() *stake.Survey {
 	if s.survey == nil {
 		s.begin()
-		ctx, end := context.WithTimeout(context.Background(), saveLimit)
-		asking, endAsking := context.WithTimeout(ctx, gitLimit)
+		ctx, end := context.WithTimeout(context.Background(), s.limit)
+		// Git gets less, so that one that hangs leaves time for the files that the call names.
+		asking, endAsking := context.WithTimeout(ctx, s.limit*4/5)
 		s.ctx, s.end = ctx, func() { endAsking(); end() }
 		s.survey = stake.New(asking, ctx, s.place.Caller().Site)
 	}

@@ -58,7 +58,7 @@ func (p *pipeline) awaitCheckpoint() {
 	if !ok || !p.mayChangeFiles() || h.NoteCall() {
 		return
 	}
-	p.reply.timer.Reset(timeLimit + turn.Wait)
+	p.reply.allow(p.waits().checkpoint)
 	defer p.stakes.forget() // The wait has used up the time of any survey that the guards began.
 	root, label := "", "a turn of "+p.host.Name
 	if p.recordsTurns() {
@@ -68,7 +68,7 @@ func (p *pipeline) awaitCheckpoint() {
 		label = labelOf(p.call.Message.Text)
 	}
 	// A state folder that cannot be written would fail every call so. The prompt event and doctor report that.
-	if err := h.FirstCall(root, label); !isFileError(err) {
+	if err := h.FirstCall(root, label, p.waits().checkpoint); !isFileError(err) {
 		p.warnIfUnrecorded(err, "the turn")
 	}
 }
@@ -81,8 +81,8 @@ func (p *pipeline) noteResult() {
 
 func (p *pipeline) endTurn() {
 	if h, ok := p.turns(); ok && p.recordsTurns() {
-		p.reply.timer.Reset(timeLimit + turn.Wait)
-		p.warnIfUnrecorded(h.Stopped(p.place.root()), "the end of the turn")
+		p.reply.allow(p.waits().checkpoint)
+		p.warnIfUnrecorded(h.Stopped(p.place.root(), p.waits().checkpoint), "the end of the turn")
 	}
 }
 

@@ -55,7 +55,9 @@ func chownStateToUser() {
 			paths = append(paths, folder)
 		}
 	}
-	for _, records := range []string{"installs*", "installs/*", "folders*", "folders/*", "hosts*", "hosts/*"} {
+	for _, records := range []string{
+		"installs*", "installs/*", "folders*", "folders/*", "hosts*", "hosts/*", "history", "history/lock",
+	} {
 		found, _ := fs.Glob(os.DirFS(store.StateDir()), records) // the pattern is valid
 		for _, name := range found {
 			paths = append(paths, filepath.Join(store.StateDir(), name))

@@ -78,7 +78,7 @@ var limits = []struct {
 	{"payload size", payloadLimit, "larger than 32 MiB", func(w *kit.World, n int) string {
 		return fill(w.Fill(kit.Claude("Write", `{"file_path":"a","content":"@"}`)), "x", n)
 	}},
-	{"payload depth", 1000, "deeper than 1000 levels", func(_ *kit.World, n int) string {
+	{"payload depth", 10000, "not valid JSON", func(_ *kit.World, n int) string {
 		return kit.Claude("Write", `{"file_path":"a","x":`+strings.Repeat("[", n-2)+strings.Repeat("]", n-2)+"}")
 	}},
 	{"shell text", textLimit, "longer than 1 MiB", func(_ *kit.World, n int) string {

@@ -42,8 +42,9 @@ func markerOf(w *kit.World, pid int) string {
 
 func TestA1NoMarkerPassesAndWritesNothing(t *testing.T) {
 	w := world(t)
-	before := len(w.Files("~/"))
 	wantEdits(w, false)
+	w.Hook(kit.Bash("true")).Passes() // The first call of each turn has a checkpoint taken.
+	before := len(w.Files("~/"))
 	w.Hook(kit.Edit("src/new.py")).Passes()
 	w.Hook(kit.Bash("go test ./... | tee out.log")).Passes()
 	if after := w.Files("~/"); len(after) != before {

@@ -21,9 +21,6 @@ import (
 	"loopguard/internal/workspace"
 )
 
-// Wait is the longest that the hook waits for a checkpoint.
-const Wait = 5 * time.Second
-
 // eventKind is the moment of a turn that an event tells of.
 type eventKind string
 
@@ -43,6 +40,8 @@ type event struct {
 	Conversation string        `json:"conversation"`
 	Host         string        `json:"host"`
 	Label        string        `json:"label,omitempty"`
+	// Wait is how long the hook waits for the event to be handled.
+	Wait time.Duration `json:"wait_ns,omitempty"`
 	// Before is what the conversation had done until a prompt, since its next call overwrites that.
 	Before activity `json:"before,omitzero"`
 }
@@ -81,10 +80,10 @@ func (h Hook) NoteCall() bool { return h.notes.touch(callFile) }
 
 // FirstCall waits for the turn's first checkpoint, and has it taken if no prompt has begun one.
 // With no root, there is to be no checkpoint.
-func (h Hook) FirstCall(root, label string) error {
+func (h Hook) FirstCall(root, label string, wait time.Duration) error {
 	var err error
 	if root != "" {
-		err = h.tellAndWait(root, event{Kind: firstCall, Label: label})
+		err = h.tellAndWait(root, event{Kind: firstCall, Label: label, Wait: wait})
 	}
 	// The note comes last, so that a call which is made beside this one waits too.
 	return errors.Join(err, h.notes.create(callFile))
@@ -98,7 +97,9 @@ func (h Hook) NoteResult() {
 }
 
 // Stopped ends the turn. It waits, since the user may start to edit as soon as the agent has stopped.
-func (h Hook) Stopped(root string) error { return h.tellAndWait(root, event{Kind: stopped}) }
+func (h Hook) Stopped(root string, wait time.Duration) error {
+	return h.tellAndWait(root, event{Kind: stopped, Wait: wait})
+}
 
 func (h Hook) tellAndWait(root string, e event) error {
 	// An agent that moves into a folder of its workspace, or into a repository in it, is still in the same turn.
@@ -114,8 +115,8 @@ func (h Hook) tellAndWait(root string, e event) error {
 		return err
 	}
 	isHandled := func() bool { return !workspace.Exists(path) }
-	err = worker.Await(Wait, isHandled)
-	if hasFailed := err != nil || time.Since(began) >= Wait; hasFailed && e.Kind == firstCall && !isHandled() {
+	err = worker.Await(e.Wait, isHandled)
+	if hasFailed := err != nil || time.Since(began) >= e.Wait; hasFailed && e.Kind == firstCall && !isHandled() {
 		_, failure := h.enqueue(root, event{Kind: gaveUp})
 		return errors.Join(err, failure)
 	}

@@ -97,7 +97,7 @@ func (l *Line) handle(e event) error {
 	if !slices.Contains(l.current.Turn.Callers, e.Conversation) {
 		l.current.Turn.Callers = append(l.current.Turn.Callers, e.Conversation)
 	}
-	l.markIfLate(e.Time.Add(Wait)) // A hook that the host has killed could not say that it gave up.
+	l.markIfLate(e.Time.Add(e.Wait)) // A hook that the host has killed could not say that it gave up.
 	return l.Put(l.current)
 }
 
