@@ -10,7 +10,7 @@ PACKAGES := ./cmd/...
 RACE := false
 TAGS := hosts,bench,pwsh,wine
 export CGO_ENABLED := 0
-BASE ?= 50b5125
+BASE ?= eecd13c
 HOSTS ?= claude codex gemini copilot qwen opencode cline droid pi kilo
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/loopguard
 HOSTS_DIR ?= $(CACHE)/hosts
@@ -47,9 +47,10 @@ test-powershell:
 test-windows:
 	go test -tags wine -count=1 -timeout 20m -v ./test/windows
 
-# Kills 1,000 runs and 200 backlogs at seeded random moments, and resumes each.
+# Kills 1,000 runs and 200 backlogs at seeded random moments, and resumes each. Then checks 10,000 random rewinds.
 test-crash:
 	go test -count=1 -timeout 60m -v ./test/e2e -run 'KilledRunsResume|KilledBacklogs' -crashes 1000 -backlogs 200
+	go test -count=1 -timeout 60m -v ./test/e2e -run RandomTurns -rewinds 10000
 
 # The linter's cache keeps the paths of the checkout that filled it, and in another one they match no exclusion.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/.lint-cache

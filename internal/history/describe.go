@@ -21,7 +21,7 @@ import (
 // is compared with the present.
 func (h History) Changes(ctx context.Context, e timeline.Entry) ([]tree.Change, error) {
 	if e.Kind == timeline.Turn || e.Kind == timeline.Run {
-		return tree.Changes(h.Blobs(), closedSpans(e.Spans))
+		return h.changesWithin(ctx, closedSpans(e.Spans))
 	}
 	// The files are set into a whole checkpoint, since only that shows which of them are copies of ignored ones.
 	now, err := h.Checkpoint(ctx, h.Root, turn.Limit(h.Store))
@@ -39,7 +39,7 @@ func (h History) Changes(ctx context.Context, e timeline.Entry) ([]tree.Change, 
 	if err != nil {
 		return nil, err
 	}
-	return tree.Changes(h.Blobs(), []tree.Span{span})
+	return h.changesWithin(ctx, []tree.Span{span})
 }
 
 // bothSides returns the files of this workspace as they were before a save or a restore, and as a restore left them.

@@ -13,6 +13,7 @@ import (
 
 	"loopguard/internal/config"
 	"loopguard/internal/history"
+	"loopguard/internal/history/timeline"
 	"loopguard/internal/history/turn"
 	"loopguard/test/kit"
 )
@@ -57,11 +58,23 @@ func (p *project) work() {
 	kit.Check(p.T, turn.Work(p.T.Context(), p.history.Store, p.Workspace))
 }
 
-func (p *project) prompt() {
+// prompt begins a turn, and returns its ID.
+func (p *project) prompt() string {
 	p.T.Helper()
 	tick()
 	kit.Check(p.T, p.hook.Prompted(p.Workspace, "a prompt"))
 	p.work()
+	entries, err := p.history.All()
+	kit.Check(p.T, err)
+	return entries[0].ID
+}
+
+// look lists the entries, which takes a checkpoint if a turn is open.
+func (p *project) look() []timeline.Entry {
+	p.T.Helper()
+	entries, err := p.history.Current(p.T.Context())
+	kit.Check(p.T, err)
+	return entries
 }
 
 func (p *project) call(script string) {
@@ -83,12 +96,10 @@ func (p *project) stop() {
 // turn runs a whole turn of one call, and returns its ID.
 func (p *project) turn(script string) string {
 	p.T.Helper()
-	p.prompt()
+	id := p.prompt()
 	p.call(script)
 	p.stop()
-	entries, err := p.history.All()
-	kit.Check(p.T, err)
-	return entries[0].ID
+	return id
 }
 
 // user runs a script between the agent's calls.

@@ -53,7 +53,7 @@ func TestSavingOneFile(t *testing.T) {
 	empty.copies = installed(t, filepath.Join(kit.Bin, "empty"))
 	compare(t, 1000, []*subject{empty, saving("saving one small file", fresh), saving("the same, 21,000 files in the store", full)})
 	for _, w := range []*kit.World{fresh, full} {
-		if count := len(w.Files("~/.local/state/loopguard/saves/list")); count < 1000 {
+		if count := len(w.Files("~/.local/state/loopguard/history/entries")); count < 1000 {
 			t.Errorf("only %d saves were made", count)
 		}
 	}

@@ -64,9 +64,18 @@ func (s *secrets) isCopy(n Node) bool {
 		return false
 	}
 	if s.ignored == nil {
-		s.ignored = s.contentsAtStart(func(n Node) bool { return n.Ignored || n.holdsIgnored })
+		s.ignored = s.contentsAtStart(leadsToIgnored)
 	}
 	return s.ignored[n.Content] && !s.isPublic(n)
+}
+
+func leadsToIgnored(n Node) bool { return n.Ignored || n.holdsIgnored }
+
+// IgnoredContents returns the set of the contents that ignored files have in a checkpoint.
+func IgnoredContents(blobs blob.Store, c Checkpoint) (map[blob.ID]bool, error) {
+	s := newSecrets(blobs, c)
+	contents := s.contentsAtStart(leadsToIgnored)
+	return contents, s.err
 }
 
 // isPublic is for the .env that is still the same as the committed .env.example, and so holds no secret.
