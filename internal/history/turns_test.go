@@ -13,6 +13,7 @@ import (
 func TestAfterAnInterruptedTurnLaterChangesAreTheUsers(t *testing.T) {
 	for name, script := range map[string]string{
 		"an edit":                      "echo mine >top",
+		"a file like a removed one":    "echo SECRET >mine",
 		"a new folder":                 "mkdir mine; echo mine >mine/f",
 		"a renamed file":               "mv top mine",
 		"a renamed folder":             "chmod 700 src/deep; mv src mine",

@@ -36,7 +36,7 @@ type laterEdits struct {
 	reversals []amendment
 	// replaced has the paths that go back whole, with all that is below them.
 	replaced map[string]bool
-	// arrived has the contents that have been written, or moved to a new path.
+	// arrived has the contents that have been moved to a new path.
 	arrived map[blob.ID]bool
 }
 
@@ -51,7 +51,10 @@ func (l *laterEdits) takeIfWritten(e Edit, dir string, moment time.Time) {
 	default:
 		return
 	}
-	if e.After.Size > 0 || e.After.Kind == Folder && !e.After.visible.IsZero() {
+	// A move keeps the time of writing. Bytes that were written later say nothing of a removed file that had them too.
+	info, err := os.Lstat(filepath.Join(dir, filepath.FromSlash(e.Path)))
+	isDistinctive := e.After.Size > 0 || !e.After.visible.IsZero()
+	if err == nil && !info.ModTime().After(moment) && isDistinctive {
 		l.arrived[e.After.Content] = true
 	}
 }
