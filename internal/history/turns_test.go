@@ -4,6 +4,7 @@ import (
 	"maps"
 	"strings"
 	"testing"
+	"time"
 
 	"loopguard/internal/history"
 	"loopguard/internal/history/turn"
@@ -91,7 +92,7 @@ func TestATurnWithAGapInItsRecordIsNotPassedOver(t *testing.T) {
 			failing, err := turn.NewHook("first", "claude", []string{"false"})
 			kit.Check(p.T, err)
 			kit.Check(p.T, failing.Prompted(p.Workspace, "a prompt"))
-			if failing.FirstCall(p.Workspace, "a call") == nil {
+			if failing.FirstCall(p.Workspace, "a call", time.Minute) == nil {
 				p.T.Error("the worker's failure was not reported")
 			}
 			p.call("echo unseen >unseen")
@@ -119,8 +120,8 @@ func TestTheHomeFolderAndItsParentsGetNoCheckpoint(t *testing.T) {
 	p := newProject(t, "")
 	for _, dir := range []string{p.Home, p.Path("~/..")} {
 		kit.Check(t, p.hook.Prompted(dir, "a prompt"))
-		kit.Check(t, p.hook.FirstCall(dir, "a call"))
-		kit.Check(t, p.hook.Stopped(dir))
+		kit.Check(t, p.hook.FirstCall(dir, "a call", time.Minute))
+		kit.Check(t, p.hook.Stopped(dir, time.Minute))
 		if turn.HasAny(p.history.Store, dir) {
 			t.Errorf("a checkpoint of %s was asked for", dir)
 		}

@@ -174,7 +174,7 @@ func (s *story) playTurn() {
 func (s *story) playQuietly(script string) (isClosed bool) {
 	kit.Check(s.T, s.hook.Prompted(s.Workspace, "a prompt"))
 	s.workOrDie()
-	kit.Check(s.T, s.hook.FirstCall(s.Workspace, "a call"))
+	kit.Check(s.T, s.hook.FirstCall(s.Workspace, "a call", time.Minute))
 	kit.Check(s.T, turn.Work(s.T.Context(), s.history.Store, s.Workspace))
 	s.run("agent", script)
 	s.hook.NoteResult()
@@ -182,7 +182,7 @@ func (s *story) playQuietly(script string) (isClosed bool) {
 		s.counts["turns with no stop"]++
 		return false
 	}
-	kit.Check(s.T, s.hook.Stopped(s.Workspace))
+	kit.Check(s.T, s.hook.Stopped(s.Workspace, time.Minute))
 	return s.workOrDie()
 }
 

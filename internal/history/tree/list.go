@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -107,6 +108,8 @@ func readFolder(dir string, most int64) (items []item, isCutShort bool, err erro
 		if err != nil {
 			return nil, false, err
 		}
+		// Items are large to move about, and most folders are one batch, so this leaves little to sort at the end.
+		slices.SortFunc(infos, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
 		items = slices.Grow(items, len(infos))
 		for _, info := range infos {
 			if info.Name() != TempName {

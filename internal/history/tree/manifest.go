@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"loopguard/internal/history/blob"
 	"loopguard/internal/sys/hint"
@@ -149,6 +150,18 @@ type manifest struct {
 	data         []byte
 	visible      []byte
 	holdsIgnored bool
+}
+
+// manifests holds those that a scan has finished with, so that their buffers are used again.
+var manifests sync.Pool
+
+func newManifest() *manifest {
+	m, ok := manifests.Get().(*manifest)
+	if !ok {
+		return &manifest{}
+	}
+	*m = manifest{data: m.data[:0], visible: m.visible[:0]}
+	return m
 }
 
 func (m *manifest) add(c child) {

@@ -187,7 +187,8 @@ func (s *scan) record(l *listing, folder *Node) {
 		return
 	}
 	l.items = slices.DeleteFunc(l.items, func(it item) bool { return it.Kind == Absent })
-	var m manifest
+	m := newManifest()
+	defer manifests.Put(m)
 	for i := range l.items {
 		m.add(l.items[i].child)
 	}
