@@ -160,9 +160,14 @@ func (a archive) filesOf(e listed) string {
 	if err != nil {
 		return text.Line(err.Error())
 	}
+	// Only a few names fit on the line, and tools write many ignored files, so those come last.
 	paths := map[tree.ChangeKind][]string{}
-	for _, c := range changes {
-		paths[c.Kind] = append(paths[c.Kind], a.placeOf(c))
+	for _, ignored := range []bool{false, true} {
+		for _, c := range changes {
+			if c.Ignored == ignored {
+				paths[c.Kind] = append(paths[c.Kind], a.placeOf(c))
+			}
+		}
 	}
 	var parts []string
 	for _, kind := range []tree.ChangeKind{tree.Removed, tree.Changed, tree.Added} {

@@ -7,10 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"loopguard/internal/history/blob"
 	"loopguard/internal/history/restore"
 	"loopguard/internal/history/timeline"
 	"loopguard/internal/history/tree"
 	"loopguard/internal/history/turn"
+	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/git"
 )
 
 // Errors for a rewind that finds no turn to take back.
@@ -144,6 +148,32 @@ func (r *Rewound) examine(ctx context.Context, h History, turns []timeline.Entry
 			r.examineSpan(e.ID, span, now)
 		}
 	}
+	if staged := h.stillStaged(ctx, r.Steps); len(staged) > 0 {
+		r.remark("git's index still has the change to %s, so the next commit would hold it; git restore --staged "+
+			"takes it out", text.Few(staged, 3))
+	}
+}
+
+// stillStaged lists the files of which the index has the very version that a rewind takes back.
+func (h History) stillStaged(ctx context.Context, steps []restore.Step) (names []string) {
+	if !workspace.IsRepository(h.Root) {
+		return nil
+	}
+	// Without a commit, git fails and the remark is left out.
+	records, _ := git.In(ctx, h.Root).List(nil, "diff-index", "--cached", "--no-renames", "-z", "HEAD", "--")
+	staged := map[string]blob.ID{}
+	for pair := range slices.Chunk(records, 2) {
+		if fields := strings.Fields(pair[0]); len(pair) == 2 && len(fields) == 5 {
+			staged[pair[1]], _ = blob.ParseID(fields[3]) // A removal is staged as the zero ID.
+		}
+	}
+	for _, step := range steps {
+		name, _ := workspace.Relative(h.Root, step.Path)
+		if id, isStaged := staged[name]; isStaged && id == step.Now.Content {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // remarkOnGaps says what the checkpoints of a turn may have missed. A turn that made no call has nothing to miss.

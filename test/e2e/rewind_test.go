@@ -320,3 +320,11 @@ func TestASandboxIsGivenItsWayOut(t *testing.T) {
 	w.Config("[saves]\nenabled = false")
 	kit.Contains(t, w.Run("loopguard", "doctor").Stdout, "!saves and checkpoints will fail")
 }
+
+func TestRewindNamesWhatTheIndexStillHolds(t *testing.T) {
+	w := shop(t)
+	w.Write("src/app.py", "mine\n")
+	w.Git("add", "src/app.py")
+	w.Play("rename it", "git mv README.md GUIDE.md; echo more >>src/app.py")
+	w.Run("loopguard", "rewind").Want(0, "index still has the change to GUIDE.md, README.md, so")
+}
