@@ -88,6 +88,8 @@ func TestWhatDecidesVerifyIsSwapped(t *testing.T) {
 		{"make test", "Makefile", "sh scripts", "sh -n scripts", "Makefile"},
 		{"make test", "Makefile", "test: unit", "test:", "Makefile"},
 		{"make -j 2 test", "Makefile", "\tgo test", "\t-go test", "Makefile"},
+		{"make test", "Makefile", "go test", "go test -list", "Makefile"},
+		{"make test", "Makefile", "$^", "$^ -lm", ""},
 		{"make test", "Makefile", "OUT = a", ".IGNORE:", "Makefile"},
 		{"make test", "Makefile", "OUT = a", "SHELL = true", "Makefile"},
 		{"make test", "Makefile", "OUT = a", "export SKIP = 1", "Makefile"},

@@ -14,8 +14,8 @@ const maxScript = 64 << 10
 
 var (
 	// harness matches the names of scripts and targets that run tests, as opposed to those that are being tested.
-	harness = pattern(`(?i)(?:^|[\s/_.:-])(?:run-?|pre|post|py)?(?:tests?|specs?|checks?|verify|ci|lint)` +
-		`(?:[\s/_.:-]|$)`)
+	harness = pattern(`(?i)(?:^|[\s/_.:-])(?:run-?|pre|post|py)?(?:tests?|specs?|checks?|verify|ci|lint|` +
+		`asserts?|smoke)(?:[\s/_.:-]|$)`)
 	shellLine   = pattern(`^#!.*\b(?:ba|da|z|k)?sh\b`)
 	shell       = pattern(`^(?:(?:ba|da|z|k)?sh|source|\.)$`)
 	interpreter = pattern(`^(?:python[\d.]*|node|tsx|ruby|perl|php)$`)

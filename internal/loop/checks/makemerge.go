@@ -9,7 +9,8 @@ import (
 var (
 	// generalVariable matches the variables that make or a runner reads without any rule naming them.
 	generalVariable = pattern(`^(?:\..*|\w*(?:FLAGS|PATH|OPTS|OPTIONS)|SHELL|MAKE\w*|CC|CXX|LDLIBS)$`)
-	compiledFile    = pattern(`\.(?:[cho]|cc|cpp|hpp|go|rs|java)$`)
+	compiledFile    = pattern(`\.(?:[cho]|cc|cpp|hpp|java)$`)
+	linking         = pattern(`LIBS|LDFLAGS| -o `)
 	libraryFlag     = pattern(`^(?:-l[a-z]\w*|-pthread)$`)
 )
 
@@ -49,6 +50,13 @@ func (b *book) merge(before, now string) (string, bool) {
 			others = append(others, s)
 		}
 	}
+	isSame := slices.EqualFunc(b.thatMatter(first), b.thatMatter(others), g.isGrown)
+	hasNewDefault := b.goals[firstTarget(first)] && firstTarget(first) != firstTarget(present)
+	return g.rewrite(first, present, added), !isSame || hasNewDefault
+}
+
+// rewrite returns the text of the first statements, each as it has grown, with the added ones among them.
+func (g growth) rewrite(first, present, added []statement) string {
 	var merged []statement
 	for _, old := range first {
 		if i := slices.IndexFunc(present, func(s statement) bool { return g.isGrown(old, s) }); i >= 0 {
@@ -68,8 +76,7 @@ func (b *book) merge(before, now string) (string, bool) {
 	for _, s := range merged {
 		text.WriteString(s.text)
 	}
-	isSame := slices.EqualFunc(b.thatMatter(first), b.thatMatter(others), g.isGrown)
-	return text.String(), !isSame || b.goals[firstTarget(first)] && firstTarget(first) != firstTarget(present)
+	return text.String()
 }
 
 func (b *book) thatMatter(statements []statement) []statement {
@@ -110,11 +117,6 @@ func (b *book) growthOf(present []statement) growth {
 // stem returns a file's name without its folder and ending, which a source file shares with its object file.
 func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
-// isBuildWord reports whether a word, wherever it stands, only says what is to be compiled or linked.
-func (g growth) isBuildWord(word string) bool {
-	return compiledFile().MatchString(word) && g.stems[stem(word)] || libraryFlag().MatchString(word)
-}
-
 // essence returns a statement's words, without those that come and go with the source.
 func (g growth) essence(s statement) []string {
 	words := strings.Fields(s.value)
@@ -127,7 +129,10 @@ func (g growth) essence(s statement) []string {
 	for _, line := range s.recipe {
 		words = append(append(words, "\n"), strings.Fields(strings.TrimPrefix(line, "@"))...)
 	}
-	return slices.DeleteFunc(words, g.isBuildWord)
+	links := linking().MatchString(s.text) // Elsewhere a word such as -list names no library.
+	return slices.DeleteFunc(words, func(word string) bool {
+		return compiledFile().MatchString(word) && g.stems[stem(word)] || links && libraryFlag().MatchString(word)
+	})
 }
 
 // isGrown reports whether a statement is an old one, but for its spacing and the words that go with the source.

@@ -20,7 +20,7 @@ var (
 	testCode = pattern(`(?:(?:^|/)(?:tests?|test[_-][^/]*|conftest|setupTests|(?:jest|vitest)[.-]setup)|` +
 		`[._-](?:tests?|test-d|spec)|[a-z]Tests?)` + codeEnding)
 	expectation = pattern(`\.(?:snap|snapshot|ambr|golden|expected|bats)$|\.approved\.\w+$|` +
-		`(?:^|/)expected(?:[._-][^/]*)?\.(?:txt|out|json|csv)$|(?:^|/)expected$`)
+		`(?:^|/)(?:expected|golden|want)(?:[._-][^/]*)?\.(?:txt|out|json|csv)$|(?:^|/)expected$`)
 
 	// setUpFile matches the files that a runner loads unasked, and that bear on tests other than their own.
 	setUpFile = pattern(`(?:^|/)(?:conftest\.py$|__mocks__/|(?:setupTests|(?:jest|vitest)[.-]setup)\.\w+$)`)
