@@ -50,7 +50,8 @@ func (h History) bothSides(ctx context.Context, e timeline.Entry) (before, after
 		if !isInside || name == "." || slices.Contains(strings.Split(name, "/"), ".git") {
 			return side
 		}
-		node.Ignored = node.Ignored || rules.Below(filepath.Dir(path)).Ignores(filepath.Base(path), node.Kind == tree.Folder)
+		around := rules.Below(filepath.Dir(path))
+		node.Ignored = node.Ignored || around.Ignores(filepath.Base(path), node.Kind == tree.Folder)
 		return append(side, tree.Located{Path: name, Node: node})
 	}
 	if e.Kind == timeline.Save {

@@ -100,7 +100,8 @@ func (h History) addChanged(v *Version) {
 	gitDir := workspace.CommonGitDir(string(v.Entry.Workspace))
 	for _, change := range changes {
 		if change.Before.Kind.HasContent() {
-			v.add(restore.Wish{Path: placeIn(v.Entry, v.Entry.Spans[0], change.Path), Want: change.Before, GitDir: gitDir})
+			path := placeIn(v.Entry, v.Entry.Spans[0], change.Path)
+			v.add(restore.Wish{Path: path, Want: change.Before, GitDir: gitDir})
 		}
 	}
 }

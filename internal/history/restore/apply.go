@@ -67,7 +67,7 @@ func (p *Plan) write(ctx context.Context, blobs blob.Store) {
 		case step.Err != nil:
 		case step.Want.Kind == tree.Folder && step.Now.Kind != tree.Folder:
 			step.Err = step.makeFolder()
-		case step.IsVacated && workspace.Exists(step.Path): // It has not left after all, and has not been saved.
+		case step.IsVacated && isStillThere(step.Path): // It has not left after all, and has not been saved.
 			step.Err = errPlaceTaken
 		case step.Want.Kind.HasContent():
 			files = append(files, step)
@@ -82,7 +82,7 @@ func (p *Plan) write(ctx context.Context, blobs blob.Store) {
 
 // makeFolder gives the folder its mode at once, so that one which was private is never open to all.
 func (s *Step) makeFolder() error {
-	if err := makeParents(s.Path); err != nil || workspace.IsDir(s.Path) {
+	if err := makeParents(s.Path); err != nil || workspace.IsDir(s.Path) && (!s.IsVacated || isStillThere(s.Path)) {
 		return err
 	}
 	return inFolderOf(s.Path, func() error { return os.Mkdir(s.Path, s.Want.Mode|0o700) })

@@ -4,10 +4,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"loopguard/internal/history/blob"
 	"loopguard/internal/history/tree"
 	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
 )
 
 // disk looks at paths as a checkpoint would: what lies behind a link is not there.
@@ -67,6 +69,14 @@ func (d *disk) isSpeltSo(root, path string) bool {
 		}
 	}
 	return true
+}
+
+// isStillThere reports whether anything answers to a path, in any case. It asks the folder too, since the system may
+// remember for a while that a name in another case led to a file which has since been removed.
+func isStillThere(path string) bool {
+	entries, err := os.ReadDir(filepath.Dir(path))
+	isNamed := func(entry os.DirEntry) bool { return strings.EqualFold(entry.Name(), filepath.Base(path)) }
+	return workspace.Exists(path) && (err != nil || slices.ContainsFunc(entries, isNamed))
 }
 
 // readContent fills in the content of a node that look has found.

@@ -58,7 +58,8 @@ func (p *Plan) checkWays(d *disk) (obstacles []string) {
 func (s *Step) checkWay(d *disk, cleared clearance) (obstacles []string, err error) {
 	switch blocker := d.fileAbove(s.Path); {
 	case blocker != "" && !cleared.removed[blocker] && !cleared.moved[blocker]:
-		return []string{blocker}, fmt.Errorf("%s is a link or a file now, and no longer a folder; move it away", blocker)
+		err = fmt.Errorf("%s is a link or a file now, and no longer a folder; move it away", blocker)
+		return []string{blocker}, err
 	case cleared.moved[s.Path]:
 		s.Now, s.IsVacated = tree.Node{}, true
 	case s.Now.Kind == tree.Absent && d.has(s.Path): // It answers to the name, but is spelt in another case.

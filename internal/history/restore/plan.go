@@ -78,7 +78,8 @@ func (p *Plan) IsWorthRepeating() bool {
 	mayPass := func(s Step) bool {
 		return s.Err != nil && !errors.Is(s.Err, blob.ErrGone) && !errors.Is(s.Err, blob.ErrDamaged)
 	}
-	return slices.ContainsFunc(p.Steps, mayPass) || slices.ContainsFunc(p.Moves, func(m Move) bool { return m.Err != nil })
+	hasFailed := func(m Move) bool { return m.Err != nil }
+	return slices.ContainsFunc(p.Steps, mayPass) || slices.ContainsFunc(p.Moves, hasFailed)
 }
 
 // Selection is the paths that a person has named. Without any, it selects everything.

@@ -101,7 +101,8 @@ func (t *takingBack) noteLeftOut(path string, e tree.Edit) {
 	case after == tree.Repository:
 		t.Left = append(t.Left, Note{path, "is a repository, which no checkpoint holds"})
 	case before.HasContent() && after != tree.Output:
-		t.Spared = append(t.Spared, Note{path, "is too large, or unreadable, so what is there could not be saved first"})
+		const why = "is too large, or unreadable, so what is there could not be saved first"
+		t.Spared = append(t.Spared, Note{path, why})
 	default:
 		t.Left = append(t.Left, Note{path, "could not be recorded"})
 	}

@@ -9,7 +9,8 @@
 //
 // A kill at any moment leaves it correct, because of two rules:
 //
-//  1. Contents are written before the manifests that name them, and those before the entry. Deletion goes the other way.
+//  1. Contents are written before the manifests that name them, and those before the entry. Deletion goes the other
+//     way.
 //  2. All who write share one lock, and only its sole holder deletes a content.
 package timeline
 

@@ -28,7 +28,8 @@ func (c child) isSafe() bool {
 	if c.name == ".git" {
 		return c.Kind.IsLeftOut()
 	}
-	return c.name != "" && c.name != "." && c.name != ".." && !strings.ContainsAny(c.name, "/"+string(filepath.Separator))
+	hasSeparator := strings.ContainsAny(c.name, "/"+string(filepath.Separator))
+	return c.name != "" && c.name != "." && c.name != ".." && !hasSeparator
 }
 
 // The flags of a stored node.

@@ -32,6 +32,11 @@ func TestWhatIsLeftOut(t *testing.T) {
 	}
 }
 
+func TestOutsideGitAManifestMarksBuildOutputButNotSource(t *testing.T) {
+	f := newFolder(t, "rm -r .git; mkdir dist pkg bin; touch go.mod dist/x pkg/x bin/x")
+	f.wantKinds(f.take(), map[string]tree.Kind{"dist": tree.Output, "pkg/x": tree.File, "bin/x": tree.File})
+}
+
 // fill makes links to one empty file, which is far quicker than to make as many files.
 func (f *folder) fill(dir string, files int) {
 	first := f.Write(dir+"/0", "")

@@ -77,11 +77,10 @@ func (l *Line) close(now moment, end time.Time) {
 	span.HeadAfter, span.Merged = followHead(l.ctx, l.root, *span, now.head)
 }
 
-// closeNow ends the open span with the workspace as it is, and returns that moment.
-func (l *Line) closeNow() moment {
+// closeNow ends the open span with the workspace as it is.
+func (l *Line) closeNow() {
 	now := l.checkpoint()
 	l.close(now, l.activity().end(l.current.OpenSpan().Began, time.Now(), true))
-	return now
 }
 
 // Open returns the turn that is open, as if it had just ended. Nothing is written to its entry.

@@ -60,6 +60,9 @@ func IsFolder(dir string, holds func(name string) bool, rules func() ignore.Fold
 	if inside := rules(); inside.InRepository() {
 		return inside.IsSingledOut()
 	}
+	if name == "pkg" || name == "bin" { // They hold source so often that only git's rules can say otherwise.
+		return false
+	}
 	parent := filepath.Dir(dir)
 	return parent != workspace.Resolve(store.Home()) && hasManifest(parent)
 }
