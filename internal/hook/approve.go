@@ -10,6 +10,7 @@ import (
 	"loopguard/internal/call"
 	"loopguard/internal/config"
 	"loopguard/internal/event/redact"
+	"loopguard/internal/hook/advice"
 	"loopguard/internal/hook/approval"
 	"loopguard/internal/sys/text"
 )
@@ -25,7 +26,8 @@ func (p *pipeline) ledger() approval.Ledger {
 // passes by a timeout.
 func (p *pipeline) holdUntilDecided(v call.Verdict) {
 	if v.Decision == call.Ask && p.settings.Config().Approvals.Mode != config.Off {
-		p.reply.set(call.Deny, approval.Refusal(v.What())+" It needs a person's approval; ask the user.")
+		instead := advice.For(role(), "Ask the user.")
+		p.reply.set(call.Deny, approval.Refusal(v.What())+" It needs a person's approval. "+instead)
 	}
 }
 
@@ -51,6 +53,7 @@ func (p *pipeline) seekApproval(v call.Verdict) approval.Outcome {
 		Dir:          p.place.dir(),
 		Call:         p.delivery(),
 		InRun:        inLoop(),
+		Role:         role(),
 	}, c)
 }
 

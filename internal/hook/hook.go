@@ -191,7 +191,7 @@ func (p *pipeline) stuckDetector() stuck.Detector {
 		return effects
 	}
 	return stuck.Detector{
-		Call: p.call, Conversation: p.place.conversation, Config: p.settings.Config,
+		Call: p.call, Role: role(), Conversation: p.place.conversation, Config: p.settings.Config,
 		Effects: effects, Subject: p.shortSubject,
 	}
 }

@@ -55,7 +55,7 @@ func TestTimeRunningOutInAnApprovalDenies(t *testing.T) {
 	var stdout strings.Builder
 	stderr := &stuckOnce{release: make(chan struct{})}
 	Run(Process{"loopguard", strings.NewReader(payload), &stdout, stderr, func(int) { close(stderr.release) }, nil, ""}, "claude")
-	kit.Contains(t, stdout.String(), `"permissionDecision":"deny"`, "ask the user")
+	kit.Contains(t, stdout.String(), `"permissionDecision":"deny"`, "Ask the user")
 }
 
 // Explain asks every question that the hook does, about a loop that the hook would make a note of.

@@ -82,7 +82,12 @@ func (p *pipeline) countDenial(verdict call.Verdict, outcome approval.Outcome) b
 	if stillRepeating {
 		p.stopStuckWorker()
 	}
-	p.reply.set(outcome.Decision, outcome.Reason+denials.Warning(threshold))
+	warning := denials.Warning(threshold)
+	// An agent of a loop has no user to report to, and the reason has told it what to do.
+	if warning != "" && role() == "" {
+		warning += " Report to the user what you were trying to do and what blocked it."
+	}
+	p.reply.set(outcome.Decision, outcome.Reason+warning)
 	return isNew
 }
 

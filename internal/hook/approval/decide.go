@@ -7,6 +7,7 @@ import (
 
 	"loopguard/internal/call"
 	"loopguard/internal/config"
+	"loopguard/internal/hook/advice"
 	"loopguard/internal/sys/text"
 )
 
@@ -63,7 +64,7 @@ func (l Ledger) Decide(ask Request, c *config.Config) Outcome {
 		return asked(&ask)
 	}
 	return blocked(&ask, "It needs a person's approval, and the request could not be stored ("+
-		text.Line(err.Error())+"). Ask the user to run it themselves.")
+		text.Line(err.Error())+"). "+advice.For(ask.Role, "Ask the user to run it themselves."))
 }
 
 func (l Ledger) decide(ask *Request, c *config.Config) (Outcome, error) {
@@ -84,6 +85,9 @@ func (l Ledger) decide(ask *Request, c *config.Config) (Outcome, error) {
 	}
 	r, command := s.open, "loopguard approve "+s.open.ID
 	switch {
+	case r.Refused && ask.Role != "":
+		return blocked(r, "The guardian denied it, which only a person can override (with "+command+" in a terminal). "+
+			advice.InLoop(ask.Role)), nil
 	case r.Refused:
 		return blocked(r, "The guardian denied it. Do not try another way; "+
 			"a person can override that once with: "+command), nil
@@ -91,6 +95,12 @@ func (l Ledger) decide(ask *Request, c *config.Config) (Outcome, error) {
 		return asked(r), nil
 	case wait > 0:
 		return l.await(ask, r.ID, wait)
+	case r.Again && ask.Role != "":
+		return blocked(r, "A person has denied it, and only they can change that (with "+command+" in a terminal). "+
+			advice.InLoop(ask.Role)), nil
+	case ask.Role != "":
+		return blocked(r, "It needs a person's approval (with "+command+" in a terminal), and no person is here. "+
+			advice.InLoop(ask.Role)), nil
 	case r.Again:
 		return blocked(r, "A person has denied it. Do not try it again, or another way. "+
 			"If they change their mind, they can run: "+command), nil
@@ -138,14 +148,17 @@ func (l Ledger) await(ask *Request, id string, wait time.Duration) (outcome Outc
 		pass, approved := c.findApproval(ask)
 		switch {
 		case r.Choice == call.Refused:
-			outcome = blocked(r, "A person denied it. Do not try another way; ask the user how to go on.")
+			outcome = blocked(r, "A person denied it. "+
+				advice.For(ask.Role, "Do not try another way; ask the user how to go on."))
 		case approved:
 			outcome = pass
 		case r.Choice == call.Once:
-			outcome = blocked(r, "A person approved it once, and another call has used that approval.")
+			outcome = blocked(r, "A person approved it once, and another call has used that approval. "+
+				advice.For(ask.Role, "Running the command again asks again."))
 		default:
 			outcome = blocked(ask, fmt.Sprintf("It needs a person's approval, and the timeout of %s passed with no "+
-				"loopguard approve %s from anyone. Tell the user; running the command again asks again.", wait, id))
+				"loopguard approve %s from anyone. ", wait, id)+
+				advice.For(ask.Role, "Tell the user; running the command again asks again."))
 		}
 	})
 	return outcome, err

@@ -25,6 +25,8 @@ type Request struct {
 	Refused bool `json:"guardian_denied,omitempty"`
 	// InRun means that Conversation is a run of run_loop.
 	InRun bool `json:"in_run,omitempty"`
+	// Role is that of the agent which is making the call, and decides only how a denial is worded.
+	Role call.Role `json:"-"`
 	// Again means that a person has lately denied the same call.
 	Again bool `json:"denied_before,omitempty"`
 

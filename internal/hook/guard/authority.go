@@ -1,13 +1,16 @@
 package guard
 
-import "loopguard/internal/call"
+import (
+	"loopguard/internal/call"
+	"loopguard/internal/hook/advice"
+)
 
 // authority keeps an agent from doing what only a person may do: answering requests, and changing loopguard's own
 // files. It also keeps a guardian from changing anything. No mode or approval lifts it.
 func authority(effects *call.Effects, role call.Role, disk Disk) call.Verdict {
 	if len(effects.Answers) > 0 {
 		return deny("authority.command", "only a person may run loopguard "+effects.Answers[0]+
-			". Tell the user what you need; they can run it in a terminal of their own.")
+			". "+advice.For(role, "Tell the user what you need; they can run it in a terminal of their own."))
 	}
 	if !changesAnything(effects) {
 		return call.Verdict{}
@@ -19,7 +22,7 @@ func authority(effects *call.Effects, role call.Role, disk Disk) call.Verdict {
 	for _, w := range effects.Writes {
 		if !w.Remote && disk.IsOwnFile(w) {
 			return deny("authority.files", w.Path+" is part of loopguard's own records and settings, "+
-				"which only a person may change. Tell the user what you need.")
+				"which only a person may change. "+advice.For(role, "Tell the user what you need."))
 		}
 	}
 	return call.Verdict{}

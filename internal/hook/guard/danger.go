@@ -11,7 +11,7 @@ import (
 )
 
 // danger asks for approval of whatever would destroy something, and of what the user's rules name.
-func danger(effects *call.Effects, l losses) call.Verdict {
+func danger(effects *call.Effects, role call.Role, l losses) call.Verdict {
 	rules := rulesFor(effects, l.settings)
 	var v call.Verdict
 	add := func(key call.Key, what string, by *call.Command) {
@@ -29,7 +29,7 @@ func danger(effects *call.Effects, l losses) call.Verdict {
 		}
 	}
 	for i, d := range effects.Discards {
-		add(call.GitDiscard, judgeDiscard(&effects.Discards[i], l.disk, l.stakes), d.By)
+		add(call.GitDiscard, judgeDiscard(&effects.Discards[i], role, l.disk, l.stakes), d.By)
 	}
 	for _, w := range effects.Writes {
 		found := l.judge(w)

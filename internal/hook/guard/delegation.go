@@ -8,6 +8,7 @@ import (
 
 	"loopguard/internal/call"
 	"loopguard/internal/config"
+	"loopguard/internal/hook/advice"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace"
 )
@@ -27,7 +28,7 @@ func delegation(effects *call.Effects, role call.Role, place Place, loops Loops,
 				continue
 			}
 			if name, _ := workspace.Relative(loop.Root, target); isProtected(write, name, loop) {
-				return protectedDenial(name)
+				return protectedDenial(name, role)
 			}
 			if !mayWrite(target, loop, place.Caller(), settings) {
 				return delegationDenial(target, write.By, loop, place.Caller())
@@ -78,10 +79,10 @@ func isProtected(w call.Write, name string, loop Loop) bool {
 	return config.Protects(loop.Protect, name) || changesWholeTree && config.ProtectsBelow(loop.Protect, name)
 }
 
-func protectedDenial(name string) call.Verdict {
+func protectedDenial(name string, role call.Role) call.Verdict {
 	v := deny("delegation.protected", "the user has protected "+text.Clip(name, 300)+" for this run (run_loop.sh "+
 		"--protect), and a round that changes it fails. "+
-		"Do the task without changing it, or say why that cannot be done.")
+		advice.For(role, "Do the task without changing it, or say why that cannot be done."))
 	v.File = call.Show(name)
 	return v
 }
@@ -127,6 +128,10 @@ func delegationDenial(target string, by *call.Command, loop Loop, caller Caller)
 	}
 	var v call.Verdict
 	switch {
+	case caller.Role != "" && caller.Run != loop.Run:
+		v = deny("delegation.live-loop", fmt.Sprintf(
+			`another loop (run_loop.sh) is live in that workspace, and only its worker may change %s. %s`,
+			what, advice.InLoop(caller.Role)))
 	case loop.Backlog:
 		v = deny("delegation.invoked", fmt.Sprintf(
 			`the tasks that you handed over are still running, and their workers change %s, not you. `+

@@ -29,13 +29,15 @@ func IsSweeping(d call.Discard, disk Disk) bool {
 }
 
 // judgeDiscard says what a discard would lose, or returns "" if it loses nothing. If git cannot tell, it assumes the
-// worst.
-func judgeDiscard(d *call.Discard, disk Disk, stakes Stakes) string {
+// worst. An agent of a loop is offered no stash, which would take the user's uncommitted work out of their tree.
+func judgeDiscard(d *call.Discard, role call.Role, disk Disk, stakes Stakes) string {
 	if !IsSweeping(*d, disk) {
 		return ""
 	}
 	names, known := stakes.Lost(d)
 	switch {
+	case len(names) > 0 && role != "":
+		return fmt.Sprintf("%s: %s", call.GitDiscard.Describe(), text.Few(names, 5))
 	case len(names) > 0:
 		return fmt.Sprintf("%s: %s (%s)", call.GitDiscard.Describe(), text.Few(names, 5), saferCommand(d))
 	case !known:

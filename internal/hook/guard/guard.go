@@ -12,12 +12,12 @@ import (
 // never asked to approve a call that another guard would deny.
 func Judge(effects *call.Effects, f Facts) call.Verdict {
 	guards := []func() call.Verdict{
-		func() call.Verdict { return lifecycle(effects, f.System, f.Settings) },
+		func() call.Verdict { return lifecycle(effects, f.Role, f.System, f.Settings) },
 		func() call.Verdict { return authority(effects, f.Role, f.Disk) },
-		func() call.Verdict { return denyRules(effects, f.Settings) },
+		func() call.Verdict { return denyRules(effects, f.Role, f.Settings) },
 		func() call.Verdict { return delegation(effects, f.Role, f.Place, f.Loops, f.Settings) },
 		func() call.Verdict { return repetition(effects, f.Repeats) },
-		func() call.Verdict { return danger(effects, losses{f.Place, f.Disk, f.Stakes, f.Settings}) },
+		func() call.Verdict { return danger(effects, f.Role, losses{f.Place, f.Disk, f.Stakes, f.Settings}) },
 	}
 	for _, guard := range guards {
 		if v := guard(); v.Decision != call.Pass {

@@ -8,18 +8,21 @@ import (
 	"strings"
 
 	"loopguard/internal/call"
+	"loopguard/internal/hook/advice"
 	"loopguard/internal/sys/text"
 )
 
+const userToRunIt = "the user to run the command from a separate terminal."
+
 // lifecycle denies stopping, restarting or killing what the agent runs in. Nothing overrides it.
-func lifecycle(effects *call.Effects, system System, settings Settings) call.Verdict {
+func lifecycle(effects *call.Effects, role call.Role, system System, settings Settings) call.Verdict {
 	for _, signal := range effects.Signals {
-		if v := judgeSignal(signal, system); v.Decision != call.Pass {
+		if v := judgeSignal(signal, role, system); v.Decision != call.Pass {
 			return v
 		}
 	}
 	for _, service := range effects.Services {
-		if v := judgeService(service, system, settings); v.Decision != call.Pass {
+		if v := judgeService(service, role, system, settings); v.Decision != call.Pass {
 			return v
 		}
 	}
@@ -27,43 +30,46 @@ func lifecycle(effects *call.Effects, system System, settings Settings) call.Ver
 }
 
 // judgeSignal denies a signal that would reach the Hermes gateway or one of the caller's ancestors.
-func judgeSignal(signal call.Signal, system System) call.Verdict {
-	const advice = "If you meant another process, kill it by its pid or by a pattern that matches it alone. " +
-		"Otherwise ask"
+func judgeSignal(signal call.Signal, role call.Role, system System) call.Verdict {
 	s, ok := newSelector(signal.Targets, system)
 	if !ok {
 		return call.Verdict{}
 	}
+	instead := "If you meant another process, kill it by its pid or by a pattern that matches it alone."
+	if role == "" {
+		instead += " Otherwise ask " + userToRunIt
+	}
 	if (signal.Later || system.Gateway().Inside) && s.selectsGateway() {
-		return lifecycleDenial("lifecycle.gateway", signal.Later, "kill the Hermes gateway", advice)
+		return lifecycleDenial("lifecycle.gateway", signal.Later, "kill the Hermes gateway", instead)
 	}
 	if p, found := s.selectedAncestor(system); found {
 		// The arguments are left out: they can hold secrets.
 		what := fmt.Sprintf("kill %s (pid %d)", text.Clip(processField(p, call.ByProgram), 60), p.PID)
-		return lifecycleDenial("lifecycle.process", signal.Later, what, advice)
+		return lifecycleDenial("lifecycle.process", signal.Later, what, instead)
 	}
 	return call.Verdict{}
 }
 
 // judgeService denies an operation that would stop the gateway, the machine or a protected service.
-func judgeService(s call.Service, system System, settings Settings) call.Verdict {
+func judgeService(s call.Service, role call.Role, system System, settings Settings) call.Verdict {
+	instead := advice.For(role, "Ask "+userToRunIt)
 	gateway := system.Gateway()
 	// A scheduled job runs inside the gateway wherever it was created, so even starting a gateway there replaces it.
 	endsOwnGateway := s.Later || gateway.Inside && !s.Starts
 	switch {
 	case endsOwnGateway && gateway.isTargetOf(s):
-		return lifecycleDenial("lifecycle.gateway", s.Later, "stop or restart the Hermes gateway", "Ask")
+		return lifecycleDenial("lifecycle.gateway", s.Later, "stop or restart the Hermes gateway", instead)
 	case s.Starts || s.Manager == call.Hermes:
 		return call.Verdict{}
 	case s.Manager == call.Machine:
-		return lifecycleDenial("lifecycle.machine", s.Later, "shut down or restart this machine", "Ask")
+		return lifecycleDenial("lifecycle.machine", s.Later, "shut down or restart this machine", instead)
 	}
 	name, protected := protectedService(s, system, settings)
 	if !protected {
 		return call.Verdict{}
 	}
 	what := fmt.Sprintf("stop or restart %s (%s)", strings.TrimSuffix(name, ":"), s.Manager)
-	return lifecycleDenial("lifecycle.service", s.Later, what, "Ask")
+	return lifecycleDenial("lifecycle.service", s.Later, what, instead)
 }
 
 // protectedService returns the name of a service that the operation s would stop, if the caller runs in that service or
@@ -129,13 +135,13 @@ func (g Gateway) isTargetOf(s call.Service) bool {
 	return s.Manager != call.Container && namesServiceOfAnyManager(s, "hermes-gateway"+suffix)
 }
 
-func lifecycleDenial(rule string, later bool, what, advice string) call.Verdict {
+func lifecycleDenial(rule string, later bool, what, instead string) call.Verdict {
 	subject, runs := "this command", "you run"
 	if later {
 		subject, runs = "this scheduled job", "the agent runs"
 	}
 	return deny(rule, fmt.Sprintf("%s would %s, which %s in. "+
 		"An agent that ends its own host is resumed and does it again: a restart loop. "+
-		"No option or approval overrides this. %s the user to run the command from a separate terminal.",
-		subject, what, runs, advice))
+		"No option or approval overrides this. %s",
+		subject, what, runs, instead))
 }

@@ -7,17 +7,18 @@ import (
 
 	"loopguard/internal/call"
 	"loopguard/internal/config"
+	"loopguard/internal/hook/advice"
 )
 
 // denyRules denies the commands that the user's deny rules name.
-func denyRules(effects *call.Effects, settings Settings) call.Verdict {
+func denyRules(effects *call.Effects, role call.Role, settings Settings) call.Verdict {
 	broken := matchingRules(rulesFor(effects, settings), config.Deny, effects)
 	if len(broken) == 0 {
 		return call.Verdict{}
 	}
 	rule := broken[0]
 	return deny(call.RulePrefix+rule.Match, "a rule in loopguard's config forbids "+rule.Match+reasonSuffix(rule)+
-		"; do not look for another way to do it; tell the user what you need.")
+		". "+advice.For(role, "Do not look for another way to do it; tell the user what you need."))
 }
 
 // rulesFor returns the user's rules. For a call that runs no command it returns none, to save reading the config.

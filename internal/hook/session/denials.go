@@ -54,8 +54,8 @@ func (d *Denials) Warning(threshold int) string {
 	if threshold <= 0 || d.Count < threshold {
 		return ""
 	}
-	return fmt.Sprintf(" CIRCUIT BREAKER: %d consecutive commands were blocked. STOP attempting variations of them. "+
-		"Report to the user what you were trying to do and what blocked it.", d.Count)
+	return fmt.Sprintf(" CIRCUIT BREAKER: %d consecutive commands were blocked. STOP attempting variations of them.",
+		d.Count)
 }
 
 // ResetDenials starts a conversation's count again.

@@ -13,6 +13,7 @@ import (
 
 	"loopguard/internal/call"
 	"loopguard/internal/config"
+	"loopguard/internal/hook/advice"
 	"loopguard/internal/hook/session"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/sys/text"
@@ -21,14 +22,24 @@ import (
 // Rule names the denial of a call that has given the same result too often.
 const Rule = "stuck.repeat"
 
-const advice = "Do something that can tell you more: read the code or the error again, test another cause, or " +
-	"change the approach. If you are waiting for something, put a sleep in the command. " +
-	"If the work is done, or you see no way on, stop and tell the user."
+// wayOut tells an agent in a role what to do in place of repeating a call.
+func wayOut(role call.Role) string {
+	const tryThis = "Do something that can tell you more: read the code or the error again, test another cause, or " +
+		"change the approach. If you are waiting for something, put a sleep in the command. "
+	switch role {
+	case "":
+		return tryThis + "If the work is done, or you see no way on, stop and tell the user."
+	case call.Worker:
+		return tryThis + "If you see no way on, " + advice.StopBlocked
+	}
+	return "Go on with what you know, and say in your answer what you could not find out."
+}
 
 // Detector compares one call with the earlier calls of its conversation. Most fields are functions because each
 // costs a file read or an analysis, which the usual call does not need.
 type Detector struct {
 	Call         *call.Call
+	Role         call.Role
 	Conversation func() string
 	Config       func() *config.Config
 	Effects      func() *call.Effects
@@ -47,7 +58,7 @@ func (d Detector) DenialReason(effects *call.Effects) string {
 	}
 	const reason = "you are stuck: this call has given the same result %s, and no command or edit has shown " +
 		"anything new meanwhile. It is denied until one does. %s"
-	return fmt.Sprintf(reason, text.Count(limit, "time"), advice)
+	return fmt.Sprintf(reason, text.Count(limit, "time"), wayOut(d.Role))
 }
 
 // reachedLimit reports whether the call is on its conversation's list of denied repeats. It runs before every call,
@@ -92,7 +103,7 @@ func (d Detector) CountResult(via string) (note string, err error) {
 	if limits.Note == 0 || times < limits.Note {
 		return "", err
 	}
-	return repeatNote(d.Subject(), times, limits.Deny), err
+	return repeatNote(d.Subject(), d.Role, times, limits.Deny), err
 }
 
 // resultIsOwnDenial reports whether the result is only the text of this package's denial. Some hosts report a denial
@@ -115,10 +126,10 @@ func (d Detector) callDigest() string {
 // shortDigest returns a digest of 12 characters, which keeps the record small.
 func shortDigest(text string) string { return store.Digest(text)[20:] }
 
-func repeatNote(subject string, times, denyLimit int) string {
+func repeatNote(subject string, role call.Role, times, denyLimit int) string {
 	const format = "STUCK: `%s` has now given the same result %s, and no command or edit has shown anything new " +
 		"meanwhile. %s"
-	note := fmt.Sprintf(format, text.Line(subject), text.Count(times, "time"), advice)
+	note := fmt.Sprintf(format, text.Line(subject), text.Count(times, "time"), wayOut(role))
 	if denyLimit > 0 {
 		note += fmt.Sprintf(" After %s it is denied.", text.Count(denyLimit, "time"))
 	}
