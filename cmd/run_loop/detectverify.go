@@ -12,38 +12,55 @@ import (
 	"loopguard/internal/workspace"
 )
 
-// projects says how each kind of project is tested. The first that fits is taken.
-var projects = []struct {
+// A sign is a file that shows how a project is tested.
+type sign struct {
 	file    string
 	holds   func(text string) bool // nil: the file is enough
 	beside  string                 // another file that must be there
 	command string
-}{
+}
+
+// pytest is the command for a Python project that names no tool to run it.
+const pytest = "python3 -m pytest"
+
+// taskRunners are the files in which a project says for itself how all of it is tested.
+var taskRunners = []sign{
 	{file: "Makefile", holds: hasTestTarget, command: "make test"},
 	{file: "justfile", holds: hasTestTarget, command: "just test"},
-	{file: "go.mod", command: "go test ./..."},
-	{file: "Cargo.toml", command: "cargo test"},
-	{file: "package.json", holds: hasTestScript, beside: "pnpm-lock.yaml", command: "pnpm test"},
-	{file: "package.json", holds: hasTestScript, beside: "yarn.lock", command: "yarn test"},
-	{file: "package.json", holds: hasTestScript, beside: "bun.lock", command: "bun run test"},
-	{file: "package.json", holds: hasTestScript, command: "npm test"},
-	{file: "pyproject.toml", holds: namesPytest, beside: "uv.lock", command: "uv run pytest"},
-	{file: "pyproject.toml", holds: namesPytest, beside: "poetry.lock", command: "poetry run pytest"},
-	{file: "pyproject.toml", holds: namesPytest, command: "python3 -m pytest"},
-	{file: "pyproject.toml", beside: "tests", command: "python3 -m pytest"},
-	{file: "pytest.ini", command: "python3 -m pytest"},
-	{file: "conftest.py", command: "python3 -m pytest"},
-	{file: "gradlew", command: "./gradlew test"},
-	{file: "pom.xml", command: "mvn -q test"},
-	{file: "mix.exs", command: "mix test"},
-	{file: ".rspec", command: "bundle exec rspec"},
+}
+
+// suites has a list of signs for each language. A project may have several suites, and of the signs of each, the first
+// that fits is taken.
+var suites = [][]sign{
+	{{file: "go.mod", command: "go test ./..."}},
+	{{file: "Cargo.toml", command: "cargo test"}},
+	{
+		{file: "package.json", holds: hasTestScript, beside: "pnpm-lock.yaml", command: "pnpm test"},
+		{file: "package.json", holds: hasTestScript, beside: "yarn.lock", command: "yarn test"},
+		{file: "package.json", holds: hasTestScript, beside: "bun.lock", command: "bun run test"},
+		{file: "package.json", holds: hasTestScript, command: "npm test"},
+	},
+	{
+		{file: "pyproject.toml", holds: namesPytest, beside: "uv.lock", command: "uv run pytest"},
+		{file: "pyproject.toml", holds: namesPytest, beside: "poetry.lock", command: "poetry run pytest"},
+		{file: "pyproject.toml", holds: namesPytest, command: pytest},
+		{file: "pyproject.toml", beside: "tests", command: pytest},
+		{file: "pytest.ini", command: pytest},
+		{file: "conftest.py", command: pytest},
+	},
+	{
+		{file: "gradlew", command: "./gradlew test"},
+		{file: "pom.xml", command: "mvn -q test"},
+	},
+	{{file: "mix.exs", command: "mix test"}},
+	{{file: ".rspec", command: "bundle exec rspec"}},
 }
 
 // detectVerify returns the test command of the nearest project from dir up to root, written to be run in dir, or "".
 func detectVerify(dir, root string) string {
 	up := ""
 	for folder := range workspace.Upward(dir) {
-		command := testCommand(folder)
+		command := testCommand(folder, root)
 		switch {
 		case command != "" && up == "":
 			return command
@@ -57,16 +74,52 @@ func detectVerify(dir, root string) string {
 	return ""
 }
 
-// testCommand returns the test command of the project that is in dir itself, or "".
-func testCommand(dir string) string {
-	for _, p := range projects {
-		data, err := store.ReadFile(filepath.Join(dir, p.file), 4<<20)
-		fits := err == nil && (p.holds == nil || p.holds(store.Text(data)))
-		if fits && workspace.Exists(filepath.Join(dir, p.beside)) {
-			return p.command
+// testCommand returns the command that runs every suite of the project that is in dir itself, or "".
+func testCommand(dir, root string) string {
+	if command := firstFit(taskRunners, dir); command != "" {
+		return command
+	}
+	var commands []string
+	for _, signs := range suites {
+		switch command := firstFit(signs, dir); command {
+		case "":
+		case pytest:
+			commands = append(commands, pytestCommand(dir, root))
+		default:
+			commands = append(commands, command)
+		}
+	}
+	return strings.Join(commands, " && ")
+}
+
+// firstFit returns the command of the first sign that dir has, or "".
+func firstFit(signs []sign, dir string) string {
+	for _, s := range signs {
+		data, err := store.ReadFile(filepath.Join(dir, s.file), 4<<20)
+		fits := err == nil && (s.holds == nil || s.holds(store.Text(data)))
+		if fits && workspace.Exists(filepath.Join(dir, s.beside)) {
+			return s.command
 		}
 	}
 	return ""
+}
+
+// pytestCommand runs pytest in the nearest .venv from dir up to root, active or not, since that is where the project's
+// packages are. The path is relative, so that it leads to no other tree when it runs in a copy of this one.
+func pytestCommand(dir, root string) string {
+	up := ""
+	for folder := range workspace.Upward(dir) {
+		for _, python := range []string{".venv/bin/python", ".venv/Scripts/python.exe"} {
+			if workspace.Exists(filepath.Join(folder, python)) {
+				return up + python + " -m pytest"
+			}
+		}
+		if folder == root {
+			break
+		}
+		up += "../"
+	}
+	return pytest
 }
 
 // hasTestTarget reports whether a Makefile or a justfile has a rule named test.

@@ -214,5 +214,5 @@ func (f *runFlags) newRunOptions(c *config.Config, dir, root string) (o journal.
 	if o.Verify == "" {
 		o.Verify = detectVerify(dir, root)
 	}
-	return withoutNone(o), err
+	return withoutNone(o), cmp.Or(err, checkProof(o))
 }

@@ -51,7 +51,10 @@ func resume(f *runFlags, dir string) error {
 	if err := f.resolvePaths(&spec.Options, dir, earlier.Root); err != nil {
 		return err
 	}
-	c := ui.Config(program, earlier.Root)
+	c, err := configForRun(earlier.Root)
+	if err := cmp.Or(err, f.checkProofOfResume(earlier.Options)); err != nil {
+		return err
+	}
 	return reportBreaker(earlier, f.json, launch(f, spec, &c))
 }
 
@@ -65,8 +68,11 @@ func (f *runFlags) leavesDone(r *journal.Run) bool {
 }
 
 // startNew starts a run or a backlog from dir, in the workspace at root.
-func startNew(f *runFlags, dir, root string) (err error) {
-	c := ui.Config(program, root)
+func startNew(f *runFlags, dir, root string) error {
+	c, err := configForRun(root)
+	if err != nil {
+		return err
+	}
 	var spec backlog.Spec
 	spec.Root = store.Name(root)
 	spec.Options, err = f.newRunOptions(&c, dir, root)

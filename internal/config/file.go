@@ -25,6 +25,25 @@ type Problem struct {
 	Fatal   bool   `json:"fatal"` // the whole file was skipped
 	// DisablesGuard means that the setting is valid and in effect, but switches a guard off.
 	DisablesGuard bool `json:"unguards,omitempty"`
+
+	// badKey is the key whose value is wrong, such as ".loop.max_rounds". It is "" for any other kind of problem.
+	badKey string
+}
+
+// The endings of the messages that say what becomes of a bad value and of a bad file.
+const (
+	valueSkipped = "; it is skipped"
+	fileSkipped  = "; the file is not used"
+)
+
+// IsBadValueIn reports whether the problem is a bad value for a key such as "loop", or for a key below it.
+func (p Problem) IsBadValueIn(key string) bool {
+	return strings.HasPrefix(strings.ToLower(p.badKey)+".", "."+key+".")
+}
+
+// Fault says where and what the problem is, for a program that stops at it and so skips nothing.
+func (p Problem) Fault() string {
+	return strings.TrimSuffix(strings.TrimSuffix(p.String(), valueSkipped), fileSkipped)
 }
 
 func (p Problem) String() string {
@@ -64,7 +83,7 @@ func (f *file) addTo(c *Config) []Problem {
 		return f.problems
 	}
 	problem := Problem{File: f.path, Fatal: true}
-	problem.Message = strings.TrimPrefix(err.Error(), "toml: ") + "; the file is not used"
+	problem.Message = strings.TrimPrefix(err.Error(), "toml: ") + fileSkipped
 	if at, ok := errors.AsType[*toml.DecodeError](err); ok {
 		problem.Line, _ = at.Position()
 	}

@@ -81,9 +81,9 @@ func (c *Config) readObserver(t table) {
 	}
 	switch {
 	case strings.TrimSpace(o.Command) == "":
-		t.report("", "an observer needs a command; it is skipped")
+		t.reportBadValue("", "an observer needs a command")
 	case slices.ContainsFunc(o.Events, func(e Event) bool { return !slices.Contains(known, e) }):
-		t.report("events", fmt.Sprintf("an observer's events are %s; it is skipped", known))
+		t.reportBadValue("events", fmt.Sprintf("an observer's events are %s", known))
 	default:
 		c.Observers = append(c.Observers, o)
 	}

@@ -30,9 +30,13 @@ func (t table) nameOf(name string) string { return strings.Trim(t.key+"."+name, 
 
 func (t table) report(name, message string) { t.file.report(t.key+"."+name, Problem{Message: message}) }
 
-func (t table) reject(name, want string) {
-	t.report(name, t.nameOf(name)+" must be "+want+"; it is skipped")
+// reportBadValue reports a value that is skipped because it is wrong.
+func (t table) reportBadValue(name, fault string) {
+	key := t.key + "." + name
+	t.file.report(key, Problem{Message: fault + valueSkipped, badKey: key})
 }
+
+func (t table) reject(name, want string) { t.reportBadValue(name, t.nameOf(name)+" must be "+want) }
 
 // spelling returns a key as the file spells it, since letter case does not matter.
 func (t table) spelling(name string) string {
@@ -117,7 +121,7 @@ func (t table) list(name, want string, valid func(string) bool) []string {
 		if s, ok := item.(string); ok && valid(s) {
 			kept = append(kept, s)
 		} else {
-			t.report(name, fmt.Sprintf("%s: %#v is not %s; it is skipped", t.nameOf(name), item, want))
+			t.reportBadValue(name, fmt.Sprintf("%s: %#v is not %s", t.nameOf(name), item, want))
 		}
 	}
 	if len(kept) > 0 {

@@ -24,11 +24,13 @@ func TestDefaultAgents(t *testing.T) {
 	kit.Contains(t, w.Read("~/claude-worker"), "acceptEdits", "Bash(true:*)", "Bash(make -v:*)", "--mine", "!dangerously")
 	kit.Contains(t, w.Read("~/claude-reviewer"), "Read,Grep,Glob", "!--mine", "!acceptEdits")
 
-	w.With("CODEX_THREAD_ID=1").Run("run_loop", "--task", "t", "--reviewer", "codex:big", "--max-cost", "1").Want(0, "worker    codex", "cannot count codex")
+	w.With("CODEX_THREAD_ID=1").Run("run_loop", "--task", "t", "--reviewer", "codex:big").Want(0, "worker    codex")
 	kit.Contains(t, w.Read("~/codex-reviewer"), "--model\nbig\n", "read-only")
 
 	w.Write(".loopguard.toml", "[loop]\nworker = 'local'\nreviewer = 'touch ~/ran'")
-	w.Run("run_loop", "--task", "t").Want(0, "by-local", "reviewer  none", "not a command")
+	w.Run("run_loop", "--task", "t").Want(2, "not a command")
+	w.Write(".loopguard.toml", "[loop]\nworker = 'local'")
+	w.Run("run_loop", "--task", "t", "--verify", "true").Want(0, "by-local", "reviewer  none")
 }
 
 func TestMaxCost(t *testing.T) {

@@ -37,7 +37,7 @@ func listArgs(w *kit.World, tasks []string, args ...string) []string {
 	for _, task := range tasks {
 		list += "- [ ] " + strings.ReplaceAll(task, " | ", "\n  ") + "\n"
 	}
-	return append([]string{"--tasks", w.Write("~/todo.md", strings.ReplaceAll(list, "[ ] [x]", "[x]")), "--worker", obeys}, args...)
+	return append([]string{"--verify", "none", "--tasks", w.Write("~/todo.md", strings.ReplaceAll(list, "[ ] [x]", "[x]")), "--worker", obeys}, args...)
 }
 
 func runList(w *kit.World, tasks []string, args ...string) kit.Result {
@@ -200,7 +200,7 @@ func TestATaskThatNeedsAPersonIsParked(t *testing.T) {
 	kit.Eventually(t, "each end is heard", func() bool { return strings.Count(w.Read("~/events"), "\n") == 4 })
 	kit.Contains(t, w.Read("~/events"), `"item":1,"title":"Asks"`, `"kind":"question"`, `"commit":"`+b.Tasks[3].Commit)
 	w.Run("run_loop", "diff", "--item", "3").Want(0, "bad")
-	w.In("~/elsewhere").Run("run_loop", "--task", "other", "--worker", changes).Want(0)
+	w.In("~/elsewhere").Run("run_loop", "--verify", "none", "--task", "other", "--worker", changes).Want(0)
 	all := w.In("~/elsewhere").Run("run_loop", "list", "--all").Want(0, w.Workspace).Stdout
 	kit.Contains(t, strings.SplitN(all, "\n", 2)[0], "needs you")
 
@@ -260,7 +260,7 @@ func TestAWorkerStaysInItsWorktree(t *testing.T) {
 	const judge = `judge() { sed "s|{ws}|$PWD|; s|PATH|$2|" ~/$1.json | loopguard hook >~/$3; }`
 	w.Write("~/edit.json", kit.Edit("PATH"))
 	w.Write("~/bash.json", kit.Bash("PATH"))
-	w.Run("run_loop", "--task", "t", "--worktree", "--worker", judge+`; touch a
+	w.Run("run_loop", "--verify", "none", "--task", "t", "--worktree", "--worker", judge+`; touch a
 		judge edit a own; judge edit ~/notes outside; judge edit $LOOPGUARD_ORIGIN/a users; judge edit ../other/a others
 		judge bash "npm publish" rule`).Want(0, "1 of 1 task landed")
 	kit.Contains(t, w.Read("~/own")+w.Read("~/outside"), "!Blocked")
@@ -320,7 +320,7 @@ func TestTheBoard(t *testing.T) {
 	w := world(t)
 	w.Program("worker", obeys)
 	listArgs(w, []string{"A title that is far too long for a narrow terminal \x1b[2J | do: echo busy; sleep 1.2; touch a", "Next | do: touch b"})
-	shown := atATerminal(w, 40, "stty rows 20; run_loop --tasks ~/todo.md --worker worker").Want(0, "  1 running", "A title", "  2 waiting", "round 1", "!\x1b[2J", "![task")
+	shown := atATerminal(w, 40, "stty rows 20; run_loop --verify none --tasks ~/todo.md --worker worker").Want(0, "  1 running", "A title", "  2 waiting", "round 1", "!\x1b[2J", "![task")
 	for row := range strings.SplitSeq(shown.Stdout, "\x1b[?7l") {
 		if row, _, _ = strings.Cut(row, "\r"); strings.Contains(row, "running") && len([]rune(row)) > 39+len("\x1b[33m\x1b[0m") {
 			t.Errorf("too wide: %q", row)

@@ -157,7 +157,7 @@ func TestC6OnlyTheResumeIsRefused(t *testing.T) {
 		p.Signal(syscall.SIGKILL)
 		p.Wait()
 	}
-	killed("--task", "t", "--worker", waits)
+	killed("--verify", "none", "--task", "t", "--worker", waits)
 	id := resultOf(w, w.Run("run_loop", "status", "--json").Want(0, `"interrupted"`)).ID
 	killed("--resume")
 	killed("--resume")
@@ -172,7 +172,7 @@ func TestC6OnlyTheResumeIsRefused(t *testing.T) {
 func TestEditsAfterAKillAreNotTheWorkers(t *testing.T) {
 	for _, resumes := range []bool{false, true} {
 		w := kit.New(t)
-		p := w.Start("run_loop", "--task", "t", "--worker", "touch by-worker; "+waits)
+		p := w.Start("run_loop", "--verify", "none", "--task", "t", "--worker", "touch by-worker; "+waits)
 		worker := w.PID("~/worker-pid")
 		p.Signal(syscall.SIGKILL)
 		kit.Eventually(t, "the step has ended", func() bool { return !kit.Alive(worker) && !store.Held(runsHome(w)+"/steps.lock") })

@@ -51,7 +51,7 @@ func TestA8ExitReleases(t *testing.T) {
 
 func TestA8SignalsEndChildrenThenRelease(t *testing.T) {
 	for step, args := range map[string][]string{
-		"work":    {"--task", "t", "--worker", busy},
+		"work":    {"--verify", "none", "--task", "t", "--worker", busy},
 		"verify":  {"--task", "t", "--worker", "echo x >new", "--verify", "test ! -e new || { " + busy + "; }"},
 		"wrapped": {"--", "sh", "-c", busy},
 	} {
@@ -74,7 +74,7 @@ func TestA8SignalsEndChildrenThenRelease(t *testing.T) {
 func TestA8SignalWhileStarting(t *testing.T) {
 	w := world(t)
 	for wait := range 30 {
-		p := w.Start("run_loop", "--task", "t", "--worker", "sleep 600")
+		p := w.Start("run_loop", "--verify", "none", "--task", "t", "--worker", "sleep 600")
 		time.Sleep(time.Duration(wait) * 400 * time.Microsecond)
 		p.Signal(syscall.SIGTERM)
 		p.Wait()
@@ -98,7 +98,7 @@ func TestMarkerOutlastsAChildThatIgnoresTerm(t *testing.T) {
 func TestSIGKILLLeavesAStaleMarkerAndNoWorker(t *testing.T) {
 	w := world(t)
 	kit.Need(t, "setsid")
-	p := w.Start("run_loop", "--task", "t", "--worker", `trap '' TERM; (setsid sleep 600 & echo $! >~/escaped); `+busy)
+	p := w.Start("run_loop", "--verify", "none", "--task", "t", "--worker", `trap '' TERM; (setsid sleep 600 & echo $! >~/escaped); `+busy)
 	pids := []int{w.PID("~/child"), w.PID("~/grandchild"), w.PID("~/escaped")}
 	p.Signal(syscall.SIGKILL)
 	p.Wait()

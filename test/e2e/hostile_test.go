@@ -42,7 +42,7 @@ func TestFullDiskCancelsNoDenial(t *testing.T) {
 
 func TestFullDiskBeforeARun(t *testing.T) {
 	w := world(t)
-	onSmallDisk(w, ".mam", `flood; run_loop --task t --worker "touch work"; echo "exit $?"; ls -A .mam >~/left`).Want(0, "exit 2", "no space", "fix: free")
+	onSmallDisk(w, ".mam", `flood; run_loop --verify none --task t --worker "touch work"; echo "exit $?"; ls -A .mam >~/left`).Want(0, "exit 2", "no space", "fix: free")
 	kit.Contains(t, w.Read("~/left"), "!loop-guard-active\n", "!.tmp-")
 	if w.Exists("work") {
 		t.Error("the worker ran")
@@ -51,7 +51,7 @@ func TestFullDiskBeforeARun(t *testing.T) {
 
 func TestFullDiskDuringARunLosesNothing(t *testing.T) {
 	w := world(t)
-	onSmallDisk(w, stateDir, `run_loop --task t --worker 'echo once >>work; [ -e ~/freed ] || eval "$FLOOD"'; echo "full $?"
+	onSmallDisk(w, stateDir, `run_loop --verify none --task t --worker 'echo once >>work; [ -e ~/freed ] || eval "$FLOOD"'; echo "full $?"
 		ls -A .mam >~/left; rm "$DISK/flood"; touch ~/freed
 		run_loop --resume; echo "resumed $?"
 		cp work ~/work; run_loop undo; echo "undone $?"`).Want(0, "full 1", "space left", "resumed 0", "undone 0")
@@ -64,7 +64,7 @@ func TestFullDiskDuringARunLosesNothing(t *testing.T) {
 func TestACheckpointThatDoesNotFitLeavesTheDiskFree(t *testing.T) {
 	w := world(t)
 	onSmallDisk(w, stateDir, `for i in $(seq 150); do head -c 10000 /dev/urandom >f$i; done
-		run_loop --task t --worker 'touch work'; echo "exit $?"
+		run_loop --verify none --task t --worker 'touch work'; echo "exit $?"
 		head -c 800000 /dev/zero >"$DISK/room" && echo there is room`).Want(0, "exit 1", "does not fit", "ignore", "there is room")
 }
 
@@ -125,7 +125,7 @@ func TestARunOutlivesItsReader(t *testing.T) {
 	kit.Check(t, err)
 	kit.Check(t, reader.Close())
 	defer writer.Close()
-	cmd := w.Command("run_loop", "--task", "t", "--worker", changes)
+	cmd := w.Command("run_loop", "--verify", "none", "--task", "t", "--worker", changes)
 	cmd.Stdout = writer
 	w.Launch(cmd).Wait().Want(0)
 	w.Run("run_loop", "status", "--json").Want(0, `"done"`)

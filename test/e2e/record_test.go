@@ -57,9 +57,9 @@ func TestARunIsSteeredFromWhereOnlyTheWorkspaceIsWritable(t *testing.T) {
 	kit.Contains(t, w.Read("~/prompt"), "a note")
 
 	// A run that starts there is kept in the tree, until one outside takes it in.
-	boxed("run_loop --task t --worker 'touch inside' && run_loop list").Want(0, "the task", "  t\n")
+	boxed("run_loop --verify none --task t --worker 'touch inside' && run_loop list").Want(0, "the task", "  t\n")
 	boxed("run_loop undo").Want(0, "removed inside", "no state folder")
-	boxed("run_loop --task t --worker 'echo boxed >>README.md'").Want(0)
+	boxed("run_loop --verify none --task t --worker 'echo boxed >>README.md'").Want(0)
 	w.Run("run_loop", "undo").Want(0, "restored README.md")
 	if w.Exists(".mam/history") || w.Exists(".mam/runs") {
 		t.Error("the runs or their history are still in the tree")

@@ -22,9 +22,9 @@ func TestFailureFeedsTheNextRound(t *testing.T) {
 
 func TestTaskFromAFileOrStdin(t *testing.T) {
 	w := world(t)
-	w.Run("run_loop", "--task-file", w.Write("~/task.md", "\ufefffrom a\r\nfile"), "--worker", "cat >prompt").Want(0)
+	w.Run("run_loop", "--verify", "none", "--task-file", w.Write("~/task.md", "\ufefffrom a\r\nfile"), "--worker", "cat >prompt").Want(0)
 	kit.Contains(t, w.Read("prompt"), "from a\nfile", "!\ufeff")
-	w.Feed("from stdin: “café”").Run("run_loop", "--task-file", "-", "--worker", "cat >prompt").Want(0)
+	w.Feed("from stdin: “café”").Run("run_loop", "--verify", "none", "--task-file", "-", "--worker", "cat >prompt").Want(0)
 	kit.Contains(t, w.Read("prompt"), "from stdin: “café”")
 }
 
@@ -41,7 +41,7 @@ func TestBadRequestsLeaveNothingBehind(t *testing.T) {
 	}
 	w.Run("chmod", "a-w", ".").Want(0)
 	defer w.Run("chmod", "u+w", ".")
-	asUser(w).Run("run_loop", "--task", "t", "--worker", "true").Want(2, "cannot write to the workspace", "fix:")
+	asUser(w).Run("run_loop", "--verify", "none", "--task", "t", "--worker", "true").Want(2, "cannot write to the workspace", "fix:")
 	if w.Exists(".mam") {
 		t.Error(".mam was left behind")
 	}
@@ -64,8 +64,14 @@ type result struct {
 
 func resultOf(w *kit.World, r kit.Result) result { return kit.Decode[result](w.T, r.Stdout) }
 
-// task runs a loop whose worker and reviewers are shell commands.
+// task runs a loop whose worker and reviewers are shell commands. It has no verify command but those in flags.
 func task(w *kit.World, worker string, flags ...string) kit.Result {
+	w.T.Helper()
+	return taskAsTyped(w, worker, append([]string{"--verify", "none"}, flags...)...)
+}
+
+// taskAsTyped is task for a loop that takes its verify command from the config or the project.
+func taskAsTyped(w *kit.World, worker string, flags ...string) kit.Result {
 	w.T.Helper()
 	return w.Run("run_loop", append([]string{"--task", "the task", "--worker", worker}, flags...)...)
 }
@@ -138,20 +144,8 @@ func TestBadFlags(t *testing.T) {
 		task(w, "true", strings.Fields(flags)...).Want(2, want, "fix:")
 	}
 	w.Run("run_loop", "--task", "t").Want(2, "none of claude")
-	w.With("CODEX_SANDBOX_NETWORK_DISABLED=1").Run("run_loop", "--task", "t", "--worker", "true", "--detach").Want(2, "sandbox", "outside")
+	w.With("CODEX_SANDBOX_NETWORK_DISABLED=1").Run("run_loop", "--verify", "none", "--task", "t", "--worker", "true", "--detach").Want(2, "sandbox", "outside")
 	if w.Exists(".mam") {
 		t.Error(".mam was left behind")
 	}
-}
-
-func TestVerifyIsDetected(t *testing.T) {
-	w := world(t)
-	w.Program("npm", "")
-	task(w, changes).Want(0, "verify    none")
-	w.Write("package.json", `{"scripts":{"test":"jest"}}`)
-	w.Write("Makefile", "tests := a\nbuild:\n\techo test: no\n")
-	task(w, changes).Want(0, "verify    npm test")
-	w.Write("Makefile", "lint test: \n\ttrue\n")
-	task(w.In("src"), changes).Want(0, "cd .. && make test", "src/work")
-	task(w, changes, "--verify", "none").Want(0, "!baseline")
 }

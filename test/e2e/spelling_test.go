@@ -93,12 +93,12 @@ func TestSpellingsOfRunLoop(t *testing.T) {
 	const failing = " --worker work --verify=false "
 	checkSpellings(t, w, []spelling{
 		spelled("run_loop", 2, "there is no task"),
-		spelled("run_loop --task=a=b --worker=work --json", 0, `"task":"a=b"`),
-		spelled("run_loop --task -json --worker work", 0, "done: run", "!{"),
+		spelled("run_loop --verify none --task=a=b --worker=work --json", 0, `"task":"a=b"`),
+		spelled("run_loop --verify none --task -json --worker work", 0, "done: run", "!{"),
 		spelled("run_loop list --json", 0, `"task":"-json"`),
-		spelled("run_loop --json --task -- --worker work", 0, `"task":"--"`),
-		spelled("run_loop --json --task status --worker work", 0, `"task":"status"`),
-		spelled("echo piped | run_loop --task-file - --worker work --json", 0, `"task":"piped"`),
+		spelled("run_loop --verify none --json --task -- --worker work", 0, `"task":"--"`),
+		spelled("run_loop --verify none --json --task status --worker work", 0, `"task":"status"`),
+		spelled("echo piped | run_loop --verify none --task-file - --worker work --json", 0, `"task":"piped"`),
 		spelled("run_loop fix the bug", 2, "unknown command", "after --task"),
 
 		spelled("run_loop --task t"+failing+"--max-rounds 1 --json >~/run", 1),
@@ -145,7 +145,7 @@ func TestATaskIsUTF8OrUTF16WithABOM(t *testing.T) {
 			w := world(t)
 			file := w.Write("~/task", test.file)
 			if test.refusal == "" {
-				w.Run("run_loop", "--task-file", file, "--worker", "cat >prompt").Want(0)
+				w.Run("run_loop", "--verify", "none", "--task-file", file, "--worker", "cat >prompt").Want(0)
 				kit.Contains(t, w.Read("prompt"), "\n- café €")
 				return
 			}

@@ -363,6 +363,6 @@ func TestATasksEntryIsKeptUntilItsWorkIsInACommit(t *testing.T) {
 
 func TestARunsLabelIsMasked(t *testing.T) {
 	w := world(t)
-	w.Run("run_loop", "--task", "Deploy with API_TOKEN=swordfish", "--worker", changes).Want(0)
+	w.Run("run_loop", "--verify", "none", "--task", "Deploy with API_TOKEN=swordfish", "--worker", changes).Want(0)
 	w.Run("loopguard", "history", "--json").Want(0, `"run"`, "Deploy with", "work", "!swordfish")
 }

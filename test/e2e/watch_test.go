@@ -58,9 +58,9 @@ func TestEveryViewShowsTheSameCalls(t *testing.T) {
 func TestANarrowTerminal(t *testing.T) {
 	w := world(t)
 	standInAgent(w, "claude", calls("1", "echo "+strings.Repeat("x", 100))+approves)
-	atATerminal(w, 30, "run_loop --task t --reviewer none").Want(0, "  Bash echo "+strings.Repeat("x", 16)+"…\r\n", "so far")
+	atATerminal(w, 30, "run_loop --verify none --task t --reviewer none").Want(0, "  Bash echo "+strings.Repeat("x", 16)+"…\r\n", "so far")
 	standInAgent(w, "claude", calls("1", "echo "+strings.Repeat("語", 20))+approves)
-	atATerminal(w, 30, "run_loop --task t --reviewer none").Want(0, "  Bash echo "+strings.Repeat("語", 8)+"…\r\n")
+	atATerminal(w, 30, "run_loop --verify none --task t --reviewer none").Want(0, "  Bash echo "+strings.Repeat("語", 8)+"…\r\n")
 	atATerminal(w, 80, "run_loop diff").Want(0, "\x1b[32m+1\x1b[0m")
 	atATerminal(w.With("NO_COLOR=1"), 80, "run_loop diff").Want(0, "!\x1b")
 }
@@ -71,7 +71,7 @@ func TestAFloodLeavesASmallLog(t *testing.T) {
 	standInAgent(w, "claude", `yes '{"type":"assistant","message":{"content":[{"type":"tool_use","name":"Bash","input":{"command":"ls"}}]}}'`+
 		size+"echo; yes noise"+size+"echo; echo the end; "+approves)
 	// No one reads the display, which must not hold the worker up.
-	cmd := w.Command("run_loop", "--task", "t", "--reviewer", "none")
+	cmd := w.Command("run_loop", "--verify", "none", "--task", "t", "--reviewer", "none")
 	unread, stdout, err := os.Pipe()
 	kit.Check(t, err)
 	defer unread.Close()

@@ -117,7 +117,7 @@ func (r *rig) loop(flags ...string) loopRun {
 	if !slices.Contains(flags, "--reviewer") {
 		flags = append(flags, "--reviewer", "none")
 	}
-	usual := []string{"--task", "Do the task.", "--max-rounds", "1", "--timeout", "100s"}
+	usual := []string{"--verify", "none", "--task", "Do the task.", "--max-rounds", "1", "--timeout", "100s"}
 	return loopRun{r, r.Start("run_loop", append(usual, flags...)...)}
 }
 

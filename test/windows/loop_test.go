@@ -15,7 +15,7 @@ import (
 
 func TestAWholeRunWithQuotesInItsCommands(t *testing.T) {
 	s := newShop(t, `C:\Work\My Shop`)
-	s.run("run_loop", "--task", "Add a file.", "--reviewer", "none", "--max-rounds", "1",
+	s.run("run_loop", "--verify", "none", "--task", "Add a file.", "--reviewer", "none", "--max-rounds", "1",
 		"--worker", `echo second>"src\b c.txt"`, "--verify", `type "src\b c.txt"`).Want(0, "verify: passed", "done")
 	s.run("run_loop", "diff").Want(0, "+second")
 	s.run("run_loop", "undo").Want(0)
