@@ -19,6 +19,8 @@ var claudeDriver = driver{
 	loginFix:   "run claude auth login, or correct ANTHROPIC_API_KEY",
 	accountFix: "add credit at console.anthropic.com/settings/billing, or run claude auth login for another account",
 
+	projectSettings: []string{".claude/hooks", ".mcp.json"},
+
 	args:        []string{"-p", "--output-format", "stream-json", "--verbose"},
 	setUpWriter: claudeWriter,
 	setUpReader: func(l *launch) {

@@ -22,6 +22,8 @@ var clineDriver = driver{
 	loginFix:   "run cline auth",
 	accountFix: "add credit with the provider of its model, or run cline auth for another",
 
+	projectSettings: []string{".cline/plugins", ".cline/hooks", ".clinerules/hooks", ".clineignore"},
+
 	// By default Cline gives up after three refused calls in a row, before the agent can say what it needs.
 	args:        []string{"--json", "--auto-approve", "true", "--retries", "10"},
 	setUpWriter: clineWriter,

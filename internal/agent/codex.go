@@ -25,6 +25,8 @@ var codexDriver = driver{
 	loginFix:   "run codex login, or correct the API key of its model provider",
 	accountFix: "add credit at platform.openai.com/settings/organization/billing, or run codex login",
 
+	projectSettings: []string{".codex/config.toml", ".codex/rules", ".codex/hooks"},
+
 	args:        []string{"exec", "--json", "--skip-git-repo-check"},
 	setUpWriter: codexWriter,
 	setUpReader: codexReader,

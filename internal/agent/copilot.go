@@ -21,6 +21,8 @@ var copilotDriver = driver{
 	loginFix:       "run copilot login, or correct COPILOT_PROVIDER_API_KEY",
 	accountFix:     "raise the budget at github.com/settings/billing, or add credit with the provider of its model",
 
+	projectSettings: []string{".github/copilot", ".github/hooks"},
+
 	args:        []string{"--output-format", "json"},
 	setUpWriter: copilotWriter,
 	setUpReader: func(l *launch) { l.addArgs("--available-tools", "view,grep,glob") },

@@ -24,6 +24,9 @@ type driver struct {
 	nameablePrefix func(words []string) []string
 	// These tell a person what to do about each class of failure.
 	loginFix, accountFix, trustFix string
+	// projectSettings lists the files and folders of a project that hold the host's rules and hooks, beyond those that
+	// install knows. A task's checkout gets a copy of each that is not committed.
+	projectSettings []string
 
 	// The command line starts with args. Then setUpWriter or setUpReader adds to it, and then setUpLast, if set.
 	args                                []string

@@ -18,6 +18,8 @@ var droidDriver = driver{
 	loginFix:   "start droid and type /login, or correct FACTORY_API_KEY",
 	accountFix: "add credit at app.factory.ai, or with the provider of its model",
 
+	projectSettings: []string{".factory/settings.local.json", ".factory/hooks"},
+
 	// At a lower --auto level, Droid ends the session at the first call above it, even of a tool that it lacks.
 	args:         []string{"exec", "-o", "stream-json", "--auto", "high"},
 	setUpWriter:  droidWriter,

@@ -26,6 +26,8 @@ var geminiDriver = driver{
 	accountFix: "add credit at aistudio.google.com, or start gemini and type /auth",
 	trustFix:   "start gemini in this folder once, and choose to trust it",
 
+	projectSettings: []string{".gemini/policies", ".gemini/hooks", ".geminiignore"},
+
 	args:        []string{"-o", "stream-json"},
 	setUpWriter: geminiWriter,
 	// Plan mode would not do for a reviewer, since the model can leave it.

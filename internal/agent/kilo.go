@@ -16,6 +16,11 @@ var kiloDriver = driver{
 	loginFix:   "run kilo auth login, or correct the API key of its provider",
 	accountFix: "add credit with the provider of its model, or run kilo auth login for another",
 
+	projectSettings: []string{
+		"kilo.json", "kilo.jsonc", ".kilo/kilo.json", ".kilo/kilo.jsonc", ".kilocodeignore",
+		".kilo/agent", ".kilo/agents", ".kilo/plugin", ".kilo/plugins",
+	},
+
 	args: []string{"run", "--format", "json"},
 	setUpWriter: func(l *launch) {
 		var plugins []string

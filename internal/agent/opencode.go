@@ -29,6 +29,11 @@ var openCodeDriver = driver{
 	loginFix:   "run opencode auth login, or correct the API key of its provider",
 	accountFix: "add credit with the provider of its model, or run opencode auth login for another",
 
+	projectSettings: []string{
+		"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc",
+		".opencode/agent", ".opencode/agents", ".opencode/plugin", ".opencode/plugins",
+	},
+
 	args:         []string{"run", "--format", "json"},
 	setUpWriter:  func(l *launch) { writeWithOpenCode(l, "build") },
 	setUpReader:  openCodeReader,

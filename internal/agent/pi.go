@@ -15,6 +15,8 @@ var piDriver = driver{
 	takesHook: true, reportsCost: true, shellOrNone: true,
 	loginFix: "start pi and type /login, or correct the API key of its provider",
 
+	projectSettings: []string{".pi/settings.json", ".pi/extensions"},
+
 	args:        []string{"-p", "--mode", "json"},
 	setUpWriter: piWriter,
 	setUpReader: func(l *launch) { l.addArgs("--tools", "read,grep,find,ls", "--no-mcp") },

@@ -17,6 +17,8 @@ var qwenDriver = driver{
 	loginFix:   "start qwen and type /auth, or correct its API key",
 	accountFix: "add credit with the provider of its model, or start qwen and type /auth",
 
+	projectSettings: []string{".qwen/hooks", ".qwenignore"},
+
 	args:        []string{"-o", "stream-json"},
 	setUpWriter: qwenWriter,
 	setUpReader: func(l *launch) {
