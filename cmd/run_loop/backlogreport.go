@@ -57,7 +57,7 @@ func taskLines(t journal.Task) []string {
 	first := fmt.Sprintf("%d. %s", t.Item, short(t.Title))
 	switch {
 	case t.Commit != "":
-		return []string{fmt.Sprintf("%s (%.7s)", first, t.Commit)}
+		return append([]string{fmt.Sprintf("%s (%.7s)", first, t.Commit)}, proofLines(t)...)
 	case t.Status == journal.Running:
 		return []string{first, "   " + short(activity(t))}
 	}
@@ -70,6 +70,19 @@ func taskLines(t journal.Task) []string {
 	}
 	if t.Hint != "" {
 		lines = append(lines, "   try: "+t.Hint)
+	}
+	return lines
+}
+
+// proofLines says of a task that has landed who vouched for its changed checks, or why it changed nothing.
+func proofLines(t journal.Task) (lines []string) {
+	if t.Checks != nil && !t.Checks.FirstPass {
+		for _, line := range t.Checks.Lines() {
+			lines = append(lines, "   "+line)
+		}
+	}
+	if t.NoChange != "" {
+		lines = append(lines, "   no change: "+short(t.NoChange))
 	}
 	return lines
 }

@@ -13,7 +13,9 @@ import (
 	"loopguard/internal/agent"
 	"loopguard/internal/event/observe"
 	"loopguard/internal/loop"
+	"loopguard/internal/loop/swap"
 	"loopguard/internal/sys/child"
+	"loopguard/internal/workspace/runs"
 )
 
 const program = "run_loop"
@@ -42,6 +44,7 @@ func rootCommand() *cobra.Command {
 		logCommand(),
 		listCommand(),
 		sayCommand(),
+		itemCommand("accept [ID]", "accept changed checks, or that nothing had to change, and finish the run", accept),
 		itemCommand("stop [ID]", "stop a run, so that it can be resumed", stop),
 		diffCommand(),
 		undoCommand(),
@@ -59,7 +62,27 @@ func run(args []string) int {
 	if isKeeper || observe.Serve() {
 		return status
 	}
+	if len(args) == 4 && args[0] == swap.KeeperArg {
+		return ui.Report(program, swap.Keep(args[1], runs.Home(args[2]), args[3]))
+	}
+	recoverSwaps()
 	return ui.Report(program, withExitCode(dispatch(args)))
+}
+
+// recoverSwaps puts the worker's tree back if a run here was killed, with its keepers, while its checks were swapped.
+// A failure is only shown: the commands that would change the tree try again, and refuse to go on.
+func recoverSwaps() {
+	root, err := runsRoot()
+	if err != nil {
+		return // The command says what is wrong, if it needs a workspace.
+	}
+	notices, err := swap.RecoverWorkspace(root)
+	for _, notice := range notices {
+		warn(notice)
+	}
+	if err != nil {
+		warn(err.Error())
+	}
 }
 
 // dispatch picks out the command lines that hold text which cobra must not parse, and leaves the rest to cobra.

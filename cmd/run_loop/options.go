@@ -53,6 +53,8 @@ func defineRunFlags(root *cobra.Command) {
 		"a `CMD` that must pass, or none; may be repeated; default: detected from the project")
 	flags.StringArrayVar(&f.protect, "protect", nil,
 		"a `GLOB` of files that the worker may not change; may be repeated")
+	flags.BoolVar(&f.AcceptChangedTests, "accept-changed-tests", false,
+		"count a pass even if verify fails with the checks that the run began with")
 	flags.StringArrayVar(&f.Allow, "allow", nil,
 		"`WHAT` the worker may run: all, verify or a command; may be repeated; default: all, if it is guarded")
 	flags.IntVar(&f.MaxRounds, "max-rounds", 0, "give up after `N` rounds; default: 5")
@@ -122,6 +124,9 @@ func (f *runFlags) applyTo(o journal.Options) journal.Options {
 	o.MaxRounds = cmp.Or(f.MaxRounds, o.MaxRounds)
 	o.MaxCost = cmp.Or(f.MaxCost, o.MaxCost)
 	o.IdleTimeout = cmp.Or(f.IdleTimeout, o.IdleTimeout)
+	if f.has("accept-changed-tests") {
+		o.AcceptChangedTests = f.AcceptChangedTests
+	}
 	if f.verifies != nil {
 		commands := f.verifies
 		// A "none" clears the commands before it.

@@ -120,6 +120,7 @@ func runReport(r *journal.Run, result journal.Result) string {
 	if r.Options.Command == nil {
 		out += field("changed", describeChanges(r)...) + field("cost", describeCost(result))
 	}
+	out += field("checks", result.Checks.Lines()...) + field("no change", result.NoChange)
 	if result.Needs == nil || result.Needs.Kind != journal.Question { // a question is shown under "why"
 		out += field("worker", excerpt(result.LastWords)...)
 	}

@@ -17,6 +17,11 @@ import (
 
 // start begins a run, or resumes one.
 func start(f *runFlags) error {
+	if f.AcceptChangedTests {
+		if err := refuseToAcceptInLoop(); err != nil {
+			return err
+		}
+	}
 	dir, root, err := here()
 	if err != nil {
 		return err

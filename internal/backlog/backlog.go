@@ -57,6 +57,8 @@ type backlog struct {
 	pauses  map[string]loop.Pause
 	// wanted holds the items that this session may start. It is nil if the session may start all.
 	wanted map[int]bool
+	// accepted holds the items whose need a person has answered, until they start.
+	accepted map[int]bool
 	// halted means that no more tasks start, since each would fail in the same way.
 	halted bool
 	// saveErr is the error with which the record could not be saved.
@@ -71,6 +73,7 @@ func Run(spec Spec, env loop.Env) (ended loop.Ended, err error) {
 		landingLock: make(chan struct{}, 1),
 		slotFreed:   make(chan struct{}, MostParallel),
 		running:     map[int]*task{},
+		accepted:    map[int]bool{spec.Item: spec.Accept},
 		pauses:      map[string]loop.Pause{},
 	}
 	b.ctx, b.cancel = loop.SignalContext()

@@ -10,6 +10,7 @@ import (
 	"loopguard/internal/history/tree"
 	"loopguard/internal/loop"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/loop/swap"
 	"loopguard/internal/workspace/worktree"
 )
 
@@ -83,6 +84,7 @@ func (t *task) commitTo(branch string, own *journal.Run) (err error) {
 	work := part.Carry
 	if work == "" && part.IsSetUp {
 		work, err = t.commitWork(branch, own)
+		part.ParkedWork = work
 	}
 	hasNewCommit := work != "" && work != ref && work != part.Base
 	if err == nil && hasNewCommit {
@@ -106,15 +108,15 @@ func (t *task) commitTo(branch string, own *journal.Run) (err error) {
 // commitWork commits what the task has changed in its worktree, and returns the commit. For a task that has changed
 // nothing, it returns the base.
 func (t *task) commitWork(branch string, own *journal.Run) (string, error) {
-	if own.OpenStep() != nil {
+	if own.OpenStep() != nil || swap.IsPending(own) {
 		return "", errors.New("its last step could not be recorded")
 	}
-	recorder := own.Recorder()
-	now, err := recorder.Take(context.Background())
+	now, err := own.Checkpoint(context.Background(), tree.Checkpoint{})
 	if err != nil {
 		return "", err
 	}
-	changes, err := tree.Changes(recorder.Blobs(), own.SpansInEffectUpTo(now.Checkpoint))
+	own.Part.ParkedTree = now.Name
+	changes, err := tree.Changes(own.Recorder().Blobs(), own.SpansInEffectUpTo(now.Checkpoint))
 	paths := loop.WorkPaths(changes)
 	if err != nil || len(paths) == 0 {
 		return own.Part.Base, err
@@ -127,7 +129,7 @@ func (t *task) commitWork(branch string, own *journal.Run) (string, error) {
 	if parked := t.repo.Tip(branch); slices.Contains(own.Part.Parked, parked) {
 		parents = append(parents, parked) // so that the user's commits stay on the branch
 	}
-	return t.tree.Commit(base, paths, "Unfinished: "+commitMessage(t.run, t.atStart), parents...)
+	return t.tree.Commit(base, paths, "Unfinished: "+commitMessage(t.run, t.atStart, ""), parents...)
 }
 
 // Unmerged names the branches and worktrees of a backlog that hold work which the user's HEAD does not.

@@ -132,6 +132,11 @@ func (b *backlog) applyOrders() bool {
 		case o.Item == 0:
 			b.run.Stopped = true
 			b.cancel(loop.Signalled{Signal: syscall.SIGTERM})
+		case o.Verb == journal.Accept:
+			if b.item(o.Item).Needs.CanBeAccepted() {
+				b.accepted[o.Item] = true
+				b.retry(o.Item)
+			}
 		case o.Verb == journal.Retry:
 			b.retry(o.Item)
 			// A retry says that the user has mended what halted the backlog. A record that cannot be saved still halts

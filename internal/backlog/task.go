@@ -32,12 +32,16 @@ type task struct {
 	ctx              context.Context
 	cancel           context.CancelCauseFunc
 	holdsLandingLock bool
+	// isAccepted means that the task was started to take a person's answer to its need.
+	isAccepted bool
 	// seenTip caches the branch's tip while this task holds the landing lock, since no other task can move it then.
 	seenTip string
 }
 
 func (b *backlog) newTask(ctx context.Context, n int) *task {
 	t := &task{backlog: b, number: n, atStart: *b.item(n), tree: b.repo.Tree(b.run.ItemID(n))}
+	t.isAccepted = b.accepted[n]
+	delete(b.accepted, n)
 	t.ctx, t.cancel = context.WithCancelCause(ctx)
 	return t
 }
@@ -96,12 +100,13 @@ func (t *task) emitTaskEvent(kind journal.EventKind, what string) {
 // ever begun.
 func (t *task) runLoop() (*journal.Run, error) {
 	home, list := t.run.ItemHome(t.number), t.run.Backlog
-	spec := loop.RunSpec{Root: store.Name(t.tree.Dir), Options: t.run.Options}
+	spec := loop.RunSpec{Root: store.Name(t.tree.Dir), Options: t.run.Options, Accept: t.isAccepted}
 	spec.Options.Task = paragraphs(list.Above, t.atStart.Under, t.atStart.Text)
 	env := loop.Env{Config: t.Config, Watcher: t, OpenRequests: t.OpenRequests}
 	env.Task = &loop.Task{
 		Backlog: t, Ctx: t.ctx, ID: t.run.ItemID(t.number), Home: home, Origin: t.repo.Root, Repo: t.repo, Tree: t.tree,
-		Part: journal.Part{Backlog: t.run.ID, Item: t.number}, Message: commitMessage(t.run, t.atStart),
+		Part:    journal.Part{Backlog: t.run.ID, Item: t.number},
+		Message: func(proof string) string { return commitMessage(t.run, t.atStart, proof) },
 	}
 	earlier, err := t.run.ItemRun(t.number)
 	if err != nil && !errors.Is(err, journal.ErrNoRun) {
@@ -178,8 +183,9 @@ func (t *task) itemAfterRun(own *journal.Run, err error) journal.Item {
 	return *item
 }
 
-// commitMessage is the message of a task's commit: its title, the rest of its text, and where it came from.
-func commitMessage(r *journal.Run, item journal.Item) string {
+// commitMessage is the message of a task's commit: its title, the rest of its text, the proof if there is
+// one to tell of, and where it came from.
+func commitMessage(r *journal.Run, item journal.Item, proof string) string {
 	const longestSubject = 72
 	subject := text.Clip(text.Line(item.Title), longestSubject)
 	body := item.Text
@@ -187,7 +193,8 @@ func commitMessage(r *journal.Run, item journal.Item) string {
 	if subject == item.Title {
 		body = strings.TrimPrefix(body, item.Title)
 	}
-	return paragraphs(subject, text.Escape(body), fmt.Sprintf("Task %d of run_loop %s.", item.Item, r.ID)) + "\n"
+	origin := fmt.Sprintf("Task %d of run_loop %s.", item.Item, r.ID)
+	return paragraphs(subject, text.Escape(body), proof, origin) + "\n"
 }
 
 // paragraphs joins the parts that are not blank, with an empty line between them.

@@ -33,6 +33,7 @@ const (
 	DownloadRun      Key = "download.run"
 	LoopStop         Key = "loop.stop"
 	LoopUndo         Key = "loop.undo"
+	LoopAccept       Key = "loop.accept"
 	RewindForce      Key = "rewind.force"
 	GuardConfig      Key = "loopguard.config"
 )
@@ -73,6 +74,7 @@ var Descriptions = []struct {
 	{DownloadRun, "run a download that no one has read"},
 	{LoopStop, "stop the loop"},
 	{LoopUndo, "undo a run's changes"},
+	{LoopAccept, "accept a run's work in the user's name"},
 	{RewindForce, "take turns back by force, over any edits made since"},
 	{GuardConfig, "change loopguard's own hook or settings"},
 }

@@ -20,6 +20,8 @@ func (l *loop) stepName(s journal.Step) string {
 		return "baseline verify"
 	case s.Kind == journal.Plan || s.Kind == journal.Setup || s.Kind == journal.Land:
 		return string(s.Kind)
+	case s.Kind == journal.Recheck:
+		return fmt.Sprintf("round %d/%d verify with the first checks", s.Round, o.MaxRounds)
 	case s.Kind == journal.Review && len(o.Reviewers) > 1:
 		return fmt.Sprintf("round %d/%d review %d", s.Round, o.MaxRounds, s.Reviewer+1)
 	}

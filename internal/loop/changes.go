@@ -3,7 +3,6 @@ package loop
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -12,8 +11,6 @@ import (
 	"loopguard/internal/history/blob"
 	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
-	"loopguard/internal/loop/weaken"
-	"loopguard/internal/sys/store"
 )
 
 // This file works out from the checkpoints what a run has changed.
@@ -55,8 +52,9 @@ func (l *loop) refreshChanges(ctx context.Context) error {
 		return err
 	}
 	l.run.Changes = changes
-	l.findWeakened(ctx)
-	return nil
+	err = l.findChangedChecks(ctx)
+	l.now.hasChangedChecks = len(l.checks.swaps) > 0
+	return err
 }
 
 // isHidden reports whether a file that git could see has been both changed and ignored.
@@ -116,33 +114,4 @@ func (l *loop) sourceContents() tree.Contents {
 	contents := l.recorder.Contents()
 	contents.Largest = blob.Small
 	return contents
-}
-
-// findWeakened looks for tests that the run has removed or skipped. It replaces its earlier findings, so that a test
-// that is put back is no longer reported.
-func (l *loop) findWeakened(ctx context.Context) {
-	o := l.run.Options
-	verify := weaken.Verify{Commands: o.VerifyCommands(), Dir: string(o.Dir), Read: func(path string) string {
-		data, _ := store.ReadFile(filepath.Join(l.run.Root, path), 1<<20) // what cannot be read runs nothing
-		return string(data)
-	}}
-	contents, isOfInterest := l.sourceContents(), weaken.Interest(verify)
-	room := 16 << 20 // This bounds the memory that the texts take.
-	var changes []weaken.Change
-	for _, c := range l.run.Changes {
-		if !isOfInterest(c.Path) || room < 0 {
-			continue
-		}
-		before, after, err := contents.Texts(ctx, c)
-		if err == nil {
-			room -= len(before) + len(after)
-			changes = append(changes, weaken.Change{
-				Path: c.Path, Before: before, After: after,
-				Added: c.Kind == tree.Added, Removed: c.Kind == tree.Removed,
-			})
-		} else if !errors.Is(err, tree.ErrNotText) {
-			l.warn(fmt.Sprintf("%s could not be checked for weakened tests: %v", c.Path, err))
-		}
-	}
-	l.run.Weakened = weaken.Warnings(changes, verify)
 }

@@ -33,7 +33,7 @@ func withGrace(ctx context.Context) (context.Context, func()) {
 
 // checkpoint records the tree as it is now, and makes that the loop's state.
 func (l *loop) checkpoint(ctx context.Context) error {
-	scanned, err := l.recorder.Take(ctx)
+	scanned, err := l.run.Checkpoint(ctx, l.state)
 	if errors.Is(err, blob.ErrDiskFull) || errors.Is(err, syscall.ENOSPC) {
 		_ = l.recorder.Sweep() // No entry names the part that did fit, so it would only keep the disk full.
 	}
@@ -127,9 +127,14 @@ func (l *loop) checkpointAfterStep(runCtx context.Context, s *journal.Step) erro
 	} else {
 		s.JudgedTree, s.Verify = after.Name, l.run.Options.VerifyID()
 	}
-	// A reviewer judged the tree that it was shown, and not what it may have made of it.
-	if s.Kind == journal.Review {
+	// A reviewer judged the tree that it was shown, and not what it may have made of it. So did a recheck.
+	if s.Kind == journal.Review || s.Kind == journal.Recheck {
 		s.JudgedTree = before.Name
+	}
+	if s.Kind == journal.Recheck {
+		if err := l.checkRechecksSettle(changed); err != nil {
+			return err
+		}
 	}
 	if after == before {
 		return nil

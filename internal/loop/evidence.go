@@ -17,18 +17,33 @@ type evidence struct {
 	isRejected bool
 	// isStale means that the tree has changed since it was rejected, so there is no use in asking another reviewer.
 	isStale bool
+	// recheck is the latest verify of this tree with the first checks, or nil.
+	recheck *journal.Step
+	// isRecheckOld means that the run has failed and been resumed since recheck.
+	isRecheckOld bool
+	// justifications has an entry for each reviewer who has approved this tree with "TESTS: JUSTIFIED".
+	justifications []journal.Justification
 }
 
 // evidenceOf sums up a round's verifies and reviews. A pass counts only for the tree and the command that it saw.
-func evidenceOf(r *journal.Run, round int, now tree.Name) evidence {
+func evidenceOf(r *journal.Run, round int, now situation) evidence {
 	e := evidence{isVerified: r.Options.Verify == ""}
-	hasReviewed := make([]bool, len(r.Options.Reviewers))
+	reviews := make([]*review, len(r.Options.Reviewers))
 	var previous journal.Step
+	hasRecheckFailed := false
 	for i, s := range r.Steps {
 		if s.Round != round || !s.Finished || isWork(s) || s.Kind == journal.Setup {
 			continue
 		}
-		isCurrent := judgesCurrentTree(r, s, now)
+		isCurrent := judgesCurrentTree(r, s, now.tree)
+		// A failed recheck rejects nothing by itself: a reviewer or a person decides what it means.
+		if s.Kind == journal.Recheck {
+			hasRecheckFailed = hasRecheckFailed || !s.Passed
+			if isCurrent && now.hasChangedChecks {
+				e.recheck, e.isRecheckOld = &s, i < r.StepsAtLastRetry
+			}
+			continue
+		}
 		if !s.Passed && (isCurrent || failureOutlastsTree(r, i)) {
 			e.isRejected = true
 			e.isStale = e.isStale || !isCurrent || s.Kind == journal.Land
@@ -37,14 +52,34 @@ func evidenceOf(r *journal.Run, round int, now tree.Name) evidence {
 			e.isVerified = s.Passed && testedWhatItLeft(s, previous)
 		}
 		if isCurrent && s.Kind == journal.Review {
-			hasReviewed[s.Reviewer] = true
+			reviews[s.Reviewer] = &review{Step: s, sawFailedRecheck: hasRecheckFailed}
 		}
 		previous = s
 	}
-	for e.nextReviewer < len(hasReviewed) && hasReviewed[e.nextReviewer] {
-		e.nextReviewer++
-	}
+	e.addReviews(reviews)
 	return e
+}
+
+// review is a reviewer's latest step for the tree as it stands.
+type review struct {
+	journal.Step
+	sawFailedRecheck bool
+}
+
+// addReviews takes in each reviewer's review, up to the first who has yet to give one. If the recheck has failed, an
+// approval from before that failure does not count.
+func (e *evidence) addReviews(reviews []*review) {
+	needsJustifying := e.recheck != nil && !e.recheck.Passed
+	for _, given := range reviews {
+		if given == nil || given.Passed && needsJustifying && !given.sawFailedRecheck {
+			return
+		}
+		e.nextReviewer++
+		if given.Passed && given.Justified != "" {
+			justification := journal.Justification{Reviewer: given.Agent, Reason: given.Justified}
+			e.justifications = append(e.justifications, justification)
+		}
+	}
 }
 
 // judgesCurrentTree reports whether a step judged the tree as it is now, with the verify command and the reviewers

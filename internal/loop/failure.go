@@ -51,7 +51,7 @@ func whatWentWrong(r *journal.Run, s journal.Step) string {
 	switch {
 	case s.Stuck != "":
 		return "the worker got stuck: " + summaryLine(s)
-	case isWork(s) && (s.TimedOut || s.Exit != 0 || s.Error != ""):
+	case isWork(s) && hasCrashed(s):
 		return fmt.Sprintf("the worker failed (exit %d): %s", s.Exit, summaryLine(s))
 	case isWork(s) || s.Passed:
 		return ""

@@ -22,14 +22,15 @@ import (
 // Task is what a run needs to know when it is a task of a backlog.
 type Task struct {
 	Backlog
-	Ctx     context.Context
-	ID      string
-	Home    runs.Home
-	Part    journal.Part // for a new run
-	Origin  string       // the user's workspace
-	Repo    *worktree.Repo
-	Tree    worktree.Tree
-	Message string // the message of the task's commit
+	Ctx    context.Context
+	ID     string
+	Home   runs.Home
+	Part   journal.Part // for a new run
+	Origin string       // the user's workspace
+	Repo   *worktree.Repo
+	Tree   worktree.Tree
+	// Message returns the message of the task's commit, with a paragraph on how the work was proven.
+	Message func(proof string) string
 }
 
 // Backlog is the backlog as one of its tasks sees it: the branch, the budget and the waits that all tasks share.
@@ -77,7 +78,8 @@ func (l *loop) land(ctx context.Context) (landed bool, err error) {
 	if fork != part.Base {
 		l.warn(fmt.Sprintf("the worker moved HEAD back to %.7s; what the branch has gained since is kept", fork))
 	}
-	commit, err := task.Tree.Commit(part.Base, paths, task.Message, fork)
+	l.recordProof()
+	commit, err := task.Tree.Commit(part.Base, paths, task.Message(strings.Join(proofLines(l.run), "\n")), fork)
 	if err == nil {
 		err = task.LockLanding(ctx)
 	}
@@ -200,6 +202,10 @@ func (l *loop) putWorkOnTip(ctx context.Context, s journal.Step) error {
 	work, tip, err := l.resetToTip(ctx)
 	if err != nil {
 		return err
+	}
+	// The worktree of a task that was parked is new, so the tree that held its work is known only from the record.
+	if work == l.run.Part.ParkedWork {
+		s.From = l.run.Part.ParkedTree
 	}
 	s.Open(l.state)
 	s.Conflicts, err = l.Task.Tree.Merge(l.run.Part.Base, work)

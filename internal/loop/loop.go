@@ -37,6 +37,8 @@ type RunSpec struct {
 	Root    store.Name
 	Resume  string // a run's id
 	Options journal.Options
+	// Accept answers the need with which the resumed run has ended. The session then starts no worker.
+	Accept bool
 }
 
 // Env is what the command provides a run with.
@@ -63,8 +65,11 @@ type loop struct {
 	// lastAlive is when the run's previous session was last seen alive.
 	lastAlive time.Time
 	// state is the latest checkpoint of the workspace.
-	state tree.Checkpoint
-	now   situation
+	state  tree.Checkpoint
+	now    situation
+	checks changedChecks
+	// isAccepting means that the session was started by "run_loop accept".
+	isAccepting bool
 }
 
 // Agents finds every agent that the options name.
@@ -91,7 +96,7 @@ type Ended struct {
 
 // Run starts or resumes a run, and returns when it has ended. A run that is not done is no error.
 func Run(spec RunSpec, env Env) (ended Ended, err error) {
-	l := &loop{Env: env}
+	l := &loop{Env: env, isAccepting: spec.Accept}
 	l.agents, err = Agents(spec.Options, env.Config)
 	if err != nil {
 		return Ended{}, err
@@ -104,6 +109,11 @@ func Run(spec RunSpec, env Env) (ended Ended, err error) {
 	if spec.Resume != "" {
 		r, err = Reopen(r, l.Config, l.Watcher)
 		if err != nil {
+			return Ended{}, err
+		}
+	}
+	if spec.Accept {
+		if err := r.Accept(); err != nil {
 			return Ended{}, err
 		}
 	}
@@ -204,6 +214,7 @@ func (l *loop) finish(e ending) Ended {
 	r := l.run
 	r.Status, r.Reason, r.Hint = e.status, e.reason, e.hint
 	r.Requests = l.OpenRequests(r)
+	l.recordProof()
 	ended := Ended{Run: r}
 	if e.status != journal.Done {
 		ended.Signal = l.markIfInterrupted()

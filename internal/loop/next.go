@@ -29,6 +29,8 @@ type situation struct {
 	worked bool
 	// changedProtected lists the protected files that a worker has changed.
 	changedProtected []string
+	// hasChangedChecks means that the tree's checks differ from the run's first ones.
+	hasChangedChecks bool
 }
 
 // next decides which step comes next, or how the run ends. It looks only at the record and the situation, which is why
@@ -62,22 +64,26 @@ func next(r *journal.Run, now situation) (journal.Step, ending) {
 	return afterWork(r, round, now)
 }
 
-// afterWork decides what follows a round's work: its verify, a review, the end of the run, or another round.
+// afterWork decides what follows a round's work: its verify, a recheck, a review, the end of the run, or another
+// round.
 func afterWork(r *journal.Run, round int, now situation) (journal.Step, ending) {
 	if len(now.changedProtected) > 0 {
 		return anotherRound(r, round, now)
 	}
-	e := evidenceOf(r, round, now.tree)
-	isReviewable := now.worked && e.isVerified && !e.isStale
+	e := evidenceOf(r, round, now)
+	hasResult := (now.worked || reasonForNoChange(r) != "") && !mayBeAStub(r)
+	isReviewable := hasResult && e.isVerified && !e.isStale
 	// A note that came too late for every agent gets a round of its own, if one is left.
 	noteNeedsRound := notesSeen(r.Steps) < now.notes && round < r.Options.MaxRounds
 	switch {
 	case !e.isVerified && !e.isRejected:
 		return journal.Step{Kind: journal.Verify, Round: round}, ending{}
+	case isReviewable && now.hasChangedChecks && e.recheck == nil:
+		return journal.Step{Kind: journal.Recheck, Round: round}, ending{}
 	case isReviewable && e.nextReviewer < len(r.Options.Reviewers):
 		return journal.Step{Kind: journal.Review, Round: round, Reviewer: e.nextReviewer}, ending{}
 	case isReviewable && !e.isRejected && !noteNeedsRound:
-		return journal.Step{}, ending{status: journal.Done}
+		return afterApproval(r, round, e, now)
 	}
 	return anotherRound(r, round, now)
 }

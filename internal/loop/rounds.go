@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,6 +48,10 @@ func (l *loop) advance(ctx context.Context, attempts []journal.Step) (ending, er
 			end = ending{}
 		}
 		return end, err
+	}
+	if l.isAccepting && step.Kind == journal.Work {
+		const why = "it needs another round, and accept starts no worker"
+		return failedAfterRounds(l.run, l.now, why, "run_loop --resume goes on"), nil
 	}
 	wait, givenUp := planRetry(attempts, l.now.notes)
 	// The order matters: a run that is done is reported as done, even if it has reached a limit as well.
@@ -157,5 +162,6 @@ func WouldStopOtherTasks(r *journal.Run) bool {
 	if _, isMissing := missingVerify(r); isMissing {
 		return true
 	}
-	return r.Needs != nil && r.Needs.Kind != journal.Question && r.Needs.Kind != journal.Approval
+	everyTasksNeeds := []journal.NeedsKind{journal.Login, journal.Account, journal.Trust}
+	return r.Needs != nil && slices.Contains(everyTasksNeeds, r.Needs.Kind)
 }

@@ -14,6 +14,7 @@ import (
 
 	"loopguard/internal/call"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/loop/swap"
 	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/proc"
@@ -43,6 +44,8 @@ type session struct {
 	// stepsLock is shared with the keeper of each child, so it stays held while any child of this session lives, even
 	// after run_loop is killed.
 	stepsLock *os.File
+	// stampFile, if set, is what the keeper of a child stamps after a kill, in place of the run's AliveFile.
+	stampFile string
 
 	latest  marker.Latest
 	watched sync.WaitGroup
@@ -67,7 +70,7 @@ func (t *Task) claim() (*session, error) {
 	return s, s.take(t.Tree.Dir, t.ID)
 }
 
-// take takes the marker, and then waits for the steps of a killed session to end.
+// take takes the marker, waits for the steps of a killed session to end, and puts back the checks that it had swapped.
 func (s *session) take(root, id string) (err error) {
 	s.hold, err = marker.Take(root, id)
 	if err != nil {
@@ -81,6 +84,9 @@ func (s *session) take(root, id string) (err error) {
 	}
 	if err != nil {
 		return cannotBegin(root, errors.Join(err, s.hold.Release()))
+	}
+	if err := swap.RecoverHome(root, s.home); err != nil {
+		return errors.Join(err, s.release())
 	}
 	return nil
 }
@@ -107,6 +113,7 @@ func (s *session) begin(r *journal.Run) error {
 	self, _ := proc.Find(os.Getpid()) // without a start time, the marker still shows that the run is live
 	r.Status, r.Reason, r.Hint = journal.Running, "", ""
 	r.Needs, r.Requests, r.Stopped, r.Reopened = nil, nil, false, false
+	r.Checks, r.NoChange = nil, ""
 	r.PID, r.Born, r.Updated = os.Getpid(), self.Started, time.Now()
 	r.Home = cmp.Or(r.Home, s.home)
 	// A request that was meant for an earlier session must not stop this one.
@@ -169,7 +176,7 @@ func (s *session) heartbeat(r *journal.Run) {
 
 // spawn runs one child of the loop and returns its exit status. The child's environment tells the hook its role.
 func (s *session) spawn(ctx context.Context, job child.Job, role call.Role, round int) (int, error) {
-	job.Hold, job.Stamp = s.stepsLock, s.run.File(journal.AliveFile)
+	job.Hold, job.Stamp = s.stepsLock, cmp.Or(s.stampFile, s.run.File(journal.AliveFile))
 	s.heartbeat(s.run)
 	job.Env = slices.Concat(job.Env, s.env, call.RoleEnv(s.run.ID, role, strconv.Itoa(round)))
 	// GIT_DIR and its like would lead from a task's worktree to the user's index.

@@ -35,7 +35,11 @@ func (l *loop) runStep(ctx context.Context, planned journal.Step) error {
 	}
 	stream := l.newStream(planned)
 	stream.emit(journal.StepStarted, "", l.stepName(planned))
-	if err := l.runWithTimeout(ctx, s, stream); err != nil {
+	carryOut := l.runWithTimeout
+	if s.Kind == journal.Recheck {
+		carryOut = l.recheck
+	}
+	if err := carryOut(ctx, s, stream); err != nil {
 		return err
 	}
 	// A step that a signal or --max-time has cut short never counts as finished, whatever it printed.

@@ -78,7 +78,7 @@ func markUndone(ctx context.Context, r *journal.Run, round int) (err error) {
 			r.Steps[i].Undone = true
 		}
 	}
-	r.StepsAtLastUndo, r.Weakened = len(r.Steps), nil
+	r.StepsAtLastUndo, r.Weakened, r.Checks = len(r.Steps), nil, nil
 	r.Changes, err = r.ChangesIn(ctx, r.SpansInEffect())
 	return errors.Join(err, r.UpdateEntry(), r.Save())
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 
+	"loopguard/internal/history/tree"
 	"loopguard/internal/workspace/runs"
 )
 
@@ -56,6 +57,9 @@ type Task struct {
 	Tokens     int64    `json:"tokens,omitempty"`
 	Unpriced   []string `json:"cost_missing,omitempty"`
 	Warnings   []string `json:"warnings,omitempty"`
+
+	Checks   *ChangedChecks `json:"checks,omitempty"`
+	NoChange string         `json:"no_change,omitempty"` // why its worker found nothing to change
 }
 
 // Part is what a run that is a task records about its place in its backlog.
@@ -68,17 +72,21 @@ type Part struct {
 	// Parked lists the tips of the task's parked branch that the task has made or taken up. Any other tip holds commits
 	// of the user's, so the branch may not be moved from it.
 	Parked []string `json:"parked,omitempty"`
+	// ParkedWork is the commit with which the task was last parked, and ParkedTree the tree that it was made from.
+	ParkedWork string    `json:"parked_work,omitempty"`
+	ParkedTree tree.Name `json:"parked_tree,omitempty"`
 	// IsSetUp means that the task's worktree is complete, and holds its work.
 	IsSetUp bool `json:"set_up,omitempty"`
 	// WasDone means that the work in Carry was done, so that it counts even if the tip has it all already.
 	WasDone bool `json:"was_done,omitempty"`
 }
 
-// CopyProgress copies the rounds, time, cost and warnings of the task's run.
+// CopyProgress copies the rounds, time, cost, warnings and findings of the task's run.
 func (t *Task) CopyProgress(r *Run) {
 	result := r.Result()
 	t.Rounds, t.Step, t.LastAction, t.Seconds = result.Rounds, result.Step, result.LastAction, result.Seconds
 	t.Cost, t.Tokens, t.Unpriced, t.Warnings = result.Cost, result.Tokens, result.CostMissing, result.Warnings
+	t.Checks, t.NoChange = result.Checks, result.NoChange
 }
 
 // ItemID is the ID of a task's own run. It also names its worktree.
@@ -92,7 +100,7 @@ func (r *Run) ItemHome(item int) runs.Home {
 // ItemRun loads a task's own run, with the status that was stored. It returns ErrNoRun if the task has never started.
 func (r *Run) ItemRun(item int) (*Run, error) {
 	home := r.ItemHome(item)
-	return loadFrom(home, home.Root(), r.ItemID(item))
+	return LoadFrom(home, home.Root(), r.ItemID(item))
 }
 
 // ItemStream returns a stand-in for a task's own run that is only good for reading events. Unlike ItemRun, it works

@@ -116,11 +116,12 @@ func loadStored(root, id string) (*Run, error) {
 	if !hasRecord(home, id) {
 		home = runs.InTree(root)
 	}
-	return loadFrom(home, root, id)
+	return LoadFrom(home, root, id)
 }
 
-// loadFrom reads a run in home, and first has it converted if an earlier release wrote it.
-func loadFrom(home runs.Home, root, id string) (*Run, error) {
+// LoadFrom reads a run in home, with the status that was stored. It first has the run converted if an earlier release
+// wrote it.
+func LoadFrom(home runs.Home, root, id string) (*Run, error) {
 	r, err := readRecord(home, root, id)
 	if err != nil {
 		return nil, err

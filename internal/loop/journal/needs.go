@@ -32,8 +32,10 @@ const (
 	Commit NeedsKind = "commit"
 )
 
-// CanBeAccepted reports whether "run_loop accept" answers a need of this kind.
-func (k NeedsKind) CanBeAccepted() bool { return k == Checks || k == Unchanged || k == Commit }
+// CanBeAccepted reports whether "run_loop accept" answers the need, which may be nil.
+func (n *Needs) CanBeAccepted() bool {
+	return n != nil && (n.Kind == Checks || n.Kind == Unchanged || n.Kind == Commit)
+}
 
 // PendingApproval is a call of one of the run's agents that waits for a person's approval.
 type PendingApproval struct {

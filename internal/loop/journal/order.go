@@ -20,10 +20,11 @@ type Order struct {
 // Verb is what an Order asks for.
 type Verb string
 
-// Only an item can be told to Retry.
+// Only an item can be told to Retry, or to Accept, which is a retry with a person's answer.
 const (
-	Stop  Verb = "stop"
-	Retry Verb = "retry"
+	Stop   Verb = "stop"
+	Retry  Verb = "retry"
+	Accept Verb = "accept"
 )
 
 // file names the file that stands for the order, such as "stop" or "retry-3". The name is the whole message.
@@ -56,7 +57,7 @@ func (r *Run) TakeOrders() (orders []Order) {
 			verb, item, _ := strings.Cut(entry.Name(), "-")
 			o := Order{Verb: Verb(verb)}
 			o.Item, _ = strconv.Atoi(item)
-			if (o.Verb == Stop || o.Verb == Retry) && os.Remove(filepath.Join(folder, o.file())) == nil {
+			if (o.Verb == Stop || o.Verb == Retry || o.Verb == Accept) && os.Remove(filepath.Join(folder, o.file())) == nil {
 				orders = append(orders, o)
 			}
 		}

@@ -38,6 +38,8 @@ type Result struct {
 	Requests     []PendingApproval `json:"requests,omitempty"`
 	LastWords    string            `json:"last_words,omitempty"` // the worker's
 	Remarks      []Remark          `json:"remarks,omitempty"`
+	Checks       *ChangedChecks    `json:"checks,omitempty"`
+	NoChange     string            `json:"no_change,omitempty"` // why the worker found nothing to change
 	Refused      int               `json:"refused,omitempty"`
 	RefusedCalls []string          `json:"refused_calls,omitempty"` // a few of them
 	CostMissing  []string          `json:"cost_missing,omitempty"`  // agents whose cost is not all in Cost
@@ -69,7 +71,7 @@ func (r *Run) Result() Result {
 		Changes: append([]tree.Change{}, r.Changes...), Seconds: math.Round(r.Elapsed().Seconds()*10) / 10,
 		Started: r.Started, Workspace: r.Root, Task: o.Task, Worker: o.Worker, Reviewers: o.Reviewers, Verify: o.Verify,
 		Access: r.Access, Needs: r.Needs, Requests: r.Requests, Remarks: r.remarks(),
-		Warnings: r.AllWarnings(), Protect: o.Protect,
+		Warnings: r.AllWarnings(), Protect: o.Protect, Checks: r.Checks, NoChange: r.NoChange,
 		Undone: r.StepsAtLastUndo > 0 && r.StepsAtLastUndo == len(r.Steps) && len(r.Changes) == 0,
 	}
 	result.Cost, result.Tokens = r.Usage()
@@ -135,7 +137,7 @@ func AddExamples(examples []string, calls ...string) []string {
 
 // commandWithoutID matches a run_loop command in a hint, up to the place where a run's ID goes.
 var commandWithoutID = regexp.MustCompile(
-	`run_loop (--resume( --[a-z-]+ ("[^"]*"|\S*\w))*|(undo|diff|log|wait|stop)\b)`)
+	`run_loop (--resume( --[a-z-]+ ("[^"]*"|\S*\w))*|(accept|undo|diff|log|wait|stop)\b)`)
 
 // AddIDToHint puts the run's ID into each run_loop command in a hint. Without it, the commands would act on whichever
 // run is the latest by then.

@@ -48,6 +48,8 @@ type Options struct {
 	// Allow is the user's choice of what the worker may run, and ProjectAllow the project's.
 	Allow        []string `json:"allow,omitempty"`
 	ProjectAllow []string `json:"narrow,omitempty"`
+	// AcceptChangedTests answers the need Checks beforehand.
+	AcceptChangedTests bool `json:"accept_changed_tests,omitempty"`
 	// Command is set, in place of all the rest, for another loop runner that run_loop wraps.
 	Command []string `json:"command,omitempty"`
 }
@@ -105,6 +107,11 @@ type Run struct {
 	Warnings []string          `json:"warnings,omitempty"`
 	Weakened []string          `json:"weakened,omitempty"` // warnings about the tests, as the tree stands
 	Access   *Access           `json:"access,omitempty"`
+	// TreeAtEnd is the tree with which the last session ended. Checks and NoChange are said of that tree.
+	TreeAtEnd tree.Name      `json:"tree_at_end,omitempty"`
+	Checks    *ChangedChecks `json:"checks,omitempty"`
+	NoChange  string         `json:"no_change,omitempty"` // why the worker found nothing to change
+	Accepted  []Acceptance   `json:"accepted,omitempty"`
 	// Stopped means that a person interrupted the run, so the restart breaker does not count it as a crash.
 	Stopped bool `json:"stopped,omitempty"`
 	// NotesAtEnd is how many notes there were when the run was found to be done. A later note sets Reopened.

@@ -1,0 +1,167 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"loopguard/internal/history/tree"
+	"loopguard/internal/loop/checks"
+	"loopguard/internal/loop/journal"
+)
+
+// This file shows the package checks what a run has changed, and keeps its answer.
+
+// changedChecks is what it takes to turn the tree back to the run's first checks.
+type changedChecks struct {
+	swaps []checks.Swap
+	// first has each path that the run has touched, as it was before the run first did so.
+	first map[string]tree.Node
+}
+
+// findChangedChecks works out which checks the run has changed, and warns of tests that it has removed or skipped. It
+// replaces its earlier findings, so that a test that is put back is no longer reported.
+func (l *loop) findChangedChecks(ctx context.Context) error {
+	first, err := l.firstVersions()
+	if err != nil {
+		return err
+	}
+	reader := &treeReader{ctx: ctx, contents: l.sourceContents(), checkpoint: l.state}
+	project := checks.Project{
+		Commands: l.run.Options.VerifyCommands(), Dir: string(l.run.Options.Dir),
+		Before: treeView{reader, first}, Now: treeView{reader, nil}, BaselinePassed: baselinePassed(l.run),
+	}
+	for _, path := range slices.Sorted(maps.Keys(first)) {
+		project.Changes = append(project.Changes, changesAt(path, first[path], reader.lookup(path))...)
+	}
+	l.checks, l.run.Weakened = changedChecks{first: first}, nil
+	if len(project.Changes) == 0 {
+		return reader.err
+	}
+	l.checks.swaps = checks.Swaps(project)
+	// A warning quotes the names of tests, so it must not read a file whose content is withheld.
+	isWithheld := map[string]bool{}
+	for _, c := range l.run.Changes {
+		isWithheld[c.Path] = c.Withheld
+	}
+	project.Changes = slices.DeleteFunc(project.Changes, func(c checks.Change) bool {
+		return isWithheld[c.Path] && checks.IsTest(c.Path)
+	})
+	l.run.Weakened = checks.Warnings(project)
+	return reader.err
+}
+
+// firstVersions returns each path that the run has touched since its work began, as it was before that touch. So what
+// the baseline wrote, and what the user has edited between steps, are a part of the first checks.
+func (l *loop) firstVersions() (map[string]tree.Node, error) {
+	first := map[string]tree.Node{}
+	start := slices.IndexFunc(l.run.Steps, func(s journal.Step) bool {
+		return (isWork(s) || s.Kind == journal.Land) && s.After != "" && !s.Undone
+	})
+	if start < 0 {
+		return first, nil
+	}
+	sinceStart := journal.Run{Steps: l.run.Steps[start:], Part: l.run.Part}
+	for _, span := range slices.Backward(sinceStart.SpansInEffectUpTo(l.state)) {
+		edits, err := tree.Compare(l.recorder.Blobs(), span)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range edits {
+			first[e.Path] = e.Before
+		}
+	}
+	return first, nil
+}
+
+// changesAt describes how one path differs from the start. A file that has become a folder is two changes.
+func changesAt(path string, before, now tree.Node) (changes []checks.Change) {
+	isFile := func(n tree.Node) bool { return n.Kind.HasContent() || n.Kind == tree.LargeFile }
+	isUnknown := func(n tree.Node) bool { return n.Kind.IsLeftOut() && !isFile(n) }
+	switch {
+	case isUnknown(before) || isUnknown(now):
+		return nil
+	case before.SameContent(now) && before.IsExecutable() == now.IsExecutable():
+		return nil
+	case isFile(before) && isFile(now):
+		changes = append(changes, checks.Change{Path: path, Kind: checks.Edited, Ignored: now.Ignored})
+	case isFile(before):
+		changes = append(changes, checks.Change{Path: path, Kind: checks.Removed, Ignored: before.Ignored})
+	case isFile(now):
+		changes = append(changes, checks.Change{Path: path, Kind: checks.Added, Ignored: now.Ignored})
+	}
+	if now.Kind == tree.Folder {
+		changes = append(changes, checks.Change{Path: path, Kind: checks.Added, Folder: true, Ignored: now.Ignored})
+	}
+	return changes
+}
+
+// treeReader reads a checkpoint. It keeps its first error, since checks.Files has no way to return one.
+type treeReader struct {
+	ctx        context.Context
+	contents   tree.Contents
+	checkpoint tree.Checkpoint
+	// nodes has all that is in the checkpoint, by its path. It is nil until it is needed.
+	nodes map[string]tree.Node
+	err   error
+}
+
+func (t *treeReader) all() map[string]tree.Node {
+	if t.nodes == nil {
+		t.nodes = map[string]tree.Node{}
+		err := tree.Walk(t.contents.Blobs, t.checkpoint.Root, func(n tree.Located) bool {
+			t.nodes[n.Path] = n.Node
+			return true
+		})
+		t.err = cmp.Or(t.err, err)
+	}
+	return t.nodes
+}
+
+func (t *treeReader) lookup(path string) tree.Node {
+	if node, ok := t.all()[path]; ok {
+		return node
+	}
+	// The path may lie in a folder that the checkpoint leaves out.
+	node, err := tree.Lookup(t.contents.Blobs, t.checkpoint, path)
+	t.err = cmp.Or(t.err, err)
+	return node
+}
+
+// treeView is the reader's checkpoint as checks.Files, with the nodes of overlay in place of its own.
+type treeView struct {
+	reader  *treeReader
+	overlay map[string]tree.Node
+}
+
+// Read returns a file's text. A binary file has none.
+func (v treeView) Read(path string) (string, bool) {
+	node, ok := v.overlay[path]
+	if !ok {
+		node = v.reader.all()[path]
+	}
+	if node.Kind != tree.File || node.Size > v.reader.contents.Largest {
+		return "", false
+	}
+	_, text, err := v.reader.contents.Texts(v.reader.ctx, tree.Change{After: node})
+	if errors.Is(err, tree.ErrNotText) {
+		return "", true
+	}
+	v.reader.err = cmp.Or(v.reader.err, err)
+	return text, err == nil
+}
+
+// List returns the path of every file, in order.
+func (v treeView) List() (paths []string) {
+	nodes := maps.Clone(v.reader.all())
+	maps.Copy(nodes, v.overlay)
+	for path, node := range nodes {
+		if node.Kind.HasContent() {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
