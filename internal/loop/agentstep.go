@@ -22,6 +22,7 @@ var errSilent = errors.New("it fell silent")
 // falls silent, or if the hook reports that it is stuck.
 func (l *loop) runAgent(ctx context.Context, s *journal.Step, stream *stepStream) error {
 	task := l.prepareAgentTask(ctx, s)
+	defer l.takeBackOutputs()
 	a := l.agents[s.Agent]
 	job, err := a.Job(task)
 	if err != nil {

@@ -2,11 +2,10 @@ package loop
 
 import (
 	"context"
-	"slices"
 
 	"loopguard/internal/agent"
-	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/loop/prompts"
 	"loopguard/internal/workspace/runs"
 )
 
@@ -30,19 +29,17 @@ func (l *loop) prepareAgentTask(ctx context.Context, s *journal.Step) agent.Task
 			note.Deliver()
 		}
 	}
+	asked := prompts.Task{Text: o.Task, Notes: joinNotes(notes)}
 	switch s.Kind {
 	case journal.Plan:
-		task.Prompt = planPrompt(l.run, notes)
+		task.Prompt = prompts.Planner{Task: asked}.Text()
 	case journal.Work:
-		isAllowed := func(c tree.Change) bool { return !slices.Contains(l.now.changedProtected, c.Path) }
-		protectedDiff := l.promptDiff(ctx, slices.DeleteFunc(slices.Clone(l.run.Changes), isAllowed), maxOutput)
 		s.Notes = len(notes)
-		task.Prompt = workPrompt(l.run, l.now, s.Round, notes, protectedDiff)
+		task.Prompt = l.workPrompt(ctx, asked, s.Round).Text()
 		task.MayWrite, task.Access = true, l.access
 	default:
-		diff := l.promptDiff(ctx, l.run.Changes, maxDiff)
 		s.Notes = len(notes)
-		task.Prompt = reviewPrompt(l.run, s.Reviewer, notes, diff)
+		task.Prompt = l.reviewPrompt(ctx, asked, s.Reviewer).Text()
 	}
 	return task
 }
@@ -52,12 +49,24 @@ func recordAnswer(s *journal.Step, answer agent.Answer) {
 	s.Output, s.Error = lastPart(answer.Text, maxOutput), lastPart(answer.Failure.Message, maxOutput/8)
 	s.Failure, s.Until = answer.Failure.Class, answer.Failure.Until
 	s.Cost, s.Tokens, s.Unpriced = answer.Cost, answer.Tokens, !answer.Priced
+	hasFailed := s.Exit != 0 || answer.Failure.Class != ""
 	switch s.Kind {
+	case journal.Work:
+		if !hasFailed {
+			s.NoChange = noChangeReason(s.Output)
+		}
 	case journal.Plan:
 		// A plan or a review keeps its start as well as its end, since the main points often come first.
 		s.Output = bothEnds(answer.Text, maxPlan)
 	case journal.Review:
 		s.Output = bothEnds(answer.Text, maxOutput)
 		s.Passed, s.GaveVerdict = verdict(answer.Text)
+		// A reviewer that fails after it has printed an approval may not have finished its review.
+		if s.Passed && hasFailed {
+			s.Passed, s.GaveVerdict = false, false
+		}
+		if s.Passed {
+			s.Justified = justification(answer.Text)
+		}
 	}
 }

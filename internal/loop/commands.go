@@ -16,13 +16,15 @@ func (l *loop) runCommands(ctx context.Context, s *journal.Step, stream *stepStr
 	if s.Kind == journal.Setup {
 		commands = []string{l.run.Options.Setup}
 	}
+	l.takeBackOutputs() // A kill may have left them.
+	file := l.newOutputFile(s.Kind)
+	defer func() { file.close(!s.Passed) }()
 	for _, command := range commands {
-		// One byte more than maxOutput lets lastPart see that the output was cut, and mark it so.
-		tail := &child.Tail{Limit: maxOutput + 1}
-		both := io.MultiWriter(tail, stream)
-		job := child.Job{Argv: child.Shell(command), Dir: l.dir(), Stdout: both, Stderr: both}
+		picker := newFailurePicker()
+		output := io.MultiWriter(picker, file, stream)
+		job := child.Job{Argv: child.Shell(command), Dir: l.dir(), Stdout: output, Stderr: output}
 		s.Exit, err = l.spawn(ctx, job, call.Verify, s.Round)
-		s.Output = lastPart(tail.String(), maxOutput)
+		s.Output = picker.text()
 		s.Passed = s.Exit == 0 && err == nil && ctx.Err() == nil
 		if s.Passed {
 			continue

@@ -2,8 +2,11 @@ package loop
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
+
+	"loopguard/internal/sys/text"
 )
 
 // This file fits texts into a prompt's bounds.
@@ -54,4 +57,15 @@ func joinNotes(notes []string) string {
 		notes[i] = bothEnds(notes[i], size)
 	}
 	return strings.Join(notes, "\n\n")
+}
+
+// firstFew returns at most maxListed of some names, each as one line, and then how many more there are.
+func firstFew(names []string) (lines []string) {
+	for _, name := range names[:min(len(names), maxListed)] {
+		lines = append(lines, text.Line(name))
+	}
+	if more := len(names) - len(lines); more > 0 {
+		lines = append(lines, fmt.Sprintf("[and %d more]", more))
+	}
+	return lines
 }

@@ -3,6 +3,7 @@ package loop
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"loopguard/internal/agent"
@@ -39,23 +40,34 @@ func (l *loop) needsOf(s *journal.Step) *journal.Needs {
 	return &journal.Needs{Kind: journal.Question, Text: asked}
 }
 
-// question returns what a worker asks in its last paragraph, from a line that starts with BLOCKED:, or "". The capitals
-// tell a question from a denial that the worker only quotes, which starts with "Blocked".
+// blockedMark matches the line with which a worker asks, and its group is the rest of that line. The capitals tell a
+// question from a denial that the worker only quotes, which starts with "Blocked".
+var blockedMark = regexp.MustCompile(`^[\s>]*` + markdown + `BLOCKED[*_]*:(.*)`)
+
+// optionsStart matches the start of a list, a table or a block of code.
+var optionsStart = regexp.MustCompile("^(?:[-*+•] |[*(]*(?:\\d+|[A-Za-z])[.)]|\\**Options?\\b|\\||```)")
+
+// question returns all that a worker asks, from its last line that starts with BLOCKED:, or "". A worker that says that
+// it was blocked, and then goes on to tell of something else, asks nothing.
 func question(answer string) string {
-	const mark = "BLOCKED:"
 	answer = strings.TrimRight(strings.ReplaceAll(answer, "\r\n", "\n"), "` \t\n")
-	paragraph := answer[max(0, strings.LastIndex(answer, "\n\n")):]
-	var asked []string
-	for line := range strings.Lines(paragraph) {
-		bare := strings.TrimLeft(strings.Replace(line, "BLOCKED**:", mark, 1), " \t*_`#>")
-		if rest, found := strings.CutPrefix(bare, mark); found {
-			asked = []string{strings.Trim(rest, " \t\n*")}
-		} else if asked != nil {
-			asked = append(asked, strings.TrimSpace(line))
+	var lines []string
+	for line := range strings.Lines(answer) {
+		if match := blockedMark.FindStringSubmatch(line); match != nil {
+			lines = []string{strings.Trim(match[1], " \t*")}
+		} else if lines != nil {
+			lines = append(lines, strings.TrimSpace(line))
 		}
 	}
-	if asked == nil {
+	if lines == nil {
 		return ""
 	}
-	return cmp.Or(strings.TrimSpace(strings.Join(asked, "\n")), "it is blocked, and does not say by what")
+	asked := strings.TrimSpace(strings.Join(lines, "\n"))
+	first, rest, goesOn := strings.Cut(asked, "\n\n")
+	isStillAsking := strings.Contains(asked, "?") || strings.HasSuffix(first, ":") || lines[0] == "" ||
+		optionsStart.MatchString(strings.TrimSpace(rest))
+	if goesOn && !isStillAsking {
+		return ""
+	}
+	return cmp.Or(asked, "it is blocked, and does not say by what")
 }

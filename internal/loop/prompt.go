@@ -1,207 +1,217 @@
 package loop
 
 import (
-	"fmt"
+	"context"
+	"slices"
 	"strings"
 
 	"loopguard/internal/history/tree"
+	"loopguard/internal/loop/checks"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/loop/prompts"
 	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace"
 )
+
+// This file gathers from a run what its prompts say. The words themselves are in the package prompts.
 
 // Apart from the task, each part of a prompt is bounded, and none grows with the number of rounds.
 const (
 	maxOutput = 8 << 10
 	maxNotes  = 16 << 10
+	maxRules  = 16 << 10
 	maxPlan   = 32 << 10
 	maxDiff   = 64 << 10
 	maxWords  = 2 << 10
 	maxListed = 200
 )
 
-// prompt builds an agent's prompt out of Markdown sections.
-type prompt struct{ strings.Builder }
+// rulesFile is where a project tells its reviewers what to look for.
+const rulesFile = "REVIEW.md"
 
-// section adds a section, unless its text is blank.
-func (p *prompt) section(title, text string) {
-	if strings.TrimSpace(text) != "" {
-		fmt.Fprintf(p, "## %s\n\n%s\n\n", title, strings.Trim(text, "\n"))
+// workPrompt gathers what the worker of a round is told.
+func (l *loop) workPrompt(ctx context.Context, task prompts.Task, round int) prompts.Worker {
+	r := l.run
+	baselines := r.InRound(journal.Baseline, 0)
+	p := prompts.Worker{
+		Task:          task,
+		Round:         round,
+		MaxRounds:     r.Options.MaxRounds,
+		Plan:          planOf(r),
+		Checkout:      checkoutOf(r, round),
+		Protected:     lastPart(strings.Join(r.Options.Protect, ", "), maxWords),
+		Verify:        r.Options.VerifyCommands(),
+		FailedAtStart: !allPassed(baselines),
+		PassedAtStart: len(baselines) > 0 && allPassed(baselines),
+		EarlierRounds: recapRounds(r, round),
+		Warnings:      r.Weakened,
 	}
-}
-
-// newPrompt starts a prompt with the agent's role, the task and the notes. The role comes first so that a task that
-// starts with a slash or a dash is never read as a command.
-func newPrompt(r *journal.Run, role string, notes []string) *prompt {
-	p := &prompt{}
-	p.WriteString(role + "\n\n")
-	p.section("Task", r.Options.Task)
-	p.section("Later notes from the user, which outrank the task", joinNotes(notes))
+	if r.Access != nil && !r.Access.Shell {
+		p.IsLimited, p.Commands = true, firstFew(r.Access.Commands)
+	}
+	if changed := l.now.changedProtected; len(changed) > 0 {
+		protected, _ := splitChanges(r.Changes, changed)
+		p.ChangedProtected, p.ProtectedDiff = fewPaths(changed), l.promptDiff(ctx, protected, maxOutput)
+	}
+	verifies := r.InRound(journal.Verify, round-1)
+	if round == 1 {
+		verifies = baselines
+	}
+	if len(verifies) > 0 && !verifies[0].Passed {
+		failure := l.failureOf(verifies[0])
+		p.Failure = &failure
+	}
+	if round > 1 {
+		l.addLastRound(&p)
+	}
+	addEarlierAttempts(&p, r)
 	return p
 }
 
-func planPrompt(r *journal.Run, notes []string) string {
-	p := newPrompt(r, "You are the planner of a coding task. Read what you need, and change nothing.", notes)
-	p.section("Your answer",
-		"A short plan for another agent to carry out: the files to change, the steps, and the risks.")
-	return p.String()
+// addLastRound tells a worker what became of the round before its own, apart from that round's verify.
+func (l *loop) addLastRound(p *prompts.Worker) {
+	r, last := l.run, p.Round-1
+	p.WasIdle = !r.ChangedIn(last)
+	if !p.WasIdle && !l.now.worked {
+		p.TakenBack = takenBack
+	}
+	for _, work := range r.InRound(journal.Work, last) {
+		switch {
+		case work.Stuck != "":
+			p.RepeatedCall = text.Line(work.Stuck)
+		case work.TimedOut:
+			p.CutOffAfter = r.Options.Timeout
+		case work.Failure != "":
+			p.Crash = summaryLine(work)
+		}
+	}
+	if recheck, failed := r.FailedRecheck(last); failed {
+		p.Recheck = &prompts.Recheck{Files: firstFew(recheck.Checks), Failure: l.failureOf(recheck)}
+	}
+	for _, review := range r.InRound(journal.Review, last) {
+		if !review.Passed && strings.TrimSpace(review.Output) != "" {
+			p.Rejections = append(p.Rejections, review.Output)
+		}
+	}
 }
 
-// workPrompt tells a worker the task, and all that it needs to know of the earlier rounds: each worker starts afresh.
-// protectedDiff shows the protected files that it must put back.
-func workPrompt(r *journal.Run, now situation, round int, notes []string, protectedDiff string) string {
-	const role = "You are the worker on a coding task, in round %d of at most %d. " +
-		"Make the changes yourself, in the files here. Do not commit, and do not start another loop. " +
-		"Decide what you can. Only if you cannot go on without a person's answer or approval, " +
-		"stop, and make your last line BLOCKED: followed by your question. " +
-		"Otherwise end with a few lines on what you did."
-	p := newPrompt(r, fmt.Sprintf(role, round, r.Options.MaxRounds), notes)
-	for _, plan := range r.Finished(journal.Plan) {
-		p.section("Plan", plan.Output)
-	}
-	p.section("Commands", commandsAllowed(r.Access))
-	p.section("Earlier rounds", recapRounds(r, round))
-	p.verification(r, round)
-	p.protection(r, now, protectedDiff)
-	p.landing(r, round)
-	if round > 1 && !r.ChangedIn(round-1) {
-		p.section("The last round", "It changed no file. If this one changes none either, the run ends.")
-	} else if round > 1 && !now.worked {
-		p.section("The last round", "The tree is as it was at the start: "+takenBack+
-			". If a file is generated, change what it is generated from.")
-	}
-	p.section("Warnings, which a reviewer and the user see too", strings.Join(r.Weakened, "\n"))
-	for _, work := range r.InRound(journal.Work, round-1) {
-		if work.TimedOut {
-			p.section("Time", "The last round was cut off after "+r.Options.Timeout.String()+
-				". What it changed is still there.")
-		}
-		if work.Stuck != "" {
-			p.section("The last round's worker got stuck", "It was ended because it kept repeating this call, which "+
-				"gave the same result each time. Take another approach.\n\n    "+text.Line(work.Stuck))
-		}
-	}
-	p.section("This round", earlierAttempts(r, round))
-	for _, review := range r.InRound(journal.Review, round-1) {
-		if !review.Passed {
-			p.section("A reviewer did not approve the last round", review.Output)
-		}
-	}
-	return p.String()
-}
-
-// landing tells a task's worker where it is, and what became of its work on the tip.
-func (p *prompt) landing(r *journal.Run, round int) {
+// checkoutOf says what became of a task's work on the tip. It returns nil for a run that is no task of a backlog.
+func checkoutOf(r *journal.Run, round int) *prompts.Checkout {
 	if r.Part == nil {
-		return
+		return nil
 	}
-	text := "This folder is a git worktree of your own. Other tasks of the list are done elsewhere, so do only this " +
-		"one, and change nothing outside it. run_loop commits your work."
-	last, ok := r.Last(journal.Land)
+	landing, hasTried := r.Last(journal.Land)
 	switch {
-	case !ok || last.Round < round-1:
-	case last.Passed:
-		text += "\n\nOther tasks have landed meanwhile, and your work now lies on top of theirs. Keep what they did."
-	case len(last.Conflicts) > 0:
-		text += "\n\nYour work could not land: " + last.Output + ". Resolve each conflict so that both sides' " +
-			"changes are kept, and take out the markers."
-	default:
-		text += "\n\nYour work could not land: " + last.Output + "."
+	case !hasTried || landing.Round < round-1:
+		return &prompts.Checkout{}
+	case landing.Passed:
+		return &prompts.Checkout{IsOnNewTip: true}
 	}
-	p.section("Where you work", text)
+	return &prompts.Checkout{WhyNotLanded: landing.Output, HasConflicts: len(landing.Conflicts) > 0}
 }
 
-// protection names the protected files, and shows the changes to them that must be put back.
-func (p *prompt) protection(r *journal.Run, now situation, protectedDiff string) {
-	if len(r.Options.Protect) == 0 {
-		return
-	}
-	p.section("Protected files", "A round that changes any of these fails: "+
-		lastPart(strings.Join(r.Options.Protect, ", "), maxWords))
-	if len(now.changedProtected) > 0 {
-		p.section("Put these protected files back exactly as they were",
-			fewPaths(now.changedProtected)+"\n\n"+protectedDiff)
-	}
-}
-
-// verifyAsCodeBlock returns the verify commands as a block of Markdown code.
-func verifyAsCodeBlock(o journal.Options) string {
-	return "\n\n    " + strings.Join(o.VerifyCommands(), "\n    ")
-}
-
-// commandsAllowed tells a worker without the full shell what it may run, so that it does not find out by denials.
-func commandsAllowed(access *journal.Access) string {
-	switch {
-	case access == nil || access.Shell:
-		return ""
-	case len(access.Commands) == 0:
-		return "You may edit files, but run no command."
-	}
-	return "You may edit files, and run only commands that start with one of these:\n\n    " +
-		lastPart(strings.Join(access.Commands, "\n    "), maxWords)
-}
-
-// verification gives the verify command, and its output from the last time that it failed.
-func (p *prompt) verification(r *journal.Run, round int) {
-	if r.Options.Verify == "" {
-		return
-	}
-	text := "When you end, this command is run, and must pass:" + verifyAsCodeBlock(r.Options)
-	failedBefore := !allPassed(r.InRound(journal.Baseline, 0))
-	if failedBefore {
-		text += "\n\nIt was already failing before the task began."
-	} else if len(r.Finished(journal.Baseline)) > 0 {
-		text += "\n\nIt passed before the task began, so any failure is a regression."
-	}
-	p.section("Verification", text)
-	title, steps := "It failed after the last round", r.InRound(journal.Verify, round-1)
-	if round == 1 {
-		title, steps = "How it failed before the task began", r.InRound(journal.Baseline, 0)
-	}
-	for _, s := range steps {
-		if s.TimedOut {
-			p.section(title, fmt.Sprintf("%s\n[cut off after %s]", s.Output, r.Options.Timeout))
-		} else if !s.Passed {
-			p.section(title, fmt.Sprintf("%s\n[exit status %d]", strings.TrimRight(s.Output, "\n"), s.Exit))
-		}
-	}
-}
-
-// reviewPrompt asks a reviewer to judge the run's whole diff. The reviewer is shown its own last review, so that it can
-// check that its points were met. The last section asks for the line that verdict reads.
-func reviewPrompt(r *journal.Run, reviewer int, notes []string, diff string) string {
-	p := newPrompt(r, "You are the reviewer of a coding task that another agent has worked on. "+
-		"Read what you need, and change nothing.", notes)
-	if r.Options.Verify != "" {
-		p.section("Verification", "This command has been run, and passes:"+verifyAsCodeBlock(r.Options))
+// reviewPrompt gathers what one of the reviewers is told.
+func (l *loop) reviewPrompt(ctx context.Context, task prompts.Task, reviewer int) prompts.Reviewer {
+	r := l.run
+	p := prompts.Reviewer{
+		Task:         task,
+		Plan:         bothEnds(planOf(r), maxOutput),
+		ProjectRules: l.rulesAtStart(ctx),
+		Verify:       r.Options.VerifyCommands(),
+		Warnings:     r.AllWarnings(),
 	}
 	for _, work := range r.InRound(journal.Work, r.Rounds()) {
-		p.section("The worker's last words, which are no evidence", lastPart(work.Output, maxWords))
+		p.LastWords = strings.TrimSpace(lastPart(work.Output, maxWords))
+		if !l.now.worked {
+			p.NoChange = work.NoChange
+		}
 	}
 	if last, ok := r.LastReview(reviewer); ok {
-		p.section(fmt.Sprintf("Your own review of round %d", last.Round), last.Output)
+		p.OwnReview, p.OwnReviewRound = last.Output, last.Round
 	}
-	var files []string
-	for _, c := range sourceFirst(r.Changes)[:min(len(r.Changes), maxListed)] {
-		files = append(files, string(c.Kind)+" "+c.Path+whyUnshown(c))
+	addChangedFiles(&p, r.Changes)
+	unshown, room := r.Changes, maxDiff
+	if recheck, failed := r.FailedRecheck(r.Rounds()); failed {
+		var changedChecks []tree.Change
+		changedChecks, unshown = splitChanges(r.Changes, recheck.Checks)
+		diff := l.promptDiff(ctx, changedChecks, maxDiff/2)
+		p.Recheck = &prompts.Recheck{Files: firstFew(recheck.Checks), Failure: l.failureOf(recheck), Diff: diff}
+		room -= len(diff)
 	}
-	p.section("Warnings from run_loop; judge whether the task calls for each", strings.Join(r.AllWarnings(), "\n"))
-	p.section(fmt.Sprintf("Changed files (%d)", len(r.Changes)), strings.Join(files, "\n"))
-	p.section("The diff since the run began", diff)
-	p.section("Your answer", "Judge whether the change does the task, correctly and without weakening a test. "+
-		"End with a line of its own, VERDICT: APPROVE if it does or VERDICT: REVISE if not. "+
-		"Before a REVISE, say exactly what must change.")
-	return p.String()
+	p.Diff = l.promptDiff(ctx, unshown, room)
+	return p
 }
 
-// whyUnshown says why a changed file is missing from the diff, or returns "".
+// addChangedFiles names the changed files for a reviewer, and says which of them are tests and which are ignored.
+func addChangedFiles(p *prompts.Reviewer, changes []tree.Change) {
+	var visible, ignored, tests []string
+	for _, c := range sourceFirst(changes) {
+		line := string(c.Kind) + " " + c.Path
+		if c.Ignored {
+			ignored = append(ignored, line)
+			continue
+		}
+		visible = append(visible, line+whyUnshown(c))
+		if checks.IsTest(c.Path) {
+			tests = append(tests, text.Line(c.Path))
+		}
+	}
+	p.Changed, p.ChangedCount = firstFew(visible), len(visible)
+	p.ChangedIgnored = firstFew(ignored)
+	p.ChangedTests = text.Few(tests, 20)
+}
+
+// whyUnshown says why a changed file that git does not ignore is missing from the diff, or returns "".
 func whyUnshown(c tree.Change) string {
 	switch {
-	case c.Ignored:
-		return " (git ignores it; it may be secret, so do not read it)"
 	case c.Withheld:
 		return " (copied or moved here from where git does not look; it may be secret, so do not read it)"
 	case c.TooLarge:
 		return " (too large to show)"
 	}
 	return ""
+}
+
+// rulesAtStart returns the project's rules for reviewers as they were when the run began, so that a worker cannot write
+// the rules by which it is judged. It returns "" if there were none, or if git ignores the file.
+func (l *loop) rulesAtStart(ctx context.Context) string {
+	start := l.run.SpansInEffectUpTo(l.state)[0].Before
+	file, err := tree.Lookup(l.recorder.Blobs(), start, rulesFile)
+	if err == nil && (file.Kind != tree.File || file.Ignored) {
+		return ""
+	}
+	var rules string
+	if err == nil {
+		rules, _, err = l.sourceContents().Texts(ctx, tree.Change{Before: file})
+	}
+	if err != nil {
+		l.warn("the reviewer was not given " + rulesFile + ": " + err.Error())
+	}
+	return strings.TrimSpace(bothEnds(rules, maxRules))
+}
+
+// failureOf describes a failed verify to an agent, and puts its whole output where the agent can read it.
+func (l *loop) failureOf(s journal.Step) prompts.Failure {
+	failure := prompts.Failure{Output: s.Output, Exit: s.Exit, File: l.lendOutput(s.Kind)}
+	if s.TimedOut {
+		failure.CutOffAfter = l.run.Options.Timeout
+	}
+	return failure
+}
+
+func planOf(r *journal.Run) string {
+	plan, _ := r.Last(journal.Plan)
+	return strings.TrimSpace(plan.Output)
+}
+
+// splitChanges divides changes into those at or below one of the paths, and the rest.
+func splitChanges(changes []tree.Change, paths []string) (within, rest []tree.Change) {
+	for _, c := range changes {
+		if slices.ContainsFunc(paths, func(path string) bool { return workspace.Contains(path, c.Path) }) {
+			within = append(within, c)
+		} else {
+			rest = append(rest, c)
+		}
+	}
+	return within, rest
 }

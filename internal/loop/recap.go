@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/loop/prompts"
 )
 
 // recapRounds is a short account of the last few rounds, so that a fresh worker does not try the same again.
@@ -14,7 +15,7 @@ func recapRounds(r *journal.Run, round int) string {
 	var lines []string
 	for n := max(1, round-most); n < round; n++ {
 		line := fmt.Sprintf("Round %d", n)
-		for _, kind := range []journal.Kind{journal.Work, journal.Verify, journal.Review} {
+		for _, kind := range []journal.Kind{journal.Work, journal.Verify, journal.Recheck, journal.Review} {
 			for _, s := range r.InRound(kind, n) {
 				line += recapStep(s)
 			}
@@ -36,6 +37,8 @@ func recapStep(s journal.Step) string {
 		return ""
 	case s.Kind == journal.Verify:
 		return " The verification then failed."
+	case s.Kind == journal.Recheck:
+		return " The verification passed only with the checks that were changed."
 	}
 	return " A reviewer did not approve."
 }
@@ -48,21 +51,16 @@ func changedOrNot(s journal.Step) string {
 	return "files"
 }
 
-// earlierAttempts tells a worker what became of this round's attempts before its own.
-func earlierAttempts(r *journal.Run, round int) (told string) {
+// addEarlierAttempts tells a worker what became of this round's attempts before its own.
+func addEarlierAttempts(p *prompts.Worker, r *journal.Run) {
+	p.WasInterrupted = r.ChangedIn(p.Round)
 	for _, s := range r.Steps {
 		switch {
-		case s.Round != round || s.Needs == nil:
+		case s.Round != p.Round || s.Needs == nil:
 		case s.Needs.Kind == journal.Question:
-			told = "You stopped with this question. The user's answer, if there is one, is the last of the notes.\n\n" +
-				lastPart(s.Needs.Text, maxWords)
+			p.Question, p.Approval = bothEnds(s.Needs.Text, maxWords), ""
 		case s.Needs.Kind == journal.Approval:
-			told = "It stopped because " + lastPart(s.Needs.Text, maxWords) + ". A person has been asked since. " +
-				"Run exactly that command again: if it is still denied, do without it."
+			p.Question, p.Approval = "", lastPart(s.Needs.Text, maxWords)
 		}
 	}
-	if r.ChangedIn(round) {
-		told = "It was interrupted once. What it had changed is still there.\n\n" + told
-	}
-	return told
 }

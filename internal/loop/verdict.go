@@ -20,9 +20,20 @@ var finalVerdict = regexp.MustCompile(`(?i)(?:^|` + sentenceEnd + `)` + markdown
 
 // verdict reads the verdict in a review's last line. A verdict that is only mentioned within a sentence is none, and
 // nor is one on an earlier line, where the review may be quoting its prompt or the diff.
+//
+// Only the line that justifies changed tests may come after the verdict.
 func verdict(review string) (approved, given bool) {
-	lastLine := text.LastLine(strings.TrimRight(review, "` \t\r\n"))
-	match := finalVerdict.FindStringSubmatch(lastLine)
+	review = strings.TrimRight(review, "` \t\r\n")
+	if end := strings.LastIndexByte(review, '\n'); end >= 0 && justifiedMark.MatchString(review[end+1:]) {
+		if approved, given := verdictOfLine(text.LastLine(review[:end])); given {
+			return approved, true
+		}
+	}
+	return verdictOfLine(text.LastLine(review))
+}
+
+func verdictOfLine(line string) (approved, given bool) {
+	match := finalVerdict.FindStringSubmatch(line)
 	if match == nil {
 		return false, false
 	}

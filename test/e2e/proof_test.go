@@ -162,7 +162,7 @@ func TestEachPartOfAPromptGetsItsShare(t *testing.T) {
 	kit.Contains(t, w.Read("~/work"), "first step", "last step", "an early note", "start 1", "20000 end")
 	review := w.Read("~/review")
 	kit.Contains(t, review, "+the real change", "+++ b/b.txt", "added a.lock", "cut off")
-	if len(review) > 90<<10 {
+	if len(review) > 100<<10 {
 		t.Errorf("it has %d bytes", len(review))
 	}
 }
