@@ -66,8 +66,8 @@ func (g growth) rewrite(first, present, added []statement) string {
 	}
 	for _, s := range added {
 		// A variable must be whole before a rule uses it, and a new rule must not become the default.
-		i := slices.IndexFunc(merged, func(old statement) bool { return s.variable != "" && old.variable == s.variable })
-		if i < 0 {
+		i := slices.IndexFunc(merged, func(old statement) bool { return old.variable == s.variable })
+		if i < 0 || s.variable == "" {
 			i = len(merged) - 1
 		}
 		merged = slices.Insert(merged, i+1, s)

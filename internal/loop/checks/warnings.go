@@ -23,7 +23,7 @@ var (
 	testHead = pattern(`(?m)^(?:[ \t]*(?:@|#\[).*\n)*[ \t]*(?:` +
 		`func (?:\(.*?\) )?((?:Test|Fuzz)\w*)\(|` + // Go
 		`(?:async )?def (test\w*)|` + // Python and Ruby
-		`(?:[xf]?it|x?test|@test)(?:\.\w+)*[ (]\s*(?:"(.*?)"|'(.*?)'|` + "`(.*?)`)|" + // JavaScript, RSpec, Elixir, bats
+		`(?:[xf]?it|x?test|@test)(?:\.\w+)*[ (]\s*(?:"(.*?)"|'(.*?)'|` + "`(.*?)`)|" + // JavaScript and its like
 		`(?:#\[(?:\w+::)?test\b|@(?:Parameterized)?Test\b)(?s:.*?)\b(?:fn|void|fun) (\w+)|` + // Rust, Java and Kotlin
 		`(test_\w+) ?\(\) ?\{)`) // shell
 	skipMark = pattern(`(?m)\.Skip(?:f|Now)?\(|^//go:build .*\bignore\b|` +
