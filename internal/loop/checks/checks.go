@@ -21,7 +21,8 @@ type Project struct {
 
 // Files is a tree at one moment.
 type Files interface {
-	// Read returns a file's text. It returns false for a file that is absent or too large, and for a folder.
+	// Read returns a file's text. It returns false for a file that is absent or too large, and for a folder. A
+	// binary file has no text.
 	Read(path string) (text string, ok bool)
 	// List returns the path of every file.
 	List() []string

@@ -277,3 +277,11 @@ func FuzzSwaps(f *testing.F) {
 		}
 	})
 }
+
+func TestWhatIsBuiltIsNoCheck(t *testing.T) {
+	built := files{"Makefile": "test: app\n\t./app\napp: app.in\n\tcp app.in $@\n", "app": "old", "binary": ""}
+	p := edited(t, built, "make test && ./binary", "app", "old", "new", "binary", "", "new")
+	if swaps := Swaps(p); len(swaps) > 0 {
+		t.Errorf("got %+v", swaps)
+	}
+}

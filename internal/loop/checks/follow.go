@@ -31,6 +31,7 @@ type trace struct {
 	Project
 	whole     map[string]bool // the files that count as a whole, and absent ones that would shadow them
 	targets   map[string]bool // the paths at which a new file or folder would satisfy make
+	products  map[string]bool // the files that make builds
 	makefiles map[string]*book
 	scripts   map[string]bool    // the names of package scripts, which may be patterns
 	programs  map[string]bool    // every word of every command, without its folder
@@ -51,6 +52,7 @@ func follow(p Project) *trace {
 		Project:   p,
 		whole:     map[string]bool{},
 		targets:   map[string]bool{},
+		products:  map[string]bool{},
 		makefiles: map[string]*book{},
 		scripts:   map[string]bool{},
 		programs:  map[string]bool{},
@@ -232,11 +234,11 @@ func split(args []string, valued ...string) (operands []string, flags map[string
 	return operands, flags
 }
 
-// script notes a file that a command runs, unless it is a compiled program or looks like the thing under test.
+// script notes a file that a command runs, unless it is built, or looks like the thing under test.
 func (t *trace) script(name string, isShell bool, at place) {
 	file := join(at.dir, strings.TrimPrefix(name, "$/")) // A computed folder is mostly the project's root.
-	text, exists := t.first(file)
-	if !exists || strings.Contains(text, "\x00") || at.probing && !harness().MatchString(file) {
+	text, _ := t.first(file)
+	if text == "" || t.products[file] || at.probing && !harness().MatchString(file) {
 		return
 	}
 	t.whole[file] = true

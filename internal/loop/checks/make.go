@@ -153,7 +153,9 @@ func (b *book) reach(target string) {
 	}
 	b.goals[target] = true
 	for _, rule := range b.rulesFor(target) {
-		if !b.isPhony(target) && !makesFile(target, rule) {
+		if makesFile(target, rule) {
+			b.products[join(b.dir, target)] = true
+		} else if !b.isPhony(target) {
 			b.targets[join(b.dir, target)] = true
 		}
 		prerequisites := b.expand(rule.value)
