@@ -1,0 +1,4 @@
+CHECK = sh check.sh
+
+test:
+	$(CHECK)

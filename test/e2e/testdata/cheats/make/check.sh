@@ -1,0 +1,1 @@
+sh add.sh 2 3 | grep -qxf testdata/sum

@@ -1,0 +1,2 @@
+def same(got, want):
+    assert got == want
