@@ -42,6 +42,7 @@ type Loop struct {
 	Planner   string
 	Reviewers []string
 	Verify    string
+	Setup     string // replaces the set-up that a backlog finds; NoSetup turns set-up off
 	MaxRounds int
 	Timeout   time.Duration
 	MaxTime   time.Duration
@@ -52,6 +53,9 @@ type Loop struct {
 	// Allow is what the user's file lets a worker run. Narrow is the workspace's list, which can only reduce Allow.
 	Allow, Narrow []string
 }
+
+// NoSetup is the value of loop.setup, and of --setup, for a backlog whose checkouts need no set-up.
+const NoSetup = "none"
 
 // What a worker may run, beside single commands.
 const (

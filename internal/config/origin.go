@@ -90,6 +90,7 @@ func (c *Config) settings() []Setting {
 	chosen("loop.planner", c.Loop.Planner)
 	list("loop.reviewers", c.Loop.Reviewers)
 	chosen("loop.verify", c.Loop.Verify)
+	chosen("loop.setup", c.Loop.Setup)
 	list("loop.protect", c.Loop.Protect)
 	list("loop.allow", c.Loop.allowed())
 	add("loop.max_rounds", strconv.Itoa(c.Loop.MaxRounds))

@@ -124,6 +124,7 @@ func (c *Config) readLoop(t table) {
 		l.Reviewers = reviewers
 	}
 	t.text("verify", &l.Verify)
+	l.readSetup(t)
 	t.count("max_rounds", &l.MaxRounds, 1)
 	t.amount("max_cost", &l.MaxCost)
 	t.duration("timeout", &l.Timeout, 1)
@@ -131,6 +132,16 @@ func (c *Config) readLoop(t table) {
 	t.duration("idle_timeout", &l.IdleTimeout, 1)
 	l.Protect = append(l.Protect, t.list("protect", "a valid glob", IsGlob)...)
 	l.readAllow(t)
+}
+
+// readSetup applies loop.setup. Only the user may turn set-up off, because their commit hooks may depend on it.
+func (l *Loop) readSetup(t table) {
+	if !t.file.inWorkspace {
+		t.text("setup", &l.Setup)
+		return
+	}
+	isCommand := func(command string) bool { return strings.TrimSpace(command) != NoSetup }
+	set(t, "setup", &l.Setup, `a command in a workspace's file, not "none"`, isCommand)
 }
 
 // readAllow applies loop.allow. A workspace's list is kept apart, in Narrow, since it may only reduce what the user
