@@ -1,0 +1,68 @@
+package setup
+
+import (
+	"path/filepath"
+	"slices"
+
+	"loopguard/internal/sys/child"
+)
+
+// manager is a package manager, known by its lockfile.
+type manager struct {
+	program  string
+	lockfile string
+	// command installs what is locked. It fails, and does not rewrite the lockfile, if that is out of date.
+	command string
+	// reads names the files, besides the lockfile, that decide what is installed.
+	reads []string
+	// output is the folder that the manager installs into, if that is in the project.
+	output string
+}
+
+// otherManagers are those that need no more than a row. Go, Cargo, Maven and Gradle fetch as they build.
+var otherManagers = []manager{
+	{"bundle", "Gemfile.lock", "BUNDLE_FROZEN=true bundle install", []string{"Gemfile"}, ""},
+	{"composer", "composer.lock", "composer install --no-interaction", []string{"composer.json"}, "vendor"},
+	{"mix", "mix.lock", "mix deps.get --check-locked", []string{"mix.exs"}, "deps"},
+	{"deno", "deno.lock", "deno install --frozen", []string{"deno.json", "deno.jsonc", "package.json"}, ""},
+	{"dart", "pubspec.lock", "dart pub get --enforce-lockfile", []string{"pubspec.yaml"}, ".dart_tool"},
+	{"pixi", "pixi.lock", "pixi install --locked", []string{"pixi.toml", "pyproject.toml"}, ".pixi"},
+}
+
+func (t trees) otherSteps() []step {
+	var steps []step
+	for _, folder := range t.folders() {
+		for _, m := range otherManagers {
+			if has(folder, m.lockfile) && t.needs(m, folder) {
+				steps = append(steps, m.stepIn(folder))
+			}
+		}
+	}
+	return steps
+}
+
+func (m manager) stepIn(folder string) step {
+	return step{folder, m.command, append(readEach(folder, m.reads...), read(folder, m.lockfile))}
+}
+
+// needs reports whether the checkout needs a manager's install in a folder. It does not if the packages are committed.
+// Nor does it if the user has neither the manager nor the packages: their verify command then does without, as when the
+// lockfile belongs to the project's web site.
+func (t trees) needs(m manager, folder string) bool {
+	if m.output == "" {
+		return child.OnPath(m.program)
+	}
+	isInUse := child.OnPath(m.program) || has(t.inUsers(folder), m.output)
+	return isInUse && (m.output == ownVenv || !t.isTracked(filepath.Join(folder, m.output)))
+}
+
+// pick returns the manager of a folder, among several that do the same job. Of those whose lockfile is there, it
+// prefers the first that is installed.
+func (t trees) pick(managers []manager, folder string) (manager, bool) {
+	locked := slices.DeleteFunc(slices.Clone(managers), func(m manager) bool { return !has(folder, m.lockfile) })
+	if len(locked) == 0 {
+		return manager{}, false
+	}
+	m := locked[max(0, slices.IndexFunc(locked, func(m manager) bool { return child.OnPath(m.program) }))]
+	return m, t.needs(m, folder)
+}
