@@ -50,8 +50,27 @@ func runWith(history string, notes int) (*journal.Run, situation) {
 			s.Kind, s.Passed, name = journal.Verify, true, "start"
 		case "pass", "fail", "missing":
 			s.Kind, s.Passed = journal.Verify, word == "pass"
-		case "approve", "revise", "mute":
-			s.Kind, s.Passed, s.GaveVerdict, s.Before = journal.Review, word == "approve", word != "mute", ""
+		case "checks":
+			now.hasChangedChecks = true
+		case "alone":
+			r.Options.Reviewers = nil
+		case "accept":
+			_, end := next(r, situation{tree: name, worked: name != "start", hasChangedChecks: now.hasChangedChecks})
+			r.Accepted = append(r.Accepted, journal.Acceptance{Kind: end.needs.Kind, Tree: name})
+		case "goodbase":
+			s.Kind, s.Passed = journal.Baseline, true
+		case "crash":
+			s.Kind, s.Exit, name = journal.Work, 1, fresh()
+		case "nochange":
+			s.Kind, s.NoChange = journal.Work, "it is right"
+		case "repass", "refail":
+			s.Kind, s.Passed, s.Before = journal.Recheck, word == "repass", ""
+		case "approve", "justify", "revise", "mute":
+			s.Kind, s.GaveVerdict, s.Before = journal.Review, word != "mute", ""
+			s.Passed = word == "approve" || word == "justify"
+			if word == "justify" {
+				s.Justified = "the test was wrong"
+			}
 			if last := r.Steps[len(r.Steps)-1]; last.Kind == journal.Review {
 				s.Reviewer = 1
 			}
@@ -123,6 +142,34 @@ func TestNext(t *testing.T) {
 		{"work regenerate pass", 0, "work 2 0"},
 		{"work trespass", 0, "work 2 0"},
 		{"work pass approve approve trespass", 0, "work 2 0"},
+
+		// A pass that depends on changed checks needs someone's word.
+		{"work checks fail", 0, "work 2 0"},
+		{"work checks pass", 0, "recheck 1 0"},
+		{"work checks pass cut-repass", 0, "recheck 1 0"},
+		{"work checks pass repass approve approve", 0, "done"},
+		{"work checks pass repass edit resume pass", 0, "recheck 1 0"},
+		{"work checks pass refail", 0, "review 1 0"},
+		{"work checks pass refail justify justify", 0, "done"},
+		{"work checks pass refail justify approve", 0, "failed verify passes only with the changed checks"},
+		{"work checks pass refail justify revise", 0, "work 2 0"},
+		{"work checks pass justify justify refail", 0, "review 1 0"},
+		{"alone work checks pass refail", 0, "failed verify passes only with the changed checks"},
+		{"alone work checks pass refail retry", 0, "recheck 1 0"},
+		{"alone work checks pass refail retry", 1, "work 2 0"},
+		{"alone work checks pass refail accept retry", 0, "done"},
+		{"alone work checks pass refail accept edit retry pass refail", 0, "failed verify passes only"},
+
+		{"nochange fail", 0, "work 2 0"},
+		{"nochange pass approve approve", 0, "done"},
+		{"nochange pass approve revise", 0, "work 2 0"},
+		{"alone nochange pass", 0, "failed the worker found nothing to change"},
+		{"alone nochange pass accept retry", 0, "done"},
+
+		{"alone goodbase crash pass", 0, "work 2 0"},
+		{"alone goodbase crash pass idle pass", 0, "done"},
+		{"alone base crash pass", 0, "done"},
+		{"goodbase crash pass", 0, "review 1 0"},
 
 		{"typo", 0, "failed the verify command was not found"},
 		{"typo retry", 0, "baseline 0 0"},

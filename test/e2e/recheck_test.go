@@ -141,6 +141,14 @@ func TestTheUsersOwnEditOfATestIsNoChangedCheck(t *testing.T) {
 	w.Run("run_loop", "--resume").Want(0, "!first checks")
 }
 
+func TestACheckThatCannotBeSwappedIsNoPass(t *testing.T) {
+	t.Parallel()
+	w := kit.New(t)
+	w.Write("Makefile", "test:\n\tfalse\n")
+	const worker = "mkdir test; touch test/.DS_Store worked"
+	w.Run("run_loop", "--task", "t", "--verify", "make test", "--worker", worker).Want(1, "needs you", "test cannot be")
+}
+
 func TestAcceptFinishesARun(t *testing.T) {
 	t.Parallel()
 	w := sumProject(t)

@@ -1,6 +1,7 @@
 package swap
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -42,16 +43,13 @@ func (o Outcome) Notices() (notices []string) {
 // changed since then is the user's, and stays. No signal cuts it short.
 func putBack(r *journal.Run, rec record, killedAt time.Time) (outcome Outcome, err error) {
 	ctx, recorder := context.Background(), r.Recorder()
-	now, err := r.Checkpoint(ctx, rec.Swapped)
-	verify := tree.Span{Before: rec.Swapped, After: now.Checkpoint}
-	if err == nil && !killedAt.IsZero() {
-		verify.After, err = recorder.AsOf(verify, killedAt)
+	work := restore.Work{Root: r.Root, Spans: []tree.Span{rec.span()}}
+	// If the present cannot be recorded, as on a full disk, the checks still go back, and the rest waits for a new try.
+	written, scanErr := spanOfVerify(ctx, r, rec, killedAt)
+	if scanErr == nil {
+		work.Spans = append(work.Spans, written)
 	}
-	if err != nil {
-		// The checks still go back, since that needs no room in the history.
-		verify.After = verify.Before
-	}
-	plan, err := restore.TakeBack(recorder.Blobs(), restore.Work{Root: r.Root, Spans: []tree.Span{rec.span(), verify}})
+	plan, err := restore.TakeBack(recorder.Blobs(), work)
 	if err != nil {
 		return outcome, err
 	}
@@ -67,10 +65,20 @@ func putBack(r *journal.Run, rec record, killedAt time.Time) (outcome Outcome, e
 			return outcome, fmt.Errorf("the worker's %s cannot be put back: %w", nameOf(r, step.Path), step.Err)
 		}
 	}
-	if err := freshen(r, rec); err != nil {
+	if err := cmp.Or(freshen(r, rec), scanErr); err != nil {
 		return outcome, err
 	}
 	return outcome, store.Remove(r.File(recordFile))
+}
+
+// spanOfVerify returns what has changed since the swap: up to killedAt if that is set, and otherwise up to the present.
+func spanOfVerify(ctx context.Context, r *journal.Run, rec record, killedAt time.Time) (tree.Span, error) {
+	now, err := r.Checkpoint(ctx, rec.Swapped)
+	span := tree.Span{Before: rec.Swapped, After: now.Checkpoint}
+	if err == nil && !killedAt.IsZero() {
+		span.After, err = r.Recorder().AsOf(span, killedAt)
+	}
+	return span, err
 }
 
 // saveWritten makes a save of the files that the plan replaces, other than the swapped checks themselves. Nothing can

@@ -155,6 +155,12 @@ func apply(r *journal.Run, edits []tree.Edit) error {
 			return &BlockedError{nameOf(r, step.Path), step.Err.Error()}
 		}
 	}
+	// The restorer leaves a folder that is not empty, and even its name can keep make from running a target.
+	for _, e := range edits {
+		if e.Before.Kind == tree.Folder && e.After.Kind == tree.Absent && workspace.IsDir(placeOf(r, e.Path)) {
+			return &BlockedError{e.Path, "it holds a file of which the history has no copy"}
+		}
+	}
 	return nil
 }
 
