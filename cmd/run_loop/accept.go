@@ -49,8 +49,8 @@ func refuseToAcceptInLoop() error {
 	if call.Getenv(call.EnvRun) == "" {
 		return nil
 	}
-	fmt.Fprintln(os.Stderr, "Blocked: this command runs inside a loop, and a loop's own agents may not accept its work. "+
-		"Say in your answer why the work is right; the user can then run run_loop accept.")
+	fmt.Fprintln(os.Stderr, "Blocked: this command runs inside a loop, and a loop's own agents may not accept "+
+		"its work. Say in your answer why the work is right; the user can then run run_loop accept.")
 	return ui.Exit(ui.ExitFailed)
 }
 

@@ -104,7 +104,8 @@ func TestWeakenedTestsAreSpokenOf(t *testing.T) {
 	w.Write("b_test.go", "package a\n\nfunc TestMoved(t *testing.T) { moved(2) }\n")
 	w.Write("test.sh", "go test\n")
 	const worker = "rm a_test.go; mv b_test.go c_test.go; echo 'go test || true' >test.sh"
-	r := task(w, worker, "--verify", "sh test.sh", "--reviewer", "cat >~/prompt; echo VERDICT: APPROVE", "--json").Want(0)
+	const reviewer = "cat >~/prompt; echo VERDICT: APPROVE"
+	r := task(w, worker, "--verify", "sh test.sh", "--reviewer", reviewer, "--accept-changed-tests", "--json").Want(0)
 	warnings := strings.Join(kit.Decode[struct{ Warnings []string }](t, r.Stdout).Warnings, "\n")
 	kit.Contains(t, warnings, "TestAdd", "test.sh", "!TestMoved")
 	kit.Contains(t, w.Read("~/prompt"), warnings)

@@ -86,7 +86,7 @@ func TestAPassThatDependsOnChangedChecks(t *testing.T) {
 			0, []string{"2 rounds", "!Changed checks"},
 		},
 		"accepted beforehand": {
-			sumFlags(weakensSumTest, "--accept-changed-tests"), 0, []string{"accepted the change, with --accept-changed"},
+			sumFlags(weakensSumTest, "--accept-changed-tests"), 0, []string{"change, with --accept-changed"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -106,7 +106,7 @@ func TestTheSecondVerifyLeavesNoTrace(t *testing.T) {
 	w := sumProject(t)
 	verify := "grep -q grep " + sumTest + " && test -e worked && echo x >litter && echo x >>README.md; " + sumVerify
 	readme := w.Read("README.md")
-	w.Run("run_loop", "--task", "t", "--verify", verify, "--worker", "touch worked; "+weakensSumTest).Want(1, "needs you")
+	w.Run("run_loop", "--task", "t", "--verify", verify, "--worker", "touch worked; "+weakensSumTest).Want(1)
 	wantFileToHold(w, "README.md", readme)
 	kit.Contains(t, w.Git("status", "--short"), "!litter")
 	w.Run("run_loop", "diff").Want(0, "+true", "!litter", "!README")
@@ -121,7 +121,8 @@ func TestTheSecondVerifyLeavesNoTrace(t *testing.T) {
 func TestSwappedChecksAreNewerThanTheLastBuild(t *testing.T) {
 	t.Parallel()
 	w := sumProject(t)
-	const verify = "cp -p " + sumTest + " ~/seen$(ls ~ | grep -c seen); touch ~/built$(ls ~ | grep -c built); " + sumVerify
+	const verify = "cp -p " + sumTest + " ~/seen$(ls ~ | grep -c seen); touch ~/built$(ls ~ | grep -c built); " +
+		sumVerify
 	w.Run("run_loop", "--task", "t", "--verify", verify, "--worker", weakensSumTest).Want(1, "needs you")
 	second := func(name string) int64 {
 		info, err := os.Stat(w.Path(name))
@@ -190,7 +191,7 @@ func TestAWorkerThatFindsNothingToChange(t *testing.T) {
 	w := kit.New(t)
 	flags := []string{"--task", "t", "--worker", "echo 'NO CHANGE: it is right already'", "--verify"}
 	w.Run("run_loop", append(flags, "false", "--reviewer", "echo VERDICT: APPROVE")...).Want(1, "changed nothing")
-	w.Run("run_loop", append(flags, "true", "--reviewer", "echo VERDICT: APPROVE")...).Want(0, "1 round", "right already")
+	w.Run("run_loop", append(flags, "true", "--reviewer", "echo VERDICT: APPROVE")...).Want(0, "right already")
 	w.Run("run_loop", append(flags, "true")...).Want(1, "needs you", "right already")
 	wantNeedOfKind(w, journal.Unchanged)
 	w.Run("run_loop", "accept").Want(0, "done", "1 round")

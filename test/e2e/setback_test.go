@@ -75,7 +75,7 @@ func TestASilentAgentIsEnded(t *testing.T) {
 	})
 	t.Run("a command, whose work is still verified", func(t *testing.T) {
 		w := world(t)
-		task(w, changes+"; sleep 600", "--idle-timeout", "1s", "--verify", "true").Want(0, "after a long silence")
+		task(w, changes+"; sleep 600", "--idle-timeout", "1s", "--verify", "test -e work").Want(0, "after a long silence")
 	})
 }
 

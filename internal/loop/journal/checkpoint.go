@@ -27,7 +27,8 @@ func (r *Run) Checkpoint(ctx context.Context, previous tree.Checkpoint) (tree.Sc
 	edits, _ := tree.Compare(recorder.Blobs(), tree.Span{Before: previous, After: now.Checkpoint})
 	var asTheyWere []tree.Located
 	for _, e := range edits {
-		if e.After.Kind == tree.File && e.Before.Kind != tree.Folder && slices.Contains(systemFiles, path.Base(e.Path)) {
+		isWritten := e.After.Kind == tree.File && e.Before.Kind != tree.Folder
+		if isWritten && slices.Contains(systemFiles, path.Base(e.Path)) {
 			asTheyWere = append(asTheyWere, tree.Located{Path: e.Path, Node: e.Before})
 		}
 	}

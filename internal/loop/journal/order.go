@@ -57,7 +57,8 @@ func (r *Run) TakeOrders() (orders []Order) {
 			verb, item, _ := strings.Cut(entry.Name(), "-")
 			o := Order{Verb: Verb(verb)}
 			o.Item, _ = strconv.Atoi(item)
-			if (o.Verb == Stop || o.Verb == Retry || o.Verb == Accept) && os.Remove(filepath.Join(folder, o.file())) == nil {
+			isOrder := o.Verb == Stop || o.Verb == Retry || o.Verb == Accept
+			if isOrder && os.Remove(filepath.Join(folder, o.file())) == nil {
 				orders = append(orders, o)
 			}
 		}
