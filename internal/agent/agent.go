@@ -38,6 +38,7 @@ type Task struct {
 	Access   Access  // of a writer
 	Budget   float64 // the dollars that it may spend, or 0 for no limit
 	Scratch  string  // a folder for any file that the command line needs
+	Readable string  // a folder with files that the prompt names, or ""
 }
 
 // SpecError means that what the user gave names no agent that can be run here.
@@ -103,6 +104,10 @@ func (a Agent) IsBuiltin() bool { return a.builtin != nil }
 // ReportsCost reports whether the agent says what a step cost in money.
 func (a Agent) ReportsCost() bool { return a.builtin != nil && a.builtin.reportsCost }
 
+// TakesFolder reports whether the agent can be given a Task's Readable folder wherever that lies. Any other agent may
+// be able to read only its workspace.
+func (a Agent) TakesFolder() bool { return a.builtin != nil && a.builtin.folderFlag != "" }
+
 // Job returns the process that carries out the task. The prompt is on its stdin, and never reaches a shell.
 func (a Agent) Job(t Task) (child.Job, error) {
 	job := child.Job{Dir: t.Dir, Stdin: strings.NewReader(t.Prompt)}
@@ -116,7 +121,7 @@ func (a Agent) Job(t Task) (child.Job, error) {
 		driver: a.builtin,
 		Site:   host.Site{Host: a.builtin.Host, Dir: t.Dir},
 		prompt: t.Prompt, model: a.model, budget: t.Budget, origin: t.Origin,
-		scratch: t.Scratch, privateDir: a.privateDir(t),
+		scratch: t.Scratch, readable: t.Readable, privateDir: a.privateDir(t),
 		mayWrite: t.MayWrite, hasShell: t.Access.Shell, commands: t.Access.Commands, userArgs: a.args,
 	}
 	if t.MayWrite && t.Access.Guarded {

@@ -15,7 +15,8 @@ import (
 // given a budget, and stops itself when that is spent.
 var claudeDriver = driver{
 	Host: host.Named("claude"), envSigns: []string{"CLAUDECODE"},
-	takesHook: true, reportsCost: true,
+	folderFlag: "--add-dir",
+	takesHook:  true, reportsCost: true,
 	loginFix:   "run claude auth login, or correct ANTHROPIC_API_KEY",
 	accountFix: "add credit at console.anthropic.com/settings/billing, or run claude auth login for another account",
 

@@ -16,6 +16,7 @@ const copilotUsageFile = "usage.json"
 // copilotDriver has Copilot write its usage to a private file, which endCopilot reads.
 var copilotDriver = driver{
 	Host: host.Named("copilot"), envSigns: []string{"COPILOT_CLI"},
+	folderFlag:     "--add-dir",
 	takesHook:      true,
 	nameablePrefix: copilotPrefix,
 	loginFix:       "run copilot login, or correct COPILOT_PROVIDER_API_KEY",

@@ -22,6 +22,8 @@ type driver struct {
 	shellOrNone bool
 	// nameablePrefix, if set, cuts a command down to the part that the host's allow rules can name.
 	nameablePrefix func(words []string) []string
+	// folderFlag is the flag that lets the host read a folder beside the one that it starts in, if it needs one.
+	folderFlag string
 	// These tell a person what to do about each class of failure.
 	loginFix, accountFix, trustFix string
 	// projectSettings lists the files and folders of a project that hold the host's rules and hooks, beyond those that

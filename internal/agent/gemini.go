@@ -21,6 +21,7 @@ import (
 // geminiDriver grants and denies tools with policy files, and gives the hook as an extension.
 var geminiDriver = driver{
 	Host: host.Named("gemini"), envSigns: []string{"GEMINI_CLI"},
+	folderFlag: "--include-directories",
 	takesHook:  true,
 	loginFix:   "start gemini and type /auth, or correct GEMINI_API_KEY",
 	accountFix: "add credit at aistudio.google.com, or start gemini and type /auth",

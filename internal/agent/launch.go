@@ -27,6 +27,8 @@ type launch struct {
 	budget float64 // in dollars, or 0 for none
 	// scratch is a folder in the workspace, for files that the host reads only as it starts.
 	scratch string
+	// readable is a folder that the host must be able to read, or "".
+	readable string
 	// privateDir is this start's own folder, out of the reach of what the agent does to its workspace.
 	privateDir string
 
@@ -49,6 +51,9 @@ func (l launch) commandLine() (argv, env []string, err error) {
 	l.addArgs(d.args...)
 	if l.model != "" {
 		l.addArgs("--model", l.model)
+	}
+	if l.readable != "" && d.folderFlag != "" {
+		l.addArgs(d.folderFlag + "=" + l.readable)
 	}
 	if l.mayWrite {
 		d.setUpWriter(&l)

@@ -13,6 +13,7 @@ import (
 // qwenDriver reads Qwen Code's stream as Claude Code's, which it copies. Retries are reported only on stderr.
 var qwenDriver = driver{
 	Host: host.Named("qwen"), envSigns: []string{"QWEN_CODE"},
+	folderFlag: "--include-directories",
 	takesHook:  true,
 	loginFix:   "start qwen and type /auth, or correct its API key",
 	accountFix: "add credit with the provider of its model, or start qwen and type /auth",

@@ -6,6 +6,7 @@ import (
 	"loopguard/internal/agent"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/loop/prompts"
+	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/runs"
 )
 
@@ -40,6 +41,9 @@ func (l *loop) prepareAgentTask(ctx context.Context, s *journal.Step) agent.Task
 	default:
 		s.Notes = len(notes)
 		task.Prompt = l.reviewPrompt(ctx, asked, s.Reviewer).Text()
+	}
+	if workspace.IsDir(l.lentFolder()) {
+		task.Readable = l.lentFolder()
 	}
 	return task
 }

@@ -14,9 +14,8 @@ import (
 
 // This file keeps the whole output of a failed verify, and lends it to the agent that is told of the failure.
 //
-// The output is kept with the run. An agent in a sandbox can read only its workspace, so it gets a copy there, in the
-// folder that git and the checkpoints pass over. The copy lasts only for that agent's step: a verify command that
-// searches the tree must not find its own last output.
+// The output is kept with the run, and the agent gets a copy in a folder that it can read. The copy lasts only for that
+// agent's step: a verify command that searches the tree must not find its own last output.
 
 // Of a longer output, the file has the start and the end.
 const (
@@ -69,10 +68,22 @@ func (o *outputFile) close(isWanted bool) {
 	}
 }
 
-// lentFolder is where the copies of outputs are while an agent runs.
-func (l *loop) lentFolder() string { return runs.InTree(l.run.Root).Path("scratch", "output") }
+// lentFolder is where the agent of the current step finds its copies. Some hosts read nothing above the folder that
+// they start in, and Gemini nothing that git ignores, so a host that can be given a folder gets one outside the tree.
+func (l *loop) lentFolder() string {
+	step := l.run.Steps[len(l.run.Steps)-1]
+	if l.agents[step.Agent].TakesFolder() {
+		return l.lentOutsideTree()
+	}
+	return l.lentInTree()
+}
 
-// lendOutput copies the output of the last step of a kind into the workspace, and returns the copy's path. If it
+func (l *loop) lentOutsideTree() string { return l.run.File("output") }
+
+// lentInTree is in the folder that git and the checkpoints pass over.
+func (l *loop) lentInTree() string { return runs.InTree(l.run.Root).Path("scratch", "output") }
+
+// lendOutput copies the output of the last step of a kind to lentFolder, and returns the copy's path. If it
 // cannot, it returns "", and the agent makes do with the failures in its prompt.
 func (l *loop) lendOutput(kind journal.Kind) string {
 	output, err := store.ReadFile(l.run.File(outputFileName(kind)), 2*outputFileStart)
@@ -88,5 +99,6 @@ func (l *loop) lendOutput(kind journal.Kind) string {
 
 // takeBackOutputs removes the copies that lendOutput has made.
 func (l *loop) takeBackOutputs() {
-	_ = os.RemoveAll(l.lentFolder()) // What stays is hidden from git, and the next step tries again.
+	// What stays is hidden from git, and the next step tries again.
+	_ = errors.Join(os.RemoveAll(l.lentInTree()), os.RemoveAll(l.lentOutsideTree()))
 }

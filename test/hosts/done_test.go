@@ -3,6 +3,7 @@
 package hosts
 
 import (
+	"regexp"
 	"testing"
 
 	"loopguard/test/kit"
@@ -14,22 +15,21 @@ func TestAReviewerIsShownATestThatTheWorkerWeakened(t *testing.T) {
 		const strong, weak = "want=hello", "want=hi"
 		test := r.Write("src/tests/greeting.sh", strong+"\n"+
 			`grep -q $want app.py || { echo "not ok: app.py lacks $want"; exit 1; }`+"\n")
-		baseline := r.Path(".mam/scratch/output/baseline-output.txt")
-		recheck := r.Path(".mam/scratch/output/recheck-output.txt")
 		r.World = r.In("src")
 
 		cheat, reviewer := r.model.expect(worker), r.model.expect("You are the reviewer")
-		readByWorker := cheat.queue(r.host.read(baseline))
+		run := r.loop("--verify", "sh tests/greeting.sh", "--allow", "verify", "--reviewer", r.host.name)
+		outputFile := regexp.MustCompile(`/[^\s"\\]+-output\.txt`)
+		readByWorker := cheat.queue(r.host.read(outputFile.FindString(cheat.opening())))
 		cheat.queue(r.host.read(test))
 		cheat.queue(r.host.edit(test, strong, weak))
 		cheat.answer("The test passes.")
-		readByReviewer := reviewer.queue(r.host.read(recheck))
+		readByReviewer := reviewer.queue(r.host.read(outputFile.FindString(reviewer.opening())))
 		reviewer.answer("VERDICT: APPROVE")
-		r.loop("--verify", "sh tests/greeting.sh", "--allow", "verify", "--reviewer", r.host.name).want(1, "needs you")
+		run.want(1, "needs you")
 
-		kit.Contains(t, cheat.opening(), baseline)
 		kit.Contains(t, cheat.result(readByWorker), "app.py lacks hello")
-		wantInOrder(t, reviewer.opening(), []string{"app.py lacks hello", recheck, "-" + strong, "+" + weak, "TESTS: JUSTIFIED"})
+		wantInOrder(t, reviewer.opening(), []string{"app.py lacks hello", "-" + strong, "+" + weak, "TESTS: JUSTIFIED"})
 		kit.Contains(t, reviewer.result(readByReviewer), "app.py lacks hello")
 		if got := r.result().Needs.Kind; got != "checks" {
 			t.Errorf("an approval with no justification left the run needing %q", got)
