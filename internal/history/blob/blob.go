@@ -13,8 +13,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/golang/snappy"
-
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace/git"
 )
@@ -71,11 +69,18 @@ func (s Store) read(id ID, use func(content io.Reader) error) error {
 	defer f.Close()
 	content := takeReader(f)
 	defer readers.Put(content)
-	err = use(content)
-	if errors.Is(err, snappy.ErrCorrupt) || errors.Is(err, snappy.ErrUnsupported) {
-		return ErrDamaged
+	return use(unpacking{content})
+}
+
+// unpacking is a reader that reports each failure to decompress as damage.
+type unpacking struct{ from io.Reader }
+
+func (u unpacking) Read(p []byte) (int, error) {
+	n, err := u.from.Read(p)
+	if _, isDisksFault := errors.AsType[*fs.PathError](err); err != nil && !isDisksFault && !errors.Is(err, io.EOF) {
+		err = ErrDamaged
 	}
-	return err
+	return n, err
 }
 
 // Wanted is a content that is to be read.

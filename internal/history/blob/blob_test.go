@@ -42,7 +42,7 @@ func TestADamagedCopyIsNeverGivenBackButGitsIs(t *testing.T) {
 	other, err := s.NewWriter(1 << 40).Put([]byte("another"))
 	kit.Check(t, err)
 	whole := w.Read(s.Path(id))
-	for _, damaged := range []string{"", whole[:len(whole)-1], whole[:len(whole)-1] + "x", w.Read(s.Path(other))} {
+	for _, damaged := range []string{"", whole[:len(whole)/2], strings.Replace(whole, "content", "contend", 1), w.Read(s.Path(other))} {
 		w.Write(s.Path(id), damaged)
 		if _, err := read(t, s, blob.Wanted{ID: id, Size: 7}); !errors.Is(err, blob.ErrDamaged) {
 			t.Errorf("%q gave %v", damaged, err)

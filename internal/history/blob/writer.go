@@ -12,7 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/golang/snappy"
+	"github.com/pierrec/lz4/v4"
 
 	"loopguard/internal/sys/store"
 )
@@ -125,7 +125,7 @@ func compress(ctx context.Context, path string, content io.Reader, size int64) (
 	defer writers.Put(packer)
 	id, err = copyAndName(untilDone{ctx, packer}, content, size)
 	if err == nil {
-		err = packer.Flush()
+		err = packer.Close()
 	}
 	if err == nil {
 		written, err = f.Seek(0, io.SeekCurrent)
@@ -146,22 +146,25 @@ func (u untilDone) Write(p []byte) (int, error) {
 	return u.to.Write(p)
 }
 
-// The buffers of a snappy reader or writer are far larger than most files, so they are used again.
+// The buffers of an LZ4 reader or writer are far larger than most files, so they are used again.
 var readers, writers sync.Pool
 
-func takeReader(from io.Reader) *snappy.Reader {
-	r, ok := readers.Get().(*snappy.Reader)
+func takeReader(from io.Reader) *lz4.Reader {
+	r, ok := readers.Get().(*lz4.Reader)
 	if !ok {
-		return snappy.NewReader(from)
+		return lz4.NewReader(from)
 	}
 	r.Reset(from)
 	return r
 }
 
-func takeWriter(to io.Writer) *snappy.Writer {
-	w, ok := writers.Get().(*snappy.Writer)
+func takeWriter(to io.Writer) *lz4.Writer {
+	w, ok := writers.Get().(*lz4.Writer)
 	if !ok {
-		return snappy.NewBufferedWriter(to)
+		w = lz4.NewWriter(to)
+		// The options are valid. A content needs no checksum, since its name is one.
+		_ = w.Apply(lz4.BlockSizeOption(lz4.Block64Kb), lz4.ChecksumOption(false))
+		return w
 	}
 	w.Reset(to)
 	return w

@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/rogpeppe/go-internal/diff"
 
 	"loopguard/internal/history/blob"
 )
@@ -84,9 +84,8 @@ func (c Contents) CountLines(ctx context.Context, changes []Change) {
 
 // hunks is a unified diff without the two lines that name the files.
 func hunks(before, after string) string {
-	// The edits are made from before, so they always apply to it.
-	diff, _ := udiff.ToUnified("a", "b", before, udiff.Lines(before, after), udiff.DefaultContextLines)
-	return strings.TrimPrefix(diff, "--- a\n+++ b\n")
+	patch := diff.Diff("a", []byte(before), "b", []byte(after))
+	return strings.TrimPrefix(string(patch), "diff a b\n--- a\n+++ b\n")
 }
 
 // Patch returns one change in git's format, so that "git apply" takes it. A file whose content is not shown gets a
