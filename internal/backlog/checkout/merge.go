@@ -1,0 +1,74 @@
+package checkout
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"loopguard/internal/sys/store"
+)
+
+// This file puts a task's work on another commit.
+
+// ResetWith is Reset to tip, with some work staged on top. If the work conflicts with tip, it lists the files, and the
+// checkout is of no use until the next reset.
+func (c Checkout) ResetWith(tip string, work Work) (conflicts []string, err error) {
+	if work.Base != tip {
+		if err := c.Reset(tip); err != nil {
+			return nil, err
+		}
+		return c.Merge(tip, work)
+	}
+	if err := c.begin(); err != nil {
+		return nil, err
+	}
+	if err := c.switchFiles(work.Commit); err != nil {
+		return nil, err
+	}
+	return nil, c.finish(tip)
+}
+
+// Rewind turns the files from the work of one commit, or any part of it, into those of tip. Unlike Reset, it leaves
+// the files that neither commit has.
+func (c Checkout) Rewind(work, tip string) error {
+	if err := c.open(); err != nil {
+		return err
+	}
+	if _, err := c.git().Text("read-tree", "--reset", work); err != nil {
+		return err
+	}
+	if err := c.switchFiles(tip); err != nil {
+		return err
+	}
+	return c.writeRepository(tip)
+}
+
+// Merge stages some work on tip, to which the checkout has just been reset or rewound. It lists the files that are left
+// in conflict. The strategy and the base are named, so no setting can drop the work, and what the user has taken out of
+// the branch is not brought back.
+func (c Checkout) Merge(tip string, work Work) (conflicts []string, err error) {
+	// A merge may write a ref, so it runs in the checkout's repository, which is new.
+	g := c.git().WithEnv("GIT_DIR="+c.dotGit(), "GITHEAD_"+tip+"=landed", "GITHEAD_"+work.Commit+"=yours")
+	if _, err = g.Text("merge-recursive", work.Base, "--", tip, work.Commit); err == nil {
+		return nil, c.Show(tip)
+	}
+	conflicts, _ = g.List(nil, "diff-files", "-z", "--name-only", "--diff-filter=U")
+	if len(conflicts) == 0 {
+		return nil, err
+	}
+	// The rest stays staged, since only the index says that a file is tracked though it is ignored.
+	conflicts = slices.Compact(conflicts)
+	g = g.WithEnv("GIT_LITERAL_PATHSPECS=1")
+	if _, err := g.List(conflicts, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
+		return nil, err
+	}
+	return conflicts, c.Show(tip)
+}
+
+// HasMarkers reports whether a file holds the markers of a conflict.
+func (c Checkout) HasMarkers(path string) bool {
+	const largest = 64 << 20
+	data, _ := store.ReadFile(filepath.Join(c.Dir, path), largest) // A file that is gone holds none.
+	text := "\n" + string(data)
+	return strings.Contains(text, "\n<<<<<<< ") || strings.Contains(text, "\n>>>>>>> ")
+}
