@@ -12,12 +12,12 @@ import (
 
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/backlog"
+	"loopguard/internal/backlog/checkout"
 	"loopguard/internal/backlog/tasklist"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace"
-	"loopguard/internal/workspace/worktree"
 )
 
 // backlogFlags is the part of the command line that is about a backlog.
@@ -29,9 +29,9 @@ type backlogFlags struct {
 
 func (f *runFlags) defineBacklogFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.lists, "tasks", nil, "a checklist in a `FILE`: each item is a task, landed on one branch")
-	flags.BoolVar(&f.worktree, "worktree", false, "do the one task in a worktree, and land it on a branch")
+	flags.BoolVar(&f.worktree, "worktree", false, "do the one task in a checkout, and land it on a branch")
 	flags.IntVar(&f.parallel, "parallel", 0, "run `N` of the tasks at once; default: 1")
-	flags.StringVar(&f.Setup, "setup", "", "a `CMD` to run first in each worktree, such as npm ci")
+	flags.StringVar(&f.Setup, "setup", "", "a `CMD` to run first in each checkout, or none; default: found from lockfiles")
 	itemFlag(flags, &f.item)
 }
 
@@ -66,7 +66,7 @@ func (f *runFlags) newBacklog(o *journal.Options, root string) (*journal.Backlog
 		}
 		o.Task = text.Count(len(list.Items), "task") + " from " + filepath.Base(f.lists[0])
 	}
-	repo := &worktree.Repo{Root: root}
+	repo := &checkout.Repo{Root: root}
 	head, err := repo.Check(string(o.Dir))
 	if err != nil {
 		return nil, ui.Usage(err, hint.Of(err))
@@ -92,7 +92,7 @@ func (f *runFlags) newBacklog(o *journal.Options, root string) (*journal.Backlog
 }
 
 // warnOfUncommitted names the user's uncommitted files, which no task will see. The list itself is not among them.
-func (f *runFlags) warnOfUncommitted(repo *worktree.Repo) {
+func (f *runFlags) warnOfUncommitted(repo *checkout.Repo) {
 	dir, _, _ := here() // start has already reported a failure
 	own := workspace.Resolve(workspace.Join(dir, cmp.Or(slices.Concat(f.lists, f.taskFiles)...)))
 	isTheList := func(path string) bool { return filepath.Join(repo.Root, path) == own }
@@ -117,4 +117,15 @@ func (f *runFlags) retryLive(r *journal.Run) error {
 		return reportRun(r, 0, f.json)
 	}
 	return wait(r.ID, 0, forever, f.json)
+}
+
+// setUpLines returns the set-up of a backlog for its header. Any other run has none.
+func setUpLines(r *journal.Run) (lines []string) {
+	if r.Backlog == nil {
+		return nil
+	}
+	for _, command := range backlog.SetUpCommands(r.Options, r.Root) {
+		lines = append(lines, short(command))
+	}
+	return lines
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopguard/cmd/internal/ui"
+	"loopguard/internal/backlog/checkout"
 	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
-	"loopguard/internal/workspace/worktree"
 )
 
 func diffCommand() *cobra.Command {
@@ -72,7 +72,7 @@ func spansDifference(r, own *journal.Run, spans []tree.Span) difference {
 
 // backlogDifference returns what a backlog has landed or, for one item, its work wherever that is now.
 func backlogDifference(r *journal.Run, item int) (difference, error) {
-	repo := &worktree.Repo{Root: r.Root}
+	repo := &checkout.Repo{Root: r.Root}
 	from, to := r.Backlog.Base, cmp.Or(repo.Tip(r.Backlog.Branch), r.Backlog.Tip)
 	if item != 0 {
 		task := r.Result().Tasks[item-1]
@@ -81,7 +81,7 @@ func backlogDifference(r *journal.Run, item int) (difference, error) {
 			from, to = task.Commit+"~", task.Commit
 		case err != nil: // it has not started
 			to = from
-		case own.Part.IsSetUp && own.Part.Carry == "": // its work is in its worktree
+		case own.Part.IsSetUp && own.Part.Carry == "": // its work is in its checkout
 			own.Status = task.Status
 			includeOpenStep(own)
 			return spansDifference(r, own, own.SpansInEffect()), own.Unconverted

@@ -194,6 +194,7 @@ func (f *runFlags) newRunOptions(c *config.Config, dir, root string) (o journal.
 	defaults := c.Loop
 	o = f.applyTo(journal.Options{
 		Worker: defaults.Worker, Planner: defaults.Planner, Reviewers: defaults.Reviewers, Verify: defaults.Verify,
+		Setup:     defaults.Setup,
 		MaxRounds: defaults.MaxRounds, MaxTime: defaults.MaxTime, MaxCost: defaults.MaxCost,
 		Timeout: defaults.Timeout, IdleTimeout: defaults.IdleTimeout,
 		Allow: defaults.Allow, ProjectAllow: defaults.Narrow, Protect: defaults.Protect,

@@ -40,7 +40,7 @@ func heading(r *journal.Run) string {
 	if b := r.Backlog; b != nil {
 		tasks = field("tasks", fmt.Sprintf("%s, %d at a time, landing on %s", short(o.Task), b.Parallel, b.Branch))
 	}
-	return "run " + r.ID + "\n" + tasks + field("setup", short(o.Setup)) +
+	return "run " + r.ID + "\n" + tasks + field("setup", setUpLines(r)...) +
 		field("planner", short(o.Planner)) +
 		field("worker", short(o.Worker)) +
 		field("may run", describeAccess(r.Access)...) +
@@ -140,7 +140,7 @@ func runReport(r *journal.Run, result journal.Result) string {
 func headline(r *journal.Run, result journal.Result) string {
 	progress := text.Count(result.Rounds, "round")
 	if result.Step != "" {
-		progress = fmt.Sprintf("round %d/%d, %s", result.Rounds, r.Options.MaxRounds, result.Step)
+		progress = fmt.Sprintf("round %d/%d, %s", result.Rounds, r.RoundLimit(), result.Step)
 	}
 	if r.Options.Command != nil {
 		progress = short(strings.Join(r.Options.Command, " "))

@@ -119,7 +119,7 @@ func execute(spec backlog.Spec, env loop.Env) (loop.Ended, error) {
 	if spec.Backlog == nil {
 		return loop.Run(spec.RunSpec, env)
 	}
-	_ = os.Unsetenv(marker.Env) // each worktree needs a marker of its own; a valid name cannot fail
+	_ = os.Unsetenv(marker.Env) // each checkout needs a marker of its own; a valid name cannot fail
 	return backlog.Run(spec, env)
 }
 
@@ -143,7 +143,7 @@ func (f *runFlags) checkResumable(r *journal.Run) error {
 		err := fmt.Errorf("run %s wrapped another loop runner, so it has no steps to resume", r.ID)
 		return ui.Usage(err, "start that command again")
 	case r.Part != nil:
-		return ui.Usage(errors.New("this is a task's worktree"), r.AddIDToHint("in your own tree, run_loop --resume"))
+		return ui.Usage(errors.New("this is a task's checkout"), r.AddIDToHint("in your own tree, run_loop --resume"))
 	case r.Backlog == nil && (f.has("parallel") || f.has("setup")):
 		return ui.Mistake("--parallel and --setup are for a backlog, and run " + r.ID + " is none")
 	}

@@ -1,11 +1,19 @@
 // Package backlog runs a list of tasks side by side, and lands them on one branch.
 //
-// Each task is an ordinary run in a worktree of its own. A kill at any moment loses nothing and lands nothing twice,
-// because of the order of writes:
+// Each task is an ordinary run in a checkout that it has to itself. Its commit is made and verified in one more
+// checkout, which no worker touches. A kill at any moment loses nothing and lands nothing twice, because of the order
+// of writes:
 //
-//  1. A commit is noted in its item before the branch moves to it, so a resume can ask git whether it landed.
-//  2. A task's work is in a commit that its run's record names before its worktree is rewound or removed.
-//  3. Every git holds the backlog's lock, so a resume starts only after the last of them has ended.
+//  1. A task's record says that its checkout holds its work before a worker starts there. Until it says otherwise, no
+//     other task is given that checkout.
+//  2. A commit of the task's work is noted in its record, then its objects enter the user's repository, and then the
+//     branch loop/ID-N names it. Only after that does the record say that the work has left the checkout.
+//  3. The worker's ignored files are in the history before the record lets go of the checkout.
+//  4. A verified commit is noted in its item before the branch loop/ID moves to it, so a resume can ask git whether it
+//     landed. The branch loop/ID-N is deleted last.
+//  5. The landing checkout holds nothing that is not elsewhere, and each landing resets it.
+//  6. Every git, and every command of a landing, holds the backlog's lock, so a resume starts only after the last of
+//     them has ended.
 package backlog
 
 import (
@@ -13,10 +21,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
+	"loopguard/internal/backlog/checkout"
 	"loopguard/internal/config"
 	"loopguard/internal/event/observe"
 	"loopguard/internal/loop"
@@ -24,9 +36,9 @@ import (
 	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/proc"
 	"loopguard/internal/sys/store"
+	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace/marker"
 	"loopguard/internal/workspace/runs"
-	"loopguard/internal/workspace/worktree"
 )
 
 // MostParallel bounds how many tasks run at once.
@@ -43,18 +55,28 @@ type Spec struct {
 // backlog is one session of a backlog.
 type backlog struct {
 	loop.Env
-	repo   *worktree.Repo
+	repo   *checkout.Repo
 	ctx    context.Context
 	cancel context.CancelCauseFunc
-	// landingLock holds a value while a task is landing.
-	landingLock chan struct{}
-	// slotFreed wakes the scheduler when a task has ended and another can start.
-	slotFreed chan struct{}
+	// turn holds a value while a task has the turn to land. That task alone uses the landing checkout and signingErr.
+	turn       chan struct{}
+	signingErr error
+	verifies   verifyGate
+	// wakeUp tells the scheduler that another task may be able to start.
+	wakeUp chan struct{}
 
 	mu      sync.Mutex // guards what follows, and the run's files
 	run     *journal.Run
 	running map[int]*task
 	pauses  map[string]loop.Pause
+	// checkouts has the checkout of each item that is running, or whose work is in no commit.
+	checkouts map[int]checkout.Checkout
+	// baselines has the commits at which verify has passed in this session.
+	baselines map[string]journal.Step
+	// hasTriedTip means that a task of this session is past its baseline, so it is known whether the tip fails verify.
+	hasTriedTip bool
+	// failuresInARow counts the tasks that have failed while the tip fails verify.
+	failuresInARow int
 	// wanted holds the items that this session may start. It is nil if the session may start all.
 	wanted map[int]bool
 	// accepted holds the items whose need a person has answered, until they start.
@@ -69,9 +91,13 @@ type backlog struct {
 func Run(spec Spec, env loop.Env) (ended loop.Ended, err error) {
 	b := &backlog{
 		Env:         env,
-		repo:        &worktree.Repo{Root: string(spec.Root)},
-		landingLock: make(chan struct{}, 1),
-		slotFreed:   make(chan struct{}, MostParallel),
+		repo:        &checkout.Repo{Root: string(spec.Root)},
+		turn:        make(chan struct{}, 1),
+		verifies:    verifyGate{places: semaphore.NewWeighted(mostVerifies)},
+		wakeUp:      make(chan struct{}, 1),
+		checkouts:   map[int]checkout.Checkout{},
+		baselines:   map[string]journal.Step{},
+		hasTriedTip: spec.Options.Verify == "",
 		running:     map[int]*task{},
 		accepted:    map[int]bool{spec.Item: spec.Accept},
 		pauses:      map[string]loop.Pause{},
@@ -85,6 +111,8 @@ func Run(spec Spec, env loop.Env) (ended loop.Ended, err error) {
 	err = b.begin(spec)
 	if err == nil {
 		b.Watcher.Began(b.run)
+		b.recordUsersTree()
+		_ = b.update(func() {}) // A failed save is reported below.
 		ended = b.finish(b.schedule())
 		err = errors.Join(b.saveErr, b.save())
 	}
@@ -166,7 +194,7 @@ func (b *backlog) begin(spec Spec) error {
 	if err != nil {
 		return err
 	}
-	list.Tip = tip
+	list.TipFails = list.TipFails && r.Options.Verify != ""
 	for i := range list.Items {
 		b.recoverItem(&list.Items[i], tip)
 	}
@@ -184,20 +212,39 @@ func (b *backlog) begin(spec Spec) error {
 // recoverItem puts right an item that was running, or being cleaned up, when the backlog was killed. Git says whether a
 // commit that was about to land did.
 func (b *backlog) recoverItem(item *journal.Item, tip string) {
+	own, _ := b.run.ItemRun(item.Item) // A record that cannot be read is reported when its task starts.
+	if own != nil && (item.Status == journal.Running || item.Landing != "") {
+		b.noteError(own.AwaitSteps())
+		b.repo.Unlock(taskBranch(b.run, item.Item))
+	}
 	if item.Status == journal.Running {
 		item.Status = journal.Waiting
-		if own, err := b.run.ItemRun(item.Item); err == nil {
+		if own != nil {
 			own.Status = journal.Interrupted
 			item.CopyProgress(own)
 		}
 	}
 	if item.Landing != "" && (item.Status == journal.Done || b.repo.Holds(tip, item.Landing)) {
 		b.markLanded(item)
-		err := b.cleanUpLanded(item.Item)
-		b.noteError(err)
-		item.Warnings = withWarning(item.Warnings, err)
+		if own != nil && own.Part.IsSetUp {
+			err := b.vacate(own)
+			item.Warnings = own.AllWarnings()
+			b.warn(item, err)
+		}
+		b.warn(item, b.deleteTaskBranch(item.Item, own))
 	}
 	item.Landing = ""
+	if c, holdsWork := checkoutOf(b.repo, own); holdsWork && (item.Status != journal.Done || c.Exists()) {
+		b.checkouts[item.Item] = c
+	}
+}
+
+// warn shows an error that stops nothing, and adds it to an item's warnings. It does nothing with nil.
+func (b *backlog) warn(item *journal.Item, err error) {
+	if err != nil {
+		b.noteError(err)
+		item.Warnings = append(slices.Clip(item.Warnings), text.Line(err.Error()))
+	}
 }
 
 // markLanded marks an item as done, with the commit that it was landing.
@@ -210,11 +257,13 @@ func (b *backlog) markLanded(item *journal.Item) {
 // was last seen.
 func (b *backlog) tip() (string, error) {
 	list := b.run.Backlog
-	if tip := b.repo.Tip(list.Branch); tip != "" {
-		return tip, nil
-	}
+	// The mutex is held throughout, so that an old answer of git's never replaces a newer tip.
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if tip := b.repo.Tip(list.Branch); tip != "" {
+		list.Tip = tip
+		return tip, nil
+	}
 	return list.Tip, b.repo.Move(list.Branch, "", list.Tip)
 }
 
@@ -263,6 +312,8 @@ func (b *backlog) finish(outOfTime bool) loop.Ended {
 		r.Stopped = r.Stopped || b.AtATerminal && signal == syscall.SIGINT
 		ended.Signal = signal
 	}
+	b.noteError(b.removeFreeCheckouts())
+	b.noteError(b.compareUsersTree(r.Status != journal.Done))
 	var err error
 	r.Changes, err = b.repo.Changes(list.Base, list.Tip)
 	b.noteError(err)

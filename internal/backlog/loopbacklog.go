@@ -1,58 +1,159 @@
 package backlog
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
+	"loopguard/internal/backlog/checkout"
 	"loopguard/internal/loop"
+	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/text"
 )
 
-// The methods in this file implement loop.Backlog, which documents them. A task's run calls them from its goroutine.
+// The exported methods in this file implement loop.Backlog, which documents them. A task's run calls them from its
+// goroutine.
 
-func (t *task) LockLanding(ctx context.Context) error {
-	if t.holdsLandingLock {
+func (t *task) TakeTurn(ctx context.Context) error {
+	if t.hasTurn {
 		return nil
 	}
 	select {
-	case t.landingLock <- struct{}{}:
-		t.holdsLandingLock = true
+	case t.turn <- struct{}{}:
+		t.hasTurn = true
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-func (t *task) UnlockLanding() {
-	if t.holdsLandingLock {
-		t.holdsLandingLock, t.seenTip = false, ""
-		<-t.landingLock
+func (t *task) GiveUpTurn() {
+	if t.hasTurn {
+		t.hasTurn = false
+		<-t.turn
 	}
 }
 
-func (t *task) Tip() (tip string, err error) {
-	if t.seenTip != "" {
-		return t.seenTip, nil
+func (t *task) Land(ctx context.Context, own *journal.Run, p loop.Proposal) (attempt loop.Attempt, err error) {
+	work, err := t.commitWork(own, p.Paths, "Waiting to land: ")
+	if err != nil {
+		return attempt, err
 	}
-	tip, err = t.tip()
-	if t.holdsLandingLock && err == nil {
-		t.seenTip = tip
+	attempt.Work = work.Commit
+	if work.Base != own.Part.Base {
+		const moved = "the worker moved HEAD back to %.7s; what the branch has gained since is kept"
+		attempt.Warnings = append(attempt.Warnings, fmt.Sprintf(moved, work.Base))
 	}
-	return tip, err
+	err = t.keepWork(own, work)
+	// A branch that the user has taken over stops no landing, since the checkout still holds the work.
+	if err != nil && !errors.Is(err, errBranchStays) {
+		return attempt, err
+	}
+	if err := t.TakeTurn(ctx); err != nil {
+		return attempt, err
+	}
+	l := landing{work: work, item: t.number, round: own.Rounds(), output: p.Output}
+	l.message = commitMessage(t.run, t.atStart, p.Subject, p.Proof)
+	if l.tip, err = t.tip(); err != nil {
+		return attempt, err
+	}
+	for {
+		attempt.IsBehind = l.tip != own.Part.Base || l.tip != work.Base
+		result, err := t.makeCommit(ctx, l)
+		if err != nil {
+			t.haltIf(errors.Is(err, errMissingHook))
+			return attempt, err
+		}
+		if err = t.moveTip(l.tip, result.commit); err == nil {
+			attempt.Warnings = append(attempt.Warnings, result.warnings...)
+			return attempt, nil
+		}
+		// If the user has added to the branch meanwhile, the work goes on top of that.
+		tip, tipErr := t.tip()
+		if tipErr != nil || tip == l.tip {
+			return attempt, err
+		}
+		l.tip = tip
+	}
 }
 
-func (t *task) Land(base, commit string) error {
+// moveTip lands a verified commit of the landing checkout, if the branch is still at tip.
+func (t *task) moveTip(tip, commit string) error {
 	// The commit is recorded before the branch moves, so that a resume after a kill can ask git whether it landed.
 	if err := t.update(func() { t.item(t.number).Landing = commit }); err != nil {
 		return err
 	}
-	// Move fails unless the branch is still at base, so a commit that someone else has added is never lost.
-	if err := t.repo.Move(t.run.Backlog.Branch, base, commit); err != nil {
+	branch := t.run.Backlog.Branch
+	move := func() error { return t.repo.Move(branch, tip, commit) }
+	if err := t.landingCheckout().Publish(checkout.Work{Base: tip, Commit: commit}, branch, move); err != nil {
 		return err
 	}
-	defer t.UnlockLanding()
+	defer t.GiveUpTurn()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.item(t.number).Commit, t.run.Backlog.Tip = commit, commit
+	t.baselines[commit] = journal.Step{Passed: true}
+	t.run.Backlog.TipFails, t.failuresInARow = false, 0
 	return nil
+}
+
+func (t *task) RewindToTip(own *journal.Run) (m loop.Merge, err error) {
+	m.Work = own.Part.Carry
+	if strings.HasPrefix(m.Work, "refs/") { // It is the task's branch, which the user may have deleted.
+		m.Work = cmp.Or(t.repo.Resolve(m.Work), own.Part.Base)
+		own.Part.Parked = append(own.Part.Parked, m.Work)
+	}
+	if m.Tip, err = t.tip(); err != nil {
+		return m, err
+	}
+	m.Base = t.repo.BaseOf(checkout.Work{Base: own.Part.Base, Commit: m.Work}, m.Tip)
+	if err := t.checkout.Rewind(m.Work, m.Tip); err != nil {
+		return m, err
+	}
+	return m, t.copyHostSettings()
+}
+
+func (t *task) Merge(m loop.Merge) (*journal.Conflict, error) {
+	files, err := t.checkout.Merge(m.Tip, checkout.Work{Base: m.Base, Commit: m.Work})
+	if err != nil || len(files) == 0 {
+		return nil, err
+	}
+	const mostSubjects = 20
+	conflict := &journal.Conflict{Base: m.Base, Work: m.Work, Files: files}
+	conflict.Unmarked = slices.DeleteFunc(slices.Clone(files), t.HasMarkers)
+	subjects := t.repo.Subjects(m.Base, m.Tip)
+	for _, subject := range subjects[max(0, len(subjects)-mostSubjects):] {
+		conflict.Landed = append(conflict.Landed, text.Clip(text.Line(subject), 200))
+	}
+	return conflict, nil
+}
+
+func (t *task) HasMarkers(path string) bool { return t.checkout.HasMarkers(path) }
+
+func (t *task) Verify(ctx context.Context, run func() (passed bool)) error {
+	return t.verifies.run(ctx, run)
+}
+
+func (t *task) Baseline(commit string) (journal.Step, bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	baseline, isKnown := t.baselines[commit]
+	return baseline, isKnown
+}
+
+func (t *task) ShareBaseline(commit string, baseline journal.Step) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	// A failure is not handed on: its cause may pass, and each worker is to have the whole output.
+	if baseline.Passed {
+		t.baselines[commit] = baseline
+	}
+	if commit == t.run.Backlog.Tip {
+		t.run.Backlog.TipFails = !baseline.Passed
+	}
 }
 
 func (t *task) OthersCost(own float64) float64 {

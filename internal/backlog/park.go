@@ -5,144 +5,166 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	"loopguard/internal/backlog/checkout"
 	"loopguard/internal/config"
 	"loopguard/internal/history/tree"
 	"loopguard/internal/loop"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/loop/swap"
-	"loopguard/internal/workspace/worktree"
 )
 
 // This file deals with what a task leaves behind.
 
-// parkedBranch names the branch that keeps a task's unfinished work. It is loop/ID-N and not loop/ID/N, since git
-// allows no branch below the branch loop/ID.
-func parkedBranch(r *journal.Run, item int) string { return "loop/" + r.ItemID(item) }
+// errBranchStays means that a task's branch could not be moved.
+var errBranchStays = errors.New("it is left as it is")
 
-// cleanUpLanded removes the worktree and the parked branch of a task that has landed.
-func (b *backlog) cleanUpLanded(item int) error {
-	var taken []string
-	own, _ := b.run.ItemRun(item) // The rest can be cleaned up without its record.
-	if own != nil {
-		_ = own.AwaitSteps() // a step that never ends is no reason to keep its worktree
-		taken = own.Part.Parked
+// taskBranch names the branch that keeps a task's work while it waits to land, or is parked. It is loop/ID-N and not
+// loop/ID/N, since git allows no branch below the branch loop/ID.
+func taskBranch(r *journal.Run, item int) string { return "loop/" + r.ItemID(item) }
+
+// vacate records that a task's work has left its checkout, which may then be cleaned. The ignored files that the worker
+// made go into the history first.
+func (b *backlog) vacate(own *journal.Run) error {
+	if c, holdsWork := checkoutOf(b.repo, own); holdsWork && c.Exists() {
+		if err := b.saveIgnoredFiles(c, own); err != nil {
+			return err
+		}
 	}
-	err := removeWorktree(b.repo.Tree(b.run.ItemID(item)), own)
-	branch := parkedBranch(b.run, item)
-	b.repo.Unlock(branch)
-	return errors.Join(err, b.moveParked(branch, taken, ""))
-}
-
-// removeWorktree removes the worktree of a task whose work is in a commit, and lets the task's checkpoints expire. own
-// is the task's run, or nil if it has had none.
-func removeWorktree(checkout worktree.Tree, own *journal.Run) error {
-	if err := checkout.Remove(); err != nil || own == nil {
+	own.Part.IsSetUp, own.Part.MadeBySetUp = false, nil
+	if err := own.Save(); err != nil {
 		return err
 	}
 	return own.ReleaseTask()
 }
 
-// moveParked moves a parked branch to a commit or, with "", deletes it. It refuses if the branch's tip is not among
-// those that the task has taken up, because the user has then added to it.
-func (b *backlog) moveParked(branch string, taken []string, to string) error {
+// deleteTaskBranch deletes the branch of a task that has landed. own is the task's run, or nil if that cannot be read.
+func (b *backlog) deleteTaskBranch(item int, own *journal.Run) error {
+	var known []string
+	if own != nil {
+		known = own.Part.Parked
+	}
+	return b.moveTaskBranch(taskBranch(b.run, item), known, "")
+}
+
+// moveTaskBranch moves a task's branch to a commit or, with "", deletes it. It refuses if the branch's tip is not among
+// those that the task knows, because the user has then added to it.
+func (b *backlog) moveTaskBranch(branch string, known []string, to string) error {
 	tip := b.repo.Tip(branch)
 	switch {
 	case tip == to:
 		return nil
-	case tip != "" && !slices.Contains(taken, tip):
-		return fmt.Errorf("the branch %s has commits that the task has not seen, so it is left as it is", branch)
+	case tip != "" && !slices.Contains(known, tip):
+		return fmt.Errorf("the branch %s has commits that the task has not seen, so %w", branch, errBranchStays)
 	}
-	return b.repo.Move(branch, tip, to)
+	if err := b.repo.Move(branch, tip, to); err != nil {
+		return fmt.Errorf("%w; %w", err, errBranchStays)
+	}
+	return nil
 }
 
-// park moves a task's work from its worktree to a branch of its own, which it returns if there is one.
-// Work that no commit can hold stays in the worktree.
-func (t *task) park(item int) (string, error) {
-	branch := parkedBranch(t.run, item)
-	t.repo.Unlock(branch)
-	own, err := t.run.ItemRun(item)
-	if err == nil {
-		err = t.commitTo(branch, own)
-	} else if errors.Is(err, journal.ErrNoRun) {
-		err = nil
+// commitWork commits the paths that a task has changed, in its checkout. The label starts the subject.
+func (t *task) commitWork(own *journal.Run, paths []string, label string) (work checkout.Work, err error) {
+	if err := t.checkout.StageWork(own.Part.Base, paths); err != nil {
+		return work, err
 	}
-	if err == nil {
-		err = removeWorktree(t.tree, own)
-	} else {
-		err = fmt.Errorf("the work of task %d stays in %s: %w", item, t.tree.Dir, err)
-	}
-	if t.repo.Tip(branch) == "" {
-		branch = ""
-	}
-	return branch, err
-}
-
-// commitTo commits the task's work on its parked branch, and records in its run that the work is there.
-func (t *task) commitTo(branch string, own *journal.Run) (err error) {
-	part, ref := own.Part, "refs/heads/"+branch
-	work := part.Carry
-	if work == "" && part.IsSetUp {
-		work, err = t.commitWork(branch, own)
-		part.ParkedWork = work
-	}
-	hasNewCommit := work != "" && work != ref && work != part.Base
-	if err == nil && hasNewCommit {
-		// The commit is recorded before the branch moves, so that after a kill it is not taken for the user's.
-		part.Parked = append(part.Parked, work)
-		err = own.Save()
-		if err == nil {
-			err = t.moveParked(branch, part.Parked, work)
+	work.Base = t.checkout.Fork(own.Part.Base)
+	parents := []string{work.Base}
+	if len(own.Part.Parked) > 0 {
+		// The branch's tip is a parent too, so that the user's commits stay on the branch.
+		if tip := t.repo.Tip(taskBranch(t.run, t.number)); slices.Contains(own.Part.Parked, tip) && tip != work.Base {
+			parents = append(parents, tip)
 		}
-		// The branch is carried, and not the commit, so that what the user adds to it is carried too.
-		work = ref
+	}
+	work.Commit, err = t.checkout.Commit(label+commitMessage(t.run, t.atStart, "", ""), parents...)
+	return work, err
+}
+
+// keepWork makes the task's branch name a commit of its checkout.
+func (t *task) keepWork(own *journal.Run, work checkout.Work) error {
+	// The commit is recorded before the branch moves, so that after a kill it is not taken for the user's.
+	own.Part.Parked = append(own.Part.Parked, work.Commit)
+	if err := own.Save(); err != nil {
+		return err
+	}
+	branch := taskBranch(t.run, t.number)
+	return t.checkout.Publish(work, branch, func() error {
+		return t.moveTaskBranch(branch, own.Part.Parked, work.Commit)
+	})
+}
+
+// park moves a task's work from its checkout to its branch. Work that no commit may hold stays in the checkout.
+func (t *task) park(own *journal.Run) error {
+	part := own.Part
+	var err error
+	switch conflict := own.OpenConflict(); {
+	case part.Carry != "" || !part.IsSetUp: // The work is in a commit already, or there is none.
+	case conflict != nil && conflict.Work != "":
+		// The checkout may lack the task's side of a file, so the work is parked as it was before the merge.
+		part.Base = conflict.Base
+		own.MoveWorkTo(conflict.Work)
+	default:
+		err = t.commitUnfinished(own)
+	}
+	branch := taskBranch(t.run, t.number)
+	if err == nil && part.Carry != "" && !strings.HasPrefix(part.Carry, "refs/") && part.Carry != part.Base {
+		err = t.moveTaskBranch(branch, part.Parked, part.Carry)
+		// The branch is recorded, and not the commit, so that what the user adds to it is taken up too.
+		part.Carry = "refs/heads/" + branch
+	}
+	if err == nil {
+		part.WasDone = false
+		err = t.vacate(own)
+	}
+	if err != nil {
+		return fmt.Errorf("the work of task %d stays in %s: %w", t.number, t.checkout.Dir, err)
+	}
+	return nil
+}
+
+// commitUnfinished commits what a task has changed in its checkout, and records that its work is in that commit.
+func (t *task) commitUnfinished(own *journal.Run) error {
+	if own.OpenStep() != nil || swap.IsPending(own) {
+		return errors.New("its last step could not be recorded")
+	}
+	now, err := own.Checkpoint(context.Background(), tree.Checkpoint{})
+	if err != nil {
+		return err
+	}
+	changes, err := own.TaskChanges(now.Checkpoint)
+	if err != nil {
+		return err
+	}
+	if objections := t.Objections(own, changes); len(objections) > 0 && !loop.IsCommitAccepted(own, now.Name) {
+		return errors.New(strings.Join(objections, "; "))
+	}
+	work := checkout.Work{Commit: own.Part.Base}
+	if paths := loop.WorkPaths(changes); len(paths) > 0 {
+		if work, err = t.commitWork(own, paths, "Unfinished: "); err == nil {
+			err = t.keepWork(own, work)
+		}
 	}
 	if err != nil {
 		return err
 	}
-	own.MoveWorkTo(work)
-	part.IsSetUp, part.WasDone = false, false
-	return own.Save()
+	own.Part.ParkedTree, own.Part.ParkedWork = now.Name, work.Commit
+	own.MoveWorkTo(work.Commit)
+	return nil
 }
 
-// commitWork commits what the task has changed in its worktree, and returns the commit. For a task that has changed
-// nothing, it returns the base.
-func (t *task) commitWork(branch string, own *journal.Run) (string, error) {
-	if own.OpenStep() != nil || swap.IsPending(own) {
-		return "", errors.New("its last step could not be recorded")
-	}
-	now, err := own.Checkpoint(context.Background(), tree.Checkpoint{})
-	if err != nil {
-		return "", err
-	}
-	own.Part.ParkedTree = now.Name
-	changes, err := tree.Changes(own.Recorder().Blobs(), own.SpansInEffectUpTo(now.Checkpoint))
-	paths := loop.WorkPaths(changes)
-	if err != nil || len(paths) == 0 {
-		return own.Part.Base, err
-	}
-	if slices.ContainsFunc(changes, loop.MaySpillSecret) {
-		return "", errors.New("it has copied or moved in a file that may be secret")
-	}
-	base := own.Part.Base
-	parents := []string{t.tree.Fork(base)}
-	if parked := t.repo.Tip(branch); slices.Contains(own.Part.Parked, parked) {
-		parents = append(parents, parked) // so that the user's commits stay on the branch
-	}
-	return t.tree.Commit(base, paths, "Unfinished: "+commitMessage(t.run, t.atStart, ""), parents...)
-}
-
-// Unmerged names the branches and worktrees of a backlog that hold work which the user's HEAD does not.
+// Unmerged names the branches and checkouts of a backlog that hold work which the user's HEAD does not.
 func Unmerged(r *journal.Run) (names []string) {
-	repo := &worktree.Repo{Root: r.Root}
+	repo := &checkout.Repo{Root: r.Root}
 	for _, branch := range branchesOf(r) {
 		if tip := repo.Tip(branch); tip != "" && tip != r.Backlog.Base && !repo.Holds("HEAD", tip) {
 			names = append(names, branch)
 		}
 	}
 	for _, item := range r.Backlog.Items {
-		if tree := repo.Tree(r.ItemID(item.Item)); item.Status != journal.Done && tree.Exists() {
-			names = append(names, tree.Dir)
+		own, _ := r.ItemRun(item.Item) // A task with no run has no work.
+		if c, holdsWork := checkoutOf(repo, own); holdsWork && item.Status != journal.Done && c.Exists() {
+			names = append(names, c.Dir)
 		}
 	}
 	return names
@@ -152,16 +174,16 @@ func Unmerged(r *journal.Run) (names []string) {
 func branchesOf(r *journal.Run) []string {
 	branches := []string{r.Backlog.Branch}
 	for _, item := range r.Backlog.Items {
-		if item.Rounds > 0 {
-			branches = append(branches, parkedBranch(r, item.Item))
+		if item.Rounds > 0 || item.Status == journal.Running {
+			branches = append(branches, taskBranch(r, item.Item))
 		}
 	}
 	return branches
 }
 
-// Delete removes a backlog that has ended, with its branches, worktrees and checkpoints.
+// Delete removes a backlog that has ended, with its branches, checkouts and checkpoints.
 func Delete(r *journal.Run, settings config.Saves) error {
-	repo := &worktree.Repo{Root: r.Root}
+	repo := &checkout.Repo{Root: r.Root}
 	for _, branch := range branchesOf(r) {
 		if tip := repo.Tip(branch); tip != "" {
 			if err := repo.Move(branch, tip, ""); err != nil {
@@ -169,8 +191,8 @@ func Delete(r *journal.Run, settings config.Saves) error {
 			}
 		}
 	}
-	for _, item := range r.Backlog.Items {
-		if err := repo.Tree(r.ItemID(item.Item)).Remove(); err != nil {
+	for _, c := range repo.Checkouts(r.ID + "-") {
+		if err := removeCheckout(r, c); err != nil {
 			return err
 		}
 	}

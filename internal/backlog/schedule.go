@@ -15,6 +15,9 @@ import (
 // watchEvery is how often the scheduler looks for orders and notes, which arrive as files.
 const watchEvery = 200 * time.Millisecond
 
+// mostFailuresInARow is how many tasks may fail in a row while the tip itself fails verify.
+const mostFailuresInARow = 3
+
 // schedule runs tasks until none is running and none can start. It reports whether time ran out.
 func (b *backlog) schedule() (outOfTime bool) {
 	ctx, cancel := context.WithTimeout(b.ctx, b.run.Options.MaxTime-b.run.Spent)
@@ -28,7 +31,7 @@ func (b *backlog) schedule() (outOfTime bool) {
 			b.mu.Lock()
 			delete(b.running, n)
 			b.mu.Unlock()
-		case <-b.slotFreed:
+		case <-b.wakeUp:
 		case <-tick.C:
 		}
 	}
@@ -77,7 +80,26 @@ func (b *backlog) isFull() bool {
 			working++
 		}
 	}
+	// Until the tip is known to pass verify, each task would mend it in its own way.
+	if !b.hasTriedTip || b.run.Backlog.TipFails {
+		return working >= 1
+	}
 	return working >= b.run.Backlog.Parallel
+}
+
+// wake makes the scheduler look for tasks to start.
+func (b *backlog) wake() {
+	select {
+	case b.wakeUp <- struct{}{}:
+	default: // It is about to look.
+	}
+}
+
+// haltIf starts no more tasks, if each would fail in the same way.
+func (b *backlog) haltIf(wouldFailAgain bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.halted = b.halted || wouldFailAgain
 }
 
 // isReady reports whether an item waits for nothing but a free place.
@@ -141,7 +163,7 @@ func (b *backlog) applyOrders() bool {
 			b.retry(o.Item)
 			// A retry says that the user has mended what halted the backlog. A record that cannot be saved still halts
 			// it.
-			b.halted = b.saveErr != nil
+			b.halted, b.failuresInARow = b.saveErr != nil, 0
 		case b.running[o.Item] != nil:
 			b.running[o.Item].cancel(errStopped)
 		case b.item(o.Item).Status == journal.Waiting:
@@ -198,6 +220,10 @@ func (b *backlog) outcome(outOfTime bool) (status journal.Status, reason, hint s
 		reason, hint = loop.OutOfTime(o)
 	case counts[journal.Waiting] > 0 && b.isOutOfMoney():
 		reason, hint = loop.OutOfMoney(o, b.cost())
+	case counts[journal.Waiting] > 0 && b.failuresInARow >= mostFailuresInARow:
+		reason = fmt.Sprintf("no more tasks were started, since the branch itself fails verify and %d in a row have failed",
+			b.failuresInARow)
+		hint = "mend the branch or the verify command, then run_loop --resume"
 	case counts[journal.Waiting] > 0 && b.halted:
 		reason = "no more tasks were started, since each would fail in the same way"
 		hint = "put that right, then run_loop --resume"

@@ -5,18 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
+	"loopguard/internal/agent"
 	"loopguard/internal/config"
 	"loopguard/internal/event/observe"
 	"loopguard/internal/loop"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/store"
-	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace/inbox"
-	"loopguard/internal/workspace/worktree"
 )
 
 // errStopped is the cause with which one task is cancelled by run_loop stop --item.
@@ -25,21 +23,19 @@ var errStopped = errors.New("it was stopped")
 // task is one item while it runs. Each task has a goroutine of its own.
 type task struct {
 	*backlog
+	place
 	number int
 	// atStart is a copy of the item as it was when the task started, which can be read without the mutex.
-	atStart          journal.Item
-	tree             worktree.Tree
-	ctx              context.Context
-	cancel           context.CancelCauseFunc
-	holdsLandingLock bool
+	atStart journal.Item
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	hasTurn bool
 	// isAccepted means that the task was started to take a person's answer to its need.
 	isAccepted bool
-	// seenTip caches the branch's tip while this task holds the landing lock, since no other task can move it then.
-	seenTip string
 }
 
 func (b *backlog) newTask(ctx context.Context, n int) *task {
-	t := &task{backlog: b, number: n, atStart: *b.item(n), tree: b.repo.Tree(b.run.ItemID(n))}
+	t := &task{backlog: b, number: n, atStart: *b.item(n), place: b.placeIn(b.takeCheckout(n))}
 	t.isAccepted = b.accepted[n]
 	delete(b.accepted, n)
 	t.ctx, t.cancel = context.WithCancelCause(ctx)
@@ -48,7 +44,7 @@ func (b *backlog) newTask(ctx context.Context, n int) *task {
 
 // inbox returns the inbox of the task's own run. It can take notes before that run has begun.
 func (t *task) inbox() inbox.Inbox {
-	return inbox.Of(t.tree.Dir, t.run.ItemHome(t.number), t.run.ItemID(t.number))
+	return inbox.Of(t.checkout.Dir, t.run.ItemHome(t.number), t.run.ItemID(t.number))
 }
 
 // execute runs the task, and leaves its item landed, parked, or waiting for the next session.
@@ -56,25 +52,21 @@ func (t *task) execute() {
 	defer t.cancel(nil)
 	t.emitTaskEvent(journal.TaskStarted, "started: "+t.atStart.Title)
 	own, err := t.runLoop()
-	t.UnlockLanding()
+	t.GiveUpTurn()
 	t.mu.Lock()
 	item := t.itemAfterRun(own, err)
 	t.mu.Unlock()
-	if item.Status == journal.Failed {
-		item.Branch, err = t.park(t.number)
-		t.noteError(err)
-		item.Warnings = withWarning(item.Warnings, err)
-	}
+	stored := t.leaveCheckout(&item)
 	_ = t.update(func() { *t.item(t.number) = item }) // the backlog reports a failed save when it ends
 	// The next task may start now, while this one is still being cleaned up.
-	t.slotFreed <- struct{}{}
+	t.wake()
 	switch item.Status {
 	case journal.Done:
-		err = t.cleanUpLanded(t.number)
-		t.noteError(err)
-		item.Landing, item.Warnings = "", withWarning(item.Warnings, err)
+		t.warn(&item, t.deleteTaskBranch(t.number, stored))
+		item.Landing = ""
 		_ = t.update(func() { *t.item(t.number) = item })
 		t.emitTaskEvent(journal.TaskEnded, fmt.Sprintf("landed as %.7s: %s", item.Commit, item.Title))
+		own = cmp.Or(stored, own)
 	case journal.Failed:
 		reason, _, _ := strings.Cut(item.Reason, "\n")
 		t.emitTaskEvent(journal.TaskEnded, "parked: "+reason)
@@ -84,29 +76,44 @@ func (t *task) execute() {
 	t.noteError(observe.Send(t.Config.Observers, config.RunFinished, t.run.ItemResult(item.Task, own)))
 }
 
-// withWarning returns warnings with err added, if there is one. It never writes to the slice that it is given.
-func withWarning(warnings []string, err error) []string {
-	if err == nil {
-		return warnings
+// leaveCheckout parks the work of a task that has failed, and frees its checkout if that no longer holds any work. It
+// returns the task's run as it is stored, or nil.
+func (t *task) leaveCheckout(item *journal.Item) *journal.Run {
+	defer t.releaseCheckout(t.number)
+	own, err := t.run.ItemRun(t.number)
+	if errors.Is(err, journal.ErrNoRun) || item.Status == journal.Waiting {
+		return nil
 	}
-	return append(slices.Clip(warnings), text.Line(err.Error()))
+	if err == nil {
+		if item.Status == journal.Done {
+			err = t.vacate(own)
+		} else {
+			err = t.park(own)
+		}
+		item.Warnings = own.AllWarnings()
+	}
+	t.warn(item, err)
+	item.Branch = ""
+	if branch := taskBranch(t.run, t.number); item.Status == journal.Failed && t.repo.Tip(branch) != "" {
+		item.Branch = branch
+	}
+	return own
 }
 
 func (t *task) emitTaskEvent(kind journal.EventKind, what string) {
 	t.emit(journal.Event{Kind: kind, Item: t.number, Text: what})
 }
 
-// runLoop starts or resumes the task's own run in its worktree. It returns that run as it ended, or nil if none has
+// runLoop starts or resumes the task's own run in its checkout. It returns that run as it ended, or nil if none has
 // ever begun.
 func (t *task) runLoop() (*journal.Run, error) {
 	home, list := t.run.ItemHome(t.number), t.run.Backlog
-	spec := loop.RunSpec{Root: store.Name(t.tree.Dir), Options: t.run.Options, Accept: t.isAccepted}
+	spec := loop.RunSpec{Root: store.Name(t.checkout.Dir), Options: t.run.Options, Accept: t.isAccepted}
 	spec.Options.Task = paragraphs(list.Above, t.atStart.Under, t.atStart.Text)
 	env := loop.Env{Config: t.Config, Watcher: t, OpenRequests: t.OpenRequests}
 	env.Task = &loop.Task{
-		Backlog: t, Ctx: t.ctx, ID: t.run.ItemID(t.number), Home: home, Origin: t.repo.Root, Repo: t.repo, Tree: t.tree,
-		Part:    journal.Part{Backlog: t.run.ID, Item: t.number},
-		Message: func(proof string) string { return commitMessage(t.run, t.atStart, proof) },
+		Backlog: t, Ctx: t.ctx, ID: t.run.ItemID(t.number), Home: home, Origin: t.repo.Root, Dir: t.checkout.Dir,
+		Part: journal.Part{Backlog: t.run.ID, Item: t.number},
 	}
 	earlier, err := t.run.ItemRun(t.number)
 	if err != nil && !errors.Is(err, journal.ErrNoRun) {
@@ -115,48 +122,74 @@ func (t *task) runLoop() (*journal.Run, error) {
 	if earlier != nil {
 		spec.Resume = env.Task.ID
 	}
-	env.Task.Part.Base, err = t.prepareWorktree(earlier)
+	env.Task.Part.Base, err = t.prepareCheckout(earlier)
 	if err != nil {
 		return earlier, err
 	}
-	if err := home.Serve(t.tree.Dir); err != nil {
+	if err := home.Serve(t.checkout.Dir); err != nil {
 		return earlier, err
 	}
 	ended, err := loop.Run(spec, env)
 	return cmp.Or(ended.Run, earlier), err
 }
 
-// prepareWorktree makes the task's worktree, unless the one that is there holds its work. earlier is the task's run
-// from before, or nil. It returns the commit that is checked out.
-func (t *task) prepareWorktree(earlier *journal.Run) (string, error) {
-	if earlier != nil && earlier.Part.IsSetUp && t.tree.Exists() {
-		return earlier.Part.Base, t.tree.Relink()
-	}
-	if earlier != nil {
-		if err := earlier.AwaitSteps(); err != nil {
-			return "", err
-		}
-		earlier.Part.IsSetUp = false
-		if earlier.Rounds() > 0 {
-			earlier.MoveWorkTo(cmp.Or(earlier.Part.Carry, "refs/heads/"+parkedBranch(t.run, t.number)))
-		}
+// prepareCheckout resets the task's checkout to the tip, unless it holds the task's work. earlier is the task's run from
+// before, or nil. It returns the commit that is checked out.
+func (t *task) prepareCheckout(earlier *journal.Run) (string, error) {
+	if c, holdsWork := checkoutOf(t.repo, earlier); holdsWork && c.Exists() {
+		return earlier.Part.Base, t.reopenCheckout(earlier)
 	}
 	tip, err := t.tip()
 	if err == nil && earlier != nil {
-		if earlier.Rounds() == 0 { // there is nothing to carry, nor any tree that a step is still open on
-			earlier.MoveWorkTo("")
-			earlier.Part.Base = tip
-		}
-		err = earlier.Save()
+		err = t.detach(earlier, tip)
 	}
 	if err == nil {
-		err = t.tree.Make(tip)
+		err = t.checkout.Reset(tip)
+	}
+	if err == nil {
+		_, _, err = t.Environment()
+	}
+	if err == nil {
+		err = t.copyHostSettings()
 	}
 	if err != nil {
-		return "", fmt.Errorf("its worktree cannot be made: %w", err)
+		return "", fmt.Errorf("its checkout cannot be made: %w", err)
 	}
 	return tip, nil
 }
+
+// detach records that no checkout holds the work of a run, which is to start again at tip.
+func (t *task) detach(earlier *journal.Run, tip string) error {
+	if err := earlier.AwaitSteps(); err != nil {
+		return err
+	}
+	earlier.Part.IsSetUp, earlier.Part.MadeBySetUp = false, nil
+	if earlier.Rounds() > 0 {
+		earlier.MoveWorkTo(cmp.Or(earlier.Part.Carry, "refs/heads/"+taskBranch(t.run, t.number)))
+	} else { // There is no work to bring back, nor any tree that a step is still open on.
+		earlier.MoveWorkTo("")
+		earlier.Part.Base = tip
+	}
+	return earlier.Save()
+}
+
+// reopenCheckout readies the checkout in which an earlier session has left the task's work.
+func (t *task) reopenCheckout(earlier *journal.Run) error {
+	wasLinked := t.checkout.IsLinked()
+	if err := t.checkout.Reopen(earlier.Part.Base); err != nil || !wasLinked {
+		return err
+	}
+	// A linked worktree has no record of its set-up, and the user's command may fail if it is run twice.
+	if command := earlier.Options.Setup; command != "" && command == t.options.Setup {
+		if err := t.checkout.MarkSetUp(t.plan().Stamp, false); err != nil {
+			return err
+		}
+	}
+	return t.copyHostSettings()
+}
+
+// copyHostSettings makes the hosts' project rules hold in the task's checkout.
+func (t *task) copyHostSettings() error { return agent.PrepareCheckout(t.repo.Root, t.dir) }
 
 // itemAfterRun returns the item as the end of its run leaves it. Call it with the mutex held.
 func (t *task) itemAfterRun(own *journal.Run, err error) journal.Item {
@@ -178,34 +211,12 @@ func (t *task) itemAfterRun(own *journal.Run, err error) journal.Item {
 	default:
 		item.Status = journal.Failed
 		item.Reason, item.Hint, item.Needs = own.Reason, own.AddIDToHint(own.Hint), own.Needs
-		t.halted = t.halted || loop.WouldStopOtherTasks(own)
+		if t.run.Backlog.TipFails && own.Needs == nil {
+			t.failuresInARow++
+		}
+		t.halted = t.halted || loop.WouldStopOtherTasks(own) || t.failuresInARow >= mostFailuresInARow
 	}
 	return *item
-}
-
-// commitMessage is the message of a task's commit: its title, the rest of its text, the proof if there is
-// one to tell of, and where it came from.
-func commitMessage(r *journal.Run, item journal.Item, proof string) string {
-	const longestSubject = 72
-	subject := text.Clip(text.Line(item.Title), longestSubject)
-	body := item.Text
-	// A title that had to be cut stays in the body, so that nothing of it is lost.
-	if subject == item.Title {
-		body = strings.TrimPrefix(body, item.Title)
-	}
-	origin := fmt.Sprintf("Task %d of run_loop %s.", item.Item, r.ID)
-	return paragraphs(subject, text.Escape(body), proof, origin) + "\n"
-}
-
-// paragraphs joins the parts that are not blank, with an empty line between them.
-func paragraphs(parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part := strings.TrimSpace(part); part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, "\n\n")
 }
 
 // Began copies what the worker may run to the backlog, for its report. With Saw, it makes the task the loop.Watcher of
@@ -216,13 +227,19 @@ func (t *task) Began(own *journal.Run) {
 	t.run.Access = own.Access
 }
 
-// Saw counts the task's steps, and copies its events to the backlog's stream. Output and messages stay in the task's
-// own log.
+// Saw counts the task's steps, notices when it is past its baseline, and copies its events to the backlog's stream.
+// Output and messages stay in the task's own log.
 func (t *task) Saw(e journal.Event) {
 	if e.Kind == journal.StepFinished {
 		t.mu.Lock()
 		t.run.Backlog.Steps++
 		t.mu.Unlock()
+	}
+	if e.Kind == journal.StepStarted && e.Step != journal.Setup && e.Step != journal.Baseline {
+		t.mu.Lock()
+		t.hasTriedTip = true
+		t.mu.Unlock()
+		t.wake()
 	}
 	if e.Kind != journal.Printed && e.Kind != journal.Said && e.Kind != journal.RunEnded {
 		e.Item = t.number

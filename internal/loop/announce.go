@@ -18,14 +18,18 @@ func (l *loop) stepName(s journal.Step) string {
 	switch {
 	case s.Kind == journal.Baseline:
 		return "baseline verify"
-	case s.Kind == journal.Plan || s.Kind == journal.Setup || s.Kind == journal.Land:
+	case s.Kind == journal.Plan || s.Kind == journal.Setup:
 		return string(s.Kind)
+	case s.Kind == journal.Merge:
+		return "merge"
+	case s.Kind == journal.Landing:
+		return "landing"
 	case s.Kind == journal.Recheck:
-		return fmt.Sprintf("round %d/%d verify with the first checks", s.Round, o.MaxRounds)
+		return fmt.Sprintf("round %d/%d verify with the first checks", s.Round, l.run.RoundLimit())
 	case s.Kind == journal.Review && len(o.Reviewers) > 1:
-		return fmt.Sprintf("round %d/%d review %d", s.Round, o.MaxRounds, s.Reviewer+1)
+		return fmt.Sprintf("round %d/%d review %d", s.Round, l.run.RoundLimit(), s.Reviewer+1)
 	}
-	return fmt.Sprintf("round %d/%d %s", s.Round, o.MaxRounds, s.Kind)
+	return fmt.Sprintf("round %d/%d %s", s.Round, l.run.RoundLimit(), s.Kind)
 }
 
 // announce tells the watcher and the observers that a step has finished.
@@ -45,8 +49,11 @@ func (l *loop) announce(s journal.Step) {
 
 // describeOutcome says in a few words how a finished step went.
 func (l *loop) describeOutcome(s journal.Step) string {
-	if s.Kind == journal.Land {
+	if s.Kind == journal.Merge {
 		return cmp.Or(s.Output, "its work is put on the tip")
+	}
+	if s.Kind == journal.Landing && !s.Passed {
+		return whyNotLanded(s)
 	}
 	var words []string
 	add := func(applies bool, text string) {

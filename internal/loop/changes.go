@@ -20,9 +20,6 @@ func WorkPaths(changes []tree.Change) []string {
 	return tree.Paths(slices.DeleteFunc(slices.Clone(changes), func(c tree.Change) bool { return c.Ignored }))
 }
 
-// MaySpillSecret reports whether committing a change could publish the content of an ignored or an unknown file.
-func MaySpillSecret(c tree.Change) bool { return c.Withheld && !c.Ignored && c.Kind != tree.Removed }
-
 // changesBy lists what the run's steps have changed and no undo has taken back: all, or those of the given kinds.
 func (l *loop) changesBy(kinds ...journal.Kind) ([]tree.Change, error) {
 	return tree.Changes(l.recorder.Blobs(), l.run.SpansInEffectUpTo(l.state, kinds...))
@@ -31,7 +28,7 @@ func (l *loop) changesBy(kinds ...journal.Kind) ([]tree.Change, error) {
 // refreshChanges works out all that the run has changed so far. It updates the situation that next decides from, and
 // the changes and warnings of the report.
 func (l *loop) refreshChanges(ctx context.Context) error {
-	worked, err := l.changesBy(journal.Work, journal.Land)
+	worked, err := l.changesBy(journal.Work, journal.Merge)
 	if err != nil {
 		return err
 	}
@@ -104,8 +101,8 @@ func droppedOut(blobs blob.Store, span tree.Span) (files []tree.Located, err err
 // landedByAnotherTask reports whether a task was done, and putting its work on the tip changed nothing. Another task
 // has then landed the very same change, and the work counts although no difference is left.
 func landedByAnotherTask(r *journal.Run) bool {
-	last, ok := r.Last(journal.Land)
-	return ok && r.Part.WasDone && last.Passed && last.After == last.Before
+	last, ok := r.Last(journal.Merge)
+	return ok && r.Part.WasDone && last.Passed && last.Before != "" && last.After == last.Before
 }
 
 // sourceContents reads the changed files that are small enough to be source. Comparing the lines of a larger one could

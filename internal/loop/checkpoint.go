@@ -116,6 +116,9 @@ func (l *loop) checkpointAfterStep(runCtx context.Context, s *journal.Step) erro
 	}
 	// Even a reviewer may run a tool that writes to an ignored file.
 	changed := tree.Paths(slices.DeleteFunc(changes, func(c tree.Change) bool { return c.Ignored && !isHidden(c) }))
+	if s.Kind == journal.Setup && l.run.Part.IsSetUp {
+		l.run.Part.MadeBySetUp = slices.Concat(l.run.Part.MadeBySetUp, changed)
+	}
 	if s.Kind.MayChangeTree() {
 		s.Close(after)
 		s.Files = fewPaths(changed)
@@ -156,7 +159,7 @@ func (l *loop) disqualify(s *journal.Step, changed []string) {
 
 // head returns the user's branch and commit with a space between them, or "" outside a repository.
 func (l *loop) head(ctx context.Context) string {
-	if l.Task != nil { // whatever a worker does to its worktree's HEAD, the task lands as one commit
+	if l.Task != nil { // whatever a worker does to its checkout's HEAD, the task lands as one commit
 		return ""
 	}
 	g := git.In(ctx, l.run.Root).WithEnv("GIT_DIR=" + filepath.Join(l.run.Root, ".git"))

@@ -10,18 +10,25 @@ import (
 	"loopguard/internal/sys/text"
 )
 
-// runCommands runs the verify commands, or the set-up command, each in a shell of its own, until one fails.
-func (l *loop) runCommands(ctx context.Context, s *journal.Step, stream *stepStream) (err error) {
-	commands := l.run.Options.VerifyCommands()
-	if s.Kind == journal.Setup {
-		commands = []string{l.run.Options.Setup}
-	}
+// runCommands runs a step's set-up or verify commands.
+func (l *loop) runCommands(ctx context.Context, s *journal.Step, stream *stepStream) error {
 	l.takeBackOutputs() // A kill may have left them.
 	file := l.newOutputFile(s.Kind)
 	defer func() { file.close(!s.Passed) }()
+	run := func(commands []string) error { return l.runEach(ctx, s, commands, io.MultiWriter(file, stream)) }
+	if l.Task != nil && (s.Kind == journal.Setup || s.Kind == journal.Verify) {
+		if err := l.setUp(s, run); err != nil || !s.Passed || s.Kind == journal.Setup {
+			return err
+		}
+	}
+	return run(l.run.Options.VerifyCommands())
+}
+
+// runEach runs commands, each in a shell of its own, until one fails.
+func (l *loop) runEach(ctx context.Context, s *journal.Step, commands []string, log io.Writer) (err error) {
 	for _, command := range commands {
 		picker := newFailurePicker()
-		output := io.MultiWriter(picker, file, stream)
+		output := io.MultiWriter(picker, log)
 		job := child.Job{Argv: child.Shell(command), Dir: l.dir(), Stdout: output, Stderr: output}
 		s.Exit, err = l.spawn(ctx, job, call.Verify, s.Round)
 		s.Output = picker.text()

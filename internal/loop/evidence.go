@@ -35,6 +35,12 @@ func evidenceOf(r *journal.Run, round int, now situation) evidence {
 		if s.Round != round || !s.Finished || isWork(s) || s.Kind == journal.Setup {
 			continue
 		}
+		// A landing depends on more than the tree, such as the set-up and the user's hooks, so a resume tries it again.
+		if s.Kind == journal.Landing {
+			isRefused := !s.Passed && i >= r.StepsAtLastResume
+			e.isRejected, e.isStale = e.isRejected || isRefused, e.isStale || isRefused
+			continue
+		}
 		isCurrent := judgesCurrentTree(r, s, now.tree)
 		// A failed recheck rejects nothing by itself: a reviewer or a person decides what it means.
 		if s.Kind == journal.Recheck {
@@ -46,7 +52,7 @@ func evidenceOf(r *journal.Run, round int, now situation) evidence {
 		}
 		if !s.Passed && (isCurrent || failureOutlastsTree(r, i)) {
 			e.isRejected = true
-			e.isStale = e.isStale || !isCurrent || s.Kind == journal.Land
+			e.isStale = e.isStale || !isCurrent || s.Kind == journal.Merge
 		}
 		if isCurrent && s.Kind == journal.Verify {
 			e.isVerified = s.Passed && testedWhatItLeft(s, previous)
@@ -114,9 +120,9 @@ func treesWithSameWork(r *journal.Run, now tree.Name) []tree.Name {
 		switch {
 		case isWork(s):
 			return trees
-		case s.Kind == journal.Land && s.Passed && slices.Contains(trees, s.After):
+		case s.Kind == journal.Merge && s.Passed && slices.Contains(trees, s.After):
 			trees = append(trees, s.From)
-		case s.Kind == journal.Verify && len(r.Finished(journal.Land)) > 0 && slices.Contains(trees, s.After):
+		case s.Kind == journal.Verify && len(r.Finished(journal.Merge)) > 0 && slices.Contains(trees, s.After):
 			trees = append(trees, s.Before) // it has generated its files anew
 		}
 	}

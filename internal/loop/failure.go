@@ -31,7 +31,7 @@ func failedAfterRounds(r *journal.Run, now situation, reason, hint string) endin
 	}
 	for _, s := range slices.Concat(
 		r.InRound(journal.Work, round), r.InRound(journal.Verify, round), r.InRound(journal.Review, round),
-		r.InRound(journal.Land, round),
+		r.InRound(journal.Merge, round), r.InRound(journal.Landing, round),
 	) {
 		if why := whatWentWrong(r, s); why != "" {
 			reasons = append(reasons, why)
@@ -55,7 +55,9 @@ func whatWentWrong(r *journal.Run, s journal.Step) string {
 		return fmt.Sprintf("the worker failed (exit %d): %s", s.Exit, summaryLine(s))
 	case isWork(s) || s.Passed:
 		return ""
-	case s.Kind == journal.Land:
+	case s.Kind == journal.Landing:
+		return whyNotLanded(s)
+	case s.Kind == journal.Merge:
 		return s.Output
 	case s.Kind == journal.Verify && allPassed(r.InRound(journal.Baseline, 0)):
 		return "verify passed before the run and fails now: " + summaryLine(s)

@@ -58,7 +58,7 @@ func (l *loop) findChangedChecks(ctx context.Context) error {
 func (l *loop) firstVersions() (map[string]tree.Node, error) {
 	first := map[string]tree.Node{}
 	start := slices.IndexFunc(l.run.Steps, func(s journal.Step) bool {
-		return (isWork(s) || s.Kind == journal.Land) && s.After != "" && !s.Undone
+		return (isWork(s) || s.Kind == journal.Merge) && s.After != "" && !s.Undone
 	})
 	if start < 0 {
 		return first, nil

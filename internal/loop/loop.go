@@ -70,6 +70,8 @@ type loop struct {
 	checks changedChecks
 	// isAccepting means that the session was started by "run_loop accept".
 	isAccepting bool
+	// isSetUpDue means that a task's checkout must be set up before the session's first step.
+	isSetUpDue bool
 }
 
 // Agents finds every agent that the options name.
@@ -122,9 +124,9 @@ func Run(spec RunSpec, env Env) (ended Ended, err error) {
 	if r.Reopened { // the note that reopened the run gets a round, however many the run has had
 		r.Options.MaxRounds = max(r.Options.MaxRounds, r.Rounds()+1)
 	}
-	// With no set-up command, a task's worktree is ready as soon as it is checked out.
-	if r.Part != nil && r.Options.Setup == "" {
-		r.Part.IsSetUp = true
+	if l.Task != nil {
+		l.isSetUpDue = l.Task.NeedsSetUp()
+		r.Part.IsSetUp = r.Part.IsSetUp || !l.isSetUpDue
 	}
 	l.lastAlive = r.LastAlive()
 	if err := l.begin(r); err != nil {

@@ -41,13 +41,17 @@ func next(r *journal.Run, now situation) (journal.Step, ending) {
 	round := len(r.Finished(journal.Work))
 	if setup, ok := failedSetup(r); ok {
 		const fix = "put that right, then run_loop --resume; it takes a new --setup too"
-		return journal.Step{}, failed("--setup failed: "+summaryLine(setup), fix)
+		what := "--setup"
+		if o.Setup == "" {
+			what = "set-up"
+		}
+		return journal.Step{}, failed(what+" failed: "+summaryLine(setup), fix)
 	}
 	if r.Part != nil && !r.Part.IsSetUp {
 		return journal.Step{Kind: journal.Setup, Round: r.Rounds()}, ending{}
 	}
 	if r.Part != nil && r.Part.Carry != "" {
-		return journal.Step{Kind: journal.Land, Round: r.Rounds()}, ending{}
+		return journal.Step{Kind: journal.Merge, Round: r.Rounds()}, ending{}
 	}
 	if missing, ok := missingVerify(r); ok {
 		return journal.Step{}, failed("the verify command was not found: "+summaryLine(missing),
@@ -74,7 +78,7 @@ func afterWork(r *journal.Run, round int, now situation) (journal.Step, ending) 
 	hasResult := (now.worked || reasonForNoChange(r) != "") && !mayBeAStub(r)
 	isReviewable := hasResult && e.isVerified && !e.isStale
 	// A note that came too late for every agent gets a round of its own, if one is left.
-	noteNeedsRound := notesSeen(r.Steps) < now.notes && round < r.Options.MaxRounds
+	noteNeedsRound := notesSeen(r.Steps) < now.notes && round < r.RoundLimit()
 	switch {
 	case !e.isVerified && !e.isRejected:
 		return journal.Step{Kind: journal.Verify, Round: round}, ending{}
@@ -107,7 +111,7 @@ func anotherRound(r *journal.Run, round int, now situation) (journal.Step, endin
 	case same > 0:
 		reason := fmt.Sprintf("it is going in a circle: round %d made the tree that round %d failed with", round, same)
 		return journal.Step{}, failedAfterRounds(r, now, reason, advice)
-	case round >= r.Options.MaxRounds:
+	case round >= r.RoundLimit():
 		return journal.Step{}, failedAfterRounds(r, now, "it has had its "+text.Count(r.Options.MaxRounds, "round"),
 			fmt.Sprintf("run_loop --resume --max-rounds %d goes on; run_loop undo takes the changes back", 2*round))
 	}

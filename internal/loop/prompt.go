@@ -36,7 +36,7 @@ func (l *loop) workPrompt(ctx context.Context, task prompts.Task, round int) pro
 	p := prompts.Worker{
 		Task:          task,
 		Round:         round,
-		MaxRounds:     r.Options.MaxRounds,
+		MaxRounds:     r.RoundLimit(),
 		Plan:          planOf(r),
 		Checkout:      checkoutOf(r, round),
 		Protected:     lastPart(strings.Join(r.Options.Protect, ", "), maxWords),
@@ -100,14 +100,23 @@ func checkoutOf(r *journal.Run, round int) *prompts.Checkout {
 	if r.Part == nil {
 		return nil
 	}
-	landing, hasTried := r.Last(journal.Land)
-	switch {
-	case !hasTried || landing.Round < round-1:
-		return &prompts.Checkout{}
-	case landing.Passed:
-		return &prompts.Checkout{IsOnNewTip: true}
+	c := &prompts.Checkout{}
+	for _, merge := range r.InRound(journal.Merge, round-1) {
+		c.IsOnNewTip = merge.Passed
+		if !merge.Passed {
+			c.WhyNotLanded = merge.Output
+		}
 	}
-	return &prompts.Checkout{WhyNotLanded: landing.Output, HasConflicts: len(landing.Conflicts) > 0}
+	if conflict := r.OpenConflict(); conflict != nil {
+		c.Conflict = &prompts.Conflict{Landed: conflict.Landed, Unmarked: firstFew(conflict.Unmarked), Work: conflict.Work}
+		return c
+	}
+	for _, landing := range r.InRound(journal.Landing, round-1) {
+		if !landing.Passed {
+			c.WhyNotLanded, c.Output, c.Ignored = landing.Error, strings.TrimSpace(landing.Output), landing.Files
+		}
+	}
+	return c
 }
 
 // reviewPrompt gathers what one of the reviewers is told.

@@ -66,7 +66,7 @@ func afterApproval(r *journal.Run, round int, e evidence, now situation) (journa
 // needsAcceptance is the ending "needs you", for a need that "run_loop accept" answers.
 func needsAcceptance(r *journal.Run, kind journal.NeedsKind, why string) ending {
 	resume := "run_loop --resume"
-	if r.Rounds() >= r.Options.MaxRounds {
+	if r.Rounds() >= r.RoundLimit() {
 		resume += fmt.Sprintf(" --max-rounds %d", r.Rounds()+1)
 	}
 	end := failed(why, `if it is right, run_loop accept; if not, run_loop say "WHAT TO DO" && `+resume)

@@ -35,7 +35,7 @@ func (l *loop) recheck(ctx context.Context, s *journal.Step, stream *stepStream)
 	outcome, err := swap.Around(l.run, l.state, swapped, func() error {
 		l.stampFile = swap.StampFile(l.run)
 		defer func() { l.stampFile = "" }()
-		return l.runWithTimeout(ctx, s, stream)
+		return l.carryOut(ctx, s, stream)
 	})
 	for _, notice := range outcome.Notices() {
 		l.notice(notice)

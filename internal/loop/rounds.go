@@ -41,13 +41,15 @@ func (l *loop) runSteps() ending {
 func (l *loop) advance(ctx context.Context, attempts []journal.Step) (ending, error) {
 	l.now.notes = len(l.run.Inbox().All())
 	l.run.NotesAtEnd = l.now.notes
+	if end, err := l.judgeResolution(); end.status != "" || err != nil {
+		return end, err
+	}
 	step, end := next(l.run, l.now)
 	if l.Task != nil && end.status == journal.Done {
-		landed, err := l.land(ctx)
-		if !landed {
-			end = ending{}
-		}
-		return end, err
+		return l.land(ctx)
+	}
+	if l.isSetUpDue && end.status == "" {
+		step = journal.Step{Kind: journal.Setup, Round: l.run.Rounds()}
 	}
 	if l.isAccepting && step.Kind == journal.Work {
 		const why = "it needs another round, and accept starts no worker"
@@ -59,15 +61,19 @@ func (l *loop) advance(ctx context.Context, attempts []journal.Step) (ending, er
 		return end, nil
 	}
 	if l.Task != nil && step.Kind.RunsAgent() {
-		// An agent takes too long for the other tasks to wait for it.
-		l.Task.UnlockLanding()
 		wait = l.sharePause(step, wait)
 	}
+	isPaused := time.Now().Before(wait.Until)
+	if err := l.settleTurn(ctx, step, isPaused); err != nil {
+		return ending{}, err
+	}
 	switch {
-	case time.Now().Before(wait.Until):
+	case isPaused:
 		return ending{}, cmp.Or(l.waitForRetry(ctx, wait), l.checkpointBetweenSteps(ctx))
-	case step.Kind == journal.Land:
+	case step.Kind == journal.Merge:
 		return ending{}, l.putWorkOnTip(ctx, step)
+	case step.Kind == journal.Baseline && l.takeSharedBaseline(step):
+		return ending{}, l.save()
 	}
 	return ending{}, l.runStep(ctx, step)
 }

@@ -41,6 +41,8 @@ type session struct {
 	hold   *marker.Hold
 	home   runs.Home
 	env    []string // for its children
+	// checkoutSet and checkoutUnset are the variables that keep a task's children from the user's tree.
+	checkoutSet, checkoutUnset []string
 	// stepsLock is shared with the keeper of each child, so it stays held while any child of this session lives, even
 	// after run_loop is killed.
 	stepsLock *os.File
@@ -63,11 +65,11 @@ func claim(root, id string) (*session, error) {
 	return s, s.take(root, id)
 }
 
-// claim takes a task's worktree. Its backlog listens for signals.
+// claim takes a task's checkout. Its backlog listens for signals.
 func (t *Task) claim() (*session, error) {
-	s := &session{home: t.Home, env: call.TaskEnv(strconv.Itoa(t.Part.Item), t.Tree.Dir, t.Origin)}
+	s := &session{home: t.Home, env: call.TaskEnv(strconv.Itoa(t.Part.Item), t.Dir, t.Origin)}
 	s.ctx, s.cancel = context.WithCancelCause(t.Ctx)
-	return s, s.take(t.Tree.Dir, t.ID)
+	return s, s.take(t.Dir, t.ID)
 }
 
 // take takes the marker, waits for the steps of a killed session to end, and puts back the checks that it had swapped.
@@ -178,10 +180,10 @@ func (s *session) heartbeat(r *journal.Run) {
 func (s *session) spawn(ctx context.Context, job child.Job, role call.Role, round int) (int, error) {
 	job.Hold, job.Stamp = s.stepsLock, cmp.Or(s.stampFile, s.run.File(journal.AliveFile))
 	s.heartbeat(s.run)
-	job.Env = slices.Concat(job.Env, s.env, call.RoleEnv(s.run.ID, role, strconv.Itoa(round)))
-	// GIT_DIR and its like would lead from a task's worktree to the user's index.
+	job.Env = slices.Concat(job.Env, s.checkoutSet, s.env, call.RoleEnv(s.run.ID, role, strconv.Itoa(round)))
+	// GIT_DIR and its like would lead from a task's checkout to the user's index.
 	if s.run.Part != nil {
-		job.Unset = slices.Concat(job.Unset, git.RepositoryVariables)
+		job.Unset = slices.Concat(job.Unset, s.checkoutUnset, git.RepositoryVariables)
 	}
 	exit, err := child.Run(ctx, job)
 	if ctx.Err() != nil {

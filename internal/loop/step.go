@@ -35,7 +35,7 @@ func (l *loop) runStep(ctx context.Context, planned journal.Step) error {
 	}
 	stream := l.newStream(planned)
 	stream.emit(journal.StepStarted, "", l.stepName(planned))
-	carryOut := l.runWithTimeout
+	carryOut := l.carryOut
 	if s.Kind == journal.Recheck {
 		carryOut = l.recheck
 	}
@@ -53,8 +53,8 @@ func (l *loop) runStep(ctx context.Context, planned journal.Step) error {
 	if !wasCutShort {
 		l.classifyAttempt(s)
 	}
-	if s.Kind == journal.Setup {
-		l.run.Part.IsSetUp = s.Finished && s.Passed
+	if s.Kind == journal.Setup && s.Finished && s.Passed {
+		l.run.Part.IsSetUp = true
 	}
 	if s.Finished {
 		l.announce(*s)
@@ -62,7 +62,17 @@ func (l *loop) runStep(ctx context.Context, planned journal.Step) error {
 	return l.save()
 }
 
-// runWithTimeout runs the step's agent or commands within --timeout.
+// carryOut runs the step's agent or commands, and closes its stream.
+func (l *loop) carryOut(ctx context.Context, s *journal.Step, stream *stepStream) error {
+	defer stream.close()
+	run := func() error { return l.runWithTimeout(ctx, s, stream) }
+	if l.Task == nil {
+		return run()
+	}
+	return l.runTaskStep(ctx, s, run)
+}
+
+// runWithTimeout runs the step's agent or commands once, within --timeout.
 func (l *loop) runWithTimeout(runCtx context.Context, s *journal.Step, stream *stepStream) (err error) {
 	ctx, cancel := context.WithTimeout(runCtx, l.run.Options.Timeout)
 	defer cancel()
@@ -71,7 +81,6 @@ func (l *loop) runWithTimeout(runCtx context.Context, s *journal.Step, stream *s
 	} else {
 		err = l.runCommands(ctx, s, stream)
 	}
-	stream.close()
 	s.Took = time.Since(s.Started)
 	s.TimedOut = (ctx.Err() != nil || s.Silent) && runCtx.Err() == nil
 	return err

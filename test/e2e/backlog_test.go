@@ -122,9 +122,9 @@ func TestAListLandsOnOneBranch(t *testing.T) {
 	w.Run("run_loop", "undo").Want(2, "changes nothing in your tree")
 }
 
-const afterFirst = "until git log --all --format=%s|grep -q First; do sleep 0.02; done; "
+const afterFirst = "until git -C $LOOPGUARD_ORIGIN log --all --format=%s|grep -qx First; do sleep 0.02; done; "
 
-// These keep the first from landing before the second has its worktree.
+// These keep the first from landing before the second has its checkout.
 const (
 	first  = "First | do: until [ -e ~/prompt2 ]; do sleep 0.02; done; "
 	second = "Second | do: " + afterFirst
@@ -157,7 +157,7 @@ func TestATipThatHasMovedCostsAVerifyAndNoReview(t *testing.T) {
 	w := world(t)
 	runList(w, []string{first + "touch a", second + "touch b"}, "--parallel", "2",
 		"--verify", "echo verify $(ls) >>~/steps$LOOPGUARD_ITEM", "--reviewer", "echo review >>~/steps$LOOPGUARD_ITEM; echo VERDICT: APPROVE").Want(0)
-	if got := w.Read("~/steps2"); got != "verify README.md src\nverify README.md b src\nreview\nverify README.md a b src\n" {
+	if got := w.Read("~/steps2"); got != "verify README.md b src\nreview\nverify README.md a b src\n" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -182,7 +182,7 @@ func TestSourceThatGitIgnoresIsSpokenOf(t *testing.T) {
 	w.Write(".git/info/exclude", "lib/\ndist/\ndeps.py\n*.out\n")
 	const work = "Split it | do: mkdir lib dist; touch lib/util.py dist/app.py cover.out src/new.py"
 	runList(w, []string{work}, "--setup", "touch deps.py", "--verify", "true").
-		Want(0, "the commit lacks what the worker wrote to lib/util.py, which")
+		Want(0, "the commit lacks what the worker wrote to cover.out, dist/app.py, lib/util.py, which")
 }
 
 func TestATaskThatNeedsAPersonIsParked(t *testing.T) {
@@ -335,7 +335,8 @@ func TestACommitAddedToAParkedBranchWhileItsTaskRunsIsKept(t *testing.T) {
 			runList(w, []string{"a | do: touch a"}, "--verify", "false", "--max-rounds", "1").Want(1)
 			b := backlogOf(w, "failed")
 			parked := b.Tasks[0].Branch
-			commits := fmt.Sprintf("git branch -f %s $(git commit-tree -p %[1]s -m mine %[1]s^{tree}); ", parked)
+			const commit = "(cd $LOOPGUARD_ORIGIN; git branch -f %s $(git commit-tree -p %[1]s -m mine %[1]s^{tree})); "
+			commits := fmt.Sprintf(commit, parked)
 			w.Run("run_loop", "--resume", "--verify", commits+verify).Want(exit)
 			w.Run("run_loop", "status").Want(0, parked+" has commits that the task has not seen")
 			w.Git("merge", "-q", b.Branch)
@@ -368,17 +369,8 @@ func TestAChangeInASubmoduleDoesNotLand(t *testing.T) {
 		Want(1, "changed the submodule src/lib", "take that change out of")
 	b := backlogOf(w, "failed")
 	w.Run("run_loop", "prune", "--all").Want(0, "not merged", "Deleted 0")
-	w.Write("~/.local/share/loopguard/worktrees/"+b.ID+"-1/src/lib/old", "")
+	w.Write(firstCheckoutOf(b)+"/src/lib/old", "")
 	w.Run("run_loop", "--resume").Want(0, "1 of 1")
-}
-
-func TestAConflictWithNoMarkersThatIsLeftIsSpokenOf(t *testing.T) {
-	w := world(t)
-	list := []string{
-		first + `printf '\0a' >logo; echo a >text`,
-		second + `printf '\0b' >logo; echo b >text | do2: echo ab >text`,
-	}
-	runList(w, list, "--parallel", "2").Want(0, "task 2: the worker left a conflict", "is in logo\n")
 }
 
 func TestABacklogFollowsAWorkspaceThatIsMoved(t *testing.T) {

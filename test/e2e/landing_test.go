@@ -7,7 +7,10 @@ import (
 	"loopguard/test/kit"
 )
 
-func worktreeOf(b backlogResult) string { return "~/.local/share/loopguard/worktrees/" + b.ID + "-1" }
+// checkoutsFolder holds the checkouts of every backlog.
+const checkoutsFolder = "~/.local/share/loopguard/worktrees"
+
+func firstCheckoutOf(b backlogResult) string { return checkoutsFolder + "/" + b.ID + "-checkout-1" }
 
 // withSubmodule commits one at the path lib.
 func withSubmodule(w *kit.World) {
@@ -64,7 +67,7 @@ func TestAMovedSubmoduleDoesNotLand(t *testing.T) {
 	runList(w, []string{"a | do: git mv lib deps"}).Want(1, "changed the submodule deps")
 }
 
-func TestYourEditsInAKeptWorktreeAreAPartOfTheTask(t *testing.T) {
+func TestYourEditsInAKeptCheckoutAreAPartOfTheTask(t *testing.T) {
 	for verify, exit := range map[string]int{"grep -q fixed README.md": 0, "false": 1} {
 		t.Run(verify, func(t *testing.T) {
 			w := world(t)
@@ -72,7 +75,7 @@ func TestYourEditsInAKeptWorktreeAreAPartOfTheTask(t *testing.T) {
 			runList(w, list, "--verify", verify, "--max-rounds", "1", "--detach").Want(0)
 			w.Await("~/working")
 			w.Run("run_loop", "stop").Want(0)
-			tree := worktreeOf(backlogOf(w, ""))
+			tree := firstCheckoutOf(backlogOf(w, ""))
 			w.Write(tree+"/README.md", "fixed")
 			w.Write(tree+"/mine", "precious")
 			w.Run("run_loop", "--resume", "--worker", "true").Want(exit)

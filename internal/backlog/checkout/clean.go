@@ -91,9 +91,10 @@ func isBuildCache(place string) bool {
 	return workspace.HoldsFiles(place) && workspace.Exists(filepath.Join(place, "CACHEDIR.TAG"))
 }
 
-// IgnoredFiles lists the ignored files that someone could miss: all but dependencies, caches and logs.
-func (c Checkout) IgnoredFiles() (files []string, err error) {
-	names, err := c.git().List(nil, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+// UncommittedFiles lists the files that the last commit made here lacks, and that someone could miss: all but
+// dependencies, caches and logs.
+func (c Checkout) UncommittedFiles() (files []string, err error) {
+	names, err := c.untracked()
 	visit := func(place string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil: // What cannot be listed cannot be copied either.

@@ -15,6 +15,9 @@ func (c Checkout) registration() string {
 	return filepath.Join(workspace.CommonGitDir(c.repo.Root), "worktrees", filepath.Base(c.Dir))
 }
 
+// IsLinked reports whether the checkout is still a linked worktree.
+func (c Checkout) IsLinked() bool { return workspace.IsLinkedWorktree(c.Dir) }
+
 // adopt gives a repository to a folder that has a task's files but no repository of its own. A linked worktree keeps
 // its HEAD and what was staged there. The registration goes last, so a kill only repeats the conversion.
 func (c Checkout) adopt(base string) error {

@@ -180,14 +180,14 @@ func (r *Repo) Subjects(from, to string) []string {
 	return subjects
 }
 
-// BaseOf returns the commit from which some work is to be measured when it goes on tip. That is the base that the work
-// was done on, unless the user has since merged or rebased the work on a later commit of the branch.
+// BaseOf returns the commit from which some work is measured when it goes on tip: the latest that the two share. If the
+// user has rewritten the branch, that would bring back what they took out, so the work's own base stands.
 func (r *Repo) BaseOf(work Work, tip string) string {
 	shared, err := r.git().Text("merge-base", "--end-of-options", work.Commit, tip)
-	if err == nil && shared != work.Base && r.Holds(shared, work.Base) {
-		return shared
+	if err != nil || shared != work.Base && !r.Holds(tip, work.Base) && r.Holds(work.Commit, work.Base) {
+		return work.Base
 	}
-	return work.Base
+	return shared
 }
 
 // Patch writes the difference between two commits.

@@ -26,6 +26,10 @@ type Backlog struct {
 	Items    []Item `json:"items"`
 	// Steps counts the steps that the tasks have finished, which tells the restart breaker of progress.
 	Steps int `json:"steps"`
+	// TipFails means that verify failed at the tip when it was last tried there.
+	TipFails bool `json:"tip_fails,omitempty"`
+	// UsersTree is the checkpoint of the user's own tree from the start of the backlog.
+	UsersTree tree.Checkpoint `json:"users_tree,omitzero"`
 }
 
 // Item is one task of a backlog: what was asked, and how it stands.
@@ -75,8 +79,10 @@ type Part struct {
 	// ParkedWork is the commit with which the task was last parked, and ParkedTree the tree that it was made from.
 	ParkedWork string    `json:"parked_work,omitempty"`
 	ParkedTree tree.Name `json:"parked_tree,omitempty"`
-	// IsSetUp means that the task's worktree is complete, and holds its work.
+	// IsSetUp means that the task's checkout is set up and holds its work, so no other task may have it.
 	IsSetUp bool `json:"set_up,omitempty"`
+	// MadeBySetUp lists the files that set-up wrote when it ran again, in a checkout that already held work.
+	MadeBySetUp []string `json:"made_by_set_up,omitempty"`
 	// WasDone means that the work in Carry was done, so that it counts even if the tip has it all already.
 	WasDone bool `json:"was_done,omitempty"`
 }
@@ -89,7 +95,7 @@ func (t *Task) CopyProgress(r *Run) {
 	t.Checks, t.NoChange = result.Checks, result.NoChange
 }
 
-// ItemID is the ID of a task's own run. It also names its worktree.
+// ItemID is the ID of a task's own run. It also names its branch.
 func (r *Run) ItemID(item int) string { return r.ID + "-" + strconv.Itoa(item) }
 
 // ItemHome is the folder that holds a task's own run.

@@ -175,7 +175,7 @@ func (o Options) isComplete() bool {
 }
 
 func (r *Run) hasValidSteps() bool {
-	kinds := []Kind{Setup, Baseline, Plan, Work, Verify, Recheck, Review, Land}
+	kinds := []Kind{Setup, Baseline, Plan, Work, Verify, Recheck, Review, Merge, Landing}
 	for _, s := range r.Steps {
 		if !slices.Contains(kinds, s.Kind) || s.Round < 0 || s.Reviewer < 0 {
 			return false

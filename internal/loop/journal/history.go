@@ -9,7 +9,6 @@ import (
 	"loopguard/internal/history"
 	"loopguard/internal/history/timeline"
 	"loopguard/internal/history/tree"
-	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace/runs"
 )
 
@@ -24,7 +23,7 @@ func (r *Run) Recorder() history.Recorder {
 	}
 }
 
-// workspace returns the user's workspace, and the Home of its runs. A task works in a worktree and has a Home of its
+// workspace returns the user's workspace, and the Home of its runs. A task works in a checkout and has a Home of its
 // own, but its entry belongs to the user's workspace.
 func (r *Run) workspace() (home runs.Home, root string) {
 	if r.Part == nil {
@@ -53,11 +52,7 @@ func (r *Run) UpdateEntry() error {
 
 // ReleaseTask lets the checkpoints of a task expire. Call it once the task's work is in a commit.
 func (r *Run) ReleaseTask() error {
-	recorder := r.Recorder()
-	if err := recorder.Update(r.EntrySpans(), false); err != nil {
-		return err
-	}
-	return store.Remove(recorder.Scanner(r.Root, r.Root).Cache) // The worktree that it describes is gone.
+	return r.Recorder().Update(r.EntrySpans(), false)
 }
 
 // ChangesIn lists the files that some of the run's spans have changed, and counts their lines.

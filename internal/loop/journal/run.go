@@ -38,7 +38,7 @@ type Options struct {
 	// Verifies lists the commands that Verify joins, if there are several.
 	Verifies  []string      `json:"verifies,omitempty"`
 	Protect   []string      `json:"protect,omitempty"`
-	Setup     string        `json:"setup,omitempty"` // for each worktree of a backlog
+	Setup     string        `json:"setup,omitempty"` // replaces the set-up that a backlog finds
 	MaxRounds int           `json:"max_rounds"`
 	Timeout   time.Duration `json:"timeout_ns"`
 	MaxTime   time.Duration `json:"max_time_ns"`
@@ -144,8 +144,10 @@ const (
 	// Recheck runs the verify command once more, with the checks as they were at the start of the run.
 	Recheck Kind = "recheck"
 	Review  Kind = "review"
-	// Land puts a task's work on the tip of its backlog's branch.
-	Land Kind = "land"
+	// Merge puts a task's work on the tip of its backlog's branch, in the task's own checkout.
+	Merge Kind = "land"
+	// Landing commits a task's work, verifies that commit in the landing checkout, and makes it the tip.
+	Landing Kind = "commit"
 )
 
 // Role is who carries out a step of that kind.
@@ -160,7 +162,7 @@ func (k Kind) IsVerify() bool { return k == Baseline || k == Verify }
 func (k Kind) RunsAgent() bool { return k.Role() != call.Verify }
 
 // MayChangeTree reports whether what changes during a step of this kind belongs to the run.
-func (k Kind) MayChangeTree() bool { return k == Baseline || k == Work || k == Verify || k == Land }
+func (k Kind) MayChangeTree() bool { return k == Baseline || k == Work || k == Verify || k == Merge }
 
 // Step is one attempt at a step. An attempt that was cut short, or met a failure such as a usage limit, is not
 // Finished, and the step is made again.
@@ -202,9 +204,13 @@ type Step struct {
 	// counts only for those.
 	JudgedTree tree.Name `json:"saw,omitempty"`
 	Verify     string    `json:"verify,omitempty"`
-	// From and Conflicts are the tree that a Land step took the work from, and the files that it could not merge.
+	// From and Conflicts are the tree that a Merge step took the work from, and the files that it could not merge.
 	From      tree.Name `json:"from,omitempty"`
 	Conflicts []string  `json:"conflicts,omitempty"`
+	// Conflict has the rest of what is known of them.
+	Conflict *Conflict `json:"conflict,omitempty"`
+	// Objection is why a Landing step did not even try to commit. Error has that too, or what failed.
+	Objection string `json:"objection,omitempty"`
 
 	// Checks lists the files that a Recheck step put back or set aside.
 	Checks []string `json:"checks,omitempty"`
@@ -324,7 +330,7 @@ func (r *Run) SpansInEffectUpTo(now tree.Checkpoint, kinds ...Kind) []tree.Span 
 }
 
 // appendSpan adds a span to spans. In the user's tree, what changed between two spans is the user's. In a task's
-// worktree it is a part of the task, whoever changed it: verify sees it, so the commit must hold it.
+// checkout it is a part of the task, whoever changed it: verify sees it, so the commit must hold it.
 func (r *Run) appendSpan(spans []tree.Span, next tree.Span, kinds []Kind) []tree.Span {
 	if r.Part != nil && len(kinds) == 0 && len(spans) > 0 {
 		spans = append(spans, tree.Span{Before: spans[len(spans)-1].After, After: next.Before})

@@ -75,7 +75,18 @@ type Worker struct {
 type Checkout struct {
 	IsOnNewTip   bool
 	WhyNotLanded string
-	HasConflicts bool
+	// Output is what failed at the landing has printed, and Ignored names the worker's files that the commit lacked.
+	Output, Ignored string
+	Conflict        *Conflict
+}
+
+// Conflict is a merge that a worker is to finish.
+type Conflict struct {
+	// Landed lists the subjects of the commits that the work conflicts with.
+	Landed []string
+	// Unmarked lists the files that have no markers, and Work is the commit with the task's own side of them.
+	Unmarked []string
+	Work     string
 }
 
 // Reviewer is the prompt of an agent that judges the run's whole diff.

@@ -1,0 +1,92 @@
+package journal
+
+import (
+	"cmp"
+	"slices"
+
+	"loopguard/internal/history/tree"
+)
+
+// This file answers questions about a run that is a task of a backlog.
+
+// Conflict is a merge of a task's work that git could not finish.
+type Conflict struct {
+	// Base and Work are the commits between which the task's work lay before the merge.
+	Base string `json:"base"`
+	Work string `json:"work"`
+	// Files are the files in conflict. Unmarked are those among them with no markers, such as a binary or removed file.
+	Files    []string `json:"files"`
+	Unmarked []string `json:"unmarked,omitempty"`
+	// Landed lists the subjects of the commits that had landed since Base.
+	Landed []string `json:"landed,omitempty"`
+}
+
+// LastMergeOfFiles returns the latest Merge step that changed the checkout. The others only judge a resolution.
+func (r *Run) LastMergeOfFiles() Step {
+	for _, s := range slices.Backward(r.Steps) {
+		if s.Kind == Merge && s.Finished && s.Before != "" {
+			return s
+		}
+	}
+	return Step{}
+}
+
+// OpenConflict returns the conflict that is in the task's checkout and not yet resolved, or nil.
+func (r *Run) OpenConflict() *Conflict {
+	last, _ := r.Last(Merge)
+	merged := r.LastMergeOfFiles()
+	if len(last.Conflicts) == 0 || merged.Undone {
+		return nil
+	}
+	// An earlier release recorded only the files.
+	return cmp.Or(merged.Conflict, &Conflict{Files: merged.Conflicts})
+}
+
+// RoundLimit is the number of the last round that the run may have. A round that is spent on a conflict does not count
+// against --max-rounds.
+func (r *Run) RoundLimit() int {
+	endsInConflict := map[int]bool{}
+	for _, s := range r.Steps {
+		if len(s.Conflicts) > 0 {
+			endsInConflict[s.Round] = true
+		}
+	}
+	return r.Options.MaxRounds + len(endsInConflict)
+}
+
+// TaskChanges lists what a task's commit is made from: all that has changed in its checkout up to now, apart from the
+// files that only set-up has written.
+func (r *Run) TaskChanges(now tree.Checkpoint) ([]tree.Change, error) {
+	blobs := r.Recorder().Blobs()
+	changes, err := tree.Changes(blobs, r.SpansInEffectUpTo(now))
+	if err != nil || len(r.Part.MadeBySetUp) == 0 {
+		return changes, err
+	}
+	worked, err := tree.Changes(blobs, r.SpansInEffectUpTo(now, Work, Merge))
+	workedPaths := tree.Paths(worked)
+	return slices.DeleteFunc(changes, func(c tree.Change) bool {
+		return slices.Contains(r.Part.MadeBySetUp, c.Path) && !slices.Contains(workedPaths, c.Path)
+	}), err
+}
+
+// UnrecordedOutput lists the folders that a worker has made and git does not ignore, but that checkpoints leave out,
+// such as a test's fixture in a folder named node_modules.
+func (r *Run) UnrecordedOutput() (made []string, err error) {
+	blobs := r.Recorder().Blobs()
+	for _, span := range r.SpansInEffect(Work) {
+		edits, err := tree.Compare(blobs, span)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range edits {
+			if e.Before.Kind != tree.Absent || e.After.Kind != tree.Output {
+				continue
+			}
+			now, err := tree.Lookup(blobs, r.latestCheckpoint(), e.Path)
+			if err != nil || now.Kind == tree.Output && !now.Ignored {
+				made = append(made, e.Path)
+			}
+		}
+	}
+	return made, nil
+}
