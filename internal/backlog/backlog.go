@@ -313,7 +313,7 @@ func (b *backlog) finish(outOfTime bool) loop.Ended {
 		ended.Signal = signal
 	}
 	b.noteError(b.removeFreeCheckouts())
-	b.noteError(b.compareUsersTree(r.Status != journal.Done))
+	b.noteError(b.compareUsersTree(r.Status == journal.Interrupted))
 	var err error
 	r.Changes, err = b.repo.Changes(list.Base, list.Tip)
 	b.noteError(err)

@@ -31,7 +31,7 @@ func (sh landingShell) runHooks(ctx context.Context, tip, message string) (strin
 		return message, err
 	}
 	file := sh.checkout.MessageFile()
-	if err := os.WriteFile(file, []byte(message), 0o600); err != nil {
+	if err := os.WriteFile(file, []byte(foldLongLines(message)), 0o600); err != nil {
 		return "", err
 	}
 	if err := sh.runHook(ctx, "commit-msg", commitMsg, file); err != nil {

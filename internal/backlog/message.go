@@ -20,14 +20,16 @@ func commitMessage(r *journal.Run, item journal.Item, workersSubject, proof stri
 		body = strings.TrimPrefix(body, item.Title)
 	}
 	origin := fmt.Sprintf("Task %d of run_loop %s.", item.Item, r.ID)
-	return paragraphs(subject, foldLongLines(text.Escape(body)), foldLongLines(proof), origin) + "\n"
+	return paragraphs(subject, text.Escape(body), proof, origin) + "\n"
 }
 
-// foldLongLines breaks lines at spaces where they are longer than commitlint allows, since a worker can mend only the
-// subject.
-func foldLongLines(body string) string {
+// foldLongLines breaks the lines of a message's body at spaces where they are longer than commitlint allows, since a
+// worker can mend only the subject.
+func foldLongLines(message string) string {
 	const longest = 100
+	subject, body, _ := strings.Cut(message, "\n")
 	var folded strings.Builder
+	folded.WriteString(subject + "\n")
 	for line := range strings.Lines(body) {
 		for len(strings.TrimSuffix(line, "\n")) > longest {
 			space := strings.LastIndexByte(line[:longest], ' ')

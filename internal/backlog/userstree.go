@@ -2,6 +2,7 @@ package backlog
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,6 +42,10 @@ func (b *backlog) compareUsersTree(canResume bool) error {
 	}
 	span := tree.Span{Before: r.Backlog.UsersTree, After: now.Checkpoint}
 	changes, err := tree.Changes(recorder.Blobs(), []tree.Span{span})
+	if errors.Is(err, tree.ErrMissing) { // It has expired, so the next session takes a new one.
+		r.Backlog.UsersTree = tree.Checkpoint{}
+		return recorder.Update(nil, canResume)
+	}
 	if err != nil {
 		return err
 	}

@@ -44,21 +44,31 @@ func TestKilledBacklogsResume(t *testing.T) {
 	t.Logf("backlogs by the number of tasks that had landed at the first kill: %v", landedAt)
 }
 
-// killBacklog kills it at the first moment, and its resume at the second.
+// killBacklog kills a backlog at the first moment, and its resume at the second.
 func killBacklog(w *kit.World, moments []time.Duration) (landed int) {
 	w.Write("README.md", "the user's own\n")
-	before, args := usersGit(w), crashArgs(w)
+	args := crashArgs(w)
+	var before string
 	for i, moment := range moments {
+		// The user goes on working, and has git throw away all that no ref names, at once.
+		w.Write("users-own", fmt.Sprint(i))
+		w.Git("add", "users-own")
+		w.Git("commit", "-qm", "The user's own")
+		before = usersGit(w)
 		p := w.Start("run_loop", args...)
-		time.Sleep(moment)
+		time.Sleep(moment / 2)
+		gc := w.Start("git", "gc", "--quiet", "--prune=now")
+		time.Sleep(moment / 2)
 		p.Signal(syscall.SIGKILL)
 		p.Wait()
+		gc.Wait()
 		kit.Eventually(w.T, "it is seen to be gone", func() bool { return !strings.HasPrefix(w.Run("run_loop", "status").Stdout, "running") })
-		if w.Run("run_loop", "status").Exit == 0 { // else it was killed before anything began
+		w.Run("git", "gc", "--quiet", "--prune=now") // It may meet a git that has outlived the kill.
+		if w.Run("run_loop", "status").Exit == 0 {   // else it was killed before anything began
 			args = []string{"--resume"}
 		}
 		if i == 0 {
-			landed = strings.Count(w.Git("log", "--all", "--format=%b"), "of run_loop")
+			landed = strings.Count(w.Git("log", "--exclude=loop/*-?", "--branches", "--format=%b"), "of run_loop")
 		}
 	}
 	w.Run("run_loop", args...).Want(0, "4 of 4")
@@ -69,6 +79,7 @@ func killBacklog(w *kit.World, moments []time.Duration) (landed int) {
 		w.T.Errorf("landed: %s, with %q", subjects, lines)
 	}
 	wantNoLeftovers(w)
+	w.Git("fsck", "--no-dangling")
 	if usersGit(w) != before || strings.Count(w.Git("branch"), "loop/") != 1 {
 		w.T.Errorf("the user's side was touched: %s", w.Git("branch"))
 	}

@@ -193,10 +193,10 @@ func TestIgnoredFilesAreNeverCommitted(t *testing.T) {
 
 func TestATaskIsToldOfOutputThatItsCommitLacks(t *testing.T) {
 	w := world(t)
-	const fixture = "mkdir -p node_modules; touch node_modules/a.js work"
-	runList(w, []string{"A task | do: " + fixture}, "--verify", "true").Want(0, "the commit lacks node_modules")
+	const fixture = "mkdir -p .next; touch .next/a.js work"
+	runList(w, []string{"A task | do: " + fixture}, "--verify", "true").Want(0, "the commit lacks .next")
 	runList(w, []string{"A task | do: " + fixture + "; git add ."}, "--verify", "true").Want(0, "!the commit lacks")
-	w.Git("cat-file", "-e", backlogOf(w, "done").Branch+":node_modules/a.js")
+	w.Git("cat-file", "-e", backlogOf(w, "done").Branch+":.next/a.js")
 }
 
 func TestProtectHoldsForIgnoredFiles(t *testing.T) {
@@ -352,7 +352,7 @@ func TestATasksEntryIsKeptUntilItsWorkIsInACommit(t *testing.T) {
 	w := world(t)
 	runList(w, []string{"Lands | do: touch one", "Parks | do: touch two; echo 'BLOCKED: which?'"}, "--verify", "true").Want(1)
 	id := resultOf(w, w.Run("run_loop", "status", "--json")).ID
-	if got := runEntries(w); !maps.Equal(got, map[string]bool{id + "-1": false, id + "-2": false}) {
+	if got := runEntries(w); !maps.Equal(got, map[string]bool{id: false, id + "-1": false, id + "-2": false}) {
 		t.Errorf("got %v", got)
 	}
 	w.Run("run_loop", "prune", "--all", "--force").Want(0, "Deleted 1 run")

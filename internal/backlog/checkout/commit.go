@@ -139,8 +139,8 @@ func (c Checkout) keepsModes() bool {
 
 // stagedChange is how the worker's index differs from base at one path.
 type stagedChange struct {
-	path, mode string
-	isRemoval  bool
+	path, modeBefore, mode string
+	isRemoval              bool
 }
 
 // staged lists how the worker's index differs from base. An index that cannot be read says nothing.
@@ -148,7 +148,9 @@ func (c Checkout) staged(base string) (changes []stagedChange) {
 	records, _ := c.withWorkersIndex().List(nil, "diff-index", "--cached", "-z", "--ignore-submodules=none", base, "--")
 	for ; len(records) >= 2; records = records[2:] {
 		if fields := strings.Fields(records[0]); len(fields) == 5 {
-			changes = append(changes, stagedChange{path: records[1], mode: fields[1], isRemoval: fields[4] == "D"})
+			changes = append(changes, stagedChange{
+				path: records[1], modeBefore: fields[0][1:], mode: fields[1], isRemoval: fields[4] == "D",
+			})
 		}
 	}
 	return changes

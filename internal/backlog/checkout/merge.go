@@ -1,11 +1,13 @@
 package checkout
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
 )
 
 // This file puts a task's work on another commit.
@@ -49,20 +51,34 @@ func (c Checkout) Rewind(work, tip string) error {
 func (c Checkout) Merge(tip string, work Work) (conflicts []string, err error) {
 	// A merge may write a ref, so it runs in the checkout's repository, which is new.
 	g := c.git().WithEnv("GIT_DIR="+c.dotGit(), "GITHEAD_"+tip+"=landed", "GITHEAD_"+work.Commit+"=yours")
-	if _, err = g.Text("merge-recursive", work.Base, "--", tip, work.Commit); err == nil {
-		return nil, c.Show(tip)
+	hadSubmodules := workspace.Exists(filepath.Join(c.Dir, ".gitmodules"))
+	if _, mergeErr := g.Text("merge-recursive", work.Base, "--", tip, work.Commit); mergeErr != nil {
+		conflicts, _ = g.List(nil, "diff-files", "-z", "--name-only", "--diff-filter=U")
+		if conflicts = slices.Compact(conflicts); len(conflicts) == 0 {
+			return nil, mergeErr
+		}
+		// The rest stays staged, since only the index says that a file is tracked though it is ignored.
+		_, err = g.WithEnv("GIT_LITERAL_PATHSPECS=1").
+			List(conflicts, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul")
 	}
-	conflicts, _ = g.List(nil, "diff-files", "-z", "--name-only", "--diff-filter=U")
-	if len(conflicts) == 0 {
-		return nil, err
+	if err == nil {
+		err = c.Show(tip)
 	}
-	// The rest stays staged, since only the index says that a file is tracked though it is ignored.
-	conflicts = slices.Compact(conflicts)
-	g = g.WithEnv("GIT_LITERAL_PATHSPECS=1")
-	if _, err := g.List(conflicts, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
-		return nil, err
+	if err == nil && hadSubmodules {
+		err = c.removeDroppedSubmodules(tip)
 	}
-	return conflicts, c.Show(tip)
+	return conflicts, err
+}
+
+// removeDroppedSubmodules removes the folders of the submodules that a merge has taken out of the index, which git
+// leaves on disk.
+func (c Checkout) removeDroppedSubmodules(tip string) (err error) {
+	for _, change := range c.staged(tip) {
+		if change.isRemoval && change.modeBefore == gitlink {
+			err = errors.Join(err, removeAll(filepath.Join(c.Dir, change.path)))
+		}
+	}
+	return err
 }
 
 // HasMarkers reports whether a file holds the markers of a conflict.
