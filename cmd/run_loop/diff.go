@@ -81,12 +81,12 @@ func backlogDifference(r *journal.Run, item int) (difference, error) {
 			from, to = task.Commit+"~", task.Commit
 		case err != nil: // it has not started
 			to = from
-		case own.Part.IsSetUp && own.Part.Carry == "": // its work is in its checkout
+		case own.AsTask.IsInCheckout && own.AsTask.SavedWork == "": // its work is in its checkout
 			own.Status = task.Status
 			includeOpenStep(own)
 			return spansDifference(r, own, own.SpansInEffect()), own.Unconverted
 		default: // its work is parked, or on its way to the tip
-			from, to = own.Part.Base, cmp.Or(repo.Resolve(own.Part.Carry), own.Part.Base)
+			from, to = own.AsTask.Base, cmp.Or(repo.Resolve(own.AsTask.SavedWork), own.AsTask.Base)
 		}
 	}
 	return difference{

@@ -142,7 +142,7 @@ func (f *runFlags) checkResumable(r *journal.Run) error {
 	case r.Options.Command != nil:
 		err := fmt.Errorf("run %s wrapped another loop runner, so it has no steps to resume", r.ID)
 		return ui.Usage(err, "start that command again")
-	case r.Part != nil:
+	case r.AsTask != nil:
 		return ui.Usage(errors.New("this is a task's checkout"), r.AddIDToHint("in your own tree, run_loop --resume"))
 	case r.Backlog == nil && (f.has("parallel") || f.has("setup")):
 		return ui.Mistake("--parallel and --setup are for a backlog, and run " + r.ID + " is none")

@@ -55,7 +55,7 @@ func requestStop(r *journal.Run, item int) error {
 	}
 	m, ok := marker.Read(r.Root)
 	// A task's run is stopped by its order alone: its process is the whole backlog's.
-	marksThisRun := ok && r.Part == nil && m.Run == r.ID && (r.ID == "" || m.PID == r.PID)
+	marksThisRun := ok && r.AsTask == nil && m.Run == r.ID && (r.ID == "" || m.PID == r.PID)
 	if marksThisRun && m.Lstart != "" && m.WriterIsAlive() {
 		p, err := os.FindProcess(m.PID)
 		if err == nil && p.Signal(syscall.SIGTERM) == nil {

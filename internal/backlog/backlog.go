@@ -226,7 +226,7 @@ func (b *backlog) recoverItem(item *journal.Item, tip string) {
 	}
 	if item.Landing != "" && (item.Status == journal.Done || b.repo.Holds(tip, item.Landing)) {
 		b.markLanded(item)
-		if own != nil && own.Part.IsSetUp {
+		if own != nil && own.AsTask.IsInCheckout {
 			err := b.vacate(own)
 			item.Warnings = own.AllWarnings()
 			b.warn(item, err)

@@ -43,7 +43,7 @@ func (t *task) Land(ctx context.Context, own *journal.Run, p loop.Proposal) (att
 		return attempt, err
 	}
 	attempt.Work = work.Commit
-	if work.Base != own.Part.Base {
+	if work.Base != own.AsTask.Base {
 		const moved = "the worker moved HEAD back to %.7s; what the branch has gained since is kept"
 		attempt.Warnings = append(attempt.Warnings, fmt.Sprintf(moved, work.Base))
 	}
@@ -61,7 +61,7 @@ func (t *task) Land(ctx context.Context, own *journal.Run, p loop.Proposal) (att
 		return attempt, err
 	}
 	for {
-		attempt.IsBehind = l.tip != own.Part.Base || l.tip != work.Base
+		attempt.IsBehind = l.tip != own.AsTask.Base || l.tip != work.Base
 		result, err := t.makeCommit(ctx, l)
 		if err != nil {
 			t.haltIf(errors.Is(err, errMissingHook))
@@ -101,15 +101,15 @@ func (t *task) moveTip(tip, commit string) error {
 }
 
 func (t *task) RewindToTip(own *journal.Run) (m loop.Merge, err error) {
-	m.Work = own.Part.Carry
+	m.Work = own.AsTask.SavedWork
 	if strings.HasPrefix(m.Work, "refs/") { // It is the task's branch, which the user may have deleted.
-		m.Work = cmp.Or(t.repo.Resolve(m.Work), own.Part.Base)
-		own.Part.Parked = append(own.Part.Parked, m.Work)
+		m.Work = cmp.Or(t.repo.Resolve(m.Work), own.AsTask.Base)
+		own.AsTask.KnownTips = append(own.AsTask.KnownTips, m.Work)
 	}
 	if m.Tip, err = t.tip(); err != nil {
 		return m, err
 	}
-	m.Base = t.repo.BaseOf(checkout.Work{Base: own.Part.Base, Commit: m.Work}, m.Tip)
+	m.Base = t.repo.BaseOf(checkout.Work{Base: own.AsTask.Base, Commit: m.Work}, m.Tip)
 	if err := t.checkout.Rewind(m.Work, m.Tip); err != nil {
 		return m, err
 	}

@@ -32,7 +32,7 @@ func (b *backlog) vacate(own *journal.Run) error {
 			return err
 		}
 	}
-	own.Part.IsSetUp, own.Part.MadeBySetUp = false, nil
+	own.AsTask.IsInCheckout, own.AsTask.MadeBySetUp = false, nil
 	if err := own.Save(); err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (b *backlog) vacate(own *journal.Run) error {
 func (b *backlog) deleteTaskBranch(item int, own *journal.Run) error {
 	var known []string
 	if own != nil {
-		known = own.Part.Parked
+		known = own.AsTask.KnownTips
 	}
 	return b.moveTaskBranch(taskBranch(b.run, item), known, "")
 }
@@ -66,14 +66,14 @@ func (b *backlog) moveTaskBranch(branch string, known []string, to string) error
 
 // commitWork commits the paths that a task has changed, in its checkout. The label starts the subject.
 func (t *task) commitWork(own *journal.Run, paths []string, label string) (work checkout.Work, err error) {
-	if err := t.checkout.StageWork(own.Part.Base, paths); err != nil {
+	if err := t.checkout.StageWork(own.AsTask.Base, paths); err != nil {
 		return work, err
 	}
-	work.Base = t.checkout.Fork(own.Part.Base)
+	work.Base = t.checkout.Fork(own.AsTask.Base)
 	parents := []string{work.Base}
-	if len(own.Part.Parked) > 0 {
+	if len(own.AsTask.KnownTips) > 0 {
 		// The branch's tip is a parent too, so that the user's commits stay on the branch.
-		if tip := t.repo.Tip(taskBranch(t.run, t.number)); slices.Contains(own.Part.Parked, tip) && tip != work.Base {
+		if tip := t.repo.Tip(taskBranch(t.run, t.number)); slices.Contains(own.AsTask.KnownTips, tip) && tip != work.Base {
 			parents = append(parents, tip)
 		}
 	}
@@ -84,37 +84,37 @@ func (t *task) commitWork(own *journal.Run, paths []string, label string) (work 
 // keepWork makes the task's branch name a commit of its checkout.
 func (t *task) keepWork(own *journal.Run, work checkout.Work) error {
 	// The commit is recorded before the branch moves, so that after a kill it is not taken for the user's.
-	own.Part.Parked = append(own.Part.Parked, work.Commit)
+	own.AsTask.KnownTips = append(own.AsTask.KnownTips, work.Commit)
 	if err := own.Save(); err != nil {
 		return err
 	}
 	branch := taskBranch(t.run, t.number)
 	return t.checkout.Publish(work, branch, func() error {
-		return t.moveTaskBranch(branch, own.Part.Parked, work.Commit)
+		return t.moveTaskBranch(branch, own.AsTask.KnownTips, work.Commit)
 	})
 }
 
 // park moves a task's work from its checkout to its branch. Work that no commit may hold stays in the checkout.
 func (t *task) park(own *journal.Run) error {
-	part := own.Part
+	state := own.AsTask
 	var err error
 	switch conflict := own.OpenConflict(); {
-	case part.Carry != "" || !part.IsSetUp: // The work is in a commit already, or there is none.
+	case state.SavedWork != "" || !state.IsInCheckout: // The work is in a commit already, or there is none.
 	case conflict != nil && conflict.Work != "":
 		// The checkout may lack the task's side of a file, so the work is parked as it was before the merge.
-		part.Base = conflict.Base
+		state.Base = conflict.Base
 		own.MoveWorkTo(conflict.Work)
 	default:
 		err = t.commitUnfinished(own)
 	}
 	branch := taskBranch(t.run, t.number)
-	if err == nil && part.Carry != "" && !strings.HasPrefix(part.Carry, "refs/") && part.Carry != part.Base {
-		err = t.moveTaskBranch(branch, part.Parked, part.Carry)
+	if err == nil && state.SavedWork != "" && !strings.HasPrefix(state.SavedWork, "refs/") && state.SavedWork != state.Base {
+		err = t.moveTaskBranch(branch, state.KnownTips, state.SavedWork)
 		// The branch is recorded, and not the commit, so that what the user adds to it is taken up too.
-		part.Carry = "refs/heads/" + branch
+		state.SavedWork = "refs/heads/" + branch
 	}
 	if err == nil {
-		part.WasDone = false
+		state.WasDone = false
 		err = t.vacate(own)
 	}
 	if err != nil {
@@ -139,7 +139,7 @@ func (t *task) commitUnfinished(own *journal.Run) error {
 	if objections := t.Objections(own, changes); len(objections) > 0 && !loop.IsCommitAccepted(own, now.Name) {
 		return errors.New(strings.Join(objections, "; "))
 	}
-	work := checkout.Work{Commit: own.Part.Base}
+	work := checkout.Work{Commit: own.AsTask.Base}
 	if paths := loop.WorkPaths(changes); len(paths) > 0 {
 		if work, err = t.commitWork(own, paths, "Unfinished: "); err == nil {
 			err = t.keepWork(own, work)
@@ -148,7 +148,7 @@ func (t *task) commitUnfinished(own *journal.Run) error {
 	if err != nil {
 		return err
 	}
-	own.Part.ParkedTree, own.Part.ParkedWork = now.Name, work.Commit
+	own.AsTask.ParkedTree, own.AsTask.ParkedWork = now.Name, work.Commit
 	own.MoveWorkTo(work.Commit)
 	return nil
 }

@@ -19,7 +19,7 @@ func (b *backlog) landingCheckout() checkout.Checkout { return b.repo.Checkout(b
 
 // checkoutOf returns the checkout that holds the work of a task's run, if one does.
 func checkoutOf(repo *checkout.Repo, own *journal.Run) (checkout.Checkout, bool) {
-	if own == nil || !own.Part.IsSetUp || own.Root == "" {
+	if own == nil || !own.AsTask.IsInCheckout || own.Root == "" {
 		return checkout.Checkout{}, false
 	}
 	return repo.Checkout(filepath.Base(own.Root)), true

@@ -113,7 +113,7 @@ func (t *task) runLoop() (*journal.Run, error) {
 	env := loop.Env{Config: t.Config, Watcher: t, OpenRequests: t.OpenRequests}
 	env.Task = &loop.Task{
 		Backlog: t, Ctx: t.ctx, ID: t.run.ItemID(t.number), Home: home, Origin: t.repo.Root, Dir: t.checkout.Dir,
-		Part: journal.Part{Backlog: t.run.ID, Item: t.number},
+		AsTask: journal.TaskState{Backlog: t.run.ID, Item: t.number},
 	}
 	earlier, err := t.run.ItemRun(t.number)
 	if err != nil && !errors.Is(err, journal.ErrNoRun) {
@@ -122,7 +122,7 @@ func (t *task) runLoop() (*journal.Run, error) {
 	if earlier != nil {
 		spec.Resume = env.Task.ID
 	}
-	env.Task.Part.Base, err = t.prepareCheckout(earlier)
+	env.Task.AsTask.Base, err = t.prepareCheckout(earlier)
 	if err != nil {
 		return earlier, err
 	}
@@ -137,7 +137,7 @@ func (t *task) runLoop() (*journal.Run, error) {
 // before, or nil. It returns the commit that is checked out.
 func (t *task) prepareCheckout(earlier *journal.Run) (string, error) {
 	if c, holdsWork := checkoutOf(t.repo, earlier); holdsWork && c.Exists() {
-		return earlier.Part.Base, t.reopenCheckout(earlier)
+		return earlier.AsTask.Base, t.reopenCheckout(earlier)
 	}
 	tip, err := t.tip()
 	if err == nil && earlier != nil {
@@ -163,12 +163,12 @@ func (t *task) detach(earlier *journal.Run, tip string) error {
 	if err := earlier.AwaitSteps(); err != nil {
 		return err
 	}
-	earlier.Part.IsSetUp, earlier.Part.MadeBySetUp = false, nil
+	earlier.AsTask.IsInCheckout, earlier.AsTask.MadeBySetUp = false, nil
 	if earlier.Rounds() > 0 {
-		earlier.MoveWorkTo(cmp.Or(earlier.Part.Carry, "refs/heads/"+taskBranch(t.run, t.number)))
+		earlier.MoveWorkTo(cmp.Or(earlier.AsTask.SavedWork, "refs/heads/"+taskBranch(t.run, t.number)))
 	} else { // There is no work to bring back, nor any tree that a step is still open on.
 		earlier.MoveWorkTo("")
-		earlier.Part.Base = tip
+		earlier.AsTask.Base = tip
 	}
 	return earlier.Save()
 }
@@ -176,7 +176,7 @@ func (t *task) detach(earlier *journal.Run, tip string) error {
 // reopenCheckout readies the checkout in which an earlier session has left the task's work.
 func (t *task) reopenCheckout(earlier *journal.Run) error {
 	wasLinked := t.checkout.IsLinked()
-	if err := t.checkout.Reopen(earlier.Part.Base); err != nil || !wasLinked {
+	if err := t.checkout.Reopen(earlier.AsTask.Base); err != nil || !wasLinked {
 		return err
 	}
 	// A linked worktree has no record of its set-up, and the user's command may fail if it is run twice.

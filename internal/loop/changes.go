@@ -102,7 +102,7 @@ func droppedOut(blobs blob.Store, span tree.Span) (files []tree.Located, err err
 // has then landed the very same change, and the work counts although no difference is left.
 func landedByAnotherTask(r *journal.Run) bool {
 	last, ok := r.Last(journal.Merge)
-	return ok && r.Part.WasDone && last.Passed && last.Before != "" && last.After == last.Before
+	return ok && r.AsTask.WasDone && last.Passed && last.Before != "" && last.After == last.Before
 }
 
 // sourceContents reads the changed files that are small enough to be source. Comparing the lines of a larger one could

@@ -116,8 +116,8 @@ func (l *loop) checkpointAfterStep(runCtx context.Context, s *journal.Step) erro
 	}
 	// Even a reviewer may run a tool that writes to an ignored file.
 	changed := tree.Paths(slices.DeleteFunc(changes, func(c tree.Change) bool { return c.Ignored && !isHidden(c) }))
-	if s.Kind == journal.Setup && l.run.Part.IsSetUp {
-		l.run.Part.MadeBySetUp = slices.Concat(l.run.Part.MadeBySetUp, changed)
+	if s.Kind == journal.Setup && l.run.AsTask.IsInCheckout {
+		l.run.AsTask.MadeBySetUp = slices.Concat(l.run.AsTask.MadeBySetUp, changed)
 	}
 	if s.Kind.MayChangeTree() {
 		s.Close(after)

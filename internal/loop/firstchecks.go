@@ -63,7 +63,7 @@ func (l *loop) firstVersions() (map[string]tree.Node, error) {
 	if start < 0 {
 		return first, nil
 	}
-	sinceStart := journal.Run{Steps: l.run.Steps[start:], Part: l.run.Part}
+	sinceStart := journal.Run{Steps: l.run.Steps[start:], AsTask: l.run.AsTask}
 	for _, span := range slices.Backward(sinceStart.SpansInEffectUpTo(l.state)) {
 		edits, err := tree.Compare(l.recorder.Blobs(), span)
 		if err != nil {

@@ -100,7 +100,7 @@ func (l *loop) sendBack(s *journal.Step, refusal *Refusal, attempt Attempt) erro
 	}
 	if attempt.IsBehind {
 		l.run.MoveWorkTo(attempt.Work)
-		l.run.Part.WasDone = true
+		l.run.AsTask.WasDone = true
 	}
 	return l.save()
 }

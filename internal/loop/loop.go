@@ -126,7 +126,7 @@ func Run(spec RunSpec, env Env) (ended Ended, err error) {
 	}
 	if l.Task != nil {
 		l.isSetUpDue = l.Task.NeedsSetUp()
-		r.Part.IsSetUp = r.Part.IsSetUp || !l.isSetUpDue
+		r.AsTask.IsInCheckout = r.AsTask.IsInCheckout || !l.isSetUpDue
 	}
 	l.lastAlive = r.LastAlive()
 	if err := l.begin(r); err != nil {
@@ -156,7 +156,7 @@ func (l *loop) save() error {
 func (l *loop) open(spec RunSpec) (r *journal.Run, err error) {
 	r = &journal.Run{ID: journal.NewID(), Root: string(spec.Root), Started: time.Now()}
 	if l.Task != nil {
-		r.ID, r.Part = l.Task.ID, &l.Task.Part
+		r.ID, r.AsTask = l.Task.ID, &l.Task.AsTask
 	}
 	if spec.Resume != "" {
 		// The status is read first, since the run reads as running once this process holds the marker.
@@ -179,7 +179,7 @@ func (l *loop) open(spec RunSpec) (r *journal.Run, err error) {
 // tellObservers sends the run's result to the observers. Call it after the marker is released, so that an observer can
 // start the next run. A task's result is sent by its backlog.
 func (s *session) tellObservers(c *config.Config) error {
-	if s.run == nil || s.run.Part != nil {
+	if s.run == nil || s.run.AsTask != nil {
 		return nil
 	}
 	return observe.Send(c.Observers, config.RunFinished, s.run.Result())
@@ -197,7 +197,7 @@ func Reopen(earlier *journal.Run, c *config.Config, w Watcher) (*journal.Run, er
 		r.StepsAtLastRetry = len(r.Steps)
 	}
 	// Only a crash counts as a boot. A task's crash is counted once, for its backlog.
-	if earlier.Status != journal.Interrupted || earlier.Stopped || r.Part != nil {
+	if earlier.Status != journal.Interrupted || earlier.Stopped || r.AsTask != nil {
 		return r, nil
 	}
 	record, err := restarts.Resume(r.ID, r.Progress(), c.Restarts, time.Now())

@@ -33,8 +33,8 @@ func (l *loop) putWorkOnTip(ctx context.Context, s journal.Step) error {
 		return err
 	}
 	// The checkout of a task that was parked is new, so the tree that held its work is known only from the record.
-	if merge.Work == l.run.Part.ParkedWork {
-		s.From = l.run.Part.ParkedTree
+	if merge.Work == l.run.AsTask.ParkedWork {
+		s.From = l.run.AsTask.ParkedTree
 	}
 	s.Open(l.state)
 	s.Conflict, err = l.Task.Merge(merge)
@@ -51,8 +51,8 @@ func (l *loop) putWorkOnTip(ctx context.Context, s journal.Step) error {
 		s.Conflicts = s.Conflict.Files
 		s.Output = "it conflicts with what has landed since, in " + text.Few(s.Conflicts, 20)
 	}
-	// The step, the new base and the cleared Carry are saved in one write, so a kill before it only repeats the step.
-	l.run.Part.Base, l.run.Part.Carry = merge.Tip, ""
+	// The step, the new base and the cleared SavedWork are saved in one write, so a kill before it only repeats the step.
+	l.run.AsTask.Base, l.run.AsTask.SavedWork = merge.Tip, ""
 	l.addMergeStep(s)
 	if err := l.refreshChanges(ctx); err != nil {
 		return err

@@ -47,10 +47,10 @@ func next(r *journal.Run, now situation) (journal.Step, ending) {
 		}
 		return journal.Step{}, failed(what+" failed: "+summaryLine(setup), fix)
 	}
-	if r.Part != nil && !r.Part.IsSetUp {
+	if r.AsTask != nil && !r.AsTask.IsInCheckout {
 		return journal.Step{Kind: journal.Setup, Round: r.Rounds()}, ending{}
 	}
-	if r.Part != nil && r.Part.Carry != "" {
+	if r.AsTask != nil && r.AsTask.SavedWork != "" {
 		return journal.Step{Kind: journal.Merge, Round: r.Rounds()}, ending{}
 	}
 	if missing, ok := missingVerify(r); ok {
@@ -94,7 +94,7 @@ func afterWork(r *journal.Run, round int, now situation) (journal.Step, ending) 
 
 // failedSetup returns the last step if it is a task's set-up that has failed since the run was last resumed.
 func failedSetup(r *journal.Run) (journal.Step, bool) {
-	if r.Part == nil || len(r.Steps) <= r.StepsAtLastResume {
+	if r.AsTask == nil || len(r.Steps) <= r.StepsAtLastResume {
 		return journal.Step{}, false
 	}
 	last := r.Steps[len(r.Steps)-1]

@@ -97,7 +97,7 @@ func (l *loop) addLastRound(p *prompts.Worker) {
 
 // checkoutOf says what became of a task's work on the tip. It returns nil for a run that is no task of a backlog.
 func checkoutOf(r *journal.Run, round int) *prompts.Checkout {
-	if r.Part == nil {
+	if r.AsTask == nil {
 		return nil
 	}
 	c := &prompts.Checkout{}

@@ -67,7 +67,7 @@ func claim(root, id string) (*session, error) {
 
 // claim takes a task's checkout. Its backlog listens for signals.
 func (t *Task) claim() (*session, error) {
-	s := &session{home: t.Home, env: call.TaskEnv(strconv.Itoa(t.Part.Item), t.Dir, t.Origin)}
+	s := &session{home: t.Home, env: call.TaskEnv(strconv.Itoa(t.AsTask.Item), t.Dir, t.Origin)}
 	s.ctx, s.cancel = context.WithCancelCause(t.Ctx)
 	return s, s.take(t.Dir, t.ID)
 }
@@ -137,10 +137,10 @@ func (s *session) save() error {
 	defer s.mu.Unlock()
 	now := time.Now()
 	s.run.Spent, s.run.Updated = s.run.Spent+now.Sub(s.run.Updated), now
-	// The steps and the part are copied too, since the loop goes on changing them while watch reads the copy.
+	// The steps and the task's state are copied too, since the loop goes on changing them while watch reads the copy.
 	s.saved = *s.run
-	if s.run.Part != nil {
-		s.saved.Part = new(*s.run.Part)
+	if s.run.AsTask != nil {
+		s.saved.AsTask = new(*s.run.AsTask)
 	}
 	s.saved.Steps = append([]journal.Step{}, s.run.Steps...)
 	return s.saved.Save()
@@ -182,7 +182,7 @@ func (s *session) spawn(ctx context.Context, job child.Job, role call.Role, roun
 	s.heartbeat(s.run)
 	job.Env = slices.Concat(job.Env, s.checkoutSet, s.env, call.RoleEnv(s.run.ID, role, strconv.Itoa(round)))
 	// GIT_DIR and its like would lead from a task's checkout to the user's index.
-	if s.run.Part != nil {
+	if s.run.AsTask != nil {
 		job.Unset = slices.Concat(job.Unset, s.checkoutUnset, git.RepositoryVariables)
 	}
 	exit, err := child.Run(ctx, job)

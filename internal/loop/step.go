@@ -54,7 +54,7 @@ func (l *loop) runStep(ctx context.Context, planned journal.Step) error {
 		l.classifyAttempt(s)
 	}
 	if s.Kind == journal.Setup && s.Finished && s.Passed {
-		l.run.Part.IsSetUp = true
+		l.run.AsTask.IsInCheckout = true
 	}
 	if s.Finished {
 		l.announce(*s)

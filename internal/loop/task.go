@@ -18,9 +18,9 @@ type Task struct {
 	Ctx    context.Context
 	ID     string
 	Home   runs.Home
-	Part   journal.Part // for a new run
-	Origin string       // the user's workspace
-	Dir    string       // the task's checkout
+	AsTask journal.TaskState // for a new run
+	Origin string            // the user's workspace
+	Dir    string            // the task's checkout
 }
 
 // Backlog is the backlog as one of its tasks sees it.

@@ -30,7 +30,7 @@ func (l *loop) takeSharedBaseline(s journal.Step) bool {
 	if l.Task == nil {
 		return false
 	}
-	known, isKnown := l.Task.Baseline(l.run.Part.Base)
+	known, isKnown := l.Task.Baseline(l.run.AsTask.Base)
 	if !isKnown {
 		return false
 	}
@@ -58,7 +58,7 @@ func (l *loop) runTaskStep(ctx context.Context, s *journal.Step, run func() erro
 		return s.Passed || err != nil
 	})
 	if s.Kind == journal.Baseline && err == nil && ctx.Err() == nil {
-		l.Task.ShareBaseline(l.run.Part.Base, *s)
+		l.Task.ShareBaseline(l.run.AsTask.Base, *s)
 	}
 	return err
 }
@@ -66,7 +66,7 @@ func (l *loop) runTaskStep(ctx context.Context, s *journal.Step, run func() erro
 // setUp runs a task's set-up as a step, or as the first part of a verify if the work has changed what it depends on.
 func (l *loop) setUp(s *journal.Step, run func(commands []string) error) (err error) {
 	s.Passed, l.isSetUpDue = true, false
-	markErr := l.Task.SetUp(!l.run.Part.IsSetUp, func(commands []string) bool {
+	markErr := l.Task.SetUp(!l.run.AsTask.IsInCheckout, func(commands []string) bool {
 		err = run(commands)
 		return s.Passed
 	})

@@ -66,24 +66,24 @@ type Task struct {
 	NoChange string         `json:"no_change,omitempty"` // why its worker found nothing to change
 }
 
-// Part is what a run that is a task records about its place in its backlog.
-type Part struct {
+// TaskState is what a run that is a task records about its place in its backlog.
+type TaskState struct {
 	Backlog string `json:"backlog"`
 	Item    int    `json:"item"`
 	Base    string `json:"base"` // the commit that its changes are on top of
-	// Carry is a commit or a branch that holds the task's work. That work must be put on the tip before the next round.
-	Carry string `json:"carry,omitempty"`
-	// Parked lists the tips of the task's parked branch that the task has made or taken up. Any other tip holds commits
+	// SavedWork is a commit or a branch that holds the task's work. That work must be put on the tip before the next round.
+	SavedWork string `json:"carry,omitempty"`
+	// KnownTips lists the tips of the task's parked branch that the task has made or taken up. Any other tip holds commits
 	// of the user's, so the branch may not be moved from it.
-	Parked []string `json:"parked,omitempty"`
+	KnownTips []string `json:"parked,omitempty"`
 	// ParkedWork is the commit with which the task was last parked, and ParkedTree the tree that it was made from.
 	ParkedWork string    `json:"parked_work,omitempty"`
 	ParkedTree tree.Name `json:"parked_tree,omitempty"`
-	// IsSetUp means that the task's checkout is set up and holds its work, so no other task may have it.
-	IsSetUp bool `json:"set_up,omitempty"`
+	// IsInCheckout means that the task's checkout is set up and holds its work, so no other task may have it.
+	IsInCheckout bool `json:"set_up,omitempty"`
 	// MadeBySetUp lists the files that set-up wrote when it ran again, in a checkout that already held work.
 	MadeBySetUp []string `json:"made_by_set_up,omitempty"`
-	// WasDone means that the work in Carry was done, so that it counts even if the tip has it all already.
+	// WasDone means that the work in SavedWork was done, so that it counts even if the tip has it all already.
 	WasDone bool `json:"was_done,omitempty"`
 }
 
@@ -115,16 +115,16 @@ func (r *Run) ItemStream(item int) *Run { return &Run{ID: r.ItemID(item), Home: 
 
 // Ref is how a command names the run.
 func (r *Run) Ref() string {
-	if r.Part != nil {
-		return fmt.Sprintf("%s --item %d", r.Part.Backlog, r.Part.Item)
+	if r.AsTask != nil {
+		return fmt.Sprintf("%s --item %d", r.AsTask.Backlog, r.AsTask.Item)
 	}
 	return r.ID
 }
 
-// MoveWorkTo records that the commit or branch carry holds the task's work from here on. The steps so far are marked as
+// MoveWorkTo records that the commit or branch in work holds the task's work from here on. The steps so far are marked as
 // undone, so that their changes are not counted twice.
-func (r *Run) MoveWorkTo(carry string) {
-	r.Part.Carry = carry
+func (r *Run) MoveWorkTo(work string) {
+	r.AsTask.SavedWork = work
 	for i := range r.Steps {
 		s := &r.Steps[i]
 		if s.After == "" {

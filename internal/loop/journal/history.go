@@ -26,7 +26,7 @@ func (r *Run) Recorder() history.Recorder {
 // workspace returns the user's workspace, and the Home of its runs. A task works in a checkout and has a Home of its
 // own, but its entry belongs to the user's workspace.
 func (r *Run) workspace() (home runs.Home, root string) {
-	if r.Part == nil {
+	if r.AsTask == nil {
 		return r.Home, r.Root
 	}
 	home = runs.Home(filepath.Join(string(r.Home), "..", "..", "..", "..")) // the reverse of ItemHome
@@ -47,7 +47,7 @@ func (r *Run) EntrySpans() (spans []timeline.Span) {
 // UpdateEntry brings the run's entry up to date. Until the run is done, the entry keeps all that a resume needs. A
 // task needs that until ReleaseTask.
 func (r *Run) UpdateEntry() error {
-	return r.Recorder().Update(r.EntrySpans(), r.Status != Done || r.Part != nil)
+	return r.Recorder().Update(r.EntrySpans(), r.Status != Done || r.AsTask != nil)
 }
 
 // ReleaseTask lets the checkpoints of a task expire. Call it once the task's work is in a commit.
@@ -59,7 +59,7 @@ func (r *Run) ReleaseTask() error {
 func (r *Run) ChangesIn(ctx context.Context, spans []tree.Span) ([]tree.Change, error) {
 	recorder := r.Recorder()
 	changes, err := tree.Changes(recorder.Blobs(), spans)
-	if err == nil && r.Part == nil && len(changes) > 0 {
+	if err == nil && r.AsTask == nil && len(changes) > 0 {
 		err = r.withholdEarlierSecrets(changes, spans[0])
 	}
 	recorder.Contents().CountLines(ctx, changes)
@@ -84,7 +84,7 @@ func (r *Run) withholdEarlierSecrets(changes []tree.Change, first tree.Span) err
 // noticeRestoredSteps makes the steps stand again whose undo "loopguard restore" has taken back. That command writes
 // only to the history, and not to the run's record.
 func (r *Run) noticeRestoredSteps() {
-	if r.StepsAtLastUndo <= 0 || r.Part != nil {
+	if r.StepsAtLastUndo <= 0 || r.AsTask != nil {
 		return
 	}
 	entry, _ := r.Recorder().Get(r.ID) // Without its entry, the record stands as it is.

@@ -145,7 +145,7 @@ func (r *Run) AddIDToHint(hint string) string {
 	if r.ID == "" { // another runner's loop
 		return hint
 	}
-	if r.Part != nil { // a task changes nothing in the user's tree, so there is nothing to undo
+	if r.AsTask != nil { // a task changes nothing in the user's tree, so there is nothing to undo
 		hint, _, _ = strings.Cut(hint, "; run_loop undo")
 	}
 	hint = strings.ReplaceAll(hint, "run_loop say ", "run_loop say --run "+r.Ref()+" ")

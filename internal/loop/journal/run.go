@@ -117,9 +117,9 @@ type Run struct {
 	// NotesAtEnd is how many notes there were when the run was found to be done. A later note sets Reopened.
 	NotesAtEnd int  `json:"notes_at_end,omitempty"`
 	Reopened   bool `json:"reopened,omitempty"`
-	// Backlog is set for a run that is a list of tasks, and Part for one of those.
-	Backlog *Backlog `json:"backlog,omitempty"`
-	Part    *Part    `json:"part,omitempty"`
+	// Backlog is set for a run that is a list of tasks, and AsTask for one of those.
+	Backlog *Backlog   `json:"backlog,omitempty"`
+	AsTask  *TaskState `json:"part,omitempty"`
 	// PID and Born, its start time, identify the process that carries out the run. A pid alone may be reused.
 	PID  int       `json:"pid"`
 	Born time.Time `json:"born"`
@@ -332,7 +332,7 @@ func (r *Run) SpansInEffectUpTo(now tree.Checkpoint, kinds ...Kind) []tree.Span 
 // appendSpan adds a span to spans. In the user's tree, what changed between two spans is the user's. In a task's
 // checkout it is a part of the task, whoever changed it: verify sees it, so the commit must hold it.
 func (r *Run) appendSpan(spans []tree.Span, next tree.Span, kinds []Kind) []tree.Span {
-	if r.Part != nil && len(kinds) == 0 && len(spans) > 0 {
+	if r.AsTask != nil && len(kinds) == 0 && len(spans) > 0 {
 		spans = append(spans, tree.Span{Before: spans[len(spans)-1].After, After: next.Before})
 	}
 	return append(spans, next)

@@ -59,13 +59,13 @@ func (r *Run) RoundLimit() int {
 func (r *Run) TaskChanges(now tree.Checkpoint) ([]tree.Change, error) {
 	blobs := r.Recorder().Blobs()
 	changes, err := tree.Changes(blobs, r.SpansInEffectUpTo(now))
-	if err != nil || len(r.Part.MadeBySetUp) == 0 {
+	if err != nil || len(r.AsTask.MadeBySetUp) == 0 {
 		return changes, err
 	}
 	worked, err := tree.Changes(blobs, r.SpansInEffectUpTo(now, Work, Merge))
 	workedPaths := tree.Paths(worked)
 	return slices.DeleteFunc(changes, func(c tree.Change) bool {
-		return slices.Contains(r.Part.MadeBySetUp, c.Path) && !slices.Contains(workedPaths, c.Path)
+		return slices.Contains(r.AsTask.MadeBySetUp, c.Path) && !slices.Contains(workedPaths, c.Path)
 	}), err
 }
 
