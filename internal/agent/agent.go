@@ -33,7 +33,7 @@ type Agent struct {
 type Task struct {
 	Prompt   string
 	Dir      string
-	Origin   string // the workspace that Dir is a worktree of, if it is
+	Origin   string // the user's workspace, if Dir is in a task's checkout of it
 	MayWrite bool
 	Access   Access  // of a writer
 	Budget   float64 // the dollars that it may spend, or 0 for no limit

@@ -26,6 +26,7 @@ var codexDriver = driver{
 	accountFix: "add credit at platform.openai.com/settings/organization/billing, or run codex login",
 
 	projectSettings: []string{".codex/config.toml", ".codex/rules", ".codex/hooks"},
+	passOnTrust:     passOnCodexTrust,
 
 	args:        []string{"exec", "--json", "--skip-git-repo-check"},
 	setUpWriter: codexWriter,
@@ -43,20 +44,24 @@ func codexWriter(l *launch) {
 	if caches, err := os.UserCacheDir(); err == nil && os.MkdirAll(caches, 0o700) == nil {
 		l.addArgs("--add-dir", caches)
 	}
-	if l.binary == "" {
-		return
+	var trusted []string
+	if l.binary != "" {
+		trusted = addCodexHook(l)
 	}
-	// Codex skips a hook unless it is also given the hook's hash as trusted.
+	trustCodexHooks(l, trusted)
+}
+
+// addCodexHook gives Codex the hook, and returns the entries for hooks.state without which Codex would skip it.
+func addCodexHook(l *launch) (trusted []string) {
 	line := l.hookLine()
 	events := []struct{ name, key string }{{"PreToolUse", "pre_tool_use"}, {"PostToolUse", "post_tool_use"}}
-	var trusted []string
 	for _, event := range events {
 		const hook = `hooks.%s=[{hooks=[{type="command",command=%s,timeout=300}]}]`
-		const trust = `"/<session-flags>/config.toml:%s:0:0"={trusted_hash=%q}`
 		l.addArgs("-c", fmt.Sprintf(hook, event.name, text.Quote(line)))
-		trusted = append(trusted, fmt.Sprintf(trust, event.key, host.CodexHash(event.key, "", line, 300)))
+		key := "/<session-flags>/config.toml:" + event.key + ":0:0"
+		trusted = append(trusted, codexHookTrust(key, host.CodexHash(event.key, "", line, 300)))
 	}
-	l.addArgs("-c", "hooks.state={"+strings.Join(trusted, ",")+"}")
+	return trusted
 }
 
 // codexReader makes the sandbox read-only, and closes the ways out of it: allow rules, approvals, and the apps, plugins
@@ -64,6 +69,7 @@ func codexWriter(l *launch) {
 func codexReader(l *launch) {
 	l.addArgs("-s", "read-only", "--ignore-rules", "-c", `approval_policy="never"`, "-c", "allow_login_shell=false")
 	l.addArgs("-c", "features.apps=false", "-c", "features.plugins=false")
+	trustCodexHooks(l, nil)
 	// A server's entry must be whole, since Codex may not have loaded the file that has the rest.
 	entries := map[string]string{}
 	for _, c := range slices.Backward(host.CodexConfigs(l.Dir)) {

@@ -23,6 +23,7 @@ var copilotDriver = driver{
 	accountFix:     "raise the budget at github.com/settings/billing, or add credit with the provider of its model",
 
 	projectSettings: []string{".github/copilot", ".github/hooks"},
+	passOnTrust:     passOnCopilotTrust,
 
 	args:        []string{"--output-format", "json"},
 	setUpWriter: copilotWriter,

@@ -29,6 +29,8 @@ type driver struct {
 	// projectSettings lists the files and folders of a project that hold the host's rules and hooks, beyond those that
 	// install knows. A task's checkout gets a copy of each that is not committed.
 	projectSettings []string
+	// passOnTrust is set for a host that has folder trust. It is called for a start in a task's checkout.
+	passOnTrust func(*launch)
 
 	// The command line starts with args. Then setUpWriter or setUpReader adds to it, and then setUpLast, if set.
 	args                                []string

@@ -28,12 +28,12 @@ var geminiDriver = driver{
 	trustFix:   "start gemini in this folder once, and choose to trust it",
 
 	projectSettings: []string{".gemini/policies", ".gemini/hooks", ".geminiignore"},
+	passOnTrust:     passOnGeminiTrust,
 
 	args:        []string{"-o", "stream-json"},
 	setUpWriter: geminiWriter,
 	// Plan mode would not do for a reviewer, since the model can leave it.
 	setUpReader:       func(l *launch) { addGeminiPolicy(l, "reader", geminiReadOnly) },
-	setUpLast:         passOnGeminiTrust,
 	hookOffFlags:      []string{"--sandbox", "-s", "--extensions", "-e"},
 	hooksOff:          geminiExtensionsOff,
 	findInstalledHook: geminiInstalledHook,
@@ -100,13 +100,6 @@ func geminiInstalledHook(s host.Site) (line string, needed bool) {
 		}
 	}
 	return "", true
-}
-
-// passOnGeminiTrust trusts a worktree if the user trusts the workspace.
-func passOnGeminiTrust(l *launch) {
-	if l.origin != "" && host.GeminiTrusts(l.origin) {
-		l.setEnv(host.GeminiTrustVariable, "true")
-	}
 }
 
 // geminiWriter allows edits, and the shell or the listed commands. Where an installed hook has to guard the run, that

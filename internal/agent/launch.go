@@ -23,7 +23,7 @@ type launch struct {
 	driver *driver
 	prompt string
 	model  string
-	origin string  // the user's workspace, if Dir is in a worktree of it that run_loop has made
+	origin string  // the user's workspace, if Dir is in a checkout of it that run_loop has made
 	budget float64 // in dollars, or 0 for none
 	// scratch is a folder in the workspace, for files that the host reads only as it starts.
 	scratch string
@@ -54,6 +54,9 @@ func (l launch) commandLine() (argv, env []string, err error) {
 	}
 	if l.readable != "" && d.folderFlag != "" {
 		l.addArgs(d.folderFlag + "=" + l.readable)
+	}
+	if l.origin != "" && d.passOnTrust != nil {
+		d.passOnTrust(&l)
 	}
 	if l.mayWrite {
 		d.setUpWriter(&l)

@@ -16,16 +16,12 @@ var piDriver = driver{
 	loginFix: "start pi and type /login, or correct the API key of its provider",
 
 	projectSettings: []string{".pi/settings.json", ".pi/extensions"},
+	passOnTrust:     passOnPiTrust,
 
 	args:        []string{"-p", "--mode", "json"},
 	setUpWriter: piWriter,
 	setUpReader: func(l *launch) { l.addArgs("--tools", "read,grep,find,ls", "--no-mcp") },
-	setUpLast: func(l *launch) {
-		if l.origin != "" && host.PiTrusts(l.origin) {
-			l.addArgs("--approve") // a worktree is trusted if the user's workspace is
-		}
-	},
-	readEvent: readPi,
+	readEvent:   readPi,
 }
 
 func piWriter(l *launch) {

@@ -19,6 +19,7 @@ var qwenDriver = driver{
 	accountFix: "add credit with the provider of its model, or start qwen and type /auth",
 
 	projectSettings: []string{".qwen/hooks", ".qwenignore"},
+	passOnTrust:     passOnQwenTrust,
 
 	args:        []string{"-o", "stream-json"},
 	setUpWriter: qwenWriter,

@@ -56,6 +56,37 @@ func CodexConfigs(dir string) (configs []CodexConfig) {
 	return append(configs, readCodexConfig(CodexHome()), readCodexConfig("/etc/codex"))
 }
 
+// CodexTrustLevel returns the level of trust that the user has saved for dir's project, or "" if there is none.
+func CodexTrustLevel(dir string) string {
+	projects := readCodexConfig(CodexHome()).Projects
+	root := workspace.Root(dir)
+	return cmp.Or(projects[dir].TrustLevel, projects[root].TrustLevel, projects[mainWorktree(root)].TrustLevel)
+}
+
+// mainWorktree returns the work tree that root is linked to, whose trust Codex gives to root, or else root itself.
+func mainWorktree(root string) string {
+	if workspace.IsLinkedWorktree(root) {
+		return filepath.Dir(workspace.CommonGitDir(root))
+	}
+	return root
+}
+
+// CodexTrustedHooks returns the hash of each hook that the user has trusted, and not switched off, in the files of the
+// project at root. The keys are Codex's own, such as ".codex/hooks.json:pre_tool_use:0:0", with the root cut off.
+func CodexTrustedHooks(root string) map[string]string {
+	hashes := map[string]string{}
+	states := readCodexConfig(CodexHome()).Hooks.State
+	for _, project := range []string{mainWorktree(root), root} {
+		for key, state := range states {
+			name, isInProject := strings.CutPrefix(key, project+string(filepath.Separator))
+			if isInProject && state.TrustedHash != "" && !isFalse(state.Enabled) {
+				hashes[name] = state.TrustedHash
+			}
+		}
+	}
+	return hashes
+}
+
 func isFalse(value *bool) bool { return value != nil && !*value }
 
 // codexHooksOff finds the feature flag that switches hooks off. Codex still reads it under its first name, codex_hooks.

@@ -115,7 +115,7 @@ func copilotRecord(line gjson.Result) (call.Message, bool) {
 
 // copilotObstacle finds disableAllHooks in any file that Copilot reads, and a project folder that it does not trust.
 func copilotObstacle(i Installed) Obstacle {
-	home := homeFolder("COPILOT_HOME", ".copilot")
+	home := copilotHome()
 	files := []string{filepath.Join(home, "settings.json"), filepath.Join(home, "config.json")}
 	for _, folder := range []string{".claude", ".github/copilot"} {
 		stem := filepath.Join(i.Root, folder, "settings")
@@ -126,12 +126,19 @@ func copilotObstacle(i Installed) Obstacle {
 	if off, file := settings.Find("disableAllHooks", files...); off.Bool() {
 		return Obstacle{Why: keptOff("disableAllHooks", file), Fix: takeItOut}
 	}
-	holdsRoot := func(dir gjson.Result) bool {
-		return filepath.IsAbs(dir.Str) && workspace.Contains(workspace.Resolve(dir.Str), i.Root)
-	}
-	folders := settings.Read(filepath.Join(home, "config.json")).Get("trustedFolders").Array()
-	if i.User || slices.ContainsFunc(folders, holdsRoot) {
+	if i.User || CopilotTrusts(i.Root) {
 		return Obstacle{}
 	}
 	return untrustedFolder
+}
+
+func copilotHome() string { return homeFolder("COPILOT_HOME", ".copilot") }
+
+// CopilotTrusts reports whether the user has told Copilot to trust dir, or a folder above it.
+func CopilotTrusts(dir string) bool {
+	holdsDir := func(folder gjson.Result) bool {
+		return filepath.IsAbs(folder.Str) && workspace.Contains(workspace.Resolve(folder.Str), dir)
+	}
+	folders := settings.Read(filepath.Join(copilotHome(), "config.json")).Get("trustedFolders")
+	return slices.ContainsFunc(folders.Array(), holdsDir)
 }

@@ -137,20 +137,23 @@ func geminiObstacle(i Installed) Obstacle {
 			}
 		}
 	}
-	system, user := files[0], files[2] // a project's own file cannot switch folder trust off
-	asks, _ := settings.Find("security.folderTrust.enabled", system, user)
-	trustsAll := asks.Type == gjson.False || os.Getenv(GeminiTrustVariable) == "true"
-	isTrusted, isChosen := folderRule(geminiFolders(), i.Root)
 	// Gemini skips the user's hooks too in a distrusted folder. In an undecided one it does not start at all.
-	isUsersAndUndecided := i.User && !isChosen
-	if trustsAll || isTrusted || isUsersAndUndecided {
+	_, isChosen := folderRule(geminiFolders(), i.Root)
+	if isUsersAndUndecided := i.User && !isChosen; isUsersAndUndecided || GeminiTrusts(i.Root) {
 		return Obstacle{}
 	}
 	return untrustedFolder
 }
 
-// GeminiTrusts reports whether the user has told Gemini CLI to trust dir.
+// GeminiTrusts reports whether Gemini CLI trusts dir: by a variable, because folder trust is off, or by the user's
+// choice for that folder.
 func GeminiTrusts(dir string) bool {
+	if value := os.Getenv(GeminiTrustVariable); oneOf(value, "true", "false") {
+		return value == "true"
+	}
+	files := GeminiSettings(dir)
+	system, user := files[0], files[2] // a project's own file cannot switch folder trust off
+	asks, _ := settings.Find("security.folderTrust.enabled", system, user)
 	isTrusted, _ := folderRule(geminiFolders(), dir)
-	return isTrusted
+	return asks.Type == gjson.False || isTrusted
 }

@@ -103,13 +103,22 @@ func qwenHooksOff(s Site) string {
 	return ""
 }
 
-// qwenObstacle finds a project folder that is not trusted, which matters only if the user has switched folder trust on.
-func qwenObstacle(i Installed) Obstacle {
+// QwenFoldersVariable moves the file in which Qwen Code keeps the user's choices of which folders to trust.
+const QwenFoldersVariable = "QWEN_CODE_TRUSTED_FOLDERS_PATH"
+
+// QwenTrusts reports whether Qwen Code trusts dir. It trusts every folder unless the user has switched folder trust on.
+func QwenTrusts(dir string) bool {
 	system, defaults := QwenSystemFiles()
 	user := filepath.Join(qwenHome(), "settings.json")
 	asks, _ := settings.Find("security.folderTrust.enabled", system, user, defaults)
-	rules := cmp.Or(os.Getenv("QWEN_CODE_TRUSTED_FOLDERS_PATH"), filepath.Join(qwenHome(), "trustedFolders.json"))
-	if isTrusted, _ := folderRule(settings.Read(rules), i.Root); i.User || !asks.Bool() || isTrusted {
+	rules := cmp.Or(os.Getenv(QwenFoldersVariable), filepath.Join(qwenHome(), "trustedFolders.json"))
+	isTrusted, _ := folderRule(settings.Read(rules), dir)
+	return !asks.Bool() || isTrusted
+}
+
+// qwenObstacle finds a project folder that is not trusted.
+func qwenObstacle(i Installed) Obstacle {
+	if i.User || QwenTrusts(i.Root) {
 		return Obstacle{}
 	}
 	return Obstacle{Why: untrustedFolder.Why, Fix: "start qwen here, and trust the folder"}
