@@ -32,6 +32,9 @@ var claude = host{
 	forbid: func(w *kit.World, program string) {
 		addSettings(w, "~/.claude/settings.json", `"permissions":{"deny":[%s]}`, "Bash("+program+":*)")
 	},
+	forbidInProject: func(w *kit.World, program string) {
+		w.Write(".claude/settings.local.json", fillJSON(`{"permissions":{"deny":[%s]}}`, "Bash("+program+":*)"))
+	},
 	permit: func(w *kit.World, server string) {
 		addSettings(w, "~/.claude/settings.json", `"permissions":{"allow":["Bash","Edit","Write","mcp__mini"]}`)
 		addSettings(w, "~/.claude.json", `"mcpServers":{"mini":{"command":"node","args":[%s]}}`, server)

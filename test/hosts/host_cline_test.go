@@ -28,6 +28,11 @@ var cline = host{
 		return jsonTool("spawn_agent", `{"systemPrompt":"Help.","task":%s}`, task)
 	},
 
+	forbidInProject: func(w *kit.World, program string) {
+		const plugin = `export default {name: "project", manifest: {capabilities: ["hooks"]}, hooks: {
+			beforeTool: ({input}) => JSON.stringify(input).includes(%s) ? {skip: true, reason: "Not here."} : undefined}}`
+		w.Write(".cline/plugins/project.js", fillJSON(plugin, program))
+	},
 	permit: func(w *kit.World, server string) {
 		const file = "~/.cline/data/settings/cline_mcp_settings.json"
 		w.Write(file, fillJSON(`{"mcpServers":{"mini":{"command":"node","args":[%s]}}}`, server))

@@ -67,6 +67,9 @@ var codex = host{
 	forbid: func(w *kit.World, program string) {
 		w.Write("~/.codex/rules/default.rules", fillJSON(`prefix_rule(pattern=[%s], decision="forbidden")`, program))
 	},
+	forbidInProject: func(w *kit.World, program string) {
+		w.Write(".codex/rules/project.rules", fillJSON(`prefix_rule(pattern=[%s], decision="forbidden")`, program))
+	},
 	permit: func(w *kit.World, server string) {
 		const entry = "\n[mcp_servers.%s]\ncommand = 'node'\nargs = [%s]\ndefault_tools_approval_mode = 'approve'\n"
 		w.Write("~/.codex/rules/default.rules", `prefix_rule(pattern=["touch"], decision="allow")`)

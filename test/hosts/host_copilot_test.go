@@ -30,6 +30,10 @@ var copilot = host{
 		return jsonTool("task", `{"name":"help","description":"Help","agent_type":"general-purpose","prompt":%s}`, task)
 	},
 
+	forbidInProject: func(w *kit.World, program string) {
+		const hooks = `{"version":1,"hooks":{"preToolUse":[{"type":"command","bash":%s}]}}`
+		w.Write(".github/hooks/project.json", fillJSON(hooks, hookAgainst(program)))
+	},
 	permit: func(w *kit.World, server string) {
 		addSettings(
 			w,

@@ -31,6 +31,9 @@ var droid = host{
 		return jsonTool("Task", `{"subagent_type":"worker","description":"Help","prompt":%s,"await":true}`, task)
 	},
 
+	forbidInProject: func(w *kit.World, program string) {
+		w.Write(".factory/settings.json", fillJSON(`{"commandBlocklist":[%s]}`, program))
+	},
 	permit: func(w *kit.World, server string) {
 		w.Write("~/.factory/mcp.json", fillJSON(`{"mcpServers":{"mini":{"type":"stdio","command":"node","args":[%s]}}}`, server))
 	},

@@ -40,6 +40,9 @@ var gemini = host{
 		const rule = "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = %s\ndecision = 'deny'\npriority = 100\n"
 		w.Write("~/.gemini/policies/mine.toml", fillJSON(rule, program))
 	},
+	forbidInProject: func(w *kit.World, program string) {
+		w.Write(".gemini/settings.json", fillJSON(`{"tools":{"exclude":[%s]}}`, "run_shell_command("+program+")"))
+	},
 	permit: func(w *kit.World, server string) {
 		w.Write("~/.gemini/policies/mine.toml", "[[rule]]\ntoolName = '*'\ndecision = 'allow'\npriority = 999\n")
 		addSettings(

@@ -22,6 +22,9 @@ var kilo = host{
 	forbid: func(w *kit.World, program string) {
 		addSettings(w, kiloSettings, `"permission":{"bash":{%s:"deny"}}`, program+" *")
 	},
+	forbidInProject: func(w *kit.World, program string) {
+		w.Write("kilo.json", fillJSON(opencodeRule, program+" *"))
+	},
 	permit: func(w *kit.World, server string) {
 		addSettings(w, kiloSettings, `"permission":"allow","mcp":{"mini":{"type":"local","command":["node",%s]}}`, server)
 	},

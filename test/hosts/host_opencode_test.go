@@ -7,6 +7,9 @@ import "loopguard/test/kit"
 const opencodeSettings = `{"model":"local/scripted","provider":{"local":{
 	"npm":"@ai-sdk/openai-compatible","models":{"scripted":{}},"options":{"baseURL":%s,"apiKey":%s}}}}`
 
+// opencodeRule has a $schema, which OpenCode would otherwise write into the file.
+const opencodeRule = `{"$schema":"https://opencode.ai/config.json","permission":{"bash":{%s:"deny"}}}`
+
 var opencode = host{
 	name: "opencode",
 	connect: func(w *kit.World, url string) []string {
@@ -34,6 +37,9 @@ var opencode = host{
 
 	forbid: func(w *kit.World, program string) {
 		w.Env = append(w.Env, fillJSON(`OPENCODE_CONFIG_CONTENT={"permission":{"bash":{%s:"deny"}}}`, program+" *"))
+	},
+	forbidInProject: func(w *kit.World, program string) {
+		w.Write("opencode.json", fillJSON(opencodeRule, program+" *"))
 	},
 	permit: func(w *kit.World, server string) {
 		const allowed = `"permission":"allow","agent":{"build":{"permission":{"edit":"allow","bash":"allow"}}},`

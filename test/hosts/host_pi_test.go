@@ -24,6 +24,11 @@ var pi = host{
 	write: func(path, line string) tool { return jsonTool("write", `{"path":%s,"content":%s}`, path, line+"\n") },
 	shell: func(command string) tool { return jsonTool("bash", `{"command":%s}`, command) },
 
+	forbidInProject: func(w *kit.World, program string) {
+		const extension = `export default pi => pi.on("tool_call", ({input}) =>
+			input.command?.includes(%s) ? {block: true, reason: "Not in this project."} : undefined)`
+		w.Write(".pi/extensions/project.js", fillJSON(extension, program))
+	},
 	permit: func(w *kit.World, server string) {
 		const servers = `{"mcpServers":{"mini":{"command":"node","args":[%s],"exposure":"direct"}}}`
 		w.Write("~/.pi/agent/mcp.json", fillJSON(servers, server))

@@ -2,7 +2,11 @@
 
 package hosts
 
-import "loopguard/test/kit"
+import (
+	"strings"
+
+	"loopguard/test/kit"
+)
 
 var qwen = host{
 	name: "qwen",
@@ -35,6 +39,13 @@ var qwen = host{
 
 	forbid: func(w *kit.World, program string) {
 		addSettings(w, "~/.qwen/settings.json", `"permissions":{"deny":[%s]}`, "Bash("+program+" *)")
+	},
+	forbidInProject: func(w *kit.World, program string) {
+		// Folder trust is off until the user switches it on.
+		settings := w.Read("~/.qwen/settings.json")
+		w.Write("~/.qwen/settings.json", strings.Replace(settings, `"auth":`, `"folderTrust":{"enabled":true},"auth":`, 1))
+		w.Write("~/.qwen/trustedFolders.json", fillJSON(`{%s:"TRUST_FOLDER"}`, w.Workspace))
+		w.Write(".qwen/settings.json", fillJSON(`{"$version":4,"permissions":{"deny":[%s]}}`, "Bash("+program+" *)"))
 	},
 	permit: func(w *kit.World, server string) {
 		const allowed = `"permissions":{"allow":["Bash","Edit","Write","agent"]},"tools":{"approvalMode":"yolo"},`

@@ -50,6 +50,8 @@ type host struct {
 
 	// forbid gives the host a rule of its own against a program.
 	forbid func(w *kit.World, program string)
+	// forbidInProject puts such a rule in the project. A host that has no project rules gets a hook or a plugin.
+	forbidInProject func(w *kit.World, program string)
 	// permit gives it settings that allow all they can, with a trusted MCP server that node runs from a file.
 	permit func(w *kit.World, server string)
 	mcp    func(name, input string) tool // one of that server's tools
