@@ -83,7 +83,12 @@ func (g Git) WithoutFilters() (Git, error) {
 		return g, err
 	}
 	g = g.WithEnv("LOOPGUARD_NOTHING=")
-	for _, key := range keys { // --config-env, because -c would cut a key at its first "="
+	for _, key := range keys {
+		if !strings.Contains(key, "=") {
+			g = g.With(key + "=")
+			continue
+		}
+		// -c would cut this key at its first "=". Git 2.30 has no --config-env, and so fails without running the filter.
 		g.options = append(slices.Clip(g.options), "--config-env="+key+"=LOOPGUARD_NOTHING")
 	}
 	return g, nil
