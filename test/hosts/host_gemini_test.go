@@ -4,6 +4,8 @@ package hosts
 
 import "loopguard/test/kit"
 
+const geminiRule = "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = %s\ndecision = 'deny'\npriority = 100\n"
+
 var gemini = host{
 	name: "gemini",
 	connect: func(w *kit.World, url string) []string {
@@ -37,11 +39,12 @@ var gemini = host{
 	},
 
 	forbid: func(w *kit.World, program string) {
-		const rule = "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = %s\ndecision = 'deny'\npriority = 100\n"
-		w.Write("~/.gemini/policies/mine.toml", fillJSON(rule, program))
+		w.Write("~/.gemini/policies/mine.toml", fillJSON(geminiRule, program))
 	},
 	forbidInProject: func(w *kit.World, program string) {
-		w.Write(".gemini/settings.json", fillJSON(`{"tools":{"exclude":[%s]}}`, "run_shell_command("+program+")"))
+		// Gemini reads a project's policies only if its settings name them.
+		w.Write(".gemini/settings.json", `{"policyPaths":[".gemini/policies"]}`)
+		w.Write(".gemini/policies/project.toml", fillJSON(geminiRule, program))
 	},
 	permit: func(w *kit.World, server string) {
 		w.Write("~/.gemini/policies/mine.toml", "[[rule]]\ntoolName = '*'\ndecision = 'allow'\npriority = 999\n")
