@@ -64,9 +64,9 @@ func (p *place) roots() []string {
 }
 
 // projectOf returns the workspace whose config, grants and saves apply in root. That is root itself, except in a task's
-// worktree, where it is the user's workspace.
+// checkout or a submodule of it, where it is the user's workspace.
 func projectOf(root string) string {
-	if root == call.Getenv(call.EnvWorktree) {
+	if workspace.Contains(call.Getenv(call.EnvWorktree), root) {
 		return cmp.Or(call.Getenv(call.EnvOrigin), root)
 	}
 	return root

@@ -40,7 +40,9 @@ func (s *stakes) surveyed() *stake.Survey {
 		// Git gets less, so that one that hangs leaves time for the files that the call names.
 		asking, endAsking := context.WithTimeout(ctx, s.limit*4/5)
 		s.ctx, s.end = ctx, func() { endAsking(); end() }
-		s.survey = stake.New(asking, ctx, s.place.Caller().Site)
+		caller := s.place.Caller()
+		s.survey = stake.New(asking, ctx, caller.Site)
+		s.survey.Checkout, s.survey.Origin = caller.Worktree, caller.Origin
 	}
 	return s.survey
 }

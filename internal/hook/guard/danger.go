@@ -29,7 +29,9 @@ func danger(effects *call.Effects, role call.Role, l losses) call.Verdict {
 		}
 	}
 	for i, d := range effects.Discards {
-		add(call.GitDiscard, judgeDiscard(&effects.Discards[i], role, l.disk, l.stakes), d.By)
+		if role == "" || !staysInCheckout(d, l.place) {
+			add(call.GitDiscard, judgeDiscard(&effects.Discards[i], role, l.disk, l.stakes), d.By)
+		}
 	}
 	for _, w := range effects.Writes {
 		found := l.judge(w)

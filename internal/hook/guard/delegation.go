@@ -20,9 +20,6 @@ func delegation(effects *call.Effects, role call.Role, place Place, loops Loops,
 			continue
 		}
 		for _, target := range targetsOf(write, place) {
-			if role != "" && leavesWorktree(target, place.Caller()) {
-				return worktreeDenial(target, place.Caller())
-			}
 			loop, governed := loops.Governing(target)
 			if !governed {
 				continue
@@ -50,23 +47,6 @@ func targetsOf(write call.Write, place Place) []string {
 		}
 	}
 	return targets
-}
-
-// leavesWorktree reports whether a task would write to the user's tree, or to another task's.
-func leavesWorktree(target string, caller Caller) bool {
-	if caller.Worktree == "" || workspace.Contains(caller.Worktree, target) {
-		return false
-	}
-	if workspace.Contains(filepath.Dir(caller.Worktree), target) { // the tasks' worktrees lie side by side
-		return true
-	}
-	name, inUsersTree := workspace.Relative(caller.Origin, target)
-	return inUsersTree && !hostOwns(caller, target, name)
-}
-
-func worktreeDenial(target string, caller Caller) call.Verdict {
-	return deny("delegation.worktree", text.Clip(target, 300)+" is in the user's tree or another task's. This task of "+
-		"run_loop.sh works in "+caller.Worktree+", which is a copy of the project: change the file there.")
 }
 
 // isProtected reports whether a write changes a file that the run protects. A protected file that an earlier round

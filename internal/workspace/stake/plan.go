@@ -119,8 +119,9 @@ func (s *Survey) LeaveToGit(files []File) {
 		if f.Kind != tree.File || f.Size > CallLimit.Bytes || s.walking.Err() != nil {
 			continue
 		}
-		repo := s.repositoryOf(f.Path)
-		committed := s.committed(repo, f.Path)
+		path := s.lastingPath(f.Path)
+		repo := s.repositoryOf(path)
+		committed := s.committed(repo, path)
 		if committed.IsZero() || s.lastingGitDir(repo) == "" {
 			continue
 		}
@@ -128,6 +129,16 @@ func (s *Survey) LeaveToGit(files []File) {
 			f.Content, f.Size, f.GitDir = id, size, s.lastingGitDir(repo)
 		}
 	}
+}
+
+// lastingPath returns the place in the user's workspace of a file in a task's checkout, and any other path as it is. A
+// checkout's repository is made anew for the next task, so a save can rely only on what the user's holds.
+func (s *Survey) lastingPath(path string) string {
+	if !workspace.Contains(s.Checkout, path) {
+		return path
+	}
+	name, _ := workspace.Relative(s.Checkout, path)
+	return filepath.Join(s.Origin, name)
 }
 
 // repositoryOf returns the root of the repository that a file lies in, or "".

@@ -13,6 +13,9 @@ import (
 
 // Survey answers for one call, and asks git nothing twice.
 type Survey struct {
+	// Checkout and Origin are set for a call in a task of a backlog: the task's checkout, and the user's workspace.
+	Checkout, Origin string
+
 	site    workspace.Site
 	ctx     context.Context // for git
 	walking context.Context // for the disk
