@@ -30,6 +30,7 @@ const (
 	InfraDestroy     Key = "infra.destroy"
 	CloudDelete      Key = "cloud.delete"
 	Unpublish        Key = "package.unpublish"
+	Publish          Key = "loop.publish"
 	DownloadRun      Key = "download.run"
 	LoopStop         Key = "loop.stop"
 	LoopUndo         Key = "loop.undo"
@@ -71,6 +72,7 @@ var Descriptions = []struct {
 	{InfraDestroy, "destroy provisioned infrastructure"},
 	{CloudDelete, "delete cloud resources or their data"},
 	{Unpublish, "withdraw a published package that others may depend on"},
+	{Publish, "push, publish, release or merge, which no undo of a run takes back"},
 	{DownloadRun, "run a download that no one has read"},
 	{LoopStop, "stop the loop"},
 	{LoopUndo, "undo a run's changes"},

@@ -86,6 +86,9 @@ func mcpActions(name string, args gjson.Result) []call.Action {
 	if sql := m.sql(); sql != "" { // a table that is dropped is a loss wherever it is
 		return []call.Action{{Kind: call.SQL, Text: sql}}
 	}
+	if actions := m.publishActions(name); actions != nil {
+		return actions
+	}
 	if m.isRemote() || m.nameHas(sendingWords) {
 		return nil
 	}

@@ -106,7 +106,7 @@ func Start(world World, dir string) Process {
 		textTools, fileTools, editors, archivers, gitCommands, formatters, packageManagers, wrappers, interpreters,
 		processTools, serviceManagers, schedulers, loopCommands, gitDangers, gitDiscards, datastores, frameworks,
 		diskTools, containerTools, cloudServices, remotes, scaffolders, generators, taskRunners, environments,
-		downloaders, windowsTools,
+		downloaders, windowsTools, publishers,
 	}
 	a.cmdlets, a.methods = [3][]cmdlet{fileCmdlets, textCmdlets, processCmdlets}, methods
 	return Process{Analysis: a, Shell: world.Posix, Dir: world.Paths.Slash(dir)}

@@ -65,9 +65,23 @@ func git(c *cmd) {
 	if tree := c.variableOr("GIT_WORK_TREE", ""); tree != "" && !c.Has("--work-tree") {
 		c.Dir = c.Chdir(tree)
 	}
-	if len(c.operands) > 0 {
-		c.run(append([]string{"git-" + c.operands[0]}, c.operands[1:]...)...)
+	if len(c.operands) == 0 {
+		return
 	}
+	words := slices.Concat(c.gitAlias(c.operands[0]), c.operands[1:])
+	c.run(append([]string{"git-" + words[0]}, words[1:]...)...)
+}
+
+// gitAlias returns the words that "-c alias.NAME=WORDS" gives a subcommand, or else the subcommand itself. Aliases in
+// git's config files are not read.
+func (c *cmd) gitAlias(subcommand string) []string {
+	for _, setting := range slices.Backward(c.All("-c")) {
+		text, isAlias := strings.CutPrefix(setting, "alias."+subcommand+"=")
+		if words := strings.Fields(strings.TrimPrefix(text, "!git ")); isAlias && len(words) > 0 {
+			return words
+		}
+	}
+	return []string{subcommand}
 }
 
 // gitRoot returns the top of the repository that holds the working folder.

@@ -30,8 +30,8 @@ func isTrunk(ref string) bool {
 	return list.Has("main master trunk develop production", strings.TrimPrefix(ref, "refs/heads/"))
 }
 
-// gitPush records a forced push, and the deletion of a main branch. --force-with-lease is no danger, since it
-// overwrites only what the pusher has seen.
+// gitPush records a push, and whether it is forced or deletes a main branch. --force-with-lease does not count as
+// forced, since it overwrites only what the pusher has seen.
 func gitPush(c *cmd) {
 	refs := list.From(c.operands, 1)
 	isForced := func(ref string) bool { return strings.HasPrefix(ref, "+") }
@@ -44,4 +44,5 @@ func gitPush(c *cmd) {
 			c.Destroy(call.GitDeleteTrunk)
 		}
 	}
+	c.Destroy(call.Publish)
 }

@@ -31,6 +31,7 @@ type Process struct {
 	WrongDir  WrongDir
 	By        *call.Command // the command being followed
 	InProject bool          // this is one of the project's own scripts
+	InRelease bool          // that script is named for a release, so what it publishes counts all the same
 	Later     bool          // this is a scheduled job
 	Remote    bool          // this is another machine, or a container
 }
@@ -138,7 +139,7 @@ func (p Process) addDanger(d call.Danger) {
 		d.Place = ""
 	}
 	d.By = p.By
-	if !p.InProject {
+	if !p.InProject || p.InRelease && d.Key == call.Publish {
 		p.Effects.Dangers = append(p.Effects.Dangers, d)
 	}
 }

@@ -57,6 +57,7 @@ func (p Process) Follow(code string, run func(p Process, code string) Result) Re
 		return run(p, code)
 	case p.readScript(from.file) != "":
 		p.InProject = p.InProject || p.IsProjectScript(from.file)
+		p.InRelease = p.InRelease || isReleaseName(filepath.Base(from.file))
 		return p.Once(filepath.Clean(from.file), func() Result { return run(p, p.readScript(from.file)) })
 	}
 	return UnknownResult()

@@ -18,8 +18,8 @@ const (
 	checkFlags = "--check --dry-run --fix-dry-run --list-different --diff --no-fix --help"
 )
 
-// taskRunners are the programs that run the project's own scripts. The scripts are not followed. A script counts as
-// rewriting the sources if its name says that it fixes them, or an option tells it to.
+// taskRunners are the programs that run the project's own scripts. Only a script for a release is followed. A script
+// counts as rewriting the sources if its name says that it fixes them, or an option tells it to.
 var taskRunners = []row{
 	{name: "npm", verbs: "run|run-script", values: npmValues, dir: npmDirs, do: npmScript},
 	{name: "npm", verbs: "test|t", values: npmValues, dir: npmDirs,
@@ -71,6 +71,7 @@ func buildTargets(c *cmd) {
 // projectScript records a write if a script is named as a fixer, or its arguments tell it to fix sources or update
 // snapshots.
 func (c *cmd) projectScript(name string, args []string) {
+	c.followRelease(name, args)
 	words := wordsOf(name)
 	formats := anyOf("--write", args) && anyOf(styleWords+" format fmt check", words)
 	updatesSnapshots := anyOf("-u --updateSnapshot --update-snapshots", args) && anyOf("test", words)
@@ -99,10 +100,15 @@ func isFixer(name string) bool {
 
 // onlyChecks reports whether package.json gives a fixer's name to a check, as some projects do with format.
 func (c *cmd) onlyChecks(name string) bool {
-	if c.Remote {
-		return false
-	}
-	manifest, _ := c.Disk.Script(c.Path("package.json")) // without it, the name decides
-	words := strings.Fields(gjson.Get(manifest, "scripts."+gjson.Escape(name)).Str)
+	words := strings.Fields(c.manifestScript(name))
 	return anyOf(checkFlags, words) && !anyOf("--fix --write -w", words)
+}
+
+// manifestScript returns the text of a script in the working folder's package.json, or "" if it cannot be read.
+func (c *cmd) manifestScript(name string) string {
+	if c.Remote {
+		return ""
+	}
+	manifest, _ := c.Disk.Script(c.Path("package.json"))
+	return gjson.Get(manifest, "scripts."+gjson.Escape(name)).Str
 }

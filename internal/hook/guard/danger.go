@@ -24,7 +24,9 @@ func danger(effects *call.Effects, role call.Role, l losses) call.Verdict {
 	}
 	for _, d := range effects.Dangers {
 		onlyScratch := filepath.IsAbs(d.Place) && l.stakes.IsScratch(l.place.Resolve(call.Write{Path: d.Place}))
-		if !onlyScratch {
+		// Outside a run a person is there, and the host's own rules decide about a push.
+		isPersonsToPublish := d.Key == call.Publish && role == ""
+		if !onlyScratch && !isPersonsToPublish {
 			add(d.Key, d.Key.Describe(), d.By)
 		}
 	}
