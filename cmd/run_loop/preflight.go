@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,7 +15,9 @@ import (
 	"loopguard/internal/host"
 	"loopguard/internal/loop"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace/git"
 )
 
 // This file refuses a run that cannot work, or would not be held to what the user has asked for. A warning would
@@ -82,14 +85,31 @@ func checkEnvironment(o journal.Options, c *config.Config, detached bool) error 
 	if err != nil {
 		return err
 	}
-	if _, err := exec.LookPath("git"); err != nil {
-		return ui.Usage(errors.New("git is not on PATH, and run_loop asks it what the project tracks"), "install git")
-	}
 	needsNetwork := slices.ContainsFunc(slices.Collect(maps.Values(agents)), agent.Agent.IsBuiltin)
 	if err := checkSandbox(detached, needsNetwork); err != nil {
 		return err
 	}
 	return checkCostLimit(o, agents)
+}
+
+// checkGit refuses a run if git is missing or too old, and a backlog if git will not open the repository at root. An
+// ordinary run can do without the repository, so it gets a warning.
+func checkGit(root string, isBacklog bool) error {
+	if _, err := exec.LookPath("git"); err != nil {
+		return ui.Usage(errors.New("git is not on PATH, and run_loop asks it what the project tracks"), "install git")
+	}
+	ctx := context.Background()
+	if err := git.CheckVersion(ctx); err != nil {
+		return ui.Usage(err, hint.Of(err))
+	}
+	err := git.CheckOwner(ctx, root)
+	if err != nil && isBacklog {
+		return ui.Usage(err, hint.Of(err))
+	}
+	if err != nil {
+		warn(text.Line(err.Error() + "; " + hint.Of(err)))
+	}
+	return nil
 }
 
 // checkSandbox refuses a run that the calling host's sandbox would break, and says how to start it outside.

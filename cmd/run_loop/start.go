@@ -11,6 +11,7 @@ import (
 	"loopguard/internal/config"
 	"loopguard/internal/loop"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/awake"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace/marker"
 )
@@ -46,6 +47,9 @@ func resume(f *runFlags, dir string) error {
 	if err := f.checkResumable(earlier); err != nil {
 		return err
 	}
+	if err := checkGit(earlier.Root, earlier.Backlog != nil); err != nil {
+		return err
+	}
 	spec := backlog.Spec{Item: f.item}
 	spec.Root = store.Name(earlier.Root)
 	spec.Resume = earlier.ID
@@ -74,6 +78,9 @@ func (f *runFlags) leavesDone(r *journal.Run) bool {
 
 // startNew starts a run or a backlog from dir, in the workspace at root.
 func startNew(f *runFlags, dir, root string) error {
+	if err := checkGit(root, f.isBacklog()); err != nil {
+		return err
+	}
 	c, err := configForRun(root)
 	if err != nil {
 		return err
@@ -116,6 +123,8 @@ func launch(f *runFlags, spec backlog.Spec, c *config.Config) error {
 
 // execute runs a backlog or, if the spec has no list, an ordinary run.
 func execute(spec backlog.Spec, env loop.Env) (loop.Ended, error) {
+	release := awake.Keep()
+	defer release()
 	if spec.Backlog == nil {
 		return loop.Run(spec.RunSpec, env)
 	}
