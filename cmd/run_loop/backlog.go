@@ -25,10 +25,15 @@ type backlogFlags struct {
 	lists          []string
 	worktree       bool
 	parallel, item int
+	format         string
+	isDryRun       bool
+	list           tasklist.List // what --tasks names, once it has been read
 }
 
 func (f *runFlags) defineBacklogFlags(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&f.lists, "tasks", nil, "a checklist in a `FILE`: each item is a task, landed on one branch")
+	flags.StringArrayVar(&f.lists, "tasks", nil, "a list in a `FILE`, or - for stdin: its tasks land on one branch")
+	flags.StringVar(&f.format, "format", "", "the `NAME` of the list's format; default: told from its content")
+	flags.BoolVar(&f.isDryRun, "dry-run", false, "show how the list is read, and start nothing")
 	flags.BoolVar(&f.worktree, "worktree", false, "do the one task in a checkout, and land it on a branch")
 	flags.IntVar(&f.parallel, "parallel", 0, "run `N` of the tasks at once; default: 1")
 	flags.StringVar(&f.Setup, "setup", "", "a `CMD` to run first in each checkout, or none; default: found from lockfiles")
@@ -46,6 +51,8 @@ func (f *runFlags) checkBacklog() error {
 		return ui.Mistake("a resumed run keeps its tasks; add to them with run_loop say")
 	case f.has("parallel") && (f.parallel < 1 || f.parallel > backlog.MostParallel):
 		return ui.Mistake(fmt.Sprintf("--parallel must be from 1 to %d", backlog.MostParallel))
+	case (f.has("format") || f.isDryRun) && !f.has("tasks"):
+		return ui.Mistake("--format and --dry-run go with --tasks FILE")
 	case f.item != 0 && !f.resume:
 		return ui.Mistake("--item goes with --resume")
 	case (f.has("parallel") || f.has("setup")) && !f.resume && !f.isBacklog():
@@ -57,34 +64,24 @@ func (f *runFlags) checkBacklog() error {
 // newBacklog turns the text that was read as the task into a list, and checks that it can start here.
 func (f *runFlags) newBacklog(o *journal.Options, root string) (*journal.Backlog, error) {
 	title, _, _ := strings.Cut(o.Task, "\n")
-	list := tasklist.List{Items: []tasklist.Item{{Title: strings.TrimSpace(title), Text: o.Task}}}
+	list := tasklist.List{Tasks: []tasklist.Task{{Title: strings.TrimSpace(title), Body: o.Task, Open: true}}}
 	if f.has("tasks") {
-		var err error
-		list, err = tasklist.Parse(o.Task)
-		if err != nil {
-			return nil, ui.Usage(fmt.Errorf("%s: %w", f.lists[0], err), hint.Of(err))
-		}
-		o.Task = text.Count(len(list.Items), "task") + " from " + filepath.Base(f.lists[0])
+		list = f.list
+		o.Task = text.Count(len(list.Tasks), "task") + " from " + filepath.Base(list.Path)
 	}
 	repo := &checkout.Repo{Root: root}
 	head, err := repo.Check(string(o.Dir))
 	if err != nil {
 		return nil, ui.Usage(err, hint.Of(err))
 	}
-	if list.Below != "" {
-		warn("the text below the last item goes to no task; put what is for all of them above the list")
-	}
-	if list.Quoted {
-		warn(`a box on a line that starts with ">" is text, and no task`)
-	}
 	f.warnOfUncommitted(repo)
-	b := &journal.Backlog{Base: head, Parallel: cmp.Or(f.parallel, 1), Above: list.Above}
-	for i, from := range list.Items {
-		item := journal.Item{Text: from.Text, Under: from.Under, Ticked: from.Ticked}
+	b := &journal.Backlog{Base: head, Parallel: cmp.Or(f.parallel, 1), Above: list.Context}
+	for i, from := range list.Tasks {
+		item := journal.Item{Text: from.Body, Under: from.Context, Ticked: !from.Open}
 		title := text.Clip(from.Title, 500)
-		item.Task = journal.Task{Item: i + 1, Title: title, Status: journal.Waiting, After: from.After}
-		if from.Ticked {
-			item.Status, item.Reason = journal.Skipped, "it is ticked"
+		item.Task = journal.Task{Item: i + 1, Title: title, Status: journal.Waiting, After: list.WaitsFor(from)}
+		if !from.Open {
+			item.Status, item.Reason = journal.Skipped, from.Skip
 		}
 		b.Items = append(b.Items, item)
 	}

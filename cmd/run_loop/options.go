@@ -12,6 +12,7 @@ import (
 
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/agent"
+	"loopguard/internal/backlog/tasklist"
 	"loopguard/internal/config"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/store"
@@ -67,6 +68,7 @@ func defineRunFlags(root *cobra.Command) {
 	flags.BoolVar(&f.json, "json", false, "print the result as one object")
 	f.defineBacklogFlags(flags)
 	ui.Offer(root, agent.Names(), "worker", "reviewer", "planner")
+	ui.Offer(root, tasklist.Formats(), "format")
 	ui.Offer(root, []string{config.AllowAll, config.AllowVerify}, "allow")
 
 	root.RunE = func(_ *cobra.Command, operands []string) error {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"syscall"
 	"unicode/utf8"
@@ -15,15 +14,18 @@ import (
 	"loopguard/internal/sys/store"
 )
 
-// maxTask bounds a task or a list, in bytes. A task goes whole into every prompt.
+// maxTask bounds a task or a piped list, in bytes. A task goes whole into every prompt.
 const maxTask = 1 << 20
 
-// readTask returns the text of --task, or of the file that --task-file or --tasks names. Text in an encoding that it
-// would have to guess is refused.
+// readTask returns the text of --task, or of the file that --task-file names. Text in an encoding that it would
+// have to guess is refused. A run of a list has no such text.
 func (f *runFlags) readTask() (string, error) {
+	if f.has("tasks") {
+		return "", nil
+	}
 	task := cmp.Or(f.tasks...)
-	if files := slices.Concat(f.taskFiles, f.lists); len(files) > 0 {
-		data, err := readInput(files[0])
+	if len(f.taskFiles) > 0 {
+		data, err := readInput(f.taskFiles[0])
 		if err != nil {
 			err = fmt.Errorf("cannot read the task: %w", err)
 			return "", ui.Usage(err, "give it a text file, or - for stdin")
@@ -31,11 +33,9 @@ func (f *runFlags) readTask() (string, error) {
 		// Text decodes UTF-16 with a BOM. It leaves any other encoding as it is, for the checks below to refuse.
 		task = store.Text(data)
 	}
-	if !f.has("tasks") { // a list's first line may be indented like the rest
-		task = strings.TrimSpace(task)
-	}
+	task = strings.TrimSpace(task)
 	switch {
-	case task == "" && !f.has("tasks"):
+	case task == "":
 		return "", ui.Usage(errors.New("there is no task"), `give --task "what to do", or --task-file FILE`)
 	case strings.Contains(task, "\x00"):
 		return "", ui.Usage(errors.New("the task is not text: it holds a NUL byte"), "save it as plain text in UTF-8")

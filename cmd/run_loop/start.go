@@ -27,6 +27,14 @@ func start(f *runFlags) error {
 	if err != nil {
 		return err
 	}
+	if f.has("tasks") {
+		if err := f.loadList(dir); err != nil {
+			return err
+		}
+	}
+	if f.isDryRun {
+		return f.dryRun(dir, rootOfRun(dir, root))
+	}
 	if !f.resume {
 		return startNew(f, dir, rootOfRun(dir, root))
 	}

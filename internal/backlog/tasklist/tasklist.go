@@ -1,231 +1,155 @@
-// Package tasklist reads a list of tasks as people type it.
+// Package tasklist reads the task lists that people and their planning tools write, into one model.
 //
-// It goes by lines and their indentation. A Markdown parser would take an indented list for code, "-[ ] a" for prose,
-// and two spaces under "1." for a new list, and no one who types those means that.
+// [Read] takes a file or a Backlog.md folder, and [Parse] takes text. Both give a [List] whose tasks are in the order
+// of work, or an error with a hint. They never guess: a list that could be read in two ways is refused by line, unless
+// the caller names the format. To carry a list out:
+//
+//   - [List.Prompt] is what a task's worker is told.
+//   - [List.WaitsFor] names the open tasks that must land first, and List.OneAtATime forbids work side by side.
+//   - Task.Key finds a task again after the list has been edited, and [Digest] shows whether its words have changed.
+//   - [Tick] marks a task as done in the list's text. Give it List.Format, and for a folder the text of Task.File.
+//
+// Each format has a file of its own and a row in formats.go. Its reader turns a document (scan.go and outline.go) or
+// JSON into drafts, which name each other as the list does. Then link.go checks those, orders them and numbers them.
 package tasklist
 
 import (
 	"cmp"
-	"regexp"
+	"errors"
+	"fmt"
+	"os"
 	"slices"
-	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"loopguard/internal/sys/hint"
+	"loopguard/internal/sys/store"
 )
 
-// MostItems bounds a list.
+// MostItems bounds the open tasks of a list.
 const MostItems = 500
 
-// List is a checklist.
+// mostBytes bounds a list's file. A tracker's export keeps every closed task, so it may be large.
+const mostBytes = 16 << 20
+
+// List is a list of tasks, whatever format it was written in.
 type List struct {
-	Above string // the text above it, which is for every task
-	Items []Item
-	Below string // the text after it, which is for none
-	// Quoted means that an open box stands behind a ">", where it is text.
-	Quoted bool
+	Format     string
+	Path       string   // as it was given to Read, or the name given to Parse
+	Verify     []string // the commands that the list says must pass
+	Papers     []string // the files and folders that explain the list, named from where Path is
+	Context    string   // the text that is for every task
+	OneAtATime bool     // the order matters, though the list does not say which task needs which
+	Warnings   []string // what the reading has left out, and the user may have meant as work
+	Tasks      []Task
+
+	isOnDisk bool
 }
 
-// Item is one task. Its number is its place in the list, from 1.
-type Item struct {
-	Title  string
-	Text   string // its first line, and what is indented under it
-	Under  string // the text between the list before and its own, such as a heading
-	Ticked bool
-	After  []int
+// Task is one unit of work. Its number is its place in List.Tasks, from 1.
+type Task struct {
+	// Key is the format's own ID, such as "T004" or "2.1", or else the title. No two tasks of a list share one.
+	Key   string
+	Title string
+	// Body is the whole of the task as it is written, with its title.
+	Body string
+	// Context is the text that is for this task and its neighbours, such as their heading.
+	Context string
+	// After has the numbers of the task's direct predecessors, open or not.
+	After []int
+	Open  bool
+	// Skip says why the task is not open, as in "it is ticked".
+	Skip string
+	// OpenBoxes counts the boxes that Tick would tick.
+	OpenBoxes int
+	// Repeat counts the earlier tasks that have the same words, so that each has a digest of its own.
+	Repeat int
+	// File is the task's own file, in a list that is a folder.
+	File string
 }
 
-// numbers is one item's number, or a range of them.
-const numbers = `(?:(?:task|item|step)s?\s*)?#?(\d+)(?:\s*(?:-|–|\.\.|to)\s*#?(\d+))?`
-
-const (
-	ticks  = `xX✓✔☑√×`
-	anyBox = `(\[ *(?:[` + ticks + `]\x{fe0f}? *)?\])`
-	// ending is what may follow the last words of a line: a full stop, the end of emphasis, and a comment.
-	ending = `\.?([*_]*)\.?(\s*<!--.*-->)?$`
-)
-
-var (
-	itemStart = regexp.MustCompile(`^(?:(?:[-*+•]|\d{1,9}[.)])(?:\s*` + anyBox + `|\s|$)|` + anyBox + `)\s*(.*)$`)
-	quotedBox = regexp.MustCompile(`(?m)^>[> ]*(?:[-*+]|\d+[.)]) *\[ ?\]`)
-	ruler     = regexp.MustCompile(`^(?:[-*_] *){3,}$`)
-	after     = regexp.MustCompile(`(?i)\s*([*_]*)\(\s*after:?\s*((?:` + numbers + `(?:[\s,;&]|and)*)+)\)` + ending)
-	span      = regexp.MustCompile(`(?i)` + numbers)
-)
-
-// block is an item with its lines, or a stretch of text.
-type block struct {
-	isItem, hasBox, isTicked bool
-	indent                   int
-	first                    string // an item's words, after its mark
-	lines                    []string
-}
-
-// Parse reads plain UTF-8 lines.
-func Parse(text string) (List, error) {
-	var list List
-	var pending, section string
-	blocks, err := split(text)
+// Read reads the list in a file, or in a Backlog.md folder, and finds the papers beside it. A format of "" is told
+// from the content.
+func Read(path, format string) (List, error) {
+	info, err := os.Stat(path)
 	if err != nil {
-		return list, err
+		return List{}, cannotRead(err)
 	}
-	for _, b := range withoutNotes(blocks) {
-		if !b.isItem {
-			pending += strings.Join(b.lines, "\n") + "\n"
-			continue
-		}
-		switch between := strings.TrimSpace(pending); {
-		case len(list.Items) == 0 && list.Above == "":
-			list.Above = between
-		case between != "":
-			section = between
-		}
-		pending = ""
-		if item := b.item(section); item.Title != "" {
-			list.Items = append(list.Items, item)
-		}
+	read := readFile
+	if info.IsDir() {
+		read = readFolder
 	}
-	list.Below, list.Quoted = strings.TrimSpace(pending), quotedBox.MatchString(text)
-	return list, check(list.Items)
+	r, err := read(path, format)
+	if err != nil {
+		return List{}, err
+	}
+	list, err := r.link(path)
+	if err != nil {
+		return List{}, err
+	}
+	list.Papers = findPapers(cmp.Or(r.drafts[0].File, path), r.papers)
+	list.isOnDisk = true
+	return list, nil
 }
 
-func split(text string) ([]block, error) {
-	blocks := []block{{}}
-	var quoted quoting
-	afterBlank := false
-	opened, hidden := 0, false // the line on which the quoting began, and whether an item is in it
-	for i, line := range strings.Split(text, "\n") {
-		words := strings.TrimSpace(strings.ReplaceAll(line, "\u00a0", " "))
-		last, indent := &blocks[len(blocks)-1], indentOf(line)
-		isNested := last.isItem && indent >= last.indent+2
-		wasQuoted := quoted.end != ""
-		quoted.read(words, i == 0 && strings.Contains(text, "\n---"))
-		next, startsItem := itemAt(words, indent)
-		if !wasQuoted {
-			opened, hidden = i+1, false
-		}
-		hidden = hidden || wasQuoted && startsItem && !isNested
+// Parse reads a list that has no file, such as one from stdin. The name is used in errors and prompts.
+func Parse(name, text, format string) (List, error) {
+	r, err := readText(name, text, format)
+	if err != nil {
+		return List{}, err
+	}
+	return r.link(name)
+}
+
+// WaitsFor returns the numbers of the open tasks that must land before t starts. It looks through a predecessor that
+// is not open, since a ticked task in the middle of a chain does not free the tasks after it from those before it.
+func (l List) WaitsFor(t Task) []int {
+	var open []int
+	seen := map[int]bool{}
+	for queue := slices.Clone(t.After); len(queue) > 0; queue = queue[1:] {
+		n := queue[0]
 		switch {
-		case wasQuoted || words == "" || isNested:
-		case startsItem:
-			blocks = append(blocks, next)
-		case last.isItem && (afterBlank || strings.HasPrefix(words, "#") || ruler.MatchString(words)):
-			blocks = append(blocks, block{})
-		}
-		last = &blocks[len(blocks)-1]
-		last.lines, afterBlank = append(last.lines, line), words == ""
-	}
-	if quoted.end != "" && hidden {
-		return nil, neverClosed(opened, quoted.end)
-	}
-	return blocks, nil
-}
-
-func itemAt(words string, indent int) (block, bool) {
-	m := itemStart.FindStringSubmatch(words)
-	if m == nil || ruler.MatchString(words) {
-		return block{}, false
-	}
-	box, rest := m[1]+m[2], m[3]
-	if box != "" && strings.Contains(words, box+"(") { // a link
-		if m[2] != "" {
-			return block{}, false
-		}
-		box, rest = "", box+rest
-	}
-	isTicked := strings.ContainsAny(box, ticks)
-	return block{isItem: true, hasBox: box != "", isTicked: isTicked, indent: indent, first: rest}, true
-}
-
-func indentOf(line string) (columns int) {
-	for _, r := range line {
-		switch r {
-		case ' ', '\u00a0':
-			columns++
-		case '\t':
-			columns += 4 - columns%4
+		case seen[n]:
+		case l.Tasks[n-1].Open:
+			open = append(open, n)
 		default:
-			return columns
+			queue = append(queue, l.Tasks[n-1].After...)
 		}
+		seen[n] = true
 	}
-	return columns
+	slices.Sort(open)
+	return open
 }
 
-// quoting follows the stretches in which a box is only text: code fences, comments and front matter.
-type quoting struct{ end string }
+func readFile(path, format string) (reading, error) {
+	data, err := store.ReadFile(path, mostBytes)
+	if err != nil {
+		return reading{}, cannotRead(err)
+	}
+	return readText(path, store.Text(data), format)
+}
 
-func (q *quoting) read(words string, mayBeFrontMatter bool) {
-	mark := words[:len(words)-len(strings.TrimLeft(words, "`~"))]
+func readText(name, text, format string) (r reading, err error) {
 	switch {
-	case q.end == "-->" && strings.Contains(words, q.end), q.end == "---" && words == q.end:
-		q.end = ""
-	case q.end != "":
-		if words == mark && strings.HasPrefix(mark, q.end) {
-			q.end = ""
-		}
-	case len(mark) >= 3 && !strings.Contains(words[len(mark):], "`"):
-		q.end = mark
-	case strings.HasPrefix(words, "<!--") && !strings.Contains(words, "-->"):
-		q.end = "-->"
-	case mayBeFrontMatter && words == "---":
-		q.end = words
+	case strings.Contains(text, "\x00"):
+		err = hint.Add(errors.New("the list is not text: it holds a NUL byte"), "save it as plain text in UTF-8")
+	case !utf8.ValidString(text):
+		err = hint.Add(errors.New("the list is neither UTF-8 nor UTF-16 with a byte order mark"),
+			"save it as UTF-8, or convert it with iconv -f ENCODING -t UTF-8")
+	default:
+		r, err = readAs(name, text, format)
 	}
+	if err != nil {
+		return r, fmt.Errorf("%s: %w", name, err)
+	}
+	return r, nil
 }
 
-// withoutNotes turns a list with no box into text, if another list has boxes: it is notes on those.
-func withoutNotes(blocks []block) []block {
-	hasBox := func(b block) bool { return b.hasBox }
-	if !slices.ContainsFunc(blocks, hasBox) {
-		return blocks
-	}
-	for rest := blocks; len(rest) > 0; {
-		length := max(1, slices.IndexFunc(append(slices.Clip(rest), block{}), func(b block) bool { return !b.isItem }))
-		if list := rest[:length]; !slices.ContainsFunc(list, hasBox) {
-			for i := range list {
-				list[i].isItem = false
-			}
-		}
-		rest = rest[length:]
-	}
-	return blocks
+func cannotRead(err error) error {
+	return hint.Add(fmt.Errorf("cannot read the list: %w", err), "give a text file, a Backlog.md folder, or - for stdin")
 }
 
-func (b block) item(section string) Item {
-	item := Item{Under: section, Ticked: b.isTicked}
-	first := b.first
-	if m := after.FindStringSubmatch(first); m != nil {
-		opening, closing, comment := m[1], m[len(m)-2], m[len(m)-1]
-		first = strings.TrimSuffix(first, m[0]) + strings.TrimPrefix(closing, opening) + comment
-		item.After = numbersIn(m[2])
-	}
-	item.Text = strings.TrimSpace(first + "\n" + strings.Join(dedent(b.lines[1:]), "\n"))
-	title, _, _ := strings.Cut(item.Text, "\n")
-	item.Title = strings.TrimSpace(title)
-	return item
-}
-
-func numbersIn(text string) (all []int) {
-	for _, m := range span.FindAllStringSubmatch(text, -1) {
-		from, _ := strconv.Atoi(m[1]) // one that is too large is no item's either
-		to, _ := strconv.Atoi(cmp.Or(m[2], m[1]))
-		for n := min(from, to); n < min(max(from, to), MostItems); n++ {
-			all = append(all, n)
-		}
-		all = append(all, max(from, to))
-		slices.Sort(all)
-		all = slices.Compact(all)
-	}
-	return all
-}
-
-// dedent takes off the indentation that the lines share.
-func dedent(lines []string) []string {
-	least := -1
-	for _, line := range lines {
-		if width := len(line) - len(strings.TrimLeft(line, " \t")); width < len(line) && (least < 0 || width < least) {
-			least = width
-		}
-	}
-	for i, line := range lines {
-		lines[i] = strings.TrimRight(line[min(max(least, 0), len(line)):], " \t")
-	}
-	return lines
+// refuse returns an error about one line of a list, with its fix.
+func refuse(line int, problem, fix string) error {
+	return hint.Add(fmt.Errorf("line %d: %s", line, problem), fix)
 }

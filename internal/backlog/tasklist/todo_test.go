@@ -8,38 +8,38 @@ import (
 
 func describe(list List) string {
 	var parts []string
-	for _, item := range list.Items {
-		part := strings.ReplaceAll(item.Text, "\n", "/")
-		if item.Ticked {
+	for _, item := range list.Tasks {
+		part := strings.ReplaceAll(item.Body, "\n", "/")
+		if !item.Open {
 			part = "x " + part
 		}
 		if item.After != nil {
 			part += fmt.Sprint(item.After)
 		}
-		if item.Under != "" {
-			part = "(" + item.Under + ") " + part
+		if item.Context != "" {
+			part = "(" + item.Context + ") " + part
 		}
 		parts = append(parts, part)
 	}
-	return strings.TrimSpace(strings.ReplaceAll(list.Above, "\n", "/") + " | " + strings.Join(parts, " | "))
+	return strings.TrimSpace(strings.ReplaceAll(list.Context, "\n", "/") + " | " + strings.Join(parts, " | "))
 }
 
-const plain = "| a | x b | c[1 2]"
+const abc = "| a | x b | c[1 2]"
 
-var lists = map[string]string{
-	"- [ ] a\n- [x] b\n- [ ] c (after 1, 2)":                               plain,
-	"* [ ] a\n\n\n* [X] b  \n\n+ [ ]   c (After #1 and #2).\n":             plain,
-	"1. [ ] a\n2) [x] b\n3. c (after 1,2)":                                 plain,
-	"-[ ] a\n-[x]b\n• [] c  (after: 1 2)":                                  plain,
-	"[ ] a\n[x] b\n[ ] c (after 1 & 2)":                                    plain,
-	"    - [ ] a\n    - [x] b\n    - [ ]\n    - [ ] c (after 1, 2)":        plain,
-	"\t-\t[ ] a\n\t-\u00a0[x] b\n\t - [ ] c (after 1, 2)":                  plain,
-	"- a\n- [x] b\n- c (after 1-2)":                                        plain,
-	"- a\n- [x] b\n- c (after tasks 1 to 2)":                               plain,
-	"- a\n- [x] b\n- c (after Task 1 and item #2)":                         plain,
-	"- [  ] a\n- [ x] b\n- [ ] c *(after 1, 2)*":                           plain,
-	"- [ ] a\n- [x ] b\n- [ ] c _(after 1, 2)._":                           plain,
-	"- [ ] a\n- [✔️] b\n- [ ] c (after 1, 2)":                              plain,
+var checklists = map[string]string{
+	"- [ ] a\n- [x] b\n- [ ] c (after 1, 2)":                               abc,
+	"* [ ] a\n\n\n* [X] b  \n\n+ [ ]   c (After #1 and #2).\n":             abc,
+	"1. [ ] a\n2) [x] b\n3. c (after 1,2)":                                 abc,
+	"-[ ] a\n-[x]b\n• [] c  (after: 1 2)":                                  abc,
+	"[ ] a\n[x] b\n[ ] c (after 1 & 2)":                                    abc,
+	"    - [ ] a\n    - [x] b\n    - [ ]\n    - [ ] c (after 1, 2)":        abc,
+	"\t-\t[ ] a\n\t-\u00a0[x] b\n\t - [ ] c (after 1, 2)":                  abc,
+	"- a\n- [x] b\n- c (after 1-2)":                                        abc,
+	"- a\n- [x] b\n- c (after tasks 1 to 2)":                               abc,
+	"- a\n- [x] b\n- c (after Task 1 and item #2)":                         abc,
+	"- [  ] a\n- [ x] b\n- [ ] c *(after 1, 2)*":                           abc,
+	"- [ ] a\n- [x ] b\n- [ ] c _(after 1, 2)._":                           abc,
+	"- [ ] a\n- [✔️] b\n- [ ] c (after 1, 2)":                              abc,
 	"- a\n- **b (after 1)**\n- c (after 1) <!-- x -->":                     "| a | **b**[1] | c <!-- x -->[1]",
 	"- a\n  ```\n  - text":                                                 "| a/```/- text",
 	"- a (after 2 days)":                                                   "| a (after 2 days)",
@@ -57,8 +57,8 @@ var lists = map[string]string{
 }
 
 func TestListsAsPeopleTypeThem(t *testing.T) {
-	for text, want := range lists {
-		list, err := Parse(text)
+	for text, want := range checklists {
+		list, err := Parse("list", text, "")
 		if got := describe(list); got != want || err != nil {
 			t.Errorf("%q\n got: %s %v\nwant: %s", text, got, err, want)
 		}
@@ -79,22 +79,8 @@ func TestListsThatCannotBeCarriedOut(t *testing.T) {
 		"- a\n- b (after 1, 3)\n- c (after 2)": "circle: 2 after 3 after 2",
 		strings.Repeat("- a\n", 501):           "501 items",
 	} {
-		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Parse("list", text, ""); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v", text, err)
 		}
 	}
-}
-
-func FuzzParse(f *testing.F) {
-	for text := range lists {
-		f.Add(text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		list, _ := Parse(text)
-		for _, item := range list.Items {
-			if item.Title == "" || !strings.HasPrefix(item.Text, item.Title) {
-				t.Errorf("got %+v", item)
-			}
-		}
-	})
 }

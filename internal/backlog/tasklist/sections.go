@@ -1,0 +1,173 @@
+package tasklist
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The plans of ralphex and superpowers have a section for each task, headed "Task N:", and are done strictly in turn.
+// The boxes of a section are its steps. The two differ only in what stands around the sections.
+
+var (
+	sectionTitle = regexp.MustCompile(
+		`(?i)^[^\pL\d]*(?:\[x\] )?(task|iteration)\s+#?([a-z]?\d+(?:[.-]\d+)*[a-z]?|[a-z])[*_]*\s*(?:$|[^\pL\d\s])`)
+	stepTitle      = regexp.MustCompile(`(?i)^[*_]*step \d`)
+	superpowersCue = regexp.MustCompile(`^\*\*Step \d|superpowers:|For agentic workers`)
+	commandHeading = regexp.MustCompile(lead + `validation commands`)
+	checksHeading  = regexp.MustCompile(`(?i)criteria|check|verif|valid|review|done|post-|test|manual|note|progress|summary`)
+	codeSpan       = regexp.MustCompile("`([^`]+)`")
+	markdownPath   = regexp.MustCompile(`[\w./-]+\.md\b`)
+)
+
+// taskHeading returns the key of the task that a line heads, such as "Task 2a", or "".
+func taskHeading(l line) string {
+	if l.level == 0 || l.level == labelLevel {
+		return ""
+	}
+	m := sectionTitle.FindStringSubmatch(l.words)
+	if m == nil {
+		return ""
+	}
+	return m[1] + " " + m[2]
+}
+
+func isTaskHeading(h *heading) bool { return taskHeading(h.line) != "" }
+
+func claimsRalphex(d *document) int {
+	for _, b := range d.blocks {
+		if b.isHeading() && isTaskHeading(b.under) {
+			return b.under.number
+		}
+	}
+	return 0
+}
+
+func claimsSuperpowers(d *document) int {
+	line := claimsRalphex(d)
+	if line == 0 || d.firstMatch(superpowersCue) == 0 || d.firstMatch(commandHeading) > 0 {
+		return 0
+	}
+	return line
+}
+
+func readSections(d *document) (reading, error) {
+	r := reading{impliesOrder: true}
+	for rest := d.blocks; len(rest) > 0; {
+		section := sectionAt(rest)
+		rest = rest[max(1, len(section)):]
+		if section != nil {
+			r.drafts = append(r.drafts, sectionDraft(section))
+		}
+	}
+	if err := d.checkOutsideSections(r.drafts); err != nil {
+		return r, err
+	}
+	d.shareContext(&r)
+	d.warnOfChecks()
+	r.drafts = joinTestsFirst(r.drafts)
+	inTurn(r.drafts)
+	r.Verify = d.validationCommands()
+	for _, path := range markdownPath.FindAllString(r.Context, 20) {
+		r.papers = append(r.papers, "/"+path)
+	}
+	return r, nil
+}
+
+// sectionAt returns the blocks of the task that the first block heads, or nil. A heading that has further tasks under
+// it, and no boxes of its own, only groups them.
+func sectionAt(blocks []*block) []*block {
+	head := blocks[0].under
+	if !blocks[0].isHeading() || !isTaskHeading(head) {
+		return nil
+	}
+	hasSteps := hasBox(blocks[0].lines)
+	for i, b := range blocks[1:] {
+		switch h := b.under; {
+		case !b.isHeading():
+			hasSteps = hasSteps || hasBox(b.lines)
+		case isTaskHeading(h) && h.level > head.level && !hasSteps:
+			return nil
+		case isTaskHeading(h), h.level <= head.level && !stepTitle.MatchString(h.words):
+			return blocks[:i+1]
+		}
+	}
+	return blocks
+}
+
+func sectionDraft(section []*block) *draft {
+	var lines []line
+	for _, b := range section {
+		b.isTask = true
+		lines = append(lines, b.lines...)
+	}
+	for last := lines[len(lines)-1]; last.isBlank() || ruler.MatchString(last.words); last = lines[len(lines)-1] {
+		lines = lines[:len(lines)-1]
+	}
+	head := section[0].under
+	t := &draft{line: head.number, under: head.parent, boxes: openBoxes(lines)}
+	t.Key, t.Title = taskHeading(head.line), head.words
+	t.Body = strings.TrimSpace(head.words + "\n" + textOf(lines[1:]))
+	switch {
+	case hasBox(lines) && len(t.boxes) == 0:
+		t.Skip = skipTicked
+	case !hasBox(lines) && (head.marksDone() || strings.HasPrefix(strings.ToLower(head.words), "[x]")):
+		t.Skip = skipDone
+	}
+	if head.parent.says(optionalHeading) || strings.Contains(strings.ToLower(head.words), "(optional)") {
+		t.makeOptional()
+	}
+	t.noteTests(t.Title)
+	return t
+}
+
+// checkOutsideSections refuses a plan that may have work outside the sections that were found: an open box that is no
+// check, or a task's heading that a stray fence has turned into code.
+func (d *document) checkOutsideSections(drafts []*draft) error {
+	if d.chosen != "" {
+		return nil
+	}
+	for _, b := range d.boxes() {
+		if !b.isTask && b.first().box.isOpen() && !b.under.says(checksHeading) && !b.under.says(optionalHeading) {
+			return twoWays(b.first().number, "this box is in no task's section", "ralphex", "todo")
+		}
+	}
+	keys := map[string]bool{}
+	for _, t := range drafts {
+		keys[t.Key] = true
+	}
+	for _, l := range d.lines {
+		if !l.isQuoted {
+			continue
+		}
+		if key := taskHeading(lineAt(l.text, 0)); key != "" && !keys[key] {
+			problem := fmt.Sprintf("the list could be read in two ways: %s is inside a code fence or a comment", key)
+			return refuse(l.number, problem, "mend the fences above it; if it is only an example, give --format ralphex")
+		}
+	}
+	return nil
+}
+
+// validationCommands returns the commands under the heading of that name: one for each item, or each line of a fence.
+func (d *document) validationCommands() (commands []string) {
+	for _, b := range d.blocks {
+		if b.isTask || !b.under.says(commandHeading) {
+			continue
+		}
+		for _, l := range b.lines {
+			span := codeSpan.FindStringSubmatch(l.words)
+			isCode := l.isQuoted && !l.isBlank() && !strings.ContainsAny(l.words[:1], "#`~") && !strings.Contains(l.words, "-->")
+			switch {
+			case isCode:
+				commands = append(commands, strings.TrimPrefix(l.words, "$ "))
+			case l.isItem && span != nil:
+				commands = append(commands, span[1])
+			case l.isItem:
+				commands = append(commands, l.words)
+			}
+		}
+	}
+	commands = strings.Split(strings.ReplaceAll(strings.Join(commands, "\n"), "\\\n", ""), "\n")
+	return slices.DeleteFunc(commands, func(command string) bool { return command == "" || strings.EqualFold(command, "none") })
+}
