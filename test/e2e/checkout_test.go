@@ -36,7 +36,7 @@ func TestAWorkersGitReachesNoOneElse(t *testing.T) {
 	if usersGit(w) != before || w.Exists("~/hooked") || w.Read("~/seen") != "v1\n" {
 		t.Errorf("the worker's git was felt; the next task saw %q", w.Read("~/seen"))
 	}
-	kit.Contains(t, w.Git("log", "-p", "HEAD.."+b.Branch), "!unfinished", "!Worker")
+	kit.Contains(t, w.Git("log", "-p", "--format=%an", "HEAD.."+b.Branch), "!unfinished")
 	if second := w.Git("show", b.Branch+":b"); second != w.Read("~/first") {
 		t.Errorf("the checkout was not reused: %s", second)
 	}

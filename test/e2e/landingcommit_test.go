@@ -17,6 +17,12 @@ func TestACommitThatFailsForAStrangerGoesBackToItsWorker(t *testing.T) {
 		"a global ignore": {
 			"~/.config/git/ignore", "mkdir src/build; touch src/build/m.py", "git add -f src/build", needsFile,
 		},
+		"an ignored file": {
+			".gitignore", "echo data >a.fixture", "echo '!a.fixture' >>.gitignore", "test ! -e uses || test -e a.fixture",
+		},
+		"a folder that is no longer ignored": {
+			".gitignore", "mkdir src/build; echo m >src/build/m.py", "echo >.gitignore", needsFile,
+		},
 		"an empty folder": {"", "mkdir out", "touch out/.keep", "test ! -e uses || test -d out"},
 		"CRLF": {
 			"", `echo '* text' >.gitattributes; printf 'a\r\n' >f`, "echo 'f -text' >.gitattributes",
@@ -26,7 +32,7 @@ func TestACommitThatFailsForAStrangerGoesBackToItsWorker(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := world(t)
 			if tt.ignores != "" {
-				commitFiles(w, tt.ignores, "build/\n", "other", "")
+				commitFiles(w, tt.ignores, "build/\n*.fixture\n", "other", "")
 			}
 			list := []string{"a | do: touch uses; " + tt.work + " | do2: touch mended; " + tt.mend}
 			runList(w, list, "--verify", tt.verify).Want(0, "verify fails in a fresh checkout")
@@ -55,7 +61,7 @@ func TestObjectionsGoToTheWorkerAndThenToAPerson(t *testing.T) {
 			w := prepare(t)
 			runList(w, []string{"a | do: touch a; " + tt.work + " | do2: rm -r bad"}, "--verify", "true").Want(0)
 			kit.Contains(t, w.Read("~/prompt1"), tt.objection)
-			kit.Contains(t, w.Git("log", "--all", "--name-only"), "!bad")
+			kit.Contains(t, w.Git("log", "--all", "--format=", "--name-only"), "!bad")
 		})
 		t.Run(name+" is accepted", func(t *testing.T) {
 			w := prepare(t)
@@ -63,7 +69,7 @@ func TestObjectionsGoToTheWorkerAndThenToAPerson(t *testing.T) {
 			if task := backlogOf(w, "failed").Tasks[0]; task.Needs.Kind != "commit" || task.Rounds != 2 {
 				t.Errorf("got %+v", task)
 			}
-			kit.Contains(t, w.Git("log", "--all", "--name-only"), "!bad")
+			kit.Contains(t, w.Git("log", "--all", "--format=", "--name-only"), "!bad")
 			w.Run("run_loop", "accept").Want(0)
 			kit.Contains(t, w.Git("ls-tree", backlogOf(w, "done").Branch), "\tbad\n")
 			wantNoLeftovers(w)
@@ -101,7 +107,7 @@ func TestTheUsersHooksRunAtLanding(t *testing.T) {
 			writeHook(w, ".git/hooks/pre-commit", "grep -q tidy a || { echo tidy >a; "+ending+"; }")
 			runList(w, []string{"a | do: echo messy >a"}, "--verify", "true", "--setup", "echo set-up >README.md").
 				Want(0, "!round 2")
-			kit.Contains(t, w.Git("show", backlogOf(w, "done").Branch), "+tidy", "!messy", "!README")
+			kit.Contains(t, w.Git("show", "--format=", backlogOf(w, "done").Branch), "+tidy", "!messy", "!README")
 		})
 	}
 	t.Run("one that set-up has to make", func(t *testing.T) {

@@ -71,10 +71,10 @@ type TaskState struct {
 	Backlog string `json:"backlog"`
 	Item    int    `json:"item"`
 	Base    string `json:"base"` // the commit that its changes are on top of
-	// SavedWork is a commit or a branch that holds the task's work. That work must be put on the tip before the next round.
+	// SavedWork is a commit or a branch that holds the task's work, which must be put on the tip before the next round.
 	SavedWork string `json:"carry,omitempty"`
-	// KnownTips lists the tips of the task's parked branch that the task has made or taken up. Any other tip holds commits
-	// of the user's, so the branch may not be moved from it.
+	// KnownTips lists the tips of the task's branch that the task has made or taken up. Any other tip holds commits of
+	// the user's, so the branch may not be moved from it.
 	KnownTips []string `json:"parked,omitempty"`
 	// ParkedWork is the commit with which the task was last parked, and ParkedTree the tree that it was made from.
 	ParkedWork string    `json:"parked_work,omitempty"`

@@ -58,7 +58,7 @@ func (r *Run) ReleaseTask() error {
 // ChangesIn lists the files that some of the run's spans have changed, and counts their lines.
 func (r *Run) ChangesIn(ctx context.Context, spans []tree.Span) ([]tree.Change, error) {
 	recorder := r.Recorder()
-	changes, err := tree.Changes(recorder.Blobs(), spans)
+	changes, err := r.changesOver(spans)
 	if err == nil && r.AsTask == nil && len(changes) > 0 {
 		err = r.withholdEarlierSecrets(changes, spans[0])
 	}

@@ -3,6 +3,7 @@ package journal
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"loopguard/internal/history/tree"
 )
@@ -58,7 +59,7 @@ func (r *Run) RoundLimit() int {
 // files that only set-up has written.
 func (r *Run) TaskChanges(now tree.Checkpoint) ([]tree.Change, error) {
 	blobs := r.Recorder().Blobs()
-	changes, err := tree.Changes(blobs, r.SpansInEffectUpTo(now))
+	changes, err := r.changesOver(r.SpansInEffectUpTo(now))
 	if err != nil || len(r.AsTask.MadeBySetUp) == 0 {
 		return changes, err
 	}
@@ -67,6 +68,25 @@ func (r *Run) TaskChanges(now tree.Checkpoint) ([]tree.Change, error) {
 	return slices.DeleteFunc(changes, func(c tree.Change) bool {
 		return slices.Contains(r.AsTask.MadeBySetUp, c.Path) && !slices.Contains(workedPaths, c.Path)
 	}), err
+}
+
+// changesOver lists the files that some spans have changed. All that is new in a task's checkout is the task's, so there
+// it includes the files that one step made in an ignored build folder, and a later one had git track.
+func (r *Run) changesOver(spans []tree.Span) ([]tree.Change, error) {
+	blobs := r.Recorder().Blobs()
+	changes, err := tree.Changes(blobs, spans)
+	if err != nil || r.AsTask == nil || len(spans) == 0 {
+		return changes, err
+	}
+	whole, err := tree.Changes(blobs, []tree.Span{{Before: spans[0].Before, After: spans[len(spans)-1].After}})
+	byPath := func(a, b tree.Change) int { return strings.Compare(a.Path, b.Path) }
+	cameIntoView := slices.DeleteFunc(whole, func(c tree.Change) bool {
+		_, isListed := slices.BinarySearchFunc(changes, c, byPath)
+		return isListed
+	})
+	changes = append(changes, cameIntoView...)
+	slices.SortFunc(changes, byPath)
+	return changes, err
 }
 
 // UnrecordedOutput lists the folders that a worker has made and git does not ignore, but that checkpoints leave out,
