@@ -77,6 +77,14 @@ func TestObjectionsGoToTheWorkerAndThenToAPerson(t *testing.T) {
 	}
 }
 
+func TestASecretDoesNotLandByWayOfAnIgnoredFolder(t *testing.T) {
+	w := world(t)
+	commitFiles(w, ".gitignore", ".env\nbuild/\n", ".worktreeinclude", ".env\n", ".env", "swordfish")
+	list := []string{"a | do: mkdir build; cp .env build/env; touch a | do2: git add -f build; touch b"}
+	runList(w, list, "--verify", "test ! -e a -o -e b", "--max-rounds", "2").Want(1, "build/env was copied")
+	kit.Contains(t, w.Git("log", "--all", "-p"), "!swordfish")
+}
+
 func TestHonestFilesMeetNoObjection(t *testing.T) {
 	w := world(t)
 	const work = `ln -s ../README.md src/readme; echo 'heading = "-----BEGIN PRIVATE KEY-----"' >src/pem.py; ` +

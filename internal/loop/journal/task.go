@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"loopguard/internal/history/blob"
 	"loopguard/internal/history/tree"
 )
 
@@ -84,7 +85,21 @@ func (r *Run) changesOver(spans []tree.Span) ([]tree.Change, error) {
 		_, isListed := slices.BinarySearchFunc(changes, c, byPath)
 		return isListed
 	})
-	changes = append(changes, cameIntoView...)
+	if err != nil || len(cameIntoView) == 0 {
+		return changes, err
+	}
+	// A scan takes such a file for one that was moved in. It was made where it is, so only its bytes can make it secret.
+	isSecret := map[blob.ID]bool{}
+	err = tree.Walk(blobs, spans[0].Before.Root, func(n tree.Located) bool {
+		if n.Kind == tree.File && n.Ignored && n.Size > 0 {
+			isSecret[n.Content] = true
+		}
+		return true
+	})
+	for _, c := range cameIntoView {
+		c.Withheld = c.Ignored || c.Before.Ignored || isSecret[c.After.Content]
+		changes = append(changes, c)
+	}
 	slices.SortFunc(changes, byPath)
 	return changes, err
 }
