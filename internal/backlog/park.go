@@ -51,6 +51,10 @@ func (b *backlog) deleteTaskBranch(item int, own *journal.Run) error {
 // moveTaskBranch moves a task's branch to a commit or, with "", deletes it. It refuses if the branch's tip is not among
 // those that the task knows, because the user has then added to it.
 func (b *backlog) moveTaskBranch(branch string, known []string, to string) error {
+	// A task's first commit makes the branch, which git does only if there is none.
+	if len(known) == 1 && known[0] == to && b.repo.Move(branch, "", to) == nil {
+		return nil
+	}
 	tip := b.repo.Tip(branch)
 	switch {
 	case tip == to:

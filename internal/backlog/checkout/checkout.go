@@ -89,6 +89,9 @@ func (c Checkout) Reset(commit string) error {
 	if err := c.switchFiles(commit); err != nil {
 		return err
 	}
+	if err := c.noteIndexAt(commit); err != nil {
+		return err
+	}
 	return c.finish(commit)
 }
 

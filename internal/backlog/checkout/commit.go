@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -33,12 +34,17 @@ func (c Checkout) StageWork(base string, paths []string) error {
 	if err := c.open(); err != nil {
 		return err
 	}
-	staged := c.staged(base)
-	gone, err := c.goneSubmodules(base, paths, staged)
-	if err != nil {
-		return err
+	// Most workers stage nothing, and then both indexes are still as the last reset left them.
+	isAtBase := c.isIndexAt(base)
+	var staged []stagedChange
+	if !isAtBase || !c.isWorkersIndexUntouched() {
+		staged = c.staged(base)
 	}
-	if _, err := c.git().Text("read-tree", "--reset", base); err != nil {
+	gone, err := c.goneSubmodules(base, paths, staged)
+	if err == nil && !isAtBase {
+		_, err = c.git().Text("read-tree", "--reset", base)
+	}
+	if err != nil {
 		return err
 	}
 	gone = append(gone, c.noLongerTracked(staged)...)
@@ -47,6 +53,26 @@ func (c Checkout) StageWork(base string, paths []string) error {
 		return err
 	}
 	return c.Stage(slices.DeleteFunc(slices.Clone(paths), isGone))
+}
+
+// noteIndexAt records that run_loop's index, as it is now, holds a commit's files.
+func (c Checkout) noteIndexAt(commit string) error {
+	return writeFile(c.private("index-at"), commit+indexChecksum(c.private("index")))
+}
+
+func (c Checkout) isIndexAt(commit string) bool {
+	noted, err := os.ReadFile(c.private("index-at"))
+	return err == nil && string(noted) == commit+indexChecksum(c.private("index"))
+}
+
+func (c Checkout) isWorkersIndexUntouched() bool {
+	return indexChecksum(c.dotGit("index")) == indexChecksum(c.private("index"))
+}
+
+// indexChecksum tells one state of an index from another. Git may leave its own checksum out.
+func indexChecksum(path string) string {
+	content, _ := os.ReadFile(path) // A missing index differs from any that git has written.
+	return fmt.Sprintf(" %d %x", len(content), crc32.ChecksumIEEE(content))
 }
 
 // Stage makes run_loop's index hold some paths as they are on disk.

@@ -11,6 +11,7 @@ package checkout
 
 import (
 	"context"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -99,8 +100,16 @@ func (r *Repo) Resolve(name string) string {
 	return commit
 }
 
-// Tip is a branch's commit, or "" if there is no such branch.
-func (r *Repo) Tip(branch string) string { return r.Resolve(heads + branch) }
+// Tip is a branch's commit, or "" if there is no such branch. A branch that has moved since the last git gc is a file
+// of its own, which spares a process.
+func (r *Repo) Tip(branch string) string {
+	loose, _ := store.ReadFile(filepath.Join(workspace.CommonGitDir(r.Root), heads, branch), 4096)
+	commit := strings.TrimSpace(string(loose))
+	if _, err := hex.DecodeString(commit); err == nil && commit != "" {
+		return commit
+	}
+	return r.Resolve(heads + branch)
+}
 
 // Holds reports whether commit is in the history of another.
 func (r *Repo) Holds(other, commit string) bool {
