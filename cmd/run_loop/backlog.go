@@ -36,7 +36,7 @@ func (f *runFlags) defineBacklogFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.isDryRun, "dry-run", false, "show how the list is read, and start nothing")
 	flags.BoolVar(&f.worktree, "worktree", false, "do the one task in a checkout, and land it on a branch")
 	flags.IntVar(&f.parallel, "parallel", 0, "run `N` of the tasks at once; default: 1")
-	flags.StringVar(&f.Setup, "setup", "", "a `CMD` to run first in each checkout, or none; default: found from lockfiles")
+	flags.StringVar(&f.Setup, "setup", "", "a `CMD` to run first in each checkout, or none; default: by lockfile")
 	itemFlag(flags, &f.item)
 }
 

@@ -77,7 +77,8 @@ func (t *task) commitWork(own *journal.Run, paths []string, label string) (work 
 	parents := []string{work.Base}
 	if len(own.AsTask.KnownTips) > 0 {
 		// The branch's tip is a parent too, so that the user's commits stay on the branch.
-		if tip := t.repo.Tip(taskBranch(t.run, t.number)); slices.Contains(own.AsTask.KnownTips, tip) && tip != work.Base {
+		tip := t.repo.Tip(taskBranch(t.run, t.number))
+		if slices.Contains(own.AsTask.KnownTips, tip) && tip != work.Base {
 			parents = append(parents, tip)
 		}
 	}
@@ -112,7 +113,8 @@ func (t *task) park(own *journal.Run) error {
 		err = t.commitUnfinished(own)
 	}
 	branch := taskBranch(t.run, t.number)
-	if err == nil && state.SavedWork != "" && !strings.HasPrefix(state.SavedWork, "refs/") && state.SavedWork != state.Base {
+	isCommit := state.SavedWork != "" && !strings.HasPrefix(state.SavedWork, "refs/")
+	if err == nil && isCommit && state.SavedWork != state.Base {
 		err = t.moveTaskBranch(branch, state.KnownTips, state.SavedWork)
 		// The branch is recorded, and not the commit, so that what the user adds to it is taken up too.
 		state.SavedWork = "refs/heads/" + branch

@@ -25,7 +25,8 @@ func checkoutOf(repo *checkout.Repo, own *journal.Run) (checkout.Checkout, bool)
 	return repo.Checkout(filepath.Base(own.Root)), true
 }
 
-// takeCheckout returns the checkout that an item holds, or gives it the first that is free. Call it with the mutex held.
+// takeCheckout returns the checkout that an item holds, or gives it the first that is free. Call it with the mutex
+// held.
 func (b *backlog) takeCheckout(item int) checkout.Checkout {
 	if c, isHeld := b.checkouts[item]; isHeld {
 		return c

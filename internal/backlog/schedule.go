@@ -221,8 +221,8 @@ func (b *backlog) outcome(outOfTime bool) (status journal.Status, reason, hint s
 	case counts[journal.Waiting] > 0 && b.isOutOfMoney():
 		reason, hint = loop.OutOfMoney(o, b.cost())
 	case counts[journal.Waiting] > 0 && b.failuresInARow >= mostFailuresInARow:
-		reason = fmt.Sprintf("no more tasks were started, since the branch itself fails verify and %d in a row have failed",
-			b.failuresInARow)
+		reason = fmt.Sprintf("no more tasks were started, since the branch itself fails verify "+
+			"and %d in a row have failed", b.failuresInARow)
 		hint = "mend the branch or the verify command, then run_loop --resume"
 	case counts[journal.Waiting] > 0 && b.halted:
 		reason = "no more tasks were started, since each would fail in the same way"

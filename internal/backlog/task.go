@@ -133,8 +133,8 @@ func (t *task) runLoop() (*journal.Run, error) {
 	return cmp.Or(ended.Run, earlier), err
 }
 
-// prepareCheckout resets the task's checkout to the tip, unless it holds the task's work. earlier is the task's run from
-// before, or nil. It returns the commit that is checked out.
+// prepareCheckout resets the task's checkout to the tip, unless it holds the task's work. earlier is the task's run
+// from before, or nil. It returns the commit that is checked out.
 func (t *task) prepareCheckout(earlier *journal.Run) (string, error) {
 	if c, holdsWork := checkoutOf(t.repo, earlier); holdsWork && c.Exists() {
 		return earlier.AsTask.Base, t.reopenCheckout(earlier)

@@ -49,7 +49,8 @@ func (b *backlog) compareUsersTree(canResume bool) error {
 	if err != nil {
 		return err
 	}
-	r.Warnings = slices.DeleteFunc(r.Warnings, func(warning string) bool { return strings.HasPrefix(warning, treeChanged) })
+	isOutdated := func(warning string) bool { return strings.HasPrefix(warning, treeChanged) }
+	r.Warnings = slices.DeleteFunc(r.Warnings, isOutdated)
 	var spans []timeline.Span
 	if len(changes) > 0 {
 		spans = []timeline.Span{{Span: span, Began: r.Started, Ended: time.Now()}}

@@ -3,7 +3,6 @@ package loop
 import (
 	"context"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -143,7 +142,7 @@ func workersSubject(r *journal.Run) string {
 func (l *loop) warnOfUnrecordedOutput() error {
 	made, err := l.run.UnrecordedOutput()
 	if len(made) > 0 {
-		l.warn(fmt.Sprintf("the commit lacks %s, which git does not ignore but looks like a tool's output", fewPaths(made)))
+		l.warn("the commit lacks " + fewPaths(made) + ", which git does not ignore but looks like a tool's output")
 	}
 	return err
 }

@@ -51,7 +51,7 @@ func (l *loop) putWorkOnTip(ctx context.Context, s journal.Step) error {
 		s.Conflicts = s.Conflict.Files
 		s.Output = "it conflicts with what has landed since, in " + text.Few(s.Conflicts, 20)
 	}
-	// The step, the new base and the cleared SavedWork are saved in one write, so a kill before it only repeats the step.
+	// The step, the new base and the cleared SavedWork go in one write, so a kill before it only repeats the step.
 	l.run.AsTask.Base, l.run.AsTask.SavedWork = merge.Tip, ""
 	l.addMergeStep(s)
 	if err := l.refreshChanges(ctx); err != nil {
@@ -79,7 +79,9 @@ func (l *loop) judgeResolution() (ending, error) {
 	}
 	merged := r.LastMergeOfFiles()
 	s := journal.Step{Kind: journal.Merge, Round: r.Rounds(), Started: time.Now(), Output: "the conflict is resolved"}
-	marked := slices.DeleteFunc(slices.Clone(conflict.Files), func(file string) bool { return !l.Task.HasMarkers(file) })
+	marked := slices.DeleteFunc(slices.Clone(conflict.Files), func(file string) bool {
+		return !l.Task.HasMarkers(file)
+	})
 	passedOver := slices.DeleteFunc(slices.Clone(conflict.Unmarked), func(file string) bool {
 		return l.isDecided(file, merged)
 	})

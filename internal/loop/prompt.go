@@ -108,7 +108,9 @@ func checkoutOf(r *journal.Run, round int) *prompts.Checkout {
 		}
 	}
 	if conflict := r.OpenConflict(); conflict != nil {
-		c.Conflict = &prompts.Conflict{Landed: conflict.Landed, Unmarked: firstFew(conflict.Unmarked), Work: conflict.Work}
+		c.Conflict = &prompts.Conflict{
+			Landed: conflict.Landed, Unmarked: firstFew(conflict.Unmarked), Work: conflict.Work,
+		}
 		return c
 	}
 	for _, landing := range r.InRound(journal.Landing, round-1) {

@@ -121,7 +121,7 @@ func (r *Run) Ref() string {
 	return r.ID
 }
 
-// MoveWorkTo records that the commit or branch in work holds the task's work from here on. The steps so far are marked as
+// MoveWorkTo records that a commit or a branch holds the task's work from here on. The steps so far are marked as
 // undone, so that their changes are not counted twice.
 func (r *Run) MoveWorkTo(work string) {
 	r.AsTask.SavedWork = work

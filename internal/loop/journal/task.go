@@ -71,8 +71,8 @@ func (r *Run) TaskChanges(now tree.Checkpoint) ([]tree.Change, error) {
 	}), err
 }
 
-// changesOver lists the files that some spans have changed. All that is new in a task's checkout is the task's, so there
-// it includes the files that one step made in an ignored build folder, and a later one had git track.
+// changesOver lists the files that some spans have changed. All that is new in a task's checkout is the task's, so
+// there it includes the files that one step made in an ignored build folder, and a later one had git track.
 func (r *Run) changesOver(spans []tree.Span) ([]tree.Change, error) {
 	blobs := r.Recorder().Blobs()
 	changes, err := tree.Changes(blobs, spans)
@@ -88,7 +88,7 @@ func (r *Run) changesOver(spans []tree.Span) ([]tree.Change, error) {
 	if err != nil || len(cameIntoView) == 0 {
 		return changes, err
 	}
-	// A scan takes such a file for one that was moved in. It was made where it is, so only its bytes can make it secret.
+	// A scan takes such a file for one that was moved in. It was made in place, so only its bytes can make it secret.
 	isSecret := map[blob.ID]bool{}
 	err = tree.Walk(blobs, spans[0].Before.Root, func(n tree.Located) bool {
 		if n.Kind == tree.File && n.Ignored && n.Size > 0 {

@@ -82,7 +82,7 @@ func spanOfVerify(ctx context.Context, r *journal.Run, rec record, killedAt time
 }
 
 // saveWritten makes a save of the files that the plan replaces, other than the swapped checks themselves. Nothing can
-// tell what the verify wrote from what the user wrote meanwhile. A task's worktree holds nothing of the user's.
+// tell what the verify wrote from what the user wrote meanwhile. A task's checkout holds nothing of the user's.
 func (o *Outcome) saveWritten(r *journal.Run, rec record, plan *restore.Plan) error {
 	if r.AsTask != nil {
 		return nil

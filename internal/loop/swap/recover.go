@@ -98,7 +98,7 @@ func recoverRun(r *journal.Run) ([]string, error) {
 	switch {
 	case store.Missing(err):
 		return nil, nil
-	case r.AsTask != nil && !workspace.Exists(r.Root): // The user has removed the task's worktree.
+	case r.AsTask != nil && !workspace.Exists(r.Root): // The user has removed the task's checkout.
 		return nil, store.Remove(file)
 	}
 	var outcome Outcome
