@@ -35,10 +35,8 @@ func evidenceOf(r *journal.Run, round int, now situation) evidence {
 		if s.Round != round || !s.Finished || isWork(s) || s.Kind == journal.Setup {
 			continue
 		}
-		// A landing depends on more than the tree, such as the set-up and the user's hooks, so a resume tries it again.
 		if s.Kind == journal.Landing {
-			isRefused := !s.Passed && i >= r.StepsAtLastResume
-			e.isRejected, e.isStale = e.isRejected || isRefused, e.isStale || isRefused
+			e.addLanding(s, i < r.StepsAtLastResume)
 			continue
 		}
 		isCurrent := judgesCurrentTree(r, s, now.tree)
@@ -64,6 +62,14 @@ func evidenceOf(r *journal.Run, round int, now situation) evidence {
 	}
 	e.addReviews(reviews)
 	return e
+}
+
+// addLanding takes in a landing, which rejects the round if it has failed in this session. A landing depends on more
+// than the tree, such as the set-up and the user's hooks, so a resume tries it again.
+func (e *evidence) addLanding(s journal.Step, isFromEarlierSession bool) {
+	if !s.Passed && !isFromEarlierSession {
+		e.isRejected, e.isStale = true, true
+	}
 }
 
 // review is a reviewer's latest step for the tree as it stands.
