@@ -110,7 +110,10 @@ func TestOnlyTheUserMayTurnSetUpOff(t *testing.T) {
 		value       string
 		inWorkspace bool
 		want        string
-	}{{"make deps", false, "make deps"}, {"make deps", true, "make deps"}, {"none", false, "none"}, {"none", true, ""}} {
+	}{
+		{"make deps", false, "make deps"}, {"make deps", true, "make deps"},
+		{"none", false, "none"}, {"none", true, ""},
+	} {
 		c, problems := read(t, "[loop]\nsetup = '"+row.value+"'", row.inWorkspace)
 		if c.Loop.Setup != row.want || (len(problems) > 0) != (row.want == "") {
 			t.Errorf("%+v gave %q, %v", row, c.Loop.Setup, problems)

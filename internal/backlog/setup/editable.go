@@ -95,8 +95,8 @@ func copyEggInfo(folder, own string) error {
 		if !entry.IsDir() || !strings.HasSuffix(entry.Name(), ".egg-info") {
 			continue
 		}
-		to := filepath.Join(own, entry.Name())
-		if err := errors.Join(os.RemoveAll(to), os.CopyFS(to, os.DirFS(filepath.Join(folder, entry.Name())))); err != nil {
+		from, to := filepath.Join(folder, entry.Name()), filepath.Join(own, entry.Name())
+		if err := errors.Join(os.RemoveAll(to), os.CopyFS(to, os.DirFS(from))); err != nil {
 			return err
 		}
 	}

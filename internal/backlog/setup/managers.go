@@ -1,10 +1,12 @@
 package setup
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 
 	"loopguard/internal/sys/child"
+	"loopguard/internal/workspace/git"
 )
 
 // manager is a package manager, known by its lockfile.
@@ -43,6 +45,14 @@ func (t trees) otherSteps() []step {
 
 func (m manager) stepIn(folder string) step {
 	return step{folder, m.command, append(readEach(folder, m.reads...), read(folder, m.lockfile))}
+}
+
+// memberManifests returns the content of each tracked manifest below a workspace's folder. A change to one must run the
+// install again, which fails if the lockfile has not followed.
+func memberManifests(folder, manifest string) []string {
+	// If git cannot read the index, the checkout's next step fails and says so.
+	names, _ := git.In(context.Background(), folder).List(nil, "ls-files", "-z", "--", "*/"+manifest)
+	return append(readEach(folder, names...), names...)
 }
 
 // needs reports whether the checkout needs a manager's install in a folder. It does not if the packages are committed.

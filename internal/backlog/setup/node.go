@@ -42,10 +42,15 @@ func (t trees) nodeSteps() []step {
 			m = locklessNodeManager(manifest)
 			found = t.needs(m, folder)
 		}
-		if found {
-			steps = append(steps, m.stepIn(folder))
-			isInWorkspace = isInWorkspace || isWorkspace
+		if !found {
+			continue
 		}
+		s := m.stepIn(folder)
+		if isWorkspace {
+			s.inputs = append(s.inputs, memberManifests(folder, "package.json")...)
+			isInWorkspace = true
+		}
+		steps = append(steps, s)
 	}
 	return steps
 }

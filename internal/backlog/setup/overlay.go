@@ -23,7 +23,7 @@ const (
 	// pathFile comes first among the .pth files, because the others import from the folders that it adds.
 	pathFile = "00-loopguard.pth"
 	// noBytecode is a line of a .pth file. Without it, Python would add __pycache__ folders to the user's packages. It
-	// would also trust the bytecode of an earlier task, for a file of the same size that was written in the same second.
+	// would also trust the bytecode of an earlier task, for a file of the same size and the same second.
 	noBytecode = "import sys; sys.dont_write_bytecode = True"
 )
 

@@ -23,7 +23,8 @@ var pythonManagers = []manager{
 }
 
 var requirementsFiles = []string{
-	"requirements.txt", "requirements-dev.txt", "dev-requirements.txt", "requirements-test.txt", "test-requirements.txt",
+	"requirements.txt", "requirements-dev.txt", "dev-requirements.txt",
+	"requirements-test.txt", "test-requirements.txt",
 }
 
 // pythonSteps returns the commands that install into the checkout's venv. That venv starts with all the user's
@@ -33,7 +34,11 @@ func (t trees) pythonSteps() []step {
 	isLocked := false // the lockfile of a folder above covers the members of its workspace
 	for _, folder := range t.folders() {
 		if m, found := t.pick(pythonManagers, folder); found {
-			steps = append(steps, m.stepIn(folder))
+			s := m.stepIn(folder)
+			if strings.Contains(read(folder, pyproject), "workspace") {
+				s.inputs = append(s.inputs, memberManifests(folder, pyproject)...)
+			}
+			steps = append(steps, s)
 			isLocked = true
 		} else if s, found := t.pipStep(folder); found && !isLocked {
 			steps = append(steps, s)

@@ -28,7 +28,8 @@ func (t trees) findPython() python {
 	project, isManaged := t.pythonProject()
 	candidates := []string{os.Getenv("VIRTUAL_ENV")}
 	for _, folder := range slices.Backward(t.folders()) {
-		candidates = append(candidates, filepath.Join(t.inUsers(folder), ownVenv), filepath.Join(t.inUsers(folder), "venv"))
+		users := t.inUsers(folder)
+		candidates = append(candidates, filepath.Join(users, ownVenv), filepath.Join(users, "venv"))
 	}
 	if i := slices.IndexFunc(candidates, isVenv); i >= 0 {
 		p.userVenv = workspace.Resolve(candidates[i])
@@ -38,7 +39,7 @@ func (t trees) findPython() python {
 			project = folder
 		}
 		project = cmp.Or(project, t.root)
-	} else if project != "" && !isManaged { // a manager makes the venv itself, with the version that the project asks for
+	} else if project != "" && !isManaged { // a manager makes the venv itself, with the project's version of Python
 		if p.interpreter = interpreterOnPath(); p.interpreter == "" {
 			return p
 		}

@@ -34,7 +34,10 @@ func newPythonWorld(t *testing.T, venv string) (w world, site string) {
 	site = w.sh(w.user, Env{}, `"$1" -m venv --without-pip "$2"
 		"$2/bin/python" -c 'import site; print(site.getsitepackages()[0])'`, string(python), venv)
 	w.write(site, files{"tester.py": "import shop; print(shop.WHERE)"})
-	w.write(venv, files{"bin/tester": "#!" + venv + "/bin/python\nimport tester\n", "bin/linter": "#!/bin/sh\necho $1\n"})
+	w.write(venv, files{
+		"bin/tester": "#!" + venv + "/bin/python\nimport tester\n",
+		"bin/linter": "#!/bin/sh\necho $1\n",
+	})
 	return w, site
 }
 
@@ -42,7 +45,7 @@ func TestAnEditableInstallLeadsToTheCheckout(t *testing.T) {
 	for style, install := range map[string]files{
 		"a path":          {"__editable__.shop.pth": "{user}/src\n"},
 		"a relative path": {"easy-install.pth": "../../../../src\n"},
-		"a finder":        {"__editable__.shop.pth": "import __editable___shop_finder", "__editable___shop_finder.py": finder},
+		"a finder":        {"shop.pth": "import __editable___shop_finder", "__editable___shop_finder.py": finder},
 		"an egg-link":     {"easy-install.pth": "{user}/src\n", "shop.egg-link": "{user}/src\n."},
 	} {
 		t.Run(style, func(t *testing.T) {

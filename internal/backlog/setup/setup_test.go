@@ -181,10 +181,15 @@ func TestSetUpIsFoundFromLockfiles(t *testing.T) {
 
 func TestTheStampFollowsWhatDecidesTheInstall(t *testing.T) {
 	w := newWorld(t)
-	w.commit(w.user, files{"package.json": manifest, "package-lock.json": "", "requirements.txt": "-r base.txt\n"})
+	w.commit(w.user, files{
+		"package.json": `{"workspaces": ["lib"]}`, "package-lock.json": "", "lib/package.json": manifest,
+		"requirements.txt": "-r base.txt\n",
+	})
 	w.clone()
 	w.onlyPrograms("npm", "python3")
-	for name, want := range map[string]bool{"index.js": false, "package-lock.json": true, "base.txt": true} {
+	for name, want := range map[string]bool{
+		"index.js": false, "package-lock.json": true, "lib/package.json": true, "base.txt": true,
+	} {
 		before := Detect(w.checkout, w.user).Stamp
 		w.write(w.checkout, files{name: "new"})
 		if changed := Detect(w.checkout, w.user).Stamp != before; changed != want {
