@@ -8,15 +8,16 @@ LINK := -s -w -X loopguard/cmd/internal/ui.commit=$(COMMIT)
 OUT := bin
 PACKAGES := ./cmd/...
 RACE := false
-TAGS := hosts,bench,pwsh,wine
+TAGS := hosts,projects,bench,pwsh,wine
 export CGO_ENABLED := 0
 BASE ?= eecd13c
 HOSTS ?= claude codex gemini copilot qwen opencode cline droid pi kilo
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/loopguard
 HOSTS_DIR ?= $(CACHE)/hosts
+PROJECTS_DIR ?= $(CACHE)/projects
 TOOLS_DIR ?= $(CACHE)/tools
 
-.PHONY: build demo test test-race test-crash test-hosts test-powershell test-windows test-deb lint bench install dist
+.PHONY: build demo test test-race test-crash test-hosts test-projects test-powershell test-windows test-deb lint bench install dist
 
 build:
 	GOEXPERIMENT=$(EXPERIMENT) go build -trimpath -buildvcs=false -race=$(RACE) -ldflags '$(LINK)' -o "$(OUT)/" $(PACKAGES)
@@ -38,6 +39,11 @@ test-hosts:
 	sh scripts/install-hosts.sh "$(abspath $(HOSTS_DIR))" $(HOSTS)
 	go list -deps ./cmd/... >/dev/null
 	HOSTS="$(HOSTS)" HOSTS_DIR="$(abspath $(HOSTS_DIR))" go test -tags hosts -count=1 -timeout 90m -v ./test/hosts
+
+# Runs a backlog on a real project for each of npm, pnpm, pip, uv and Go. Needs npm and micromamba.
+test-projects:
+	sh scripts/install-project-tools.sh "$(abspath $(PROJECTS_DIR))"
+	PROJECT_TOOLS="$(abspath $(PROJECTS_DIR))" go test -tags projects -count=1 -timeout 30m ./test/projects
 
 # Compares the PowerShell parser with that of the pwsh on PATH.
 test-powershell:
