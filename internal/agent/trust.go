@@ -14,8 +14,8 @@ import (
 	"loopguard/internal/workspace"
 )
 
-// A host ties its trust to a path, and skips the rules and hooks of a project that it does not trust. The functions here
-// give a task's checkout the trust that the user's workspace has, for one start. None saves anything in a host's files.
+// A host ties its trust to a path, and skips the rules and hooks of a project that it does not trust. The functions
+// here give a task's checkout the trust that the user's workspace has, for one start. None changes a host's files.
 
 // usersDir returns the folder of the user's workspace that stands where Dir does in the checkout.
 func (l *launch) usersDir() string {

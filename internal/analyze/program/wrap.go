@@ -128,8 +128,8 @@ func runsPackage(c *cmd) {
 // projectTools are the programs that a command such as "yarn prettier" may name. Any other word in that place is
 // taken for one of the project's scripts.
 const projectTools = "prettier eslint biome stylelint rimraf jest vitest prisma knex sequelize typeorm cdk pm2 tsc " +
-	"drizzle-kit mikro-orm sequelize-cli supabase wrangler firebase dotenv turbo nx ng nest next lerna changeset vsce " +
-	releaseTools
+	"drizzle-kit mikro-orm sequelize-cli supabase wrangler firebase dotenv turbo nx ng nest next " +
+	"lerna changeset vsce " + releaseTools
 
 func runsProjectTool(c *cmd) {
 	if list.First(c.operands) == "run" {

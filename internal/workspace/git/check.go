@@ -27,7 +27,8 @@ func CheckVersion(ctx context.Context) error {
 		return nil
 	}
 	if slices.Compare([]int{major, minor}, []int{oldestMajor, oldestMinor}) < 0 {
-		err := fmt.Errorf("git %d.%d is too old: loopguard needs %d.%d or later", major, minor, oldestMajor, oldestMinor)
+		const problem = "git %d.%d is too old: loopguard needs %d.%d or later"
+		err := fmt.Errorf(problem, major, minor, oldestMajor, oldestMinor)
 		return hint.Add(err, "install a newer git, and put it first on PATH")
 	}
 	return nil

@@ -18,8 +18,11 @@ import (
 // ErrMissing means that there is no git to run.
 var ErrMissing = errors.New("git is not installed, or not on PATH")
 
-// RepositoryVariables are the variables that lead git to a repository, whatever folder it is in. Git sets some for its hooks.
-var RepositoryVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
+// RepositoryVariables are the variables that lead git to a repository, whatever folder it is in. Git sets some for
+// its hooks.
+var RepositoryVariables = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
+}
 
 // Git is a folder, an environment and settings with which to run git. Its With methods return changed copies.
 type Git struct {
@@ -88,7 +91,7 @@ func (g Git) WithoutFilters() (Git, error) {
 			g = g.With(key + "=")
 			continue
 		}
-		// -c would cut this key at its first "=". Git 2.30 has no --config-env, and so fails without running the filter.
+		// -c would cut this key at its first "=". Git 2.30 has no --config-env, so it fails and runs no filter.
 		g.options = append(slices.Clip(g.options), "--config-env="+key+"=LOOPGUARD_NOTHING")
 	}
 	return g, nil
