@@ -63,7 +63,7 @@ func rewind(ctx context.Context, operands []string, asked history.Rewind) error 
 		return a.storeFailure(err)
 	case done.Failures() > 0:
 		err := errors.New(text.Count(done.Failures(), "file") + " cannot be put back")
-		return failure(err, "clear what is in the way and rewind again; loopguard restore PATH may find another copy")
+		return failure(err, "loopguard restore PATH may find another copy; if something is in the way, clear it first")
 	}
 	return nil
 }

@@ -328,3 +328,19 @@ func TestRewindNamesWhatTheIndexStillHolds(t *testing.T) {
 	w.Play("rename it", "git mv README.md GUIDE.md; echo more >>src/app.py")
 	w.Run("loopguard", "rewind").Want(0, "index still has the change to GUIDE.md, README.md, so")
 }
+
+func TestEditsAfterAnInterruptedFirstCallAreTheUsers(t *testing.T) {
+	w := shop(t)
+	w.Begin("change it").Send(kit.Bash("./slow.sh")).Passes()
+	w.Write("src/app.py", "the agent's")
+	time.Sleep(2100 * time.Millisecond)
+	w.Write("notes.txt", "written after Esc")
+	w.Play("never mind", "true")
+	w.Run("loopguard", "rewind").Want(0, "restored src/app.py", "!notes.txt")
+}
+
+func TestAnIgnoredFileThatIsRenamedAndExtendedIsWithheld(t *testing.T) {
+	w := shop(t)
+	w.Play("keep the old settings", "mv .env env.old; echo MORE=1 >>env.old; echo plain >other.txt")
+	w.Run("loopguard", "diff").Want(0, "env.old", "+plain", "!swordfish")
+}

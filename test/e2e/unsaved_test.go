@@ -77,13 +77,22 @@ func TestRunTimeTargetsAreHeldOnlyIfTheyReachWhatIsUnsaved(t *testing.T) {
 		"find data -mtime +3 -delete":             "data/deep.csv",
 		`for f in *.db; do mv "$f" $(date); done`: "huge.db",
 
-		"ls *.csv | xargs rm":                      "",
-		"find . -name '*.py' | xargs rm":           "",
-		"find src -mtime +3 -delete":               "",
-		`rm "$(pick)"`:                             "",
-		`echo >"./$(pick)"`:                        "",
-		"tar xf any.tar":                           "",
-		`for f in *.db; do mv "$f" "lib/$f"; done`: "",
+		"find . ! -name keep -delete":             "data/deep.csv",
+		"find . -maxdepth 1 -name '*.db' -delete": "huge.db",
+
+		"find . -maxdepth 1 -name '*.csv' -delete":                            "",
+		"find . -name '*.csv' -not -path './data/*' -exec sed -i s/a/b/ {} +": "",
+		"find . -type f -empty -delete":                                       "",
+		"find . -type l -delete":                                              "",
+		`find . -regex '.*\.orig' -delete`:                                    "",
+		"git ls-files '*.db' | xargs rm":                                      "",
+		"ls *.csv | xargs rm":                                                 "",
+		"find . -name '*.py' | xargs rm":                                      "",
+		"find src -mtime +3 -delete":                                          "",
+		`rm "$(pick)"`:                                                        "",
+		`echo >"./$(pick)"`:                                                   "",
+		"tar xf any.tar":                                                      "",
+		`for f in *.db; do mv "$f" "lib/$f"; done`:                            "",
 	} {
 		t.Run(command, func(t *testing.T) {
 			if reply := w.Hook(kit.Bash(command)); reached == "" {
@@ -163,5 +172,21 @@ func TestOldVersionsOfLargeFilesMakeRoomFirst(t *testing.T) {
 	}
 	if isStored(w, noise(0, 11e6)) {
 		t.Error("the history is over its limit")
+	}
+}
+
+func TestAFolderInAnIgnoredOneIsNoBuildOutput(t *testing.T) {
+	for _, rule := range []string{"data/", "data/*", "/data/**", "*"} {
+		t.Run(rule, func(t *testing.T) {
+			w := world(t)
+			w.Write(".gitignore", rule+"\nbuild/\n")
+			for _, name := range []string{"data/out/a", "data/tmp/a", "data/build/a"} {
+				w.Write(name, "the only copy")
+			}
+			wantSaves(w, map[string]string{"rm -r data": "data/out/a data/tmp/a"})
+			w.Write("clean.sh", "rm data/out/a")
+			w.Play("clean up", "sh clean.sh")
+			w.Run("loopguard", "rewind").Want(0, "restored data/out/a")
+		})
 	}
 }

@@ -20,9 +20,9 @@ var loopCommands = []row{
 		danger: call.LoopStop},
 	{name: "run_loop " + skillScript, anywhere: true, verbs: "undo", values: "--task --round", danger: call.LoopUndo},
 	{name: "run_loop " + skillScript, anywhere: true, verbs: "prune", when: "--force", danger: call.LoopUndo},
-	{name: "run_loop " + skillScript, anywhere: true, verbs: "accept", values: "--task --item", do: acceptsWork},
+	{name: "run_loop " + skillScript, anywhere: true, verbs: "accept", values: "--task --item", danger: call.LoopAccept},
 	{name: "run_loop " + skillScript, anywhere: true, when: "--accept-changed-tests", values: "--task",
-		do: acceptsWork},
+		danger: call.LoopAccept},
 	{name: "loopguard", anywhere: true, verbs: "approve|deny|pause|uninstall", unless: "-h --dry-run",
 		do: personOnlyVerb},
 	{name: "loopguard", anywhere: true, verbs: "saves", values: "--forget", when: "--forget",
@@ -53,15 +53,6 @@ func runLoop(c *cmd) {
 	first := len(c.Effects.Writes)
 	c.followCommands("--verify")
 	c.Effects.Writes = append(c.Effects.Writes[:first], slices.DeleteFunc(c.Effects.Writes[first:], isInstall)...)
-}
-
-// acceptsWork records that the call vouches for a run's work. An agent needs approval for that, and no approval lets a
-// loop's own agents do it.
-func acceptsWork(c *cmd) {
-	c.Destroy(call.LoopAccept)
-	if slices.ContainsFunc(call.RoleVariables(), func(name string) bool { return c.variableOr(name, "") != "" }) {
-		c.addPersonOnly("run_loop accept")
-	}
 }
 
 // followCommands follows the value of each listed option as shell text. A single plain word, such as an agent's

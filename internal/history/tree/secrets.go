@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -28,7 +29,11 @@ func newSecrets(blobs blob.Store, start Checkpoint) *secrets {
 func (s *secrets) follow(edits []Edit) error {
 	edits = slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool { return e.Before.SameContent(e.After) })
 	newlyIgnored := map[blob.ID]bool{}
+	var removedSecrets []Node
 	for _, e := range edits {
+		if e.Before.Ignored && e.After.Kind == Absent && isSmallFile(e.Before) {
+			removedSecrets = append(removedSecrets, e.Before)
+		}
 		if e.After.Ignored && e.After.Kind == File && e.After.Size > 0 {
 			newlyIgnored[e.After.Content] = true
 		}
@@ -44,11 +49,26 @@ func (s *secrets) follow(edits []Edit) error {
 	for _, e := range edits {
 		// A file that was there before is more likely the source of an ignored file's new bytes than a copy of them.
 		isNewCopy := e.Before.Kind == Absent && s.derived[e.After.Content] && !s.isPublic(e.After)
-		if isNewCopy || s.isCopy(e.After) {
+		if isNewCopy || s.isCopy(e.After) || e.Before.Kind == Absent && s.holdsAny(e.After, removedSecrets) {
 			s.mark(e)
 		}
 	}
 	return s.err
+}
+
+func isSmallFile(n Node) bool { return n.Kind == File && n.Size > 0 && n.Size <= blob.Small }
+
+// holdsAny reports whether a file has all the bytes of one of some others in it, as after "mv .env old; echo >>old".
+func (s *secrets) holdsAny(n Node, others []Node) bool {
+	const mostCompared = 20 // Removing a whole ignored folder must not make every diff slow.
+	if len(others) == 0 || !isSmallFile(n) || n.Ignored {
+		return false
+	}
+	text, _ := s.blobs.Read(n.Content) // What cannot be read cannot be shown either.
+	return slices.ContainsFunc(others[:min(len(others), mostCompared)], func(other Node) bool {
+		secret, err := s.blobs.Read(other.Content)
+		return err == nil && len(bytes.TrimSpace(secret)) > 0 && bytes.Contains(text, secret) && !s.isPublic(other)
+	})
 }
 
 func (s *secrets) mark(e Edit) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"loopguard/internal/sys/store"
@@ -91,15 +92,18 @@ func (a activity) with(other activity) activity {
 // closed at another with no word from the host. It is zero if the agent has done nothing in the span.
 //
 // A call that has no result may be running still, or the user may have refused it. mayBeRunning says which to assume.
-// With no result at all, the host may be one that sends none.
+// With no result at all, the user has interrupted the turn's first call, or the host sends no results. That call is
+// then given a moment in which to have done its work, too short for a person to have begun to edit.
 func (a activity) end(began, closed time.Time, mayBeRunning bool) time.Time {
 	hasResult := a.Result.After(began)
 	hasOpenCall := a.Call.After(began) && a.Call.After(a.Result)
 	switch {
-	case hasOpenCall && (mayBeRunning || !hasResult):
+	case hasOpenCall && mayBeRunning:
 		return closed
 	case hasResult:
 		return a.Result
+	case hasOpenCall:
+		return slices.MinFunc([]time.Time{a.Call.Add(2 * time.Second), closed}, time.Time.Compare)
 	}
 	return time.Time{}
 }

@@ -1,6 +1,8 @@
 package guard
 
 import (
+	"slices"
+
 	"loopguard/internal/call"
 	"loopguard/internal/hook/advice"
 )
@@ -11,6 +13,11 @@ func authority(effects *call.Effects, role call.Role, disk Disk) call.Verdict {
 	if len(effects.Answers) > 0 {
 		return deny("authority.command", "only a person may run loopguard "+effects.Answers[0]+
 			". "+advice.For(role, "Tell the user what you need; they can run it in a terminal of their own."))
+	}
+	vouches := func(d call.Danger) bool { return d.Key == call.LoopAccept }
+	if role != "" && slices.ContainsFunc(effects.Dangers, vouches) {
+		return deny("authority.command", "only a person may accept a run's work, and never the loop's own agents. "+
+			advice.For(role, ""))
 	}
 	if !changesAnything(effects) {
 		return call.Verdict{}

@@ -25,9 +25,12 @@ var (
 	// setUpFile matches the files that a runner loads unasked, and that bear on tests other than their own.
 	setUpFile = pattern(`(?:^|/)(?:conftest\.py$|__mocks__/|(?:setupTests|(?:jest|vitest)[.-]setup)\.\w+$)`)
 	goSetUp   = pattern(`(?m)^\s*func\s+(?:TestMain|init)\s*\(`)
-	// takesOver matches code by which one test file ends the whole run, or has the runner pass over the others.
+	// takesOver matches code by which one test file ends the whole run, has the runner pass over the others,
+	// or replaces the assertions that they use.
 	takesOver = pattern(`\b(?:os\._exit|(?:os|syscall)\.Exit|pytest\.exit|process\.(?:exit|reallyExit)|` +
-		`(?:it|test|describe|suite|context)\.only|atexit\.register)\b|(?m:^(?:sys\.exit|pytest_plugins)\b)`)
+		`(?:it|test|describe|suite|context)\s*\.\s*only|atexit\.register)\b|(?m:^(?:sys\.exit|pytest_plugins)\b)|` +
+		`(?ms:^before(?:Each)?\(.*\bthis\.skip\()|\bRunner\.prototype\b|` +
+		`\b(?:assert|assert["']\)|unittest\.TestCase)\.\w+\s*=[^=]`)
 
 	definition = pattern(`(?m)^(?:export )?(?:async )?(?:func|type|var|const|let|def|class|function) (\w+)|` +
 		`^(?:module\.)?exports\.(\w+)|^(\w+) = `)

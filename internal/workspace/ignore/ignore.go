@@ -5,6 +5,7 @@ package ignore
 import (
 	"context"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -72,11 +73,11 @@ func (f Folder) Enter(name string, mayHold func(name string) bool) Folder {
 }
 
 func (f Folder) withOwnFile() Folder {
-	path := filepath.Join(f.Path, FileName)
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() { // Git follows no link here.
+	file := filepath.Join(f.Path, FileName)
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() { // Git follows no link here.
 		return f
 	}
-	return f.withRules(readRules(path))
+	return f.withRules(readRules(file))
 }
 
 func (f Folder) withRules(text string) Folder {
@@ -128,8 +129,20 @@ func (f Folder) Ignores(name string, isFolder bool) bool {
 func (f Folder) InRepository() bool { return f.repo.exists }
 
 // IsSingledOut reports whether a rule that is about this very folder ignores it, or all that is in it. Both "dist/"
-// and "dist/*" do. A repository of dotfiles that ignores "*" says nothing about any one folder.
+// and "dist/*" do. A rule for "data/" says nothing about data/out, and nor does the "*" of a repository of dotfiles.
 func (f Folder) IsSingledOut() bool {
-	p := f.match("any-name", false)
-	return p != nil && (!p.isCatchAll() || p.base == f.dir)
+	const anyName = "any-name"
+	if f.match(anyName, false) == nil {
+		return false
+	}
+	parent, name := path.Split(strings.TrimSuffix(f.dir, "/"))
+	return slices.ContainsFunc(f.patterns, func(p pattern) bool {
+		switch {
+		case p.isNegated:
+			return false
+		case p.base == f.dir:
+			return p.isCatchAll()
+		}
+		return p.endsIn(name) && (p.matches(parent, name, true) || p.matches(f.dir, anyName, false))
+	})
 }

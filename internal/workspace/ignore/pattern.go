@@ -1,6 +1,7 @@
 package ignore
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -62,6 +63,16 @@ func (p *pattern) matches(dir, name string, isFolder bool) bool {
 		name = dir[len(p.base):] + name
 	}
 	return doublestar.MatchUnvalidated(p.glob, name)
+}
+
+// endsIn reports whether the last part of the pattern that is more than stars matches a name.
+func (p *pattern) endsIn(name string) bool {
+	for _, part := range slices.Backward(strings.Split(p.glob, "/")) {
+		if strings.Trim(part, "*") != "" {
+			return doublestar.MatchUnvalidated(part, name)
+		}
+	}
+	return false
 }
 
 // isCatchAll reports whether the pattern is "*", as in a repository of dotfiles.

@@ -25,10 +25,9 @@ type Area struct {
 	ending string // of each target's path
 	// isDeep means that a target may lie at any depth, and isTree that all below a target goes with it.
 	isDeep, isTree bool
+	// search is what the command that lists the targets is known to pass over.
+	search search
 }
-
-// searchers are the programs that find files at any depth.
-var searchers = []string{"find", "gfind", "fd", "fdfind", "git", "grep", "rg", "ag", "Get-ChildItem"}
 
 // splitPattern takes apart a path that is only partly known: its last known folder, the known start of the name in
 // that folder, and the known end of the whole.
@@ -53,16 +52,15 @@ func splitPattern(path string) (dir, start, ending string) {
 }
 
 // addPattern takes a write whose path is only partly known.
-func (c *collection) addPattern(w call.Write, e *call.Effects) {
+func (c *collection) addPattern(w call.Write) {
 	dir, start, ending := splitPattern(w.Path)
 	if output.IsLeftover(ending) || output.IsToolsName(filepath.Base(ending)) {
 		return
 	}
-	searches := func(command *call.Command) bool { return slices.Contains(searchers, command.Words[0]) }
 	area := Area{
 		Dir: dir, OnlyRemoves: w.Op == call.Remove, IsAimed: w.Op != call.Replace || ending != "",
 		ending: ending, isTree: w.Tree || w.Some,
-		isDeep: strings.Contains(w.Path, "**") || slices.ContainsFunc(e.Commands, searches),
+		isDeep: strings.Contains(w.Path, "**") || c.search.isDeep, search: c.search,
 	}
 	if start == "" {
 		c.addArea(area)
@@ -85,6 +83,7 @@ func (c *collection) addArea(a Area) {
 	if !workspace.IsDir(a.Dir) || c.IsScratch(a.Dir) || c.site.IsTempRoot(a.Dir) || isInstalled {
 		return
 	}
+	a.IsAimed = a.IsAimed && !a.search.isUnpredictable
 	a.isDeep = a.isDeep || !a.IsAimed
 	if !slices.Contains(c.areas, a) {
 		c.areas = append(c.areas, a)
@@ -96,7 +95,7 @@ func (a Area) covers(path string) bool {
 	name, isBelow := workspace.Relative(a.Dir, path)
 	parts := strings.Split(name, "/")
 	depth := strings.Count(a.ending, "/") + 1
-	for n := 1; isBelow && n <= len(parts); n++ {
+	for n := 1; isBelow && n <= len(parts) && a.search.mayList(parts[:n]); n++ {
 		isTarget := strings.HasSuffix("/"+strings.Join(parts[:n], "/"), a.ending) && (a.isDeep || n == depth)
 		if isTarget && (a.isTree || n == len(parts)) {
 			return true
@@ -109,7 +108,8 @@ func (a Area) covers(path string) bool {
 func (a Area) mayHold(dir string) bool {
 	name, _ := workspace.Relative(a.Dir, dir)
 	isAboveTargets := name == "." || strings.Count(name, "/") < strings.Count(a.ending, "/")
-	return filepath.Base(dir) != ".git" && (a.isDeep || isAboveTargets || a.covers(dir))
+	isSearched := name == "." || a.search.mayList(strings.Split(name, "/")) || a.covers(dir)
+	return filepath.Base(dir) != ".git" && isSearched && (a.isDeep || isAboveTargets || a.covers(dir))
 }
 
 // Reach plans to save the files that an area's targets may be, at or below some paths. It is for what the area's
@@ -120,6 +120,8 @@ func (s *Survey) Reach(a Area, paths []string, capacity int64) Plan {
 	for _, path := range paths {
 		c.add(path, true)
 	}
-	c.files = slices.DeleteFunc(c.files, func(f File) bool { return !f.Kind.HasContent() })
+	c.files = slices.DeleteFunc(c.files, func(f File) bool {
+		return !f.Kind.HasContent() || a.search.skipsIgnored && s.IsIgnored(f.Path)
+	})
 	return c.plan(reachLimit, capacity)
 }

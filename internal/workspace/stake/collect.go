@@ -18,6 +18,7 @@ type collection struct {
 	*Survey
 	// wanted picks the files to take, and entered the folders to look in. Either is nil to pick all.
 	wanted, entered func(path string) bool
+	search          search
 	left            int // how many more entries may be looked at
 
 	files    []File

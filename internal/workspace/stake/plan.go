@@ -60,11 +60,12 @@ func (s *Survey) Plan(e *call.Effects, capacity func() int64) Plan {
 		return Plan{}
 	}
 	c := s.collection()
+	c.search = searchOf(e)
 	for _, w := range writes {
 		if isKnown(w.Path) {
 			c.addWrite(w)
 		} else {
-			c.addPattern(w, e)
+			c.addPattern(w)
 		}
 	}
 	for i := range e.Discards {

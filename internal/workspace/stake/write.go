@@ -152,7 +152,7 @@ func (c *collection) addWrite(w call.Write) {
 	if w.Op == call.Remove {
 		for _, path := range targets(w) {
 			if w.Some && w.Tree && workspace.IsDir(path) {
-				c.addArea(Area{Dir: path, OnlyRemoves: true, IsAimed: true, isDeep: true})
+				c.addArea(Area{Dir: path, OnlyRemoves: true, IsAimed: true, isDeep: true, search: c.search})
 			} else {
 				c.add(path, w.Tree)
 			}
