@@ -160,11 +160,11 @@ func (a archive) filesOf(e listed) string {
 	if err != nil {
 		return text.Line(err.Error())
 	}
-	// Only a few names fit on the line, and tools write many ignored files, so those come last.
+	// Only a few names fit on the line, and tools add many ignored files, so those come last.
 	paths := map[tree.ChangeKind][]string{}
-	for _, ignored := range []bool{false, true} {
+	for _, comesLast := range []bool{false, true} {
 		for _, c := range changes {
-			if c.Ignored == ignored {
+			if comesLast == (c.Ignored && c.Kind == tree.Added) {
 				paths[c.Kind] = append(paths[c.Kind], a.placeOf(c))
 			}
 		}

@@ -26,7 +26,7 @@ type search struct {
 func searchOf(e *call.Effects) (found search) {
 	for _, command := range e.Commands {
 		s := readSearch(command.Words)
-		if s.isDeep && found.isDeep {
+		if s.isDeep && found.isDeep && s != found {
 			return search{isDeep: true}
 		}
 		if s.isDeep {
@@ -55,7 +55,10 @@ func readSearch(words []string) search {
 		return search{isDeep: true, skipsIgnored: !has("-u", "-uu", "-uuu", "-I", "-HI", "--no-ignore")}
 	case "git":
 		listsIgnored := has("-i", "--ignored") || has("-o", "--others") && !has("--exclude-standard")
-		return search{isDeep: has("ls-files", "grep", "diff", "status"), skipsIgnored: !listsIgnored}
+		return search{
+			isDeep: has("ls-files", "grep", "diff", "status"), skipsIgnored: !listsIgnored,
+			isUnpredictable: !has("-o", "--others", "status"), // It lists only what git tracks.
+		}
 	}
 	return search{}
 }
