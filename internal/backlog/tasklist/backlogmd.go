@@ -67,18 +67,21 @@ func claimsBacklogMD(d *document) int {
 func readBacklogMD(d *document) (reading, error) {
 	fields, length := d.frontMatter()
 	var front frontMatter
-	if err := yaml.Unmarshal([]byte(fields), &front); err != nil || front.ID == "" || strings.TrimSpace(front.Title) == "" {
-		return reading{}, refuse(1, "the front matter is not YAML with an id and a title", "correct it; quote a title with a colon")
+	err := yaml.Unmarshal([]byte(fields), &front)
+	if err != nil || front.ID == "" || oneLine(front.Title) == "" {
+		const problem = "the front matter is not YAML with an id and a title"
+		return reading{}, refuse(1, problem, "correct it; a title with a colon needs quotes")
 	}
-	lines := slices.DeleteFunc(slices.Clone(d.lines[length:]), func(l line) bool { return sectionMarker.MatchString(l.words) })
+	isMarker := func(l line) bool { return sectionMarker.MatchString(l.words) }
+	lines := slices.DeleteFunc(slices.Clone(d.lines[length:]), isMarker)
 	t := &draft{boxes: openBoxes(lines), names: []string{backlogID(front.ID)}}
 	t.Key, t.Title = front.ID, oneLine(front.Title)
 	t.Body = paragraphs(t.Title, textOf(lines))
 	t.setStatus(front.Status)
 	r := reading{drafts: []*draft{t}, front: front}
 	if len(front.Dependencies) > 0 && t.Skip == "" {
-		r.Warnings = []string{fmt.Sprintf("%s depends on %s, which is taken as done; give the folder to have that checked",
-			t.Key, strings.Join(front.Dependencies, ", "))}
+		const warning = "%s depends on %s, which is taken as done; give the folder to have that checked"
+		r.Warnings = []string{fmt.Sprintf(warning, t.Key, strings.Join(front.Dependencies, ", "))}
 	}
 	return r, nil
 }

@@ -15,14 +15,14 @@ type reading struct {
 	front  frontMatter // that of one Backlog.md file
 	// keepsPlaces means that the tasks stay as they are written, even if one waits for a later one.
 	keepsPlaces bool
-	// impliesOrder means that the order comes from where the tasks stand, so only direct predecessors are worth keeping.
+	// impliesOrder means that the order comes from where the tasks stand, so only direct predecessors are kept.
 	impliesOrder bool
 }
 
 // draft is a task before it has a number.
 type draft struct {
 	Task
-	// names are what other tasks may call this one, besides its key. Several tasks may share a name, such as their group's.
+	// names are what other tasks may call this one. Several tasks may share a name, such as their group's.
 	names []string
 	needs []string // the names of the tasks that this one waits for
 	after []*draft // the tasks that it waits for, once they are known
@@ -48,18 +48,28 @@ const (
 	doneWord = `(?:done|completed?|finished|fixed|resolved|shipped|implemented)`
 	// lead is what may stand before the first word of a heading, such as an emoji or a number.
 	lead = `(?i)^[^\pL]*`
+	// lastWord follows a word that ends its phrase, so that "Done (May)" is told from "Done button" and "Fixed-size".
+	lastWord = `[*_]*(?:$|[^\pL\s*_-]|\s+[^\pL\s])`
 )
 
 var (
-	doneMark = regexp.MustCompile(`^[*_]*~~[^~]+~~(?:$|[^\pL\s]|\s+[^\pL\s])|^[*_]*[✅✔✓☑]|[✅✔✓☑]\x{fe0f}?[*_]*$|` +
-		`(?i:[\[(]` + doneWord + `[\])](?:[^(]|$)|✅\s*[*(]*` + doneWord + `)|` +
-		`^[*_]*(?:DONE|COMPLETED?)\b[*_]*\s*[:—–-]|[:—–-]\s+[*_]*(?:DONE|COMPLETED?)\b`)
-	optionalMark = regexp.MustCompile(`(?i)^[*_]*(?:(?:T?\d[\w.]*|\[\w+\])\s+)*[*_]*(?:[\[(]optional[\])]|optional[*_]*:)`)
+	// doneMark is a way other than a box to say that an item is finished. It stands at an end of the item's phrase.
+	doneMark = regexp.MustCompile(strings.Join([]string{
+		`^[*_]*~~[^~]+~~(?:` + lastWord + `|\s+(?i:` + doneWord + `))`,
+		`^[*_]*[✅✔✓☑]`,
+		`[✅✔✓☑]\x{fe0f}?(?:[*_]*$|\s*[*(]*(?i:` + doneWord + `))`,
+		`^[*_]*(?i:[\[(]` + doneWord + `[\])])(?:[^(]|$)`,
+		`(?i:[\[(]` + doneWord + `[\])])[*_]*(?:$|[:.]|\s+[^\pL\s])`,
+		`^[*_]*(?:DONE|COMPLETED?)[*_]*(?::|\s+[—–-])`,
+		`\s[—–-]\s+[*_]*(?:DONE|COMPLETED?)` + lastWord,
+	}, "|"))
+	optionalMark = regexp.MustCompile(
+		`(?i)^[*_]*(?:(?:T?\d[\w.]*|\[\w+\])\s+)*[*_]*(?:[\[(]optional[\])]|optional[*_]*:)|^\d[\d.]*\\?\* `)
 
 	doneHeading = regexp.MustCompile(lead + `(?:(?:recently|already|previously) )?` + doneWord +
-		`(?: (?:tasks|items|work|features|phases))?\s*(?:[^\pL\s].*)?$`)
+		`(?: (?:tasks|items|work|features|phases))?` + lastWord)
 	optionalHeading = regexp.MustCompile(lead + `(?:optional|future|nice[ -]to[ -]haves?|out of scope)` +
-		`(?: (?:tasks|items|work|features|enhancements|improvements|ideas|considerations))?\s*(?:[^\pL\s].*)?$`)
+		`(?: (?:tasks|items|work|features|enhancements|improvements|ideas|considerations))?` + lastWord)
 	criteriaHeading = regexp.MustCompile(
 		`(?i)\b(?:(?:acceptance|success|exit|completion) criteria|definition of done|done when)\b`)
 )
@@ -104,7 +114,8 @@ func hasBox(lines []line) bool {
 // setStatus applies a tracker's word for how far a task has come. A word that is not known here leaves it open.
 func (t *draft) setStatus(status string) {
 	switch strings.ToLower(strings.TrimSpace(status)) {
-	case "done", "closed", "complete", "completed", "cancelled", "canceled", "review", "in review", "won't do", "archived":
+	case "done", "closed", "complete", "completed", "review", "in review",
+		"cancelled", "canceled", "won't do", "archived":
 		t.Skip = "its status is " + status
 	case "deferred", "blocked", "draft", "on hold", "pinned":
 		t.Skip, t.isOnHold = "its status is "+status, true

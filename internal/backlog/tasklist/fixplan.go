@@ -29,6 +29,9 @@ func readFixPlan(d *document) (reading, error) {
 	d.markBullets(func(b *block) bool {
 		return b.under.says(criteriaHeading) || b.under.says(notesHeading) && !hasBox(b.lines)
 	})
+	if err := d.checkForProse(); err != nil {
+		return reading{}, err
+	}
 	r, err := d.readBullets()
 	r.OneAtATime = true
 	d.shareContext(&r)

@@ -40,6 +40,9 @@ func readKiro(d *document) (reading, error) {
 		if i+1 < len(entries) && isChild(entries[i+1], t) {
 			t.phase = &heading{line: line{words: t.Title}}
 			parents = append(parents, t)
+			if slices.ContainsFunc(t.boxes, func(b box) bool { return b != d.lines[t.line-1].box }) {
+				d.warn(t.line, "the open boxes of this parent have no number, so they are not run")
+			}
 			continue
 		}
 		t.inherit(parents)
@@ -67,6 +70,9 @@ func (d *document) kiroEntries() (entries []*draft) {
 			}
 			t := itemDraft(rest[:length], b.under)
 			t.Key, t.isParallel = numberOf(rest[0]), strings.Contains(t.Title, "(P)")
+			if strings.Contains(t.Key, ".") {
+				t.phase = b.under // unless a parent turns up
+			}
 			for _, m := range kiroNeeds.FindAllStringSubmatch(t.Body, -1) {
 				t.needs = append(t.needs, kiroNumbers.FindAllString(m[1], -1)...)
 			}

@@ -57,7 +57,7 @@ func (r *reading) checkLength() error {
 		}
 	}
 	switch {
-	case len(r.drafts) == 0 && r.Format != "todo":
+	case len(r.drafts) == 0 && r.Format != "todo" && r.Format != "fixplan":
 		return hint.Add(fmt.Errorf("the list has no items in the format %s", r.Format), knownFormats())
 	case len(r.drafts) == 0:
 		return hint.Add(errors.New("the list has no items"), `start each task on a line of its own with "- [ ] "`)
@@ -146,7 +146,8 @@ func (r *reading) findCircle(waiting []int) []*draft {
 	}
 }
 
-// breakCircle frees a task of the circle that will not be run, and so waits for nothing. It refuses a circle of open tasks.
+// breakCircle frees a task of the circle that will not be run, and so waits for nothing. It refuses a circle
+// of open tasks.
 func (r *reading) breakCircle(circle []*draft) error {
 	var names []string
 	for i, t := range circle {

@@ -1,12 +1,17 @@
 package tasklist
 
-import "regexp"
+import (
+	"path/filepath"
+	"regexp"
+)
 
 // An OpenSpec list has boxes numbered 1.1, 1.2 under a heading for each group, and is done in the order of the file.
 // A box that is nested in another is a step of it.
 
 // outlineNumber is the number that a box's words start with, such as "2." or "2.1".
-var outlineNumber = regexp.MustCompile(`^[*_~]*(?:(\d+[a-z]?(?:\.\d+[a-z]?)+)\.?|(\d+[a-z]?)\.)[*_:]*(?:\s|$)`)
+var outlineNumber = regexp.MustCompile(`^[*_~]*(?:(\d+[a-z]?(?:\.\d+[a-z]?)+)\.?|(\d+[a-z]?)\.)[*_:\\]*(?:\s|$)`)
+
+var openSpecPath = regexp.MustCompile(`(?:^|/)openspec/.*/tasks\.md$`)
 
 // numberOf returns the outline number of a line with a box, or "".
 func numberOf(l line) string {
@@ -17,8 +22,8 @@ func numberOf(l line) string {
 	return m[1] + m[2]
 }
 
-// claimsOpenSpec takes a list in which most boxes are numbered. Boxes in a task's section are only its steps, and an
-// "(after 1)" shows that the numbers are those of a plain checklist.
+// claimsOpenSpec takes a list in which most boxes are numbered, or that lies among OpenSpec's changes. Boxes in a task's
+// section are only its steps, and an "(after 1)" shows that the numbers are those of a plain checklist.
 func claimsOpenSpec(d *document) int {
 	first, numbered, others := 0, 0, 0
 	for _, b := range d.boxes() {
@@ -36,10 +41,13 @@ func claimsOpenSpec(d *document) int {
 			others++
 		}
 	}
-	if numbered <= others {
-		return 0
+	switch {
+	case numbered > others:
+		return first
+	case others > 0 && claimsSpeckit(d) == 0 && openSpecPath.MatchString(filepath.ToSlash(d.name)):
+		return d.boxes()[0].first().number
 	}
-	return first
+	return 0
 }
 
 func readOpenSpec(d *document) (reading, error) {
@@ -65,5 +73,6 @@ func readOpenSpec(d *document) (reading, error) {
 // it is a criterion.
 func (b *block) isNumberedWork() bool {
 	first := b.first()
-	return first.isItem && first.words != "" && hasBox(b.lines) && (numberOf(first) != "" || !b.under.says(criteriaHeading))
+	isCriterion := numberOf(first) == "" && b.under.says(criteriaHeading)
+	return first.isItem && first.words != "" && hasBox(b.lines) && !isCriterion
 }

@@ -29,6 +29,7 @@ type block struct {
 type heading struct {
 	line
 	parent *heading
+	key    string // that of the task whose section it heads, or ""
 }
 
 // labelLevel is the level of a line that only serves as a heading.
@@ -45,8 +46,9 @@ func newDocument(name, text string) (*document, error) {
 	var err error
 	d.lines, err = scan(text)
 	d.blocks = outline(d.lines)
-	if i := slices.IndexFunc(d.lines, func(l line) bool { return !l.isQuoted && quotedBox.MatchString(l.words) }); i >= 0 {
-		d.warn(i+1, `a box on a line that starts with ">" is text, and no task`)
+	d.markSections()
+	if line := d.firstMatch(quotedBox); line > 0 {
+		d.warn(line, `a box on a line that starts with ">" is text, and no task`)
 	}
 	return d, err
 }
@@ -64,7 +66,8 @@ func outline(lines []line) []*block {
 		first := lines[start]
 		isInItem := i > 0 && first.isItem
 		isNested := isInItem && l.indent >= first.indent+2
-		isWrapped := isInItem && !lines[i-1].isBlank() && !ruler.MatchString(l.words) && !strings.HasPrefix(l.words, "#")
+		isBreak := ruler.MatchString(l.words) || strings.HasPrefix(l.words, "#")
+		isWrapped := isInItem && !lines[i-1].isBlank() && !isBreak
 		startsBlock := i == 0
 		switch {
 		case l.isQuoted || l.isBlank() || isNested:
@@ -162,6 +165,7 @@ func (d *document) shareContext(r *reading) {
 func (d *document) warnOfChecks() {
 	checks := slices.DeleteFunc(d.boxes(), func(b *block) bool { return b.isTask || !b.first().box.isOpen() })
 	if len(checks) > 0 {
-		d.warn(checks[0].first().number, fmt.Sprintf("open boxes that are in no task are not run (%d in all)", len(checks)))
+		warning := fmt.Sprintf("open boxes that are in no task are not run (%d in all)", len(checks))
+		d.warn(checks[0].first().number, warning)
 	}
 }

@@ -45,7 +45,8 @@ func findPapers(file string, papers []string) (found []string) {
 	return found
 }
 
-// findPaper looks for a paper in dir. If its name starts with "/", the folders above count too, up to the repository's root.
+// findPaper looks for a paper in dir. If its name starts with "/", the folders above count too, up to the
+// repository's root.
 func findPaper(dir, paper string) string {
 	for ; !exists(filepath.Join(dir, paper)); dir = filepath.Dir(dir) {
 		if !strings.HasPrefix(paper, "/") || exists(filepath.Join(dir, ".git")) || dir == filepath.Dir(dir) {

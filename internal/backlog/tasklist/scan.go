@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"loopguard/internal/sys/hint"
 )
 
 // This file tells what each line of a Markdown list is. It goes by lines and their indentation. A Markdown parser
@@ -23,7 +25,9 @@ var (
 	underline = regexp.MustCompile(`^(?:={3,}|-{3,})$`)
 	starred   = regexp.MustCompile(`^\\?\*\s`)
 	hashes    = regexp.MustCompile(`^(#{1,6})[\s\pZ]+(.*?)(?:\s+#+)?$`)
-	quotedBox = regexp.MustCompile(`^>[> ]*(?:[-*+]|\d+[.)]) *\[ ?\]`)
+	// frontMatterStart tells front matter from a ruler on the first line.
+	frontMatterStart = regexp.MustCompile(`^---\s*[\w-]+:`)
+	quotedBox        = regexp.MustCompile(`^>[> ]*(?:[-*+]|\d+[.)]) *\[ ?\]`)
 )
 
 // line is one line of a document.
@@ -70,16 +74,17 @@ func scan(text string) ([]line, error) {
 				itemIndent = l.indent
 			}
 		} else {
-			hidesTasks = hidesTasks || l.isItem && l.indent < itemIndent+2 || taskHeading(l) != ""
-			l = line{number: l.number, text: content, words: strings.TrimSpace(content), indent: l.indent, isQuoted: true}
+			hidesTasks = hidesTasks || l.isItem && l.indent < itemIndent+2 || sectionKey(l) != ""
+			l = line{number: l.number, text: content, words: strings.TrimSpace(content), indent: l.indent}
+			l.isQuoted = true
 		}
-		quoted.read(strings.TrimSpace(content), l.number == 1 && strings.Count(text, "---") > 1)
+		quoted.read(strings.TrimSpace(content), l.number == 1 && frontMatterStart.MatchString(text[offset:]))
 		lines = append(lines, l)
 		offset += length
 	}
 	if quoted.end != "" && hidesTasks {
-		problem := fmt.Sprintf("what line %d opens is never closed, so the items below it would be text", opened)
-		return nil, refuse(opened, problem, "close it with "+quoted.end)
+		problem := fmt.Errorf("what line %d opens is never closed, so the items below it would be text", opened)
+		return nil, hint.Add(problem, "close it with "+quoted.end)
 	}
 	markUnderlinedHeadings(lines)
 	return lines, nil
@@ -119,7 +124,8 @@ func lineAt(text string, offset int) line {
 	if mark != "" {
 		end := offset + strings.Index(text, words) + len(m[0])
 		star := starred.FindString(rest)
-		l.box = box{start: end - len(mark), end: end, isTicked: strings.ContainsAny(mark, ticks), isOptional: star != ""}
+		l.box = box{start: end - len(mark), end: end}
+		l.box.isTicked, l.box.isOptional = strings.ContainsAny(mark, ticks), star != ""
 		rest = rest[len(star):]
 	}
 	l.isItem, l.written, l.words = true, m[1], strings.TrimSpace(rest)

@@ -11,18 +11,22 @@ import (
 // The boxes of a section are its steps. The two differ only in what stands around the sections.
 
 var (
-	sectionTitle = regexp.MustCompile(
-		`(?i)^[^\pL\d]*(?:\[x\] )?(task|iteration)\s+#?([a-z]?\d+(?:[.-]\d+)*[a-z]?|[a-z])[*_]*\s*(?:$|[^\pL\d\s])`)
+	sectionTitle = regexp.MustCompile(`^[^\pL\d]*(?:\[[xX]\] )?(?:` +
+		`((?i:(?:task|iteration)\s+#?(?:[a-z]?\d+(?:[.-]\d+)*[a-z]?|[a-z])))[*_]*\s*(?:$|[^\pL\d\s])|` +
+		`((?:T|US|TASK)-?\d{3,}[a-z]?)\b)`)
+	numberedTitle  = regexp.MustCompile(`^(\d+[a-z]?)[.):] `)
+	filesLabel     = regexp.MustCompile(`^[*_]*Files?(?: to \w+)?[*_]*:[*_]*$`)
 	stepTitle      = regexp.MustCompile(`(?i)^[*_]*step \d`)
 	superpowersCue = regexp.MustCompile(`^\*\*Step \d|superpowers:|For agentic workers`)
 	commandHeading = regexp.MustCompile(lead + `validation commands`)
-	checksHeading  = regexp.MustCompile(`(?i)criteria|check|verif|valid|review|done|post-|test|manual|note|progress|summary`)
-	codeSpan       = regexp.MustCompile("`([^`]+)`")
-	markdownPath   = regexp.MustCompile(`[\w./-]+\.md\b`)
+	checksHeading  = regexp.MustCompile(
+		`(?i)criteria|check|verif|valid|review|done|post-|test|manual|note|progress|summary`)
+	codeSpan     = regexp.MustCompile("`([^`]+)`")
+	markdownPath = regexp.MustCompile(`[\w./-]+\.md\b`)
 )
 
-// taskHeading returns the key of the task that a line heads, such as "Task 2a", or "".
-func taskHeading(l line) string {
+// sectionKey returns the key of the task that a line heads, such as "Task 2a" or "T004", or "".
+func sectionKey(l line) string {
 	if l.level == 0 || l.level == labelLevel {
 		return ""
 	}
@@ -30,10 +34,36 @@ func taskHeading(l line) string {
 	if m == nil {
 		return ""
 	}
-	return m[1] + " " + m[2]
+	return oneLine(m[1] + m[2])
 }
 
-func isTaskHeading(h *heading) bool { return taskHeading(h.line) != "" }
+// markSections finds the headings of tasks. Some plans head theirs with a bare number, as lists head their groups.
+// Those are known by the "Files:" with which a task's section names what it changes.
+func (d *document) markSections() {
+	isNumbered := func(h *heading) bool { return h.level < labelLevel && numberedTitle.MatchString(h.words) }
+	var withFiles *heading
+	hasKeys := false
+	for _, b := range d.blocks {
+		if h := b.under; b.isHeading() {
+			h.key = sectionKey(h.line)
+			hasKeys = hasKeys || h.key != ""
+			if filesLabel.MatchString(h.words) && isNumbered(h.parent) {
+				withFiles = h.parent
+			}
+		}
+	}
+	hasOutline := slices.ContainsFunc(d.lines, func(l line) bool { return numberOf(l) != "" })
+	if hasKeys || hasOutline || withFiles == nil {
+		return
+	}
+	for _, b := range d.blocks {
+		if h := b.under; h.level == withFiles.level && isNumbered(h) {
+			h.key = numberedTitle.FindStringSubmatch(h.words)[1]
+		}
+	}
+}
+
+func isTaskHeading(h *heading) bool { return h.key != "" }
 
 func claimsRalphex(d *document) int {
 	for _, b := range d.blocks {
@@ -107,7 +137,7 @@ func sectionDraft(section []*block) *draft {
 	}
 	head := section[0].under
 	t := &draft{line: head.number, under: head.parent, boxes: openBoxes(lines)}
-	t.Key, t.Title = taskHeading(head.line), head.words
+	t.Key, t.Title = head.key, head.words
 	t.Body = strings.TrimSpace(head.words + "\n" + textOf(lines[1:]))
 	switch {
 	case hasBox(lines) && len(t.boxes) == 0:
@@ -141,9 +171,9 @@ func (d *document) checkOutsideSections(drafts []*draft) error {
 		if !l.isQuoted {
 			continue
 		}
-		if key := taskHeading(lineAt(l.text, 0)); key != "" && !keys[key] {
+		if key := sectionKey(lineAt(l.text, 0)); strings.ContainsAny(key, "0123456789") && !keys[key] {
 			problem := fmt.Sprintf("the list could be read in two ways: %s is inside a code fence or a comment", key)
-			return refuse(l.number, problem, "mend the fences above it; if it is only an example, give --format ralphex")
+			return refuse(l.number, problem, "mend the fences above it; if it is an example, give --format ralphex")
 		}
 	}
 	return nil
@@ -155,9 +185,11 @@ func (d *document) validationCommands() (commands []string) {
 		if b.isTask || !b.under.says(commandHeading) {
 			continue
 		}
+		inFence := false
 		for _, l := range b.lines {
 			span := codeSpan.FindStringSubmatch(l.words)
-			isCode := l.isQuoted && !l.isBlank() && !strings.ContainsAny(l.words[:1], "#`~") && !strings.Contains(l.words, "-->")
+			inFence = inFence && l.isQuoted || !l.isQuoted && strings.HasPrefix(l.words, "```")
+			isCode := inFence && !l.isBlank() && !strings.ContainsAny(l.words[:1], "#`")
 			switch {
 			case isCode:
 				commands = append(commands, strings.TrimPrefix(l.words, "$ "))
@@ -169,5 +201,6 @@ func (d *document) validationCommands() (commands []string) {
 		}
 	}
 	commands = strings.Split(strings.ReplaceAll(strings.Join(commands, "\n"), "\\\n", ""), "\n")
-	return slices.DeleteFunc(commands, func(command string) bool { return command == "" || strings.EqualFold(command, "none") })
+	// A "none" here must not switch verification off, as it does on the command line.
+	return slices.DeleteFunc(commands, func(c string) bool { return c == "" || strings.EqualFold(c, "none") })
 }

@@ -11,12 +11,14 @@ import (
 // marked [P] may run together. A box with no ID is a check.
 
 var (
-	speckitID     = regexp.MustCompile(`^[*_\[~]*(T-?\d{2,}(?:\.\d+)*[a-zA-Z]?)\b`)
-	speckitNeeds  = regexp.MustCompile(`(?i)\b(?:depends(?: on)?|blocked by|\(after|\(requires)[*:]*\s*((?:T\d\w*(?:[\s,&+/–-]|and)*)+)`)
+	speckitID    = regexp.MustCompile(`^[*_\[~]*(T-?\d{2,}(?:\.\d+)*[a-zA-Z]?)\b`)
+	speckitNeeds = regexp.MustCompile(
+		`(?i)(?:\bdepends(?: on)?|\bblocked by|\(after|\(requires)[*:]*\s*((?:T\d\w*(?:[\s,&+/–-]|and)*)+)`)
 	speckitSpan   = regexp.MustCompile(`(T(\d+)\w*)(?:\s*[-–]\s*(T(\d+)\w*))?`)
 	phaseHeading  = regexp.MustCompile(lead + `phase\b`)
-	testsHeading  = regexp.MustCompile(lead + `(?:\pL+ )?tests\b|(?i)tests? first`)
+	testsHeading  = regexp.MustCompile(lead + `(?:[\pL-]+ )?tests\b|\btests? (?:first|for\b|\(TDD)`)
 	testsComeLast = regexp.MustCompile(`(?i)\bpolish\b`)
+	writesTests   = regexp.MustCompile(`(?i)\b(?:write|add|create) (?:\S+ ){0,2}\S*\btests?\b`)
 )
 
 func claimsSpeckit(d *document) int {
@@ -71,12 +73,15 @@ func phaseOf(h *heading) *heading {
 }
 
 // noteTestSections marks the tasks under a heading of tests. They must fail first if the text there says so, or if
-// the code that they test comes later in their phase.
+// the code that they test comes later in their phase. Where the file opens by saying that tests fail first, that also
+// holds for a test with no such heading.
 func (d *document) noteTestSections(drafts []*draft) {
 	saysFail := map[*heading]bool{}
+	allFail := false
 	for _, b := range d.blocks {
 		if !b.isTask && mustFail.MatchString(textOf(b.lines)) {
 			saysFail[b.under] = true
+			allFail = allFail || b.under.level <= 1
 		}
 	}
 	hasCodeBelow := map[*heading]bool{}
@@ -84,7 +89,8 @@ func (d *document) noteTestSections(drafts []*draft) {
 		t := drafts[i]
 		isUnderTests := t.under.says(testsHeading)
 		t.isTest = t.isTest || isUnderTests
-		isBeforeCode := isUnderTests && hasCodeBelow[t.phase] && !t.under.says(testsComeLast)
+		isFirst := isUnderTests || allFail && writesTests.MatchString(t.Title)
+		isBeforeCode := isFirst && hasCodeBelow[t.phase] && !t.under.says(testsComeLast)
 		if t.isTest && !t.isOptional && (saysFail[t.under] || saysFail[t.phase] || isBeforeCode) {
 			t.failsFirst = true
 		}

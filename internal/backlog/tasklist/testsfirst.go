@@ -9,8 +9,9 @@ import (
 var (
 	aboutTests = regexp.MustCompile(`(?i)\btest(?:s|ing)?\b`)
 	// aboutCode tells a task that also writes the code from one that only writes its tests.
-	aboutCode = regexp.MustCompile(`(?i)(?:^[^a-z]*|\] |: |then |and )(?:implement|fix)\b|\bmake (?:it|them) pass|\bgreen\b`)
-	mustFail  = regexp.MustCompile(`MUST FAIL|[(\[]RED[)\]]|\bRED\b[*_]*:|(?i:` +
+	aboutCode = regexp.MustCompile(
+		`(?i)(?:^[^a-z]*|\] |: |then |and )(?:implement|fix)\b|\bmake (?:it|them) pass|\bgreen\b`)
+	mustFail = regexp.MustCompile(`MUST FAIL|[(\[]RED[)\]]|\bRED\b[*_]*:|(?i:` +
 		`\b(?:write|add|create) (?:\S+ ){0,2}failing (?:\S+ ){0,2}tests?\b|` +
 		`\b(?:must|should|will|to) fail (?:first|initially|before|until|on unfixed)|\(must fail\)|` +
 		`\bseen to fail|\b(?:ensure|verify|confirm|see) (?:that )?(?:they|tests) fail(?:$|[^ a-z]| first| before))`)

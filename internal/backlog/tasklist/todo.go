@@ -1,18 +1,25 @@
 package tasklist
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // A todo list is a plain checklist: each top-level bullet is a task, and only "(after 1, 2)" orders them.
 
-var notesHeading = regexp.MustCompile(lead + `(?:\pL+ )?(?:notes?|rules|learnings|context|references?|constraints|` +
-	`conventions|overview|summary|background|decisions|status|goals?|guidelines|legend|log|dependencies)\b`)
+var (
+	notesHeading = regexp.MustCompile(lead + `(?:\pL+ )?(?:notes?|rules|learnings|context|references?|constraints|` +
+		`conventions|overview|summary|background|decisions|status|goals?|guidelines|legend|log|dependencies)\b`)
+	workHeading = regexp.MustCompile(lead + `(?:to[ -]?do|tasks|backlog|next|remaining|bugs|\pL+ priority)\b`)
+	fieldLabel  = regexp.MustCompile(
+		`(?i)^[*_]*(?:status|priority|files?|modify|description|depends on|dependencies|effort)[*_]*:`)
+)
 
 func readTodo(d *document) (reading, error) {
 	d.markBullets(func(*block) bool { return false })
-	if err := d.checkForCriteria(); err != nil {
+	if err := cmp.Or(d.checkForCriteria(), d.checkForProse()); err != nil {
 		return reading{}, err
 	}
 	r, err := d.readBullets()
@@ -26,7 +33,7 @@ func (d *document) markBullets(isNote func(*block) bool) {
 	var runs [][]*block
 	hasBoxes, hasFinishedBoxes := false, false
 	for i, b := range d.blocks {
-		if !b.first().isItem || isNote(b) {
+		if !b.first().isItem || isNote(b) || filesLabel.MatchString(b.under.words) && !hasBox(b.lines) {
 			continue
 		}
 		if len(runs) == 0 || !d.blocks[i-1].first().isItem {
@@ -49,8 +56,6 @@ func (d *document) markBullets(isNote func(*block) bool) {
 	}
 }
 
-var workHeading = regexp.MustCompile(lead + `(?:to[ -]?do|tasks|backlog|next|remaining|bugs|\pL+ priority)\b`)
-
 // checkForCriteria refuses open boxes that may be either tasks or the checks on the other tasks.
 func (d *document) checkForCriteria() error {
 	isCriterion := func(b *block) bool { return b.isTask && b.under.says(criteriaHeading) }
@@ -61,6 +66,38 @@ func (d *document) checkForCriteria() error {
 	}
 	const problem = "this criterion is a task in a todo list, and a check on the other tasks in a fixplan"
 	return twoWays(d.blocks[i].first().number, problem, "todo", "fixplan")
+}
+
+// checkForProse refuses a file with no boxes that looks like a paper and not a list: its bullets are scattered among
+// more lines of prose and code, or they are the fields of sections, such as "Status: open".
+func (d *document) checkForProse() error {
+	first := slices.IndexFunc(d.blocks, func(b *block) bool { return b.isTask })
+	if first < 0 || d.chosen != "" || hasBox(d.lines) {
+		return nil
+	}
+	tasks, fields, prose := 0, 0, 0
+	places := map[*heading]bool{}
+	for _, b := range d.blocks[first:] {
+		if b.isTask {
+			tasks++
+			places[b.under] = true
+			if fieldLabel.MatchString(b.first().words) {
+				fields++
+			}
+			continue
+		}
+		for _, l := range b.lines {
+			if !l.isBlank() && l.number != b.under.number && !b.first().isItem && !ruler.MatchString(l.words) {
+				prose++
+			}
+		}
+	}
+	if (len(places) < 3 || prose <= tasks) && (len(places) < 2 || fields < len(places)) {
+		return nil
+	}
+	return refuse(d.blocks[first].first().number,
+		"the list could be read in two ways: it has no boxes, and its bullets may be tasks or only notes",
+		`start each task with "- [ ] ", or head it "### Task 1:"; --format todo runs every bullet`)
 }
 
 // readBullets reads the blocks that are marked as tasks.
@@ -88,7 +125,10 @@ func (d *document) readBullets() (reading, error) {
 }
 
 // marksDone reports whether the heading says that what stands under it is finished.
-func (h *heading) marksDone() bool { return h.says(doneHeading) || h.says(doneMark) }
+func (h *heading) marksDone() bool {
+	isOrnament := strings.HasPrefix(h.words, "✅") && workHeading.MatchString(h.words)
+	return h.says(doneHeading) || h.says(doneMark) && !isOrnament
+}
 
 // holdsOnlyTicks reports whether an item is just the name of a group of ticked boxes.
 func holdsOnlyTicks(b *block) bool {
@@ -121,7 +161,8 @@ func (d *document) giveTextAbove(r *reading) {
 		next++
 	}
 	if i := slices.IndexFunc(pending, func(l line) bool { return !l.isBlank() }); i >= 0 && next > 0 {
-		d.warn(pending[i].number, "the text below the last item goes to no task; put what is for all of them above the list")
+		d.warn(pending[i].number,
+			"the text below the last item goes to no task; put what is for all of them above the list")
 	}
 }
 
