@@ -34,7 +34,7 @@ func TestADryRunReadsEachFormatAndStoresNothing(t *testing.T) {
 		}
 	}
 	w := world(t)
-	before := slices.Concat(w.Files("~"), w.Files("."))
+	before := slices.Concat(w.Files("~/"), w.Files("."))
 	paths, err := filepath.Glob(kit.Repo("testdata", "lists", "*"))
 	kit.Check(t, err)
 	paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, ".want.json") })
@@ -57,7 +57,7 @@ func TestADryRunReadsEachFormatAndStoresNothing(t *testing.T) {
 			}
 		}
 	}
-	if after := slices.Concat(w.Files("~"), w.Files(".")); !slices.Equal(before, after) {
+	if after := slices.Concat(w.Files("~/"), w.Files(".")); !slices.Equal(before, after) {
 		t.Errorf("the files were %v, and are %v", before, after)
 	}
 }
@@ -66,6 +66,8 @@ func TestADryRunShowsVerifyAndSetUp(t *testing.T) {
 	w := world(t)
 	w.Write("package.json", `{"scripts": {"test": "jest"}}`)
 	w.Write("package-lock.json", "{}")
+	w.Write("node_modules/jest/index.js", "")
+	w.Program("npm", "true")
 	plan := kit.Repo("testdata", "lists", "ralphex.md")
 	want := func(got dryRunResult, verify, setup string) {
 		t.Helper()

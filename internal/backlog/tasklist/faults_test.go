@@ -129,6 +129,7 @@ var refusals = []struct{ text, problem, format, want string }{
 	{"# A / 1. a / 2. b / # B / 1. c / 2. d (after 1)", "lines 2 and 5 are both written 1", "todo", "todo: a | b | c | d[1]"},
 	{"## A / - Status: open / ## B / - Status: open", "may be tasks or only notes", "todo", "todo: Status: open | Status: open (2)"},
 	{"# A / - a /  / p / p / # B / - b /  / p / p / # C / - c", "may be tasks or only notes", "todo", "todo: a | b | c"},
+	{"# Fix plan / ## Design / - a / ## Tests / - b / ## Usage / - c", "may be tasks or only notes", "fixplan", "fixplan: a | b | c"},
 	{"## Task 1: A / ´´´ / ## Task 2: B / ´´´", "line 3: the list could be read in two ways: Task 2", "ralphex", "ralphex: Task 1"},
 	{`{"a": {"tasks": [{"id": 1, "title": "a", "status": ""}]}, "b": {"tasks": [{"id": 2, "title": "b", "status": ""}]}}`,
 		"one of: a, b", "taskmaster:b", "taskmaster:b: 2"},

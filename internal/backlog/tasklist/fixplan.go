@@ -29,7 +29,7 @@ func readFixPlan(d *document) (reading, error) {
 	d.markBullets(func(b *block) bool {
 		return b.under.says(criteriaHeading) || b.under.says(notesHeading) && !hasBox(b.lines)
 	})
-	if err := d.checkForProse(); err != nil {
+	if err := d.checkForProse(true); err != nil {
 		return reading{}, err
 	}
 	r, err := d.readBullets()

@@ -19,7 +19,7 @@ var (
 
 func readTodo(d *document) (reading, error) {
 	d.markBullets(func(*block) bool { return false })
-	if err := cmp.Or(d.checkForCriteria(), d.checkForProse()); err != nil {
+	if err := cmp.Or(d.checkForCriteria(), d.checkForProse(false)); err != nil {
 		return reading{}, err
 	}
 	r, err := d.readBullets()
@@ -69,18 +69,22 @@ func (d *document) checkForCriteria() error {
 }
 
 // checkForProse refuses a file with no boxes that looks like a paper and not a list: its bullets are scattered among
-// more lines of prose and code, or they are the fields of sections, such as "Status: open".
-func (d *document) checkForProse() error {
+// more lines of prose and code, or they are the fields of sections, such as "Status: open". A plan may well be only a
+// report of past work, so where isPlan is set, scattered bullets need a heading or a mark that shows them to be work.
+func (d *document) checkForProse(isPlan bool) error {
 	first := slices.IndexFunc(d.blocks, func(b *block) bool { return b.isTask })
 	if first < 0 || d.chosen != "" || hasBox(d.lines) {
 		return nil
 	}
 	tasks, fields, prose := 0, 0, 0
 	places := map[*heading]bool{}
+	showsWork := !isPlan
 	for _, b := range d.blocks[first:] {
 		if b.isTask {
 			tasks++
 			places[b.under] = true
+			showsWork = showsWork || b.under.says(workHeading) || b.under.says(phaseHeading) ||
+				doneMark.MatchString(b.first().words)
 			if fieldLabel.MatchString(b.first().words) {
 				fields++
 			}
@@ -92,7 +96,9 @@ func (d *document) checkForProse() error {
 			}
 		}
 	}
-	if (len(places) < 3 || prose <= tasks) && (len(places) < 2 || fields < len(places)) {
+	isScattered := len(places) >= 3 && (prose > tasks || !showsWork)
+	areFields := len(places) >= 2 && fields >= len(places)
+	if !isScattered && !areFields {
 		return nil
 	}
 	return refuse(d.blocks[first].first().number,
