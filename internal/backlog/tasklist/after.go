@@ -89,10 +89,10 @@ func linkByNumber(items []numberedItem, isChosen bool) error {
 			case len(written) > 1:
 				problem := fmt.Sprintf("the list could be read in two ways: lines %d and %d are both written %d",
 					written[0].line, written[1].line, n)
-				return refuse(item.line, problem, "number the items once through, or count from the top with --format todo")
+				return refuse(item.line, problem, "give each item its own number; --format todo counts from the top")
 			default:
 				return refuse(item.line, fmt.Sprintf("this is after item %d, and there is no such item", n),
-					"use the number that the item is written with; with none, count from 1 at the top, ticked items too")
+					"use the number that the item is written with; with none, count from the top, ticked items too")
 			}
 		}
 	}

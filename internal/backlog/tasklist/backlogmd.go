@@ -92,7 +92,8 @@ func backlogID(id string) string { return "task-" + backlogPadding.ReplaceAllStr
 // readFolder reads a folder of tasks, or the Backlog.md folder that holds one.
 func readFolder(dir, format string) (reading, error) {
 	if format != "" && format != "backlogmd" {
-		return reading{}, hint.Add(fmt.Errorf("%s is a folder, which only backlogmd can be", dir), "give the list's file")
+		err := fmt.Errorf("%s is a folder, which only backlogmd can be", dir)
+		return reading{}, hint.Add(err, "give the list's file")
 	}
 	if exists(filepath.Join(dir, "tasks")) {
 		dir = filepath.Join(dir, "tasks")
@@ -142,7 +143,8 @@ func readFolder(dir, format string) (reading, error) {
 
 // awaitChildren makes a parent wait for its subtasks, unless one of them says that it waits for the parent.
 func (t *draft) awaitChildren(children []*draft) {
-	if !slices.ContainsFunc(children, func(child *draft) bool { return slices.Contains(child.needs, backlogID(t.Key)) }) {
+	awaitsParent := func(child *draft) bool { return slices.Contains(child.needs, backlogID(t.Key)) }
+	if !slices.ContainsFunc(children, awaitsParent) {
 		t.after = append(t.after, children...)
 	}
 }

@@ -72,11 +72,15 @@ func BenchmarkScaling(b *testing.B) {
 		{"superpowers", "", "### Task <N>: Do it / - [ ] **Step 1: a** / ", ""},
 		{"taskmaster", `{"tasks": [`, `{"id": <N>, "title": "a", "status": "pending", "dependencies": [<M>]},`,
 			`{"id": 0, "title": "a", "status": "done"}]}`},
-		{"prd", `{"userStories": [`, `{"id": "US-<N>", "title": "a", "priority": <N>},`, `{"title": "a", "passes": true}]}`},
+		{"prd", `{"userStories": [`, `{"id": "US-<N>", "title": "a", "priority": <N>},`,
+			`{"title": "a", "passes": true}]}`},
 		{"beads", "", `{"id": "b-<N>", "title": "a", "issue_type": "task"} / `, ""},
 	} {
 		b.Run(shape.format, func(b *testing.B) {
-			texts := [2]string{longList(shape.start, shape.entry, shape.end, 50), longList(shape.start, shape.entry, shape.end, 500)}
+			texts := [2]string{
+				longList(shape.start, shape.entry, shape.end, 50),
+				longList(shape.start, shape.entry, shape.end, 500),
+			}
 			fastest := [2]time.Duration{time.Hour, time.Hour}
 			for b.Loop() {
 				for i, text := range texts {

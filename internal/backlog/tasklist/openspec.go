@@ -22,8 +22,8 @@ func numberOf(l line) string {
 	return m[1] + m[2]
 }
 
-// claimsOpenSpec takes a list in which most boxes are numbered, or that lies among OpenSpec's changes. Boxes in a task's
-// section are only its steps, and an "(after 1)" shows that the numbers are those of a plain checklist.
+// claimsOpenSpec takes a list in which most boxes are numbered, or that lies among OpenSpec's changes. Boxes in a
+// task's section are only its steps, and an "(after 1)" shows that the numbers are those of a plain checklist.
 func claimsOpenSpec(d *document) int {
 	first, numbered, others := 0, 0, 0
 	for _, b := range d.boxes() {

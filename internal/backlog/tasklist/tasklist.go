@@ -146,7 +146,8 @@ func readText(name, text, format string) (r reading, err error) {
 }
 
 func cannotRead(err error) error {
-	return hint.Add(fmt.Errorf("cannot read the list: %w", err), "give a text file, a Backlog.md folder, or - for stdin")
+	err = fmt.Errorf("cannot read the list: %w", err)
+	return hint.Add(err, "give a text file, a Backlog.md folder, or - for stdin")
 }
 
 // refuse returns an error about one line of a list, with its fix.

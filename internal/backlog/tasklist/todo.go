@@ -51,7 +51,7 @@ func (d *document) markBullets(isNote func(*block) bool) {
 			b.isTask = !isNotes
 		}
 		if isNotes && run[0].under.says(workHeading) {
-			d.warn(run[0].first().number, "bullets with no box are notes, since other items have boxes; they are not run")
+			d.warn(run[0].first().number, "bullets with no box are notes and are not run, since others have boxes")
 		}
 	}
 }
@@ -96,7 +96,7 @@ func (d *document) checkForProse(isPlan bool) error {
 			}
 		}
 	}
-	isScattered := len(places) >= 3 && (prose > tasks || !showsWork)
+	isScattered := len(places) >= 3 && prose > tasks || len(places) >= 2 && !showsWork
 	areFields := len(places) >= 2 && fields >= len(places)
 	if !isScattered && !areFields {
 		return nil
