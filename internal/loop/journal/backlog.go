@@ -14,6 +14,7 @@ import (
 const (
 	Waiting Status = "waiting"
 	Skipped Status = "skipped"
+	Dropped Status = "dropped"
 )
 
 // Backlog is a run that is a list of tasks. Its Options are each task's, and its Task is the list's name.
@@ -30,6 +31,8 @@ type Backlog struct {
 	TipFails bool `json:"tip_fails,omitempty"`
 	// UsersTree is the checkpoint of the user's own tree from the start of the backlog.
 	UsersTree tree.Checkpoint `json:"users_tree,omitzero"`
+	// IsMerged is not stored, since only git can say whether the branch has been merged.
+	IsMerged bool `json:"-"`
 }
 
 // Item is one task of a backlog: what was asked, and how it stands.
@@ -62,6 +65,8 @@ type Task struct {
 	Unpriced   []string `json:"cost_missing,omitempty"`
 	Warnings   []string `json:"warnings,omitempty"`
 
+	Account  string         `json:"account,omitempty"` // what its workers did in the whole task
+	LeftOpen string         `json:"left_open,omitempty"`
 	Checks   *ChangedChecks `json:"checks,omitempty"`
 	NoChange string         `json:"no_change,omitempty"` // why its worker found nothing to change
 }
@@ -93,6 +98,7 @@ func (t *Task) CopyProgress(r *Run) {
 	t.Rounds, t.Step, t.LastAction, t.Seconds = result.Rounds, result.Step, result.LastAction, result.Seconds
 	t.Cost, t.Tokens, t.Unpriced, t.Warnings = result.Cost, result.Tokens, result.CostMissing, result.Warnings
 	t.Checks, t.NoChange = result.Checks, result.NoChange
+	t.Account, t.LeftOpen = result.Account, result.LeftOpen
 }
 
 // ItemID is the ID of a task's own run. It also names its branch.
@@ -154,7 +160,7 @@ func (r *Run) tasks() (tasks []Task) {
 
 // addTasks adds a backlog's tasks, and their totals, to its result.
 func (r *Run) addTasks(result *Result) {
-	result.Branch, result.Tasks = r.Backlog.Branch, r.tasks()
+	result.Branch, result.Merged, result.Tasks = r.Backlog.Branch, r.Backlog.IsMerged, r.tasks()
 	for _, t := range result.Tasks {
 		result.Rounds += t.Rounds
 		result.Cost, result.Tokens = result.Cost+t.Cost, result.Tokens+t.Tokens

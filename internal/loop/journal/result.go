@@ -37,6 +37,8 @@ type Result struct {
 	Needs        *Needs            `json:"needs,omitempty"`
 	Requests     []PendingApproval `json:"requests,omitempty"`
 	LastWords    string            `json:"last_words,omitempty"` // the worker's
+	Account      string            `json:"account,omitempty"`    // what the workers did in the whole task
+	LeftOpen     string            `json:"left_open,omitempty"`
 	Remarks      []Remark          `json:"remarks,omitempty"`
 	Checks       *ChangedChecks    `json:"checks,omitempty"`
 	NoChange     string            `json:"no_change,omitempty"` // why the worker found nothing to change
@@ -48,6 +50,7 @@ type Result struct {
 
 	// A backlog has its branch and its tasks.
 	Branch string `json:"branch,omitempty"`
+	Merged bool   `json:"merged,omitempty"`
 	Tasks  []Task `json:"tasks,omitempty"`
 	// One of its tasks has these, and as Branch the one that its work is on.
 	Backlog string `json:"backlog,omitempty"`
@@ -75,6 +78,7 @@ func (r *Run) Result() Result {
 		Undone: r.StepsAtLastUndo > 0 && r.StepsAtLastUndo == len(r.Steps) && len(r.Changes) == 0,
 	}
 	result.Cost, result.Tokens = r.Usage()
+	result.Account, result.LeftOpen = r.Account()
 	for _, s := range r.Steps {
 		if s.Kind == Work {
 			result.LastWords = cmp.Or(strings.TrimSpace(s.Output), result.LastWords)

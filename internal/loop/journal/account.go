@@ -1,0 +1,86 @@
+package journal
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"loopguard/internal/sys/text"
+)
+
+// This file puts together what the workers have said of a task. Each round has a fresh worker, so the last words alone
+// may be only "Resolved the conflict".
+
+// longestAccount bounds, in characters, what is kept of one round's words, and also what was left open.
+const longestAccount = 2000
+
+// markStart is the Markdown that a model may put before a marked line, and markEnd what may follow the mark's words.
+const (
+	markStart = "(?m)^[ \\t#*_`-]*"
+	markEnd   = "[*_`]*:[ \\t*_]*"
+)
+
+var (
+	// accountMark starts an account of the whole task, which replaces what the earlier rounds have said.
+	accountMark  = regexp.MustCompile(markStart + `ACCOUNT` + markEnd)
+	leftOpenMark = regexp.MustCompile(markStart + `LEFT OPEN` + markEnd)
+	// otherMarks matches the lines that are meant for run_loop, and not for a reader.
+	otherMarks = regexp.MustCompile(markStart + `(?:COMMIT|KEEP)` + markEnd + `.*\n?`)
+	// nothing matches the ways in which a worker says that it has left nothing open.
+	nothing = regexp.MustCompile(`(?i)^(?:none|nothing|n/a|-)?\.?$`)
+	// sentence matches one sentence, or one line that has no full stop. A dot inside a file's name ends nothing.
+	sentence = regexp.MustCompile(`(?m)\S.*?(?:[.!?](?:\s|$)|$)`)
+	// admission matches the words with which a worker that uses no mark says that it has left something undone.
+	admission = regexp.MustCompile(`(?i)\b(?:(?:I|we) (?:(?:did|have|could) ?n[o'’]t|(?:was|were) unable|left|skipped)` +
+		`|not yet|still needs?)\b`)
+)
+
+// Account returns what the workers say that they have done in the whole task, and what they have left open.
+func (r *Run) Account() (done, leftOpen string) {
+	var told, open []string
+	for _, work := range r.Finished(Work) {
+		words := strings.ReplaceAll(work.Output, "\r\n", "\n")
+		if marks := accountMark.FindAllStringIndex(words, -1); marks != nil {
+			words, told, open = words[marks[len(marks)-1][1]:], nil, nil
+		} else if r.wasSpentOnConflict(work.Round) {
+			continue
+		}
+		did, left := splitAccount(otherMarks.ReplaceAllString(words, ""))
+		told, open = addOnce(told, did), addOnce(open, left)
+	}
+	return strings.Join(told, "\n\n"), text.Clip(strings.Join(open, "\n"), longestAccount)
+}
+
+// wasSpentOnConflict reports whether a round began with a conflict to resolve.
+func (r *Run) wasSpentOnConflict(round int) bool {
+	return slices.ContainsFunc(r.InRound(Merge, round-1), func(s Step) bool { return len(s.Conflicts) > 0 })
+}
+
+// splitAccount divides one round's words into what was done and what was left open.
+func splitAccount(words string) (done, leftOpen string) {
+	if parts := leftOpenMark.Split(words, -1); len(parts) > 1 {
+		var open []string
+		for _, part := range parts[1:] {
+			if !nothing.MatchString(strings.TrimSpace(part)) {
+				open = addOnce(open, part)
+			}
+		}
+		return parts[0], strings.Join(open, "\n")
+	}
+	var admitted []string
+	for _, said := range sentence.FindAllString(words, -1) {
+		if admission.MatchString(said) {
+			admitted = addOnce(admitted, said)
+		}
+	}
+	return words, strings.Join(admitted, " ")
+}
+
+// addOnce adds some words to a list, unless they are blank or there already.
+func addOnce(list []string, words string) []string {
+	words = text.Clip(strings.TrimSpace(words), longestAccount)
+	if words == "" || slices.Contains(list, words) {
+		return list
+	}
+	return append(list, words)
+}
