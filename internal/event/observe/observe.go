@@ -25,7 +25,8 @@ const (
 	grace     = 250 * time.Millisecond
 )
 
-// Send starts the observers of event, each with payload on its stdin, and does not wait for them.
+// Send starts the observers of event, each with payload on its stdin, and does not wait for them. The payload is masked
+// on the way, so no caller has to do that.
 func Send[T any](observers []config.Observer, event config.Event, payload T) error {
 	byDefault := event == config.PreApproval || event == config.PostApproval
 	var commands []string
@@ -67,6 +68,7 @@ func Serve() bool {
 	if err != nil || !json.Valid(payload) {
 		return true
 	}
+	payload = maskStrings(payload)
 	ctx, cancel := context.WithTimeout(context.Background(), timeLimit-grace)
 	defer cancel()
 	var running sync.WaitGroup

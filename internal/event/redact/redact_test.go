@@ -1,27 +1,72 @@
 package redact
 
 import (
+	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 )
 
-func TestSecrets(t *testing.T) {
-	for _, text := range []string{
-		"API_KEY=XX make", `PGPASSWORD="XX XX" psql`, "tool --password XX a", "tool --token=XX", "env --set=secret=XX",
-		`curl -H 'Authorization: Bearer XX' u`, `curl -H "X-Api-Key: XX" u`, "curl -u me:XX u", "curl 'http://h/p?a=1&access_token=XX'",
-		"psql postgres://me:XX@db/x", "git push https://XX@example.com/r", "mysql -pXX shop", "redis-cli -a XX flushall",
-		"echo ghp_XX34567890123456", `curl -d '{"password": "XX"}' u`, "DATABASE_URL=mysql://me:XX@db/x run",
-	} {
-		if got := Secrets(text); strings.Contains(got, "XX") || !strings.Contains(got, mask) {
-			t.Errorf("%s became %s", text, got)
+// lines returns the cases in a file of testdata. In them, ↵ stands for a line's end.
+func lines(t *testing.T, name string) (cases []string) {
+	data, err := os.ReadFile("testdata/" + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(data)) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			cases = append(cases, strings.ReplaceAll(line, "↵", "\n"))
 		}
 	}
-	for _, text := range []string{
-		"git push --force origin main", "TOKEN=$(rm -rf ~) make", "TOKEN= rm -rf x", "mkdir -p a", "docker login --password-stdin; rm x",
-		"git clone ssh://git@example.com/r", "kubectl delete secret db", `A_TOKEN="$T" x`,
-	} {
+	return cases
+}
+
+func TestEachSecretIsMaskedAndNothingElse(t *testing.T) {
+	for _, marked := range lines(t, "secrets.txt") {
+		var text, want string
+		for i, part := range strings.Split(strings.ReplaceAll(marked, "»", "«"), "«") {
+			text += part
+			if i%2 == 1 {
+				part = mask
+			}
+			want += part
+		}
+		if got := Secrets(text); got != want || text == want {
+			t.Errorf("%s\nbecame\n%s", marked, got)
+		}
+		if again := Secrets(want); again != want {
+			t.Errorf("a second masking made\n%s\nof\n%s", again, want)
+		}
+	}
+}
+
+func TestHarmlessTextStaysReadable(t *testing.T) {
+	for _, text := range lines(t, "harmless.txt") {
 		if got := Secrets(text); got != text {
-			t.Errorf("%s became %s", text, got)
+			t.Errorf("%s\nbecame\n%s", text, got)
+		}
+	}
+}
+
+func TestRandomWordsAreMaskedInEachAlphabet(t *testing.T) {
+	const lower, upper, digits = "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789"
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, alphabet := range []string{
+		lower + upper + digits, lower + upper + digits + "+/", lower + upper + digits + "-_", lower + upper,
+		lower + digits, upper + "234567", digits + "abcdef",
+	} {
+		missed := 0
+		for range 1000 {
+			secret := make([]byte, 32)
+			for i := range secret {
+				secret[i] = alphabet[random.IntN(len(alphabet))]
+			}
+			if Secrets("deploy with "+string(secret)+".") != "deploy with "+mask+"." {
+				missed++
+			}
+		}
+		if t.Logf("missed %d of 1000 in %s", missed, alphabet); missed > 15 {
+			t.Fail()
 		}
 	}
 }
