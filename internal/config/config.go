@@ -54,8 +54,11 @@ type Loop struct {
 	Allow, Narrow []string
 }
 
+// none is the value that asks for no agent or no command.
+const none = "none"
+
 // NoSetup is the value of loop.setup, and of --setup, for a backlog whose checkouts need no set-up.
-const NoSetup = "none"
+const NoSetup = none
 
 // What a worker may run, beside single commands.
 const (
@@ -104,23 +107,28 @@ func UserFile() string {
 // Load returns the settings for the workspace root. They are always usable: a bad value is left out and reported as a
 // problem. isBuiltin reports whether an agent needs no entry under [agents].
 func Load(root string, isBuiltin func(agent string) bool) (Config, []Problem) {
-	c := defaults()
-	user := file{path: UserFile()}
-	project := file{path: filepath.Join(root, WorkspaceFile), inWorkspace: true, isBuiltin: isBuiltin}
-	problems := user.addTo(&c)
-	if len(problems) == 1 && problems[0].Fatal {
-		c.Saves.LimitsUnread = true
-	}
-	problems = slices.Concat(problems, project.addTo(&c))
-	return c, problems
+	c, user, project := load(root, isBuiltin)
+	return c, slices.Concat(user.problems, project.problems)
 }
 
-// Check returns the problems of one file, judged as a workspace's unless it is named like the user's.
+// load reads the user's file, and merges in what the workspace's may change.
+func load(root string, isBuiltin func(agent string) bool) (c Config, user, project *file) {
+	c, user = loadUsers()
+	project = &file{path: filepath.Join(root, WorkspaceFile), inWorkspace: true, isBuiltin: isBuiltin}
+	project.mergeInto(&c, user)
+	return c, user, project
+}
+
+// Check returns the problems of one file, judged as a workspace's unless it is named like the user's. A workspace's
+// file is shared, so it is not held against the limits of the user who checks it.
 func Check(path string, isBuiltin func(agent string) bool) []Problem {
 	c := defaults()
-	f := file{path: path, inWorkspace: filepath.Base(path) != "config.toml", isBuiltin: isBuiltin}
-	if f.inWorkspace {
-		(&file{path: UserFile()}).addTo(&c) // the workspace may use the agents that the user's file defines
+	f := &file{path: path, inWorkspace: filepath.Base(path) != "config.toml", isBuiltin: isBuiltin}
+	if !f.inWorkspace {
+		return f.addTo(&c)
 	}
-	return f.addTo(&c)
+	users, _ := loadUsers()
+	c.Agents = users.Agents // The workspace may use the agents that the user's file defines.
+	f.mergeInto(&c, &file{})
+	return f.problems
 }

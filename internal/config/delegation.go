@@ -14,13 +14,13 @@ type Delegation struct {
 }
 
 func (d *Delegation) read(t table) {
-	own := Delegation{Allow: t.list("allow", "a valid glob", doublestar.ValidatePattern)}
-	d.Allow = append(d.Allow, own.Allow...)
-	// There are many ways to spell "**", so the globs are tried on two names that no project would list.
-	if t.file.inWorkspace && own.Allows("qz7") && own.Allows("jx/vq/k9.zq") {
-		message := "delegation.allow covers every file, which switches the delegation guard off; list fewer"
-		t.file.report(t.key+".allow", Problem{Message: message, DisablesGuard: true})
-	}
+	d.Allow = t.list("allow", "a valid glob", doublestar.ValidatePattern)
+}
+
+// allowsAnyName reports whether the globs take in files whatever they are called. There are many ways to spell "**", so
+// the globs are tried on names that no project would list.
+func (d Delegation) allowsAnyName() bool {
+	return slices.ContainsFunc([]string{"jx/k9.zq", "jx/vq/k9.zq"}, d.Allows)
 }
 
 // Allows reports whether anyone may write the file with that name, from the workspace root.

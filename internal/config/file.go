@@ -23,8 +23,10 @@ type Problem struct {
 	Line    int    `json:"line,omitempty"`
 	Message string `json:"message"`
 	Fatal   bool   `json:"fatal"` // the whole file was skipped
-	// DisablesGuard means that the setting is valid and in effect, but switches a guard off.
-	DisablesGuard bool `json:"unguards,omitempty"`
+	// LosesRule means that a rule is not in effect as it was meant.
+	LosesRule bool `json:"loses_rule,omitempty"`
+	// Overruled means that a workspace's value is valid, but would loosen the settings, and so is skipped.
+	Overruled bool `json:"overruled,omitempty"`
 
 	// badKey is the key whose value is wrong, such as ".loop.max_rounds". It is "" for any other kind of problem.
 	badKey string
@@ -33,7 +35,8 @@ type Problem struct {
 // The endings of the messages that say what becomes of a bad value and of a bad file.
 const (
 	valueSkipped = "; it is skipped"
-	fileSkipped  = "; the file is not used"
+	fileSkipped  = "; the file is not used, apart from its ask and deny rules"
+	copyUsed     = "; the file is not used, apart from its ask and deny rules, and the last one that parsed stands in"
 )
 
 // IsBadValueIn reports whether the problem is a bad value for a key such as "loop", or for a key below it.
@@ -43,8 +46,15 @@ func (p Problem) IsBadValueIn(key string) bool {
 
 // Fault says where and what the problem is, for a program that stops at it and so skips nothing.
 func (p Problem) Fault() string {
-	return strings.TrimSuffix(strings.TrimSuffix(p.String(), valueSkipped), fileSkipped)
+	fault := p.String()
+	for _, ending := range []string{valueSkipped, fileSkipped, copyUsed} {
+		fault = strings.TrimSuffix(fault, ending)
+	}
+	return fault
 }
+
+// WeakensGuards reports whether the problem may leave a call less guarded than the file's author thinks.
+func (p Problem) WeakensGuards() bool { return p.Fatal || p.LosesRule }
 
 func (p Problem) String() string {
 	if p.Line > 0 {
@@ -65,30 +75,38 @@ type file struct {
 	used     []string // the keys whose values were taken
 }
 
-// addTo applies the file's settings to c. Single values replace earlier ones, and lists add to them.
+// addTo applies the file's settings to c. Of a file that does not parse, it applies only the rules that hold a call.
 func (f *file) addTo(c *Config) []Problem {
 	data, err := store.ReadFile(f.path, maxFile)
 	if store.Missing(err) {
 		return nil
 	}
 	f.source = store.Text(data)
-	// The file is decoded into a map. Decoded straight into Config, one value of the wrong type would fail the whole
-	// file.
 	top := table{file: f}
 	if err == nil {
-		err = toml.Unmarshal([]byte(f.source), &top.values)
+		top.values, err = parse(f.source)
 	}
 	if err == nil {
 		top.read(c.read)
 		return f.problems
 	}
+	f.salvageRules(c)
 	problem := Problem{File: f.path, Fatal: true}
 	problem.Message = strings.TrimPrefix(err.Error(), "toml: ") + fileSkipped
 	if at, ok := errors.AsType[*toml.DecodeError](err); ok {
 		problem.Line, _ = at.Position()
 	}
-	return []Problem{problem}
+	f.problems = []Problem{problem}
+	return f.problems
 }
+
+// parse decodes a file into a map. Decoded straight into Config, one value of the wrong type would fail the whole file.
+func parse(source string) (values map[string]any, err error) {
+	err = toml.Unmarshal([]byte(source), &values)
+	return values, err
+}
+
+func (f *file) isUnparsed() bool { return len(f.problems) > 0 && f.problems[0].Fatal }
 
 // report adds a problem at the line of a key such as ".rules.2.action".
 func (f *file) report(key string, problem Problem) {

@@ -35,6 +35,10 @@ reviewers = ["claude:opus"]
 max_rounds = 2
 max_cost = 1.5
 timeout = "1m"
+idle_timeout = "2m"
+setup = "make deps"
+protect = ["tests/**"]
+allow = ["ls"]
 [agents.local]
 command = "aider"
 args = ["--yes"]
@@ -69,7 +73,7 @@ func FuzzConfig(f *testing.F) {
 		}
 		user, project := defaults(), defaults()
 		(&file{path: path}).addTo(&user)
-		(&file{path: path, inWorkspace: true, isBuiltin: isBuiltin}).addTo(&project)
+		(&file{path: path, inWorkspace: true, isBuiltin: isBuiltin}).mergeInto(&project, &file{})
 		if !usable(user) || !usable(project) {
 			t.Errorf("unusable settings: %+v, %+v", user, project)
 		}
@@ -90,6 +94,7 @@ func usable(c Config) bool {
 func overreaches(c Config) bool {
 	agents := append([]string{c.Loop.Worker, c.Loop.Planner}, c.Loop.Reviewers...)
 	return c.Approvals != defaults().Approvals || c.Restarts != defaults().Restarts || len(c.Observers)+len(c.Agents) > 0 ||
+		c.Saves != defaults().Saves || c.Stuck.Deny == 0 || c.Delegation.allowsAnyName() ||
 		slices.ContainsFunc(c.Rules, func(r Rule) bool { return r.Action == Pass }) ||
 		slices.ContainsFunc(agents, func(agent string) bool { return isCommand(agent) })
 }

@@ -3,7 +3,6 @@ package config
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,14 +19,8 @@ type Setting struct {
 
 // InEffect lists every setting for the workspace root.
 func InEffect(root string, isBuiltin func(agent string) bool) []Setting {
-	c := defaults()
-	files := []*file{
-		{path: UserFile()},
-		{path: filepath.Join(root, WorkspaceFile), inWorkspace: true, isBuiltin: isBuiltin},
-	}
-	for _, f := range files {
-		f.addTo(&c)
-	}
+	c, user, project := load(root, isBuiltin)
+	files := []*file{user, project}
 	settings := c.settings()
 	for i, s := range settings {
 		for _, f := range files {
@@ -42,21 +35,31 @@ func InEffect(root string, isBuiltin func(agent string) bool) []Setting {
 	return settings
 }
 
-// additiveKeys are the keys whose values from both files add up. For any other key, the workspace's value wins.
-var additiveKeys = []string{"delegation.allow", "lifecycle.services", "loop.protect", "loop.allow", "rules"}
+// additiveKeys are the keys whose values from both files add up. Any other value comes from one file.
+var additiveKeys = []string{
+	"delegation.allow", "lifecycle.services", "loop.protect", "loop.allow", "loop.reviewers", "rules",
+}
 
 // markUsed records that the file's value for a key such as ".loop.worker" is in effect.
 func (f *file) markUsed(key string) { f.used = append(f.used, strings.ToLower(key)) }
 
 // lineOf is the first line that has given a value to the key, or to one below it. It is 0 if none has.
 func (f *file) lineOf(key string) int {
-	key = "." + strings.ToLower(key)
-	for _, used := range f.used {
-		if used == key || used+"s" == key || strings.HasPrefix(used, key+".") { // loop.reviewer sets loop.reviewers
-			return f.lineNear(used)
-		}
+	if i := slices.IndexFunc(f.used, func(used string) bool { return isPartOf(used, key) }); i >= 0 {
+		return f.lineNear(f.used[i])
 	}
 	return 0
+}
+
+// sets reports whether the file gives a value to a key such as "loop.worker", or to one below it.
+func (f *file) sets(key string) bool {
+	return slices.ContainsFunc(f.used, func(used string) bool { return isPartOf(used, key) })
+}
+
+// isPartOf reports whether a used key such as ".rules.2.match" gives a value to a key such as "rules".
+func isPartOf(used, key string) bool {
+	key = "." + strings.ToLower(key)
+	return used == key || used+"s" == key || strings.HasPrefix(used, key+".") // loop.reviewer sets loop.reviewers
 }
 
 // settings lists c's values as a config file would spell them. Empty texts and lists are left out.

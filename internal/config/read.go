@@ -8,19 +8,14 @@ import (
 )
 
 // read applies a file's top-level table to c.
-//
-// A cloned repository must not be able to make the hook run a command, or to switch approvals off, so a workspace's
-// file may set only some tables. Its delegation.allow can still cover every file, so that case is reported.
 func (c *Config) read(top table) {
 	top.table("delegation", c.Delegation.read)
-	top.table("lifecycle", func(t table) {
-		c.Lifecycle.Services = append(c.Lifecycle.Services, t.list("services", "a quoted name", anything)...)
-	})
+	top.table("lifecycle", func(t table) { c.Lifecycle.Services = t.list("services", "a quoted name", anything) })
 	top.table("stuck", func(t table) {
 		t.count("note", &c.Stuck.Note, 0)
 		t.count("deny", &c.Stuck.Deny, 0)
 	})
-	top.tables("rules", c.readRule)
+	c.readRules(top)
 	if top.file.inWorkspace {
 		refuseUserOnly(top)
 	}
@@ -35,10 +30,14 @@ func (c *Config) read(top table) {
 	})
 }
 
-// refuseUserOnly reports and removes the tables that only the user's own file may have.
+// userOnlyTables are the tables that only the user's own file may have. A cloned repository must not be able to make
+// the hook run a command, or to switch approvals or saves off.
+var userOnlyTables = []string{"approvals", "observers", "agents", "restarts", "saves"}
+
+// refuseUserOnly reports and removes the tables that a workspace's file may not have.
 func refuseUserOnly(top table) {
 	for _, name := range slices.Sorted(maps.Keys(top.values)) {
-		if slices.Contains([]string{"approvals", "observers", "agents", "restarts", "saves"}, strings.ToLower(name)) {
+		if slices.Contains(userOnlyTables, strings.ToLower(name)) {
 			top.report(name, name+" is not allowed in a workspace's file and is skipped; move it to "+UserFile())
 			delete(top.values, name)
 		}
@@ -54,21 +53,6 @@ func (a *Approvals) read(t table) {
 	if a.Wait > maxWait {
 		t.report("wait", `approvals.wait must be at most "4m", which is used instead`)
 		a.Wait = maxWait
-	}
-}
-
-func (c *Config) readRule(t table) {
-	var r Rule
-	t.text("match", &r.Match)
-	t.text("reason", &r.Reason)
-	choose(t, "action", &r.Action, Ask, Deny, Pass)
-	switch {
-	case strings.TrimSpace(r.Match) == "" || r.Action == "":
-		t.report("", "a rule needs words to match, and an action: ask, deny or pass; it is skipped")
-	case t.file.inWorkspace && r.Action == Pass:
-		t.report("action", fmt.Sprintf("the pass rule for %q is not allowed in a workspace's file", r.Match))
-	default:
-		c.Rules = append(c.Rules, r)
 	}
 }
 
@@ -108,7 +92,7 @@ func (c *Config) readLoop(t table) {
 		want = "an agent's name in a workspace's file, not a command"
 		isAgent = func(spec string) bool {
 			name, isWord := AgentName(spec)
-			return isWord && (spec == "" || spec == "none" || t.file.isBuiltin(name) || c.Agents[name].Command != "")
+			return isWord && (spec == "" || spec == none || t.file.isBuiltin(name) || c.Agents[name].Command != "")
 		}
 	}
 	l := &c.Loop
@@ -120,47 +104,27 @@ func (c *Config) readLoop(t table) {
 	if first != "" {
 		reviewers = slices.Insert(reviewers, 0, first)
 	}
-	if reviewers != nil { // unlike other lists, the reviewers replace the earlier file's
-		l.Reviewers = reviewers
-	}
+	l.Reviewers = reviewers
 	t.text("verify", &l.Verify)
-	l.readSetup(t)
+	t.text("setup", &l.Setup)
 	t.count("max_rounds", &l.MaxRounds, 1)
 	t.amount("max_cost", &l.MaxCost)
 	t.duration("timeout", &l.Timeout, 1)
 	t.duration("max_time", &l.MaxTime, 1)
 	t.duration("idle_timeout", &l.IdleTimeout, 1)
-	l.Protect = append(l.Protect, t.list("protect", "a valid glob", IsGlob)...)
+	l.Protect = t.list("protect", "a valid glob", IsGlob)
 	l.readAllow(t)
 }
 
-// readSetup applies loop.setup. Only the user may turn set-up off, because their commit hooks may depend on it.
-func (l *Loop) readSetup(t table) {
-	if !t.file.inWorkspace {
-		t.text("setup", &l.Setup)
-		return
-	}
-	isCommand := func(command string) bool { return strings.TrimSpace(command) != NoSetup }
-	set(t, "setup", &l.Setup, `a command in a workspace's file, not "none"`, isCommand)
-}
-
-// readAllow applies loop.allow. A workspace's list is kept apart, in Narrow, since it may only reduce what the user
-// allows.
+// readAllow applies loop.allow, which may be one choice or a list of them.
 func (l *Loop) readAllow(t table) {
 	name := t.spelling("allow")
 	if lone, ok := t.values[name].(string); ok {
 		t.values[name] = []any{lone}
 	}
 	isChoice := func(choice string) bool { return strings.TrimSpace(choice) != "" }
-	allow := t.list(name, `"all", "verify" or a command`, isChoice)
-	switch {
-	case allow == nil:
-	case !t.file.inWorkspace:
+	if allow := t.list(name, `"all", "verify" or a command`, isChoice); allow != nil {
 		l.Allow = atLeastVerify(allow)
-	case slices.Contains(allow, AllowAll):
-		t.report(name, `loop.allow = "all" is not allowed in a workspace's file, which may only narrow; it is skipped`)
-	default:
-		l.Narrow = atLeastVerify(allow)
 	}
 }
 

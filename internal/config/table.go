@@ -103,12 +103,15 @@ func (t table) duration(name string, to *time.Duration, least time.Duration) {
 	}
 }
 
-// choose is set for a key whose value must be one of choices.
+// choose is set for a key whose value must be one of choices, in any letter case.
 func choose[T ~string](t table, name string, to *T, choices ...T) {
 	chosen := string(*to)
-	set(t, name, &chosen, fmt.Sprint("one of ", choices), func(s string) bool { return slices.Contains(choices, T(s)) })
-	*to = T(chosen)
+	isChoice := func(spelt string) bool { return slices.Contains(choices, T(plainChoice(spelt))) }
+	set(t, name, &chosen, fmt.Sprint("one of ", choices), isChoice)
+	*to = T(plainChoice(chosen))
 }
+
+func plainChoice(spelt string) string { return strings.ToLower(strings.TrimSpace(spelt)) }
 
 // list returns the valid items of a list. It is nil only if there is no such list.
 func (t table) list(name, want string, valid func(string) bool) []string {
@@ -124,7 +127,7 @@ func (t table) list(name, want string, valid func(string) bool) []string {
 			t.reportBadValue(name, fmt.Sprintf("%s: %#v is not %s", t.nameOf(name), item, want))
 		}
 	}
-	if len(kept) > 0 {
+	if len(kept) > 0 || len(items) == 0 {
 		t.file.markUsed(t.key + "." + name)
 	}
 	return kept

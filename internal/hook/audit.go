@@ -6,6 +6,7 @@ import (
 
 	"loopguard/internal/analyze/patch"
 	"loopguard/internal/call"
+	"loopguard/internal/config"
 	"loopguard/internal/event/audit"
 	"loopguard/internal/event/redact"
 	"loopguard/internal/hook/approval"
@@ -67,13 +68,20 @@ func (p *pipeline) subject() string {
 	return strings.Join(parts, "\n")
 }
 
-// reportConfig prints the config files' problems on stderr. Few hosts show stderr, so a file that is dropped whole,
-// with its rules, is also logged once in each conversation.
+// keepConfig renews the copy that stands in for the user's config after a typo, if this call has read the config.
+func (p *pipeline) keepConfig() {
+	if p.settings.configs != nil {
+		_ = config.KeepLastGood() // A state folder that cannot be written would fail every call so. Doctor reports it.
+	}
+}
+
+// reportConfig prints the config files' problems on stderr. Few hosts show stderr, so a file or a rule that is dropped
+// is also logged once in each conversation.
 func (p *pipeline) reportConfig() {
 	var dropped []string
 	for _, problem := range p.settings.problems {
 		p.reply.warn(problem.String())
-		if problem.Fatal {
+		if problem.WeakensGuards() {
 			dropped = append(dropped, problem.String())
 		}
 	}
@@ -82,8 +90,15 @@ func (p *pipeline) reportConfig() {
 	}
 	record := p.record(audit.FailOpen)
 	record.Rule, record.Detail = "config.dropped", strings.Join(dropped, "; ")
-	if digest := store.Digest(record.Detail); session.Load(record.Conversation).LoggedProblem != digest {
+	digest := store.Digest(record.Detail)
+	if session.Load(record.Conversation).LoggedProblem == digest {
+		return
+	}
+	isNew := true // Another hook may be about to log it too.
+	p.remember("the config's problem", func(r *session.Record) {
+		isNew, r.LoggedProblem = r.LoggedProblem != digest, digest
+	})
+	if isNew {
 		p.warnIfUnrecorded(audit.Add(record), "the config's problem")
-		p.remember("the config's problem", func(r *session.Record) { r.LoggedProblem = digest })
 	}
 }

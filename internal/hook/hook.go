@@ -96,6 +96,7 @@ func (p *pipeline) run() {
 	case call.BeforeTool:
 		p.judge()
 	}
+	p.keepConfig()
 	p.reportConfig()
 }
 

@@ -22,9 +22,9 @@ func (s *settings) ConfigOf(root string) *config.Config {
 	}
 	c, problems := config.Load(projectOf(root), host.IsAgent)
 	for _, problem := range problems {
-		// The user's file is read for each workspace, so its problems come more than once. A valid setting that
-		// switches a guard off is left for doctor to report.
-		if !slices.Contains(s.problems, problem) && !problem.DisablesGuard {
+		// The user's file is read for each workspace, so its problems come more than once. A workspace's value
+		// that is overruled is no fault, and is left for doctor to report.
+		if !slices.Contains(s.problems, problem) && !problem.Overruled {
 			s.problems = append(s.problems, problem)
 		}
 	}

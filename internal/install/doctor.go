@@ -94,10 +94,11 @@ func (d *doctor) checkWorkspace() {
 
 // checkConfig reports the problems in loopguard's own config files.
 func (d *doctor) checkConfig() {
+	_ = config.KeepLastGood() // checkState reports a state folder that cannot be written.
 	_, problems := config.Load(d.root, host.IsAgent)
 	for _, problem := range problems {
 		level := Note
-		if problem.Fatal || problem.DisablesGuard {
+		if problem.WeakensGuards() {
 			level = Broken
 		}
 		d.add(level, "config", problem.String(), "correct that line")

@@ -31,7 +31,7 @@ func TestDoctorShowsWhereEachSettingIsFrom(t *testing.T) {
 	w.Write(".loopguard.toml", "[approvals]\nmode = 'off'\n[loop]\nworker = 'qwen'\nprotect = ['b']\nreviewer = 'pi'")
 	const user = "~/.config/loopguard/config.toml"
 	w.Run("loopguard", "doctor").Want(0,
-		`loop.worker = "qwen", from .loopguard.toml:4`+"\n",
+		`loop.worker = "codex", from `+user+":2\n", ".loopguard.toml:4: loop.worker",
 		"loop.max_rounds = 5, from "+user+":3",
 		`loop.protect = ["a", "b"], from `+user+":4 and .loopguard.toml:5",
 		`loop.reviewers = ["pi"], from .loopguard.toml:6`,
