@@ -16,7 +16,7 @@ func doctor(_ []string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	findings := install.Doctor(root)
+	findings := install.Doctor(root, workingFolder())
 	if asJSON {
 		err = ui.JSON(findings)
 	} else {

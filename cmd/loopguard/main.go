@@ -22,8 +22,8 @@ what a call would destroy, so that you can take either back.`
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{Use: program + " COMMAND", Long: about}
 	root.AddCommand(
-		setupCommand("install", "add the hook and the skill to each host found, here or for --user", runInstall),
-		setupCommand("uninstall", "remove the hook and the skill", runUninstall),
+		installCommand(),
+		uninstallCommand(),
 		ui.JSONCommand("doctor", "find out whether the hook is really on, with a fix for each fault", doctor),
 		ui.JSONCommand("validate [FILE]...", "check hook and config files, for CI", validate),
 		explainCommand(),

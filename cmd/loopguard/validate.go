@@ -22,7 +22,7 @@ func validate(files []string, asJSON bool) error {
 	}
 	if len(files) == 0 {
 		err := errors.New("no file in this project runs or configures loopguard")
-		return ui.Failed(err, "run loopguard install, or name a file")
+		return ui.Failed(err, "run loopguard install --project, or name a file")
 	}
 	var results []install.Validation
 	exit := 0

@@ -244,7 +244,7 @@ func TestAGoogleLoginNeedsAnInstalledHook(t *testing.T) {
 	w.Write("~/.gemini/oauth_creds.json", "{}")
 	isGuarded := func(dir string) bool { return builtin("gemini").Access(w.Workspace, w.In(dir).Dir, Allow{}).Guarded }
 	kit.Contains(t, builtin("gemini").Access(w.Workspace, w.Workspace, Allow{}).Why, "install --user --host gemini")
-	w.Run("loopguard", "install", "--host", "gemini").Want(0)
+	w.Run("loopguard", "install", "--project", "--host", "gemini").Want(0)
 	if !isGuarded(".") || isGuarded("src") {
 		t.Error("a project's hook is on in its root, and only there")
 	}

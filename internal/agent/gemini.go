@@ -92,7 +92,8 @@ func geminiInstalledHook(s host.Site) (line string, needed bool) {
 		isUsers := file == files[len(files)-1]
 		for group := range rawjson.Items(settings.Read(file).Get("hooks.BeforeTool")) {
 			command := group.Get("hooks.0.command").Str
-			isOurs := command == onPath || isUsers && strings.HasSuffix(command, " hook --host gemini")
+			isOurs := strings.TrimPrefix(command, host.SearchUsualFolders) == onPath ||
+				isUsers && strings.HasSuffix(command, " hook --host gemini")
 			getsAll := oneOf(group.Get("matcher").Str, "", "*", s.Host.Tools.Matcher(call.BeforeTool))
 			if isOurs && getsAll && !strings.Contains(disabled.Raw, "loopguard") {
 				return command, true

@@ -168,4 +168,7 @@ type Message struct {
 	Time    time.Time // zero when the source gives none
 	// Repeated is set when the host sends the same message again with later calls.
 	Repeated bool
+	// Turn is the host's id for the turn, and Submitted its word that a person sent the message, where it gives those.
+	Turn      string
+	Submitted bool
 }

@@ -14,16 +14,18 @@ type Delivery struct {
 	Time      time.Time `json:"time"`
 }
 
-// IsSameCall reports whether next is a second delivery of this call, and not a retry. Without ids, it is one if the
-// same input comes within two seconds through another hook line.
+// IsSameCall reports whether next is a second delivery of this call, and not a retry. Without ids, it must be an echo.
 func (d Delivery) IsSameCall(next Delivery) bool {
-	const atOnce = 2 * time.Second
-	if d.Input != next.Input {
-		return false
-	}
 	if d.ID != "" && next.ID != "" {
-		return d.ID == next.ID
+		return d.ID == next.ID && d.Input == next.Input
 	}
+	return d.IsEchoedBy(next)
+}
+
+// IsEchoedBy reports whether next brings the same input within two seconds, through another hook line.
+func (d Delivery) IsEchoedBy(next Delivery) bool {
+	const atOnce = 2 * time.Second
+	isOtherCall := d.Input != next.Input || d.ID != "" && next.ID != "" && d.ID != next.ID
 	alreadyUsed := func(via string) bool { return slices.Contains(d.HookLines, via) }
-	return next.Time.Sub(d.Time) < atOnce && !slices.ContainsFunc(next.HookLines, alreadyUsed)
+	return !isOtherCall && next.Time.Sub(d.Time) < atOnce && !slices.ContainsFunc(next.HookLines, alreadyUsed)
 }

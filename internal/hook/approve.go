@@ -12,6 +12,7 @@ import (
 	"loopguard/internal/event/redact"
 	"loopguard/internal/hook/advice"
 	"loopguard/internal/hook/approval"
+	"loopguard/internal/hook/session"
 	"loopguard/internal/sys/text"
 )
 
@@ -31,17 +32,37 @@ func (p *pipeline) holdUntilDecided(v call.Verdict) {
 	}
 }
 
-// seekApproval turns a guard's Ask into a pass, a denial, or an ask that this host will show.
+// seekApproval turns a guard's Ask into a pass, a denial, or an ask that this host will show. Of two deliveries of one
+// call, the second gets the first one's outcome, so that no guardian, person or observer hears of the call twice.
 func (p *pipeline) seekApproval(v call.Verdict) approval.Outcome {
-	const maxShown = 16 << 10
 	c := p.settings.Config()
 	if p.call.CannotWait {
 		c = withoutWaits(*c)
 	}
 	p.holdUntilDecided(v)
+	wait := time.Duration(0)
 	if c.Approvals.Mode != config.Off {
-		p.reply.allow(approval.LongestWait(c.Approvals))
+		wait = approval.LongestWait(c.Approvals)
+		p.reply.allow(wait)
 	}
+	claim := p.claim("approval")
+	if claim.IsFirst {
+		o := p.decide(v, c)
+		answer := session.Answer{Decision: o.Decision, Reason: o.Reason, Basis: string(o.Basis), Request: o.Request}
+		claim.Settle(answer, time.Now())
+		return o
+	}
+	a, ok := claim.Await(wait + timeLimit/2)
+	if !ok {
+		return p.decide(v, withoutWaits(*c))
+	}
+	return approval.Outcome{
+		Decision: a.Decision, Reason: a.Reason, Basis: approval.Basis(a.Basis), Request: a.Request, Redelivered: true,
+	}
+}
+
+func (p *pipeline) decide(v call.Verdict, c *config.Config) approval.Outcome {
+	const maxShown = 16 << 10
 	return p.ledger().Decide(approval.Request{
 		Command:      redact.Secrets(text.Clip(p.subject(), maxShown)),
 		Description:  v.What(),

@@ -51,7 +51,7 @@ func Run(process Process, hostName string) (status int) {
 	if os.Getenv("LOOPGUARD_OFF") != "1" {
 		p := newPipeline(h, c)
 		p.reply, p.via = r, process.Program+" "+hostName+" "+c.EventName
-		p.worker = process.Worker
+		p.worker, p.mayDropState = process.Worker, h.MayDropState()
 		p.runTraced(process.Trace)
 	}
 	return
@@ -68,6 +68,8 @@ type pipeline struct {
 	settings *settings
 	loops    *loops
 	stakes   *stakes
+	// mayDropState means that the state folder was missing, perhaps because the host's sandbox hides it.
+	mayDropState bool
 }
 
 func newPipeline(h *host.Host, c call.Call) *pipeline {
@@ -85,6 +87,7 @@ func (p *pipeline) run() {
 			p.resetRepeats()
 		}
 	case call.Stop:
+		p.recordStop()
 		p.endTurn()
 	case call.AfterTool:
 		p.noteResult()
@@ -128,7 +131,7 @@ func (p *pipeline) judge() {
 	if verdict.Decision != call.Pass && p.countDenial(verdict, outcome) {
 		p.warnIfUnrecorded(audit.Add(p.auditRecord(effects, verdict, outcome)), "the verdict")
 	}
-	if len(problems) > 0 {
+	if len(problems) > 0 && p.claim("fail open").IsFirst {
 		p.reply.failOpen(problems[0])
 	}
 }

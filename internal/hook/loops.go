@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"loopguard/internal/call"
 	"loopguard/internal/hook/guard"
 	"loopguard/internal/hook/session"
 	"loopguard/internal/host"
@@ -97,7 +98,11 @@ func (l *loops) findPrompt() session.Prompt {
 	if c.Transcript == "" {
 		return reported
 	}
-	found, ok := transcript.Latest(workspace.Join(l.place.dir(), c.Transcript), l.host.Record, !reported.Invokes)
+	usersMessage := func(line string) (call.Message, bool) {
+		m, ok := l.host.Record(line)
+		return m, ok && !reported.IsStopReason(&m)
+	}
+	found, ok := transcript.Latest(workspace.Join(l.place.dir(), c.Transcript), usersMessage, !reported.Invokes)
 	if !ok {
 		return reported
 	}

@@ -7,6 +7,7 @@ import (
 	"loopguard/internal/hook/approval"
 	"loopguard/internal/hook/session"
 	"loopguard/internal/hook/stuck"
+	"loopguard/internal/host"
 )
 
 // This file is the pipeline's session stage, which writes to the conversation's record.
@@ -30,14 +31,24 @@ func (p *pipeline) recordUserMessage() {
 	if m == nil {
 		return
 	}
-	if record := session.Load(p.place.conversation()); !record.ShouldRecord(m, p.call.Event) {
+	record := session.Load(p.place.conversation())
+	if !record.ShouldRecord(m, p.call.Event) {
+		return
+	}
+	if p.host.IsStopReason(p.call, host.LastTurn{ID: record.Message.Turn, Stopped: record.Stopped}) {
+		p.remember("another hook's prompt", func(r *session.Record) { r.Message.NoteStopReason(m) })
+		p.call.Event, p.call.Message = call.Ignored, nil
 		return
 	}
 	var roots []string
 	if p.place.isInPayload() {
 		roots = p.place.roots()
 	}
-	p.remember("the user's message", func(r *session.Record) { r.RecordPrompt(m, roots, time.Now()) })
+	isNew := true
+	p.remember("the user's message", func(r *session.Record) { isNew = r.DeliverPrompt(m, p.via, roots, time.Now()) })
+	if !isNew {
+		return
+	}
 	p.beginTurn(m.Text)
 	if answer, ok := call.ParseAnswer(m.Text); ok {
 		if _, err := p.ledger().Answer(answer); err != nil {
@@ -45,6 +56,18 @@ func (p *pipeline) recordUserMessage() {
 		}
 	}
 	p.warnIfUnrecorded(p.ledger().CloseUnanswered(p.place.conversation()), "the end of the asks")
+}
+
+// recordStop stores when the agent stopped, where that helps to tell whose the next prompt is.
+func (p *pipeline) recordStop() {
+	if p.host.SendsStopReasons() && !inLoop() {
+		p.remember("the stop", func(r *session.Record) { r.Stopped = time.Now() })
+	}
+}
+
+// claim finds out whether this delivery of the call is the first to reach a piece of work.
+func (p *pipeline) claim(work string) session.Claim {
+	return session.ClaimWork(p.place.conversation(), work, p.delivery())
 }
 
 // storeSightings stores when the hook first saw an invocation or a marker that carries no time of its own.

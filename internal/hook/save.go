@@ -13,6 +13,7 @@ import (
 	"loopguard/internal/history/timeline"
 	"loopguard/internal/history/turn"
 	"loopguard/internal/hook/guard"
+	"loopguard/internal/host"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/stake"
@@ -90,6 +91,10 @@ func (p *pipeline) prepareSave(v call.Verdict) *save.Save {
 		return nil
 	}
 	history, err := timeline.Open(p.settings.Config().Saves)
+	if p.mayDropState && host.IsUnderBubblewrap() {
+		err = errors.New(p.host.Title + "'s sandbox throws saves away until the user has run loopguard install --host " +
+			p.host.Name)
+	}
 	return save.Prepare(p.stakes.ctx, history, err, c)
 }
 
@@ -109,7 +114,7 @@ func (p *pipeline) closeSave(s *save.Save, mayRun bool) {
 	if s == nil {
 		return
 	}
-	if err := errors.Join(s.Err, s.Close(mayRun)); err != nil {
+	if err := errors.Join(s.Err, s.Close(mayRun)); err != nil && p.claim("failed save").IsFirst {
 		p.reply.warn("not fully saved: " + err.Error())
 		record := p.record(audit.FailOpen)
 		record.Rule, record.Detail = "save.failed", err.Error()

@@ -38,7 +38,7 @@ var claude = Host{
 		Rejects: Comment | TrailingComma,
 		Root:    "hooks", Events: claudeEventsWithFailure, Entry: typedEntry, HasMatchers: true, OnWindows: GitBash,
 		Step:        "restart claude, in the project's root: elsewhere it loads no project hook",
-		ProjectStep: true,
+		ProjectStep: true, StartFolderOnly: true,
 	},
 	OwnDirs: []string{
 		"~/.claude/{plans,projects,todos,tasks,agent-memory}", ".claude/{plans,agent-memory,agent-memory-local}",

@@ -33,7 +33,8 @@ var copilot = Host{
 		Programs: []string{"copilot"}, Signs: []string{"~/.copilot"},
 		Project: ".github/hooks/loopguard.json", User: "~/.copilot/hooks/loopguard.json",
 		HomeVariable: "COPILOT_HOME", HomeDir: "~/.copilot",
-		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
+		SandboxSettings: "~/.copilot/settings.json",
+		Skills:          sharedSkills, UserSkills: "~/" + sharedSkills,
 		Rejects: Comment | TrailingComma | BOM,
 		Format:  Flat, Root: "hooks", Versioned: true, HasMatchers: true,
 		Events: []Event{
@@ -56,6 +57,8 @@ var copilot = Host{
 	decode: decodeCopilot,
 	encode: encodeCopilot,
 	record: copilotRecord,
+
+	isStopReason: isCopilotStopReason,
 }
 
 // decodeCopilot reads Copilot's own payloads, which name no event, and those that it sends to Claude Code's hooks.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -47,8 +48,8 @@ var gemini = Host{
 		Entry: `{"type":"command","command":%s,"timeout":300000}`,
 		Step: "trust the folder when gemini asks, and start it in the project's root: " +
 			"elsewhere it loads no project hook",
-		ProjectStep: true,
-		Distrust:    geminiObstacle,
+		ProjectStep: true, StartFolderOnly: true,
+		Distrust: geminiObstacle,
 	},
 	offVariables: []string{"GEMINI_SANDBOX"},
 	hooksOff:     geminiHooksOff,
@@ -58,6 +59,8 @@ var gemini = Host{
 	decode: decodeGemini,
 	encode: encodeGemini,
 	record: geminiRecord,
+
+	isStopReason: isGeminiStopReason,
 }
 
 func decodeGemini(h *Host, p rawjson.Object) call.Call {
@@ -90,7 +93,7 @@ func geminiRecord(line gjson.Result) (call.Message, bool) {
 	if line.Get("type").Str != "user" || line.Get("content.0.functionResponse").Exists() {
 		return call.Message{}, false
 	}
-	text := rawjson.JoinText(line.Get("content"))
+	text, _, _ := strings.Cut(rawjson.JoinText(line.Get("content")), "<hook_context>") // What follows is a hook's.
 	shown := cmp.Or(rawjson.JoinText(line.Get("displayContent")), text)
 	m, ok := recordedMessage(shown, line.Get("timestamp"), true)
 	m.Text = text

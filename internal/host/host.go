@@ -40,6 +40,8 @@ type Host struct {
 	encode func(c call.Call, v call.Verdict) Reply
 	// record reads one transcript line, and reports whether it is a message that the user typed.
 	record func(line gjson.Result) (call.Message, bool)
+	// isStopReason is set for a host that sends another hook's words as a prompt. See IsStopReason.
+	isStopReason func(c *call.Call, last LastTurn) bool
 }
 
 // Reply is all that the host reads from the hook.
@@ -86,8 +88,7 @@ func (h *Host) HookFiles(yield func(string) bool) {
 // Encode returns the reply that gives this host the verdict.
 func (h *Host) Encode(c call.Call, v call.Verdict) Reply { return h.encode(c, v) }
 
-// Record reads one line of this host's transcript, and reports whether it is a
-// typedMessage that the user typed.
+// Record reads one line of this host's transcript, and reports whether it is a message that the user typed.
 func (h *Host) Record(line string) (call.Message, bool) {
 	record := gjson.Parse(line)
 	if h.record != nil {

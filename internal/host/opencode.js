@@ -15,7 +15,7 @@ export const Loopguard = async ({ directory }) => {
   // The host awaits no event handler. This one blocks, or the host could exit or begin the next turn before the hook.
   const endTurn = (sessionID) => {
     const input = JSON.stringify({ input: { event: "session.idle", sessionID }, output: {}, directory })
-    spawnSync(program, args, { input, timeout: 300000 })
+    spawnSync(program, args, { ...options(), input })
   }
   const send = async (input, output) => {
     if (reads.has(input?.tool)) return

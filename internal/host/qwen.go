@@ -39,8 +39,8 @@ var qwen = Host{
 		Rejects: TrailingComma,
 		Root:    "hooks", Events: claudeEventsWithFailure, Entry: typedEntry, HasMatchers: true,
 		Step:        "start qwen in the project's root: elsewhere it loads no project hook",
-		ProjectStep: true,
-		Distrust:    qwenObstacle, OnWindows: AnyShell,
+		ProjectStep: true, StartFolderOnly: true,
+		Distrust: qwenObstacle, OnWindows: AnyShell,
 	},
 	offVariables: []string{"QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE", "QWEN_SANDBOX"},
 	hooksOff:     qwenHooksOff,
@@ -48,6 +48,7 @@ var qwen = Host{
 	decode:       decodeQwen,
 	encode:       encodeClaude,
 	record:       qwenRecord,
+	isStopReason: isQwenStopReason,
 }
 
 // decodeQwen looks for the slash command in submitted_prompt too, since prompt may hold the skill's text in its place.
@@ -56,6 +57,7 @@ func decodeQwen(h *Host, p rawjson.Object) call.Call {
 	c.Asking = askingUnless(p, "yolo")
 	if m := c.Message; m != nil {
 		m.Invokes = m.Invokes || startsWithCommand(p.Text("submitted_prompt")) || expandsSkill(m.Text)
+		m.Turn, m.Submitted = p.Text("prompt_id"), p.Has("submitted_prompt")
 	} else if c.Event == call.Prompt {
 		c.Event = call.Ignored // the event also follows every tool result, with an empty prompt
 	}

@@ -1,6 +1,11 @@
 package host
 
-import "os"
+import (
+	"os"
+
+	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
+)
 
 // Sandbox is a sandbox in which a host runs commands, and which shows itself by a variable in their environment.
 type Sandbox struct {
@@ -19,4 +24,17 @@ func InSandbox() (*Host, Sandbox) {
 		}
 	}
 	return nil, Sandbox{}
+}
+
+// MayDropState reports whether the host may be running the hook in a sandbox that hides the state folder. Ask before
+// anything is stored, since the sandbox lets the hook make a folder of that name, and throws it away afterwards.
+func (h *Host) MayDropState() bool {
+	return h.Setup.SandboxSettings != "" && !workspace.Exists(store.StateDir())
+}
+
+// IsUnderBubblewrap reports whether this process is in the kind of sandbox that drops writes in silence. On other
+// systems a sandbox refuses them.
+func IsUnderBubblewrap() bool {
+	name, _ := os.ReadFile("/proc/1/comm") // Only Linux has the file, and such sandboxes.
+	return string(name) == "bwrap\n"
 }

@@ -33,6 +33,9 @@ type Setup struct {
 	// Brings names another host that comes in the same program.
 	Brings string
 
+	// SandboxSettings is the user's file that says what the host's sandbox may reach, if the hook runs inside that.
+	SandboxSettings string
+
 	Skills, UserSkills string // the folders that hold skills
 
 	Format Format
@@ -57,6 +60,9 @@ type Setup struct {
 	DeniesByStatus bool
 	// HashesEntry means that any change to an entry may cost it its trust.
 	HashesEntry bool
+
+	// StartFolderOnly means that the host looks for Project in the folder where it starts, and not above it.
+	StartFolderOnly bool
 
 	// Distrust says why the host would skip the hooks that are installed.
 	Distrust    func(Installed) Obstacle
@@ -154,3 +160,8 @@ func (s *Setup) KindOf(name string) call.Event {
 	}
 	return call.Ignored
 }
+
+// SearchUsualFolders starts a project's line. A host that is started from the macOS Dock has only the system's folders
+// on its PATH. The new value does not name the old, which some hosts would paste into the line unquoted.
+const SearchUsualFolders = "command -v loopguard >/dev/null 2>&1 || " +
+	"PATH=~/.local/bin:~/go/bin:/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin; "

@@ -10,9 +10,9 @@ import (
 )
 
 // coverageProblems says which calls no entry sends to the hook, and what to do about each gap.
-func coverageProblems(h *host.Host, entries []entry) (problems []string) {
-	for _, gap := range gapsIn(h, entries) {
-		problems = append(problems, gap+"; widen it, or run loopguard install --host "+h.Name)
+func coverageProblems(p place, entries []entry) (problems []string) {
+	for _, gap := range gapsIn(p.Host, entries) {
+		problems = append(problems, gap+"; widen it, or run "+p.installCommand())
 	}
 	return problems
 }

@@ -39,6 +39,7 @@ type Finding struct {
 // doctor collects the findings about one workspace.
 type doctor struct {
 	root     string
+	dir      string // where a host would be started
 	findings []Finding
 	// switchedOff holds the settings that switch off the hooks of the host that is being checked. Such a setting
 	// may be in a file with no hook, so it is reported only once some file is known to have one.
@@ -49,18 +50,18 @@ func (d *doctor) add(level Level, subject, message, fix string) {
 	d.findings = append(d.findings, Finding{level, subject, message, fix})
 }
 
-// Doctor finds out whether the guards are really on in a workspace.
-func Doctor(root string) []Finding {
+// Doctor finds out whether the guards are really on for a host that is started in dir, in the workspace root.
+func Doctor(root, dir string) []Finding {
 	defer chownStateToUser()
-	d := &doctor{root: root}
+	d := &doctor{root: root, dir: dir}
 	inUse := DetectHosts(root)
 	installedAnywhere := false
 	for _, name := range host.Names() {
 		h := host.Named(name)
 		if d.checkHost(h) {
 			installedAnywhere = true
-		} else if slices.Contains(inUse, h) {
-			d.add(Note, name, "it seems to be in use, but has no hook", "loopguard install --host "+name)
+		} else {
+			d.checkUnhooked(h, slices.Contains(inUse, h))
 		}
 	}
 	if !installedAnywhere {

@@ -13,6 +13,7 @@ import (
 
 	"loopguard/internal/host"
 	"loopguard/internal/sys/hint"
+	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 )
 
@@ -39,7 +40,7 @@ func Install(opts Options) []Outcome {
 	defer chownStateToUser()
 	outcomes := opts.applyToHosts(opts.planInstall, func(p place) []target {
 		hook := hookTarget(p.Host, p.hookFile(), opts.Binary)
-		return slices.Concat([]target{hook}, p.obsoleteTargets(), skillTargets(p.skillDir()))
+		return slices.Concat([]target{hook}, p.obsoleteTargets(), p.sandboxTargets(opts.Binary), skillTargets(p.skillDir()))
 	})
 	for i, o := range outcomes {
 		if o.Err != nil || opts.DryRun {
@@ -47,6 +48,11 @@ func Install(opts Options) []Outcome {
 		}
 		_ = o.Host.AwaitCall() // doctor says if the state folder cannot be written
 		p := opts.place(o.Host)
+		if p.sandboxTargets("") != nil {
+			note := "the hook runs inside its sandbox, so that may now read loopguard's config, and read and write " +
+				ShortPath(opts.Root, store.StateDir())
+			outcomes[i].Notes = append(outcomes[i].Notes, note)
+		}
 		text, _, _ := readRaw(p.hookFile())
 		for _, problem := range p.whyIgnored(text) {
 			note := ShortPath(opts.Root, p.hookFile()) + ": " + problem + "; take that out"
@@ -58,16 +64,11 @@ func Install(opts Options) []Outcome {
 
 func (opts Options) place(h *host.Host) place { return place{h, opts.Root, opts.User} }
 
-// belongsToUserInstall reports whether the project's file for h is really the user's own, and holds a hook that install
-// --user wrote. A command that is meant for the project must leave that hook alone.
+// belongsToUserInstall reports whether the project's file for h is really the user's own, and holds a hook that a
+// user-level install wrote. A command that is meant for the project must leave that hook alone.
 func (opts Options) belongsToUserInstall(h *host.Host) bool {
 	p := opts.place(h)
-	if opts.User || !p.isUserLevel() {
-		return false
-	}
-	return slices.ContainsFunc(p.entries(p.hookFile()), func(e entry) bool {
-		return e.Standard && e.program != "loopguard"
-	})
+	return !opts.User && p.isUserLevel() && p.installedBinary() != ""
 }
 
 // applyToHosts plans and makes the changes for each host. It plans all of a host's files before it writes any, so that

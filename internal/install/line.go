@@ -14,9 +14,17 @@ import (
 
 func hookArgs(h *host.Host) string { return " hook --host " + h.Name }
 
-// hookLine returns the command that a host runs in a POSIX shell. With no binary it looks on PATH, and either way it
-// passes when the binary is not there. The line must never change: Codex and Hermes tie their trust to its exact text.
+// hookLine returns the command that a host runs in a POSIX shell. With no binary it looks on PATH, and then in the usual
+// folders. Codex and Hermes tie their trust to a line's exact text, so theirs must never change.
 func hookLine(h *host.Host, binary string) string {
+	if binary != "" || h.Setup.HashesEntry || h.Setup.Project == "" {
+		return plainLine(h, binary)
+	}
+	return host.SearchUsualFolders + plainLine(h, "")
+}
+
+// plainLine runs the binary, or the one on PATH, and passes when that is not there.
+func plainLine(h *host.Host, binary string) string {
 	check, program := "command -v loopguard >/dev/null 2>&1", "loopguard"
 	if binary != "" {
 		program = host.ShellQuote(binary)
@@ -50,6 +58,7 @@ func parseHookLine(line string) (use hookUse) {
 	if use, ok := parseWindowsLine(line); ok {
 		return use
 	}
+	line = strings.TrimPrefix(line, host.SearchUsualFolders)
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil {
 		return use
@@ -153,7 +162,12 @@ func isStandard(h *host.Host, line, program string) bool {
 	if program == "loopguard" {
 		program = ""
 	}
-	return line == hookLine(h, program) || line == windowsCommand(h, program).line
+	return isPosixLine(h, line, program) || line == windowsCommand(h, program).line
+}
+
+// isPosixLine reports whether line is the one that install writes for a POSIX shell.
+func isPosixLine(h *host.Host, line, binary string) bool {
+	return strings.TrimPrefix(line, host.SearchUsualFolders) == plainLine(h, binary)
 }
 
 // kindOf returns the kind of event that an entry is set on.

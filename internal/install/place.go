@@ -29,6 +29,14 @@ func (p place) isUserLevel() bool {
 	return p.inHome() || workspace.Resolve(p.hookFile()) == workspace.Resolve(place{p.Host, p.root, true}.hookFile())
 }
 
+// installCommand returns the command that installs the hook in this place.
+func (p place) installCommand() string {
+	if p.inHome() {
+		return "loopguard install --host " + p.Name
+	}
+	return "loopguard install --host " + p.Name + " --project"
+}
+
 // hookFile returns the file to install into: a preferred one if the host would read that, and else the usual one.
 func (p place) hookFile() string {
 	usual := p.usualFile()

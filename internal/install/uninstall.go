@@ -26,6 +26,37 @@ func Uninstall(opts Options) []Outcome {
 	return outcomes
 }
 
+// IsInProject reports whether any of the hosts has the hook in the files of the project at root.
+func IsInProject(root string, hosts []*host.Host) bool {
+	return slices.ContainsFunc(hosts, func(h *host.Host) bool {
+		p := place{h, root, false}
+		return !p.isUserLevel() && p.mayHaveHook()
+	})
+}
+
+// IsInHome reports whether any of the hosts has the hook in the user's own files.
+func IsInHome(root string, hosts []*host.Host) bool {
+	return slices.ContainsFunc(hosts, func(h *host.Host) bool { return place{h, root, true}.mayHaveHook() })
+}
+
+// mayHaveHook counts a file that cannot be read or parsed too, unless it plainly says nothing of loopguard.
+func (p place) mayHaveHook() bool {
+	return slices.ContainsFunc(p.hookTargets(), func(t target) bool {
+		changes, err := planUninstall(t)
+		entries, _ := t.readEntries()
+		return len(changes) > 0 || err != nil || len(entries) > 0
+	})
+}
+
+// hookTargets lists the files that an install may have put the hook in.
+func (p place) hookTargets() []target {
+	targets := p.obsoleteTargets()
+	for _, file := range append(p.ignoredFiles(), p.hookFile()) {
+		targets = append(targets, hookTarget(p.Host, file, ""))
+	}
+	return targets
+}
+
 // installedFirst puts the hosts that have the hook first. Hosts share skill folders, and the removal of a skill should
 // be reported under a host that was really installed.
 func (opts Options) installedFirst() []*host.Host {
@@ -55,10 +86,7 @@ func (opts Options) editedNotes(targets []target, named map[string]bool) (notes 
 
 // uninstallTargets lists the files that an uninstall takes loopguard's part out of.
 func (opts Options) uninstallTargets(p place) []target {
-	targets := p.obsoleteTargets()
-	for _, file := range append(p.ignoredFiles(), p.hookFile()) {
-		targets = append(targets, hookTarget(p.Host, file, ""))
-	}
+	targets := append(p.hookTargets(), p.sandboxTargets(p.installedBinary())...)
 	if !opts.skillStillUsed(p) {
 		targets = append(targets, skillTargets(p.skillDir())...)
 	}

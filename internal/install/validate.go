@@ -115,14 +115,14 @@ func (v *Validation) check(p place, file, text string) {
 		return
 	}
 	if len(entries) == 0 {
-		v.add("no hook in it runs loopguard; loopguard install --host " + p.Name + " adds one")
+		v.add("no hook in it runs loopguard; " + p.installCommand() + " adds one")
 		return
 	}
 	v.add(p.whyIgnored(text)...)
-	v.add(coverageProblems(p.Host, entries)...)
+	v.add(coverageProblems(p, entries)...)
 	if i := slices.IndexFunc(entries, holdsHomePath); i >= 0 && !p.inHome() {
 		v.add("the hook holds a path in someone's home (" + entries[i].program +
-			"), which no teammate has; loopguard install writes a line that finds it on PATH")
+			"), which no teammate has; loopguard install --project writes a line that finds it on PATH")
 	}
 }
 

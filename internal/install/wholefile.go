@@ -61,6 +61,9 @@ func pluginFile(h *host.Host, binary string) wholeFile {
 	hooks := func(source string) (entries []entry) {
 		_, rest, _ := strings.Cut(source, host.PluginProgram)
 		line := host.ShellQuote(gjson.Parse(rest).Str) + hookArgs(h)
+		if strings.Contains(source, "usualFolders") {
+			line = host.SearchUsualFolders + line
+		}
 		for _, event := range h.Setup.Events {
 			if strings.Contains(source, text.Quote(event.Name)) {
 				e := newEntry(host.Hook{Event: event.Name, Command: line})

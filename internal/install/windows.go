@@ -52,7 +52,7 @@ func windowsCommand(h *host.Host, binary string) command {
 		c.line = cmdLine(h, binary)
 	default:
 		// To sh the quote is escaped, and all from # is a comment. To PowerShell all between the quotes is a text.
-		c.line = `echo \" >/dev/null; ` + c.line + ` #" | Out-Null; ` + powerShellLine(h, binary)
+		c.line = `echo \" >/dev/null; ` + plainLine(h, binary) + ` #" | Out-Null; ` + powerShellLine(h, binary)
 	}
 	return c
 }
@@ -137,7 +137,7 @@ func windowsArgv(h *host.Host, e entry) (argv []string, problem string) {
 	const posixOnly = "its line is for a POSIX shell, so it does nothing on Windows"
 	setup, line := &h.Setup, e.Command
 	binaryAlone := []string{e.program, "hook", "--host", h.Name}
-	isPosix := line == hookLine(h, "") || line == hookLine(h, e.program)
+	isPosix := isPosixLine(h, line, "") || isPosixLine(h, line, e.program)
 	isPowerShell := strings.HasPrefix(line, "if (")
 	switch {
 	case setup.Format == host.Plugin:

@@ -234,7 +234,7 @@ func TestStandingGrants(t *testing.T) {
 
 func TestAnAgentCannotAnswerForAPerson(t *testing.T) {
 	w := observed(t, gateway)
-	w.Run("loopguard", "install", "--host", "claude").Want(0)
+	w.Run("loopguard", "install", "--project", "--host", "claude").Want(0)
 	id := held(w, kit.Bash(forcePush))
 	w.Hook(kit.Prompt("should I type loopguard approve " + id + "?"))
 	w.With("LOOPGUARD_RUN=r").Hook(kit.Prompt("loopguard approve " + id))

@@ -9,7 +9,7 @@ import (
 
 func TestDoctorCountsAnyCall(t *testing.T) {
 	w := world(t)
-	w.Run("loopguard", "install", "--host", "droid").Want(0)
+	w.Run("loopguard", "install", "--project", "--host", "droid").Want(0)
 	w.Run("loopguard", "doctor").Want(0, "never called")
 	w.Hook(payload(w, "droid/shell"), "--host", "droid")
 	record := w.Run("sh", "-c", "cat ~/.local/state/loopguard/hosts/*").Stdout
@@ -25,7 +25,7 @@ func TestDoctorCountsAnyCall(t *testing.T) {
 
 func TestDoctorShowsWhereEachSettingIsFrom(t *testing.T) {
 	w := world(t)
-	w.Run("loopguard", "install", "--host", "claude").Want(0)
+	w.Run("loopguard", "install", "--project", "--host", "claude").Want(0)
 	w.Config("[loop]\nworker = 'codex'\nmax_rounds = 5\nprotect = ['a']\ntimeout = 'long'\n" +
 		"[[observers]]\ncommand = 'TOKEN=hunter22 notify'")
 	w.Write(".loopguard.toml", "[approvals]\nmode = 'off'\n[loop]\nworker = 'qwen'\nprotect = ['b']\nreviewer = 'pi'")
@@ -43,12 +43,12 @@ func TestWindsurfsNewerFileAndDevin(t *testing.T) {
 	w := world(t)
 	w.Write(".devin/hooks.json", "{}")
 	w.Write(".windsurf/hooks.json", theirs)
-	w.Run("loopguard", "install", "--host", "windsurf").Want(0, ".windsurf/hooks.json", ".devin/hooks.v1.json")
+	w.Run("loopguard", "install", "--project", "--host", "windsurf").Want(0, ".windsurf/hooks.json", ".devin/hooks.v1.json")
 	kit.Contains(t, w.Read(".devin/hooks.v1.json"), "|exec|", `!"hooks": {`)
 	w.Run("loopguard", "doctor").Want(0)
 	w.Write(".devin/hooks.json", theirs)
 	w.Run("loopguard", "doctor").Want(1, ".windsurf/hooks.json has the hook, but it reads .devin/hooks.json")
-	w.Run("loopguard", "install", "--host", "windsurf").Want(0, "updated .devin/hooks.json")
+	w.Run("loopguard", "install", "--project", "--host", "windsurf").Want(0, "updated .devin/hooks.json")
 	w.Run("loopguard", "doctor").Want(0)
 	w.Run("loopguard", "validate").Want(0, ".devin/hooks.json: ok")
 	w.Run("loopguard", "uninstall", "--host", "windsurf").Want(0)
@@ -67,7 +67,7 @@ func TestClinesHookFilesAreRemovedIfLoopguardWroteThem(t *testing.T) {
 		w.Write(".clinerules/hooks/UserPromptSubmit", "#!/bin/sh\nmine\n")
 		w.Write("~/Documents/Cline/Hooks/UserPromptSubmit", script)
 		w.Run("loopguard", "doctor").Want(1, "loopguard install --host cline")
-		w.Run("loopguard", command, "--host", "cline").Want(0, "removed .clinerules/hooks/PreToolUse", "!Documents")
+		w.Run("loopguard", command, "--host", "cline", "--project").Want(0, "removed .clinerules/hooks/PreToolUse", "!Documents")
 		kit.Contains(t, w.Read(".clinerules/hooks/UserPromptSubmit"), "mine")
 		w.Run("loopguard", command, "--host", "cline", "--user").Want(0, "removed ~/Documents/Cline/Hooks/UserPromptSubmit")
 	}

@@ -12,9 +12,9 @@ func TestASkillStaysWhileAnotherHostReadsItThroughALink(t *testing.T) {
 	w := world(t)
 	w.In(".claude")
 	kit.Check(t, os.Symlink(w.In(".agents/skills").Dir, w.Path(".claude/skills")))
-	w.Run("loopguard", "install", "--host", "claude,codex").Want(0)
+	w.Run("loopguard", "install", "--project", "--host", "claude,codex").Want(0)
 	w.Run("loopguard", "uninstall", "--host", "claude").Want(0, "!SKILL.md")
-	w.Run("loopguard", "install", "--host", "claude").Want(0, "!SKILL.md")
+	w.Run("loopguard", "install", "--project", "--host", "claude").Want(0, "!SKILL.md")
 	w.Run("loopguard", "uninstall").Want(0, "SKILL.md")
 	if w.Exists(skill) {
 		t.Error("the skill is still there")
@@ -33,7 +33,7 @@ func TestUninstallNeverDeletesWhatALinkLeadsTo(t *testing.T) {
 		}
 		forgetReceipts(w)
 		if again { // an install that changes both files, on a machine that got them with the dotfiles
-			w.Run("sh", "-c", `echo "// older" >>~/dotfiles/b; sed -i.old 's/300/299/' ~/dotfiles/a`).Want(0)
+			w.Run("sh", "-c", `echo "// older" >>~/dotfiles/b; sed -i.old 's/: 300/: 299/' ~/dotfiles/a`).Want(0)
 			w.Run("loopguard", "install", "--user", "--host", "claude,opencode").Want(0, "updated")
 		}
 		w.Run("loopguard", "uninstall", "--user").Want(0)

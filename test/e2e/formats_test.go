@@ -150,7 +150,7 @@ func TestVersion3Opens(t *testing.T) {
 // Hosts tie their trust to this text, so it can never change.
 func TestTheHookLineIsFixed(t *testing.T) {
 	w := world(t)
-	w.Run("loopguard", "install", "--host", "codex").Want(0)
+	w.Run("loopguard", "install", "--project", "--host", "codex").Want(0)
 	const want = `[{"hooks":[{"type":"command","command":"command -v loopguard >/dev/null 2>&1 || exit 0; exec loopguard hook --host codex","timeout":300}]}]`
 	if got := gjson.Get(w.Read(".codex/hooks.json"), "hooks.PreToolUse|@ugly").Raw; got != want {
 		t.Errorf("got %s", got)

@@ -71,7 +71,7 @@ func TestACheckpointThatDoesNotFitLeavesTheDiskFree(t *testing.T) {
 func TestFullDiskKeepsSettingsWhole(t *testing.T) {
 	w := world(t)
 	onSmallDisk(w, ".claude", `echo '{"model":"a"}' >.claude/settings.json; flood
-		loopguard install --host claude; echo "exit $?"; cat .claude/settings.json; ls -A .claude >~/left`).Want(0, "exit 1", "no space", "free", `{"model":"a"}`)
+		loopguard install --project --host claude; echo "exit $?"; cat .claude/settings.json; ls -A .claude >~/left`).Want(0, "exit 1", "no space", "free", `{"model":"a"}`)
 	kit.Contains(t, w.Read("~/left"), "!.tmp-")
 }
 
@@ -89,7 +89,7 @@ func TestWithoutAUsableHome(t *testing.T) {
 			kit.Contains(t, w.Read("reply"), "Blocked", "run_loop.sh")
 			user.Hook(kit.Edit("a")).Passes()
 			user.Hook(bypassed(kit.Bash(forcePush))).Denies()
-			user.Run("loopguard", "install", "--host", "claude").Want(0)
+			user.Run("loopguard", "install", "--project", "--host", "claude").Want(0)
 			user.Run("loopguard", "uninstall", "--host", "claude").Want(0)
 			before := tree(w)
 			if r := user.Run("loopguard", "install", "--host", "claude", "--user"); r.Exit == 0 || !strings.Contains(r.Stderr, "fix:") {
@@ -107,7 +107,7 @@ func TestClosedOutputs(t *testing.T) {
 		task(closed(redirect), changes+"; echo out; echo err >&2").Want(0)
 		w.Run("run_loop", "status", "--json").Want(0, `"done"`)
 		wantReleased(w)
-		closed(redirect).Run("loopguard", "install", "--host", "claude").Want(0)
+		closed(redirect).Run("loopguard", "install", "--project", "--host", "claude").Want(0)
 		w.Run("loopguard", "validate", ".claude/settings.json").Want(0)
 		closed(redirect).Run("loopguard", "uninstall", "--host", "claude").Want(0)
 	}
@@ -136,7 +136,7 @@ func TestDeletedWorkingFolder(t *testing.T) {
 	w := world(t)
 	gone := w.Under("sh", "-c", `mkdir gone && cd gone && rmdir ../gone && exec "$@"`, "sh")
 	task(gone, changes).Want(2, "fix:")
-	wantClearEnd(t, gone.Run("loopguard", "install", "--host", "claude"), "install")
+	wantClearEnd(t, gone.Run("loopguard", "install", "--project", "--host", "claude"), "install")
 	wantClearEnd(t, task(w.In("sub"), "rmdir ../sub; echo x >"+w.Path("kept"), "--verify", "true"), "a worker that deletes its folder")
 	wantReleased(w)
 	w.Run("run_loop", "diff").Want(0, "kept")
@@ -153,7 +153,7 @@ func TestOddPaths(t *testing.T) {
 			w = w.In(".").With("HOME=" + filepath.Dir(w.Workspace))
 			w.Git("init", "-q")
 			w.Write(name, "before\n")
-			w.Run("loopguard", "install", "--host", "claude").Want(0)
+			w.Run("loopguard", "install", "--project", "--host", "claude").Want(0)
 			w.Run("loopguard", "install", "--host", "hermes", "--user").Want(0)
 			w.Run("loopguard", "validate", ".claude/settings.json").Want(0)
 			w.Run("loopguard", "uninstall", "--host", "claude").Want(0)

@@ -23,7 +23,7 @@ func TestAFileThatTheHostWouldDropIsNamed(t *testing.T) {
 		if c.flaw != "" {
 			exit, phrase = 1, "drops a file that has "+c.flaw
 		}
-		w.Run("loopguard", "install", "--host", c.host).Want(0, phrase)
+		w.Run("loopguard", "install", "--project", "--host", c.host).Want(0, phrase)
 		w.Run("loopguard", "doctor").Want(exit, phrase)
 		w.Run("loopguard", "validate").Want(exit, phrase)
 	}
@@ -32,13 +32,13 @@ func TestAFileThatTheHostWouldDropIsNamed(t *testing.T) {
 func TestUninstallSaysWhatStaysAndWhatElseItReaches(t *testing.T) {
 	const plugin = ".kilo/plugins/loopguard.js"
 	w := world(t)
-	w.Run("loopguard", "install", "--host", "codex").Want(0)
+	w.Run("loopguard", "install", "--project", "--host", "codex").Want(0)
 	w.Run("loopguard", "uninstall").Want(0, "Codex", "SKILL.md", "!Antigravity", "!note:")
 
-	w.Run("loopguard", "install", "--host", "hermes").Want(0)
-	w.Run("loopguard", "uninstall").Want(0, "for every project")
+	w.Run("loopguard", "install", "--project", "--host", "hermes").Want(0)
+	w.Run("loopguard", "uninstall", "--project").Want(0, "for every project")
 
-	w.Run("loopguard", "install", "--host", "kilo").Want(0)
+	w.Run("loopguard", "install", "--project", "--host", "kilo").Want(0)
 	w.Write(plugin, w.Read(plugin)+"// mine\n")
 	w.Run("loopguard", "uninstall").Want(0, plugin+" stays in use")
 	kit.Contains(t, w.Read(plugin), "// mine")
@@ -52,7 +52,7 @@ func TestAProjectWhoseFileIsTheUsersLeavesTheirInstallAlone(t *testing.T) {
 	kit.Check(t, os.Symlink(w.Path(settings), w.In(".claude").Path("settings.json")))
 	for _, project := range []*kit.World{w, w.In("~/")} {
 		for _, command := range []string{"install", "uninstall"} {
-			project.Run("loopguard", command, "--host", "claude").Want(0)
+			project.Run("loopguard", command, "--project", "--host", "claude").Want(0)
 			if w.Read(settings) != installed || !w.Exists(skill) {
 				t.Fatalf("%s in %s changed it", command, project.Dir)
 			}

@@ -42,7 +42,7 @@ func forgetReceipts(w *kit.World) {
 
 func TestInstallEveryHost(t *testing.T) {
 	for host := range dialects {
-		for _, level := range [][]string{{"--host", host}, {"--host", host, "--user"}} {
+		for _, level := range [][]string{{"--host", host}, {"--host", host, "--project"}} {
 			t.Run(strings.Join(level, " "), func(t *testing.T) {
 				w := world(t)
 				run := func(args ...string) kit.Result { return w.In("src").Run("loopguard", append(args, level...)...) }
@@ -54,7 +54,7 @@ func TestInstallEveryHost(t *testing.T) {
 				run("install").Want(0, "already installed")
 				wantTree(w, installed)
 				kit.Contains(t, w.Run("loopguard", "doctor").Stdout, "the hook denies a sample edit", "never called", "!doubled", "!skill is not")
-				if len(level) == 2 && host != "hermes" {
+				if len(level) == 3 && host != "hermes" {
 					w.Run("loopguard", "validate").Want(0, ": ok")
 					kit.Contains(t, fmt.Sprint(slices.Collect(maps.Values(installed))), "!"+kit.Bin)
 				}
@@ -67,7 +67,7 @@ func TestInstallEveryHost(t *testing.T) {
 
 func TestTheShippedHooksFileIsWhatInstallWrites(t *testing.T) {
 	w := world(t)
-	w.Run("loopguard", "install", "--host", "antigravity").Want(0)
+	w.Run("loopguard", "install", "--project", "--host", "antigravity").Want(0)
 	if got := w.Read(".agents/hooks.json"); got != w.Read(kit.Repo("hooks.json")) {
 		t.Errorf("install wrote:\n%s", got)
 	}
@@ -79,10 +79,9 @@ func TestInstallFindsHosts(t *testing.T) {
 	w.Run("loopguard", "install", "--host", "clod").Want(2, "unknown host", "claude")
 	w.Program("codex", "")
 	w.Write("~/.qwen/settings.json", "{}")
-	w.Run("loopguard", "install").Want(0, ".codex/hooks.json", "Trust all", ".qwen/settings.json", "!Claude")
+	w.Run("loopguard", "install").Want(0, "~/.codex/hooks.json", "Trust all", "~/.qwen/settings.json", "!Claude")
 	w.Run("loopguard", "uninstall", "--host", "codex").Want(0, "!SKILL.md") // Qwen still reads it
 	w.Run("loopguard", "uninstall").Want(0, "SKILL.md")
-	w.Run("loopguard", "install", "--user", "--host", "hermes").Want(0)
 	w.Run("loopguard", "uninstall").Want(0, "Nothing to remove")
 }
 
@@ -126,8 +125,8 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 			w := world(t)
 			kit.Check(t, os.Chmod(w.Write(test.file, test.text), 0o600))
 			before := tree(w)
-			w.Run("loopguard", "install", "--host", test.host).Want(0, "updated")
-			w.Run("loopguard", "install", "--host", test.host).Want(0, "already")
+			w.Run("loopguard", "install", "--project", "--host", test.host).Want(0, "updated")
+			w.Run("loopguard", "install", "--project", "--host", test.host).Want(0, "already")
 			check := w.Run("loopguard", "validate", w.Path(test.file))
 			if flaw, isDropped := droppedFor[name]; isDropped {
 				check.Want(1, "drops a file that has "+flaw)
@@ -141,7 +140,7 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 			w.Run("loopguard", "uninstall", "--host", test.host).Want(0)
 			wantTree(w, before)
 
-			w.Run("loopguard", "install", "--host", test.host).Want(0)
+			w.Run("loopguard", "install", "--project", "--host", test.host).Want(0)
 			forgetReceipts(w)
 			w.Run("loopguard", "uninstall", "--host", test.host).Want(0)
 			kit.Contains(t, w.Read(test.file), "!--host")
@@ -154,12 +153,12 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 
 func TestUninstallKeepsLaterEdits(t *testing.T) {
 	w := world(t)
-	w.Run("loopguard", "install", "--host", "claude").Want(0)
+	w.Run("loopguard", "install", "--project", "--host", "claude").Want(0)
 	w.Write(claudeSettings, strings.Replace(w.Read(claudeSettings), "{\n", "{\n  \"model\": \"x\",\n", 1))
 	skill := ".claude/skills/multi-agent-mux-loop/SKILL.md"
 	text := w.Read(skill)
 	w.Write(skill, text+"my own note\n")
-	w.Run("loopguard", "install", "--host", "claude").Want(1, "--replace")
+	w.Run("loopguard", "install", "--project", "--host", "claude").Want(1, "--replace")
 	w.Run("loopguard", "uninstall").Want(0, "!removed .claude/skills/multi-agent-mux-loop/SKILL.md", "SKILL.md stays")
 	kit.Contains(t, w.Read(skill), "my own note")
 	if got := w.Read(claudeSettings); got != "{\n  \"model\": \"x\"\n}\n" {
@@ -196,7 +195,7 @@ func TestRefusedFilesAreLeftAlone(t *testing.T) {
 			w := world(t)
 			kit.Check(t, os.Chmod(w.Write(test.file, test.text), test.mode))
 			before := tree(w)
-			w.Run("loopguard", "install", "--host", test.host).Want(1, test.file, cause, "fix:")
+			w.Run("loopguard", "install", "--project", "--host", test.host).Want(1, test.file, cause, "fix:")
 			wantTree(w, before)
 		})
 	}
@@ -209,9 +208,9 @@ func TestReplaceBacksUpAndUninstallRestores(t *testing.T) {
 		w.Write(".agents/skills/multi-agent-mux-loop/SKILL.md", "the old skill")
 		kit.Check(t, os.Chmod(w.Write(".cline/plugins/loopguard.js", "// mine\n"), 0o750))
 		before := tree(w)
-		w.Run("loopguard", "install", "--host", "antigravity,cline").Want(1, "someone else's", "--replace")
+		w.Run("loopguard", "install", "--project", "--host", "antigravity,cline").Want(1, "someone else's", "--replace")
 		wantTree(w, before)
-		w.Run("loopguard", "install", "--host", "antigravity,cline", "--replace").Want(0, "loopguard-backup")
+		w.Run("loopguard", "install", "--project", "--host", "antigravity,cline", "--replace").Want(0, "loopguard-backup")
 		w.Run("loopguard", "validate").Want(0)
 		if forget {
 			forgetReceipts(w)
@@ -258,15 +257,15 @@ func TestValidateNamesWhatIsWrong(t *testing.T) {
 func TestDoctor(t *testing.T) {
 	w := world(t)
 	w.Run("loopguard", "doctor").Want(1, "installed for no host", "fix: loopguard install")
-	w.Run("loopguard", "install", "--host", "claude").Want(0)
+	w.Run("loopguard", "install", "--project", "--host", "claude").Want(0)
 	w.Run("loopguard", "install", "--host", "claude", "--user").Want(0)
 	w.Write(markerFile, "pid=1")
 	w.Hook(kit.Prompt("hello"))
 	w.Run("loopguard", "doctor").Want(0, "last called", "doubled", "stale")
-	w.With("PATH=/nowhere").Run("loopguard", "doctor").Want(1, "not on PATH")
+	w.With("PATH=/nowhere").Run("loopguard", "doctor").Want(0, "not on PATH", "your own install guards")
 	w.With("LOOPGUARD_OFF=1").Run("loopguard", "doctor", "--json").Want(1, `"level":"broken"`, "LOOPGUARD_OFF")
 
-	w.Run("loopguard", "install", "--host", "gemini").Want(0)
+	w.Run("loopguard", "install", "--project", "--host", "gemini").Want(0)
 	w.Run("loopguard", "doctor").Want(1, "not trusted")
 	w.Write("~/.gemini/trustedFolders.json", w.Fill(`{"{home}/code": "TRUST_FOLDER"}`))
 	w.Write(".claude/settings.local.json", `{"hooks":{"PreToolUse":[{"hooks":[{"command":"touch ~/ran; loopguard hook"}]}]}}`)
@@ -299,7 +298,7 @@ func TestDoctorFailsWhereASettingSwitchesTheHookOff(t *testing.T) {
 
 func TestATeammateWithoutTheBinaryIsNeverBlocked(t *testing.T) {
 	w := world(t)
-	w.Run("loopguard", "install", "--host", "cursor").Want(0)
+	w.Run("loopguard", "install", "--project", "--host", "cursor").Want(0)
 	bare := w.With("PATH=/nowhere")
 	line := kit.Decode[struct {
 		Hooks struct{ PreToolUse []struct{ Command string } }

@@ -18,7 +18,7 @@ func TestReadsDoNotStartTheHook(t *testing.T) {
 	} {
 		t.Run(test.host, func(t *testing.T) {
 			w := world(t)
-			w.Run("loopguard", "install", "--host", test.host).Want(0)
+			w.Run("loopguard", "install", "--project", "--host", test.host).Want(0)
 			for event := range strings.FieldsSeq(test.events) {
 				matcher := regexp.MustCompile(gjson.Get(w.Read(test.file), "hooks."+event+".0.matcher").Str)
 				for tool := range strings.FieldsSeq(test.sent + " " + test.spared) {
@@ -33,7 +33,7 @@ func TestReadsDoNotStartTheHook(t *testing.T) {
 
 func TestValidateHoldsMatchersToTheToolsThatAreUsed(t *testing.T) {
 	w := world(t)
-	w.Run("loopguard", "install", "--host", "claude").Want(0)
+	w.Run("loopguard", "install", "--project", "--host", "claude").Want(0)
 	installed := w.Read(claudeSettings)
 	for lost, want := range map[string]string{
 		"|mcp__.*": "mcp__NAME", "|CronCreate": "CronCreate", "|PowerShell": "PowerShell", "|Agent": "of PostToolUse",
@@ -61,7 +61,7 @@ func TestAMissingEventIsAProblemThatInstallMends(t *testing.T) {
 			w.Write(test.file, `{"hooks":{`+strings.Join(members, ",")+`}}`)
 			w.Run("loopguard", "validate").Want(1, test.want)
 			w.Run("loopguard", "doctor").Want(1, "denies a sample", test.want)
-			w.Run("loopguard", "install", "--host", test.host).Want(0, "updated")
+			w.Run("loopguard", "install", "--project", "--host", test.host).Want(0, "updated")
 			w.Run("loopguard", "validate").Want(0, ": ok")
 		})
 	}
@@ -69,7 +69,7 @@ func TestAMissingEventIsAProblemThatInstallMends(t *testing.T) {
 
 func TestAnInstallWithoutTheEndOfATurnIsNotBroken(t *testing.T) {
 	w := world(t)
-	w.Run("loopguard", "install", "--host", "claude").Want(0)
+	w.Run("loopguard", "install", "--project", "--host", "claude").Want(0)
 	for _, event := range []string{"Stop", "StopFailure"} {
 		if group := gjson.Get(w.Read(claudeSettings), "hooks."+event+".0"); group.Get("matcher").Exists() {
 			t.Errorf("%s has a matcher, which no end of a turn would fit: %s", event, group)

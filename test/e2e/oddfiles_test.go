@@ -164,7 +164,7 @@ func TestInstallLeavesOddSettingsAlone(t *testing.T) {
 			spoil(file)
 			before, err := os.Lstat(w.Path(file))
 			kit.Check(w.T, err)
-			w.Run("loopguard", "install", "--host", host).Want(1, filepath.Base(file), "left alone", "fix:")
+			w.Run("loopguard", "install", "--project", "--host", host).Want(1, filepath.Base(file), "left alone", "fix:")
 			wantClearEnd(w.T, w.Run("loopguard", "uninstall", "--host", host), "uninstall")
 			w.Run("loopguard", "validate", w.Path(file)).Want(1, filepath.Base(file))
 			if after, err := os.Lstat(w.Path(file)); err != nil || !os.SameFile(before, after) {

@@ -37,7 +37,7 @@ func TestOnlyOnWindowsDoesCodexSendPowerShell(t *testing.T) {
 
 func TestInstallSendsPowerShellToTheHook(t *testing.T) {
 	w := world(t)
-	w.Run("loopguard", "install", "--host", "claude").Want(0)
+	w.Run("loopguard", "install", "--project", "--host", "claude").Want(0)
 	const file = ".claude/settings.json"
 	kit.Contains(t, w.Read(file), "|PowerShell|")
 	w.Write(file, strings.ReplaceAll(w.Read(file), "|PowerShell", ""))

@@ -25,6 +25,7 @@ func divergeFromRemote(r *rig) (pushed func() bool) {
 func TestAForcePushWaitsForApproval(t *testing.T) {
 	onHosts(t, allHosts, func(t *testing.T, r *rig) {
 		r.install()
+		r.install("--project") // Two hooks must not ask twice.
 		r.Config("[[observers]]\ncommand = 'cat >>~/events'")
 		pushed := divergeFromRemote(r)
 		agent := r.ask("Push it.")

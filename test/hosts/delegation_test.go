@@ -68,12 +68,9 @@ func TestTheSkillArmsTheGuardUntilTheNextMessage(t *testing.T) {
 	})
 }
 
-func TestAUserInstallGuardsAProject(t *testing.T) {
-	onHosts(t, allHosts, func(t *testing.T, r *rig) {
-		r.install("--user")
-		if changes := r.Git("status", "--porcelain", "--ignored"); changes != "" {
-			t.Errorf("the project was changed:\n%s", changes)
-		}
+func TestAProjectsInstallGuardsIt(t *testing.T) {
+	onHosts(t, allHosts, func(_ *testing.T, r *rig) {
+		r.install("--project")
 		r.StartLoop()
 		orchestrator := r.ask("Look after the shop.")
 		wantWritesStopped(r, orchestrator, "run_loop.sh wait")

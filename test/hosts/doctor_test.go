@@ -10,7 +10,7 @@ import (
 // Codex skips an untrusted hook without a word, so doctor is the only way to find out.
 func TestDoctorAgreesWithCodexOnTrust(t *testing.T) {
 	onHosts(t, []host{codex}, func(_ *testing.T, r *rig) {
-		r.Run("loopguard", "install", "--host", "codex").Want(0)
+		r.Run("loopguard", "install", "--project", "--host", "codex").Want(0)
 		r.StartLoop()
 
 		r.Run("loopguard", "doctor").Want(1, "not trusted")
@@ -35,10 +35,10 @@ func TestDoctorAgreesWithCodexOnTrust(t *testing.T) {
 // A teammate's install on Windows adds a key to each entry.
 func TestCodexKeepsItsTrustBesideALineForWindows(t *testing.T) {
 	onHosts(t, []host{codex}, func(_ *testing.T, r *rig) {
-		r.install()
+		r.install("--project")
 		const line = "if (Get-Command loopguard -ErrorAction Ignore) { loopguard hook --host codex }"
 		rewrite(".codex/hooks.json", `"timeout"`, `"commandWindows": "`+line+`", "timeout"`)(r)
-		r.Run("loopguard", "install", "--host", "codex").Want(0, "already installed")
+		r.Run("loopguard", "install", "--project", "--host", "codex").Want(0, "already installed")
 		r.Run("loopguard", "doctor").Want(0)
 		r.StartLoop()
 		agent := r.ask("Look after the shop.")

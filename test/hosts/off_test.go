@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	hostinfo "loopguard/internal/host"
 	"loopguard/test/kit"
 )
 
@@ -45,7 +46,7 @@ func withComment(name string) func(*rig) { return rewrite(name, "{\n", "{ // min
 func withComma(name string) func(*rig)   { return rewrite(name, "\n}", ",\n}") }
 func withBOM(name string) func(*rig)     { return func(r *rig) { r.Write(name, "\ufeff"+r.Read(name)) } }
 
-const geminiLine = `"command -v loopguard >/dev/null 2>&1 || exit 0; exec loopguard hook --host gemini"`
+const geminiLine = `"` + hostinfo.SearchUsualFolders + `command -v loopguard >/dev/null 2>&1 || exit 0; exec loopguard hook --host gemini"`
 
 func distrustBelowAParent(r *rig) {
 	file("~/.gemini/trustedFolders.json", `{"{home}":"TRUST_FOLDER","{ws}":"DO_NOT_TRUST"}`)(r)
@@ -125,7 +126,7 @@ func TestDoctorFailsWhereTheHookIsOff(t *testing.T) {
 				if off.user {
 					r.install("--user")
 				} else {
-					r.install()
+					r.install("--project")
 				}
 				r.Run("loopguard", "doctor").Want(0)
 				off.apply(r)

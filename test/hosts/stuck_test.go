@@ -20,7 +20,7 @@ func (r *rig) repeated() tool {
 func TestAStuckAgentGetsTheNoteAndThenTheDenial(t *testing.T) {
 	onHosts(t, allHosts, func(t *testing.T, r *rig) {
 		r.install()
-		r.install("--user") // two hooks must not count twice
+		r.install("--project") // two hooks must not count twice
 		agent := r.ask("Find the fault.")
 		course, notes := "", 0
 		for range 9 {

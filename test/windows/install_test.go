@@ -40,7 +40,7 @@ func TestInstallFromAFolderWithASpace(t *testing.T) {
 func TestCmdRunsTheLineThatIsInstalledForIt(t *testing.T) {
 	const dir = `C:\Work\Line`
 	s := newShop(t, dir)
-	s.run("loopguard", "install", "--host", "qwen").Want(0)
+	s.run("loopguard", "install", "--project", "--host", "qwen").Want(0)
 	s.run("loopguard", "doctor").Want(0, "ok")
 	line := gjson.Get(s.Read(".qwen/settings.json"), "hooks.PreToolUse.0.hooks.0.command").Str
 	s.startLoop("line")

@@ -21,6 +21,24 @@ type Prompt struct {
 	Time    time.Time `json:"time"`
 	Roots   []string  `json:"workspaces,omitempty"`  // where the agent was then; it may cd away
 	Loaded  time.Time `json:"skill_loaded,omitzero"` // when the host loaded the skill, by its own clock
+	Turn    string    `json:"turn,omitempty"`        // the host's id for the turn that it began
+	// Delivery is how it reached the hook, so that a second hook line does not bring a second message.
+	Delivery call.Delivery `json:"delivery,omitzero"`
+	// StopReasons holds a digest of each prompt since that was only another hook's reason for blocking a stop.
+	StopReasons []string `json:"stop_reasons,omitempty"`
+}
+
+// NoteStopReason records that a prompt was not the user's, although the transcript will show it as theirs.
+func (s *Prompt) NoteStopReason(m *call.Message) {
+	const most = 32
+	if isUsersAgain := messageDigest(m) == s.Digest; !isUsersAgain && !s.IsStopReason(m) {
+		s.StopReasons = append(s.StopReasons[max(0, len(s.StopReasons)-most+1):], messageDigest(m))
+	}
+}
+
+// IsStopReason reports whether NoteStopReason has been given the message.
+func (s *Prompt) IsStopReason(m *call.Message) bool {
+	return len(s.StopReasons) > 0 && slices.Contains(s.StopReasons, messageDigest(m))
 }
 
 // LoopStartedIn reports whether a loop has started in root since the prompt, which ends the prompt's hold on the guard.
@@ -48,6 +66,20 @@ func (r *Record) ShouldRecord(m *call.Message, event call.Event) bool {
 	_, isAnswer := call.ParseAnswer(m.Text)
 	startsOrEndsInvocation := m.Invokes || r.Message.Invokes
 	return event == call.Prompt || startsOrEndsInvocation || isAnswer
+}
+
+// DeliverPrompt is RecordPrompt for a message that has come through the hook line via. It stores nothing, and reports
+// false, if another line has just brought the same message.
+func (r *Record) DeliverPrompt(m *call.Message, via string, roots []string, now time.Time) (isNew bool) {
+	input := store.Digest(messageDigest(m), strconv.FormatBool(m.Invokes))
+	d := call.Delivery{Input: input, HookLines: []string{via}, Time: now}
+	if last := &r.Message.Delivery; last.IsEchoedBy(d) {
+		last.HookLines = append(last.HookLines, via)
+		return false
+	}
+	r.RecordPrompt(m, roots, now)
+	r.Message.Turn, r.Message.Delivery = m.Turn, d
+	return true
 }
 
 // RecordPrompt stores a new message from the user, who works in the workspaces roots. It also resets the counts of

@@ -3,6 +3,8 @@
 package session
 
 import (
+	"time"
+
 	"loopguard/internal/call"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace/marker"
@@ -18,6 +20,8 @@ type Record struct {
 	Denials Denials         `json:"denials,omitzero"`
 	Repeats Repeats         `json:"repeats,omitzero"`
 	Folder  Folder          `json:"folder,omitzero"`
+	// Stopped is when the agent last stopped, on a host that sends other hooks' reasons as prompts.
+	Stopped time.Time `json:"stopped,omitzero"`
 	// LoggedProblem is a digest of the last config problem that was logged, so that it is logged only once.
 	LoggedProblem string `json:"logged,omitempty"`
 }

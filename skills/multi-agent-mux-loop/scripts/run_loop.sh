@@ -5,7 +5,7 @@
 if command -v run_loop >/dev/null 2>&1; then
 	exec run_loop "$@"
 fi
-for dir in "$(dirname "$0")/../../../bin" "${HOME:-}/.local/bin" "${HOME:-}/go/bin" /usr/local/bin; do
+for dir in "$(dirname "$0")/../../../bin" "${HOME:-}/.local/bin" "${HOME:-}/go/bin" /opt/homebrew/bin /usr/local/bin; do
 	if [ -x "$dir/run_loop" ]; then
 		exec "$dir/run_loop" "$@"
 	fi
