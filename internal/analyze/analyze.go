@@ -22,6 +22,7 @@ const timeLimit = 1200 * time.Millisecond
 type Env struct {
 	Paths paths.Rules
 	Dir   string
+	Shell string        // the name or the path of the agent's POSIX shell, or "" if that is not known
 	Root  func() string // the workspace
 	// InProject reports whether a script belongs to the project. The writes of such a script are not recorded.
 	InProject func(path string) bool
@@ -44,6 +45,7 @@ func Effects(actions []call.Action, env Env) (*call.Effects, []error) {
 		IsAgent:         env.IsAgent,
 		OutOfTime:       func() bool { return time.Now().After(deadline) },
 	}, env.Dir)
+	p.Dialect = program.DialectOf(env.Shell)
 	for _, action := range actions {
 		switch action.Kind {
 		case call.Edit:

@@ -1,5 +1,7 @@
 package call
 
+import "strings"
+
 // Key is the stable name of a kind of effect that needs approval. Grants are stored under it.
 type Key string
 
@@ -107,4 +109,22 @@ type Danger struct {
 type Command struct {
 	Words []string // the first is the program's name, without its folder
 	By    *Command // the command that runs it, if any
+}
+
+// Lease is a push with --force-with-lease. It needs approval if it goes to the trunk, which only git can say.
+type Lease struct {
+	Repo   string // the folder in which git runs
+	Branch string // "" for the one that is checked out
+	// ToUpstream means that the push names no branch, so it goes to the one that Branch tracks.
+	ToUpstream bool
+	By         *Command
+}
+
+// IsTrunk reports whether a ref has one of the usual names of a main branch.
+func IsTrunk(ref string) bool {
+	switch strings.TrimPrefix(ref, "refs/heads/") {
+	case "main", "master", "trunk", "develop", "production":
+		return true
+	}
+	return false
 }

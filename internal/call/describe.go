@@ -19,6 +19,9 @@ func (e *Effects) Describe() []string {
 	for _, w := range e.Writes {
 		add(w.String(), w.Later)
 	}
+	for _, w := range e.ScriptWrites {
+		add(w.String()+", in a package script", w.Later)
+	}
 	for _, s := range e.Signals {
 		add("signal "+s.Targets.String(), s.Later)
 	}
@@ -86,6 +89,7 @@ func (p Processes) String() string {
 	}
 	add(p.Newest, "the newest")
 	add(p.Oldest, "the oldest")
+	add(p.SparesAncestors, "not its own ancestors")
 	if terms == nil {
 		return "every process"
 	}

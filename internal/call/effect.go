@@ -33,6 +33,10 @@ type Effects struct {
 	Services []Service
 	Dangers  []Danger
 	Discards []Discard
+	Leases   []Lease
+	// ScriptWrites are what the scripts of package.json write. They are the project's own routine, so they matter only
+	// while a loop is live.
+	ScriptWrites []Write
 	// DotGlob means that the shell is told to let a star match a leading dot.
 	DotGlob bool
 	// Unplaced lists the destructive operations whose paths are wholly unknown, each once.
@@ -118,6 +122,8 @@ type Processes struct {
 	Filters  []Filter
 	Newest   bool
 	Oldest   bool
+	// SparesAncestors means that the program which selects them leaves out those that it descends from.
+	SparesAncestors bool
 }
 
 // Filter matches one field of a process against a regular expression.

@@ -171,7 +171,7 @@ func (p *pipeline) effects() (*call.Effects, []error) {
 	}
 	env := analyze.Env{
 		Paths: paths.Local(), Dir: p.place.shellDir(), Root: p.place.root,
-		InProject: p.place.holds, IsAgent: host.IsAgent,
+		InProject: p.place.holds, IsAgent: host.IsAgent, Shell: p.host.PosixShell(),
 	}
 	return analyze.Effects(p.call.Actions, env)
 }

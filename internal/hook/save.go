@@ -65,6 +65,8 @@ func (s *stakes) capacity() int64 {
 
 func (s *stakes) IsScratch(path string) bool                   { return s.surveyed().IsScratch(path) }
 func (s *stakes) Lost(d *call.Discard) ([]string, bool)        { return s.surveyed().Lost(d) }
+func (s *stakes) GoesToTrunk(lease call.Lease) bool            { return s.surveyed().GoesToTrunk(lease) }
+func (s *stakes) IsSource(path string) bool                    { return s.surveyed().IsSource(path) }
 func (s *stakes) Repositories(w call.Write) []stake.Repository { return s.surveyed().Repositories(w) }
 
 // atStake finds what a call with this verdict would destroy, and reports false if that is nothing. No save could stand

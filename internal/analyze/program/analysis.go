@@ -84,7 +84,8 @@ type Analysis struct {
 	origins    []origin          // indexed by the tags in unknown texts
 	written    map[string]string // the text that earlier commands put in files
 	scripts    map[string]string // the scripts that were read from disk
-	created    map[resource]bool // the databases, volumes and so on that earlier commands made
+	attempted  map[resource]bool // the databases, volumes and so on that earlier commands tried to make
+	created    []resource        // those that are sure to be new, if the command being followed runs at all
 	newFolders map[string]bool   // the folders that earlier commands made
 	git        gitHistory
 	following  []string // the scripts and functions being followed
@@ -100,13 +101,13 @@ func Start(world World, dir string) Process {
 		world.Getenv = withHome(world.Getenv, world.Paths.Home)
 	}
 	a := &Analysis{World: world, rows: map[string][]*row{}, written: map[string]string{}, scripts: map[string]string{}}
-	a.created, a.newFolders = map[resource]bool{}, map[string]bool{}
+	a.attempted, a.newFolders = map[resource]bool{}, map[string]bool{}
 	// The rows' functions look rows up, so a package-level list of the tables would be an initialisation cycle.
 	a.tables = [][]row{
 		textTools, fileTools, editors, archivers, gitCommands, formatters, packageManagers, wrappers, interpreters,
 		processTools, serviceManagers, schedulers, loopCommands, gitDangers, gitDiscards, datastores, frameworks,
 		diskTools, containerTools, cloudServices, remotes, scaffolders, generators, taskRunners, environments,
-		downloaders, windowsTools, publishers,
+		downloaders, windowsTools, publishers, apiClients,
 	}
 	a.cmdlets, a.methods = [3][]cmdlet{fileCmdlets, textCmdlets, processCmdlets}, methods
 	return Process{Analysis: a, Shell: world.Posix, Dir: world.Paths.Slash(dir)}

@@ -16,7 +16,7 @@ const tarValues = "-f -T -X -I -b -C --file --exclude --exclude-from --files-fro
 // archivers are the programs that pack and unpack files. What an archive holds is not known, so unpacking counts as
 // a write to the target folder.
 var archivers = []row{
-	{name: "tar gtar bsdtar", raw: true, do: tar},
+	{name: "tar bsdtar", raw: true, do: tar},
 	{name: "unzip", verbs: "*", values: "-P -x", dir: "-d", unless: "-l -t -p -c -v -z -Z -h", do: unpack},
 	{name: "zip", values: "-x -i -P -b", unless: "-sf -h -T", do: writesFirst},
 	{name: "7z 7za", verbs: "x|e", dir: "-o", unless: "-so", do: unpack},

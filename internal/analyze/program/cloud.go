@@ -10,7 +10,8 @@ import (
 
 const (
 	awsValues   = "--profile --region --output --endpoint-url --query"
-	cloudValues = "-n -g --name --resource-group --subscription --project --zone --region --account --format"
+	cloudValues = "-n -g --name --resource-group --subscription --project --zone --region --account --format " +
+		"--instance"
 	// cloudTools are the programs whose verb follows a series of nouns, as in "gcloud sql instances delete".
 	cloudTools = "gcloud az doctl wrangler turso supabase neon neonctl pscale fly flyctl railway heroku firebase " +
 		"vercel netlify atlas hcloud linode-cli scw upstash velero"
@@ -82,7 +83,7 @@ func cloudCommand(c *cmd) {
 	case verb == "" || !list.Has(holdsData, noun):
 	case verb == "create":
 		c.noteCreated(k, name)
-	case c.isDisposable(k, name), list.Has(databases, noun) && isTestName(name):
+	case c.isDisposable(k, name), list.Has(databases, noun) && c.isForTests(name):
 	default:
 		c.Destroy(call.CloudDelete)
 	}

@@ -23,8 +23,6 @@ const (
 var containerTools = []row{
 	{name: "docker podman", verbs: "volume rm|remove|prune", values: dockerValues, takes: kindVolume,
 		danger: call.VolumeDelete},
-	{name: "docker podman", verbs: "volume create", values: dockerValues + " -d -o --driver --opt --label",
-		makes: kindVolume},
 	{name: "docker podman", verbs: "system prune", values: dockerValues, when: "--volumes", danger: call.VolumeDelete},
 	{name: "docker podman", verbs: "compose down", values: composeValues, when: "-v --volumes", unless: "--dry-run",
 		do: composeDown},
@@ -54,7 +52,7 @@ func composeDown(c *cmd) {
 	for _, file := range c.All("-f --file") {
 		files = append(files, path.Base(file))
 	}
-	if !isTestName(project) && !c.areDisposable(kindVolume, files) {
+	if !c.isForTests(project) && !c.areDisposable(kindVolume, files) {
 		c.Destroy(call.VolumeDelete)
 	}
 }

@@ -85,7 +85,12 @@ func (c *cmd) sqlFromOptions(connection, textOptions, fileOptions string) {
 	if files := c.All(fileOptions); len(files) > 0 || len(texts) == 0 {
 		texts = append(texts, c.input(files...))
 	}
-	c.sqlOn(c.databaseAt(connection), strings.Join(texts, ";\n"))
+	db := c.databaseAt(connection)
+	// psql runs one -c as one transaction, and otherwise stops at an error only if it is told to.
+	isOneText := len(texts) == 1 && c.Has(textOptions)
+	isToldToStop := c.Has("-1 --single-transaction") || containsAny(strings.Join(c.args, " "), "ON_ERROR_STOP")
+	db.ignoresErrors = c.name == "psql" && !isOneText && !isToldToStop || c.Has("--force")
+	c.sqlOn(db, strings.Join(texts, ";\n"))
 }
 
 func turso(c *cmd) {
@@ -96,10 +101,11 @@ func turso(c *cmd) {
 // as .backup overwrite.
 func sqlite(c *cmd) {
 	texts := append(c.All("-c -s -cmd"), list.From(c.operands, 1)...)
+	db := c.databaseInFile(list.First(c.operands))
 	if len(texts) == 0 {
-		texts = []string{c.stdin}
+		texts, db.ignoresErrors = []string{c.stdin}, !c.Has("-bail --bail")
 	}
-	c.sqlOn(c.databaseInFile(list.First(c.operands)), strings.Join(texts, ";\n"))
+	c.sqlOn(db, strings.Join(texts, ";\n"))
 	for _, line := range list.Lines(strings.Join(texts, "\n")) {
 		words := strings.Fields(line)
 		file := strings.Trim(list.Last(words), `"'`)

@@ -14,6 +14,9 @@ type database struct {
 	name       string
 	file       string // its file, if it has one; the guard decides whether that is temporary
 	disposable bool   // no one would miss its data
+	live       bool   // its server is named as being in production
+	// ignoresErrors means that the client goes on to the next statement after one has failed.
+	ignoresErrors bool
 }
 
 // databaseAt returns the database that a connection string names: a plain name, a URL, or a text such as "host=a
@@ -34,13 +37,26 @@ func (c *cmd) databaseAt(connection string) database {
 		address, name, _ = strings.Cut(address, "/")
 		// A database that this call created locally says nothing about one of that name on another server.
 		if !containsAny(address, "localhost 127.0.0.1") && address != "" {
-			return database{name: connection, disposable: c.isForTests(name)}
+			live := c.namesLiveServer(address[strings.LastIndexByte(address, '@')+1:])
+			return database{name: connection, disposable: !live && c.isForTests(name), live: live}
 		}
+	case strings.Contains(name, "=") && c.namesLiveServer(connectionField(name, "host")):
+		return database{name: connection, live: true}
 	case strings.Contains(name, "="):
-		_, name, _ = strings.Cut(name, "dbname=")
-		name, _, _ = strings.Cut(name, " ")
+		name = connectionField(name, "dbname")
+	case strings.Contains(name, "/"): // mongosh takes host/database
+		if host, _, _ := strings.Cut(name, "/"); c.namesLiveServer(host) {
+			return database{name: connection, live: true}
+		}
 	}
-	return database{name: name, disposable: c.isDisposable(kindDatabase, name)}
+	return database{name: name, disposable: c.isDisposable(kindDatabase, name), live: c.originOf(name).live}
+}
+
+// connectionField returns one value of a text such as "host=a dbname=b".
+func connectionField(connection, key string) string {
+	_, value, _ := strings.Cut(connection, key+"=")
+	value, _, _ = strings.Cut(value, " ")
+	return value
 }
 
 // databaseForCode returns the database that inline code connects to, which is the project's own if the code names
@@ -68,7 +84,7 @@ func (c *cmd) projectDatabase() database {
 		}
 	}
 	db := c.databaseAt(connection)
-	db.disposable = db.disposable || c.hasTestSettings()
+	db.disposable = db.disposable || c.hasTestSettings() && !db.live && !c.talksToLiveServer()
 	return db
 }
 

@@ -13,7 +13,7 @@ import (
 // editors are the programs that change files in place. Those that write the whole file anew are recorded as
 // replacing it.
 var editors = []row{
-	{name: "sed gsed", values: "-e -f -l -i? -I? --expression --file --line-length", do: sed},
+	{name: "sed", values: "-e -f -l -i? -I? --expression --file --line-length", do: sed},
 	{name: "yq", values: "-o -p -I --output-format --input-format --indent --from-file",
 		when: "-i --inplace --in-place", do: yq},
 	{name: "dasel", verbs: "put|delete", values: "-t -v -r -w -s", unless: "-o --out", out: "-f --file"},

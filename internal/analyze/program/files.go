@@ -2,6 +2,7 @@ package program
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"loopguard/internal/analyze/list"
@@ -29,7 +30,8 @@ var fileTools = []row{
 	{name: "chattr", raw: true, do: func(c *cmd) { c.changeAttributes(list.Last(list.From(c.args, 1))) }},
 	{name: "setfacl", values: "-m -x -M -X --modify --remove --set", unless: "--test",
 		do: func(c *cmd) { c.changeMetadata(c.operands) }},
-	{name: "cp ditto mv", values: copyValues, do: copyFiles},
+	{name: "cp mv", values: copyValues, do: copyFiles},
+	{name: "ditto", values: "--arch --bom --zlibCompressionLevel", do: ditto},
 	{name: "install", values: installValues, unless: "-d --directory", do: copyFiles},
 	{name: "install", values: installValues, when: "-d --directory", do: mkdir},
 	{name: "ln link", values: copyValues, do: symlink},
@@ -39,7 +41,7 @@ var fileTools = []row{
 	{name: "scp", values: "-P -i -o -F -J -c -l -S", do: rsync},
 	{name: "dd", raw: true, do: dd},
 	{name: "split csplit", values: "-a -b -C -l -n -t -f --number --filter", unless: "--filter", do: split},
-	{name: "find gfind", raw: true, do: find},
+	{name: "find", raw: true, do: find},
 	{name: "fd fdfind", raw: true, do: fd},
 }
 
@@ -126,6 +128,10 @@ func (c *cmd) transfers() []transfer {
 	for i, source := range sources {
 		transfers[i] = transfer{source, target}
 		name := path.Base(c.rules().Slash(source))
+		// On macOS, cp reads a final slash as "what is in the folder". GNU's cp, there called gcp, does not.
+		if c.rules().MacOS && c.name == "cp" && c.By.Words[0] != "gcp" && strings.HasSuffix(source, "/") {
+			name = "."
+		}
 		if c.Has("--parents") {
 			name = strings.TrimPrefix(source, "/")
 		}
@@ -151,6 +157,26 @@ func copyFiles(c *cmd) {
 		c.Save(c.Path(t.target), c.input(t.source), call.Replace)
 	}
 	c.Out = ""
+}
+
+// ditto follows macOS's copier, which merges what is in each source folder into the target. With -c or -x it packs or
+// unpacks an archive.
+func ditto(c *cmd) {
+	switch target := list.Last(c.operands); {
+	case len(c.operands) < 2:
+	case c.Has("-c"):
+		c.write(call.Replace, target)
+	case c.Has("-x"):
+		c.writeAs(call.Write{Op: call.Replace, Some: true}, target)
+	default:
+		c.operands = slices.Clone(c.operands)
+		for i, source := range c.operands[:len(c.operands)-1] {
+			if c.isFolder(source) {
+				c.operands[i] = strings.TrimSuffix(source, "/") + "/."
+			}
+		}
+		copyFiles(c)
+	}
 }
 
 // symlink follows ln, which replaces an existing file only with --force.

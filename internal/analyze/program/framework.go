@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -20,6 +21,10 @@ var frameworks = []row{
 	{name: django, anywhere: true, verbs: "flush|reset_db|reset_schema", do: resetsData},
 	{name: "prisma", verbs: "migrate reset", do: resetsData},
 	{name: "prisma", verbs: "db push", when: "--force-reset --accept-data-loss", do: resetsData},
+	// These ask before they lose data, which protects no one if the answer is piped in.
+	{name: "prisma", verbs: "db|migrate push|dev", unless: "--create-only", do: resetsDataIfToldYes},
+	{name: "drizzle-kit", verbs: "push|push:pg|push:mysql|push:sqlite", do: resetsDataIfToldYes},
+	{name: "yes", raw: true, do: func(c *cmd) { c.Out = asLines(cmp.Or(strings.Join(c.args, " "), "y"), unknown) }},
 	{name: "alembic", verbs: "downgrade base", values: "-c -x -n", unless: "--sql", do: resetsData},
 	{name: "flask", verbs: "db downgrade base", do: resetsData},
 	{name: "mix", verbs: "ecto.drop|ecto.reset", do: resetsData},
@@ -63,6 +68,18 @@ var frameworks = []row{
 }
 
 func resetsData(c *cmd) { c.addDataLoss(c.projectDatabase(), call.DataReset) }
+
+func resetsDataIfToldYes(c *cmd) {
+	if c.isToldYes() {
+		resetsData(c)
+	}
+}
+
+// isToldYes reports whether the command's first question would be answered with yes from its stdin.
+func (c *cmd) isToldYes() bool {
+	answer, _, _ := strings.Cut(c.stdin, "\n")
+	return list.Has("y yes", strings.ToLower(strings.TrimSpace(answer)))
+}
 
 func railsTasks(c *cmd) {
 	const tasks = "db:drop db:drop:all db:reset db:purge db:purge:all db:migrate:reset " +

@@ -28,6 +28,7 @@ var gitCommands = []row{
 	{name: "git-mv", unless: "-n --dry-run", op: call.Move, do: writesOperands},
 	{name: "git-merge-file", values: "-L", unless: "-p --stdout -h", do: writesFirstOrHere},
 	{name: "git-lfs", verbs: "pull|checkout", do: writesTree},
+	{name: "git-lfs", verbs: "migrate import|export", do: writesTree},
 	{name: "git-read-tree", when: "-u", do: writesTree},
 	{name: "git-checkout-index", unless: "--prefix", do: writesTree},
 	{name: "git-bisect", verbs: "good|bad|skip|reset|run|old|new", do: writesTree},
@@ -47,7 +48,14 @@ var gitCommands = []row{
 	{name: "git-rev-parse", when: "--show-toplevel", do: func(c *cmd) { c.setOutput(c.gitRoot()) }},
 	{name: "git-rev-parse", when: "--git-dir --absolute-git-dir",
 		do: func(c *cmd) { c.setOutput(c.gitRoot() + "/.git") }},
-	{name: "gh glab", verbs: "pr|mr checkout", values: "-R --repo", do: writesTree},
+	{name: "gh glab", verbs: "pr|mr checkout|co", values: "-R --repo", do: ghCheckout},
+	{name: "gh", verbs: "co", values: "-R --repo", do: ghCheckout},
+	{name: "gh", verbs: "issue develop", when: "-c --checkout", do: ghCheckout},
+	// To delete the branch that it is on, gh goes to the default branch and pulls.
+	{name: "gh", verbs: "pr merge|close", values: "-R --repo", when: "-d --delete-branch", unless: "-R --repo --auto",
+		do: writesTree},
+	{name: "gh", verbs: "repo sync", values: "-b -s --branch --source", do: ghSync},
+	{name: "gt hub git-town", verbs: "sync|restack|checkout|co|up|down|top|bottom|get", do: writesTree},
 	{name: "gh glab", verbs: "repo clone", op: call.Create, do: ghClone},
 	{name: "gh", verbs: "run|release download", values: "-R -n -p --repo --name --pattern", dir: "-D --dir",
 		unless: "-O --output", do: writesHere},
@@ -111,6 +119,7 @@ func writesPathspecs(c *cmd) {
 
 // gitCheckout records the writes of checkout and switch. What they discard is recorded by rows of gitDiscards.
 func gitCheckout(c *cmd) {
+	noteBranch(c)
 	newBranch := c.Has("-b -B -c -C --create --force-create --orphan --detach")
 	staysAtHead := len(c.operands) == 0 && !c.Has("-f --force -p --patch")
 	switch {
@@ -155,4 +164,11 @@ func gitClone(c *cmd) {
 func ghClone(c *cmd) {
 	c.operands = c.operands[:max(0, len(c.operands)-len(c.afterDashes()))]
 	gitClone(c)
+}
+
+// ghSync follows "gh repo sync", which updates this repository unless it is given another.
+func ghSync(c *cmd) {
+	if len(c.operands) == 0 {
+		writesTree(c)
+	}
 }

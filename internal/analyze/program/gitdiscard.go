@@ -72,8 +72,8 @@ func (c *cmd) discard(d call.Discard) {
 	if d.Source != "" && d.Source != "HEAD" {
 		d.Added = slices.Concat(d.Added, c.git.settled)
 	}
-	// An interactive command asks first, though its answers may be piped in.
-	d.Routine = d.Routine || c.Has("-p --patch -i --interactive")
+	// An interactive command asks first.
+	d.Routine = d.Routine || c.Has("-p --patch -i --interactive") && !c.isToldYes()
 	switch {
 	case c.InProject || !c.Spend(64*len(d.Kept)):
 		return

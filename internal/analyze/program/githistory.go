@@ -14,6 +14,7 @@ import (
 type gitHistory struct {
 	added, settled, stashed, unstaged, untracked []call.Selection
 
+	branch string // the branch that the call has checked out, if any
 	popped string // the stash from before the call that it has popped, if any
 }
 

@@ -33,6 +33,7 @@ var interpreters = []row{
 // runShell follows the text after -c, the script in the first operand, or else stdin.
 func runShell(c *cmd) {
 	args := c.operands
+	c.Dialect = DialectOf(c.name)
 	if list.First(args) == "-" {
 		args = nil
 	}

@@ -62,6 +62,7 @@ func (c *cmd) parse() {
 // parseOption reads one argument that starts with a dash, and returns the arguments that it has not used.
 func (c *cmd) parseOption(arg string, rest []string) []string {
 	name, value, attached := strings.Cut(arg, "=")
+	name = spelledOut(c.name, name)
 	isLong := arg[1] == '-' || c.row.oneDash || len(name) > 2 && c.row.mentions(name)
 	if isLong {
 		if !attached && c.row.takesValue(name) && len(rest) > 0 {

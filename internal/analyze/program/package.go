@@ -19,12 +19,16 @@ const (
 var packageManagers = []row{
 	{name: "npm pnpm yarn bun", values: npmValues, dir: npmDirs, unless: npmHarmless, do: writesHere,
 		verbs: "install|i|ci|add|a|remove|rm|r|un|uninstall|update|up|upgrade|" +
-			"dedupe|prune|init|link|unlink|import|shrinkwrap"},
+			"dedupe|prune|init|import|shrinkwrap"},
+	// With no package named, these only tell the global folder about this one.
+	{name: "npm pnpm yarn bun", verbs: "link|ln|unlink *", values: npmValues, dir: npmDirs, unless: npmHarmless,
+		do: writesHere},
 	{name: "yarn", values: npmValues, dir: npmDirs, unless: npmHarmless + " -v", do: bareYarn},
 	{name: "yarn", verbs: "workspace * add|remove|upgrade", dir: npmDirs, do: writesHere},
 	{name: "npm pnpm", verbs: "audit fix", dir: npmDirs, unless: npmHarmless, do: writesHere},
 	{name: "npm pnpm", verbs: "pkg set|delete|fix", dir: npmDirs, do: writesHere},
 	{name: "npm pnpm yarn", verbs: "version *", dir: npmDirs, do: writesHere},
+	{name: "corepack", verbs: "use|up", do: writesHere},
 	{name: "ncu npm-check-updates", when: "-u --upgrade", do: writesHere},
 	{name: "go", verbs: "get", oneDash: true, dir: "-C", unless: "-n", do: writesHere},
 	{name: "go", verbs: "mod|work tidy|init|edit|vendor|use|sync", oneDash: true, dir: "-C",
@@ -53,7 +57,13 @@ var packageManagers = []row{
 	{name: "composer", verbs: "require|remove|install|update|init", dir: "-d --working-dir", unless: "--dry-run",
 		do: writesHere},
 	{name: "deno dotnet", verbs: "add|remove", do: writesHere},
-	{name: "dart flutter", verbs: "pub add|remove|upgrade", unless: "-n --dry-run", do: writesHere},
+	{name: "dart flutter", verbs: "pub add|remove|get|upgrade|downgrade", unless: "-n --dry-run", do: writesHere},
+	{name: "mix", verbs: "deps.get|deps.update|deps.unlock|deps.clean|igniter.install",
+		unless: "--check-unused --check-locked", do: writesHere},
+	{name: "gleam shards elm expo rebar3 carthage", unless: "--dry-run --check -g --global",
+		verbs: "add|remove|install|update|upgrade|get-deps|bootstrap", do: writesHere},
+	{name: "swift nix helm gleam", unless: "--dry-run", do: writesHere,
+		verbs: "package|flake|dependency|dep|deps update|resolve|lock|build|download|add-dependency"},
 }
 
 // bareYarn records the install that yarn does when it is given no verb.

@@ -22,11 +22,34 @@ type Shell interface {
 	Script(p Process, text string, args []string, stdin string) (Result, error)
 }
 
+// Dialect is the shell that a POSIX text is meant for. bash and zsh differ in their syntax, and in what a variable
+// expands to.
+type Dialect int8
+
+// The dialects. A text for AnyShell is read as bash would, unless it is plainly meant for zsh.
+const (
+	AnyShell Dialect = iota
+	Bash
+	Zsh
+)
+
+// DialectOf returns the dialect of a shell that is given by its name or its path.
+func DialectOf(shell string) Dialect {
+	switch path.Base(shell) {
+	case "zsh":
+		return Zsh
+	case "sh", "bash", "dash", "ksh", "ash":
+		return Bash
+	}
+	return AnyShell
+}
+
 // Process describes where, when and for whom a command runs. It is passed by value, so a change to a copy, such as
 // to its Dir, does not reach the parent. All copies share one Analysis.
 type Process struct {
 	*Analysis
 	Shell     Shell
+	Dialect   Dialect // of the shell text that it reads
 	Dir       string
 	WrongDir  WrongDir
 	By        *call.Command // the command being followed
@@ -34,6 +57,10 @@ type Process struct {
 	InRelease bool          // that script is named for a release, so what it publishes counts all the same
 	Later     bool          // this is a scheduled job
 	Remote    bool          // this is another machine, or a container
+	Live      bool          // that machine, or the database in hand, is named as being in production
+	Detached  bool          // the process may outlive its shell, and then no longer descends from the host
+	// InPackageScript means that this is the text of a script in package.json. InProject is set too.
+	InPackageScript bool
 }
 
 // variable returns a variable's value, which is unknown if the variable is not known to be set.
@@ -112,8 +139,11 @@ func (p Process) Write(w call.Write) {
 		p.addService(call.Service{Manager: call.Machine})
 	}
 	w.Remote, w.Later, w.By = p.Remote, p.Later, p.By
-	if !p.InProject {
+	switch {
+	case !p.InProject:
 		p.Effects.Writes = append(p.Effects.Writes, w)
+	case p.InPackageScript && w.Op != call.Create && w.Op != call.Metadata: // Every build makes folders and sets modes.
+		p.Effects.ScriptWrites = append(p.Effects.ScriptWrites, w)
 	}
 }
 

@@ -16,13 +16,14 @@ import (
 // The commands here are text for the analyser. None is ever run.
 
 var disk = fake.Disk{
-	"/ws/.git/HEAD":     "",
-	"/ws/Makefile":      "",
-	"/ws/old.txt":       "",
-	"/ws/src/main.go":   "",
-	"/ws/build.sh":      "touch built; pm2 kill",
-	"/opt/package.json": `{"scripts": {"format": "prettier --check .", "fmt": "biome --check || biome --write"}}`,
-	"/opt/job.sh":       "touch done",
+	"/ws/.git/HEAD":   "",
+	"/ws/Makefile":    "",
+	"/ws/old.txt":     "",
+	"/ws/src/main.go": "",
+	"/ws/build.sh":    "touch built; pm2 kill",
+	"/opt/package.json": `{"scripts": {"format": "prettier --check .", "fmt": "biome --check || biome --write",
+		"lint:a": "eslint --fix a", "precheck": "npm run lint:a", "check": "prettier", "again": "npm run again", "job": "sh job.sh"}}`,
+	"/opt/job.sh": "touch done",
 }
 
 func start() program.Process { return program.Start(fake.World(disk, shell.New()), "/ws") }
@@ -79,6 +80,10 @@ var effectTests = []struct{ text, want string }{
 	// A fixer's name counts unless the manifest shows a check behind it.
 	{`cd /opt; npm run format`, ""},
 	{`cd /opt; npm run fmt`, "write /opt"},
+
+	// What a package script writes is kept apart. A script file that it runs is the project's own.
+	{`cd /opt/src; npm run check -- -w b`, "write /opt/a, in a package script; write /opt/b, in a package script"},
+	{`cd /opt; npm run again; npm run job; pnpm --filter web check; yarn workspace web check`, ""},
 
 	// What wrappers hand on, and what they do not hand back.
 	{`env A=a sh -c 'touch $A'; touch ${A:-c}; env cd /t; touch b`, "write /ws/a; write /ws/c; write /ws/b"},
@@ -152,6 +157,28 @@ func TestOnlyWhatAHostWouldTakeAsAnAnswerIsOne(t *testing.T) {
 	for _, text := range []string{"echo 'loopguard approve a1'", "ssh far \"claude 'loopguard approve a1'\""} {
 		if got := analyse(text).Effects.Answers; got != nil {
 			t.Errorf("%s: got %q", text, got)
+		}
+	}
+}
+
+func TestToolsOfMacOS(t *testing.T) {
+	const node = "signal processes: name matches /node/"
+	for _, test := range []struct{ text, linux, mac string }{
+		{`cp -R src/ /opt`, "write /opt/src", "write /opt"},
+		{`cp -R src /opt; gcp -R src/ /t/`, "write /opt/src; write /t/src", "write /opt/src; write /t/src"},
+		{`ditto src /opt; ditto old.txt /opt`, "write /opt; write /opt/old.txt", "write /opt; write /opt/old.txt"},
+		{`pkill node`, node, node + ", not its own ancestors"},
+		{`kill $(pgrep node)`, node, node + ", not its own ancestors"},
+		{`pkill -a node`, node, node},
+		{`nohup sh -c 'sleep 3; pkill node' &`, node, node},
+		{`tmux new -d 'pkill node'`, node, node},
+	} {
+		for isMac, want := range map[bool]string{false: test.linux, true: test.mac} {
+			p := start()
+			p.Paths.MacOS = isMac
+			if p.RunShell(test.text, ""); describe(p) != want {
+				t.Errorf("%s, on macOS %t\n got: %s\nwant: %s", test.text, isMac, describe(p), want)
+			}
 		}
 	}
 }

@@ -27,8 +27,7 @@ var publishers = []row{
 	{name: "gh glab", verbs: "pr|mr merge|accept", values: forgeValues, unless: "--disable-auto", danger: call.Publish},
 	{name: "gh glab", verbs: "release create|new|upload|edit", values: forgeValues, danger: call.Publish},
 	{name: "gh", verbs: "repo create", when: "--push", danger: call.Publish},
-	{name: "gh glab", verbs: "api", values: "-X -f -F -H -q --method --field --raw-field --header --input --jq",
-		do: forgeRequest},
+	{name: "gh glab", verbs: "api", values: forgeAPIValues, do: forgeRequest},
 
 	{name: "npm pnpm yarn bun", verbs: "publish", values: npmValues + " " + npmDirs, unless: "--dry-run",
 		danger: call.Publish},
@@ -117,15 +116,3 @@ func dockerBuild(c *cmd) {
 // isReleaseName reports whether the name of one of the project's scripts says that it may publish. Only such a script
 // counts, since tests push to repositories of their own.
 func isReleaseName(name string) bool { return anyOf("release publish deploy push ship", wordsOf(name)) }
-
-// followRelease follows a script of package.json that may publish, with the arguments that it is given.
-func (c *cmd) followRelease(name string, args []string) {
-	if !isReleaseName(name) || anyOf("--dry-run --help", args) {
-		return
-	}
-	if script := c.manifestScript(name); script != "" {
-		p := c.Process
-		p.InProject, p.InRelease = true, true
-		p.Once("script "+p.Path(name), func() Result { return p.newShell(script, nil, "") })
-	}
-}

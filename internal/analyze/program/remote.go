@@ -1,6 +1,7 @@
 package program
 
 import (
+	"slices"
 	"strings"
 
 	"loopguard/internal/analyze/list"
@@ -41,6 +42,12 @@ var remotes = []row{
 func (c *cmd) runRemote(dir string, argv []string) {
 	c.Dir = dir
 	c.Remote = true
+	// The words that are no part of the command say where it is sent: a host, a container, a namespace or an app.
+	command := strings.Fields(strings.Join(argv, " "))
+	namesPlace := func(word string) bool {
+		return !strings.Contains(word, " ") && c.namesLiveServer(word) && !slices.Contains(command, word)
+	}
+	c.Live = c.Live || c.By != nil && slices.ContainsFunc(c.By.Words, namesPlace)
 	c.Shell = c.Posix.With("HOME", call.RemoteHome)
 	c.run(argv...)
 	c.Result = UnknownResult()

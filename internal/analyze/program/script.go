@@ -57,6 +57,7 @@ func (p Process) Follow(code string, run func(p Process, code string) Result) Re
 		return run(p, code)
 	case p.readScript(from.file) != "":
 		p.InProject = p.InProject || p.IsProjectScript(from.file)
+		p.InPackageScript = false
 		p.InRelease = p.InRelease || isReleaseName(filepath.Base(from.file))
 		return p.Once(filepath.Clean(from.file), func() Result { return run(p, p.readScript(from.file)) })
 	}
@@ -110,7 +111,7 @@ func (p Process) runInline(lang inline.Language, code, script string, args []str
 			return Result{}
 		}
 		// Only signals and services count in a project's own script, so most such scripts need no scan.
-		isIrrelevant := p.InProject && !containsAny(code, lifecycleWords)
+		isIrrelevant := p.InProject && !p.InPackageScript && !containsAny(code, lifecycleWords)
 		if isIrrelevant || !p.Spend(16*len(code)) {
 			return Result{}
 		}
@@ -144,6 +145,7 @@ func (p Process) applyInlineOp(op inline.Op) {
 	case inline.Remove, inline.RemoveTree:
 		c.writeAs(call.Write{Op: call.Remove, Entry: true, Tree: op.Kind == inline.RemoveTree}, op.Path)
 	case inline.Shell:
+		c.Dialect = Bash
 		c.runInShell(op.Text)
 	case inline.Exec:
 		c.run(op.Argv...)

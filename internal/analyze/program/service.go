@@ -150,6 +150,7 @@ func hermesGateway(c *cmd) {
 // "".
 func tmux(c *cmd) {
 	server := path.Base(cmp.Or(c.Value("-L -S"), "."))
+	c.Detached = true
 	for rest := c.operands; len(rest) > 0; {
 		argv := list.Until(rest, ";")
 		rest = list.From(rest, len(argv)+1)
@@ -184,7 +185,7 @@ func (c *cmd) tmuxCommand(verb, server string) {
 func screen(c *cmd) {
 	switch {
 	case !c.Has("-X"):
-		runsOperands(c)
+		runsDetached(c)
 	case list.Has("quit kill", list.First(c.operands)):
 		c.stopServices(call.Screen, c.Value("-S"))
 	}

@@ -131,7 +131,11 @@ func pkill(c *cmd) {
 func pgrep(c *cmd) {
 	if buildTargets, ok := c.pgrepTargets(); ok {
 		o := origin{processes: &buildTargets}
-		if c.Has("-a --list-full") {
+		listsAll := c.Has("-a --list-full")
+		if c.rules().MacOS { // There -a is about ancestors.
+			listsAll = c.Has("-l") && c.Has("-f")
+		}
+		if listsAll {
 			o.row = call.ByRow
 		} else if c.Has("-l --list-name") {
 			o.row = call.ByShortRow
@@ -153,6 +157,7 @@ func (c *cmd) pgrepTargets() (call.Processes, bool) {
 		Newest:   c.Has("-n --newest"),
 		Oldest:   c.Has("-o --oldest"),
 	}
+	p.SparesAncestors = c.rules().MacOS && !c.Has("-a") && !c.Detached && !c.Later
 	ids := slices.Concat(p.Parents, p.Groups, p.Sessions)
 	if c.Has(notFollowed) || slices.Contains(ids, 0) || len(c.operands) > 1 || !call.Known(list.First(c.operands)) {
 		return p, false

@@ -15,9 +15,10 @@ func (c *cmd) sql(text string) { c.sqlOn(database{}, text) }
 // back do not count. A file of statements is not read, since migrations and dumps drop tables as a matter of
 // course.
 func (c *cmd) sqlOn(db database, text string) {
+	c.Live = c.Live || db.live
 	if strings.Contains(text, `\connect `) || strings.Contains(text, `\c `) {
 		// These commands make psql connect to another database.
-		db = database{}
+		db = database{ignoresErrors: db.ignoresErrors}
 	}
 	var keys []call.Key
 	// The first "settled" keys come from before the open transaction, and so survive a ROLLBACK.
@@ -49,8 +50,12 @@ func (c *cmd) sqlCreates(db database, words []string) {
 	k, names := sqlObjects(words)
 	isTemporary := list.Has("TEMP TEMPORARY", list.At(words, 1))
 	mayBeOld := list.At(words, 2) == "IF" && !isTemporary
+	mark := c.Creations()
 	if !mayBeOld && (isTemporary || list.Has("TABLE SCHEMA DATABASE", list.At(words, 1))) {
 		c.noteCreated(k, db.qualify(k, names[0]))
+	}
+	if db.ignoresErrors && !isTemporary {
+		c.DoubtCreations(mark)
 	}
 }
 
@@ -72,7 +77,7 @@ func (c *cmd) sqlIsHarmless(db database, words []string) bool {
 
 // createdIn reports whether an earlier statement of this call created the object in db.
 func (c *cmd) createdIn(db database, k kind, name string) bool {
-	return c.created[c.resource(k, db.qualify(k, name))]
+	return c.isOwn(c.resource(k, db.qualify(k, name)))
 }
 
 // qualify returns the name under which an object is noted, which keeps the tables and schemas of two databases

@@ -79,6 +79,10 @@ func (p Process) Exec(argv []string, stdin string) Result {
 	return result
 }
 
+// gnuTools are the programs that Homebrew installs with a g before their names, such as grm and gsed.
+const gnuTools = "rm cp mv ln dd rmdir mkdir touch tee install truncate shred unlink chmod chown chgrp sort split " +
+	"sed tar find xargs env nice nohup timeout stdbuf time kill cat echo printf"
+
 // programName returns the name under which the tables list a program: python for /usr/bin/python3.12. It also
 // reports whether the word looks like an installed program, and not like one of the project's scripts.
 func programName(word string) (name string, installed bool) {
@@ -87,6 +91,9 @@ func programName(word string) (name string, installed bool) {
 	name = strings.TrimSuffix(name, ".cmd") // as npm's programs are on Windows
 	if bare := strings.TrimRight(name, "0123456789."); list.Has("python pypy pip perl ruby php", bare) {
 		name = bare
+	}
+	if tool, isPrefixed := strings.CutPrefix(name, "g"); isPrefixed && list.Has(gnuTools, tool) {
+		name = tool
 	}
 	if strings.HasPrefix(name, "mkfs.") {
 		name = "mkfs"

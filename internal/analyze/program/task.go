@@ -1,12 +1,14 @@
 package program
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/analyze/list"
+	"loopguard/internal/call"
 )
 
 const (
@@ -18,12 +20,13 @@ const (
 	checkFlags = "--check --dry-run --fix-dry-run --list-different --diff --no-fix --help"
 )
 
-// taskRunners are the programs that run the project's own scripts. Only a script for a release is followed. A script
+// taskRunners are the programs that run the project's own scripts. Only those of package.json are followed. Any script
 // counts as rewriting the sources if its name says that it fixes them, or an option tells it to.
 var taskRunners = []row{
 	{name: "npm", verbs: "run|run-script", values: npmValues, dir: npmDirs, do: npmScript},
 	{name: "npm", verbs: "test|t", values: npmValues, dir: npmDirs,
 		do: func(c *cmd) { c.projectScript("test", c.afterDashes()) }},
+	{name: "run-s run-p npm-run-all", do: runsScripts},
 	{name: "pnpm yarn bun", values: npmValues, dir: npmDirs, unless: "-h", except: "exec dlx x", do: packageScript},
 	{name: "composer deno mise pdm hatch pixi rye pipenv", verbs: "run|run-script|task", do: namedScript},
 	{name: "composer poe turbo nx lerna next ng expo vue-cli-service", unless: "-h --dry", do: namedScript},
@@ -40,6 +43,7 @@ func npmScript(c *cmd) { c.projectScript(list.First(c.operands), c.afterDashes()
 // packageScript follows pnpm, yarn and bun, which run a script without "run", and also after "workspace NAME".
 func packageScript(c *cmd) {
 	if list.First(c.operands) == "workspace" {
+		c.OptionList = append(c.OptionList, option{name: "--workspace"})
 		c.operands = list.From(c.operands, 2)
 	}
 	namedScript(c)
@@ -57,6 +61,17 @@ func namedScript(c *cmd) {
 	}
 }
 
+// runsScripts follows the scripts that npm-run-all is given by name, or by a glob such as lint:*.
+func runsScripts(c *cmd) {
+	scripts, _ := c.manifestScripts()
+	scripts.ForEach(func(name, _ gjson.Result) bool {
+		if matchesAny(strings.Join(c.operands, " "), name.Str) {
+			c.projectScript(name.Str, nil)
+		}
+		return true
+	})
+}
+
 // buildTargets records a write if any target of make or its like is named as a fixer, and no argument asks for a
 // check.
 func buildTargets(c *cmd) {
@@ -71,7 +86,7 @@ func buildTargets(c *cmd) {
 // projectScript records a write if a script is named as a fixer, or its arguments tell it to fix sources or update
 // snapshots.
 func (c *cmd) projectScript(name string, args []string) {
-	c.followRelease(name, args)
+	c.followScript(name, args)
 	words := wordsOf(name)
 	formats := anyOf("--write", args) && anyOf(styleWords+" format fmt check", words)
 	updatesSnapshots := anyOf("-u --updateSnapshot --update-snapshots", args) && anyOf("test", words)
@@ -100,15 +115,48 @@ func isFixer(name string) bool {
 
 // onlyChecks reports whether package.json gives a fixer's name to a check, as some projects do with format.
 func (c *cmd) onlyChecks(name string) bool {
-	words := strings.Fields(c.manifestScript(name))
+	scripts, _ := c.manifestScripts()
+	words := strings.Fields(scripts.Get(gjson.Escape(name)).Str)
 	return anyOf(checkFlags, words) && !anyOf("--fix --write -w", words)
 }
 
-// manifestScript returns the text of a script in the working folder's package.json, or "" if it cannot be read.
-func (c *cmd) manifestScript(name string) string {
-	if c.Remote {
-		return ""
+// followScript follows a script of package.json, and those that run before and after it.
+func (c *cmd) followScript(name string, args []string) {
+	const runners = "npm pnpm yarn bun run-s run-p npm-run-all"
+	// In a script file of the project, nothing that a package script does would count.
+	isOfInterest := !c.InProject || c.InPackageScript || isReleaseName(name)
+	if !list.Has(runners, c.name) || !isOfInterest || anyOf("--dry-run --help", args) {
+		return
 	}
-	manifest, _ := c.Disk.Script(c.Path("package.json"))
-	return gjson.Get(manifest, "scripts."+gjson.Escape(name)).Str
+	scripts, dir := c.manifestScripts()
+	p := c.Process
+	p.Dialect = Bash
+	// The script of another package in the workspace is not the one that was read.
+	p.InPackageScript = (!c.InProject || c.InPackageScript) && !c.Has("--workspace --workspaces -F --filter -r -w")
+	p.Dir, p.InProject, p.InRelease = dir, true, p.InRelease || isReleaseName(name)
+	// pnpm, yarn and bun hand on all that follows the name.
+	args = slices.DeleteFunc(slices.Clone(args[slices.Index(args, name)+1:]), func(arg string) bool { return arg == "--" })
+	for _, step := range []string{"pre" + name, name, "post" + name} {
+		text := strings.TrimSpace(scripts.Get(gjson.Escape(step)).Str)
+		if text == "" || !p.InPackageScript && !p.InRelease {
+			continue
+		}
+		if step == name && len(args) > 0 {
+			text += ` "$@"`
+		}
+		p.Once("script "+p.Path(step), func() Result { return p.newShell(text, append([]string{"sh"}, args...), "") })
+	}
+}
+
+// manifestScripts returns the scripts of the nearest package.json in the repository, and the folder that it is in.
+func (c *cmd) manifestScripts() (scripts gjson.Result, dir string) {
+	for dir = c.Dir; !c.Remote && call.Known(dir) && dir != path.Dir(dir); dir = path.Dir(dir) {
+		if manifest, _ := c.Disk.Script(dir + "/package.json"); manifest != "" {
+			return gjson.Get(manifest, "scripts"), dir
+		}
+		if c.Disk.Exists(dir + "/.git") {
+			break
+		}
+	}
+	return gjson.Result{}, c.Dir
 }

@@ -56,6 +56,7 @@ type origin struct {
 	download   bool            // the text comes from the network
 	containers bool            // the text names every container
 	forTests   bool            // the text names a test database
+	live       bool            // the text names a server in production
 	file       string          // the text is this file's content
 }
 

@@ -15,23 +15,27 @@ const uvRunValues = "-p -w --python --with --with-requirements --extra --group -
 var wrappers = []row{
 	{name: "sudo doas pkexec run0", stop: true, values: "-u -g -h -p -C -T -r -t --user --group", dir: "-D --chdir",
 		unless: "-l --list -v -V", do: env},
-	{name: "env cross-env", stop: true, values: "-u -S --unset --split-string", dir: "-C --chdir", do: env},
+	{name: "env cross-env", stop: true, values: "-u -P -S --unset --split-string", dir: "-C --chdir", do: env},
 	{name: "su runuser", values: "-c -s -u -g --command --shell", do: su},
-	{name: "nohup setsid caffeinate unbuffer chronic busybox noglob daemonize systemd-cat systemd-inhibit " +
+	{name: "nohup unbuffer chronic busybox noglob nocorrect systemd-cat systemd-inhibit " +
 		"corepack dbus-run-session winpty torsocks", stop: true, do: runsOperands},
+	{name: "setsid daemonize", stop: true, do: runsDetached},
+	{name: "caffeinate sandbox-exec taskpolicy", stop: true, values: "-t -w -f -n -p -D -c", do: runsOperands},
+	{name: "arch xcrun", stop: true, oneDash: true, values: "-arch -d -e -sdk --sdk -toolchain --toolchain",
+		unless: "-f -find --find", do: runsOperands},
 	{name: "xvfb-run proxychains proxychains4", stop: true, values: "-s -n -f -e --server-args", do: runsOperands},
 	{name: "rtk", stop: true, do: rtk},
 	{name: "exec", stop: true, values: "-a", do: runsOperands},
 	{name: "nice ionice stdbuf", stop: true, values: "-n -c -i -o -e --adjustment", do: runsOperands},
 	{name: "time", stop: true, values: "-f --format", out: "-o --output", do: runsOperands},
 	{name: "strace ltrace", stop: true, values: "-e -p -s", out: "-o", do: runsOperands},
-	{name: "timeout gtimeout", stop: true, values: "-k -s --kill-after --signal", do: runsAfterFirst},
+	{name: "timeout", stop: true, values: "-k -s --kill-after --signal", do: runsAfterFirst},
 	{name: "taskset chrt gosu su-exec", stop: true, unless: "-p", do: runsAfterFirst},
 	{name: "flock", stop: true, values: "-w -E --timeout", do: flock},
 	{name: "watch", stop: true, values: "-n --interval", do: runsText},
-	{name: "script", values: "-c --command", do: func(c *cmd) { c.runInShell(c.Value("-c --command")) }},
-	{name: "xargs", stop: true, values: "-a -d -E -I -J -L -n -P -s -i? --arg-file --delimiter --max-args --max-procs",
-		do: xargs},
+	{name: "script", stop: true, values: "-c -t -T --command", do: script},
+	{name: "xargs", stop: true, do: xargs,
+		values: "-a -d -E -I -J -L -n -P -R -s -S -i? --arg-file --delimiter --max-args --max-procs"},
 	{name: "parallel", stop: true, values: "-j -n --jobs", unless: "--dry-run", do: parallel},
 	{name: "npx bunx pnpx uvx", stop: true, values: "-c --package --call " + uvRunValues, do: runsPackage},
 	{name: "npm pnpm yarn bun", verbs: "exec|dlx|x", stop: true, values: "-c --package --call " + npmValues,
@@ -54,6 +58,21 @@ func env(c *cmd) {
 		c.Shell = c.Shell.With(name, value)
 	}
 	c.run(argv...)
+}
+
+func runsDetached(c *cmd) {
+	c.Detached = true
+	runsOperands(c)
+}
+
+// script follows the text after -c, as on Linux, or the command after the file, as on macOS.
+func script(c *cmd) {
+	late, argv := Options(list.From(c.operands, 1), c.row.values)
+	if text := cmp.Or(c.Value("-c --command"), late.Value("-c --command")); text != "" {
+		c.runInShell(text)
+	} else {
+		c.run(argv...)
+	}
 }
 
 // su follows the text after -c, or the command of "runuser -u USER --". A login shell starts in an unknown folder.
@@ -127,8 +146,8 @@ func runsPackage(c *cmd) {
 
 // projectTools are the programs that a command such as "yarn prettier" may name. Any other word in that place is
 // taken for one of the project's scripts.
-const projectTools = "prettier eslint biome stylelint rimraf jest vitest prisma knex sequelize typeorm cdk pm2 tsc " +
-	"drizzle-kit mikro-orm sequelize-cli supabase wrangler firebase dotenv turbo nx ng nest next " +
+const projectTools = "oxfmt oxlint dprint prettier eslint biome stylelint rimraf jest vitest prisma knex sequelize " +
+	"typeorm cdk pm2 tsc drizzle-kit mikro-orm sequelize-cli supabase wrangler firebase dotenv turbo nx ng nest next " +
 	"lerna changeset vsce " + releaseTools
 
 func runsProjectTool(c *cmd) {

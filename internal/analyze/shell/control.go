@@ -46,13 +46,14 @@ func (f *fork) finish(sc *scope, exhaustive bool) result {
 func (sc *scope) ifClause(node *syntax.IfClause, stdin string) result {
 	var f fork
 	for ; node != nil && !sc.Spent(); node = node.Else {
-		wrongDir := sc.WrongDir
+		wrongDir, mark := sc.WrongDir, sc.Creations()
 		condition := sc.nested(node.Cond, stdin).Status
 		// In "if cd dir" the script handles a failure itself, so nothing runs in the wrong folder.
 		sc.WrongDir = wrongDir
 		if f.addBranch(sc, condition, node.Then, stdin) {
 			return f.finish(sc, true)
 		}
+		sc.DoubtCreations(mark)
 	}
 	return f.finish(sc, false)
 }
@@ -83,14 +84,20 @@ func (sc *scope) forClause(node *syntax.ForClause, stdin string) result {
 	}
 	var items []string
 	// "for x" without "in" goes over the arguments.
-	if !iter.InPos.IsValid() {
+	if !iter.InPos.IsValid() && !iter.Lparen.IsValid() {
 		items, _ = sc.variable("@")
 	}
 	for _, word := range iter.Items {
 		items = append(items, sc.items(word)...)
 	}
+	// zsh may give several names, and then each round takes that many items.
+	variables, taken := names(iter.Name, iter.Names), 0
 	return sc.loopOver(items, func(item string) result {
-		sc.set(iter.Name.Value, item)
+		sc.set(list.At(variables, taken), item)
+		if taken++; taken < len(variables) {
+			return result{}
+		}
+		taken = 0
 		return sc.nested(node.Do, stdin)
 	})
 }

@@ -106,6 +106,12 @@ func (e *expansion) parts(parts []syntax.WordPart, quoted bool) {
 				e.add("")
 			}
 			e.parts(part.Parts, true)
+		case *syntax.ParamExp:
+			if e.sc.isZsh() {
+				e.addZshParameter(part, quoted)
+			} else {
+				e.addValues(e.sc.parameter(part), quoted)
+			}
 		default:
 			e.addValues(e.sc.substitute(part), quoted)
 		}
@@ -138,8 +144,6 @@ func (e *expansion) literal(text string, quoted bool) {
 // substitute returns the values of a part that starts with $, <( or the like, and follows the commands in it.
 func (sc *scope) substitute(part syntax.WordPart) []string {
 	switch part := part.(type) {
-	case *syntax.ParamExp:
-		return sc.parameter(part)
 	case *syntax.CmdSubst:
 		if len(part.Stmts) == 1 && part.Stmts[0].Cmd == nil { // $(<file)
 			return []string{strings.TrimRight(sc.redirect(part.Stmts[0].Redirs, "").stdin, "\n")}
@@ -220,6 +224,9 @@ func (sc *scope) pattern(word *syntax.Word) string {
 func (sc *scope) fields(words []*syntax.Word) []string {
 	fields := make([]string, 0, len(words))
 	for _, word := range words {
+		if sc.isZsh() {
+			word = sc.withPlainGlobs(word)
+		}
 		variants, ok := expandBraces(word)
 		if !ok {
 			fields = append(fields, unknown)

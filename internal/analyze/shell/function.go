@@ -11,6 +11,22 @@ import (
 // localMark marks a variable as local: "local x" also sets a variable named "-x". No real name can start so.
 const localMark = "-"
 
+// declareFunction defines a function under each of its names. zsh runs one that has no name at once.
+func (sc *scope) declareFunction(node *syntax.FuncDecl, stdin string) result {
+	f, all := function{node.Body, sc.InProject}, names(node.Name, node.Names)
+	for _, name := range all {
+		sc.define(name, f)
+	}
+	if len(all) > 0 {
+		return result{}
+	}
+	defer sc.Leave()
+	if !sc.Enter() {
+		return result{}
+	}
+	return sc.callFunction(f, append([]string{"(anon)"}, sc.fields(node.Args)...), stdin)
+}
+
 // callFunction follows a call of a shell function. Its changes reach the caller, except for its local variables and
 // its arguments.
 func (sc *scope) callFunction(f function, argv []string, stdin string) result {

@@ -73,7 +73,11 @@ func (sc *scope) parameter(p *syntax.ParamExp) []string {
 		return []string{unknown}
 	}
 	values, set := sc.variable(p.Param.Value)
-	values = element(values, p)
+	if sc.isZsh() {
+		values = zshElements(values, p.Index)
+	} else {
+		values = element(values, p)
+	}
 	if p.Exp == nil && p.Repl == nil && p.Slice == nil && !p.Length {
 		return values
 	}

@@ -28,6 +28,13 @@ func (sc *scope) parse(text string) ([]*syntax.Stmt, error) {
 	}
 	text = strings.ToValidUTF8(text, "?")
 	stmts, err := sc.parseWhole(text)
+	if sc.Dialect == program.AnyShell && mayBeForZsh(text, err) {
+		sc.Dialect = program.Zsh
+		if asZsh, err := sc.parseWhole(text); err == nil {
+			return asZsh, nil
+		}
+		sc.Dialect = program.AnyShell
+	}
 	if err != nil {
 		_, stmts = sc.parseUpToError(sc.repair(text))
 		return stmts, fmt.Errorf("shell text does not parse: %w", err)
@@ -40,6 +47,13 @@ func (sc *scope) parse(text string) ([]*syntax.Stmt, error) {
 func (sc *scope) parseWhole(text string) ([]*syntax.Stmt, error) {
 	if !sc.Spend(16 * len(text)) {
 		return nil, nil
+	}
+	if sc.isZsh() {
+		// The parser's zsh is younger than its bash, so what it refuses gets a second reading.
+		file, err := syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(text), "")
+		if err == nil {
+			return file.Stmts, nil
+		}
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	return file.Stmts, err

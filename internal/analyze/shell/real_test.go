@@ -104,8 +104,38 @@ func TestWhatRunsOfAFaultyTextAgreesWithBash(t *testing.T) {
 	for _, text := range faulty {
 		text = strings.ReplaceAll(text, "¬", "`")
 		_ = compare(t, "bash", text) // most of them fail
-		if len(analyse("/ws", text).Problems) == 0 {
+		if len(analyseFor("bash", "/ws", text).Problems) == 0 {
 			t.Errorf("%s\nno problem is reported", text)
+		}
+	}
+}
+
+// forZsh commands are as harmless. Each means something else to bash, or nothing.
+var forZsh = []string{
+	`a=(x y z); touch ${a[1]} sub/$a[-1] ${a[2,3]}`,
+	`a=(x "y z"); touch $a "sub/$a"`,
+	`a=(x "y z"); touch "${a[@]}"; b="c d"; touch $b ${=b}`,
+	`e=; touch a $e; f() { touch $1 "$@"; }; f "b c" d`,
+	`echo x >! a; echo y >>! b; echo z &>! c`,
+	`f=sub/a.txt; touch ${f:r} ${f:t} ${f:e} ${f:h}/b ${f:t:r}.md`,
+	`for f (a b) touch $f`,
+	`for d f in sub a . b; do touch $d/$f; done`,
+	`foreach f (a b) touch $f; end`,
+	`repeat 2 touch a`,
+	`() { touch $1 } a; function f g { touch b }; g`,
+	`{ touch a } always { touch b }`,
+	`touch ${(f)"$(printf 'a b\nc\n')"} $(echo d e)`,
+	`cp in.txt(N) a; cat =(touch b); noglob touch c`,
+	`sh -c 'a="x y"; touch $a'`,
+}
+
+func TestWritesAgreeWithZsh(t *testing.T) {
+	if _, err := exec.LookPath("zsh"); err != nil {
+		t.Skip("there is no zsh")
+	}
+	for _, text := range slices.Concat(harmless, forZsh) {
+		if err := compare(t, "zsh", text); err != nil {
+			t.Errorf("%s: %v", text, err)
 		}
 	}
 }
@@ -123,7 +153,7 @@ func compare(t *testing.T, shell, text string) error {
 		t.Fatal(err)
 	}
 	want := files(t, dir)
-	for _, w := range analyse(dir, text).Effects.Writes {
+	for _, w := range analyseFor(shell, dir, text).Effects.Writes {
 		want[filepath.Clean(w.Path)] = true
 	}
 	err := run(text)

@@ -48,7 +48,7 @@ func (sc *scope) redirect(redirects []*syntax.Redirect, stdin string) streams {
 func (sc *scope) redirectOutput(r *syntax.Redirect, target string, s *streams) {
 	op := call.Replace
 	switch r.Op {
-	case syntax.AppOut, syntax.AppAll:
+	case syntax.AppOut, syntax.AppAll, syntax.AppClob, syntax.AppAllClob:
 		op = call.Append
 	case syntax.RdrInOut:
 		op = call.Modify

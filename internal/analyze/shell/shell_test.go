@@ -13,8 +13,11 @@ import (
 
 // The commands here are text for the analyser. None is ever run.
 
-func analyse(dir, text string) program.Process {
+func analyse(dir, text string) program.Process { return analyseFor("", dir, text) }
+
+func analyseFor(shell, dir, text string) program.Process {
 	p := program.Start(fake.World(fake.Disk{dir + "/in.txt": "a", dir + "/sub/in.txt": "a"}, New()), dir)
+	p.Dialect = program.DialectOf(shell)
 	p.RunShell(text, "")
 	return p
 }
@@ -65,6 +68,14 @@ var effectTests = []struct{ text, want string }{
 	{`command cd /t; builtin cd u; touch a; "$(command -v touch)" b`, "write /t/u/a; write /t/u/b"},
 	{`echo 'cd $1; return; cd /no' >/t/s; source /t/s /u; touch a`, "write /t/s; write /u/a"},
 	{`trap -p 'touch a'; trap 'cd /t' EXIT; touch b`, "write /ws/b"},
+
+	// zsh, where the shell is not known. What it does with no glob is compared with a real one.
+	{`rm src/*.orig(N); touch a`, "remove /ws/src/*.orig; write /ws/a"},
+	{`rm -r *(N) /t/*(D)`, "remove /ws/* and all below it; remove /t/* and all below it"},
+	{`rm -r *(.om[1]) /t/*.(a|b)`, "remove /ws/… and all below it; remove /t/….… and all below it"},
+	{`for f in src/*.py(N); do rm "$f"; done`, "remove /ws/src/….py"},
+	{`echo x >! /t/a`, "write /t/a"},
+	{`zsh -c 'rm src/**/*.go'; bash -c 'rm *.py(N)'`, "remove /ws/src/….go"},
 
 	// Code that is handed on.
 	{`echo 'touch a' | sh; sh -c 'touch "$1"' _ b; bash -n -c 'touch c'`, "write /ws/a; write /ws/b"},

@@ -14,10 +14,12 @@ import (
 func (sc *scope) statements(stmts []*syntax.Stmt, stdin string) result {
 	var out strings.Builder
 	last := result{Status: succeeds}
+	mark := sc.Creations()
 	for _, stmt := range stmts {
 		if sc.halt != running || sc.Spent() {
 			break
 		}
+		sc.DoubtCreations(mark)
 		last = sc.stmt(stmt, stdin)
 		sc.Join(&out, last.Out)
 	}
@@ -38,8 +40,12 @@ func (sc *scope) stmt(stmt *syntax.Stmt, stdin string) result {
 	if !sc.Spend(0) {
 		return program.UnknownResult()
 	}
-	if stmt.Background || stmt.Coprocess {
+	if !endsWithItsCommand(stmt) {
+		defer sc.DoubtCreations(sc.Creations())
+	}
+	if stmt.Background || stmt.Coprocess || stmt.Disown {
 		sc = sc.child()
+		sc.Detached = true
 	}
 	streams := sc.redirect(stmt.Redirs, stdin)
 	r := result{Status: fails}
@@ -54,6 +60,15 @@ func (sc *scope) stmt(stmt *syntax.Stmt, stdin string) result {
 		r.Status = -r.Status
 	}
 	return r
+}
+
+// endsWithItsCommand reports whether a statement succeeds only if the last command in it has.
+func endsWithItsCommand(stmt *syntax.Stmt) bool {
+	switch stmt.Cmd.(type) {
+	case *syntax.CallExpr, *syntax.BinaryCmd, *syntax.Block, *syntax.Subshell, *syntax.TimeClause:
+		return !stmt.Negated && !stmt.Background && !stmt.Disown
+	}
+	return false
 }
 
 // command follows a command of any syntactic kind.
@@ -85,9 +100,11 @@ func (sc *scope) command(node syntax.Command, stdin string) result {
 	case *syntax.DeclClause:
 		sc.declare(node)
 	case *syntax.FuncDecl:
-		if node.Name != nil {
-			sc.define(node.Name.Value, function{node.Body, sc.InProject})
-		}
+		return sc.declareFunction(node, stdin)
+	case *syntax.RepeatClause:
+		return sc.loopUnknownTimes(node.Do, stdin)
+	case *syntax.TryClause:
+		return sc.nested(slices.Concat(node.Try.Stmts, node.Always.Stmts), stdin)
 	case *syntax.TimeClause:
 		if node.Stmt != nil {
 			return sc.nested([]*syntax.Stmt{node.Stmt}, stdin)
@@ -127,7 +144,9 @@ func flattenChain(node *syntax.BinaryCmd) []link {
 
 // pipeline hands the output of each command to the next. Each runs in a subshell, so its assignments are lost.
 func (sc *scope) pipeline(node *syntax.BinaryCmd, stdin string) result {
+	mark := sc.Creations()
 	for _, link := range flattenChain(node) {
+		sc.DoubtCreations(mark)
 		stdin = sc.child().stmt(link.stmt, stdin).Out
 	}
 	return result{Out: stdin}
@@ -140,6 +159,7 @@ func (sc *scope) andOr(node *syntax.BinaryCmd, stdin string) result {
 	branch := sc.child()
 	chainStatus := succeeds
 	dependsOnTest := false
+	mark := sc.Creations()
 	for _, link := range flattenChain(node) {
 		isOr := link.op == syntax.OrStmt
 		shortCircuited := isOr && chainStatus == succeeds || !isOr && chainStatus == fails
@@ -151,7 +171,7 @@ func (sc *scope) andOr(node *syntax.BinaryCmd, stdin string) result {
 			// After "cd dir &&" a command runs only if the cd has worked.
 			step.WrongDir = program.WrongDir{}
 		}
-		r := step.stmt(link.stmt, stdin)
+		r := step.chained(link, stdin, mark)
 		if step.Dir == branch.Dir {
 			step.WrongDir = branch.WrongDir
 		}
@@ -180,6 +200,16 @@ func (sc *scope) andOr(node *syntax.BinaryCmd, stdin string) result {
 	return result{Out: out.String(), Status: chainStatus}
 }
 
+// chained follows one link of a list whose creations start at the mark. The command after || runs because one before
+// it has failed, and the list goes on whichever of the two has succeeded.
+func (sc *scope) chained(l link, stdin string, mark int) result {
+	if l.op == syntax.OrStmt {
+		sc.DoubtCreations(mark)
+		defer sc.DoubtCreations(mark)
+	}
+	return sc.stmt(l.stmt, stdin)
+}
+
 // uncertainOutput returns what is known of the output of a command that may not run: only whether it is sure to be
 // empty.
 func uncertainOutput(out string) string {
@@ -200,7 +230,9 @@ func isTest(stmt *syntax.Stmt) bool {
 
 // callExpr follows a simple command: its assignments, and then the function, builtin or program that it names.
 func (sc *scope) callExpr(node *syntax.CallExpr, stdin string) result {
+	mark := sc.Creations()
 	argv := sc.fields(node.Args)
+	sc.DoubtCreations(mark) // A substitution that fails stops nothing.
 	if len(argv) == 0 {
 		for _, assign := range node.Assigns {
 			sc.assign(assign)

@@ -30,6 +30,11 @@ func danger(effects *call.Effects, role call.Role, l losses) call.Verdict {
 			add(d.Key, d.Key.Describe(), d.By)
 		}
 	}
+	for _, lease := range effects.Leases {
+		if l.stakes.GoesToTrunk(lease) {
+			add(call.GitForcePush, call.GitForcePush.Describe(), lease.By)
+		}
+	}
 	for i, d := range effects.Discards {
 		if role == "" || !staysInCheckout(d, l.place) {
 			add(call.GitDiscard, judgeDiscard(&effects.Discards[i], role, l.disk, l.stakes), d.By)

@@ -14,8 +14,8 @@ import (
 )
 
 // delegation denies writes in a loop's workspace to all but that loop's worker.
-func delegation(effects *call.Effects, role call.Role, place Place, loops Loops, settings Settings) call.Verdict {
-	for _, write := range effects.Writes {
+func delegation(writes []call.Write, role call.Role, place Place, loops Loops, settings Settings) call.Verdict {
+	for _, write := range writes {
 		if write.Later || write.Remote || write.AfterFailedCd {
 			continue
 		}
@@ -30,6 +30,18 @@ func delegation(effects *call.Effects, role call.Role, place Place, loops Loops,
 			if !mayWrite(target, loop, place.Caller(), settings) {
 				return delegationDenial(target, write.By, loop, place.Caller())
 			}
+		}
+	}
+	return call.Verdict{}
+}
+
+// delegationOfScripts is delegation for what package scripts write. Building and testing must pass, so only a write
+// to a source counts. A script that is given to run_loop is the check that the loop was asked to run.
+func delegationOfScripts(writes []call.Write, f Facts) call.Verdict {
+	for i, write := range writes {
+		v := delegation(writes[i:i+1], f.Role, f.Place, f.Loops, f.Settings)
+		if v.Decision != call.Pass && !givenToRunLoop(write.By) && f.Stakes.IsSource(f.Place.Resolve(write)) {
+			return v
 		}
 	}
 	return call.Verdict{}

@@ -52,6 +52,10 @@ type Stakes interface {
 	// Lost names the work that a discard would lose. It reports false if git cannot tell.
 	Lost(d *call.Discard) ([]string, bool)
 	Repositories(w call.Write) []stake.Repository
+	// GoesToTrunk reports whether a push would overwrite a remote's main branch.
+	GoesToTrunk(lease call.Lease) bool
+	// IsSource reports whether a resolved path is neither ignored by git nor something that a build leaves.
+	IsSource(path string) bool
 }
 
 // Loops knows what arms the delegation guard.

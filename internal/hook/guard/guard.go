@@ -16,7 +16,8 @@ func Judge(effects *call.Effects, f Facts) call.Verdict {
 		func() call.Verdict { return authority(effects, f.Role, f.Disk) },
 		func() call.Verdict { return denyRules(effects, f.Role, f.Settings) },
 		func() call.Verdict { return confinement(effects, f.Role, f.Place) },
-		func() call.Verdict { return delegation(effects, f.Role, f.Place, f.Loops, f.Settings) },
+		func() call.Verdict { return delegation(effects.Writes, f.Role, f.Place, f.Loops, f.Settings) },
+		func() call.Verdict { return delegationOfScripts(effects.ScriptWrites, f) },
 		func() call.Verdict { return repetition(effects, f.Repeats) },
 		func() call.Verdict { return danger(effects, f.Role, losses{f.Place, f.Disk, f.Stakes, f.Settings}) },
 	}

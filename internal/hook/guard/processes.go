@@ -75,6 +75,9 @@ func processField(p proc.Described, on call.Field) string {
 
 // selectedAncestor returns the nearest of the caller's ancestors that the selection includes.
 func (s selector) selectedAncestor(system System) (proc.Described, bool) {
+	if s.SparesAncestors {
+		return proc.Described{}, false
+	}
 	ancestors := system.Ancestors()
 	if s.Host {
 		ancestors = ancestors[:min(1, len(ancestors))]

@@ -42,6 +42,8 @@ func (w world) Caller() Caller {
 
 func (world) IsScratch(name string) bool                   { return path.Base(name) == "node_modules" }
 func (w world) Lost(d *call.Discard) ([]string, bool)      { return w.lost, d.Repo != "" }
+func (world) GoesToTrunk(call.Lease) bool                  { return false }
+func (w world) IsSource(name string) bool                  { return !w.IsScratch(name) }
 func (w world) Repositories(call.Write) []stake.Repository { return w.repositories }
 
 func (world) Resolve(write call.Write) string  { return path.Clean(write.Path) }

@@ -15,6 +15,7 @@ import (
 // Rules say how a typed path is read. The zero value is POSIX, without a home folder.
 type Rules struct {
 	Windows bool
+	MacOS   bool   // its disks ignore case and Unicode form, and its tools are BSD's
 	Home    string // what ~ stands for
 	Temp    string // on Windows, what /tmp stands for
 }
@@ -23,7 +24,7 @@ type Rules struct {
 func Local() Rules {
 	home, _ := os.UserHomeDir() // there may be none
 	if runtime.GOOS != "windows" {
-		return Rules{Home: home}
+		return Rules{MacOS: runtime.GOOS == "darwin", Home: home}
 	}
 	return Rules{Windows: true, Home: home, Temp: os.TempDir()}
 }

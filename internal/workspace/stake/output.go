@@ -36,6 +36,16 @@ func (s *Survey) IsScratch(path string) bool {
 	return o.is && len(o.tracked) == 0
 }
 
+// IsSource reports whether a resolved path is neither ignored by git nor something that a build leaves. What is missing,
+// or is named by a glob, may be a file or a folder.
+func (s *Survey) IsSource(path string) bool {
+	if slices.Contains(s.site.Roots, path) {
+		return true
+	}
+	isIgnored := s.IsIgnored(path) || s.rulesIn(filepath.Dir(path)).Ignores(filepath.Base(path), true)
+	return !isIgnored && !output.IsLeftover(path) && !s.IsScratch(path)
+}
+
 // outputAt judges a path by itself and by each folder above it, as far up as the workspace or the home folder.
 func (s *Survey) outputAt(path string) verdict {
 	base, isProject := s.baseOf(path)
