@@ -14,6 +14,7 @@ import (
 	"loopguard/internal/history/blob"
 	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/loop/swap"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace/git"
 )
@@ -113,6 +114,9 @@ func (l *loop) checkpointAfterStep(runCtx context.Context, s *journal.Step) erro
 	changes, err := tree.Changes(l.recorder.Blobs(), []tree.Span{{Before: before, After: after}})
 	if err != nil {
 		return err
+	}
+	if s.Kind == journal.Work {
+		swap.FreshenWork(l.run, changes, s.Started)
 	}
 	// Even a reviewer may run a tool that writes to an ignored file.
 	changed := tree.Paths(slices.DeleteFunc(changes, func(c tree.Change) bool { return c.Ignored && !isHidden(c) }))

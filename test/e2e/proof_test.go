@@ -187,3 +187,13 @@ func TestAVerifyMayInstallPackagesAfterTheSkill(t *testing.T) {
 	w.Hook(kit.Bash("run_loop --task t --worker 'npm ci'")).Denies()
 	w.Hook(kit.Bash("npm ci; run_loop --task t --verify 'npm ci'")).Denies()
 }
+
+func TestAFileThatIsMovedIntoPlaceIsBuiltAgain(t *testing.T) {
+	w := world(t)
+	w.Write(".git/info/exclude", "built\n")
+	w.Write("~/broken", "bad\n")
+	w.Run("touch", "-t", "200101010000", w.Path("~/broken")).Want(0)
+	const verify = `if [ ! -e built ] || [ README.md -nt built ]; then cp README.md built; fi; ! grep -q bad built`
+	w.Run("run_loop", "--task", "a", "--worker", "sleep 0.05; mv ~/broken README.md", "--verify", verify, "--max-rounds", "1").
+		Want(1, "verify: failed")
+}

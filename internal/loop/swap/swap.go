@@ -86,13 +86,6 @@ func Around(r *journal.Run, workers, swapped tree.Checkpoint, verify func() erro
 	return outcome, err
 }
 
-// awaitNextSecond returns once a file that is written counts as newer than all that was written before. Python's .pyc
-// files, and some versions of make, go by whole seconds.
-func awaitNextSecond() {
-	const fileClockLag = 20 * time.Millisecond // The clock that stamps files moves in ticks.
-	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second + fileClockLag)))
-}
-
 // save writes the record, and makes sure that it outlasts a power cut, with all that is needed to undo the edits.
 func save(r *journal.Run, rec record, edits []tree.Edit) error {
 	if err := store.Save(r.File(recordFile), rec, 0o600); err != nil {
