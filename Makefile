@@ -32,7 +32,7 @@ test:
 # The analyser starts no goroutine. The built binaries get the detector too, in the tests where run_loop's meet.
 test-race:
 	CGO_ENABLED=1 go test -race -count=1 $$(go list ./cmd/... ./internal/... | grep -v /analyze)
-	CGO_ENABLED=1 go test -race -count=1 -parallel 4 ./test/e2e -run 'Detach|Stop|Note|UsageLimit|Agents|AListLands|TwoTasks|Steered|TheBoard'
+	CGO_ENABLED=1 go test -race -count=1 -parallel 4 ./test/e2e -run 'Detach|Stop|Note|UsageLimit|Agents|AListLands|TwoTasks|Steered|TheBoard|WhileItRuns|WhileTheBacklogRuns'
 
 # The tests have no network, so the modules that they build with are fetched first.
 test-hosts:
@@ -53,9 +53,11 @@ test-powershell:
 test-windows:
 	go test -tags wine -count=1 -timeout 20m -v ./test/windows
 
-# Kills 1,000 runs and 200 backlogs at seeded random moments, and resumes each. Then checks 10,000 random rewinds.
+# Kills 1,000 runs, 200 backlogs, 100 drops and 100 revisions at seeded random moments, and finishes each.
+# Then checks 10,000 random rewinds.
 test-crash:
-	go test -count=1 -timeout 60m -v ./test/e2e -run 'KilledRunsResume|KilledBacklogs' -crashes 1000 -backlogs 200
+	go test -count=1 -timeout 60m -v ./test/e2e -run 'KilledRunsResume|KilledBacklogs|KilledRewrites' \
+		-crashes 1000 -backlogs 200 -rewrites 100
 	go test -count=1 -timeout 60m -v ./test/e2e -run RandomTurns -rewinds 10000
 
 # The linter's cache keeps the paths of the checkout that filled it, and in another one they match no exclusion.

@@ -44,13 +44,18 @@ func accept(id string, item int, asJSON bool) error {
 	return reportBreaker(r, asJSON, launch(f, spec, &c))
 }
 
-// refuseToAcceptInLoop keeps a loop's own agents from vouching for their work, also where no hook guards them.
 func refuseToAcceptInLoop() error {
+	const instead = "Say in your answer why the work is right; the user can then run run_loop accept."
+	return refuseInLoop("accept its work", instead)
+}
+
+// refuseInLoop keeps a loop's own agents from deciding for the user, also where no hook guards them.
+func refuseInLoop(what, instead string) error {
 	if call.Getenv(call.EnvRun) == "" {
 		return nil
 	}
-	fmt.Fprintln(os.Stderr, "Blocked: this command runs inside a loop, and a loop's own agents may not accept "+
-		"its work. Say in your answer why the work is right; the user can then run run_loop accept.")
+	fmt.Fprintf(os.Stderr, "Blocked: this command runs inside a loop, and a loop's own agents may not %s. %s\n",
+		what, instead)
 	return ui.Exit(ui.ExitFailed)
 }
 

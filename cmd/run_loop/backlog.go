@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -48,10 +47,10 @@ func (f *runFlags) checkBacklog() error {
 	case len(f.lists) > 1 || f.has("tasks") && len(f.tasks)+len(f.taskFiles) > 0:
 		return ui.Mistake("give one --tasks, and no --task or --task-file; text above the list goes to every task")
 	case f.resume && f.isBacklog():
-		return ui.Mistake("a resumed run keeps its tasks; add to them with run_loop say")
+		return ui.Mistake("a resumed backlog reads its own list again; edit that file, or use run_loop add")
 	case f.has("parallel") && (f.parallel < 1 || f.parallel > backlog.MostParallel):
 		return ui.Mistake(fmt.Sprintf("--parallel must be from 1 to %d", backlog.MostParallel))
-	case (f.has("format") || f.isDryRun) && !f.has("tasks"):
+	case (f.has("format") && !f.resume || f.isDryRun) && !f.has("tasks"):
 		return ui.Mistake("--format and --dry-run go with --tasks FILE")
 	case f.item != 0 && !f.resume:
 		return ui.Mistake("--item goes with --resume")
@@ -61,39 +60,47 @@ func (f *runFlags) checkBacklog() error {
 	return nil
 }
 
-// newBacklog turns the text that was read as the task into a list, and checks that it can start here.
+// newBacklog makes a backlog of the list, or of the one task, and checks that it can start here.
 func (f *runFlags) newBacklog(o *journal.Options, root string) (*journal.Backlog, error) {
-	title, _, _ := strings.Cut(o.Task, "\n")
-	list := tasklist.List{Tasks: []tasklist.Task{{Title: strings.TrimSpace(title), Body: o.Task, Open: true}}}
-	if f.has("tasks") {
-		list = f.list
-		o.Task = text.Count(len(list.Tasks), "task") + " from " + filepath.Base(list.Path)
-	}
 	repo := &checkout.Repo{Root: root}
 	head, err := repo.Check(string(o.Dir))
 	if err != nil {
 		return nil, ui.Usage(err, hint.Of(err))
 	}
 	f.warnOfUncommitted(repo)
-	b := &journal.Backlog{Base: head, Parallel: cmp.Or(f.parallel, 1), Above: list.Context}
-	for i, from := range list.Tasks {
-		item := journal.Item{Text: from.Body, Under: from.Context, Ticked: !from.Open}
-		title := text.Clip(from.Title, 500)
-		item.Task = journal.Task{Item: i + 1, Title: title, Status: journal.Waiting, After: list.WaitsFor(from)}
-		if !from.Open {
-			item.Status, item.Reason = journal.Skipped, from.Skip
-		}
-		b.Items = append(b.Items, item)
+	b := &journal.Backlog{Base: head, Parallel: cmp.Or(f.parallel, 1)}
+	if !f.has("tasks") {
+		backlog.AddTask(b, o.Task)
+		return b, nil
 	}
+	o.Task = text.Count(len(f.list.Tasks), "task") + " from " + filepath.Base(f.list.Path)
+	landed, err := backlog.FindLanded(repo, head)
+	if err != nil {
+		return nil, ui.Failed(fmt.Errorf("git cannot say which tasks have landed before: %w", err), "git fsck may say why")
+	}
+	f.fillFromList(b, root, landed)
 	return b, nil
 }
 
-// warnOfUncommitted names the user's uncommitted files, which no task will see. The list itself is not among them.
+// fillFromList gives a new backlog the tasks of the list.
+func (f *runFlags) fillFromList(b *journal.Backlog, root string, landed backlog.Landed) {
+	b.List = backlog.NewList(root, f.list, f.format != "")
+	backlog.TakeReading(b, root, f.list, landed)
+}
+
+// warnOfUncommitted names the user's uncommitted files, which no task will see. The list and its papers are not among
+// them.
 func (f *runFlags) warnOfUncommitted(repo *checkout.Repo) {
 	dir, _, _ := here() // start has already reported a failure
 	own := workspace.Resolve(workspace.Join(dir, cmp.Or(slices.Concat(f.lists, f.taskFiles)...)))
-	isTheList := func(path string) bool { return filepath.Join(repo.Root, path) == own }
-	unseen := slices.DeleteFunc(repo.Uncommitted(), isTheList)
+	isLent := func(path string) bool {
+		holdsIt := func(paper string) bool {
+			return workspace.Contains(workspace.Resolve(paper), filepath.Join(repo.Root, path))
+		}
+		return filepath.Join(repo.Root, path) == own || f.has("tasks") && holdsIt(own) ||
+			slices.ContainsFunc(f.list.Papers, holdsIt)
+	}
+	unseen := slices.DeleteFunc(repo.Uncommitted(), isLent)
 	if len(unseen) > 0 {
 		warn("the tasks start from the last commit, and will not see your uncommitted work: " + text.Few(unseen, 5))
 	}

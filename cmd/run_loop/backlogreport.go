@@ -1,22 +1,39 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
+
+	"golang.org/x/term"
 
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 )
 
-// backlogReport returns the report of a backlog: what landed, what needs a person, and what to do with the branch.
+// mostPlainTasks bounds how many tasks that need no one are listed under one word, so that a report fits on a screen.
+const mostPlainTasks = 25
+
+// reportOrder puts what needs a person first.
+var reportOrder = []string{"needs you", "failed", "to revise", "running", "skipped", "waiting", "landed", "dropped"}
+
+// backlogReport returns the report of a backlog: what needs a person, then what has landed, and then what to do with
+// the branch.
 func backlogReport(r *journal.Run, result journal.Result) string {
-	groups := map[string][]string{}
+	groups := map[string][]journal.Task{}
 	landed, open := 0, 0
 	for i, t := range result.Tasks {
-		word := taskWord(t)
-		if !r.Backlog.Items[i].Ticked {
-			groups[word] = append(groups[word], taskLines(t)...)
+		item, word := r.Backlog.Items[i], taskWord(t)
+		if item.Ticked {
+			continue
+		}
+		if item.IsToBeRevised {
+			word = "to revise"
+		}
+		groups[word] = append(groups[word], t)
+		if t.Status != journal.Dropped {
 			open++
 		}
 		if t.Status == journal.Done {
@@ -26,19 +43,49 @@ func backlogReport(r *journal.Run, result journal.Result) string {
 	word := outcome(result)
 	out := fmt.Sprintf("%s: run %s, %d of %s landed, %s\n",
 		colourOf(word).On(os.Stdout, word), r.ID, landed, text.Count(open, "task"), text.Length(r.Elapsed()))
-	for _, word := range []string{"landed", "running", "needs you", "failed", "skipped", "waiting"} {
-		out += field(word, groups[word]...)
-	}
 	for _, request := range result.Requests {
 		out += field("waiting", short(request.Command)+" (loopguard approve "+request.ID+")")
 	}
-	out += field("warning", result.Warnings...) + field("cost", describeCost(result))
-	if landed > 0 {
-		out += field("branch", result.Branch) +
-			field("look", fmt.Sprintf("git log -p %.7s..%s", r.Backlog.Base, result.Branch)) +
-			field("merge", "git merge "+result.Branch)
+	for _, word := range reportOrder {
+		out += field(word, groupLines(groups[word])...)
 	}
-	return out + field("why", result.Reason) + field("try", result.Hint)
+	out += field("before", describeLandedBefore(r.Backlog)...)
+	out += field("warning", result.Warnings...) + field("cost", describeCost(result)) + branchFields(r, result)
+	out += field("why", result.Reason) + field("try", result.Hint)
+	if result.Rounds > 0 {
+		out += field("read", "run_loop report "+r.ID+" --html night.html")
+	}
+	return out
+}
+
+// branchFields says where the landed work is, and what is left to do with it.
+func branchFields(r *journal.Run, result journal.Result) string {
+	b := r.Backlog
+	switch {
+	case !slices.ContainsFunc(b.Items, func(item journal.Item) bool { return item.OnBranch() != "" }):
+		return ""
+	case result.Merged:
+		return field("branch", b.Branch+" has been merged")
+	case b.IsDeleted:
+		return field("branch", fmt.Sprintf("%s was deleted; git branch %[1]s %.12s brings it back", b.Branch, b.Tip))
+	}
+	return field("branch", b.Branch) +
+		field("look", fmt.Sprintf("git log -p %.7s..%s", b.Base, b.Branch)) +
+		field("merge", "git merge "+b.Branch)
+}
+
+// describeLandedBefore counts the tasks that are open in the list, but that an earlier backlog has landed.
+func describeLandedBefore(b *journal.Backlog) []string {
+	var tasks []string
+	for _, item := range b.Items {
+		if commit, isLanded := strings.CutPrefix(item.Reason, journal.LandedBefore); isLanded && item.Ticked {
+			tasks = append(tasks, fmt.Sprintf("%d (%s)", item.Item, commit))
+		}
+	}
+	if len(tasks) == 0 {
+		return nil
+	}
+	return []string{text.Count(len(tasks), "task") + " had landed already: " + text.Few(tasks, 5)}
 }
 
 // taskWord returns the word for a task's status that a person is shown.
@@ -52,37 +99,76 @@ func taskWord(t journal.Task) string {
 	return string(t.Status)
 }
 
+// groupLines returns the lines of some tasks. Of a long group, it leaves out the later tasks that need no one.
+func groupLines(tasks []journal.Task) (lines []string) {
+	hidden := 0
+	for i, t := range tasks {
+		isPlain := t.Hint == "" && t.LeftOpen == "" && t.Status != journal.Running && len(proofLines(t)) == 0
+		if i >= mostPlainTasks && isPlain {
+			hidden++
+			continue
+		}
+		lines = append(lines, taskLines(t)...)
+	}
+	if hidden > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", hidden))
+	}
+	return lines
+}
+
 // taskLines returns a task's lines in the backlog's report.
 func taskLines(t journal.Task) []string {
 	first := fmt.Sprintf("%d. %s", t.Item, short(t.Title))
+	var more []string
 	switch {
 	case t.Commit != "":
-		return append([]string{fmt.Sprintf("%s (%.7s)", first, t.Commit)}, proofLines(t)...)
+		first = withAccount(fmt.Sprintf("%s (%.7s)", first, t.Commit), t)
+		if t.LeftOpen != "" {
+			more = append(more, "left open: "+text.Clip(oneLine(t.LeftOpen), 300))
+		}
+		more = append(more, proofLines(t)...)
 	case t.Status == journal.Running:
-		return []string{first, "   " + short(activity(t))}
-	}
-	lines := []string{first}
-	for line := range strings.Lines(t.Reason) {
-		lines = append(lines, "   "+strings.TrimSpace(line))
-	}
-	if t.Branch != "" {
-		lines = append(lines, "   its work is on "+t.Branch)
+		more = []string{short(activity(t))}
+	default:
+		more = strings.Split(t.Reason, "\n")
+		if t.Branch != "" {
+			more = append(more, "its work is on "+t.Branch)
+		}
 	}
 	if t.Hint != "" {
-		lines = append(lines, "   try: "+t.Hint)
+		more = append(more, "try: "+t.Hint)
+	}
+	lines := []string{first}
+	for _, line := range more {
+		lines = append(lines, "   "+strings.TrimSpace(line))
 	}
 	return lines
+}
+
+// withAccount adds as much of a task's account to its line as the terminal has room for.
+func withAccount(line string, t journal.Task) string {
+	const indent, leastRoom, pipedWidth = 14, 40, 240
+	account := oneLine(strings.Replace(t.Account, cmp.Or(t.LeftOpen, "\x00"), "", 1))
+	if account == "" || t.NoChange != "" {
+		return line
+	}
+	width, _, err := term.GetSize(int(os.Stdout.Fd()))
+	if err != nil || width == 0 {
+		width = pipedWidth
+	}
+	if room := width - indent - len([]rune(line)); room >= leastRoom {
+		return line + ": " + text.Clip(account, room)
+	}
+	return line + "\n   " + text.Clip(account, max(leastRoom, width-indent-2))
 }
 
 // proofLines says of a task that has landed who vouched for its changed checks, or why it changed nothing.
 func proofLines(t journal.Task) (lines []string) {
 	if t.Checks != nil && !t.Checks.FirstPass {
-		for _, line := range t.Checks.Lines() {
-			lines = append(lines, "   "+line)
-		}
+		lines = t.Checks.Lines()
 	}
 	if t.NoChange != "" {
-		lines = append(lines, "   no change: "+short(t.NoChange))
+		lines = append(lines, "no change: "+short(t.NoChange))
 	}
 	return lines
 }

@@ -40,7 +40,9 @@ func drawBoard(out *os.File, tasks []journal.Task) string {
 // tasksToShow picks at most so many tasks, in the order of the list. Those that are over and need no one are the first
 // to be left out.
 func tasksToShow(tasks []journal.Task, most int) (shown []journal.Task, hidden int) {
-	order := []journal.Status{journal.Running, journal.Failed, journal.Waiting, journal.Done, journal.Skipped}
+	order := []journal.Status{
+		journal.Running, journal.Failed, journal.Waiting, journal.Done, journal.Skipped, journal.Dropped,
+	}
 	shown = slices.Clone(tasks)
 	slices.SortStableFunc(shown, func(a, b journal.Task) int {
 		return cmp.Compare(slices.Index(order, a.Status), slices.Index(order, b.Status))

@@ -8,7 +8,7 @@ import (
 
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/backlog"
-	"loopguard/internal/backlog/tasklist"
+	"loopguard/internal/backlog/checkout"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 )
@@ -47,7 +47,7 @@ func (f *runFlags) dryRun(dir, root string) error {
 		Format: f.list.Format,
 		Verify: withoutNone(o).Verify,
 		Setup:  strings.Join(backlog.SetUpCommands(o, root), " && "),
-		Tasks:  previewTasks(f.list),
+		Tasks:  f.previewTasks(root),
 	}
 	if f.json {
 		return ui.JSON(p)
@@ -56,14 +56,15 @@ func (f *runFlags) dryRun(dir, root string) error {
 	return nil
 }
 
-func previewTasks(list tasklist.List) (tasks []previewTask) {
-	for i, t := range list.Tasks {
-		status := journal.Waiting
-		if !t.Open {
-			status = journal.Skipped
-		}
-		after := append([]int{}, t.After...) // an empty list in JSON, and not null
-		tasks = append(tasks, previewTask{i + 1, t.Title, status, t.Skip, after, list.Prompt(t)})
+// previewTasks returns the tasks as a new backlog would have them.
+func (f *runFlags) previewTasks(root string) (tasks []previewTask) {
+	landed, _ := backlog.FindLanded(&checkout.Repo{Root: root}, "HEAD") // Outside a repository, none has landed.
+	var b journal.Backlog
+	f.fillFromList(&b, root, landed)
+	for i, item := range b.Items {
+		after := append([]int{}, item.After...) // an empty list in JSON, and not null
+		task := f.list.Tasks[i]
+		tasks = append(tasks, previewTask{item.Item, task.Title, item.Status, item.Reason, after, f.list.Prompt(task)})
 	}
 	return tasks
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"loopguard/cmd/internal/ui"
+	"loopguard/internal/backlog"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/marker"
@@ -95,6 +96,7 @@ func loadRun(root, id string) (*journal.Run, error) {
 	case err != nil:
 		return nil, ui.Usage(err, "start a new run with run_loop --task; the workspace's files are not affected")
 	}
+	backlog.Reconcile(r)
 	return r, nil
 }
 

@@ -75,12 +75,13 @@ func isOver(r *journal.Run, item int) bool {
 	return status != journal.Running && status != journal.Waiting
 }
 
-// isDone reports whether a run is done, or its item has landed or was ticked from the start.
+// isDone reports whether a run is done, or its item has landed for good or is not open in the list.
 func isDone(r *journal.Run, item int) bool {
 	if item == 0 {
 		return r.Status == journal.Done
 	}
-	return r.Backlog.Items[item-1].Status == journal.Done || r.Backlog.Items[item-1].Ticked
+	task := r.Backlog.Items[item-1]
+	return task.Status == journal.Done && !task.IsToBeRevised || task.Ticked
 }
 
 // reportItem prints where a run or its item stands, and ends the command with exit.

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopguard/cmd/internal/ui"
+	"loopguard/internal/backlog"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace/runs"
@@ -34,6 +35,7 @@ func resultsIn(root string) (results []journal.Result) {
 			warn(err.Error())
 			continue
 		}
+		backlog.Reconcile(r)
 		// A run that wrapped another loop runner has no task, so its command is shown instead.
 		r.Options.Task = cmp.Or(r.Options.Task, strings.Join(r.Options.Command, " "))
 		results = append(results, r.Result())

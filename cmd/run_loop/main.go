@@ -44,6 +44,8 @@ func rootCommand() *cobra.Command {
 		logCommand(),
 		listCommand(),
 		sayCommand(),
+		addCommand(),
+		itemCommand("drop [ID]", "take a task out of a backlog, and verify the later commits again", drop),
 		itemCommand("accept [ID]", "accept changed checks, or that nothing had to change, and finish the run", accept),
 		itemCommand("stop [ID]", "stop a run, so that it can be resumed", stop),
 		diffCommand(),
@@ -93,8 +95,8 @@ func dispatch(args []string) error {
 		return wrap(args[1:])
 	case args[0] == detachedArg:
 		return runDetached()
-	case args[0] == "say":
-		args = append([]string{"say"}, separateNote(args[1:])...)
+	case args[0] == "say", args[0] == "add":
+		args = append([]string{args[0]}, separateNote(args[1:])...)
 	}
 	return ui.Execute(rootCommand(), args)
 }

@@ -38,7 +38,10 @@ func heading(r *journal.Run) string {
 	o := r.Options
 	tasks := ""
 	if b := r.Backlog; b != nil {
-		tasks = field("tasks", fmt.Sprintf("%s, %d at a time, landing on %s", short(o.Task), b.Parallel, b.Branch))
+		tasks = field("tasks", fmt.Sprintf("%s, %d at a time, landing on %s", short(o.Task), b.Width(), b.Branch))
+		if b.List != nil {
+			tasks += field("format", b.List.Format)
+		}
 	}
 	return "run " + r.ID + "\n" + tasks + field("setup", setUpLines(r)...) +
 		field("planner", short(o.Planner)) +

@@ -58,7 +58,7 @@ func resume(f *runFlags, dir string) error {
 	if err := checkGit(earlier.Root, earlier.Backlog != nil); err != nil {
 		return err
 	}
-	spec := backlog.Spec{Item: f.item}
+	spec := backlog.Spec{Item: f.item, Format: f.format}
 	spec.Root = store.Name(earlier.Root)
 	spec.Resume = earlier.ID
 	spec.Options = withoutNone(f.applyTo(earlier.Options))
@@ -76,12 +76,15 @@ func resume(f *runFlags, dir string) error {
 }
 
 // leavesDone reports whether a resume has nothing to do. An ordinary run that was done must be proven again if the tree
-// has changed since, or if the flags change what "done" means.
+// has changed since, or if the flags change what "done" means. A backlog's list may have gained a task.
 func (f *runFlags) leavesDone(r *journal.Run) bool {
 	if !isDone(r, f.item) {
 		return false
 	}
-	return r.Backlog != nil || !f.asksForMoreProof() && loop.TreeIsUnchanged(r)
+	if r.Backlog != nil {
+		return !backlog.ListHasNews(r)
+	}
+	return !f.asksForMoreProof() && loop.TreeIsUnchanged(r)
 }
 
 // startNew starts a run or a backlog from dir, in the workspace at root.
@@ -126,7 +129,13 @@ func launch(f *runFlags, spec backlog.Spec, c *config.Config) error {
 	}
 	// Once a run has begun, its outcome decides the exit code, and an error in winding up is only shown.
 	ui.Report(program, err)
-	return reportRun(ended.Run, exitOf(ended), f.json)
+	return reportEnded(ended.Run, exitOf(ended), f.json)
+}
+
+// reportEnded reports a run that this process has carried out.
+func reportEnded(r *journal.Run, exit int, asJSON bool) error {
+	backlog.Reconcile(r)
+	return reportRun(r, exit, asJSON)
 }
 
 // execute runs a backlog or, if the spec has no list, an ordinary run.
@@ -161,8 +170,8 @@ func (f *runFlags) checkResumable(r *journal.Run) error {
 		return ui.Usage(err, "start that command again")
 	case r.AsTask != nil:
 		return ui.Usage(errors.New("this is a task's checkout"), r.AddIDToHint("in your own tree, run_loop --resume"))
-	case r.Backlog == nil && (f.has("parallel") || f.has("setup")):
-		return ui.Mistake("--parallel and --setup are for a backlog, and run " + r.ID + " is none")
+	case r.Backlog == nil && (f.has("parallel") || f.has("setup") || f.has("format")):
+		return ui.Mistake("--parallel, --setup and --format are for a backlog, and run " + r.ID + " is none")
 	}
 	return nil
 }

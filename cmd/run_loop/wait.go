@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopguard/cmd/internal/ui"
+	"loopguard/internal/backlog"
 	"loopguard/internal/loop/journal"
 )
 
@@ -42,6 +43,7 @@ func pollUntilOver(r *journal.Run, item int, timeout time.Duration, onPoll func(
 			return nil, ui.Failed(err, "loopguard status shows whether a loop is still live")
 		}
 	}
+	backlog.Reconcile(r)
 	return r, nil
 }
 

@@ -14,9 +14,12 @@
 //  5. The landing checkout holds nothing that is not elsewhere, and each landing resets it.
 //  6. Every git, and every command of a landing, holds the backlog's lock, so a resume starts only after the last of
 //     them has ended.
+//
+// rewrite.go has the order of writes for a drop and a revision.
 package backlog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,7 +52,9 @@ type Spec struct {
 	loop.RunSpec
 	// Backlog is the list. For a resume, only its Parallel counts.
 	Backlog *journal.Backlog
-	Item    int // for a resume, the one task to go on with; 0 for all
+	Item    int    // for a resume, the one task to go on with; 0 for all
+	Format  string // for a resume, the format in which to read the list from now on; "" for the same
+	Drop    bool   // the session only takes Item out, and starts no task
 }
 
 // backlog is one session of a backlog.
@@ -63,7 +68,8 @@ type backlog struct {
 	signingErr error
 	verifies   verifyGate
 	// wakeUp tells the scheduler that another task may be able to start.
-	wakeUp chan struct{}
+	wakeUp    chan struct{}
+	listWatch listWatch
 
 	mu      sync.Mutex // guards what follows, and the run's files
 	run     *journal.Run
@@ -83,15 +89,17 @@ type backlog struct {
 	accepted map[int]bool
 	// halted means that no more tasks start, since each would fail in the same way.
 	halted bool
-	// saveErr is the error with which the record could not be saved.
-	saveErr error
+	// drops lists the items that are to be taken out. isDropping means that the first of them is under way.
+	drops      []int
+	isDropping bool
+	// saveErr, dropErr and reviseErr say why the record could not be saved, a task dropped, or a task revised.
+	saveErr, dropErr, reviseErr error
 }
 
 // Run starts or resumes a backlog, and returns when no task is running and none can start.
 func Run(spec Spec, env loop.Env) (ended loop.Ended, err error) {
 	b := &backlog{
 		Env:         env,
-		repo:        &checkout.Repo{Root: string(spec.Root)},
 		turn:        make(chan struct{}, 1),
 		verifies:    verifyGate{places: semaphore.NewWeighted(mostVerifies)},
 		wakeUp:      make(chan struct{}, 1),
@@ -116,6 +124,10 @@ func Run(spec Spec, env loop.Env) (ended loop.Ended, err error) {
 		ended = b.finish(b.schedule())
 		err = errors.Join(b.saveErr, b.save())
 	}
+	if spec.Drop {
+		release()
+		return ended, errors.Join(err, b.dropErr)
+	}
 	if ended.Run != nil && ended.Signal == 0 {
 		_ = b.run.Home.History(b.Config.Saves).Tidy() // The next run tries again.
 	}
@@ -130,7 +142,7 @@ func Run(spec Spec, env loop.Env) (ended loop.Ended, err error) {
 // open takes the backlog's locks, and reads or makes its record. The live lock shows other processes that the backlog
 // is running, since a backlog holds no marker in the user's tree.
 func (b *backlog) open(spec Spec) (release func(), err error) {
-	root := b.repo.Root
+	root := string(spec.Root)
 	var earlier *journal.Run
 	id := spec.Resume
 	if id == "" {
@@ -151,6 +163,7 @@ func (b *backlog) open(spec Spec) (release func(), err error) {
 		return nil, hint.Add(fmt.Errorf("run %s is still going: %w", id, err), "run_loop wait follows it")
 	}
 	b.run = &journal.Run{ID: id, Root: root, Home: home, Started: time.Now(), Backlog: spec.Backlog}
+	b.repo = openRepo(cmp.Or(earlier, b.run))
 	release = func() {
 		// Errors do not matter here: the locks are freed when the process exits.
 		_ = b.repo.Lock.Close()
@@ -161,6 +174,7 @@ func (b *backlog) open(spec Spec) (release func(), err error) {
 		b.repo.Lock, err = store.LockFile(b.run.File("git.lock"), time.Minute)
 	}
 	if err == nil && earlier != nil {
+		earlier.Stopped = earlier.Stopped || spec.Drop // A drop starts no task, so it is no restart.
 		b.run, err = loop.Reopen(earlier, b.Config, b.Watcher)
 	}
 	if err = errors.Join(err, os.Chtimes(live.Path(), time.Time{}, time.Now())); err != nil {
@@ -174,7 +188,10 @@ func (b *backlog) open(spec Spec) (release func(), err error) {
 func (b *backlog) begin(spec Spec) error {
 	r, list := b.run, b.run.Backlog
 	if list.Branch == "" {
-		list.Branch, list.Tip = "loop/"+r.ID, list.Base
+		list.Branch, list.Tip, list.StartedFrom = journal.BranchPrefix+r.ID, list.Base, b.repo.CurrentBranch()
+	}
+	if spec.Format != "" && list.List != nil {
+		list.List.Format, list.List.IsFormatChosen = spec.Format, true
 	}
 	if err := b.repo.CheckFree(list.Branch); err != nil {
 		return err
@@ -189,24 +206,47 @@ func (b *backlog) begin(spec Spec) error {
 		return fmt.Errorf("%w: %w", loop.ErrUnwritable, err)
 	}
 	_ = r.Home.PointFromGit(r.Root) // it only matters once the workspace is moved
-	b.repo.Unlock(list.Branch)
-	tip, err := b.tip()
-	if err != nil {
+	if err := b.recoverBranch(); err != nil {
 		return err
-	}
-	list.TipFails = list.TipFails && r.Options.Verify != ""
-	for i := range list.Items {
-		b.recoverItem(&list.Items[i], tip)
 	}
 	if spec.Item != 0 {
 		b.wanted = map[int]bool{}
 	}
-	for _, item := range list.Items {
-		if spec.Item == 0 || item.Item == spec.Item {
+	switch {
+	case spec.Drop:
+		b.drops = []int{spec.Item}
+	case spec.Item != 0:
+		b.retryByName(spec.Item)
+	default:
+		for _, item := range list.Items {
 			b.retry(item.Item)
 		}
 	}
 	return b.save()
+}
+
+// recoverBranch brings the record into line with the branch, after a kill or the user's own changes to it.
+func (b *backlog) recoverBranch() error {
+	list := b.run.Backlog
+	b.repo.Unlock(list.Branch)
+	b.repo.Unlock(taskBranch(b.run, scratchItem))
+	if err := b.endRewrite(); err != nil {
+		return err
+	}
+	if list.Tip != list.Base { // A deleted branch is made again from the user's own, if it was merged into that.
+		list.Tip = lastTip(b.repo, b.run)
+	}
+	tip, err := b.tip()
+	if err != nil {
+		return err
+	}
+	list.TipFails = list.TipFails && b.run.Options.Verify != ""
+	takeAdditions(b.run)
+	for i := range list.Items {
+		b.recoverItem(&list.Items[i], tip)
+	}
+	followBranch(b.repo, b.run, tip)
+	return nil
 }
 
 // recoverItem puts right an item that was running, or being cleaned up, when the backlog was killed. Git says whether a
@@ -225,7 +265,7 @@ func (b *backlog) recoverItem(item *journal.Item, tip string) {
 		}
 	}
 	if item.Landing != "" && (item.Status == journal.Done || b.repo.Holds(tip, item.Landing)) {
-		b.markLanded(item)
+		markLanded(item)
 		if own != nil && own.AsTask.IsInCheckout {
 			err := b.vacate(own)
 			item.Warnings = own.AllWarnings()
@@ -248,7 +288,7 @@ func (b *backlog) warn(item *journal.Item, err error) {
 }
 
 // markLanded marks an item as done, with the commit that it was landing.
-func (b *backlog) markLanded(item *journal.Item) {
+func markLanded(item *journal.Item) {
 	item.Status, item.Commit, item.Branch = journal.Done, item.Landing, ""
 	item.Reason, item.Hint, item.Needs = "", "", nil
 }
@@ -306,6 +346,10 @@ func (b *backlog) noteError(err error) {
 func (b *backlog) finish(outOfTime bool) loop.Ended {
 	r, list := b.run, b.run.Backlog
 	ended := loop.Ended{Run: r}
+	if tip := b.repo.Tip(list.Branch); tip != "" {
+		list.Tip = tip
+		followBranch(b.repo, r, tip)
+	}
 	r.Status, r.Reason, r.Hint = b.outcome(outOfTime)
 	if signal := loop.SignalOf(b.ctx); signal != 0 && r.Status != journal.Done {
 		r.Status, r.Reason, r.Hint = journal.Interrupted, context.Cause(b.ctx).Error(), journal.ResumeHint

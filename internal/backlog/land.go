@@ -25,8 +25,6 @@ type landing struct {
 	tip     string
 	work    checkout.Work
 	message string
-	// amend, if set, may change files in the landing checkout before set-up and the hooks. It returns their paths.
-	amend func(dir string) (paths []string, err error)
 	// item and round are what the commands are told in their environment, and output takes what they print.
 	item, round int
 	output      io.Writer
@@ -50,7 +48,8 @@ func (b *backlog) makeCommit(ctx context.Context, l landing) (verified, error) {
 		why := "its work does not apply to the tip, in " + text.Few(conflicts, 20)
 		return verified{}, &loop.Refusal{Kind: loop.Conflicted, Why: why}
 	}
-	if err := amend(c, l); err != nil {
+	isTicked, err := b.tickList(c, l.item, l.tip)
+	if err != nil {
 		return verified{}, err
 	}
 	sh, err := b.newLandingShell(c, l)
@@ -60,7 +59,7 @@ func (b *backlog) makeCommit(ctx context.Context, l landing) (verified, error) {
 	if err := sh.setUp(ctx); err != nil {
 		return verified{}, err
 	}
-	message, err := sh.runHooks(ctx, l.tip, l.message)
+	message, err := sh.runHooks(ctx, l.tip, noteTick(l.message, isTicked))
 	if err != nil {
 		return verified{}, err
 	}
@@ -72,20 +71,6 @@ func (b *backlog) makeCommit(ctx context.Context, l landing) (verified, error) {
 		err = sh.verify(ctx)
 	}
 	return result, err
-}
-
-func amend(c checkout.Checkout, l landing) error {
-	if l.amend == nil {
-		return nil
-	}
-	paths, err := l.amend(c.Dir)
-	if err == nil {
-		err = c.Stage(paths)
-	}
-	if err != nil {
-		return err
-	}
-	return c.Show(l.tip)
 }
 
 // commitAsUser commits what is staged, and signs it if the user signs theirs. Once signing has failed, the rest of the

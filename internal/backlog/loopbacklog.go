@@ -55,8 +55,12 @@ func (t *task) Land(ctx context.Context, own *journal.Run, p loop.Proposal) (att
 	if err := t.TakeTurn(ctx); err != nil {
 		return attempt, err
 	}
+	replaced, err := t.commitsToReplace(ctx)
+	if err != nil {
+		return attempt, err
+	}
 	l := landing{work: work, item: t.number, round: own.Rounds(), output: p.Output}
-	l.message = commitMessage(t.run, t.atStart, p.Subject, p.Proof)
+	l.message = commitMessage(own, t.atStart, p.Subject, p.Proof)
 	if l.tip, err = t.tip(); err != nil {
 		return attempt, err
 	}
@@ -67,17 +71,44 @@ func (t *task) Land(ctx context.Context, own *journal.Run, p loop.Proposal) (att
 			t.haltIf(errors.Is(err, errMissingHook))
 			return attempt, err
 		}
-		if err = t.moveTip(l.tip, result.commit); err == nil {
+		if t.hasRewordedList() {
+			result.warnings = append(result.warnings, "the commit lacks the worker's edit of the list, "+t.repo.List)
+		}
+		if len(replaced) > 0 {
+			err = t.rewrite(ctx, replaced, result.commit)
+		} else {
+			err = t.moveTip(l.tip, result.commit)
+		}
+		if err == nil {
 			attempt.Warnings = append(attempt.Warnings, result.warnings...)
 			return attempt, nil
 		}
 		// If the user has added to the branch meanwhile, the work goes on top of that.
 		tip, tipErr := t.tip()
-		if tipErr != nil || tip == l.tip {
+		if tipErr != nil || tip == l.tip || len(replaced) > 0 {
 			return attempt, err
 		}
 		l.tip = tip
 	}
+}
+
+// commitsToReplace returns the branch's commits from the task's own on, if this is a revision. Otherwise it checks that
+// what the task waited for is still on the branch. The task must have the turn to land.
+func (t *task) commitsToReplace(ctx context.Context) ([]placedCommit, error) {
+	t.mu.Lock()
+	isRevision := t.item(t.number).Replaces != ""
+	lacksGround := slices.ContainsFunc(predecessors(t.run.Backlog, *t.item(t.number)), func(earlier journal.Item) bool {
+		return earlier.OnBranch() == "" && slices.Contains(t.waitedFor, earlier.Item)
+	})
+	t.mu.Unlock()
+	switch {
+	case isRevision:
+		return t.beginRewrite(ctx, t.number)
+	case lacksGround:
+		t.cancel(errGroundGone)
+		return nil, errGroundGone
+	}
+	return nil, nil
 }
 
 // moveTip lands a verified commit of the landing checkout, if the branch is still at tip.

@@ -20,9 +20,7 @@ import (
 // errBranchStays means that a task's branch could not be moved.
 var errBranchStays = errors.New("it is left as it is")
 
-// taskBranch names the branch that keeps a task's work while it waits to land, or is parked. It is loop/ID-N and not
-// loop/ID/N, since git allows no branch below the branch loop/ID.
-func taskBranch(r *journal.Run, item int) string { return "loop/" + r.ItemID(item) }
+func taskBranch(r *journal.Run, item int) string { return r.Backlog.TaskBranch(item) }
 
 // vacate records that a task's work has left its checkout, which may then be cleaned. The ignored files that the worker
 // made go into the history first.
@@ -82,7 +80,7 @@ func (t *task) commitWork(own *journal.Run, paths []string, label string) (work 
 			parents = append(parents, tip)
 		}
 	}
-	work.Commit, err = t.checkout.Commit(label+commitMessage(t.run, t.atStart, "", ""), parents...)
+	work.Commit, err = t.checkout.Commit(unfinishedMessage(label, t.run, t.atStart), parents...)
 	return work, err
 }
 
@@ -161,7 +159,7 @@ func (t *task) commitUnfinished(own *journal.Run) error {
 
 // Unmerged names the branches and checkouts of a backlog that hold work which the user's HEAD does not.
 func Unmerged(r *journal.Run) (names []string) {
-	repo := &checkout.Repo{Root: r.Root}
+	repo := openRepo(r)
 	for _, branch := range branchesOf(r) {
 		if tip := repo.Tip(branch); tip != "" && tip != r.Backlog.Base && !repo.Holds("HEAD", tip) {
 			names = append(names, branch)
@@ -179,6 +177,9 @@ func Unmerged(r *journal.Run) (names []string) {
 // branchesOf lists the branches that a backlog may have made.
 func branchesOf(r *journal.Run) []string {
 	branches := []string{r.Backlog.Branch}
+	if r.Backlog.Rewrite != nil {
+		branches = append(branches, taskBranch(r, scratchItem))
+	}
 	for _, item := range r.Backlog.Items {
 		if item.Rounds > 0 || item.Status == journal.Running {
 			branches = append(branches, taskBranch(r, item.Item))

@@ -9,6 +9,7 @@ import (
 
 	"loopguard/internal/loop"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/text"
 )
 
@@ -25,36 +26,50 @@ func (b *backlog) schedule() (outOfTime bool) {
 	ends := make(chan int)
 	tick := time.NewTicker(watchEvery)
 	defer tick.Stop()
-	for b.startReadyTasks(ctx, ends) > 0 {
+	for {
+		isListSettled := ctx.Err() != nil || b.followList()
+		if b.startReadyTasks(ctx, isListSettled, ends) == 0 && isListSettled {
+			return ctx.Err() != nil
+		}
 		select {
 		case n := <-ends:
-			b.mu.Lock()
-			delete(b.running, n)
-			b.mu.Unlock()
+			b.markEnded(n)
 		case <-b.wakeUp:
 		case <-tick.C:
 		}
 	}
-	return ctx.Err() != nil
 }
 
-// startReadyTasks acts on orders and notes, starts the tasks that can start, and returns how many are running. Each
-// task sends its number on ends when it is over.
-func (b *backlog) startReadyTasks(ctx context.Context, ends chan<- int) int {
+// markEnded records that the goroutine of a task is over or, with 0, that of a drop.
+func (b *backlog) markEnded(n int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	changed := b.applyOrders()
-	changed = b.skipBlockedTasks() || changed
-	for _, item := range b.run.Backlog.Items {
+	if delete(b.running, n); n == 0 {
+		b.drops, b.isDropping = b.drops[1:], false
+	}
+}
+
+// startReadyTasks acts on orders and notes, starts the tasks that can start, and returns how many tasks and drops are
+// under way. Each task sends its number on ends when it is over.
+func (b *backlog) startReadyTasks(ctx context.Context, isListSettled bool, ends chan<- int) int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.run.Additions().Collect()
+	changed := takeAdditions(b.run)
+	changed = b.applyOrders() || changed
+	changed = b.reopenNotedItems() || changed
+	changed = skipBlockedItems(b.run.Backlog) || changed
+	b.startDrop(ends)
+	for _, item := range inOrderOfWork(b.run.Backlog) {
 		if !b.isReady(item) {
 			continue
 		}
-		if b.isFull() || ctx.Err() != nil || b.halted || b.isOutOfMoney() {
+		if b.isFull() || ctx.Err() != nil || b.halted || b.isOutOfMoney() || !isListSettled || len(b.drops) > 0 {
 			break
 		}
 		t := b.newTask(ctx, item.Item)
 		b.running[item.Item] = t
-		b.item(item.Item).Status = journal.Running
+		b.item(item.Item).Status, b.item(item.Item).Reason = journal.Running, ""
 		changed = true
 		go func() {
 			t.execute()
@@ -68,7 +83,7 @@ func (b *backlog) startReadyTasks(ctx context.Context, ends chan<- int) int {
 			b.saveErr, b.halted = err, true
 		}
 	}
-	return len(b.running)
+	return len(b.running) + len(b.drops)
 }
 
 // isFull reports whether --parallel tasks are at work. A task that has ended and is only being cleaned up does not
@@ -84,7 +99,7 @@ func (b *backlog) isFull() bool {
 	if !b.hasTriedTip || b.run.Backlog.TipFails {
 		return working >= 1
 	}
-	return working >= b.run.Backlog.Parallel
+	return working >= b.run.Backlog.Width()
 }
 
 // wake makes the scheduler look for tasks to start.
@@ -102,44 +117,41 @@ func (b *backlog) haltIf(wouldFailAgain bool) {
 	b.halted = b.halted || wouldFailAgain
 }
 
+// isWanted reports whether this session may start an item.
+func (b *backlog) isWanted(n int) bool { return b.wanted == nil || b.wanted[n] }
+
 // isReady reports whether an item waits for nothing but a free place.
 func (b *backlog) isReady(item journal.Item) bool {
-	isOpen := func(n int) bool { return b.item(n).Status != journal.Done && !b.item(n).Ticked }
-	isWanted := b.wanted == nil || b.wanted[item.Item]
-	return item.Status == journal.Waiting && isWanted && b.running[item.Item] == nil &&
-		!slices.ContainsFunc(item.After, isOpen)
+	return item.Status == journal.Waiting && b.isWanted(item.Item) && b.running[item.Item] == nil &&
+		!slices.ContainsFunc(predecessors(b.run.Backlog, item), journal.Item.IsLeft)
 }
 
-// skipBlockedTasks skips the tasks that wait for a failed or skipped task, and reports whether there were any.
-func (b *backlog) skipBlockedTasks() (changed bool) {
-	isParked := func(n int) bool {
-		return b.item(n).Status == journal.Failed || b.item(n).Status == journal.Skipped && !b.item(n).Ticked
+// retryByName is retry for an item that the user has named. That brings back an item that was dropped, and lets one
+// that waits for a dropped item go on without it.
+func (b *backlog) retryByName(n int) {
+	item := b.item(n)
+	if item.Status == journal.Dropped {
+		item.Status = journal.Waiting
 	}
-	for _, item := range b.run.Backlog.Items {
-		if i := slices.IndexFunc(item.After, isParked); i >= 0 && item.Status == journal.Waiting {
-			skipped := b.item(item.Item)
-			skipped.Status, skipped.Reason = journal.Skipped, fmt.Sprintf("it waits for task %d", item.After[i])
-			changed = true
-		}
+	isDropped := func(earlier journal.Item) bool { return earlier.Status == journal.Dropped }
+	if item.IsLeft() && slices.ContainsFunc(predecessors(b.run.Backlog, *item), isDropped) {
+		item.GoesWithoutDropped = true
 	}
-	if changed {
-		b.skipBlockedTasks() // an earlier task may wait for one that has just been skipped
-	}
-	return changed
+	b.retry(n)
 }
 
 // retry makes a task wait for its turn again, with all that was skipped for it.
 func (b *backlog) retry(n int) {
-	item := b.item(n)
-	if item.Ticked || item.Status == journal.Done || item.Status == journal.Running {
-		return
-	}
-	item.Status, item.Reason, item.Hint, item.Needs = journal.Waiting, "", "", nil
 	if b.wanted != nil {
 		b.wanted[n] = true
 	}
+	item := b.item(n)
+	if !item.IsLeft() || item.Status == journal.Running {
+		return
+	}
+	item.Status, item.Reason, item.Hint, item.Needs = journal.Waiting, "", "", nil
 	for _, other := range b.run.Backlog.Items {
-		if other.Status == journal.Skipped && slices.Contains(other.After, n) {
+		if other.Status == journal.Skipped && other.IsLeft() && waitsFor(b.run.Backlog, other, n) {
 			b.retry(other.Item)
 		}
 	}
@@ -159,8 +171,10 @@ func (b *backlog) applyOrders() bool {
 				b.accepted[o.Item] = true
 				b.retry(o.Item)
 			}
+		case o.Verb == journal.Drop:
+			b.drops = append(b.drops, o.Item)
 		case o.Verb == journal.Retry:
-			b.retry(o.Item)
+			b.retryByName(o.Item)
 			// A retry says that the user has mended what halted the backlog. A record that cannot be saved still halts
 			// it.
 			b.halted, b.failuresInARow = b.saveErr != nil, 0
@@ -204,7 +218,7 @@ func (b *backlog) isOutOfMoney() bool {
 }
 
 // outcome returns the backlog's status by its tasks alone. finish allows for a signal.
-func (b *backlog) outcome(outOfTime bool) (status journal.Status, reason, hint string) {
+func (b *backlog) outcome(outOfTime bool) (status journal.Status, reason, fix string) {
 	counts := map[journal.Status]int{}
 	for _, item := range b.run.Backlog.Items {
 		if !item.Ticked {
@@ -214,21 +228,23 @@ func (b *backlog) outcome(outOfTime bool) (status journal.Status, reason, hint s
 	left := counts[journal.Failed] + counts[journal.Skipped] + counts[journal.Waiting]
 	o := b.run.Options
 	switch {
+	case b.reviseErr != nil:
+		reason, fix = b.reviseErr.Error(), hint.Of(b.reviseErr)
 	case left == 0:
 		return journal.Done, "", ""
 	case counts[journal.Waiting] > 0 && outOfTime:
-		reason, hint = loop.OutOfTime(o)
+		reason, fix = loop.OutOfTime(o)
 	case counts[journal.Waiting] > 0 && b.isOutOfMoney():
-		reason, hint = loop.OutOfMoney(o, b.cost())
+		reason, fix = loop.OutOfMoney(o, b.cost())
 	case counts[journal.Waiting] > 0 && b.failuresInARow >= mostFailuresInARow:
 		reason = fmt.Sprintf("no more tasks were started, since the branch itself fails verify "+
 			"and %d in a row have failed", b.failuresInARow)
-		hint = "mend the branch or the verify command, then run_loop --resume"
+		fix = "mend the branch or the verify command, then run_loop --resume"
 	case counts[journal.Waiting] > 0 && b.halted:
 		reason = "no more tasks were started, since each would fail in the same way"
-		hint = "put that right, then run_loop --resume"
+		fix = "put that right, then run_loop --resume"
 	default:
-		reason, hint = text.Count(left, "task")+" did not land", "run_loop --resume tries again all that did not"
+		reason, fix = text.Count(left, "task")+" did not land", "run_loop --resume tries again all that did not"
 	}
-	return journal.Failed, reason, hint
+	return journal.Failed, reason, fix
 }

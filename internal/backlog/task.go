@@ -20,6 +20,9 @@ import (
 // errStopped is the cause with which one task is cancelled by run_loop stop --item.
 var errStopped = errors.New("it was stopped")
 
+// errGroundGone is the cause with which a task is cancelled if a task that it waited for has left the branch.
+var errGroundGone = errors.New("a task that it waited for is no longer on the branch")
+
 // task is one item while it runs. Each task has a goroutine of its own.
 type task struct {
 	*backlog
@@ -27,15 +30,23 @@ type task struct {
 	number int
 	// atStart is a copy of the item as it was when the task started, which can be read without the mutex.
 	atStart journal.Item
-	ctx     context.Context
-	cancel  context.CancelCauseFunc
-	hasTurn bool
+	// prompt, papers and waitedFor are from the same moment, since the list may change while the task runs.
+	prompt    string
+	papers    []string
+	waitedFor []int
+	ctx       context.Context
+	cancel    context.CancelCauseFunc
+	hasTurn   bool
 	// isAccepted means that the task was started to take a person's answer to its need.
 	isAccepted bool
 }
 
 func (b *backlog) newTask(ctx context.Context, n int) *task {
 	t := &task{backlog: b, number: n, atStart: *b.item(n), place: b.placeIn(b.takeCheckout(n))}
+	t.prompt, t.papers = promptOf(b.run, t.atStart), papersOf(b.run)
+	for _, earlier := range predecessors(b.run.Backlog, t.atStart) {
+		t.waitedFor = append(t.waitedFor, earlier.Item)
+	}
 	t.isAccepted = b.accepted[n]
 	delete(b.accepted, n)
 	t.ctx, t.cancel = context.WithCancelCause(ctx)
@@ -57,14 +68,14 @@ func (t *task) execute() {
 	item := t.itemAfterRun(own, err)
 	t.mu.Unlock()
 	stored := t.leaveCheckout(&item)
-	_ = t.update(func() { *t.item(t.number) = item }) // the backlog reports a failed save when it ends
+	t.record(item)
 	// The next task may start now, while this one is still being cleaned up.
 	t.wake()
 	switch item.Status {
 	case journal.Done:
 		t.warn(&item, t.deleteTaskBranch(t.number, stored))
 		item.Landing = ""
-		_ = t.update(func() { *t.item(t.number) = item })
+		t.record(item)
 		t.emitTaskEvent(journal.TaskEnded, fmt.Sprintf("landed as %.7s: %s", item.Commit, item.Title))
 		own = cmp.Or(stored, own)
 	case journal.Failed:
@@ -74,6 +85,16 @@ func (t *task) execute() {
 		return
 	}
 	t.noteError(observe.Send(t.Config.Observers, config.RunFinished, t.run.ItemResult(item.Task, own)))
+}
+
+// record stores how the task's item stands. It leaves what the list or a rewrite may have changed meanwhile.
+func (t *task) record(item journal.Item) {
+	_ = t.update(func() { // The backlog reports a failed save when it ends.
+		stored := t.item(t.number)
+		item.After = stored.After
+		stored.Task, stored.Landing = item.Task, item.Landing
+		t.listWatch.isOutdated = t.listWatch.isOutdated || item.Status != journal.Done
+	})
 }
 
 // leaveCheckout parks the work of a task that has failed, and frees its checkout if that no longer holds any work. It
@@ -107,13 +128,14 @@ func (t *task) emitTaskEvent(kind journal.EventKind, what string) {
 // runLoop starts or resumes the task's own run in its checkout. It returns that run as it ended, or nil if none has
 // ever begun.
 func (t *task) runLoop() (*journal.Run, error) {
-	home, list := t.run.ItemHome(t.number), t.run.Backlog
+	home := t.run.ItemHome(t.number)
 	spec := loop.RunSpec{Root: store.Name(t.checkout.Dir), Options: t.run.Options, Accept: t.isAccepted}
-	spec.Options.Task = paragraphs(list.Above, t.atStart.Under, t.atStart.Text)
+	spec.Options.Task = t.prompt
 	env := loop.Env{Config: t.Config, Watcher: t, OpenRequests: t.OpenRequests}
 	env.Task = &loop.Task{
 		Backlog: t, Ctx: t.ctx, ID: t.run.ItemID(t.number), Home: home, Origin: t.repo.Root, Dir: t.checkout.Dir,
-		AsTask: journal.TaskState{Backlog: t.run.ID, Item: t.number},
+		AsTask: journal.TaskState{Backlog: t.run.ID, Item: t.number, List: store.Name(t.repo.List)},
+		Papers: t.papers,
 	}
 	earlier, err := t.run.ItemRun(t.number)
 	if err != nil && !errors.Is(err, journal.ErrNoRun) {
@@ -121,6 +143,11 @@ func (t *task) runLoop() (*journal.Run, error) {
 	}
 	if earlier != nil {
 		spec.Resume = env.Task.ID
+	}
+	if earlier != nil && t.atStart.LandedAs != "" {
+		if err := t.takeUpLandedWork(earlier); err != nil {
+			return earlier, err
+		}
 	}
 	env.Task.AsTask.Base, err = t.prepareCheckout(earlier)
 	if err != nil {
@@ -199,11 +226,11 @@ func (t *task) itemAfterRun(own *journal.Run, err error) journal.Item {
 	}
 	switch {
 	case item.Commit != "":
-		t.markLanded(item)
+		markLanded(item)
 	case errors.Is(context.Cause(t.ctx), errStopped):
 		t.markStopped(item)
 	case t.ctx.Err() != nil, t.isOutOfMoney() && own != nil && own.Needs == nil:
-		// The backlog as a whole was stopped, or ran out of time or money. The task goes on at the next resume.
+		// The backlog as a whole was stopped or ran out of time or money, or the task must wait for another again.
 		item.Status = journal.Waiting
 	case err != nil:
 		t.markStopped(item)

@@ -37,6 +37,9 @@ func (e *Effects) Describe() []string {
 	for _, answer := range e.Answers {
 		add("act for a person: loopguard "+answer, false)
 	}
+	if e.ChangesBacklog {
+		add("change a backlog's tasks", false)
+	}
 	if e.StartsLoop {
 		add("start a loop", false)
 	}

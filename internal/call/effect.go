@@ -48,6 +48,8 @@ type Effects struct {
 	EndDir string
 	// StartsLoop is set when the call runs run_loop with a task.
 	StartsLoop bool
+	// ChangesBacklog is set when the call adds a task to a backlog, or drops one.
+	ChangesBacklog bool
 }
 
 // Unplaced is an operation that destroys files which are known only at run time.

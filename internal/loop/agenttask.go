@@ -30,7 +30,7 @@ func (l *loop) prepareAgentTask(ctx context.Context, s *journal.Step) agent.Task
 			note.Deliver()
 		}
 	}
-	asked := prompts.Task{Text: o.Task, Notes: joinNotes(notes)}
+	asked := prompts.Task{Text: o.Task, Notes: joinNotes(notes), Papers: l.lendPapers()}
 	switch s.Kind {
 	case journal.Plan:
 		task.Prompt = prompts.Planner{Task: asked}.Text()

@@ -121,7 +121,8 @@ func Run(spec RunSpec, env Env) (ended Ended, err error) {
 	}
 	r.Options, r.Home = spec.Options, cmp.Or(r.Home, l.home)
 	l.recorder = r.Recorder()
-	if r.Reopened { // the note that reopened the run gets a round, however many the run has had
+	// The note that reopened a run gets a round, however many the run has had. A task's revision has rounds of its own.
+	if r.Reopened && r.AsTask == nil {
 		r.Options.MaxRounds = max(r.Options.MaxRounds, r.Rounds()+1)
 	}
 	if l.Task != nil {

@@ -64,6 +64,8 @@ func next(r *journal.Run, now situation) (journal.Step, ending) {
 		return journal.Step{Kind: journal.Plan}, ending{}
 	case round == 0 || r.Rounds() > round: // the first round, or one whose work was cut short
 		return journal.Step{Kind: journal.Work, Round: round + 1}, ending{}
+	case r.AsTask != nil && round < r.AsTask.RevisionRound:
+		return journal.Step{Kind: journal.Work, Round: round + 1}, ending{}
 	}
 	return afterWork(r, round, now)
 }

@@ -100,7 +100,7 @@ func checkoutOf(r *journal.Run, round int) *prompts.Checkout {
 	if r.AsTask == nil {
 		return nil
 	}
-	c := &prompts.Checkout{}
+	c := &prompts.Checkout{IsRevision: round == r.AsTask.RevisionRound}
 	for _, merge := range r.InRound(journal.Merge, round-1) {
 		c.IsOnNewTip = merge.Passed
 		if !merge.Passed {

@@ -62,12 +62,27 @@ func (c Checkout) Merge(tip string, work Work) (conflicts []string, err error) {
 			List(conflicts, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul")
 	}
 	if err == nil {
+		conflicts = c.keepListOf(tip, conflicts)
 		err = c.Show(tip)
 	}
 	if err == nil && hadSubmodules {
 		err = c.removeDroppedSubmodules(tip)
 	}
 	return conflicts, err
+}
+
+// keepListOf makes the list what it is at tip, and returns the conflicts that are left. Work that has landed before has
+// ticked its task, and ticks on neighbouring lines conflict.
+func (c Checkout) keepListOf(tip string, conflicts []string) []string {
+	list := c.repo.List
+	if list == "" {
+		return conflicts
+	}
+	g := c.git().WithEnv("GIT_LITERAL_PATHSPECS=1")
+	if _, err := g.Text("restore", "--source="+tip, "--staged", "--worktree", "--", list); err != nil {
+		return conflicts // The list is not committed.
+	}
+	return slices.DeleteFunc(conflicts, func(path string) bool { return workspace.Contains(list, path) })
 }
 
 // removeDroppedSubmodules removes the folders of the submodules that a merge has taken out of the index, which git

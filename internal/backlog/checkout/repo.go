@@ -36,6 +36,8 @@ type Repo struct {
 	Root string
 	// Lock is handed to each git, so that a resume waits for one that has outlived a kill.
 	Lock *os.File
+	// List is the file or folder of the backlog's list, from Root, or "". No merge brings a change to it along.
+	List string
 
 	readOnce sync.Once
 	settings settings
@@ -87,7 +89,8 @@ func (r *Repo) Check(dir string) (string, error) {
 
 // Uncommitted lists the user's work that no task will see.
 func (r *Repo) Uncommitted() (paths []string) {
-	records, _ := r.git().List(nil, "status", "--porcelain", "-z", "--no-renames") // it is only for a warning
+	// The list is only for a warning, so a failure leaves it empty.
+	records, _ := r.git().List(nil, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
 	for _, record := range records {
 		paths = append(paths, record[min(3, len(record)):])
 	}
@@ -130,6 +133,9 @@ func (r *Repo) Move(branch, from, to string) error {
 	return err
 }
 
+// ErrInUse ends the error of CheckFree.
+var ErrInUse = errors.New("it is not moved")
+
 // CheckFree fails if someone has the branch checked out, whose files and index would no longer match it,
 // or is rebasing it.
 func (r *Repo) CheckFree(branch string) error {
@@ -154,11 +160,11 @@ func (r *Repo) CheckFree(branch string) error {
 		})
 	}
 	if slices.ContainsFunc(folders, isRebasing) {
-		err := fmt.Errorf("the branch %s is being rebased, so it is not moved", branch)
+		err := fmt.Errorf("the branch %s is being rebased, so %w", branch, ErrInUse)
 		return hint.Add(err, "finish or abort the rebase, and switch to another branch")
 	}
 	if slices.ContainsFunc(folders, isOn) {
-		err := fmt.Errorf("the branch %s is checked out, so it is not moved", branch)
+		err := fmt.Errorf("the branch %s is checked out, so %w", branch, ErrInUse)
 		return hint.Add(err, "switch to another branch (git switch --detach keeps the files)")
 	}
 	return nil
@@ -193,7 +199,10 @@ func (r *Repo) Subjects(from, to string) []string {
 // user has rewritten the branch, that would bring back what they took out, so the work's own base stands.
 func (r *Repo) BaseOf(work Work, tip string) string {
 	shared, err := r.git().Text("merge-base", "--end-of-options", work.Commit, tip)
-	if err != nil || shared != work.Base && !r.Holds(tip, work.Base) && r.Holds(work.Commit, work.Base) {
+	if err != nil || shared == work.Commit { // The branch has had the work, and may have reverted it.
+		return work.Base
+	}
+	if shared != work.Base && !r.Holds(tip, work.Base) && r.Holds(work.Commit, work.Base) {
 		return work.Base
 	}
 	return shared

@@ -32,8 +32,8 @@ type numberedItem struct {
 	numbers []int
 }
 
-// cutAfter takes the clause off an item's first line, and returns the numbers in it.
-func cutAfter(words string) (rest string, after []int) {
+// CutAfter takes the clause off an item's first line, and returns the numbers in it.
+func CutAfter(words string) (rest string, after []int) {
 	m := afterClause.FindStringSubmatch(words)
 	if m == nil {
 		return words, nil

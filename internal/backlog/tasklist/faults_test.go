@@ -196,13 +196,6 @@ func TestWorkThatIsLeftOutIsNamed(t *testing.T) {
 	}
 }
 
-func TestATickedTaskDoesNotBreakAChain(t *testing.T) {
-	list := must(Parse("list", spell("- [ ] 1.1 a / - [x] 1.2 b / - [ ] 1.3 c"), ""))
-	if got := list.WaitsFor(list.Tasks[2]); !slices.Equal(got, []int{1}) {
-		t.Errorf("got %v", got)
-	}
-}
-
 func TestDigestsDiffer(t *testing.T) {
 	tasks := must(Parse("list", spell("# A / - test / # B / - test / - test /   more"), "")).Tasks
 	digests := []string{Digest("other", tasks[0])}

@@ -34,7 +34,7 @@ func FuzzParse(f *testing.F) {
 				t.Errorf("got %+v", task)
 			}
 			keys[task.Key] = true
-			for _, n := range list.WaitsFor(task) {
+			for _, n := range task.After {
 				if n == i+1 {
 					t.Errorf("task %d waits for itself", n)
 				}

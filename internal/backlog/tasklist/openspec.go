@@ -28,7 +28,7 @@ func claimsOpenSpec(d *document) int {
 	first, numbered, others := 0, 0, 0
 	for _, b := range d.boxes() {
 		l := b.first()
-		if _, after := cutAfter(l.words); after != nil {
+		if _, after := CutAfter(l.words); after != nil {
 			return 0
 		}
 		switch {

@@ -17,7 +17,7 @@ const mostContext = 20_000
 func (l List) Prompt(t Task) string {
 	opening := "Do this one task of a list. Its other tasks are done separately."
 	context := paragraphs(l.Context, t.Context)
-	if l.isOnDisk {
+	if l.IsOnDisk {
 		opening = "Do this one task of the list " + l.Path + ". Its other tasks are done separately. " +
 			"Leave the list as it is: run_loop keeps track of what is done."
 		context = paragraphs(text.Clip(l.Context, mostContext), text.Clip(t.Context, mostContext))

@@ -5,8 +5,8 @@
 // the caller names the format. To carry a list out:
 //
 //   - [List.Prompt] is what a task's worker is told.
-//   - [List.WaitsFor] names the open tasks that must land first, and List.OneAtATime forbids work side by side.
-//   - Task.Key finds a task again after the list has been edited, and [Digest] shows whether its words have changed.
+//   - Task.After names the tasks that must land first, and List.OneAtATime forbids work side by side.
+//   - [ReadAgain] and [Match] find the tasks again after an edit, and [Digest] names one in a commit.
 //   - [Tick] marks a task as done in the list's text. Give it List.Format, and for a folder the text of Task.File.
 //
 // Each format has a file of its own and a row in formats.go. Its reader turns a document (scan.go and outline.go) or
@@ -18,7 +18,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -42,8 +41,9 @@ type List struct {
 	OneAtATime bool     // the order matters, though the list does not say which task needs which
 	Warnings   []string // what the reading has left out, and the user may have meant as work
 	Tasks      []Task
+	IsOnDisk   bool // it has a file, so it can be read again
 
-	isOnDisk bool
+	text string // that of its file
 }
 
 // Task is one unit of work. Its number is its place in List.Tasks, from 1.
@@ -88,7 +88,7 @@ func Read(path, format string) (List, error) {
 		return List{}, err
 	}
 	list.Papers = findPapers(cmp.Or(r.drafts[0].File, path), r.papers)
-	list.isOnDisk = true
+	list.IsOnDisk = true
 	return list, nil
 }
 
@@ -99,26 +99,6 @@ func Parse(name, text, format string) (List, error) {
 		return List{}, err
 	}
 	return r.link(name)
-}
-
-// WaitsFor returns the numbers of the open tasks that must land before t starts. It looks through a predecessor that
-// is not open, since a ticked task in the middle of a chain does not free the tasks after it from those before it.
-func (l List) WaitsFor(t Task) []int {
-	var open []int
-	seen := map[int]bool{}
-	for queue := slices.Clone(t.After); len(queue) > 0; queue = queue[1:] {
-		n := queue[0]
-		switch {
-		case seen[n]:
-		case l.Tasks[n-1].Open:
-			open = append(open, n)
-		default:
-			queue = append(queue, l.Tasks[n-1].After...)
-		}
-		seen[n] = true
-	}
-	slices.Sort(open)
-	return open
 }
 
 func readFile(path, format string) (reading, error) {
@@ -138,6 +118,7 @@ func readText(name, text, format string) (r reading, err error) {
 			"save it as UTF-8, or convert it with iconv -f ENCODING -t UTF-8")
 	default:
 		r, err = readAs(name, text, format)
+		r.text = text
 	}
 	if err != nil {
 		return r, fmt.Errorf("%s: %w", name, err)

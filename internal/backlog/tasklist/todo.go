@@ -116,7 +116,7 @@ func (d *document) readBullets() (reading, error) {
 		}
 		lines := slices.Clone(b.lines)
 		var after []int
-		lines[0].words, after = cutAfter(lines[0].words)
+		lines[0].words, after = CutAfter(lines[0].words)
 		t := itemDraft(lines, b.under)
 		if t.Title == "" {
 			continue

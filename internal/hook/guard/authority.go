@@ -19,6 +19,10 @@ func authority(effects *call.Effects, role call.Role, disk Disk) call.Verdict {
 		return deny("authority.command", "only a person may accept a run's work, and never the loop's own agents. "+
 			advice.For(role, ""))
 	}
+	if role != "" && effects.ChangesBacklog {
+		return deny("authority.command", "a loop's own agents may not add a task to a backlog, or drop one. "+
+			advice.For(role, ""))
+	}
 	if !changesAnything(effects) {
 		return call.Verdict{}
 	}

@@ -5,16 +5,12 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"loopguard/internal/history/tree"
+	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/runs"
-)
-
-// The statuses that only a backlog's item has.
-const (
-	Waiting Status = "waiting"
-	Skipped Status = "skipped"
-	Dropped Status = "dropped"
 )
 
 // Backlog is a run that is a list of tasks. Its Options are each task's, and its Task is the list's name.
@@ -25,80 +21,78 @@ type Backlog struct {
 	Parallel int    `json:"parallel"`
 	Above    string `json:"above,omitempty"` // the text that every task's prompt starts with
 	Items    []Item `json:"items"`
+	// List is where the tasks come from. It is nil for a single task, and in a backlog of format 2.
+	List *List `json:"list,omitempty"`
+	// StartedFrom is the branch that the user was on.
+	StartedFrom string `json:"started_from,omitempty"`
+	// Rewrite is set while a task is being taken out of the branch, or replaced there.
+	Rewrite *Rewrite `json:"rewrite,omitempty"`
 	// Steps counts the steps that the tasks have finished, which tells the restart breaker of progress.
 	Steps int `json:"steps"`
 	// TipFails means that verify failed at the tip when it was last tried there.
 	TipFails bool `json:"tip_fails,omitempty"`
 	// UsersTree is the checkpoint of the user's own tree from the start of the backlog.
 	UsersTree tree.Checkpoint `json:"users_tree,omitzero"`
-	// IsMerged is not stored, since only git can say whether the branch has been merged.
-	IsMerged bool `json:"-"`
+	// IsMerged and IsDeleted are not stored, since only git can say what has become of the branch.
+	IsMerged  bool `json:"-"`
+	IsDeleted bool `json:"-"`
 }
 
-// Item is one task of a backlog: what was asked, and how it stands.
-type Item struct {
-	Text   string `json:"text"`
-	Under  string `json:"under,omitempty"`
-	Ticked bool   `json:"ticked,omitempty"`
-	// Landing is a commit that is about to become the branch's tip, or has.
-	Landing string `json:"landing,omitempty"`
-	Task
+// List is what a backlog keeps of its list, beside the tasks.
+type List struct {
+	// Name is the file's path from the workspace's root, or in full if it is outside. A piped list has only a label.
+	Name     store.Name `json:"name"`
+	IsOnDisk bool       `json:"on_disk,omitempty"`
+	// InRepository is the file or folder in the repository that holds the tasks, or "". It is not a worker's to edit.
+	InRepository   store.Name `json:"in_repository,omitempty"`
+	Format         string     `json:"format"`
+	IsFormatChosen bool       `json:"format_chosen,omitempty"`
+	Papers         []string   `json:"papers,omitempty"`
+	IsOneAtATime   bool       `json:"one_at_a_time,omitempty"`
 }
 
-// Task is an item as --json shows it.
-type Task struct {
-	Item       int      `json:"item"`
-	Title      string   `json:"title"`
-	Status     Status   `json:"status"`
-	After      []int    `json:"after,omitempty"`
-	Commit     string   `json:"commit,omitempty"` // the commit that it landed as
-	Branch     string   `json:"branch,omitempty"` // the branch on which it is parked
-	Needs      *Needs   `json:"needs,omitempty"`
+// Path returns where the list's file is, for a workspace at root.
+func (l *List) Path(root string) string { return workspace.Join(root, string(l.Name)) }
+
+// Rewrite is a move of the branch from one tip to another that lacks it. It has Moves once the new tip is proven.
+type Rewrite struct {
+	From  string `json:"from"`
+	To    string `json:"to,omitempty"`
+	Moves []Move `json:"moves,omitempty"`
+}
+
+// Move is what a rewrite does to one item. With no Commit, the item leaves the branch.
+type Move struct {
+	Item   int    `json:"item"`
+	Commit string `json:"commit,omitempty"`
+	// IsAskedFor marks the item that is dropped or revised. The others only came after it.
+	IsAskedFor bool     `json:"asked_for,omitempty"`
 	Reason     string   `json:"reason,omitempty"`
-	Hint       string   `json:"hint,omitempty"`
-	Rounds     int      `json:"rounds"`
-	Step       Kind     `json:"step,omitempty"`        // while it is running
-	LastAction *Action  `json:"last_action,omitempty"` // while it is running
-	Seconds    float64  `json:"seconds"`
-	Cost       float64  `json:"cost_usd,omitempty"`
-	Tokens     int64    `json:"tokens,omitempty"`
-	Unpriced   []string `json:"cost_missing,omitempty"`
 	Warnings   []string `json:"warnings,omitempty"`
-
-	Account  string         `json:"account,omitempty"` // what its workers did in the whole task
-	LeftOpen string         `json:"left_open,omitempty"`
-	Checks   *ChangedChecks `json:"checks,omitempty"`
-	NoChange string         `json:"no_change,omitempty"` // why its worker found nothing to change
 }
 
-// TaskState is what a run that is a task records about its place in its backlog.
-type TaskState struct {
-	Backlog string `json:"backlog"`
-	Item    int    `json:"item"`
-	Base    string `json:"base"` // the commit that its changes are on top of
-	// SavedWork is a commit or a branch that holds the task's work, which must be put on the tip before the next round.
-	SavedWork string `json:"carry,omitempty"`
-	// KnownTips lists the tips of the task's branch that the task has made or taken up. Any other tip holds commits of
-	// the user's, so the branch may not be moved from it.
-	KnownTips []string `json:"parked,omitempty"`
-	// ParkedWork is the commit with which the task was last parked, and ParkedTree the tree that it was made from.
-	ParkedWork string    `json:"parked_work,omitempty"`
-	ParkedTree tree.Name `json:"parked_tree,omitempty"`
-	// IsInCheckout means that the task's checkout is set up and holds its work, so no other task may have it.
-	IsInCheckout bool `json:"set_up,omitempty"`
-	// MadeBySetUp lists the files that set-up wrote when it ran again, in a checkout that already held work.
-	MadeBySetUp []string `json:"made_by_set_up,omitempty"`
-	// WasDone means that the work in SavedWork was done, so that it counts even if the tip has it all already.
-	WasDone bool `json:"was_done,omitempty"`
+// BranchPrefix starts the name of every branch that a backlog makes.
+const BranchPrefix = "loop/"
+
+// ID returns the ID of the backlog's run.
+func (b *Backlog) ID() string { return strings.TrimPrefix(b.Branch, BranchPrefix) }
+
+// TaskBranch names the branch that keeps a task's work while the backlog's branch does not. It is loop/ID-N and not
+// loop/ID/N, since git allows no branch below the branch loop/ID.
+func (b *Backlog) TaskBranch(item int) string { return b.Branch + "-" + strconv.Itoa(item) }
+
+// Width is how many tasks may run at once.
+func (b *Backlog) Width() int {
+	if b.List != nil && b.List.IsOneAtATime {
+		return 1
+	}
+	return b.Parallel
 }
 
-// CopyProgress copies the rounds, time, cost, warnings and findings of the task's run.
-func (t *Task) CopyProgress(r *Run) {
-	result := r.Result()
-	t.Rounds, t.Step, t.LastAction, t.Seconds = result.Rounds, result.Step, result.LastAction, result.Seconds
-	t.Cost, t.Tokens, t.Unpriced, t.Warnings = result.Cost, result.Tokens, result.CostMissing, result.Warnings
-	t.Checks, t.NoChange = result.Checks, result.NoChange
-	t.Account, t.LeftOpen = result.Account, result.LeftOpen
+// AddItem adds a waiting item with the next number, and returns it to be filled in.
+func (b *Backlog) AddItem() *Item {
+	b.Items = append(b.Items, Item{Task: Task{Item: len(b.Items) + 1, Status: Waiting}})
+	return &b.Items[len(b.Items)-1]
 }
 
 // ItemID is the ID of a task's own run. It also names its branch.
@@ -153,6 +147,17 @@ func (r *Run) tasks() (tasks []Task) {
 		if t.Status == Running && r.Status != Running { // the backlog was killed
 			t.Status = Waiting
 		}
+		if item.Replaces != "" && t.Status != Running {
+			note := fmt.Sprintf("its revision has not landed, so the branch still has %.7s", item.Replaces)
+			t.Reason = strings.TrimSpace(t.Reason + "\n" + note)
+		}
+		if item.IsReworded {
+			t.Warnings = AddWarnings(t.Warnings, []string{fmt.Sprintf("its words in the list were changed after it had "+
+				`begun, and that did not count; run_loop say --run %s --item %d "..." passes a change on`, r.ID, t.Item)})
+		}
+		if t.Status == Dropped {
+			t.Warnings = nil
+		}
 		tasks = append(tasks, t)
 	}
 	return tasks
@@ -186,6 +191,13 @@ func (b *Backlog) isValid() bool {
 		}
 		if item.Item != i+1 {
 			return false
+		}
+	}
+	if b.Rewrite != nil {
+		for _, move := range b.Rewrite.Moves {
+			if move.Item < 1 || move.Item > len(b.Items) {
+				return false
+			}
 		}
 	}
 	return b.Parallel > 0 && b.Branch != "" && b.Base != ""

@@ -7,13 +7,15 @@ import (
 
 	"loopguard/internal/history/timeline"
 	"loopguard/internal/history/tree"
+	"loopguard/internal/workspace"
 )
 
 // systemFiles are the files that a desktop writes by itself into a folder that someone looks at.
 var systemFiles = []string{".DS_Store", "._.DS_Store", "Thumbs.db", "ehthumbs.db", "desktop.ini", ".directory"}
 
-// Checkpoint records the run's folder as it is now, but with the system's own files as they were in previous. So one
-// that appears is no work, and outdates no step. If previous is zero, the run's latest checkpoint stands in for it.
+// Checkpoint records the run's folder as it is now, but with the system's own files and a task's list as they were in
+// previous. So a change to those is no work, and outdates no step. If previous is zero, the run's latest checkpoint
+// stands in for it.
 func (r *Run) Checkpoint(ctx context.Context, previous tree.Checkpoint) (tree.Scanned, error) {
 	recorder := r.Recorder()
 	now, err := recorder.Take(ctx)
@@ -28,7 +30,7 @@ func (r *Run) Checkpoint(ctx context.Context, previous tree.Checkpoint) (tree.Sc
 	var asTheyWere []tree.Located
 	for _, e := range edits {
 		isWritten := e.After.Kind == tree.File && e.Before.Kind != tree.Folder
-		if isWritten && slices.Contains(systemFiles, path.Base(e.Path)) {
+		if isWritten && slices.Contains(systemFiles, path.Base(e.Path)) || r.isInList(e) {
 			asTheyWere = append(asTheyWere, tree.Located{Path: e.Path, Node: e.Before})
 		}
 	}
@@ -36,6 +38,12 @@ func (r *Run) Checkpoint(ctx context.Context, previous tree.Checkpoint) (tree.Sc
 		now.Checkpoint, err = r.Amend(now.Checkpoint, asTheyWere)
 	}
 	return now, err
+}
+
+// isInList reports whether an edit is of a file of the backlog's list, in a task's checkout.
+func (r *Run) isInList(e tree.Edit) bool {
+	isOfFile := e.Before.Kind != tree.Folder && e.After.Kind != tree.Folder
+	return r.AsTask != nil && r.AsTask.List != "" && isOfFile && workspace.Contains(string(r.AsTask.List), e.Path)
 }
 
 // latestCheckpoint returns the last checkpoint that a step names, or the zero Checkpoint.

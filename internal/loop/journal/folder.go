@@ -237,3 +237,6 @@ func (r *Run) AwaitSteps() error {
 
 // Inbox is the notes that the user has left for the run.
 func (r *Run) Inbox() inbox.Inbox { return inbox.Of(r.Root, r.Home, r.ID) }
+
+// Additions is the tasks that the user has added to the backlog by command.
+func (r *Run) Additions() inbox.Inbox { return inbox.Additions(r.Root, r.Home, r.ID) }

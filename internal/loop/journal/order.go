@@ -20,11 +20,12 @@ type Order struct {
 // Verb is what an Order asks for.
 type Verb string
 
-// Only an item can be told to Retry, or to Accept, which is a retry with a person's answer.
+// Only an item can be told to Drop, to Retry, or to Accept, which is a retry with a person's answer.
 const (
 	Stop   Verb = "stop"
 	Retry  Verb = "retry"
 	Accept Verb = "accept"
+	Drop   Verb = "drop"
 )
 
 // file names the file that stands for the order, such as "stop" or "retry-3". The name is the whole message.
@@ -57,7 +58,7 @@ func (r *Run) TakeOrders() (orders []Order) {
 			verb, item, _ := strings.Cut(entry.Name(), "-")
 			o := Order{Verb: Verb(verb)}
 			o.Item, _ = strconv.Atoi(item)
-			isOrder := o.Verb == Stop || o.Verb == Retry || o.Verb == Accept
+			isOrder := o.Verb == Stop || o.Verb == Retry || o.Verb == Accept || o.Verb == Drop
 			if isOrder && os.Remove(filepath.Join(folder, o.file())) == nil {
 				orders = append(orders, o)
 			}

@@ -47,13 +47,17 @@ func (r *Run) OpenConflict() *Conflict {
 // RoundLimit is the number of the last round that the run may have. A round that is spent on a conflict does not count
 // against --max-rounds.
 func (r *Run) RoundLimit() int {
+	before := 0
+	if r.AsTask != nil {
+		before = r.AsTask.RoundsBefore
+	}
 	endsInConflict := map[int]bool{}
 	for _, s := range r.Steps {
-		if len(s.Conflicts) > 0 {
+		if len(s.Conflicts) > 0 && s.Round >= before {
 			endsInConflict[s.Round] = true
 		}
 	}
-	return r.Options.MaxRounds + len(endsInConflict)
+	return before + r.Options.MaxRounds + len(endsInConflict)
 }
 
 // TaskChanges lists what a task's commit is made from: all that has changed in its checkout up to now, apart from the

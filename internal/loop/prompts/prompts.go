@@ -17,6 +17,8 @@ import (
 type Task struct {
 	Text  string
 	Notes string // what the user has added since
+	// Papers is the folder with copies of the files that Text names, or "".
+	Papers string
 }
 
 // Failure is a run of the verify command that failed.
@@ -74,6 +76,7 @@ type Worker struct {
 // Checkout is where a task of a backlog is done, and what became of its last try at landing.
 type Checkout struct {
 	IsOnNewTip   bool
+	IsRevision   bool // the work had landed, and the user has asked for a change
 	WhyNotLanded string
 	// Output is what failed at the landing has printed, and Ignored names the worker's files that the commit lacked.
 	Output, Ignored string

@@ -23,8 +23,15 @@ type Inbox struct {
 }
 
 // Of returns the inbox of one run in the workspace root.
-func Of(root string, home runs.Home, run string) Inbox {
-	return Inbox{filepath.Join(home.Run(run), "notes"), filepath.Join(runs.InTree(root).Run(run), "notes"), root}
+func Of(root string, home runs.Home, run string) Inbox { return inFolder(root, home, run, "notes") }
+
+// Additions returns a second inbox of a backlog, whose notes are the tasks that were added to it.
+func Additions(root string, home runs.Home, run string) Inbox {
+	return inFolder(root, home, run, "added")
+}
+
+func inFolder(root string, home runs.Home, run, folder string) Inbox {
+	return Inbox{filepath.Join(home.Run(run), folder), filepath.Join(runs.InTree(root).Run(run), folder), root}
 }
 
 // Note is one note.
@@ -51,7 +58,7 @@ func (i Inbox) Add(text string, item int) error {
 
 // Copy adds a note from another inbox, unless this inbox has it already.
 func (i Inbox) Copy(note Note) error {
-	file := filepath.Join(i.dir, filepath.Base(note.file))
+	file := filepath.Join(i.dir, note.Name())
 	if workspace.Exists(file) {
 		return nil
 	}
@@ -91,6 +98,9 @@ func (i Inbox) All() (notes []Note) {
 	}
 	return notes
 }
+
+// Name tells the note from every other. A copy has the same name.
+func (n Note) Name() string { return filepath.Base(n.file) }
 
 // Deliver claims the note, and reports whether the caller is the one to hand it to the worker. Of several parallel
 // hooks, exactly one succeeds.
