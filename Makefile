@@ -17,7 +17,7 @@ HOSTS_DIR ?= $(CACHE)/hosts
 PROJECTS_DIR ?= $(CACHE)/projects
 TOOLS_DIR ?= $(CACHE)/tools
 
-.PHONY: build demo test test-race test-crash test-hosts test-projects test-powershell test-windows test-deb lint bench install dist
+.PHONY: build demo test test-race test-crash test-hosts test-projects test-powershell test-windows test-deb lint bench screenshot install dist
 
 build:
 	GOEXPERIMENT=$(EXPERIMENT) go build -trimpath -buildvcs=false -race=$(RACE) -ldflags '$(LINK)' -o "$(OUT)/" $(PACKAGES)
@@ -73,6 +73,11 @@ lint:
 # Each hook row is also timed for a build of the commit BASE, in the same run.
 bench:
 	go test -tags bench -count=1 -timeout 30m -v ./test/bench -base "$(BASE)"
+
+# Makes the README's picture of the report's page again. Needs chromium; the picture has the font Inter if that is installed.
+screenshot:
+	@command -v chromium >/dev/null || { echo "put chromium on PATH"; exit 1; }
+	go test -count=1 ./internal/backlog/report -run PageInABrowser -screenshot "$(CURDIR)/docs/report.png"
 
 install: build
 	mkdir -p "$(DESTDIR)$(PREFIX)/bin"

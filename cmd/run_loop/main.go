@@ -49,6 +49,7 @@ func rootCommand() *cobra.Command {
 		itemCommand("accept [ID]", "accept changed checks, or that nothing had to change, and finish the run", accept),
 		itemCommand("stop [ID]", "stop a run, so that it can be resumed", stop),
 		diffCommand(),
+		reportCommand(),
 		undoCommand(),
 		pruneCommand(),
 	)
