@@ -109,7 +109,7 @@ func (b *backlog) newLandingShell(c checkout.Checkout, l landing) (landingShell,
 		Stdout: l.output,
 		Hold:   b.repo.Lock,
 		Unset:  slices.Concat(unset, git.RepositoryVariables),
-		Env: slices.Concat(set, call.TaskEnv(fmt.Sprint(l.item), c.Dir, b.repo.Root),
+		Env: slices.Concat(set, call.TaskEnv(fmt.Sprint(l.item), c.Dir, b.repo.Root, listFile(b.run)),
 			call.RoleEnv(b.run.ItemID(l.item), journal.Verify.Role(), fmt.Sprint(l.round))),
 	}
 	return sh, err

@@ -45,41 +45,47 @@ func nameIn(root, path string) string {
 	return path
 }
 
-// TakeReading makes a backlog's items follow a reading of its list. New tasks join, and an item that is not running,
-// landed or dropped takes its task's words and state.
+// TakeReading makes a backlog's items follow a reading of its list. New tasks join, and tasks that have not begun are
+// opened and closed as the list says. One that has begun is never closed, since a tick must not hide a failure.
 func TakeReading(b *journal.Backlog, root string, list tasklist.List, landed Landed) {
 	b.Above = list.Context
 	b.List.Papers, b.List.IsOneAtATime = list.Papers, list.OneAtATime
 	numbers := numberTasks(b, list.Tasks)
-	isListed := map[int]bool{}
+	whyClosed := map[int]string{}
+	for i := range b.Items {
+		if item := &b.Items[i]; item.Addition == "" {
+			item.IsUnlisted, item.After, whyClosed[item.Item] = true, nil, takenOutOfList
+		}
+	}
 	for i, task := range list.Tasks {
 		item := &b.Items[numbers[i]-1]
-		isListed[item.Item] = true
-		item.Key, item.Place, item.IsUnlisted, item.After = task.Key, i+1, false, nil
+		item.Key, item.Place, item.IsUnlisted = task.Key, i+1, false
 		for _, place := range task.After {
 			item.After = append(item.After, numbers[place-1])
 		}
 		if task.File != "" {
 			item.File = store.Name(nameIn(root, task.File))
 		}
-		item.IsReworded = isSettled(*item) && !tasklist.SameWords(item.Text, task.Body)
-		if isSettled(*item) {
-			continue
-		}
-		item.Title, item.Text, item.Under = text.Clip(task.Title, longestTitle), task.Body, task.Context
-		item.Digest = tasklist.Digest(string(b.List.Name), task)
-		setOpen(item, cmp.Or(task.Skip, landed.whyDone(item.Digest, task)))
+		takeWords(item, task, b.List)
+		whyClosed[item.Item] = cmp.Or(task.Skip, landed.whyDone(item.Digest, task))
 	}
 	for i := range b.Items {
-		if item := &b.Items[i]; item.Addition == "" && !isListed[item.Item] {
-			item.IsUnlisted = true
-			if !isSettled(*item) {
-				item.After = nil
-				setOpen(item, takenOutOfList)
-			}
+		if item := &b.Items[i]; hasBegun(*item) {
+			setOpen(item, "")
+		} else {
+			setOpen(item, whyClosed[item.Item])
 		}
 	}
 	skipBlockedItems(b)
+}
+
+// takeWords gives an item its task's words, unless they come too late. They are in time for a task that is parked.
+func takeWords(item *journal.Item, task tasklist.Task, list *journal.List) {
+	item.IsReworded = isSettled(*item) && !tasklist.SameWords(item.Text, task.Body)
+	if !isSettled(*item) {
+		item.Title, item.Text, item.Under = text.Clip(task.Title, longestTitle), task.Body, task.Context
+		item.Digest = tasklist.Digest(string(list.Name), task)
+	}
 }
 
 // longestTitle bounds an item's title. Its text has the whole of it.
@@ -92,7 +98,7 @@ func numberTasks(b *journal.Backlog, tasks []tasklist.Task) (numbers []int) {
 	for _, item := range listed {
 		known = append(known, tasklist.Known{
 			Key: item.Key, Title: item.Title, Body: item.Text,
-			HasBegun: isSettled(item) || item.Rounds > 0, IsGone: item.IsUnlisted,
+			HasBegun: hasBegun(item), IsGone: item.IsUnlisted,
 		})
 	}
 	for _, match := range tasklist.Match(known, tasks) {
@@ -110,7 +116,10 @@ func isSettled(item journal.Item) bool {
 	return item.Status == journal.Running || item.Status == journal.Dropped || item.OnBranch() != ""
 }
 
-// setOpen closes an item for a reason or, with "", opens it. A parked item that stays open stays parked.
+func hasBegun(item journal.Item) bool { return isSettled(item) || item.Rounds > 0 }
+
+// setOpen closes an item for a reason or, with "", opens it. An open item that was skipped waits again, since what it
+// waits for may have changed.
 func setOpen(item *journal.Item, whyClosed string) {
 	item.Ticked = whyClosed != ""
 	switch {
@@ -172,10 +181,18 @@ func promptOf(r *journal.Run, item journal.Item) string {
 	return list.Prompt(tasklist.Task{Body: item.Text, Context: item.Under})
 }
 
+// listFile returns the path of the user's copy of the list, or "" if it has no file.
+func listFile(r *journal.Run) string {
+	if list := r.Backlog.List; list != nil && list.IsOnDisk {
+		return list.Path(r.Root)
+	}
+	return ""
+}
+
 // papersOf lists the files and folders that the prompts name, with the list itself.
 func papersOf(r *journal.Run) []string {
-	if list := r.Backlog.List; list != nil && list.IsOnDisk {
-		return append([]string{list.Path(r.Root)}, list.Papers...)
+	if file := listFile(r); file != "" {
+		return append([]string{file}, r.Backlog.List.Papers...)
 	}
 	return nil
 }

@@ -135,7 +135,7 @@ func (t *task) runLoop() (*journal.Run, error) {
 	env.Task = &loop.Task{
 		Backlog: t, Ctx: t.ctx, ID: t.run.ItemID(t.number), Home: home, Origin: t.repo.Root, Dir: t.checkout.Dir,
 		AsTask: journal.TaskState{Backlog: t.run.ID, Item: t.number, List: store.Name(t.repo.List)},
-		Papers: t.papers,
+		List:   listFile(t.run), Papers: t.papers,
 	}
 	earlier, err := t.run.ItemRun(t.number)
 	if err != nil && !errors.Is(err, journal.ErrNoRun) {

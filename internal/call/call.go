@@ -17,10 +17,11 @@ const (
 	EnvRun   = "LOOPGUARD_RUN"
 	EnvRole  = "LOOPGUARD_ROLE"
 	EnvRound = "LOOPGUARD_ROUND"
-	// The rest are for a task of a backlog: its number, its worktree, and the user's workspace.
+	// The rest are for a task of a backlog: its number, its worktree, the user's workspace, and the file of its list.
 	EnvItem     = "LOOPGUARD_ITEM"
 	EnvWorktree = "LOOPGUARD_WORKTREE"
 	EnvOrigin   = "LOOPGUARD_ORIGIN"
+	EnvList     = "LOOPGUARD_LIST"
 )
 
 // ciPrefix is the only prefix whose variables Gemini CLI hands to its hooks when it runs in CI.
@@ -32,8 +33,8 @@ func RoleEnv(run string, role Role, round string) []string {
 }
 
 // TaskEnv returns the variables that a task of a backlog sets in addition to those of RoleEnv.
-func TaskEnv(item, worktree, origin string) []string {
-	return withCICopies(EnvItem+"="+item, EnvWorktree+"="+worktree, EnvOrigin+"="+origin)
+func TaskEnv(item, worktree, origin, list string) []string {
+	return withCICopies(EnvItem+"="+item, EnvWorktree+"="+worktree, EnvOrigin+"="+origin, EnvList+"="+list)
 }
 
 // withCICopies adds a copy of each NAME=VALUE under ciPrefix, so that every host passes it on to its hooks.
@@ -46,7 +47,7 @@ func withCICopies(pairs ...string) []string {
 
 // RoleVariables lists the name of every variable that RoleEnv and TaskEnv set.
 func RoleVariables() []string {
-	names := append(RoleEnv("", "", ""), TaskEnv("", "", "")...)
+	names := append(RoleEnv("", "", ""), TaskEnv("", "", "", "")...)
 	for i := range names {
 		names[i] = strings.TrimSuffix(names[i], "=")
 	}

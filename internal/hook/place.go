@@ -100,6 +100,7 @@ func (p *place) Caller() guard.Caller {
 	}
 	c := guard.Caller{Run: call.Getenv(call.EnvRun), Role: role()}
 	c.Worktree, c.Origin = call.Getenv(call.EnvWorktree), call.Getenv(call.EnvOrigin)
+	c.List = call.Getenv(call.EnvList)
 	c.Roots, c.Temp = p.roots(), workspace.Resolve(os.TempDir())
 	if home := store.Home(); home != "" {
 		c.Home = workspace.Resolve(home)

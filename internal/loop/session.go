@@ -67,7 +67,7 @@ func claim(root, id string) (*session, error) {
 
 // claim takes a task's checkout. Its backlog listens for signals.
 func (t *Task) claim() (*session, error) {
-	s := &session{home: t.Home, env: call.TaskEnv(strconv.Itoa(t.AsTask.Item), t.Dir, t.Origin)}
+	s := &session{home: t.Home, env: call.TaskEnv(strconv.Itoa(t.AsTask.Item), t.Dir, t.Origin, t.List)}
 	s.ctx, s.cancel = context.WithCancelCause(t.Ctx)
 	return s, s.take(t.Dir, t.ID)
 }

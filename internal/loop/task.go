@@ -21,6 +21,7 @@ type Task struct {
 	AsTask journal.TaskState // for a new run
 	Origin string            // the user's workspace
 	Dir    string            // the task's checkout
+	List   string            // the user's copy of the list, or ""
 	Papers []string          // the files and folders in the user's tree that its text names
 }
 

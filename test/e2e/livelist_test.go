@@ -210,3 +210,14 @@ func TestAWorkerIsLentThePapersThatAreNotCommitted(t *testing.T) {
 	kit.Contains(t, w.Git("show", backlogOf(w, "done skipped done").Branch+":saw-first"), "Use a trie.")
 	kit.Contains(t, w.Read("~/prompt"), dryRunOf(w, "change/tasks.md").Tasks[2].Prompt)
 }
+
+func TestATickNeverHidesATaskThatHasFailed(t *testing.T) {
+	w := world(t)
+	const worker = `touch bad; echo '- [x] Fails' >"$LOOPGUARD_LIST"`
+	w.Run("run_loop", "--tasks", w.Write("~/todo.md", checklist("Fails")), "--verify", "test ! -e bad", "--worker", worker).Want(1)
+	kit.Contains(t, w.Read("~/todo.md"), "[x]")
+	w.Run("run_loop", "--resume").Want(1, "1 task did not land")
+	task := inCheckout(w).With("LOOPGUARD_LIST=" + w.Path("~/todo.md"))
+	task.Hook(kit.Edit(w.Path("~/todo.md"))).Denies("the user's list")
+	task.Hook(kit.Bash("cat ~/todo.md >notes")).Passes()
+}

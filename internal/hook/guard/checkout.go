@@ -25,6 +25,10 @@ func confinement(effects *call.Effects, role call.Role, place Place) call.Verdic
 		if removesWholeTree && reaches(target, caller.Origin) {
 			return checkoutDenial(caller.Origin, caller)
 		}
+		if caller.List != "" && workspace.Contains(caller.List, target) {
+			return deny("delegation.worktree", text.Clip(target, 300)+" is the user's list of tasks. "+
+				"Leave it as it is: run_loop keeps track of what is done.")
+		}
 		if isAnothers(target, caller) {
 			return checkoutDenial(target, caller)
 		}

@@ -88,6 +88,8 @@ type Caller struct {
 	OwnDirs []string // its host's own folders, as globs
 	// Worktree and Origin are set in a task of a backlog: where it works, and the user's workspace.
 	Worktree, Origin string
+	// List is the file or folder that a task comes from, or "".
+	List string
 }
 
 // Loop is a loop that is running, or that the user has just asked for.
