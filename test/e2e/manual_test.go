@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -28,29 +29,49 @@ func pages(t *testing.T) []string {
 	return append(docs, kit.Repo("README.md"))
 }
 
-// In an example, "..." stands for any text, and /home/dev/shop for the workspace.
+// runExamples runs a page's examples in turn, and returns how many there were. In an example, "..." stands for any text,
+// and /home/dev/shop for the workspace. A command of which no output is shown must succeed.
+func runExamples(w *kit.World, page string) int {
+	w.T.Helper()
+	examples := strings.Split("\n"+strings.Join(blocks(w, page, "console"), ""), "\n$ ")[1:]
+	for _, example := range examples {
+		command, want, _ := strings.Cut(example, "\n")
+		result := w.Run("sh", "-c", command+" 2>&1")
+		got := strings.ReplaceAll(result.Stdout, w.Workspace, "/home/dev/shop")
+		pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(want)), `\.\.\.`, ".*")
+		isUnchecked := strings.Trim(want, ".\n") == ""
+		if !regexp.MustCompile("(?s)^"+pattern+"$").MatchString(strings.TrimSpace(got)) || isUnchecked && result.Exit != 0 {
+			w.T.Errorf("%s: %s exited %d, and printed:\n%s", filepath.Base(page), command, result.Exit, got)
+		}
+	}
+	return len(examples)
+}
+
 func TestTheManualsExamples(t *testing.T) {
 	w, ran := world(t), 0
 	for _, page := range pages(t) {
-		for _, example := range strings.Split("\n"+strings.Join(blocks(w, page, "console"), ""), "\n$ ")[1:] {
-			command, want, _ := strings.Cut(example, "\n")
-			got := strings.ReplaceAll(w.Run("sh", "-c", command+" 2>&1").Stdout, w.Workspace, "/home/dev/shop")
-			pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(want)), `\.\.\.`, ".*")
-			if ran++; !regexp.MustCompile("(?s)^" + pattern + "$").MatchString(strings.TrimSpace(got)) {
-				t.Errorf("%s: %s printed:\n%s", filepath.Base(page), command, got)
-			}
-		}
+		ran += runExamples(w, page)
 		for _, text := range blocks(w, page, "toml") {
 			w.Run("loopguard", "validate", w.Write("~/example/config.toml", text)).Want(0)
-		}
-		for _, link := range regexp.MustCompile(`\]\(([^)]+\.md)\)`).FindAllStringSubmatch(w.Read(page), -1) {
-			if !w.Exists(filepath.Join(filepath.Dir(page), link[1])) {
-				t.Errorf("%s links to %s", page, link[1])
-			}
 		}
 	}
 	if ran == 0 {
 		t.Error("no example was found")
+	}
+}
+
+func TestTheManualsLinks(t *testing.T) {
+	w := world(t)
+	guides, err := filepath.Glob(kit.Repo("docs", "guides", "*.md"))
+	kit.Check(t, err)
+	for _, page := range append(append(pages(t), guides...), kit.Repo("CHANGELOG.md")) {
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(w.Read(page), -1) {
+			target := filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page)))
+			heading := "# " + strings.ReplaceAll(link[2], "-", " ") + "\n"
+			if !w.Exists(target) || link[2] != "" && !strings.Contains(strings.ToLower(w.Read(target)), heading) {
+				t.Errorf("%s links to %s", page, link[0])
+			}
+		}
 	}
 }
 
