@@ -49,7 +49,7 @@ func backlogReport(r *journal.Run, result journal.Result) string {
 	for _, word := range reportOrder {
 		out += field(word, groupLines(groups[word])...)
 	}
-	out += field("before", describeLandedBefore(r.Backlog)...)
+	out += field("not run", describeNotRun(r.Backlog)...)
 	out += field("warning", result.Warnings...) + field("cost", describeCost(result)) + branchFields(r, result)
 	out += field("why", result.Reason) + field("try", result.Hint)
 	if result.Rounds > 0 {
@@ -74,18 +74,25 @@ func branchFields(r *journal.Run, result journal.Result) string {
 		field("merge", "git merge "+b.Branch)
 }
 
-// describeLandedBefore counts the tasks that are open in the list, but that an earlier backlog has landed.
-func describeLandedBefore(b *journal.Backlog) []string {
-	var tasks []string
+// describeNotRun names the tasks that were left out for a reason that a look at the list would not show.
+func describeNotRun(b *journal.Backlog) (lines []string) {
+	var landed, removed []string
 	for _, item := range b.Items {
-		if commit, isLanded := strings.CutPrefix(item.Reason, journal.LandedBefore); isLanded && item.Ticked {
-			tasks = append(tasks, fmt.Sprintf("%d (%s)", item.Item, commit))
+		commit, isLanded := strings.CutPrefix(item.Reason, journal.LandedBefore)
+		switch {
+		case item.Ticked && isLanded:
+			landed = append(landed, fmt.Sprintf("%d (%s)", item.Item, commit))
+		case item.Ticked && item.IsUnlisted:
+			removed = append(removed, fmt.Sprintf("%d (%s)", item.Item, text.Clip(item.Title, 30)))
 		}
 	}
-	if len(tasks) == 0 {
-		return nil
+	if len(landed) > 0 {
+		lines = append(lines, "landed by an earlier backlog: "+text.Few(landed, 5))
 	}
-	return []string{text.Count(len(tasks), "task") + " had landed already: " + text.Few(tasks, 5)}
+	if len(removed) > 0 {
+		lines = append(lines, "taken out of the list: "+text.Few(removed, 5))
+	}
+	return lines
 }
 
 // taskWord returns the word for a task's status that a person is shown.

@@ -46,7 +46,7 @@ func TestAListIsEditedWhileItRuns(t *testing.T) {
 	w.Write("~/todo.md", checklist("Brand new", "Move me up", "Add the login page", "Sort by date")+"- [x] Tick me\n")
 	w.Write("~/go", "")
 	p.Wait().Want(0, "task 6 has joined", "task 3 is skipped, since it was taken out", "4 of 4 tasks landed",
-		"task 1: its words in the list were changed")
+		"task 1: its words in the list were changed", "taken out of the list: 3 (Take me out)")
 	wantRan(w, "Add the lgoin page", "Brand new", "Move me up", "Sort by date")
 	backlogOf(w, "done done skipped skipped done done")
 
