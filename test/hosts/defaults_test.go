@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"loopguard/test/kit"
@@ -78,7 +79,7 @@ func TestAProjectsHookFindsTheBinaryOffPath(t *testing.T) {
 
 // turnSandboxOn has Copilot run its commands and its hooks in its sandbox, which needs tools of the machine.
 func turnSandboxOn(r *rig) {
-	tools := []string{"bwrap", "slirp4netns", "nsenter", "iptables", "ip6tables", "iptables-restore", "ip6tables-restore"}
+	tools := strings.Fields("bwrap slirp4netns nsenter ip iptables ip6tables iptables-restore ip6tables-restore")
 	kit.Need(r.T, tools...)
 	for _, tool := range tools {
 		path, _ := exec.LookPath(tool)
