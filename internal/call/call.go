@@ -169,7 +169,6 @@ type Message struct {
 	Time    time.Time // zero when the source gives none
 	// Repeated is set when the host sends the same message again with later calls.
 	Repeated bool
-	// Turn is the host's id for the turn, and Submitted its word that a person sent the message, where it gives those.
-	Turn      string
-	Submitted bool
+	// Turn is the host's id for the turn, and Submitted the line as a person sent it, where the host gives those.
+	Turn, Submitted string
 }

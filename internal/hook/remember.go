@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"time"
 
 	"loopguard/internal/call"
@@ -49,7 +50,7 @@ func (p *pipeline) recordUserMessage() {
 	if !isNew {
 		return
 	}
-	p.beginTurn(m.Text)
+	p.beginTurn(cmp.Or(m.Submitted, m.Text))
 	if answer, ok := call.ParseAnswer(m.Text); ok {
 		if _, err := p.ledger().Answer(answer); err != nil {
 			p.reply.warn(err.Error() + "; loopguard pending lists the open ones")

@@ -33,8 +33,8 @@ var copilot = Host{
 		Programs: []string{"copilot"}, Signs: []string{"~/.copilot"},
 		Project: ".github/hooks/loopguard.json", User: "~/.copilot/hooks/loopguard.json",
 		HomeVariable: "COPILOT_HOME", HomeDir: "~/.copilot",
-		SandboxSettings: "~/.copilot/settings.json",
-		Skills:          sharedSkills, UserSkills: "~/" + sharedSkills,
+		SandboxSettings: "~/.copilot/settings.json", Transcripts: "~/.copilot/session-state",
+		Skills: sharedSkills, UserSkills: "~/" + sharedSkills,
 		Rejects: Comment | TrailingComma | BOM,
 		Format:  Flat, Root: "hooks", Versioned: true, HasMatchers: true,
 		Events: []Event{

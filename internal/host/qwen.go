@@ -56,8 +56,8 @@ func decodeQwen(h *Host, p rawjson.Object) call.Call {
 	c := decodeClaudeShape(h, p)
 	c.Asking = askingUnless(p, "yolo")
 	if m := c.Message; m != nil {
-		m.Invokes = m.Invokes || startsWithCommand(p.Text("submitted_prompt")) || expandsSkill(m.Text)
-		m.Turn, m.Submitted = p.Text("prompt_id"), p.Has("submitted_prompt")
+		m.Turn, m.Submitted = p.Text("prompt_id"), p.Text("submitted_prompt")
+		m.Invokes = m.Invokes || startsWithCommand(m.Submitted) || expandsSkill(m.Text)
 	} else if c.Event == call.Prompt {
 		c.Event = call.Ignored // the event also follows every tool result, with an empty prompt
 	}

@@ -34,7 +34,8 @@ type Setup struct {
 	Brings string
 
 	// SandboxSettings is the user's file that says what the host's sandbox may reach, if the hook runs inside that.
-	SandboxSettings string
+	// Transcripts is the folder that the hook then has to read.
+	SandboxSettings, Transcripts string
 
 	Skills, UserSkills string // the folders that hold skills
 

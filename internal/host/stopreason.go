@@ -31,7 +31,7 @@ func (h *Host) SendsStopReasons() bool { return h.isStopReason != nil }
 
 // IsStopReason reports whether the message of a prompt event is the reason for which another hook has blocked a stop.
 func (h *Host) IsStopReason(c *call.Call, last LastTurn) bool {
-	return h.SendsStopReasons() && !c.Message.Submitted && h.isStopReason(c, last)
+	return h.SendsStopReasons() && c.Message.Submitted == "" && h.isStopReason(c, last)
 }
 
 // isQwenStopReason goes by the turn's id, which only a new message changes.

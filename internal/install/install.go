@@ -49,7 +49,8 @@ func Install(opts Options) []Outcome {
 		_ = o.Host.AwaitCall() // doctor says if the state folder cannot be written
 		p := opts.place(o.Host)
 		if p.sandboxTargets("") != nil {
-			note := "the hook runs inside its sandbox, so that may now read loopguard's config, and read and write " +
+			note := "the hook runs inside its sandbox, so that may now read its transcripts and loopguard's " +
+				"config, and write " +
 				ShortPath(opts.Root, store.StateDir())
 			outcomes[i].Notes = append(outcomes[i].Notes, note)
 		}

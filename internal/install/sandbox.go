@@ -33,6 +33,7 @@ func (p place) sandboxTargets(binary string) []target {
 		return nil
 	}
 	grants := []grant{{writable, store.StateDir()}, {readable, store.ConfigDir()}}
+	grants = append(grants, grant{readable, p.path(p.Setup.Transcripts)})
 	if linked := workspace.Resolve(config.UserFile()); !workspace.Contains(workspace.Resolve(store.ConfigDir()), linked) {
 		grants = append(grants, grant{readable, linked})
 	}

@@ -98,6 +98,9 @@ func TestTheHookWorksInCopilotsSandbox(t *testing.T) {
 		agent := startTidying(r)
 		kit.Contains(t, agent.do(r.host.shell("ls ~/private")), "No such file") // So the sandbox is on.
 		kit.Contains(t, agent.do(r.host.shell("git tag v1")), "forbids")
+		// The session's own folder must stay writable inside the transcripts' folder.
+		kit.Contains(t, agent.do(r.host.shell("cd ~/.copilot/session-state/*/files && touch plan; ls")), "plan\n")
+		agent.do(r.host.shell("cd " + r.Workspace))
 		agent.do(r.host.shell("rm draft.txt"))
 		agent.do(r.host.shell("sh tidy.sh"))
 		agent.finish()
