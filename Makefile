@@ -68,6 +68,7 @@ lint:
 	GOOS=darwin go vet ./cmd/... ./internal/...
 	GOOS=windows go vet ./cmd/... ./internal/...
 	golangci-lint run --build-tags $(TAGS)
+	actionlint
 	shellcheck .ci/run scripts/*.sh skills/*/scripts/*.sh
 
 # Each hook row is also timed for a build of the commit BASE, in the same run.
