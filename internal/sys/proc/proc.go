@@ -1,8 +1,8 @@
 // Package proc tells what the system knows of a process: its identity and its relatives.
 //
 // On Linux, /proc is read directly, and gopsutil is only the tests' reference. Merely linking it would make every tool
-// call read $HOST_PROC/stat twice, before main starts. Other systems get a process's identity from gopsutil. On macOS
-// the lists come from the kernel, since gopsutil has no groups or sessions, and starts ps twice for each process.
+// call read $HOST_PROC/stat twice, before main starts. On macOS the kernel is asked, since gopsutil has no groups or
+// sessions there, and starts ps for a process's state. Only other systems use gopsutil.
 package proc
 
 import (

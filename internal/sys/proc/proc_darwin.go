@@ -8,10 +8,24 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// Find returns the identity of the process with that pid, if there is one.
+func Find(pid int) (Identity, bool) {
+	p, ok := readProcess(pid)
+	return Identity{UID: p.UID, Started: p.Started, Zombie: p.Zombie}, ok
+}
+
+func allPIDs() (pids []int) {
+	all, _ := unix.SysctlKinfoProcSlice("kern.proc.all") // an unreadable table is an empty one
+	for i := range all {
+		pids = append(pids, int(all[i].Proc.P_pid))
+	}
+	return pids
+}
+
 func readProcess(pid int) (Process, bool) {
 	const zombie = 5 // SZOMB in sys/proc.h
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
-	if err != nil || pid <= 0 {
+	if err != nil || pid <= 0 || int(info.Proc.P_pid) != pid {
 		return Process{}, false
 	}
 	session, _ := unix.Getsid(pid) // a zombie has none
