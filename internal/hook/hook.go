@@ -196,7 +196,7 @@ func (p *pipeline) stuckDetector() stuck.Detector {
 	}
 	return stuck.Detector{
 		Call: p.call, Role: role(), Conversation: p.place.conversation, Config: p.settings.Config,
-		Effects: effects, Subject: p.shortSubject,
+		Effects: effects, Subject: p.shortSubject, HasChanged: p.hasChanged,
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"strings"
+	"time"
 
 	"loopguard/internal/config"
 	"loopguard/internal/event/redact"
@@ -84,6 +85,18 @@ func (p *pipeline) endTurn() {
 		p.reply.allow(p.waits().checkpoint)
 		p.warnIfUnrecorded(h.Stopped(p.place.root(), p.waits().checkpoint), "the end of the turn")
 	}
+}
+
+// hasChanged asks the history whether a file of the workspace was last changed at a time that passes the test.
+func (p *pipeline) hasChanged(test func(time.Time) bool) bool {
+	root := p.place.root()
+	history, err := timeline.Open(p.settings.Config().Saves)
+	if err != nil || turn.IsTooBroad(root) {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	return history.Scanner(root, root).HasChanged(ctx, test)
 }
 
 func isFileError(err error) bool {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"loopguard/test/kit"
 )
@@ -99,6 +100,37 @@ func TestWhatClearsTheCounts(t *testing.T) {
 			w.Run("grep", "-r", "the-secret", w.Path("~/.local")).Want(1)
 		})
 	}
+}
+
+func TestFilesThatChangeBetweenTheCallsAreProgress(t *testing.T) {
+	check := turnOf{Command: "tsc --noEmit"}
+	t.Run("after the last call", func(t *testing.T) {
+		w := world(t)
+		wantPlay(w, check, stuckCourse[:8])
+		w.Write("src/app.py", "edited through another tool\n")
+		wantPlay(w, check, stuckCourse)
+	})
+	t.Run("after an earlier call", func(t *testing.T) {
+		w := world(t)
+		wantPlay(w, check, stuckCourse[:2])
+		time.Sleep(50 * time.Millisecond)
+		w.Write("src/app.py", "edited through another tool\n")
+		time.Sleep(50 * time.Millisecond)
+		wantPlay(w, check, stuckCourse[2:8]+stuckCourse)
+	})
+	t.Run("but not the call's own, nor ignored ones", func(t *testing.T) {
+		w := world(t)
+		w.Write(".gitignore", "*.db\n")
+		for i := range 8 {
+			before, result := check.payloads()
+			w.Hook(before).Passes()
+			w.Write("report.txt", fmt.Sprint(i))
+			w.Write("dev.db", "")
+			w.Hook(result)
+		}
+		w.Write("dev.db", "written by a server")
+		w.Hook(kit.Bash(check.Command)).Denies("stuck")
+	})
 }
 
 func TestAnAgentThatWaitsIsLeftAlone(t *testing.T) {

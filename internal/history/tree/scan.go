@@ -16,6 +16,7 @@ import (
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace/git"
 	"loopguard/internal/workspace/ignore"
+	"loopguard/internal/workspace/output"
 )
 
 // ErrTooLarge means that a folder has more in it than a Scanner's limits allow.
@@ -73,21 +74,15 @@ type scan struct {
 // Take records the folder as it is now. The caller keeps a sweep from running until an entry names the checkpoint.
 func (sc Scanner) Take(ctx context.Context, w *blob.Writer) (Scanned, error) {
 	began := time.Now()
-	s := &scan{Scanner: sc, writer: w, cache: loadCache(sc.Cache)}
+	s := sc.begin(ctx)
+	defer s.fail(nil)
+	s.writer = w
 	// Someone may have deleted the contents by hand, to make room, and left the cache.
 	s.cache.vouches = s.cache.vouches && w.Has(CachedRoot(sc.Cache))
-	s.ctx, s.fail = context.WithCancelCause(ctx)
-	defer s.fail(nil)
-	s.helpers = make(chan struct{}, min(runtime.NumCPU(), 8))
-	s.total.limit.Files = listedPerCopied * sc.Limit.Files
-	items, isCutShort, err := readFolder(sc.Dir, s.total.limit.Files)
+	top, err := s.listAll()
 	if err != nil {
 		return Scanned{}, err
 	}
-	if isCutShort {
-		return Scanned{}, ErrTooLarge
-	}
-	top := s.list("", items, surroundings{rules: ignore.Top(s.ctx, sc.Top).Below(sc.Dir), total: &s.total})
 	s.cache = cache{} // It is the largest thing in memory, and has been used up.
 	isOverLimit := s.total.amount().Exceeds(sc.Limit)
 	lacksRoom := sc.Limit != Amount{} && !isOverLimit && !w.CanMeet(s.toCopy(top).need)
@@ -103,6 +98,47 @@ func (sc Scanner) Take(ctx context.Context, w *blob.Writer) (Scanned, error) {
 	scanned := Scanned{Checkpoint: checkpointOf(root), LeftOut: top.leftOut()}
 	scanned.LeansOnGit, scanned.LackedRoom = s.committed != nil, lacksRoom
 	return scanned, nil
+}
+
+func (sc Scanner) begin(ctx context.Context) *scan {
+	s := &scan{Scanner: sc, cache: loadCache(sc.Cache)}
+	s.ctx, s.fail = context.WithCancelCause(ctx)
+	s.helpers = make(chan struct{}, min(runtime.NumCPU(), 8))
+	s.total.limit.Files = listedPerCopied * sc.Limit.Files
+	return s
+}
+
+func (s *scan) listAll() (*listing, error) {
+	items, isCutShort, err := readFolder(s.Dir, s.total.limit.Files)
+	if err != nil {
+		return nil, err
+	}
+	if isCutShort {
+		return nil, ErrTooLarge
+	}
+	return s.list("", items, surroundings{rules: ignore.Top(s.ctx, s.Top).Below(s.Dir), total: &s.total}), nil
+}
+
+// HasChanged reports whether a file or a folder was last changed at a time that passes the test. Ignored files, output
+// and logs do not count. It reads no file and stores nothing, and goes by what it has listed when ctx ends.
+func (sc Scanner) HasChanged(ctx context.Context, test func(time.Time) bool) (found bool) {
+	s := sc.begin(ctx)
+	defer s.fail(nil)
+	top, err := s.listAll()
+	if err != nil {
+		return false
+	}
+	// A folder's time shows that a file has been removed from it.
+	info, err := os.Stat(sc.Dir)
+	found = err == nil && test(time.Unix(0, stampOf(info).changed))
+	top.each(func(l *listing) {
+		for i := range l.items {
+			it := &l.items[i]
+			counts := !it.Ignored && !it.Kind.IsLeftOut() && !output.IsLeftover(it.name)
+			found = found || counts && test(time.Unix(0, it.stamp.changed))
+		}
+	})
+	return found
 }
 
 // share does some work in another goroutine if one may be started, and otherwise in this one.

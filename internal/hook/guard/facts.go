@@ -9,7 +9,7 @@ import (
 )
 
 // Facts is what the guards can ask about the world around one call. Each guard is handed only the parts that it needs.
-// Asking never changes anything.
+// Asking changes nothing, except that Repeats may find that its counts are out of date.
 type Facts struct {
 	Role     call.Role
 	Place    Place

@@ -39,6 +39,9 @@ type Repeats struct {
 type Count struct {
 	Times int           `json:"times"`
 	Last  call.Delivery `json:"last"` // its Input is the result's key
+	// First and Previous are when a repeated result came first, and when it came before the Last.
+	First    time.Time `json:"first,omitzero"`
+	Previous time.Time `json:"previous,omitzero"`
 }
 
 // Clear starts all counts again. The results that have been seen stay seen.

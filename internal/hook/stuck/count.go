@@ -1,6 +1,7 @@
 package stuck
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -33,6 +34,7 @@ func count(r *session.Repeats, result call.Delivery) int {
 		return 0
 	}
 	c.Times++
+	c.First, c.Previous = cmp.Or(c.First, c.Last.Time), c.Last.Time
 	c.Last = result
 	return c.Times
 }

@@ -44,16 +44,22 @@ type Detector struct {
 	Config       func() *config.Config
 	Effects      func() *call.Effects
 	Subject      func() string // the call in a few words, with its secrets masked
+	// HasChanged reports whether any of the workspace's files was last changed at a time that passes the test.
+	HasChanged func(test func(time.Time) bool) bool
 }
 
 // DenialReason says why the call, which has not run yet, is denied as a repeat. It is "" if the call may run.
-// It stores nothing.
+// If it finds that files have changed between the calls, it starts the counts again.
 func (d Detector) DenialReason(effects *call.Effects) string {
 	if !d.reachedLimit() {
 		return ""
 	}
 	limit := d.Config().Stuck.Deny
 	if limit == 0 || isWaiting(effects) {
+		return ""
+	}
+	if d.HasChanged(isSomeoneElses(session.Load(d.Conversation()).Repeats.Counts)) {
+		_ = Reset(d.Conversation()) // If the counts stay, the next call only asks again.
 		return ""
 	}
 	const reason = "you are stuck: this call has given the same result %s, and no command or edit has shown " +
@@ -100,6 +106,9 @@ func (d Detector) CountResult(via string) (note string, err error) {
 			r.Repeats.AtLimit = append(r.Repeats.AtLimit, digest)
 		}
 	})
+	if times > 0 && times == limits.Deny {
+		time.Sleep(clockTick) // A file that changes next must get a later time than this result has.
+	}
 	if limits.Note == 0 || times < limits.Note {
 		return "", err
 	}
