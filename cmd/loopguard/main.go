@@ -78,5 +78,5 @@ func here() (string, error) {
 // workingFolder returns the current folder. Call here first: it reports a failed Getwd.
 func workingFolder() string {
 	dir, _ := os.Getwd()
-	return workspace.Resolve(dir)
+	return workspace.Spelling(workspace.Resolve(dir))
 }

@@ -19,7 +19,7 @@ func here() (dir, root string, err error) {
 	if err != nil {
 		return "", "", ui.Usage(err, "cd into the project first")
 	}
-	dir = workspace.Resolve(dir)
+	dir = workspace.Spelling(workspace.Resolve(dir))
 	return dir, workspace.Root(dir), nil
 }
 

@@ -1,44 +1,31 @@
 package history_test
 
 import (
-	"flag"
-	"os"
 	"strings"
 	"testing"
 
 	"loopguard/internal/history"
-	"loopguard/internal/workspace"
 	"loopguard/test/kit"
 )
-
-var caseless = flag.String("caseless", "", "a folder on a disk that ignores case, if the temporary folder's does not")
 
 // caselessProject is newProject on a disk that ignores case. It skips the test if there is none.
 func caselessProject(t *testing.T, script string) *project {
 	w := kit.InProcess(t)
-	if *caseless != "" {
-		dir, err := os.MkdirTemp(*caseless, "workspace")
-		kit.Check(t, err)
-		t.Cleanup(func() { kit.Check(t, os.RemoveAll(dir)) })
-		w.Workspace = workspace.Resolve(dir)
-		w.Dir = w.Workspace
-	}
-	p := projectIn(w, script)
-	if !p.Exists(".GITIGNORE") {
-		t.Skip("this disk tells case apart; -caseless names a folder on one that does not")
-	}
-	return p
+	w.Workspace = kit.CaselessFolder(t)
+	w.Dir = w.Workspace
+	return projectIn(w, script)
 }
 
 func TestANameThatChangedOnlyInCaseIsTakenBack(t *testing.T) {
-	// Each rename goes by way of another name, since some such disks take a direct one for no change.
+	// Each rename goes by way of another name, since GNU's mv refuses a direct one.
 	for name, script := range map[string]string{
 		"a file":         "mv src/button.js x; mv x src/Button.js",
 		"an edited file": "mv src/button.js x; mv x src/Button.js; echo more >>src/Button.js",
 		"a folder":       "mv src x; mv x Src",
+		"a Unicode form": "mv caf\u00e9 x; mv x cafe\u0301",
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := caselessProject(t, "mkdir src; echo button >src/button.js")
+			p := caselessProject(t, "mkdir src; echo button >src/button.js; echo menu >caf\u00e9")
 			before := p.state()
 			p.turn(script)
 			after := p.state()

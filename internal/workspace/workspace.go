@@ -89,13 +89,14 @@ func GitRoot(path string) (string, bool) {
 	return "", false
 }
 
-// Root returns the workspace of someone who works in dir: the nearest repository, or else dir itself.
+// Root returns the workspace of someone who works in dir: the nearest repository, or else dir itself. It is
+// spelt as on the disk, however dir was typed.
 func Root(dir string) string {
 	dir = Resolve(dir)
 	if root, ok := GitRoot(dir); ok {
-		return root
+		dir = root
 	}
-	return dir
+	return Spelling(dir)
 }
 
 // IsLinkedWorktree tells a checkout made by "git worktree add" from a
@@ -111,7 +112,12 @@ func IsLinkedWorktree(dir string) bool {
 
 // Relative returns path below root, with slashes; "." for root itself.
 // Both must be clean and absolute.
-func Relative(root, path string) (string, bool) { return paths.Relative(root, path) }
+func Relative(root, path string) (string, bool) {
+	if name, ok := paths.Relative(root, path); ok {
+		return name, true
+	}
+	return relativeInAnyCase(root, path)
+}
 
 // Contains reports whether path is root or lies below it.
 func Contains(root, path string) bool {

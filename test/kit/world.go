@@ -25,7 +25,13 @@ type World struct {
 // New makes a world whose workspace holds one commit, with src/app.py and README.md.
 func New(t testing.TB) *World {
 	t.Helper()
-	w := NewBare(t)
+	return NewIn(t, t.TempDir())
+}
+
+// NewIn is New with the home folder given, which must be empty.
+func NewIn(t testing.TB, home string) *World {
+	t.Helper()
+	w := newBareIn(t, home)
 	w.Write("src/app.py", "print('hi')\n")
 	w.Write("README.md", "# Shop\n")
 	w.Git("init", "-q")
@@ -37,7 +43,12 @@ func New(t testing.TB) *World {
 // NewBare makes a world whose workspace is an empty folder outside git.
 func NewBare(t testing.TB) *World {
 	t.Helper()
-	home, err := filepath.EvalSymlinks(t.TempDir())
+	return newBareIn(t, t.TempDir())
+}
+
+func newBareIn(t testing.TB, home string) *World {
+	t.Helper()
+	home, err := filepath.EvalSymlinks(home)
 	Check(t, err)
 	// A detached observer may still be writing here as the test ends.
 	t.Cleanup(func() { Eventually(t, "HOME is removed", func() bool { return os.RemoveAll(home) == nil }) })

@@ -146,10 +146,11 @@ func (c Checkout) IsInLFS(path string) bool {
 	return len(fields) == 3 && fields[2] == "lfs"
 }
 
+// hasFile reports whether a file is at that very path. On macOS, one that is now Button.js still answers to button.js.
 func (c Checkout) hasFile(path string) bool {
 	place := filepath.Join(c.Dir, path)
 	info, err := os.Lstat(place)
-	return err == nil && !info.IsDir() && workspace.ResolveEntry(place) == place
+	return err == nil && !info.IsDir() && workspace.ResolveEntry(place) == place && workspace.IsSpeltSo(c.Dir, place)
 }
 
 func (c Checkout) withWorkersIndex() git.Git {

@@ -4,10 +4,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"loopguard/internal/history/blob"
 	"loopguard/internal/history/tree"
+	"loopguard/internal/sys/paths"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 )
@@ -75,7 +75,7 @@ func (d *disk) isSpeltSo(root, path string) bool {
 // remember for a while that a name in another case led to a file which has since been removed.
 func isStillThere(path string) bool {
 	entries, err := os.ReadDir(filepath.Dir(path))
-	isNamed := func(entry os.DirEntry) bool { return strings.EqualFold(entry.Name(), filepath.Base(path)) }
+	isNamed := func(entry os.DirEntry) bool { return paths.SameName(entry.Name(), filepath.Base(path)) }
 	return workspace.Exists(path) && (err != nil || slices.ContainsFunc(entries, isNamed))
 }
 

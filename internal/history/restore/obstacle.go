@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"loopguard/internal/history/tree"
+	"loopguard/internal/sys/paths"
 )
 
 // This file finds the steps that have something in their way.
@@ -22,7 +23,7 @@ var (
 // clearance is what a plan takes away, and so is in no step's way.
 type clearance struct {
 	removed, moved map[string]bool
-	// removedInAnyCase has the removed paths in lower case.
+	// removedInAnyCase has the removed paths as paths.Fold spells them.
 	removedInAnyCase map[string]bool
 }
 
@@ -31,7 +32,7 @@ func (p *Plan) clearance() clearance {
 	for _, step := range p.Steps {
 		if step.Err == nil && step.Now.Kind != tree.Absent && step.Want.Kind != step.Now.Kind {
 			c.removed[step.Path] = true
-			c.removedInAnyCase[strings.ToLower(step.Path)] = true
+			c.removedInAnyCase[paths.Fold(step.Path)] = true
 		}
 	}
 	for _, move := range p.Moves {
@@ -63,7 +64,7 @@ func (s *Step) checkWay(d *disk, cleared clearance) (obstacles []string, err err
 	case cleared.moved[s.Path]:
 		s.Now, s.IsVacated = tree.Node{}, true
 	case s.Now.Kind == tree.Absent && d.has(s.Path): // It answers to the name, but is spelt in another case.
-		s.IsVacated = cleared.removedInAnyCase[strings.ToLower(s.Path)]
+		s.IsVacated = cleared.removedInAnyCase[paths.Fold(s.Path)]
 		if !s.IsVacated && s.Want.Kind != tree.Folder {
 			return []string{s.Path}, errOtherCase
 		}

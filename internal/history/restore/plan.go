@@ -8,10 +8,10 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"loopguard/internal/history/blob"
 	"loopguard/internal/history/tree"
+	"loopguard/internal/sys/paths"
 	"loopguard/internal/workspace"
 )
 
@@ -134,11 +134,12 @@ func Toward(wishes []Wish, only Selection, moves ...Move) *Plan {
 	return p
 }
 
-// caseTwins finds the wishes whose paths differ only in case. It gives each path the last folder that the two share.
+// caseTwins finds the wishes whose paths differ only in case or in Unicode form.
+// It gives each path the last folder that the two share.
 func caseTwins(wishes []Wish) map[string]string {
 	twins, spellings := map[string]string{}, map[string]string{}
 	for _, wish := range wishes {
-		folded := strings.ToLower(wish.Path)
+		folded := paths.Fold(wish.Path)
 		if other := spellings[folded]; other != "" && other != wish.Path {
 			a, b := other, wish.Path
 			for a != b && filepath.Dir(a) != a {

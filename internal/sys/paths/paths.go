@@ -10,6 +10,9 @@ import (
 	"path"
 	"runtime"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Rules say how a typed path is read. The zero value is POSIX, without a home folder.
@@ -148,18 +151,49 @@ func (r Rules) fromRoot(dir, name string) string {
 // root. Both must be clean and absolute.
 func Relative(root, name string) (string, bool) {
 	rules := Of(root)
-	root, name = strings.TrimSuffix(rules.Slash(root), "/"), rules.Slash(name)
-	if len(name) < len(root) {
-		return "", false
+	rules.MacOS = runtime.GOOS == "darwin"
+	return rules.Relative(root, name)
+}
+
+// Relative is the package's Relative, by the rules of one system.
+func (r Rules) Relative(root, name string) (string, bool) {
+	root, name = strings.TrimSuffix(r.Slash(root), "/"), r.Slash(name)
+	rest, isBelow := strings.CutPrefix(name, root)
+	if !isBelow && (r.Windows || r.MacOS) {
+		start := sameDepth(root, name)
+		rest, isBelow = name[len(start):], SameName(start, root)
 	}
-	start, rest := name[:len(root)], name[len(root):]
-	foldsCase := rules.Windows || runtime.GOOS == "darwin"
-	isSame := start == root || foldsCase && strings.EqualFold(start, root)
 	switch {
-	case !isSame:
+	case !isBelow:
 		return "", false
 	case rest == "" || rest == "/":
 		return ".", true
 	}
 	return rest[1:], rest[0] == '/'
+}
+
+// sameDepth returns the start of name that has as many parts as root. Two spellings of one path may differ in length.
+func sameDepth(root, name string) string {
+	slashes := strings.Count(root, "/")
+	for i := range len(name) {
+		if name[i] == '/' {
+			if slashes--; slashes < 0 {
+				return name[:i]
+			}
+		}
+	}
+	return name
+}
+
+// Fold returns the one spelling of all the names that a disk like macOS's takes for the same. They may differ in case,
+// and in whether a letter such as é is one character or two.
+func Fold(name string) string { return strings.ToLower(norm.NFD.String(name)) }
+
+// SameName reports whether two names have the same Fold.
+func SameName(a, b string) bool {
+	isWide := func(r rune) bool { return r >= utf8.RuneSelf }
+	if strings.ContainsFunc(a, isWide) && strings.ContainsFunc(b, isWide) {
+		return Fold(a) == Fold(b)
+	}
+	return strings.EqualFold(a, b)
 }

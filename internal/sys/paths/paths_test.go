@@ -69,3 +69,17 @@ func TestRelative(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyMacOSIgnoresCaseAndUnicodeForm(t *testing.T) {
+	for name, want := range map[string]string{
+		"/users/JOS\u00c9/a/B": "a/B", "/Users/Jose\u0301": ".", "/Users/Jose/a": "", "/users/jos\u00e92/a": "", "/users": "",
+	} {
+		const root = "/Users/Jos\u00e9"
+		if got, ok := (Rules{MacOS: true}).Relative(root, name); ok != (want != "") || ok && got != want {
+			t.Errorf("%s: got %q, %v", name, got, ok)
+		}
+		if _, ok := (Rules{}).Relative(root, name); ok {
+			t.Errorf("on Linux, %s is in %s", name, root)
+		}
+	}
+}

@@ -110,6 +110,7 @@ func Governing(path string, own func(dir string) bool) (Marker, bool) {
 			file = Path(dir)
 		}
 		if m, ok := read(dir, file); ok && m.Live() {
+			m.Root = workspace.Spelling(m.Root)
 			return m, !worktreeBetween(path, dir)
 		}
 	}
