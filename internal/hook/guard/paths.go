@@ -10,6 +10,9 @@ import (
 // reaches reports whether a change to the whole tree at target, which may hold
 // glob characters, takes in the folder dir.
 func reaches(target, dir string) bool {
+	if workspace.Contains(target, dir) { // It knows when the disk ignores case.
+		return true
+	}
 	if paths.Of(dir).Windows {
 		target, dir = strings.ToLower(target), strings.ToLower(dir)
 	}
