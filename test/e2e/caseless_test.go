@@ -41,5 +41,5 @@ func TestAWorkspaceIsTheSameInAnyCase(t *testing.T) {
 	other.Run("loopguard", "pause").Want(0)
 	w.Hook(kit.Edit("src/app.py")).Passes()
 	w.Hook(kit.Edit(typed + "/src/app.py")).Passes()
-	w.Hook(kit.Bash("rm -rf " + typed)).Want(0, "the whole workspace")
+	w.Hook(kit.Bash("rm -rf "+typed)).Want(0, "the whole workspace")
 }

@@ -10,8 +10,7 @@ import (
 
 const (
 	awsValues   = "--profile --region --output --endpoint-url --query"
-	cloudValues = "-n -g --name --resource-group --subscription --project --zone --region --account --format " +
-		"--instance"
+	cloudValues = "-n -g --name --resource-group --subscription --project --zone --region --account --format"
 	// cloudTools are the programs whose verb follows a series of nouns, as in "gcloud sql instances delete".
 	cloudTools = "gcloud az doctl wrangler turso supabase neon neonctl pscale fly flyctl railway heroku firebase " +
 		"vercel netlify atlas hcloud linode-cli scw upstash velero"

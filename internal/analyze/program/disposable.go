@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"loopguard/internal/analyze/list"
 	"loopguard/internal/call"
 	"loopguard/internal/sys/paths"
 )
@@ -108,8 +109,8 @@ func (c *cmd) areDisposable(k kind, names []string) bool {
 	return k != "" && len(names) > 0 && !slices.ContainsFunc(names, matters)
 }
 
-// isForTests reports whether a name is a test's, or comes from a variable such as TEST_DATABASE_URL. On a live server no
-// name is: test_results there is real data.
+// isForTests reports whether a name is a test's, or comes from a variable such as TEST_DATABASE_URL. On a live server
+// no name is: test_results there is real data.
 func (c *cmd) isForTests(name string) bool {
 	return (isTestName(name) || c.originOf(name).forTests) && !c.talksToLiveServer()
 }
@@ -139,7 +140,17 @@ func (a *Analysis) namesLiveServer(text string) bool {
 // it works in production.
 func (c *cmd) talksToLiveServer() bool {
 	const variables = "PGHOST PGSERVICE MYSQL_HOST DB_HOST DOCKER_HOST DOCKER_CONTEXT AWS_PROFILE"
-	servers := c.All("-h -H -S --host --server --context --kube-context --profile --project --instance -i")
+	options := "-h -H -S --host --server --context --kube-context --profile --project --instance"
+	if list.Has("heroku fly flyctl", c.name) {
+		options += " -a --app"
+	}
+	servers := c.All(options)
+	// The row may not know that the option takes a value.
+	for i, arg := range c.args {
+		if list.Has(options, arg) {
+			servers = append(servers, list.At(c.args, i+1))
+		}
+	}
 	for name := range strings.FieldsSeq(variables) {
 		servers = append(servers, c.variableOr(name, ""))
 	}

@@ -15,10 +15,10 @@ const newBranchOptions = "-b -B -c -C --create --force-create --orphan"
 // gitDangers are the git commands that can lose history of which there is no other copy.
 var gitDangers = []row{
 	{name: "git-push", values: "-o --push-option --repo --receive-pack", unless: "-n --dry-run -h", do: gitPush},
-	{name: "git-branch", when: "-D", do: deletesTrunk},
+	{name: "git-branch", when: "-D -d --delete", unless: "-r --remotes", do: deletesTrunk},
 	{name: "git-filter-branch git-filter-repo", unless: "-h --dry-run --analyze", do: filtersHistory,
 		values: "--msg-filter --env-filter --refs --message-callback --replace-message --mailmap --name-callback " +
-			"--email-callback"},
+			"--email-callback --commit-filter"},
 	// Without these options, a migration rewrites only the commits that have not been pushed.
 	{name: "git-lfs", verbs: "migrate import|export", when: "--everything --include-ref", do: dropsHistory},
 	{name: "bfg", do: dropsHistory},
@@ -33,7 +33,7 @@ func dropsHistory(c *cmd) { c.addDanger(call.Danger{Key: call.GitHistory, Place:
 // and loses nothing.
 func filtersHistory(c *cmd) {
 	const rewording = "-f --force --msg-filter --env-filter --refs --message-callback --replace-message --mailmap " +
-		"--name-callback --email-callback --partial"
+		"--name-callback --email-callback --commit-filter --partial"
 	changesFiles := slices.ContainsFunc(c.OptionList, func(o option) bool { return !list.Has(rewording, o.name) })
 	revisions := append(c.All("--refs"), c.operands...)
 	isRange := func(revision string) bool { return strings.Contains(revision, "..") }
@@ -50,7 +50,7 @@ func java(c *cmd) {
 }
 
 func deletesTrunk(c *cmd) {
-	if slices.ContainsFunc(c.operands, call.IsTrunk) {
+	if c.Has("-D -f --force") && slices.ContainsFunc(c.operands, call.IsTrunk) {
 		dropsHistory(c)
 	}
 }

@@ -67,12 +67,15 @@ func FuzzShell(f *testing.F) {
 	for _, test := range effectTests {
 		f.Add(test.text)
 	}
+	f.Add(`for a b (x y) rm ${(f)"$(ls)"} ${a[1,2]:h} ${=b} **/*(N.) >! c; () { repeat 2 $1 } d; { e } always { ${${f}#g} }`)
 	for _, row := range start().Rows() {
 		f.Add(strings.ReplaceAll(row.Call, "|", " ") + " a")
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		a := analyse(text)
 		a.RunJob(text, "")
+		a.Dialect = program.Zsh
+		a.RunShell(text, "")
 		for _, w := range a.Effects.Writes {
 			if !strings.HasPrefix(w.Path, "/") {
 				t.Errorf("relative path %q", w.Path)

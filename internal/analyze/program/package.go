@@ -23,7 +23,7 @@ var packageManagers = []row{
 	// With no package named, these only tell the global folder about this one.
 	{name: "npm pnpm yarn bun", verbs: "link|ln|unlink *", values: npmValues, dir: npmDirs, unless: npmHarmless,
 		do: writesHere},
-	{name: "yarn", values: npmValues, dir: npmDirs, unless: npmHarmless + " -v", do: bareYarn},
+	{name: "yarn bundle", values: npmValues, dir: npmDirs, unless: npmHarmless + " -v", do: installsIfBare},
 	{name: "yarn", verbs: "workspace * add|remove|upgrade", dir: npmDirs, do: writesHere},
 	{name: "npm pnpm", verbs: "audit fix", dir: npmDirs, unless: npmHarmless, do: writesHere},
 	{name: "npm pnpm", verbs: "pkg set|delete|fix", dir: npmDirs, do: writesHere},
@@ -66,8 +66,8 @@ var packageManagers = []row{
 		verbs: "package|flake|dependency|dep|deps update|resolve|lock|build|download|add-dependency"},
 }
 
-// bareYarn records the install that yarn does when it is given no verb.
-func bareYarn(c *cmd) {
+// installsIfBare records the install that yarn and bundle do when they are given no verb.
+func installsIfBare(c *cmd) {
 	if len(c.operands) == 0 {
 		writesHere(c)
 	}
@@ -88,12 +88,12 @@ func writesCrate(c *cmd) { c.writeByRow(cmp.Or(c.Value("--manifest-path"), "."))
 
 // isInstall reports whether a write comes from a package manager that installs the project's dependencies.
 func isInstall(w call.Write) bool {
-	const managers = "npm pnpm yarn bun go cargo uv pip poetry pdm pipenv rye pixi bundle bundler pod composer"
+	const managers = "npm pnpm yarn bun go cargo uv pip poetry pdm pipenv rye pixi bundle bundler pod composer mix"
 	if w.By == nil {
 		return false
 	}
 	name, _ := programName(w.By.Words[0])
-	isBare := name == "yarn" && !slices.ContainsFunc(w.By.Words[1:], isOperand)
+	isBare := list.Has("yarn bundle", name) && !slices.ContainsFunc(w.By.Words[1:], isOperand)
 	return isBare || list.Has("venv virtualenv", name) ||
-		list.Has(managers, name) && anyOf("install i ci sync tidy vendor venv", w.By.Words[1:])
+		list.Has(managers, name) && anyOf("install i ci sync tidy vendor venv deps.get", w.By.Words[1:])
 }

@@ -135,7 +135,8 @@ func (c *cmd) followScript(name string, args []string) {
 	p.InPackageScript = (!c.InProject || c.InPackageScript) && !c.Has("--workspace --workspaces -F --filter -r -w")
 	p.Dir, p.InProject, p.InRelease = dir, true, p.InRelease || isReleaseName(name)
 	// pnpm, yarn and bun hand on all that follows the name.
-	args = slices.DeleteFunc(slices.Clone(args[slices.Index(args, name)+1:]), func(arg string) bool { return arg == "--" })
+	args = slices.Clone(args[slices.Index(args, name)+1:])
+	args = slices.DeleteFunc(args, func(arg string) bool { return arg == "--" })
 	for _, step := range []string{"pre" + name, name, "post" + name} {
 		text := strings.TrimSpace(scripts.Get(gjson.Escape(step)).Str)
 		if text == "" || !p.InPackageScript && !p.InRelease {

@@ -26,7 +26,7 @@ func mayBeForZsh(text string, bashError error) bool {
 	// Other errors are mostly mistakes, of which zsh would take "echo (done)" for a pattern.
 	at := errorOffset(bashError)
 	hasQualifier := bashError != nil && at > 0 && at < len(text) && text[at] == '(' && text[at-1] != ' '
-	hasOwnWords := bashError != nil && containsAny(text, "for ", "foreach ", "} always {", "&!", "&|")
+	hasOwnWords := bashError != nil && containsAny(text, "for ", "foreach ", " }", "&!", "&|")
 	return hasQualifier || hasOwnWords || containsAny(text, ">! ", "*(N", "*(.", "*(/", "*(D")
 }
 

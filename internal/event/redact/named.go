@@ -15,8 +15,9 @@ const (
 	// secretParts name a secret only as a whole part, since they also end ordinary words.
 	secretParts = "pass pwd pw key auth pat jwt sig otp totp passin passout"
 	// aboutSecret ends the name of something that only describes a secret, as in TOKEN_FILE or --secret-id.
-	aboutSecret = "file path dir id name arn url uri endpoint host type kind length len size count limit stdin fd env " +
-		"ttl expiry expires timeout policy helper provider mode method header field user username enabled required ref"
+	aboutSecret = "file path dir id name arn url uri endpoint host type kind length len size count limit stdin fd " +
+		"env ttl expiry expires timeout policy helper provider mode method header field user username " +
+		"enabled required ref"
 	// ordinaryKeys come before "key" in the name of something that is no secret.
 	ordinaryKeys = "primary foreign sort cache public partition idempotency object hash range unique row tag map host"
 	authSchemes  = "bearer basic token digest apikey bot"
@@ -209,8 +210,9 @@ func isAnything(string) bool { return true }
 // looksSecret reports whether a value is unlike the words of a sentence: it mixes letters with digits or symbols.
 func looksSecret(value string) bool {
 	value = strings.TrimRight(value, ".:!?")
-	isTerm := hasAnyPrefix(strings.ToLower(value), "sha", "base64", "oauth", "argon", "pbkdf", "utf", "ed25519", "http")
+	isTerm := len(value) < 12 &&
+		hasAnyPrefix(strings.ToLower(value), "sha", "base64", "oauth", "argon", "pbkdf", "utf", "ed25519", "http")
 	isMixed := strings.ContainsFunc(value, isLetter) && strings.ContainsAny(value, "0123456789!@#%^*")
 	isAddress := strings.Contains(value, "://") || hasExtension(value) || isPath(value)
-	return len(value) >= 6 && isMixed && !isAddress && !(isTerm && len(value) < 12) || looksRandom(value, 10)
+	return len(value) >= 6 && isMixed && !isAddress && !isTerm || looksRandom(value, 10)
 }

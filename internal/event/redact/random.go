@@ -12,8 +12,9 @@ const shortestRandom = 20
 
 // tokenPrefixes start the tokens of well-known services, some of which are too short or too regular to look random.
 var tokenPrefixes = []string{
-	"ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-", "sk-", "sk_live_", "sk_test_", "rk_live_", "whsec_",
-	"xox", "xapp-", "AKIA", "ASIA", "AIza", "ya29.", "eyJ", "npm_", "pypi-", "hf_", "hvs.", "dop_v1_", "shpat_", "SG.",
+	"ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-", "sk-", "sk_live_", "sk_test_", "rk_live_",
+	"whsec_", "xox", "xapp-", "AKIA", "ASIA", "AIza", "ya29.", "eyJ", "npm_", "pypi-", "hf_", "hvs.", "dop_v1_",
+	"shpat_", "SG.",
 }
 
 // usualNext lists, for each letter from a to z, the letters that often follow it in English words and in identifiers.
@@ -30,7 +31,8 @@ func (m *masker) hideRandomWords() {
 		aboutDigests := c.has("git md5 md5sum shasum sha1sum sha512sum checksum digest hash commit integrity")
 		for _, w := range c.words {
 			for _, piece := range pieces(w) {
-				if isRandomWord(piece.text) && !(aboutDigests && consistsOf(piece.text, isHex)) {
+				isDigest := aboutDigests && consistsOf(piece.text, isHex)
+				if isRandomWord(piece.text) && !isDigest {
 					m.hide(piece.span)
 				}
 			}

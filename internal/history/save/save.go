@@ -141,7 +141,8 @@ func outermost(areas []stake.Area) (dirs []string) {
 // takeCheckpoint records a folder in which the call destroys files that it cannot name. What the call's own glob or
 // folder reaches beyond the checkpoint is then copied, or is unsaved.
 func (s *Save) takeCheckpoint(dir string) {
-	areas := slices.DeleteFunc(slices.Clone(s.Plan.Areas), func(a stake.Area) bool { return !workspace.Contains(dir, a.Dir) })
+	isElsewhere := func(a stake.Area) bool { return !workspace.Contains(dir, a.Dir) }
+	areas := slices.DeleteFunc(slices.Clone(s.Plan.Areas), isElsewhere)
 	lacking := []string{dir}
 	if scanned, ok := s.scan(dir); ok {
 		span := timeline.Span{Folder: s.entry.Name(dir), Began: s.entry.Time}

@@ -71,7 +71,8 @@ func (u Unsaved) why() string {
 	case errors.Is(u.cause, blob.ErrDiskFull), errors.Is(u.cause, syscall.ENOSPC):
 		return "the disk that holds loopguard's history is nearly full (free some space there first)"
 	}
-	return fmt.Sprintf("it cannot be saved, because of this: %v (loopguard doctor says how to mend the history)", u.cause)
+	const format = "it cannot be saved, because of this: %v (loopguard doctor says how to mend the history)"
+	return fmt.Sprintf(format, u.cause)
 }
 
 // Preview returns the files that a save would hold, and those that are too large for it. It stores nothing.

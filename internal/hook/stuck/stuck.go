@@ -91,7 +91,9 @@ func (d Detector) CountResult(via string) (note string, err error) {
 		return "", nil
 	}
 	digest := d.callDigest()
-	result := call.Delivery{Input: resultKey(digest, d.Call.Result), HookLines: []string{shortDigest(via)}, Time: time.Now()}
+	result := call.Delivery{
+		Input: resultKey(digest, d.Call.Result), HookLines: []string{shortDigest(via)}, Time: time.Now(),
+	}
 	if d.Call.ID != "" {
 		result.ID = shortDigest(d.Call.ID)
 	}

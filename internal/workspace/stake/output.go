@@ -36,8 +36,8 @@ func (s *Survey) IsScratch(path string) bool {
 	return o.is && len(o.tracked) == 0
 }
 
-// IsSource reports whether a resolved path is neither ignored by git nor something that a build leaves. What is missing,
-// or is named by a glob, may be a file or a folder.
+// IsSource reports whether a resolved path is neither ignored by git nor something that a build leaves. What is
+// missing, or is named by a glob, may be a file or a folder.
 func (s *Survey) IsSource(path string) bool {
 	if slices.Contains(s.site.Roots, path) {
 		return true

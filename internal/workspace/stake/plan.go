@@ -47,7 +47,8 @@ type Plan struct {
 // IsEmpty reports whether nothing is at stake. Bare folders are not worth a save.
 func (p Plan) IsEmpty() bool {
 	hasContent := func(f File) bool { return f.Kind.HasContent() }
-	return len(p.TooLarge)+len(p.Areas)+len(p.Commits) == 0 && !p.IsCutShort && !slices.ContainsFunc(p.Files, hasContent)
+	return len(p.TooLarge)+len(p.Areas)+len(p.Commits) == 0 && !p.IsCutShort &&
+		!slices.ContainsFunc(p.Files, hasContent)
 }
 
 // Plan finds what the effects would destroy. capacity is the most bytes that the history takes, or 0 if saves are off.
