@@ -4,11 +4,18 @@ package browser
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/png"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -58,6 +65,7 @@ func (tab *Tab) launch(program string) {
 	tab.check(err)
 	args := []string{
 		"--headless", "--remote-debugging-pipe", "--user-data-dir=" + home, "--no-first-run", "--hide-scrollbars",
+		"--disable-lcd-text",
 		"--disable-gpu", "--disable-quic", "--disable-dev-shm-usage", "--disable-background-networking",
 		"--disable-component-update", "--disable-sync", "--disable-extensions",
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -210,12 +218,37 @@ func (tab *Tab) Screen(width, height int, scheme string) {
 	tab.Call("Emulation.setEmulatedMedia", `{"features": [{"name": "prefers-color-scheme", "value": `+quote(scheme)+`}]}`)
 }
 
-// Screenshot writes what the window shows as a PNG.
+// Screenshot writes what the window shows as a PNG of 256 colours, which is small enough to commit.
 func (tab *Tab) Screenshot(path string) {
 	tab.t.Helper()
 	var picture []byte
 	tab.check(json.Unmarshal([]byte(tab.Call("Page.captureScreenshot", "{}").Get("data").Raw), &picture))
-	tab.check(os.WriteFile(path, picture, 0o644))
+	full, err := png.Decode(bytes.NewReader(picture))
+	tab.check(err)
+	small := image.NewPaletted(full.Bounds(), commonestColours(full))
+	draw.Draw(small, full.Bounds(), full, image.Point{}, draw.Src)
+	var file bytes.Buffer
+	tab.check((&png.Encoder{CompressionLevel: png.BestCompression}).Encode(&file, small))
+	tab.check(os.WriteFile(path, file.Bytes(), 0o644))
+}
+
+// commonestColours picks a palette. It passes over a colour that is very like a commoner one, or the shades of the
+// text would leave no room for the rest.
+func commonestColours(picture image.Image) (palette color.Palette) {
+	counts := map[color.RGBA]int{}
+	for y := range picture.Bounds().Dy() {
+		for x := range picture.Bounds().Dx() {
+			counts[color.RGBAModel.Convert(picture.At(x, y)).(color.RGBA)]++
+		}
+	}
+	hasShade := map[color.RGBA]bool{}
+	for _, c := range slices.SortedFunc(maps.Keys(counts), func(a, b color.RGBA) int { return counts[b] - counts[a] }) {
+		shade := color.RGBA{R: c.R / 16, G: c.G / 16, B: c.B / 16}
+		if len(palette) < 16 || len(palette) < 256 && !hasShade[shade] {
+			palette, hasShade[shade] = append(palette, c), true
+		}
+	}
+	return palette
 }
 
 func quote(text string) string {

@@ -60,7 +60,7 @@ func TestTheReportsOfASingleRun(t *testing.T) {
 	w.Program("works", worker)
 	w.Run("run_loop", "--task", "Say goodbye\nPolitely.", "--worker", "works", "--verify", "grep -q bye src/app.py").Want(0)
 	w.Run("run_loop", "report").Want(0, "### Say goodbye", "**done**", "> Politely.", "> Said goodbye.",
-		"failed before the work", "`grep -q bye src/app.py` passed in round 1", "!landed", "!To fit")
+		"failed before the work", "`grep -q bye src/app.py` passed in round 1", "!landed", "!shortened")
 
 	page := w.Write("~/page.html", "an older page")
 	w.Run("run_loop", "report", "--html", page).Want(0)

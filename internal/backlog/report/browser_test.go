@@ -72,11 +72,20 @@ func BenchmarkPage(b *testing.B) {
 		b.Run(name+"/open", func(b *testing.B) {
 			tab, page := browser.Start(b), writePage(b, night)
 			tab.Screen(1200, 900, "light")
+			tab.Call("Performance.enable", `{"timeDomain": "threadTicks"}`)
+			var busy float64
 			for b.Loop() {
 				tab.Open(page)
 				tab.Eval(`document.querySelector(".task:last-child").open = true; document.querySelector(".task:last-child").scrollIntoView()`)
 				tab.Until(`document.querySelector(".drawn")`)
+				// The time for which the page's thread has run does not depend on what else the machine is doing.
+				metrics := tab.Call("Performance.getMetrics", "{}")
+				if testing.Verbose() {
+					b.Log(metrics.Get(`metrics.#(name%"*Duration")#`), metrics.Get(`metrics.#(name=="Nodes")`))
+				}
+				busy += metrics.Get(`metrics.#(name=="TaskDuration").value`).Float()
 			}
+			b.ReportMetric(1000*busy/float64(b.N), "busy-ms/op")
 		})
 	}
 }

@@ -29,12 +29,7 @@ func (r *Report) Markdown() (string, error) {
 		return "", err
 	}
 	for _, w.limit = range textLimits {
-		w.wasCut = false
-		sections := map[*Task]string{}
-		for _, t := range r.Tasks {
-			sections[t] = w.execute("section", t)
-		}
-		if body := w.body(sections, nil); length(body) <= longestBody {
+		if body, fits := w.wholeBody(); fits {
 			return body, w.err
 		}
 	}
@@ -112,6 +107,20 @@ func (w *markdownWriter) body(sections, lines map[*Task]string) string {
 		}
 	}
 	return strings.TrimLeft(w.execute("body", data), "\n")
+}
+
+// wholeBody gives every task its section, and gives up as soon as they are too long.
+func (w *markdownWriter) wholeBody() (body string, fits bool) {
+	w.wasCut = false
+	sections, room := map[*Task]string{}, longestBody
+	for _, t := range w.report.Tasks {
+		sections[t] = w.execute("section", t)
+		if room -= length(sections[t]); room < 0 {
+			return "", false
+		}
+	}
+	body = w.body(sections, nil)
+	return body, length(body) <= longestBody
 }
 
 // abridgedBody gives a line to as many tasks as fit, and then a section in its place to as many as still do.

@@ -67,10 +67,10 @@ func TestABodyFitsAPullRequest(t *testing.T) {
 		tasks, title, account int
 		want                  []string
 	}{
-		{20, 20, 100, []string{"!To fit"}},
-		{20, 20, 5000, []string{"long texts were cut short.", "### 20."}},
-		{500, 20, 5000, []string{"tasks were left out", "!altogether", "- Task 499:", "### 500.", "the last word"}},
-		{500, 200, 5000, []string{"tasks had to be left out altogether", "500", "left something open"}},
+		{20, 20, 100, []string{"!shortened"}},
+		{20, 20, 5000, []string{"Long texts were cut short.", "### 20."}},
+		{500, 20, 5000, []string{"tasks were left out", "!no room", "- Task 499:", "### 500.", "the last word"}},
+		{500, 200, 5000, []string{"no room at all for", "500", "left something open"}},
 	} {
 		r := &Report{ID: "id", IsBacklog: true, Branch: "loop/id"}
 		for i := range test.tasks {
@@ -155,7 +155,7 @@ func TestAResumeHoursLaterDoesNotSquashTheNight(t *testing.T) {
 		t.Fatalf("the folds are %v", picture.Folds)
 	}
 	var bars []string
-	for _, row := range picture.Rows {
+	for _, row := range picture.Tracks {
 		for _, b := range row.Bars {
 			bars = append(bars, fmt.Sprintf("%s %.0f-%.0f", b.Activity, b.X, b.X+b.Width))
 		}
@@ -165,4 +165,15 @@ func TestAResumeHoursLaterDoesNotSquashTheNight(t *testing.T) {
 		t.Errorf("the bars are %s", got)
 	}
 	wantIn(t, fmt.Sprint(picture.Ticks), "{23:00 19.40%}", "{20:00 80.60%}")
+}
+
+func TestManyTasksShareLanes(t *testing.T) {
+	r := &Report{Tasks: []*Task{{State: Skipped}}}
+	for i := range mostRows {
+		step := Step{Activity: Working, Start: evening.Add(time.Duration(i) * time.Minute), Took: 3 * time.Minute}
+		r.Tasks = append(r.Tasks, &Task{Number: i + 1, Steps: []Step{step}})
+	}
+	if lanes := r.Timeline().Lanes; len(lanes) != 3 || lanes[0][1].Task.Number != 4 || len(lanes[2]) != 13 {
+		t.Errorf("three tasks at a time have the lanes %v", lanes)
+	}
 }

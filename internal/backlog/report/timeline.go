@@ -11,13 +11,15 @@ import (
 
 // Timeline is the picture of the night. Places and widths are percentages of the axis.
 type Timeline struct {
-	Rows  []Row
-	Ticks []Tick
-	Folds []Fold
+	// Tracks has each task. Lanes is set if there are too many for a row each, and then has them side by side.
+	Tracks []Track
+	Lanes  [][]Track
+	Ticks  []Tick
+	Folds  []Fold
 }
 
-// Row is the bars of one task.
-type Row struct {
+// Track is the bars of one task.
+type Track struct {
 	Task *Task
 	Bars []Bar
 }
@@ -71,15 +73,38 @@ func (r *Report) Timeline() *Timeline {
 		picture.Folds = append(picture.Folds, Fold{after.start.Sub(a.stretches[i].end), after.x - a.foldWidth, a.foldWidth})
 	}
 	for _, t := range r.Tasks {
-		row := Row{Task: t}
+		track := Track{Task: t}
 		for _, s := range t.Steps {
 			const thinnest = 0.15
 			x := min(a.place(s.Start), 100-thinnest)
-			row.Bars = append(row.Bars, Bar{s, x, max(a.place(s.end())-x, thinnest)})
+			track.Bars = append(track.Bars, Bar{s, x, max(a.place(s.end())-x, thinnest)})
 		}
-		picture.Rows = append(picture.Rows, row)
+		picture.Tracks = append(picture.Tracks, track)
+	}
+	if len(picture.Tracks) > mostRows {
+		picture.Lanes = lanes(picture.Tracks)
 	}
 	return picture
+}
+
+// mostRows is how many tasks can have a row each, and still be taken in at a glance.
+const mostRows = 40
+
+// lanes puts each task that has run in the first lane that was free when it began.
+func lanes(tracks []Track) (all [][]Track) {
+	tracks = slices.DeleteFunc(slices.Clone(tracks), func(t Track) bool { return len(t.Bars) == 0 })
+	slices.SortStableFunc(tracks, func(a, b Track) int { return a.Bars[0].Start.Compare(b.Bars[0].Start) })
+	for _, track := range tracks {
+		free := slices.IndexFunc(all, func(lane []Track) bool {
+			bars := lane[len(lane)-1].Bars
+			return !bars[len(bars)-1].end().After(track.Bars[0].Start)
+		})
+		if free < 0 {
+			free, all = len(all), append(all, nil)
+		}
+		all[free] = append(all[free], track)
+	}
+	return all
 }
 
 // busyStretches lists the times in which any task took a step, in order.

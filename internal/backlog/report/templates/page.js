@@ -2,6 +2,7 @@
 // The page can be read without this script. It adds the colours and numbers of the diffs, copying, and keys.
 // It only ever sets textContent, so no text can become markup here.
 
+// This runs before the body is read, so that no patch is ever laid out whole.
 document.documentElement.classList.add("scripted");
 
 // A patch stays one piece of text until it is near the screen, and its lines are then made a chunk at a time. That is
@@ -73,14 +74,14 @@ function drawChunk(chunk) {
 }
 
 function showPatches(task) {
-	if (task?.open) {
+	// While the page is loading, the end of a patch may not have been read yet.
+	if (task?.open && document.readyState !== "loading") {
 		task.querySelectorAll(".file[open] > .patch").forEach(dividePatch);
 	}
 }
 
 // A toggle does not bubble, so it is caught on its way down.
 document.addEventListener("toggle", ({ target }) => showPatches(target.closest(".task")), true);
-document.querySelectorAll(".task[open]").forEach(showPatches);
 
 function openTask(hash) {
 	const task = document.getElementById(hash.slice(1));
@@ -92,7 +93,10 @@ function openTask(hash) {
 }
 
 addEventListener("hashchange", () => openTask(location.hash));
-openTask(location.hash);
+document.addEventListener("DOMContentLoaded", () => {
+	openTask(location.hash);
+	document.querySelectorAll(".task[open]").forEach(showPatches);
+});
 
 async function copy(button) {
 	const command = button.previousElementSibling;
@@ -116,7 +120,7 @@ document.addEventListener("click", ({ target }) => {
 		copy(target);
 	}
 	// A link to the task that the address already names changes no hash.
-	if (target.closest("a")?.hash === location.hash) {
+	if (target.closest("a")?.getAttribute("href") === location.hash) {
 		setTimeout(() => openTask(location.hash));
 	}
 });
