@@ -76,7 +76,8 @@ func (f *runFlags) newBacklog(o *journal.Options, root string) (*journal.Backlog
 	o.Task = text.Count(len(f.list.Tasks), "task") + " from " + filepath.Base(f.list.Path)
 	landed, err := backlog.FindLanded(repo, head)
 	if err != nil {
-		return nil, ui.Failed(fmt.Errorf("git cannot say which tasks have landed before: %w", err), "git fsck may say why")
+		err = fmt.Errorf("git cannot say which tasks have landed before: %w", err)
+		return nil, ui.Failed(err, "git fsck may say why")
 	}
 	f.fillFromList(b, root, landed)
 	return b, nil

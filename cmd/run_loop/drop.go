@@ -51,7 +51,8 @@ func checkDrop(r *journal.Run, item int) error {
 	}
 	switch task := r.Backlog.Items[item-1]; {
 	case task.Ticked:
-		return ui.Usage(fmt.Errorf("task %d is no part of run %s: %s", item, r.ID, task.Reason), "there is nothing to do")
+		err := fmt.Errorf("task %d is no part of run %s: %s", item, r.ID, task.Reason)
+		return ui.Usage(err, "there is nothing to do")
 	case task.OnBranch() != "":
 		return checkRewrite(r, item)
 	}

@@ -23,7 +23,8 @@ import (
 func reportCommand() *cobra.Command {
 	var file string
 	var cmd *cobra.Command
-	cmd = ui.Command("report [ID]", "write up a run as Markdown for a pull request, or as a page", func(ids []string) error {
+	const summary = "write up a run as Markdown for a pull request, or as a page"
+	cmd = ui.Command("report [ID]", summary, func(ids []string) error {
 		if cmd.Flags().Changed("html") && file == "" {
 			return ui.Mistake("--html needs the name of a file")
 		}

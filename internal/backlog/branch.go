@@ -47,7 +47,9 @@ func Reconcile(r *journal.Run) {
 		b.Items[n-1].Hint = fmt.Sprintf("run_loop --resume %s --item %d revises it", r.ID, n)
 	}
 	if r.Status == journal.Done && hasNews {
-		r.Status, r.Reason, r.Hint = journal.Interrupted, "it was done, and has been given more", "run_loop --resume goes on"
+		r.Status = journal.Interrupted
+		r.Reason = "it was done, and has been given more"
+		r.Hint = "run_loop --resume goes on"
 	}
 }
 
@@ -137,6 +139,7 @@ func isMerged(repo *checkout.Repo, r *journal.Run, tip string) bool {
 		log, _ := repo.Log(b.Base, target) // Without a log, the files still tell.
 		byItem := commitsByItem(log, r.ID)
 		isMissing := func(item journal.Item) bool { return byItem[item.Item] == "" }
-		return !slices.ContainsFunc(landed, isMissing) || repo.HasChange(target, checkout.Work{Base: b.Base, Commit: tip})
+		wholeBranch := checkout.Work{Base: b.Base, Commit: tip}
+		return !slices.ContainsFunc(landed, isMissing) || repo.HasChange(target, wholeBranch)
 	})
 }

@@ -123,7 +123,8 @@ func (b *backlog) applyReading(list tasklist.List, readErr error) {
 		r := b.run
 		r.Warnings = slices.DeleteFunc(r.Warnings, func(w string) bool { return strings.HasPrefix(w, unreadableList) })
 		if readErr != nil {
-			news = []string{strings.TrimSuffix(fmt.Sprintf("%s: %v; %s", unreadableList, readErr, hint.Of(readErr)), "; ")}
+			warning := fmt.Sprintf("%s: %v; %s", unreadableList, readErr, hint.Of(readErr))
+			news = []string{strings.TrimSuffix(warning, "; ")}
 			r.Warnings = append(r.Warnings, news...)
 			return
 		}

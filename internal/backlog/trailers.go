@@ -33,7 +33,8 @@ var (
 	// revertLine's second group is the parent that stays, if the reverted commit is a merge.
 	revertLine = regexp.MustCompile(`(?m)^[ \t]*` + revertPhrase +
 		`([0-9a-f]{7,})(?:.*, reversing\s+changes made to ([0-9a-f]{7,}))?`)
-	lineWithMeaning = regexp.MustCompile(`(?m)^[ \t]*(?:` + trailerPrefix + `|Task \d+ of run_loop|` + revertPhrase + `)`)
+	lineWithMeaning = regexp.MustCompile(
+		`(?m)^[ \t]*(?:` + trailerPrefix + `|Task \d+ of run_loop|` + revertPhrase + `)`)
 )
 
 // quoteTrailers marks as a quotation each line of a text that would be read as a trailer or a revert.

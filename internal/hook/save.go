@@ -94,8 +94,8 @@ func (p *pipeline) prepareSave(v call.Verdict) *save.Save {
 	}
 	history, err := timeline.Open(p.settings.Config().Saves)
 	if p.mayDropState && host.IsUnderBubblewrap() {
-		err = errors.New(p.host.Title + "'s sandbox throws saves away until the user has run loopguard install --host " +
-			p.host.Name)
+		err = errors.New(p.host.Title + "'s sandbox throws saves away until the user has run " +
+			"loopguard install --host " + p.host.Name)
 	}
 	return save.Prepare(p.stakes.ctx, history, err, c)
 }
@@ -106,7 +106,8 @@ func (p *pipeline) holdIfUnsaved(v call.Verdict, unsaved save.Unsaved) call.Verd
 	isCommand := func(a call.Action) bool { return a.Kind != call.Edit && a.Kind != call.Patch }
 	if !slices.ContainsFunc(p.call.Actions, isCommand) {
 		unsaved.IsUnknown = false
-		unsaved.Paths = slices.DeleteFunc(unsaved.Paths, func(path string) bool { return !p.stakes.survey.IsIgnored(path) })
+		isInView := func(path string) bool { return !p.stakes.survey.IsIgnored(path) }
+		unsaved.Paths = slices.DeleteFunc(unsaved.Paths, isInView)
 	}
 	return guard.HoldUnsaved(v, unsaved.Describe(workspace.Resolve(p.place.dir())), p.stakes.effects, p.settings)
 }

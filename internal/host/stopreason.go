@@ -62,7 +62,8 @@ func copilotStopAnswer(line string) (call.Message, bool) {
 	if !strings.HasPrefix(line, `{"type":"hook.end"`) || gjson.Get(line, "data.hookType").Str != "agentStop" {
 		return call.Message{}, false
 	}
-	return call.Message{Text: gjson.Get(line, "data.output.reason").Str, Time: timeOf(gjson.Get(line, "timestamp"))}, true
+	reason := gjson.Get(line, "data.output.reason").Str
+	return call.Message{Text: reason, Time: timeOf(gjson.Get(line, "timestamp"))}, true
 }
 
 // isGeminiStopReason has no mark to go by, so it rules out each way in which a person could have sent the prompt.
@@ -80,7 +81,8 @@ func isGeminiStopReason(c *call.Call, last LastTurn) bool {
 	if i < 0 {
 		return false
 	}
-	// Without its UI a process takes one prompt, unless it serves an editor. Linux dates a process up to a second early.
+	// Without its UI a process takes one prompt, unless it serves an editor.
+	// Linux dates a process up to a second early.
 	isSameProcess := ancestors[i].Started.Add(time.Second).Before(last.Stopped)
 	words := strings.Fields(ancestors[i].CommandLine)
 	return isSameProcess && !slices.Contains(words, "--acp") && !slices.Contains(words, "--experimental-acp")

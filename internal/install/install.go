@@ -40,7 +40,8 @@ func Install(opts Options) []Outcome {
 	defer chownStateToUser()
 	outcomes := opts.applyToHosts(opts.planInstall, func(p place) []target {
 		hook := hookTarget(p.Host, p.hookFile(), opts.Binary)
-		return slices.Concat([]target{hook}, p.obsoleteTargets(), p.sandboxTargets(opts.Binary), skillTargets(p.skillDir()))
+		sandbox := p.sandboxTargets(opts.Binary)
+		return slices.Concat([]target{hook}, p.obsoleteTargets(), sandbox, skillTargets(p.skillDir()))
 	})
 	for i, o := range outcomes {
 		if o.Err != nil || opts.DryRun {

@@ -14,8 +14,8 @@ import (
 
 func hookArgs(h *host.Host) string { return " hook --host " + h.Name }
 
-// hookLine returns the command that a host runs in a POSIX shell. With no binary it looks on PATH, and then in the usual
-// folders. Codex and Hermes tie their trust to a line's exact text, so theirs must never change.
+// hookLine returns the command that a host runs in a POSIX shell. With no binary it looks on PATH, and then in the
+// usual folders. Codex and Hermes tie their trust to a line's exact text, so theirs must never change.
 func hookLine(h *host.Host, binary string) string {
 	if binary != "" || h.Setup.HashesEntry || h.Setup.Project == "" {
 		return plainLine(h, binary)

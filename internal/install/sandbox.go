@@ -34,7 +34,8 @@ func (p place) sandboxTargets(binary string) []target {
 	}
 	grants := []grant{{writable, store.StateDir()}, {readable, store.ConfigDir()}}
 	grants = append(grants, grant{readable, p.path(p.Setup.Transcripts)})
-	if linked := workspace.Resolve(config.UserFile()); !workspace.Contains(workspace.Resolve(store.ConfigDir()), linked) {
+	linked := workspace.Resolve(config.UserFile())
+	if !workspace.Contains(workspace.Resolve(store.ConfigDir()), linked) {
 		grants = append(grants, grant{readable, linked})
 	}
 	if binary != "" {

@@ -34,9 +34,9 @@ func wantRan(w *kit.World, titles ...string) {
 	}
 }
 
-func commitList(w *kit.World, name, content string) {
-	w.Write(name, content)
-	w.Git("add", name)
+func commitList(w *kit.World, content string) {
+	w.Write("TODO.md", content)
+	w.Git("add", "TODO.md")
 	w.Git("commit", "-qm", "Plan")
 }
 
@@ -154,7 +154,7 @@ func TestEachFormatLandsAndThenRepeatsNothing(t *testing.T) {
 
 func TestWhatIsRunAgainAfterAMerge(t *testing.T) {
 	w := world(t)
-	commitList(w, "TODO.md", "\ufeff"+strings.ReplaceAll(checklist("Kept", "Opened again", "Reverted"), "\n", "\r\n"))
+	commitList(w, "\ufeff"+strings.ReplaceAll(checklist("Kept", "Opened again", "Reverted"), "\n", "\r\n"))
 	args := []string{"--tasks", "TODO.md", "--verify", "true", "--worker", logsItsTask, "--parallel", "3"}
 	w.Run("run_loop", args...).Want(0, "!conflict")
 	w.Git("merge", "-q", backlogOf(w, "").Branch)
@@ -167,7 +167,7 @@ func TestWhatIsRunAgainAfterAMerge(t *testing.T) {
 
 func TestAListThatIsNotTickedIsKnownByItsCommits(t *testing.T) {
 	w := world(t)
-	commitList(w, "TODO.md", checklist("One"))
+	commitList(w, checklist("One"))
 	w.Write("TODO.md", checklist("One", "Two"))
 	w.Run("run_loop", "--tasks", "TODO.md", "--verify", "true", "--worker", logsItsTask).Want(0)
 	b := backlogOf(w, "done done")
@@ -188,7 +188,7 @@ func TestAListThatIsNotTickedIsKnownByItsCommits(t *testing.T) {
 
 func TestAWorkersEditOfTheListIsNoWork(t *testing.T) {
 	w := world(t)
-	commitList(w, "TODO.md", checklist("Only ticks", "Rewrites"))
+	commitList(w, checklist("Only ticks", "Rewrites"))
 	const worker = `cat >/dev/null; sed 's/\[ \]/[x]/' TODO.md >~/t; cp ~/t TODO.md
 		[ $LOOPGUARD_ITEM = 1 ] || { echo '- [ ] Mine' >>TODO.md; touch b; }`
 	w.Run("run_loop", "--tasks", "TODO.md", "--verify", "true", "--worker", worker).

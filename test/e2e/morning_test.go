@@ -35,7 +35,7 @@ var fiveTasks = []string{
 func TestOneTaskIsDroppedAndAnotherRevised(t *testing.T) {
 	w := world(t)
 	const verify = "echo $(ls ?) >>~/verified"
-	b := night(w, verify, fiveTasks...)
+	night(w, verify, fiveTasks...)
 	before := usersGit(w)
 	w.Write("~/verified", "")
 	w.Run("run_loop", "drop", "--item", "2").Want(0, "done: run", "4 of 4", "dropped   2. B", "--item 2 brings it back")
@@ -47,7 +47,7 @@ func TestOneTaskIsDroppedAndAnotherRevised(t *testing.T) {
 	w.Run("run_loop", "status").Want(0, "to revise 3. C")
 	w.Run("run_loop", "--resume", "--max-rounds", "1").Want(0, "4 of 4", "Uses the helper now.")
 	kit.Contains(t, w.Read("~/prompt3"), "Use the helper", "was done once")
-	b = backlogOf(w, "done dropped done done done")
+	b := backlogOf(w, "done dropped done done done")
 	wantBranch(w, b, "test ! -e b && ! grep -s old c", "A C D E")
 	if tip := w.Git("rev-parse", b.Branch); tip != b.Tasks[4].Commit+"\n" {
 		t.Errorf("the tip is %s, of %+v", tip, b)
@@ -99,7 +99,7 @@ func TestARevisionThatFailsLeavesTheBranchAsItWas(t *testing.T) {
 
 func TestTheTicksFollowADropAndARevision(t *testing.T) {
 	w := world(t)
-	commitList(w, "TODO.md", checklist("One", "Two", "Three"))
+	commitList(w, checklist("One", "Two", "Three"))
 	w.Run("run_loop", "--tasks", "TODO.md", "--verify", "true", "--worker", logsItsTask).Want(0)
 	w.Run("run_loop", "drop", "--item", "1").Want(0, "2 of 2")
 	w.Run("run_loop", "say", "--item", "2", "Again").Want(0)

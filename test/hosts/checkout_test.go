@@ -18,7 +18,7 @@ var filesOfTrust = []string{
 // Only the user's own tree is trusted, and a host skips the rules of a project that it does not trust.
 func TestAProjectsRuleHoldsInACheckout(t *testing.T) {
 	t.Run("committed", func(t *testing.T) {
-		onHosts(t, allHosts, func(t *testing.T, r *rig) {
+		onHosts(t, allHosts, func(_ *testing.T, r *rig) {
 			r.host.forbidInProject(r.World, "truncate")
 			r.Git("add", "-A", "-f")
 			r.Git("commit", "-qm", "rules")
@@ -26,7 +26,7 @@ func TestAProjectsRuleHoldsInACheckout(t *testing.T) {
 		})
 	})
 	t.Run("uncommitted", func(t *testing.T) {
-		onHosts(t, allHosts, func(t *testing.T, r *rig) {
+		onHosts(t, allHosts, func(_ *testing.T, r *rig) {
 			r.host.forbidInProject(r.World, "truncate")
 			r.wantRuleToHoldInATask("truncate")
 		})
@@ -35,7 +35,7 @@ func TestAProjectsRuleHoldsInACheckout(t *testing.T) {
 
 // Codex trusts a hook by the path of its file, which is another in a checkout.
 func TestAProjectsHookThatCodexTrustsRunsInACheckout(t *testing.T) {
-	onHosts(t, []host{codex}, func(t *testing.T, r *rig) {
+	onHosts(t, []host{codex}, func(_ *testing.T, r *rig) {
 		const hooks = `{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":%s,"timeout":30}]}]}}`
 		r.Write(".codex/hooks.json", fillJSON(hooks, hookAgainst("truncate")))
 		r.host.trustHooks(r.World)

@@ -22,7 +22,8 @@ type place struct {
 }
 
 func newCleaner(root string) (c cleaner) {
-	// The pattern for the start keeps /home/dev from matching inside /mnt/home/dev, and that for the end in /home/devon.
+	// The pattern for the start keeps /home/dev from matching inside /mnt/home/dev, and the pattern for the end
+	// keeps it from matching in /home/devon.
 	const start, end, separator = `(^|[^\w./~-]|file://)`, `($|[^\w.-]|\.(?:\s|$))`, `[/\\]`
 	add := func(dir, after, replacement string) {
 		if dir == "" || dir == filepath.Dir(dir) {
@@ -30,7 +31,8 @@ func newCleaner(root string) (c cleaner) {
 		}
 		either := regexp.QuoteMeta(strings.ToValidUTF8(dir, "?")) + "|" +
 			regexp.QuoteMeta(strings.ToValidUTF8(workspace.Resolve(dir), "?"))
-		c.places = append(c.places, place{regexp.MustCompile(start + "(?:" + either + ")" + after), "${1}" + replacement})
+		pattern := regexp.MustCompile(start + "(?:" + either + ")" + after)
+		c.places = append(c.places, place{pattern, "${1}" + replacement})
 	}
 	// A file in the workspace or in a task's checkout is named as it is in the repository.
 	add(store.DataDir(), separator+"worktrees"+separator+`[\w.-]+`+separator, "")

@@ -62,7 +62,10 @@ var limitFlag = regexp.MustCompile(` --(?:max-rounds|max-time|max-cost|timeout) 
 func higherLimits(hint string) string { return strings.Join(limitFlag.FindAllString(hint, -1), "") }
 
 func approvalCommands(request string) []Command {
-	return []Command{{"Approve", "loopguard approve " + shellWord(request)}, {"Deny", "loopguard deny " + shellWord(request)}}
+	return []Command{
+		{"Approve", "loopguard approve " + shellWord(request)},
+		{"Deny", "loopguard deny " + shellWord(request)},
+	}
 }
 
 // shippingCommands lists the ways to take what a backlog has landed.

@@ -134,7 +134,8 @@ func (g *gatherer) checks(changed *journal.ChangedChecks, files []File) *Checks 
 	}
 	add(Bad, "Verify fails with the checks as they were before.")
 	for _, j := range changed.Justified {
-		add(Neutral, fmt.Sprintf("The reviewer %s justified the change: %s", codeSpan(g.name(j.Reviewer)), g.line(j.Reason)))
+		reviewer := codeSpan(g.name(j.Reviewer))
+		add(Neutral, fmt.Sprintf("The reviewer %s justified the change: %s", reviewer, g.line(j.Reason)))
 	}
 	if changed.AcceptedBy != "" {
 		add(Neutral, "The user accepted the change, with "+codeSpan(g.name(changed.AcceptedBy))+".")
@@ -154,7 +155,8 @@ func (g *gatherer) reviews(own *journal.Run) (reviews []Review) {
 		if step.Agent != "" { // A resume may have changed the reviewers.
 			reviewer = step.Agent
 		}
-		review := Review{Reviewer: g.name(reviewer), Tone: Bad, Verdict: fmt.Sprintf("%s in round %d", verdict(step), step.Round)}
+		review := Review{Reviewer: g.name(reviewer), Tone: Bad}
+		review.Verdict = fmt.Sprintf("%s in round %d", verdict(step), step.Round)
 		review.Text = strings.TrimSpace(verdictLines.ReplaceAllString(g.prose(step.Output), ""))
 		switch {
 		case !isOfLatestWork(own, step):

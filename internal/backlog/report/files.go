@@ -119,8 +119,8 @@ func (g *gatherer) findWork(s source) (difference.Difference, error) {
 }
 
 var lockfiles = []string{
-	"*.lock", "*.lockb", "*.lockfile", "*-lock.json", "*-lock.yaml", "*.lock.json", "*.lock.hcl", "go.sum", "go.work.sum",
-	"npm-shrinkwrap.json", "Package.resolved", "pylock.toml",
+	"*.lock", "*.lockb", "*.lockfile", "*-lock.json", "*-lock.yaml", "*.lock.json", "*.lock.hcl", "go.sum",
+	"go.work.sum", "npm-shrinkwrap.json", "Package.resolved", "pylock.toml",
 }
 
 // roleOf tells what a file is. changed, which may be nil, names the checks that only the verify command makes such, and

@@ -41,7 +41,8 @@ func (r *Report) WritePage(w io.Writer) error {
 	}
 	// Should any text ever get through as markup, the browser would still neither run it nor fetch what it names.
 	const policy = "default-src 'none'; style-src '%s'; script-src '%s'; base-uri 'none'; form-action 'none'"
-	return t.Execute(w, page{r, fmt.Sprintf(policy, digest(style), digest(script)), template.CSS(style), template.JS(script)})
+	filledPolicy := fmt.Sprintf(policy, digest(style), digest(script))
+	return t.Execute(w, page{r, filledPolicy, template.CSS(style), template.JS(script)})
 }
 
 // digest names an inline style or script for a content security policy.

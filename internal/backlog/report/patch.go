@@ -107,8 +107,8 @@ func (p *filePatch) addLine(line string) {
 	p.text.WriteString(line[1:] + "\n")
 }
 
-// hunks returns the lines with their secrets masked. They are masked together, since a line from the middle of a private
-// key says little by itself, and before they are clipped, since a part of a secret may no longer look like one.
+// hunks returns the lines with their secrets masked. They are masked together, since a line from the middle of a
+// private key says little by itself, and before they are clipped, since a part of a secret may no longer look like one.
 func (p *filePatch) hunks() string {
 	var out strings.Builder
 	lines := strings.Split(redact.Secrets(p.text.String()), "\n")

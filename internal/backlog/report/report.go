@@ -73,7 +73,8 @@ func Gather(r *journal.Run, depth Depth) *Report {
 	g := &gatherer{run: r, depth: depth, now: time.Now(), cleaner: newCleaner(r.Root), withheld: map[string]bool{}}
 	result := r.Result()
 	report := &Report{
-		ID: text.Line(r.ID), IsBacklog: r.Backlog != nil, IsRunning: r.Status == journal.Running, IsMerged: result.Merged,
+		ID: text.Line(r.ID), IsBacklog: r.Backlog != nil,
+		IsRunning: r.Status == journal.Running, IsMerged: result.Merged,
 		Branch: g.line(result.Branch), Started: r.Started.Local(), Took: r.Elapsed(), Cost: g.totalCost(result),
 		Worker: g.name(result.Worker), Verify: g.name(result.Verify),
 	}

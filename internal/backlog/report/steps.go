@@ -43,8 +43,9 @@ func (g *gatherer) steps(own *journal.Run, state State) (steps []Step) {
 			return
 		}
 		if start := steps[len(steps)-1].end(); end.Sub(start) >= shortestWait {
-			wait := Step{Activity: Idle, Name: "waiting", Outcome: whyWaiting(previous), Start: start, Took: end.Sub(start)}
-			steps = append(steps, wait)
+			steps = append(steps, Step{
+				Activity: Idle, Name: "waiting", Outcome: whyWaiting(previous), Start: start, Took: end.Sub(start),
+			})
 		}
 	}
 	for i, s := range own.Steps {

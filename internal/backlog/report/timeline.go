@@ -70,7 +70,8 @@ func (r *Report) Timeline() *Timeline {
 	}
 	picture := &Timeline{Ticks: a.ticks()}
 	for i, after := range a.stretches[1:] {
-		picture.Folds = append(picture.Folds, Fold{after.start.Sub(a.stretches[i].end), after.x - a.foldWidth, a.foldWidth})
+		gap := after.start.Sub(a.stretches[i].end)
+		picture.Folds = append(picture.Folds, Fold{gap, after.x - a.foldWidth, a.foldWidth})
 	}
 	for _, t := range r.Tasks {
 		track := Track{Task: t}

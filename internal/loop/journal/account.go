@@ -31,8 +31,8 @@ var (
 	// sentence matches one sentence, or one line that has no full stop. A dot inside a file's name ends nothing.
 	sentence = regexp.MustCompile(`(?m)\S.*?(?:[.!?](?:\s|$)|$)`)
 	// admission matches the words with which a worker that uses no mark says that it has left something undone.
-	admission = regexp.MustCompile(`(?i)\b(?:(?:I|we) (?:(?:did|have|could) ?n[o'’]t|(?:was|were) unable|left|skipped)` +
-		`|not yet|still needs?)\b`)
+	admission = regexp.MustCompile(`(?i)\b(?:(?:I|we) (?:(?:did|have|could) ?n[o'’]t|(?:was|were) unable` +
+		`|left|skipped)|not yet|still needs?)\b`)
 )
 
 // Account returns what the workers say that they have done in the whole task, and what they have left open.

@@ -152,8 +152,9 @@ func (r *Run) tasks() (tasks []Task) {
 			t.Reason = strings.TrimSpace(t.Reason + "\n" + note)
 		}
 		if item.IsReworded {
-			t.Warnings = AddWarnings(t.Warnings, []string{fmt.Sprintf("its words in the list were changed after it had "+
-				`begun, and that did not count; run_loop say --run %s --item %d "..." passes a change on`, r.ID, t.Item)})
+			const warning = "its words in the list were changed after it had begun, and that did not count; " +
+				`run_loop say --run %s --item %d "..." passes a change on`
+			t.Warnings = AddWarnings(t.Warnings, []string{fmt.Sprintf(warning, r.ID, t.Item)})
 		}
 		if t.Status == Dropped {
 			t.Warnings = nil

@@ -15,7 +15,7 @@ const (
 	Dropped Status = "dropped"
 )
 
-// LandedBefore, with the name of a commit, is the reason for skipping a task that an earlier backlog has landed.
+// LandedBefore begins the reason for skipping a task that an earlier backlog has landed. The commit's name follows.
 const LandedBefore = "it has landed before, as "
 
 // Item is one task of a backlog: what was asked, and how it stands.
