@@ -129,15 +129,18 @@ func TestAskGoesOnlyWhereItIsShown(t *testing.T) {
 		t.Run(surface, func(t *testing.T) {
 			w := observed(t, "surface = '"+surface+"'")
 			for host := range dialects {
-				text := anEcho.ReplaceAllString(payload(w, host+"/shell"), forcePush)
+				// Each call differs, or it would be taken for a second delivery of the one before.
+				push := func(branch string) string {
+					return anEcho.ReplaceAllString(payload(w, host+"/shell"), forcePush+" "+branch)
+				}
 				want := dialects[host].deny
-				if got := shape(w.With("LOOPGUARD_RUN=r").Feed(text).Run("loopguard", "hook")); got != want {
+				if got := shape(w.With("LOOPGUARD_RUN=r").Feed(push(host+"-in-loop")).Run("loopguard", "hook")); got != want {
 					t.Errorf("%s in a loop: %s", host, got)
 				}
 				if slices.Contains(strings.Fields(asked), host) { // Qwen's payload is from its yolo mode
 					want = strings.Replace(want, `"deny"`, `"ask"`, 1)
 				}
-				if got := shape(w.Feed(text).Run("loopguard", "hook")); got != want {
+				if got := shape(w.Feed(push(host)).Run("loopguard", "hook")); got != want {
 					t.Errorf("%s: %s", host, got)
 				}
 			}

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -60,6 +61,16 @@ func TestTheManualsExamples(t *testing.T) {
 	}
 }
 
+// anchors returns the names by which a page's headings are linked to: in lower case, with dashes and no punctuation.
+func anchors(page string) (names []string) {
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(page, -1) {
+		words := punctuation.ReplaceAllString(strings.ToLower(heading[1]), "")
+		names = append(names, strings.ReplaceAll(words, " ", "-"))
+	}
+	return names
+}
+
 func TestTheManualsLinks(t *testing.T) {
 	w := world(t)
 	guides, err := filepath.Glob(kit.Repo("docs", "guides", "*.md"))
@@ -67,8 +78,7 @@ func TestTheManualsLinks(t *testing.T) {
 	for _, page := range append(append(pages(t), guides...), kit.Repo("CHANGELOG.md")) {
 		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(w.Read(page), -1) {
 			target := filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page)))
-			heading := "# " + strings.ReplaceAll(link[2], "-", " ") + "\n"
-			if !w.Exists(target) || link[2] != "" && !strings.Contains(strings.ToLower(w.Read(target)), heading) {
+			if !w.Exists(target) || link[2] != "" && !slices.Contains(anchors(w.Read(target)), link[2]) {
 				t.Errorf("%s links to %s", page, link[0])
 			}
 		}

@@ -120,6 +120,8 @@ func mostSurprises(text string) float64 {
 func isSurprise(a, b rune) bool {
 	const toLower = 'a' - 'A'
 	switch {
+	case a == b:
+		return false
 	case isDigit(a) || isDigit(b):
 		return isDigit(a) != isDigit(b)
 	case isLower(a) && isUpper(b):

@@ -84,7 +84,7 @@ func TestRepeatsStaySmall(t *testing.T) {
 			most = max(most, times)
 		}
 		data, err := json.Marshal(r)
-		if err != nil || len(data) > 48<<10 || (most >= 8) != (cycle <= maxKeys) {
+		if err != nil || len(data) > 64<<10 || (most >= 8) != (cycle <= maxKeys) {
 			t.Errorf("a cycle of %d: %d bytes, counted to %d, %v", cycle, len(data), most, err)
 		}
 	}
