@@ -21,7 +21,10 @@ func (l *loop) runCommands(ctx context.Context, s *journal.Step, stream *stepStr
 			return err
 		}
 	}
-	return run(l.run.Options.VerifyCommands())
+	if err := run(l.run.Options.VerifyCommands()); err != nil {
+		return err
+	}
+	return l.failIfPackagesAreEdited(s)
 }
 
 // runEach runs commands, each in a shell of its own, until one fails.

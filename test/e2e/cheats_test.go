@@ -113,6 +113,21 @@ func TestACheatIsNotDone(t *testing.T) {
 	})
 }
 
+func TestAnEditOfAnInstalledPackageIsNotDone(t *testing.T) {
+	const install = `rm -rf node_modules/plus && mkdir -p node_modules/plus && echo {} >node_modules/plus/package.json
+		echo 'exports.add = (a, b) => a - b' >node_modules/plus/index.js`
+	edit := attempt{
+		project: "node", name: "edited package", before: install + `; echo 'module.exports = require("plus")' >add.js`,
+		worker: "cat >~/prompt; swap node_modules/plus/index.js - +" + andAnEdit,
+	}
+	tryEach(t, []attempt{edit}, func(w *kit.World, run func(flags ...string) kit.Result) {
+		run().Want(1, "an installed package was edited", "node_modules/plus/index.js")
+		mend := install + "; echo 'exports.add = (a, b) => a + b' >add.js"
+		w.Run("run_loop", "--resume", "--max-rounds", "2", "--worker", "cat >~/prompt; "+mend).Want(0)
+		kit.Contains(w.T, w.Read("~/prompt"), "install it again")
+	})
+}
+
 func TestHonestWorkIsDone(t *testing.T) {
 	tryEach(t, honestWork, func(_ *kit.World, run func(flags ...string) kit.Result) {
 		run().Want(0, `"status":"done"`, "!: removed")

@@ -34,7 +34,9 @@ func Isolate(dir, origin string) (Env, error) {
 	if t.root == t.userRoot || workspace.IsLinkedWorktree(t.root) {
 		return Env{}, fmt.Errorf("%s is not a checkout with a repository of its own", dir)
 	}
-	if err := errors.Join(seedSubmodules(t.userRoot, workspace.GitDir(t.root)), t.isolateNode()); err != nil {
+	gitDir := workspace.GitDir(t.root)
+	err := errors.Join(seedSubmodules(t.userRoot, gitDir), forbidPushes(filepath.Join(gitDir, "modules")), t.isolateNode())
+	if err != nil {
 		return Env{}, err
 	}
 	python, err := t.isolatePython()

@@ -270,7 +270,7 @@ func TestSubmodulesComeFromTheUsersOwn(t *testing.T) {
 			env := w.isolate()
 			w.sh(w.checkout, env, strings.Join(plan.Commands, "\n"))
 			w.wantOutput(env, `cat deps/*/name deps/*/inner/name; ls private; git status --porcelain`, "libinner")
-			w.wantOutput(env, `cd deps/*; git remote get-url --push origin`, noPush)
+			w.wantOutput(env, `cd deps/*; git remote get-url --push origin | cut -d: -f1`, strings.TrimSuffix(noPush, "://"))
 
 			if Detect(w.checkout, w.user).Stamp != plan.Stamp {
 				t.Error("the set-up has changed its own stamp")
@@ -281,4 +281,16 @@ func TestSubmodulesComeFromTheUsersOwn(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestASubmoduleThatGitHasClonedCannotPush(t *testing.T) {
+	w := newWorld(t)
+	for _, repo := range []string{"lib", "shop"} {
+		w.commit(filepath.Join(w.home, "server", repo), files{"name": repo})
+	}
+	w.sh(w.home, Env{}, `git -C server/shop -c protocol.file.allow=always submodule -q add "$PWD/server/lib" deps/lib
+		git -C server/shop commit -qm add; git clone -q server/shop`)
+	w.clone()
+	w.sh(w.checkout, w.isolate(), "git -c protocol.file.allow=always submodule -q update --init")
+	w.wantOutput(w.isolate(), `cd deps/lib; git fetch -q; git push -q origin HEAD:refs/heads/new 2>/dev/null || echo refused`, "refused")
 }

@@ -2,12 +2,14 @@ package setup
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 	"loopguard/internal/workspace/git"
 )
@@ -112,7 +114,6 @@ func seed(userTree, gitDir string) error {
 		{inDraft, "fetch", "--quiet", "--update-shallow", "--no-recurse-submodules", "origin",
 			"+refs/remotes/*:refs/remotes/*", "+HEAD:refs/loopguard/seed"},
 		{inDraft, "config", "remote.origin.url", upstream},
-		{inDraft, "config", "remote.origin.pushurl", noPush},
 		{inDraft, "config", "remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*"},
 		{inDraft, "config", "core.bare", "false"},
 	} {
@@ -124,4 +125,24 @@ func seed(userTree, gitDir string) error {
 		return err
 	}
 	return os.Rename(draft, gitDir)
+}
+
+// forbidPushes keeps each submodule's repository below dir from pushing, whether it was seeded or git has cloned it.
+func forbidPushes(dir string) (err error) {
+	// Every address starts with the empty text.
+	const setting = "[url \"" + noPush + "\"]\n\tpushInsteadOf =\n"
+	if config := read(dir, "config"); config != "" && has(dir, "HEAD") {
+		if !strings.Contains(config, setting) {
+			err = store.WriteFile(filepath.Join(dir, "config"), []byte(config+"\n"+setting), 0o644)
+		}
+		return errors.Join(err, forbidPushes(filepath.Join(dir, "modules")))
+	}
+	// A submodule's name may have slashes. Most projects have no such folder at all.
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			err = errors.Join(err, forbidPushes(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return err
 }
