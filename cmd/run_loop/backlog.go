@@ -67,6 +67,9 @@ func (f *runFlags) newBacklog(o *journal.Options, root string) (*journal.Backlog
 	if err != nil {
 		return nil, ui.Usage(err, hint.Of(err))
 	}
+	if err := checkSetUp(*o, root); err != nil {
+		return nil, err
+	}
 	f.warnOfUncommitted(repo)
 	b := &journal.Backlog{Base: head, Parallel: cmp.Or(f.parallel, 1)}
 	if !f.has("tasks") {
@@ -129,7 +132,7 @@ func setUpLines(r *journal.Run) (lines []string) {
 	if r.Backlog == nil {
 		return nil
 	}
-	for _, command := range backlog.SetUpCommands(r.Options, r.Root) {
+	for _, command := range backlog.SetUpPlan(r.Options, r.Root).Commands {
 		lines = append(lines, short(command))
 	}
 	return lines

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/term"
 
+	"loopguard/internal/backlog/setup"
+	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 )
@@ -31,6 +33,9 @@ func backlogReport(r *journal.Run, result journal.Result) string {
 		}
 		if item.IsToBeRevised {
 			word = "to revise"
+		}
+		if list := r.Backlog.List; t.Status == journal.Dropped && isStillListed(list, item) {
+			t.Reason = strings.TrimSpace(t.Reason + "\nit is still open in " + string(list.Name) + ", for the next backlog")
 		}
 		groups[word] = append(groups[word], t)
 		if t.Status != journal.Dropped {
@@ -58,6 +63,10 @@ func backlogReport(r *journal.Run, result journal.Result) string {
 	return out
 }
 
+func isStillListed(list *journal.List, item journal.Item) bool {
+	return list != nil && list.IsOnDisk && item.Addition == "" && !item.IsUnlisted
+}
+
 // branchFields says where the landed work is, and what is left to do with it.
 func branchFields(r *journal.Run, result journal.Result) string {
 	b := r.Backlog
@@ -71,7 +80,8 @@ func branchFields(r *journal.Run, result journal.Result) string {
 	}
 	return field("branch", b.Branch) +
 		field("look", fmt.Sprintf("git log -p %.7s..%s", b.Base, b.Branch)) +
-		field("merge", "git merge "+b.Branch)
+		field("merge", "git merge "+b.Branch) +
+		field("then", setup.ReinstallAdvice(tree.Paths(r.Changes)))
 }
 
 // describeNotRun names the tasks that were left out for a reason that a look at the list would not show.

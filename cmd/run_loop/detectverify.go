@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 )
@@ -17,6 +18,7 @@ type sign struct {
 	file    string
 	holds   func(text string) bool // nil: the file is enough
 	beside  string                 // another file that must be there
+	tool    string                 // a program that must be installed, since the project can be tested without it
 	command string
 }
 
@@ -41,8 +43,8 @@ var suites = [][]sign{
 		{file: "package.json", holds: hasTestScript, command: "npm test"},
 	},
 	{
-		{file: "pyproject.toml", holds: namesPytest, beside: "uv.lock", command: "uv run pytest"},
-		{file: "pyproject.toml", holds: namesPytest, beside: "poetry.lock", command: "poetry run pytest"},
+		{file: "pyproject.toml", holds: namesPytest, beside: "uv.lock", tool: "uv", command: "uv run pytest"},
+		{file: "pyproject.toml", holds: namesPytest, beside: "poetry.lock", tool: "poetry", command: "poetry run pytest"},
 		{file: "pyproject.toml", holds: namesPytest, command: pytest},
 		{file: "pyproject.toml", beside: "tests", command: pytest},
 		{file: "pytest.ini", command: pytest},
@@ -97,7 +99,7 @@ func firstFit(signs []sign, dir string) string {
 	for _, s := range signs {
 		data, err := store.ReadFile(filepath.Join(dir, s.file), 4<<20)
 		fits := err == nil && (s.holds == nil || s.holds(store.Text(data)))
-		if fits && workspace.Exists(filepath.Join(dir, s.beside)) {
+		if fits && workspace.Exists(filepath.Join(dir, s.beside)) && (s.tool == "" || child.OnPath(s.tool)) {
 			return s.command
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/backlog"
 	"loopguard/internal/backlog/checkout"
+	"loopguard/internal/config"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 )
@@ -46,11 +47,14 @@ func (f *runFlags) dryRun(dir, root string) error {
 	p := preview{
 		Format: f.list.Format,
 		Verify: withoutNone(o).Verify,
-		Setup:  strings.Join(backlog.SetUpCommands(o, root), " && "),
+		Setup:  strings.Join(backlog.SetUpPlan(o, root).Commands, " && "),
 		Tasks:  f.previewTasks(root),
 	}
 	if f.json {
 		return ui.JSON(p)
+	}
+	if p.Setup == "" && o.Setup != config.NoSetup {
+		p.Setup = "none so far; dependencies that a task adds are installed"
 	}
 	p.print()
 	return nil

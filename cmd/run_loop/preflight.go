@@ -11,6 +11,7 @@ import (
 
 	"loopguard/cmd/internal/ui"
 	"loopguard/internal/agent"
+	"loopguard/internal/backlog"
 	"loopguard/internal/config"
 	"loopguard/internal/host"
 	"loopguard/internal/loop"
@@ -90,6 +91,16 @@ func checkEnvironment(o journal.Options, c *config.Config, detached bool) error 
 		return err
 	}
 	return checkCostLimit(o, agents)
+}
+
+// checkSetUp refuses a backlog whose every task would fail to install its dependencies.
+func checkSetUp(o journal.Options, root string) error {
+	missing := backlog.SetUpPlan(o, root).Missing
+	if missing == "" {
+		return nil
+	}
+	return ui.Usage(fmt.Errorf("each task would install the project's packages with %s, which is not on PATH", missing),
+		`install it, or give --setup "COMMAND"`)
 }
 
 // checkGit refuses a run if git is missing or too old, and a backlog if git will not open the repository at root. An

@@ -104,6 +104,9 @@ func showUntilOver(r *journal.Run, item int, timeout time.Duration, asJSON bool)
 func eventsToReplay(recent []journal.Event) (shown []journal.Event) {
 	const most = 10
 	for _, e := range slices.Backward(recent) {
+		if e.Kind == journal.RunEnded { // What came before belongs to an earlier session.
+			return shown
+		}
 		if e.Kind == journal.StepStarted {
 			return slices.Insert(shown, 0, e)
 		}

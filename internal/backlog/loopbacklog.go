@@ -152,14 +152,24 @@ func (t *task) Merge(m loop.Merge) (*journal.Conflict, error) {
 	if err != nil || len(files) == 0 {
 		return nil, err
 	}
-	const mostSubjects = 20
 	conflict := &journal.Conflict{Base: m.Base, Work: m.Work, Files: files}
 	conflict.Unmarked = slices.DeleteFunc(slices.Clone(files), t.HasMarkers)
-	subjects := t.repo.Subjects(m.Base, m.Tip)
-	for _, subject := range subjects[max(0, len(subjects)-mostSubjects):] {
-		conflict.Landed = append(conflict.Landed, text.Clip(text.Line(subject), 200))
-	}
+	conflict.Landed, conflict.TakenOff = t.lastSubjects(m.Base, m.Tip), t.lastSubjects(m.Tip, m.Base)
 	return conflict, nil
+}
+
+// lastSubjects lists the subjects of the latest commits that to has, and from lacks.
+func (t *task) lastSubjects(from, to string) (last []string) {
+	const most = 20
+	subjects := t.repo.Subjects(from, to)
+	for _, subject := range subjects[max(0, len(subjects)-most):] {
+		last = append(last, text.Clip(text.Line(subject), 200))
+	}
+	return last
+}
+
+func (t *task) LinesBroughtBack(path, base, tip string) []string {
+	return t.checkout.LinesBroughtBack(path, base, tip)
 }
 
 func (t *task) HasMarkers(path string) bool { return t.checkout.HasMarkers(path) }

@@ -28,10 +28,10 @@ func (b *backlog) placeIn(c checkout.Checkout) place {
 	}
 }
 
-// SetUpCommands returns the set-up of a backlog as the user's tree calls for it, for a header.
-func SetUpCommands(o journal.Options, root string) []string {
+// SetUpPlan returns the set-up of a backlog as the user's tree calls for it.
+func SetUpPlan(o journal.Options, root string) setup.Plan {
 	dir := filepath.Join(root, string(o.Dir))
-	return place{options: o, dir: dir, origin: dir}.plan().Commands
+	return place{options: o, dir: dir, origin: dir}.plan()
 }
 
 // plan returns the set-up that was asked for, or else the one that the checkout's files call for.

@@ -150,7 +150,7 @@ func (b *backlog) replay(ctx context.Context, plan *journal.Rewrite, old placedC
 		plan.Moves = append(plan.Moves, move)
 		return nil
 	}
-	b.emit(journal.Event{Kind: journal.Notice, Item: old.item, Text: "it is put on top again, and verified"})
+	b.emit(journal.Event{Kind: journal.Notice, Item: old.item, Text: "putting it on top again, to verify it there"})
 	result, err := b.makeCommit(ctx, landing{
 		tip: plan.To, work: checkout.Work{Base: old.Parents[0], Commit: old.ID}, message: old.Message,
 		item: old.item, round: item.Rounds, output: io.Discard,

@@ -17,8 +17,12 @@ func (l *loop) runCommands(ctx context.Context, s *journal.Step, stream *stepStr
 	defer func() { file.close(!s.Passed) }()
 	run := func(commands []string) error { return l.runEach(ctx, s, commands, io.MultiWriter(file, stream)) }
 	if l.Task != nil && (s.Kind == journal.Setup || s.Kind == journal.Verify) {
-		if err := l.setUp(s, run); err != nil || !s.Passed || s.Kind == journal.Setup {
+		if err := l.setUp(s, run); err != nil || s.Kind == journal.Setup {
 			return err
+		}
+		if !s.Passed {
+			s.Output = "error: set-up failed before verify: " + failureLine(s.Output) + "\n" + s.Output
+			return nil
 		}
 	}
 	if err := run(l.run.Options.VerifyCommands()); err != nil {

@@ -31,6 +31,8 @@ var failureSigns = []*regexp.Regexp{
 	// A test runner names a test.
 	regexp.MustCompile(`^(--- FAIL: |FAILED \S|(FAIL|ERROR): \S|not ok \d|[✕✖×●] \S|rspec \./|\d+\) \S)|\S FAILED$`),
 	regexp.MustCompile(`^\[ERROR\] +\S+[.:]\S|^FAIL +\S+ > `),
+	// pytest says why it could not load a test, after the places that led there.
+	regexp.MustCompile(`^E {2,}\w+(Error|Exception)\b`),
 	// A compiler or a linter names a place.
 	regexp.MustCompile(`^(panic: |error(\[\w+\])?: )|^\S+\.\w+(:\d+|\(\d+,\d+\))(:\d+)?:? .*\w`),
 	regexp.MustCompile(`\w(Error|Exception)\b`),

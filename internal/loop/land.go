@@ -11,6 +11,7 @@ import (
 	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
+	"loopguard/internal/workspace/git"
 )
 
 // This file lands a task that is done, or sends it back to its worker.
@@ -30,7 +31,7 @@ func (l *loop) land(ctx context.Context) (ending, error) {
 	if len(objections) > 0 && !IsCommitAccepted(l.run, l.state.Name) {
 		return l.object(strings.Join(objections, "\n"))
 	}
-	if err := l.warnOfUnrecordedOutput(); err != nil {
+	if err := l.warnOfUnrecordedOutput(ctx); err != nil {
 		return ending{}, err
 	}
 	s := l.addLandingStep()
@@ -139,10 +140,16 @@ func workersSubject(r *journal.Run) string {
 }
 
 // warnOfUnrecordedOutput warns of what the worker made that git would commit, but no checkpoint holds.
-func (l *loop) warnOfUnrecordedOutput() error {
+func (l *loop) warnOfUnrecordedOutput(ctx context.Context) error {
 	made, err := l.run.UnrecordedOutput()
+	// Many tools put a .gitignore into their own folder, which no checkpoint looks into.
+	made = slices.DeleteFunc(made, func(path string) bool {
+		g := git.In(ctx, l.run.Root).WithEnv("GIT_LITERAL_PATHSPECS=1")
+		seen, err := g.Text("ls-files", "--others", "--cached", "--exclude-standard", "--", path)
+		return err == nil && seen == ""
+	})
 	if len(made) > 0 {
-		l.warn("the commit lacks " + fewPaths(made) + ", which git does not ignore but looks like a tool's output")
+		l.warn(fewPaths(made) + " is left out of the commit: git does not ignore it, but it looks like a tool's output")
 	}
 	return err
 }

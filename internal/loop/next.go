@@ -143,15 +143,17 @@ func wasIdle(r *journal.Run, round int) bool {
 	return slices.ContainsFunc(r.Steps[r.StepsAtLastRetry:], isItsWork) && !r.ChangedIn(round)
 }
 
-// repeatedRound returns the earlier round whose tree this round has gone back to, or 0. A note, an undo or the resume
-// of a failed run since then gives the tree a new chance.
+// repeatedRound returns the earlier round whose tree this round has gone back to, or 0. A note, an undo, a merge or the
+// resume of a failed run since then gives the tree a new chance.
 func repeatedRound(r *journal.Run, round, notes int) int {
 	works := r.InRound(journal.Work, round)
 	if len(works) == 0 || !r.ChangedIn(round) {
 		return 0
 	}
+	firstRound := r.LastMergeOfFiles().Round + 1
 	for _, s := range r.Steps[min(max(r.StepsAtLastRetry, r.StepsAtLastUndo), len(r.Steps)):] {
-		if isWork(s) && s.Finished && s.Round < round && s.After == works[0].After && s.Notes >= notes {
+		isEarlier := isWork(s) && s.Finished && firstRound <= s.Round && s.Round < round
+		if isEarlier && s.After == works[0].After && s.Notes >= notes {
 			return s.Round
 		}
 	}

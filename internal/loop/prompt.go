@@ -110,6 +110,10 @@ func checkoutOf(r *journal.Run, round int) *prompts.Checkout {
 	if conflict := r.OpenConflict(); conflict != nil {
 		c.Conflict = &prompts.Conflict{
 			Landed: conflict.Landed, Unmarked: firstFew(conflict.Unmarked), Work: conflict.Work,
+			IsRewritten: len(conflict.TakenOff) > 0,
+			Dropped: slices.DeleteFunc(slices.Clone(conflict.TakenOff), func(subject string) bool {
+				return slices.Contains(conflict.Landed, subject)
+			}),
 		}
 		return c
 	}

@@ -70,6 +70,7 @@ func TestFailureLine(t *testing.T) {
 	for _, output := range []string{
 		"# shop\n>./main.go:4:2: undefined: x\nFAIL\tshop [build failed]\nFAIL\nmake: *** [Makefile:2: test] Error 1",
 		"E   assert 1 == 2\nt.py:3: AssertionError\n>FAILED t.py::test_a - assert 1 == 2\n=== 1 failed in 0.1s ===",
+		"lib/importlib/__init__.py:90: in import_module\n>E   ModuleNotFoundError: No module named 'a'\nERROR t.py",
 		"F\n======\n>FAIL: test_a (t.T.test_a)\nAssertionError: 1 != 2\nRan 1 test\nFAILED (failures=1)",
 		"running 2 tests\ntest handles_error ... ok\n>test adds ... FAILED\nerror: test failed, to rerun pass `--lib`",
 		"ok 1 - reports errors\n>not ok 2 - adds\n# fail 1\nnpm error Lifecycle script failed",

@@ -84,6 +84,41 @@ func TestALaterTaskThatConflictsWithARevisionGoesBackToItsWorker(t *testing.T) {
 	kit.Contains(t, w.Git("show", b.Branch+":README.md"), "uno two")
 }
 
+func TestADroppedTasksLinesDoNotComeBackThroughAConflict(t *testing.T) {
+	const keepsAll = "awk '!/^[<=>|]/ && !seen[$0]++' README.md >~/kept; cp ~/kept README.md"
+	for name, test := range map[string]struct{ secondTry, readme, report string }{
+		"the worker takes them out": {"printf '# Shop\\nsecond\\n' >README.md", "!first", "!brings back"},
+		"the worker needs them":     {"true", "first", `brings back lines that were taken off the branch, such as "first"`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := world(t)
+			b := night(w, noMarkers, "Add first | do: echo first >>README.md",
+				"Add second | do: echo second >>README.md | do2: sh ~/resolve | do3: "+test.secondTry)
+			w.Write("~/resolve", "cp README.md ~/conflict; "+keepsAll)
+			w.Run("run_loop", "drop", "--item", "1").Want(0, "still open in")
+			w.Run("run_loop", "--resume").Want(0, "1 of 1")
+			kit.Contains(t, w.Read("~/conflict"), "\n|||||||")
+			kit.Contains(t, w.Read("~/prompt2"), "what was dropped:\n\n    Add first", "brings back lines")
+			kit.Contains(t, w.Run("run_loop", "log", "--item", "2").Stdout, "round 3")
+			kit.Contains(t, w.Git("show", b.Branch+":README.md"), "second", test.readme)
+			w.Run("run_loop", "status").Want(0, test.report)
+		})
+	}
+}
+
+func TestTheReportSaysToInstallChangedDependencies(t *testing.T) {
+	w := world(t)
+	const advice = "install the dependencies again after the merge, since web/yarn.lock has changed"
+	runList(w, []string{"A | do: touch a", "B | do: mkdir web; touch web/yarn.lock"}).Want(0, advice)
+	w.Run("run_loop", "report", "--html", "-").Want(0, "nstall the dependencies again")
+	w.Run("run_loop", "drop", "--item", "2").Want(0, "!dependencies")
+}
+
+func TestACacheThatIgnoresItselfIsNoWarning(t *testing.T) {
+	const work = "A | do: touch a; mkdir .pytest_cache .tox; echo '*' >.pytest_cache/.gitignore; touch .tox/a"
+	runList(world(t), []string{work}).Want(0, ".tox is left out of the commit", "!.pytest_cache")
+}
+
 func TestARevisionThatFailsLeavesTheBranchAsItWas(t *testing.T) {
 	w := world(t)
 	b := night(w, "test ! -e bad", "A | do: touch a | do2: touch bad | do3: mv bad good", "B | do: touch b")

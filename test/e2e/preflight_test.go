@@ -80,6 +80,24 @@ func TestEverySuiteIsDetected(t *testing.T) {
 	taskAsTyped(w.In("src"), "touch ../work", "--max-rounds", "1").Want(1, "cd .. && go test ./... && npm test")
 }
 
+func TestALockfileWhoseManagerIsMissing(t *testing.T) {
+	w := world(t)
+	w.Write(".gitignore", ".venv\nnode_modules\n")
+	w.Write("pyproject.toml", "[tool.pytest.ini_options]\n")
+	w.Write("uv.lock", "")
+	w.Write(".venv/bin/python", "")
+	list := w.Write("~/todo.md", "- [ ] A\n")
+	w.Run("run_loop", "--tasks", list, "--dry-run").Want(0, "verify   .venv/bin/python -m pytest", "!uv ", "none so far")
+	w.Run("run_loop", "--tasks", list, "--dry-run", "--setup", "none").Want(0, "setup    none\n")
+	w.Program("uv", "")
+	w.Run("run_loop", "--tasks", list, "--dry-run").Want(0, "verify   uv run pytest", "uv sync")
+
+	for _, name := range []string{"package.json", "pnpm-lock.yaml", "node_modules/a/index.js"} {
+		w.Write(name, "{}")
+	}
+	runList(w, []string{"A | do: touch a"}, "--detach").Want(2, "with pnpm, which is not on PATH", "--setup")
+}
+
 func TestAProjectsOwnVenvIsUsed(t *testing.T) {
 	w := world(t)
 	w.Write(".gitignore", ".venv\n")

@@ -194,8 +194,8 @@ func TestIgnoredFilesAreNeverCommitted(t *testing.T) {
 func TestATaskIsToldOfOutputThatItsCommitLacks(t *testing.T) {
 	w := world(t)
 	const fixture = "mkdir -p .next; touch .next/a.js work"
-	runList(w, []string{"A task | do: " + fixture}, "--verify", "true").Want(0, "the commit lacks .next")
-	runList(w, []string{"A task | do: " + fixture + "; git add ."}, "--verify", "true").Want(0, "!the commit lacks")
+	runList(w, []string{"A task | do: " + fixture}, "--verify", "true").Want(0, ".next is left out of the commit")
+	runList(w, []string{"A task | do: " + fixture + "; git add ."}, "--verify", "true").Want(0, "!left out of the commit")
 	w.Git("cat-file", "-e", backlogOf(w, "done").Branch+":.next/a.js")
 }
 

@@ -5,12 +5,16 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 )
 
 // This file puts a task's work on another commit.
+
+// largestMerged bounds the files that are read to see how a conflict stands.
+const largestMerged = 64 << 20
 
 // ResetWith is Reset to tip, with some work staged on top. If the work conflicts with tip, it lists the files, and the
 // checkout is of no use until the next reset.
@@ -51,6 +55,10 @@ func (c Checkout) Rewind(work, tip string) error {
 func (c Checkout) Merge(tip string, work Work) (conflicts []string, err error) {
 	// A merge may write a ref, so it runs in the checkout's repository, which is new.
 	g := c.git().WithEnv("GIT_DIR="+c.dotGit(), "GITHEAD_"+tip+"=landed", "GITHEAD_"+work.Commit+"=yours")
+	if work.Base != tip && !c.repo.Holds(tip, work.Base) {
+		// Lines that have left the branch would look like the work's own, unless the markers show its base too.
+		g = g.With("merge.conflictStyle=diff3")
+	}
 	hadSubmodules := workspace.Exists(filepath.Join(c.Dir, ".gitmodules"))
 	if _, mergeErr := g.Text("merge-recursive", work.Base, "--", tip, work.Commit); mergeErr != nil {
 		conflicts, _ = g.List(nil, "diff-files", "-z", "--name-only", "--diff-filter=U")
@@ -98,8 +106,30 @@ func (c Checkout) removeDroppedSubmodules(tip string) (err error) {
 
 // HasMarkers reports whether a file holds the markers of a conflict.
 func (c Checkout) HasMarkers(path string) bool {
-	const largest = 64 << 20
-	data, _ := store.ReadFile(filepath.Join(c.Dir, path), largest) // A file that is gone holds none.
+	data, _ := store.ReadFile(filepath.Join(c.Dir, path), largestMerged) // A file that is gone holds none.
 	text := "\n" + string(data)
-	return strings.Contains(text, "\n<<<<<<< ") || strings.Contains(text, "\n>>>>>>> ")
+	isThere := func(marker string) bool { return strings.Contains(text, "\n"+marker+" ") }
+	return slices.ContainsFunc([]string{"<<<<<<<", "|||||||", ">>>>>>>"}, isThere)
+}
+
+// LinesBroughtBack lists the lines of a file that it had at the commit base, and no longer has at tip.
+func (c Checkout) LinesBroughtBack(path, base, tip string) (lines []string) {
+	linesAt := func(commit string) map[string]bool {
+		text, _ := c.git().Text("cat-file", "blob", commit+":"+path) // A file that is not there has no lines.
+		all := map[string]bool{}
+		for line := range strings.Lines(text) {
+			all[strings.TrimSpace(line)] = true
+		}
+		return all
+	}
+	wasThere, isAtTip := linesAt(base), linesAt(tip)
+	now, _ := store.ReadFile(filepath.Join(c.Dir, path), largestMerged)
+	for line := range strings.Lines(string(now)) {
+		// A line with no letter, such as a closing brace, could be anyone's.
+		line = strings.TrimSpace(line)
+		if wasThere[line] && !isAtTip[line] && strings.ContainsFunc(line, unicode.IsLetter) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }

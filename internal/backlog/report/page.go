@@ -29,6 +29,7 @@ func (r *Report) WritePage(w io.Writer) error {
 		"spans":    spans,
 		"gist":     gist,
 		"sentence": sentence,
+		"clauses":  func(lines string) string { return strings.ReplaceAll(lines, "\n", "; ") },
 		"class":    func(s State) string { return strings.ReplaceAll(string(s), " ", "-") },
 		"count":    text.Count,
 		"join":     strings.Join,

@@ -15,6 +15,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"loopguard/internal/backlog/setup"
+	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 )
@@ -96,6 +98,9 @@ func Gather(r *journal.Run, depth Depth) *Report {
 	}
 	if report.Count(Landed) > 0 && !result.Merged {
 		report.Commands = shippingCommands(r)
+		if advice := setup.ReinstallAdvice(tree.Paths(r.Changes)); advice != "" {
+			report.Warnings = append(report.Warnings, g.line(advice))
+		}
 	}
 	return report
 }

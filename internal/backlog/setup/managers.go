@@ -2,6 +2,7 @@ package setup
 
 import (
 	"context"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -44,7 +45,8 @@ func (t trees) otherSteps() []step {
 }
 
 func (m manager) stepIn(folder string) step {
-	return step{folder, m.command, append(readEach(folder, m.reads...), read(folder, m.lockfile))}
+	inputs := append(readEach(folder, m.reads...), read(folder, m.lockfile))
+	return step{folder: folder, command: m.command, inputs: inputs, manager: m.program}
 }
 
 // memberManifests returns the content of each tracked manifest below a workspace's folder. A change to one must run the
@@ -57,13 +59,13 @@ func memberManifests(folder, manifest string) []string {
 
 // needs reports whether the checkout needs a manager's install in a folder. It does not if the packages are committed.
 // Nor does it if the user has neither the manager nor the packages: their verify command then does without, as when the
-// lockfile belongs to the project's web site.
+// lockfile belongs to the project's web site. A venv is no sign of its manager, since pip fills one just as well.
 func (t trees) needs(m manager, folder string) bool {
-	if m.output == "" {
+	if m.output == "" || m.output == ownVenv {
 		return child.OnPath(m.program)
 	}
 	isInUse := child.OnPath(m.program) || has(t.inUsers(folder), m.output)
-	return isInUse && (m.output == ownVenv || !t.isTracked(filepath.Join(folder, m.output)))
+	return isInUse && !t.isTracked(filepath.Join(folder, m.output))
 }
 
 // pick returns the manager of a folder, among several that do the same job. Of those whose lockfile is there, it
@@ -75,4 +77,18 @@ func (t trees) pick(managers []manager, folder string) (manager, bool) {
 	}
 	m := locked[max(0, slices.IndexFunc(locked, func(m manager) bool { return child.OnPath(m.program) }))]
 	return m, t.needs(m, folder)
+}
+
+// ReinstallAdvice tells a person to install the dependencies again, if any of the changed files lists them. Otherwise
+// it returns "".
+func ReinstallAdvice(changed []string) string {
+	names := append([]string{pyproject, "package.json", ".gitmodules"}, requirementsFiles...)
+	for _, m := range slices.Concat(nodeManagers, pythonManagers, otherManagers) {
+		names = append(names, m.lockfile)
+	}
+	i := slices.IndexFunc(changed, func(file string) bool { return slices.Contains(names, path.Base(file)) })
+	if i < 0 {
+		return ""
+	}
+	return "install the dependencies again after the merge, since " + changed[i] + " has changed"
 }

@@ -11,6 +11,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/store"
 )
 
@@ -20,6 +21,8 @@ type Plan struct {
 	Commands []string
 	// Stamp changes when the commands must run again. It is "" if there are none.
 	Stamp string
+	// Missing names a package manager that the commands need, and that is not on PATH. It is "" if there is none.
+	Missing string
 }
 
 // step is one command of a plan.
@@ -27,6 +30,7 @@ type step struct {
 	folder  string // where the command runs
 	command string
 	inputs  []string // the texts that decide what the command installs
+	manager string   // the program that must be on PATH, if any
 }
 
 // Detect finds the set-up from .gitmodules, and from the lockfiles in each folder from the repository's root down to
@@ -38,6 +42,9 @@ func Detect(dir, origin string) Plan {
 	for _, s := range slices.Concat(t.submoduleSteps(), t.nodeSteps(), t.pythonSteps(), t.otherSteps()) {
 		plan.Commands = append(plan.Commands, s.lineFrom(t.dir))
 		inputs = append(inputs, s.inputs...)
+		if s.manager != "" && !child.OnPath(s.manager) {
+			plan.Missing = s.manager
+		}
 	}
 	if len(plan.Commands) > 0 {
 		plan.Stamp = store.Digest(slices.Concat(plan.Commands, inputs)...)

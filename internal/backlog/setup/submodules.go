@@ -63,7 +63,7 @@ func (t trees) submoduleSteps() []step {
 	if !slices.ContainsFunc(submodules, func(s submodule) bool { return s.isCheckedOutIn(t.userRoot) }) {
 		command = "{ " + command + " || true; }"
 	}
-	return []step{{t.root, command, append(commits, read(t.root, ".gitmodules"))}}
+	return []step{{folder: t.root, command: command, inputs: append(commits, read(t.root, ".gitmodules"))}}
 }
 
 // seedSubmodules copies the repository of each submodule of the user's work tree into the checkout's git folder, where

@@ -21,6 +21,9 @@ type Conflict struct {
 	Unmarked []string `json:"unmarked,omitempty"`
 	// Landed lists the subjects of the commits that had landed since Base.
 	Landed []string `json:"landed,omitempty"`
+	// TakenOff lists the subjects of the commits of Base that a drop or a revision has taken off the branch. Landed has
+	// those of them that were put on again.
+	TakenOff []string `json:"taken_off,omitempty"`
 }
 
 // LastMergeOfFiles returns the latest Merge step that changed the checkout. The others only judge a resolution.

@@ -87,6 +87,10 @@ type Checkout struct {
 type Conflict struct {
 	// Landed lists the subjects of the commits that the work conflicts with.
 	Landed []string
+	// IsRewritten means that the work was done on commits that the branch no longer has. Dropped lists the subjects
+	// of those that were not put on again.
+	IsRewritten bool
+	Dropped     []string
 	// Unmarked lists the files that have no markers, and Work is the commit with the task's own side of them.
 	Unmarked []string
 	Work     string
