@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"loopguard/internal/history/blob"
 	"loopguard/internal/history/restore"
 	"loopguard/internal/history/timeline"
@@ -148,16 +150,17 @@ func (r *Rewound) examine(ctx context.Context, h History, turns []timeline.Entry
 			r.examineSpan(e.ID, span, now)
 		}
 	}
-	if staged := h.stillStaged(ctx, r.Steps); len(staged) > 0 {
-		r.remark("git's index still has the change to %s, so the next commit would hold it; git restore --staged "+
-			"takes it out", text.Few(staged, 3))
+	if staged, command := h.stillStaged(ctx, r.Steps); len(staged) > 0 {
+		r.remark("git's index still has the change to %s, so the next commit would hold it; `%s` takes it out",
+			text.Few(staged, 3), command)
 	}
 }
 
-// stillStaged lists the files of which the index has the very version that a rewind takes back.
-func (h History) stillStaged(ctx context.Context, steps []restore.Step) (names []string) {
+// stillStaged lists the files of which the index has a version that a rewind takes back, with the command that
+// unstages them.
+func (h History) stillStaged(ctx context.Context, steps []restore.Step) (names []string, command string) {
 	if !workspace.IsRepository(h.Root) {
-		return nil
+		return nil, ""
 	}
 	// Without a commit, git fails and the remark is left out.
 	records, _ := git.In(ctx, h.Root).List(nil, "diff-index", "--cached", "--no-renames", "-z", "HEAD", "--")
@@ -167,13 +170,20 @@ func (h History) stillStaged(ctx context.Context, steps []restore.Step) (names [
 			staged[pair[1]], _ = blob.ParseID(fields[3]) // A removal is staged as the zero ID.
 		}
 	}
+	command = "git restore --staged"
 	for _, step := range steps {
 		name, _ := workspace.Relative(h.Root, step.Path)
-		if id, isStaged := staged[name]; isStaged && id == step.Now.Content {
-			names = append(names, name)
+		id, isStaged := staged[name]
+		// Any staged version of a file that the turns added is theirs, even if they edited it afterwards.
+		if isStaged && (id == step.Now.Content || step.Want.Kind == tree.Absent && !id.IsZero()) {
+			word, _ := syntax.Quote(":(top,literal)"+name, syntax.LangBash) // It fails only for a NUL.
+			names, command = append(names, name), command+" "+word
 		}
 	}
-	return names
+	if len(names) == len(staged) {
+		return names, "git restore --staged :/"
+	}
+	return names, command
 }
 
 // remarkOnGaps says what the checkpoints of a turn may have missed. A turn that made no call has nothing to miss.

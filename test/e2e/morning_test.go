@@ -102,6 +102,7 @@ func TestADroppedTasksLinesDoNotComeBackThroughAConflict(t *testing.T) {
 			kit.Contains(t, w.Run("run_loop", "log", "--item", "2").Stdout, "round 3")
 			kit.Contains(t, w.Git("show", b.Branch+":README.md"), "second", test.readme)
 			w.Run("run_loop", "status").Want(0, test.report)
+			w.Run("run_loop", "report").Want(0, "1 of 1 task landed", "resolved a conflict")
 		})
 	}
 }

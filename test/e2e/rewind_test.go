@@ -325,8 +325,14 @@ func TestRewindNamesWhatTheIndexStillHolds(t *testing.T) {
 	w := shop(t)
 	w.Write("src/app.py", "mine\n")
 	w.Git("add", "src/app.py")
-	w.Play("rename it", "git mv README.md GUIDE.md; echo more >>src/app.py")
-	w.Run("loopguard", "rewind").Want(0, "index still has the change to GUIDE.md, README.md, so")
+	w.Play("rename it", "git mv README.md 'A GUIDE.md'; echo more | tee -a src/app.py 'A GUIDE.md'")
+	said := w.Run("loopguard", "rewind").Want(0, "index still has the change to A GUIDE.md, README.md, so")
+	_, command, _ := strings.Cut(said.Stdout+said.Stderr, "`")
+	command, _, _ = strings.Cut(command, "`")
+	w.In("src").Shell(command)
+	if status := w.Git("status", "--porcelain", "--untracked-files=no"); status != "M  src/app.py\n" {
+		t.Errorf("%s has left:\n%s", command, status)
+	}
 }
 
 func TestEditsAfterAnInterruptedFirstCallAreTheUsers(t *testing.T) {

@@ -55,6 +55,13 @@ func sizeOf(files []File) (size Size) {
 	return size
 }
 
+func sizeOfChanges(changes []tree.Change) (size Size) {
+	for _, c := range changes {
+		size = Size{size.Files + 1, size.Added + c.Added, size.Removed + c.Removed}
+	}
+	return size
+}
+
 // noteWithheld remembers which of a run's files are copies of ignored ones. Git does not know that, and such a file is
 // in a commit once a person has accepted it. Any later task's patch could then show it too.
 func (g *gatherer) noteWithheld(own *journal.Run) {

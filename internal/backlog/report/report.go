@@ -43,6 +43,9 @@ type Report struct {
 	Requests []Request
 	Commands []Command
 	Tasks    []*Task
+
+	// sizeOfBranch is known once a backlog has ended. It is less than the sum of tasks that change the same lines.
+	sizeOfBranch Size
 }
 
 // Request is an agent's call that waits for a person's approval.
@@ -92,6 +95,9 @@ func Gather(r *journal.Run, depth Depth) *Report {
 	}
 	report.Tasks = g.tasks(backlogSources(r, result))
 	report.Warnings = g.lines(r.AllWarnings())
+	if !report.IsRunning {
+		report.sizeOfBranch = sizeOfChanges(r.Changes)
+	}
 	// If every task has had its turn, the tasks themselves say all that there is to say.
 	if !report.IsRunning && (r.Status == journal.Interrupted || report.Count(Waiting) > 0) {
 		report.Reason, report.Hint = g.prose(result.Reason), g.line(result.Hint)
@@ -165,7 +171,7 @@ func (r *Report) Headline() string {
 	if !r.IsBacklog {
 		return cmp.Or(r.Tasks[0].Title, "Run "+r.ID)
 	}
-	return fmt.Sprintf("%d of %s landed", r.Count(Landed), text.Count(len(r.Tasks), "task"))
+	return fmt.Sprintf("%d of %s landed", r.Count(Landed), text.Count(len(r.Tasks)-r.Count(Dropped), "task"))
 }
 
 // ToDecide lists the tasks that go no further without a person. Those that ask for something come first.
@@ -182,6 +188,9 @@ func (r *Report) ToRead() []*Task {
 
 // Size adds up the work that has landed.
 func (r *Report) Size() Size {
+	if r.sizeOfBranch.Files > 0 {
+		return r.sizeOfBranch
+	}
 	var files []File
 	for _, t := range r.where((*Task).IsFinished) {
 		files = append(files, t.Files...)

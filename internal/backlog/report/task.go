@@ -53,12 +53,14 @@ type Task struct {
 
 	// HasVerify means that it had a verify command. A resume may have given one only to the later tasks.
 	HasVerify bool
-	Evidence  []Fact
-	Checks    *Checks
-	Reviews   []Review
-	Warnings  []string
-	Steps     []Step
-	Commands  []Command
+	// Resolved names the files in which its worker has resolved a conflict.
+	Resolved string
+	Evidence []Fact
+	Checks   *Checks
+	Reviews  []Review
+	Warnings []string
+	Steps    []Step
+	Commands []Command
 
 	Files []File
 	// FilesNote says what is missing from Files, and DiffCommand shows the work in a terminal.
@@ -144,11 +146,20 @@ func (g *gatherer) task(s source) *Task {
 	if s.own != nil {
 		t.Evidence, t.Reviews = g.evidence(s.own, t.State), g.reviews(s.own)
 		t.Steps = g.steps(s.own, t.State)
+		t.Resolved = g.line(text.Few(conflictsOf(s.own), 5))
 	}
 	t.Commands, t.DiffCommand = taskCommands(g.run, s), runCommand("diff", g.run, s.Item)
 	t.Files, t.FilesNote = g.files(s)
 	t.Checks = g.checks(s.Checks, t.Files)
 	return t
+}
+
+// conflictsOf lists the files that have been in conflict in a task's run.
+func conflictsOf(own *journal.Run) (files []string) {
+	for _, merge := range own.Finished(journal.Merge) {
+		files = append(files, merge.Conflicts...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(files)))
 }
 
 // advice returns a task's hint, unless its commands say the same.
@@ -172,6 +183,9 @@ func (t *Task) Size() Size { return sizeOf(t.Files) }
 func (t *Task) Flags() (flags []string) {
 	if t.Checks != nil && t.Checks.AreNeeded {
 		flags = append(flags, "passes only with changed checks")
+	}
+	if t.Resolved != "" {
+		flags = append(flags, "resolved a conflict")
 	}
 	if t.LeftOpen != "" {
 		flags = append(flags, "left something open")
