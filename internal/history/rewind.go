@@ -150,9 +150,23 @@ func (r *Rewound) examine(ctx context.Context, h History, turns []timeline.Entry
 			r.examineSpan(e.ID, span, now)
 		}
 	}
+	r.remarkOnOutput(h.Root)
 	if staged, command := h.stillStaged(ctx, r.Steps); len(staged) > 0 {
 		r.remark("git's index still has the change to %s, so the next commit would hold it; `%s` takes it out",
 			text.Few(staged, 3), command)
+	}
+}
+
+// remarkOnOutput names the output that stays removed, so that its absence is no surprise.
+func (r *Rewound) remarkOnOutput(root string) {
+	var names []string
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(r.OutputGone))) {
+		name, _ := workspace.Relative(root, path)
+		names = append(names, name)
+	}
+	if len(names) > 0 {
+		r.remark("no checkpoint holds build output, dependencies or ignored logs, so this stays removed: %s",
+			text.Few(names, 5))
 	}
 }
 

@@ -95,7 +95,7 @@ func TestADroppedTasksLinesDoNotComeBackThroughAConflict(t *testing.T) {
 			b := night(w, noMarkers, "Add first | do: echo first >>README.md",
 				"Add second | do: echo second >>README.md | do2: sh ~/resolve | do3: "+test.secondTry)
 			w.Write("~/resolve", "cp README.md ~/conflict; "+keepsAll)
-			w.Run("run_loop", "drop", "--item", "1").Want(0, "still open in")
+			w.Run("run_loop", "drop", "--item", "1").Want(0, "Task 1 is dropped", "still open in")
 			w.Run("run_loop", "--resume").Want(0, "1 of 1")
 			kit.Contains(t, w.Read("~/conflict"), "\n|||||||")
 			kit.Contains(t, w.Read("~/prompt2"), "what was dropped:\n\n    Add first", "brings back lines")

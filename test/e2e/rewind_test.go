@@ -321,6 +321,16 @@ func TestASandboxIsGivenItsWayOut(t *testing.T) {
 	kit.Contains(t, w.Run("loopguard", "doctor").Stdout, "!saves and checkpoints will fail")
 }
 
+func TestRewindNamesTheOutputThatStaysRemoved(t *testing.T) {
+	w := shop(t)
+	w.Write(".gitignore", ".env\n*.log\nnode_modules\n")
+	w.Write("npm-debug.log", "old\n")
+	w.Write("node_modules/a/index.js", "old\n")
+	w.Write("clean.sh", "rm -r npm-debug.log node_modules README.md")
+	w.Play("clean up", "sh clean.sh")
+	w.Run("loopguard", "rewind").Want(0, "restored README.md", "stays removed: node_modules, npm-debug.log")
+}
+
 func TestRewindNamesWhatTheIndexStillHolds(t *testing.T) {
 	w := shop(t)
 	w.Write("src/app.py", "mine\n")

@@ -98,3 +98,9 @@ func TestHintsAndListsNameTheirRun(t *testing.T) {
 	list := strings.Join(strings.Fields(w.Run("run_loop", "list").Want(0).Stdout), " ")
 	kit.Contains(t, list, old+" undone 1 round", "- 0 files the task", " done 1 round", "- 1 file the task")
 }
+
+func TestACommandsColoursAreLeftOutOfTheLog(t *testing.T) {
+	w := world(t)
+	task(w, changes, "--verify", `printf '\033[32mgreen\033[39m text\n'`).Want(0)
+	w.Run("run_loop", "log").Want(0, "green text")
+}

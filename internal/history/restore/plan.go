@@ -51,6 +51,8 @@ type Plan struct {
 	Left []Note
 	// Lost is what the work changed or removed, and no checkpoint holds.
 	Lost []Note
+	// OutputGone is the build output, dependencies and logs that the work removed. They are no loss, and stay removed.
+	OutputGone []string
 }
 
 // IsEmpty reports whether the plan would change nothing.

@@ -84,10 +84,12 @@ func (t *takingBack) takeIn(edits []tree.Edit) {
 	}
 }
 
-// noteLeftOut names an edit that cannot be taken back, unless it is to output, which no one would miss.
+// noteLeftOut names an edit that cannot be taken back, unless it has only made or changed output.
 func (t *takingBack) noteLeftOut(path string, e tree.Edit) {
 	before, after := e.Before.Kind, e.After.Kind
 	switch {
+	case before == tree.Output && !workspace.Exists(path):
+		t.OutputGone = append(t.OutputGone, path)
 	case before == tree.Output || after == tree.Output && before == tree.Absent:
 	case before == tree.LargeFile:
 		t.Lost = append(t.Lost, Note{path, "was too large to be copied"})
