@@ -35,7 +35,8 @@ func backlogReport(r *journal.Run, result journal.Result) string {
 			word = "to revise"
 		}
 		if list := r.Backlog.List; t.Status == journal.Dropped && isStillListed(list, item) {
-			t.Reason = strings.TrimSpace(t.Reason + "\nit is still open in " + string(list.Name) + ", for the next backlog")
+			stillOpen := "it is still open in " + string(list.Name) + ", for the next backlog"
+			t.Reason = strings.TrimSpace(t.Reason + "\n" + stillOpen)
 		}
 		groups[word] = append(groups[word], t)
 		if t.Status != journal.Dropped {

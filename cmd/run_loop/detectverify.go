@@ -44,7 +44,10 @@ var suites = [][]sign{
 	},
 	{
 		{file: "pyproject.toml", holds: namesPytest, beside: "uv.lock", tool: "uv", command: "uv run pytest"},
-		{file: "pyproject.toml", holds: namesPytest, beside: "poetry.lock", tool: "poetry", command: "poetry run pytest"},
+		{
+			file: "pyproject.toml", holds: namesPytest, beside: "poetry.lock",
+			tool: "poetry", command: "poetry run pytest",
+		},
 		{file: "pyproject.toml", holds: namesPytest, command: pytest},
 		{file: "pyproject.toml", beside: "tests", command: pytest},
 		{file: "pytest.ini", command: pytest},

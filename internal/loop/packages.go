@@ -25,8 +25,8 @@ func (l *loop) failIfPackagesAreEdited(s *journal.Step) error {
 	edited, err := l.editedPackageFiles()
 	if len(edited) > 0 {
 		s.Passed, s.Exit = false, 1
-		s.Output = "Error: an installed package was edited, and no one else would get that change: " + fewPaths(edited) +
-			"\nRemove that package, install it again, and change the project's own files instead."
+		s.Output = "Error: an installed package was edited, and no one else would get that change: " +
+			fewPaths(edited) + "\nRemove that package, install it again, and change the project's own files instead."
 	}
 	return err
 }

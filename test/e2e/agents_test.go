@@ -74,6 +74,7 @@ func TestAgentsDoNotInheritTheOrchestratorsSession(t *testing.T) {
 }
 
 func TestWhatAWorkerMayRun(t *testing.T) {
+	t.Parallel()
 	const shell, limited = "--allowedTools\nBash\n", "!--allowedTools\nBash\n"
 	for name, test := range map[string]struct {
 		user, project, env string

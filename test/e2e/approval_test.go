@@ -104,6 +104,7 @@ func TestD1D2Gateway(t *testing.T) {
 }
 
 func TestD1D2HostsOwnPrompt(t *testing.T) {
+	t.Parallel()
 	for next, choice := range map[string]string{"PostToolUse": "once", "PostToolUseFailure": "once", "prompt": "deny"} {
 		t.Run(next, func(t *testing.T) {
 			w := observed(t)
@@ -125,6 +126,7 @@ func TestD1D2HostsOwnPrompt(t *testing.T) {
 var anEcho = regexp.MustCompile(`echo (hello|hi|harmless)`)
 
 func TestAskGoesOnlyWhereItIsShown(t *testing.T) {
+	t.Parallel()
 	for surface, asked := range map[string]string{"auto": "claude copilot", "cli": "claude copilot qwen vscode", "gateway": ""} {
 		t.Run(surface, func(t *testing.T) {
 			w := observed(t, "surface = '"+surface+"'")
@@ -149,6 +151,7 @@ func TestAskGoesOnlyWhereItIsShown(t *testing.T) {
 }
 
 func TestD2D3Waiting(t *testing.T) {
+	t.Parallel()
 	for choice, answer := range map[string][]string{"once": {"approve"}, "session": {"approve", "--session"}, "deny": {"deny"}, "timeout": nil} {
 		t.Run(choice, func(t *testing.T) {
 			wait := "wait = '4m'"
@@ -293,6 +296,7 @@ action = "pass"
 }
 
 func TestGuardian(t *testing.T) {
+	t.Parallel()
 	for says, want := range map[string]string{
 		"echo thinking; echo approve": "", "echo deny": "guardian denied", "echo escalate": "a person's approval",
 		"echo I would approve": "a person's approval", "echo approve; exit 1": "a person's approval",

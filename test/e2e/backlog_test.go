@@ -329,6 +329,7 @@ func TestTheBoard(t *testing.T) {
 }
 
 func TestACommitAddedToAParkedBranchWhileItsTaskRunsIsKept(t *testing.T) {
+	t.Parallel()
 	for verify, exit := range map[string]int{"true": 0, "false": 1} {
 		t.Run(verify, func(t *testing.T) {
 			w := world(t)

@@ -32,6 +32,7 @@ func crashArgs(w *kit.World) []string {
 }
 
 func TestKilledBacklogsResume(t *testing.T) {
+	t.Parallel()
 	w, start := kit.New(t), time.Now()
 	w.Run("run_loop", crashArgs(w)...).Want(0)
 	whole := time.Since(start)
@@ -68,7 +69,7 @@ func killBacklog(w *kit.World, moments []time.Duration) (landed int) {
 			args = []string{"--resume"}
 		}
 		if i == 0 {
-			landed = strings.Count(w.Git("log", "--exclude=loop/*-?", "--branches", "--format=%b"), "of run_loop")
+			landed = strings.Count(w.Git("log", "--exclude=loop/*-?", "--branches", "--format=%b"), "Loop-Task:")
 		}
 	}
 	w.Run("run_loop", args...).Want(0, "4 of 4")

@@ -108,6 +108,7 @@ func (c labelled) check(t *testing.T, decision, rule, stderr string) {
 }
 
 func TestLabelledCommands(t *testing.T) {
+	t.Parallel()
 	const files = "src/main.go src/index.ts docs/guide.md package.json go.mod Makefile"
 	for _, guard := range []string{"delegation", "lifecycle", "danger"} {
 		t.Run(guard, func(t *testing.T) {

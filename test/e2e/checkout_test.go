@@ -92,6 +92,7 @@ func TestTheUsersFiltersWorkInACheckout(t *testing.T) {
 }
 
 func TestGitSettingsLoseNoWork(t *testing.T) {
+	t.Parallel()
 	for _, settings := range [][]string{
 		{"core.autocrlf true", "core.safecrlf true"},
 		{"pull.twohead ours"},
@@ -136,6 +137,7 @@ func withStandInNpm(w *kit.World) {
 }
 
 func TestSetUpIsFoundAndRunsAgainOnlyWhenItsFilesChange(t *testing.T) {
+	t.Parallel()
 	const verify = `test "$(cat package-lock.json)" = "$(cat node_modules/package-lock.json)" && test -e made`
 	t.Run("unchanged", func(t *testing.T) {
 		w := world(t)

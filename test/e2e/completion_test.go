@@ -21,6 +21,7 @@ var shellsComplete = map[string]string{
 }
 
 func TestCompletions(t *testing.T) {
+	t.Parallel()
 	for shell, script := range shellsComplete {
 		t.Run(shell, func(t *testing.T) {
 			w := world(t)

@@ -101,6 +101,7 @@ func TestDamagedJournal(t *testing.T) {
 }
 
 func TestDiffAndUndo(t *testing.T) {
+	t.Parallel()
 	for name, makeWorld := range map[string]func(testing.TB) *kit.World{"git": kit.New, "no git": kit.NewBare} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -170,6 +171,7 @@ func TestC6OnlyTheResumeIsRefused(t *testing.T) {
 }
 
 func TestEditsAfterAKillAreNotTheWorkers(t *testing.T) {
+	t.Parallel()
 	for _, resumes := range []bool{false, true} {
 		w := kit.New(t)
 		p := w.Start("run_loop", "--verify", "none", "--task", "t", "--worker", "touch by-worker; "+waits)

@@ -31,6 +31,7 @@ var (
 )
 
 func TestKilledRunsResume(t *testing.T) {
+	t.Parallel()
 	start := time.Now()
 	kit.New(t).Run("run_loop", crashFlags...).Want(0)
 	whole := time.Since(start)

@@ -22,6 +22,7 @@ func TestASkillStaysWhileAnotherHostReadsItThroughALink(t *testing.T) {
 }
 
 func TestUninstallNeverDeletesWhatALinkLeadsTo(t *testing.T) {
+	t.Parallel()
 	for _, again := range []bool{false, true} {
 		w := kit.New(t)
 		const plugin = "~/.config/opencode/plugins/loopguard.js"

@@ -35,6 +35,7 @@ func wantCount(t *testing.T, text, phrase string, want int) {
 }
 
 func TestTwoInstallsActAsOne(t *testing.T) {
+	t.Parallel()
 	for name, atOnce := range map[string]bool{"in turn": false, "at once": true} {
 		t.Run(name, func(t *testing.T) {
 			w := observed(t, gateway)
@@ -62,6 +63,7 @@ func TestTwoInstallsActAsOne(t *testing.T) {
 }
 
 func TestTwoInstallsAskTheGuardianOnce(t *testing.T) {
+	t.Parallel()
 	for name, atOnce := range map[string]bool{"in turn": false, "at once": true} {
 		t.Run(name, func(t *testing.T) {
 			w := world(t)

@@ -7,6 +7,7 @@ import (
 )
 
 func TestAFoldersNameIsNoGlob(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"[work] shop", "a*b", "why?"} {
 		t.Run("", func(t *testing.T) {
 			w := world(t)

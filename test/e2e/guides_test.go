@@ -14,6 +14,7 @@ reviewers = ['cat >/dev/null; echo VERDICT: APPROVE']`
 
 // Each guide is followed from start to end, in a project of its own.
 func TestTheGuides(t *testing.T) {
+	t.Parallel()
 	guides, err := filepath.Glob(kit.Repo("docs", "guides", "*.md"))
 	kit.Check(t, err)
 	for _, guide := range guides {

@@ -50,6 +50,7 @@ func TestA8ExitReleases(t *testing.T) {
 }
 
 func TestA8SignalsEndChildrenThenRelease(t *testing.T) {
+	t.Parallel()
 	for step, args := range map[string][]string{
 		"work":    {"--verify", "none", "--task", "t", "--worker", busy},
 		"verify":  {"--task", "t", "--worker", "echo x >new", "--verify", "test ! -e new || { " + busy + "; }"},

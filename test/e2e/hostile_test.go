@@ -76,6 +76,7 @@ func TestFullDiskKeepsSettingsWhole(t *testing.T) {
 }
 
 func TestWithoutAUsableHome(t *testing.T) {
+	t.Parallel()
 	for name, home := range map[string]string{"unset": "", "missing": "{home}/locked/gone", "read-only": "{home}/locked", "a file": "{ws}/README.md"} {
 		t.Run(name, func(t *testing.T) {
 			w := world(t)
@@ -146,6 +147,7 @@ func TestDeletedWorkingFolder(t *testing.T) {
 }
 
 func TestOddPaths(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"two words", "new\nline", "café 日本", `-a'b"c$d:f\g`} {
 		t.Run("", func(t *testing.T) {
 			w := world(t)

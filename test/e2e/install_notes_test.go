@@ -8,6 +8,7 @@ import (
 )
 
 func TestAFileThatTheHostWouldDropIsNamed(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ host, file, text, flaw string }{
 		{"claude", ".claude/settings.json", `{"a":"//",/* mine */"b":1}`, "a comment"},
 		{"claude", ".claude/settings.json", `{"a":[1,],"b":1}`, "a trailing comma"},

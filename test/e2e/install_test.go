@@ -41,6 +41,7 @@ func forgetReceipts(w *kit.World) {
 }
 
 func TestInstallEveryHost(t *testing.T) {
+	t.Parallel()
 	for host := range dialects {
 		for _, level := range [][]string{{"--host", host}, {"--host", host, "--project"}} {
 			t.Run(strings.Join(level, " "), func(t *testing.T) {
@@ -98,6 +99,7 @@ const commented = `// mine
 `
 
 func TestSettingsAsPeopleSaveThem(t *testing.T) {
+	t.Parallel()
 	droppedFor := map[string]string{
 		"comments": "a comment", "BOM and CRLF": "a comment", "ends in a comment": "a comment",
 		"only a comment": "a comment", "trailing commas": "a trailing comma",
@@ -178,6 +180,7 @@ func TestSymlinkedSettingsStayALink(t *testing.T) {
 }
 
 func TestRefusedFilesAreLeftAlone(t *testing.T) {
+	t.Parallel()
 	for cause, test := range map[string]struct {
 		host, file, text string
 		mode             os.FileMode
@@ -202,6 +205,7 @@ func TestRefusedFilesAreLeftAlone(t *testing.T) {
 }
 
 func TestReplaceBacksUpAndUninstallRestores(t *testing.T) {
+	t.Parallel()
 	for _, forget := range []bool{false, true} {
 		w := kit.New(t)
 		w.Write(".agents/hooks.json", "{\n  \"mam-loop-delegation-guard\": {\n    \"Stop\": [\n      {\n        \"command\": \"guard.sh\"\n      }\n    ]\n  }\n}\n")
@@ -281,6 +285,7 @@ func TestDoctor(t *testing.T) {
 
 // test/hosts has more of these, with the real host as the judge. Copilot's are from its help.
 func TestDoctorFailsWhereASettingSwitchesTheHookOff(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ host, file, key, value string }{
 		{"copilot", "~/.copilot/settings.json", "disableAllHooks", "true"},
 		{"copilot", ".github/copilot/settings.local.json", "disableAllHooks", "true"},

@@ -24,6 +24,7 @@ func withSubmodule(w *kit.World) {
 }
 
 func TestWhatIsVerifiedIsWhatLands(t *testing.T) {
+	t.Parallel()
 	const edit, edited = "echo good >README.md; touch other", "grep -q good README.md"
 	for name, tt := range map[string]struct{ setting, work, verify string }{
 		"assume-unchanged": {"", "git update-index --assume-unchanged README.md; " + edit, edited},
@@ -68,6 +69,7 @@ func TestAMovedSubmoduleDoesNotLand(t *testing.T) {
 }
 
 func TestYourEditsInAKeptCheckoutAreAPartOfTheTask(t *testing.T) {
+	t.Parallel()
 	for verify, exit := range map[string]int{"grep -q fixed README.md": 0, "false": 1} {
 		t.Run(verify, func(t *testing.T) {
 			w := world(t)
@@ -89,6 +91,7 @@ func TestYourEditsInAKeptCheckoutAreAPartOfTheTask(t *testing.T) {
 }
 
 func TestAWorkerThatSwitchesBranchTakesNothingBack(t *testing.T) {
+	t.Parallel()
 	for _, move := range []string{"git checkout -q old", "git reset -q --hard old"} {
 		t.Run(move, func(t *testing.T) {
 			w := world(t)

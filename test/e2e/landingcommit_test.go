@@ -11,6 +11,7 @@ import (
 // These tests hold how a task's commit is made, and what keeps it from landing.
 
 func TestACommitThatFailsForAStrangerGoesBackToItsWorker(t *testing.T) {
+	t.Parallel()
 	const needsFile = "test ! -e uses || test -e src/build/m.py"
 	for name, tt := range map[string]struct{ ignores, work, mend, verify string }{
 		"an ignored folder": {".gitignore", "mkdir src/build; touch src/build/m.py", "git add -f src/build", needsFile},
@@ -43,6 +44,7 @@ func TestACommitThatFailsForAStrangerGoesBackToItsWorker(t *testing.T) {
 }
 
 func TestObjectionsGoToTheWorkerAndThenToAPerson(t *testing.T) {
+	t.Parallel()
 	const key = `printf -- '-----BEGIN %s KEY-----\n%064d\n' PRIVATE 0 >bad`
 	for name, tt := range map[string]struct{ work, objection string }{
 		"a copy":          {"cp .env bad", "may be secret"},
@@ -97,6 +99,7 @@ func writeHook(w *kit.World, path, script string) {
 }
 
 func TestTheUsersHooksRunAtLanding(t *testing.T) {
+	t.Parallel()
 	t.Run("a scanner and a linter of messages", func(t *testing.T) {
 		w := world(t)
 		writeHook(w, ".git/hooks/pre-commit", "! git diff --cached | grep TOKEN")
@@ -131,6 +134,7 @@ func TestTheUsersHooksRunAtLanding(t *testing.T) {
 }
 
 func TestACommitIsSignedIfTheUsersAre(t *testing.T) {
+	t.Parallel()
 	const signs = `cat >/dev/null; printf '\n[GNUPG:] SIG_CREATED \n' >&2; echo a signature`
 	for program, wants := range map[string][]string{
 		signs:    {"gpgsig a signature", "!--gpg-sign"},
@@ -147,6 +151,7 @@ func TestACommitIsSignedIfTheUsersAre(t *testing.T) {
 }
 
 func TestAConflictWithNoMarkersIsNeverResolvedBySilence(t *testing.T) {
+	t.Parallel()
 	conflict := func(w *kit.World, answer string) kit.Result {
 		list := []string{first + `printf '\0a' >logo`, second + `printf '\0b' >logo; touch b | do2: ` + answer + " | do3: true"}
 		return runList(w, list, "--parallel", "2", "--max-rounds", "1", "--verify", "true")
@@ -223,6 +228,7 @@ func TestALandingsVerifyIsTheNextBaseline(t *testing.T) {
 }
 
 func TestWhileTheBranchFailsTasksGoOneAtATime(t *testing.T) {
+	t.Parallel()
 	const alone = "mkdir ~/busy || touch ~/crowded; sleep 0.3; rmdir ~/busy; "
 	t.Run("until three have failed", func(t *testing.T) {
 		w := world(t)

@@ -98,6 +98,7 @@ var limits = []struct {
 }
 
 func TestJustUnderAndJustPastEachLimit(t *testing.T) {
+	t.Parallel()
 	for _, limit := range limits {
 		t.Run(limit.name, func(t *testing.T) {
 			w := world(t)

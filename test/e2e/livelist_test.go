@@ -57,6 +57,7 @@ func TestAListIsEditedWhileItRuns(t *testing.T) {
 }
 
 func TestAListThatIsCaughtHalfWrittenKeepsItsLastReading(t *testing.T) {
+	t.Parallel()
 	whole := checklist("First", "Remove the old tables")
 	for name, half := range map[string]string{
 		"empty": "", "cut in a line": strings.TrimSuffix(whole, " old tables\n"), "in a fence": "```\n" + whole,
@@ -118,6 +119,7 @@ func TestALoopsOwnAgentsMayNotAddOrDrop(t *testing.T) {
 var anyBox = regexp.MustCompile(`\[[ xX~-]\]`)
 
 func TestEachFormatLandsAndThenRepeatsNothing(t *testing.T) {
+	t.Parallel()
 	wants, err := filepath.Glob(kit.Repo("testdata", "lists", "*.want.json"))
 	kit.Check(t, err)
 	for _, want := range wants {

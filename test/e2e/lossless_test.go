@@ -145,6 +145,7 @@ var losingCommands = []string{
 }
 
 func TestWhateverACommandDestroysComesBack(t *testing.T) {
+	t.Parallel()
 	for seed := range 3 * len(losingCommands) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			w, r := world(t), rand.New(rand.NewPCG(uint64(seed), 12))

@@ -54,6 +54,7 @@ func TestARepositoryOfAnotherUserGetsItsCauseAndFix(t *testing.T) {
 }
 
 func TestTheMachineIsKeptAwakeUntilARunEnds(t *testing.T) {
+	t.Parallel()
 	const inhibitor = `echo "$@" >~/asked; while [ "${1#-}" != "$1" ]; do shift; done; echo $$ >~/inhibitor; exec "$@"`
 	const waits = "touch ~/working; until [ -e ~/go ]; do sleep 0.05; done; " + changes
 	for program, asked := range map[string]string{"caffeinate": "-i", "systemd-inhibit": "--what=idle:sleep"} {

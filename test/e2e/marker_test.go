@@ -91,6 +91,7 @@ func TestA3OtherToolsPass(t *testing.T) {
 }
 
 func TestA9ToA12StaleMarkersPass(t *testing.T) {
+	t.Parallel()
 	for name, marker := range map[string]func(w *kit.World) string{
 		"A9 dead": func(w *kit.World) string {
 			p := w.Start("sleep", "600")

@@ -9,6 +9,7 @@ import (
 )
 
 func TestReadsDoNotStartTheHook(t *testing.T) {
+	t.Parallel()
 	for _, test := range []struct{ host, file, events, sent, spared string }{
 		{"claude", claudeSettings, "PreToolUse PostToolUse PostToolUseFailure", "Bash Edit mcp__a__b CronCreate", "Read Grep Glob"},
 		{"gemini", ".gemini/settings.json", "BeforeTool AfterTool", "replace mcp_a_b activate_skill", "read_file grep_search"},
@@ -45,6 +46,7 @@ func TestValidateHoldsMatchersToTheToolsThatAreUsed(t *testing.T) {
 }
 
 func TestAMissingEventIsAProblemThatInstallMends(t *testing.T) {
+	t.Parallel()
 	const entry = `[{"hooks":[{"type":"command","command":` +
 		`"command -v loopguard >/dev/null 2>&1 || exit 0; exec loopguard hook --host HOST","timeout":300}]}]`
 	for _, test := range []struct{ host, file, events, want string }{

@@ -85,6 +85,7 @@ func TestALaterTaskThatConflictsWithARevisionGoesBackToItsWorker(t *testing.T) {
 }
 
 func TestADroppedTasksLinesDoNotComeBackThroughAConflict(t *testing.T) {
+	t.Parallel()
 	const keepsAll = "awk '!/^[<=>|]/ && !seen[$0]++' README.md >~/kept; cp ~/kept README.md"
 	for name, test := range map[string]struct{ secondTry, readme, report string }{
 		"the worker takes them out": {"printf '# Shop\\nsecond\\n' >README.md", "!first", "!brings back"},
@@ -163,6 +164,7 @@ func TestTasksAreDroppedAndRevisedWhileTheBacklogRuns(t *testing.T) {
 }
 
 func TestABranchThatIsTheUsersIsNeverRewritten(t *testing.T) {
+	t.Parallel()
 	for cause, commands := range map[string]string{
 		"checked out": "git switch -q $1",
 		"merged":      "git merge -q --no-ff --no-edit $1",
@@ -229,6 +231,7 @@ func TestStatusAndTheCommitTellOfTheWholeTask(t *testing.T) {
 var rewrites = flag.Int("rewrites", 3, "how many drops and revisions TestKilledRewritesLoseNothing kills")
 
 func TestKilledRewritesLoseNothing(t *testing.T) {
+	t.Parallel()
 	drop, revise := []string{"drop", "--item", "1"}, []string{"--resume"}
 	random := rand.New(rand.NewPCG(25, 25))
 	for n := range *rewrites {

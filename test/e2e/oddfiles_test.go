@@ -67,6 +67,7 @@ func wantClearEnd(t testing.TB, r kit.Result, after string) {
 }
 
 func TestOddInputFilesNeitherWedgeNorLiftAGuard(t *testing.T) {
+	t.Parallel()
 	forEachOddity(t, func(w *kit.World, spoil func(string)) {
 		for _, name := range []string{markerFile, markerFile + ".lock", ".mam/latest-run.json", userConfig, ".loopguard.toml", kit.TranscriptFile, "~/run.sh"} {
 			spoil(name)
@@ -81,6 +82,7 @@ func TestOddInputFilesNeitherWedgeNorLiftAGuard(t *testing.T) {
 }
 
 func TestOddStateLeavesADenialADenial(t *testing.T) {
+	t.Parallel()
 	forEachOddity(t, func(w *kit.World, spoil func(string)) {
 		w.Config("[approvals]\n" + gateway)
 		w.Write(kit.TranscriptFile, `{"content":"/multi-agent-mux-loop go"}`)
@@ -111,6 +113,7 @@ func TestOddStateLeavesADenialADenial(t *testing.T) {
 }
 
 func TestOddLoopFilesEndARunClearly(t *testing.T) {
+	t.Parallel()
 	forEachOddity(t, func(w *kit.World, spoil func(string)) {
 		task(w, changes).Want(0)
 		w.Run("cp", "-R", ".mam", runsHome(w), w.In("~/sound").Dir).Want(0)
@@ -136,6 +139,7 @@ func loopFiles(w *kit.World) []string {
 }
 
 func TestOddJournalFilesAreReported(t *testing.T) {
+	t.Parallel()
 	forEachOddity(t, func(w *kit.World, spoil func(string)) {
 		folder := runsHome(w) + "/runs/" + resultOf(w, task(w, changes, "--json").Want(0)).ID
 		spoil(folder + "/log")
@@ -149,6 +153,7 @@ func TestOddJournalFilesAreReported(t *testing.T) {
 }
 
 func TestAnOddTaskFileStartsNoRun(t *testing.T) {
+	t.Parallel()
 	forEachOddity(t, func(w *kit.World, spoil func(string)) {
 		spoil("~/task.md")
 		capped(w).Run("run_loop", "--task-file", w.Path("~/task.md"), "--worker", changes).Want(2, "task", "fix:")
@@ -159,6 +164,7 @@ func TestAnOddTaskFileStartsNoRun(t *testing.T) {
 }
 
 func TestInstallLeavesOddSettingsAlone(t *testing.T) {
+	t.Parallel()
 	forEachOddity(t, func(w *kit.World, spoil func(string)) {
 		for host, file := range map[string]string{"claude": ".claude/settings.json", "hermes": "~/.hermes/config.yaml"} {
 			spoil(file)

@@ -87,6 +87,7 @@ var (
 )
 
 func TestEveryPayloadGetsItsHostsReply(t *testing.T) {
+	t.Parallel()
 	for host := range dialects {
 		t.Run(host, func(t *testing.T) {
 			quiet, looping := world(t), kit.New(t)

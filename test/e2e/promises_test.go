@@ -48,6 +48,7 @@ func contentsOf(w *kit.World) map[[32]byte]string {
 }
 
 func TestDoneIsTrueAndUndoLosesNothing(t *testing.T) {
+	t.Parallel()
 	for seed := range *stories {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { tellStory(world(t), rand.New(rand.NewPCG(uint64(seed), 13))) })
 	}

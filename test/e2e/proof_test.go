@@ -16,6 +16,7 @@ func stopInReview(w *kit.World) {
 }
 
 func TestEvidenceLapsesWithTheTreeOrTheCommand(t *testing.T) {
+	t.Parallel()
 	for name, test := range map[string]struct {
 		edit string
 		args []string

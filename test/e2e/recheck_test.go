@@ -59,6 +59,7 @@ func wantFileToHold(w *kit.World, name, content string) {
 }
 
 func TestAPassThatDependsOnChangedChecks(t *testing.T) {
+	t.Parallel()
 	const fixes = "echo 4 >sum"
 	for name, test := range map[string]struct {
 		flags   []string

@@ -11,6 +11,7 @@ import (
 )
 
 func TestTheRecordOutlivesACleanTree(t *testing.T) {
+	t.Parallel()
 	for _, clean := range []string{"git clean -fdxq", "git clean -ffdxq", "rm -rf .mam"} {
 		t.Run(clean, func(t *testing.T) {
 			w := world(t)
@@ -104,6 +105,7 @@ func TestAFolderWhoseNameIsNotUTF8(t *testing.T) {
 }
 
 func TestAFolderThatADotfilesRepositoryIgnores(t *testing.T) {
+	t.Parallel()
 	for _, rules := range []string{"*\n", "*\n!*/\n"} {
 		t.Run(rules, func(t *testing.T) {
 			t.Parallel()

@@ -164,6 +164,7 @@ func TestRewindStopsAtTheUsersEditOfTheSameFile(t *testing.T) {
 }
 
 func TestAfterEscTheUsersEditsAreNotTheTurns(t *testing.T) {
+	t.Parallel()
 	for name, goesOn := range map[string]bool{"with a next prompt": true, "while it is open": false} {
 		t.Run(name, func(t *testing.T) {
 			w := shop(t)

@@ -103,6 +103,7 @@ func TestStepsAndWhatEachIsTold(t *testing.T) {
 }
 
 func TestOnlyEvidenceMakesARunDone(t *testing.T) {
+	t.Parallel()
 	for name, test := range map[string]struct {
 		worker string
 		flags  []string

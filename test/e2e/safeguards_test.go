@@ -130,6 +130,7 @@ func whileAway(w *kit.World, action func()) {
 }
 
 func TestARunLeavesTheRecordsOfAnotherWorkspace(t *testing.T) {
+	t.Parallel()
 	t.Run("that has long been idle", func(t *testing.T) {
 		w := world(t)
 		other := anotherWorkspace(w)
@@ -203,6 +204,7 @@ func wantRacedCommitKept(w *kit.World) {
 }
 
 func TestABranchMovesOnlyFromTheValueThatWasExpected(t *testing.T) {
+	t.Parallel()
 	const working = "A task | do: touch work ~/worked"
 	t.Run("when a task lands", func(t *testing.T) {
 		w := world(t)
@@ -253,6 +255,7 @@ func asLaterVersion(w *kit.World, mention string) (upgrade func()) {
 }
 
 func TestPruningLeavesALaterVersionsDataAlone(t *testing.T) {
+	t.Parallel()
 	t.Run("a run", func(t *testing.T) {
 		w := world(t)
 		id := editReadme(w, "later")
@@ -291,6 +294,7 @@ func TestPruningLeavesALaterVersionsDataAlone(t *testing.T) {
 // A workspace points at the folder that has its runs, and a pointer can come with a clone or an archive. A run with
 // another state folder leaves a real pointer to a folder outside the usual one.
 func TestAPointerCannotClaimAFolderOutsideTheStateFolder(t *testing.T) {
+	t.Parallel()
 	starts := map[string]func(w *kit.World){
 		"a run":     func(w *kit.World) { editReadme(w, "more") },
 		"a backlog": func(w *kit.World) { runList(w, []string{"A task | do: touch work"}, "--verify", "true").Want(0) },

@@ -11,6 +11,7 @@ import (
 // These are losses that no look at the disk before the call would show.
 
 func TestWhatIsReallyLostComesBack(t *testing.T) {
+	t.Parallel()
 	const mine = "the only copy"
 	for _, tt := range []struct{ before, command, lost string }{
 		// The call fills the folder that it then takes from.
@@ -83,6 +84,7 @@ func withAnOldBranch(t *testing.T) *kit.World {
 }
 
 func TestACheckoutThatMeetsNothingSavesNothing(t *testing.T) {
+	t.Parallel()
 	w := withAnOldBranch(t)
 	w.Write("notes", "mine")
 	wantSaves(w, map[string]string{"git checkout old": "", "git merge missing": "", "git pull": "", "cp src/* .": ""})
@@ -99,6 +101,7 @@ func TestGitIsFreeInAFolderThatTheCallMakes(t *testing.T) {
 }
 
 func TestNoSaveExpiresByALimitThatCouldNotBeRead(t *testing.T) {
+	t.Parallel()
 	for config, kept := range map[string]int{"days = 90": 1, "days = 90\n[": 1, "days = '90'": 1, "max_size = '500'": 1, "": 0} {
 		w := kit.New(t)
 		really(w, "rm README.md")

@@ -30,6 +30,7 @@ func wantSteps(w *kit.World, want string) {
 }
 
 func TestWhatOnlyAPersonCanMendEndsTheRunAtOnce(t *testing.T) {
+	t.Parallel()
 	for capture, kind := range map[string]string{"401": "login", "billing": "account"} {
 		t.Run(kind, func(t *testing.T) {
 			w := world(t)
@@ -46,6 +47,7 @@ func TestWhatOnlyAPersonCanMendEndsTheRunAtOnce(t *testing.T) {
 }
 
 func TestAReviewersTroubleNeverRepeatsTheWork(t *testing.T) {
+	t.Parallel()
 	const ifReviewer = countsSteps + "[ $LOOPGUARD_ROLE = worker ] || "
 	t.Run("a server error", func(t *testing.T) {
 		w := world(t)
@@ -63,6 +65,7 @@ func TestAReviewersTroubleNeverRepeatsTheWork(t *testing.T) {
 }
 
 func TestASilentAgentIsEnded(t *testing.T) {
+	t.Parallel()
 	t.Run("built in, and tried again", func(t *testing.T) {
 		w := world(t)
 		w.Program("claude", once("sleep 600; ")+changes+"; "+approves)

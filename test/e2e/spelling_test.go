@@ -134,6 +134,7 @@ func TestSpellingsOfRunLoop(t *testing.T) {
 }
 
 func TestATaskIsUTF8OrUTF16WithABOM(t *testing.T) {
+	t.Parallel()
 	for name, test := range map[string]struct{ file, refusal string }{
 		"UTF-8":                {"- café €", ""},
 		"UTF-8 with a BOM":     {"\xef\xbb\xbf- café €", ""},

@@ -67,6 +67,7 @@ send '"BeforeAgent","prompt":"Run the tests first."'
 send '"BeforeTool","tool_name":"write_file","tool_input":{"file_path":"a"}'`
 
 func TestGeminisStopReasonIsNoMessage(t *testing.T) {
+	t.Parallel()
 	for name, test := range map[string]struct {
 		args []string
 		want string

@@ -79,6 +79,7 @@ func TestLabelledSequences(t *testing.T) {
 }
 
 func TestWhatClearsTheCounts(t *testing.T) {
+	t.Parallel()
 	sleep := turnOf{Command: "sleep 5"}
 	for name, clear := range map[string]func(*kit.World){
 		"a new result":  func(w *kit.World) { play(w, turnOf{Command: "ls"}) },
@@ -103,6 +104,7 @@ func TestWhatClearsTheCounts(t *testing.T) {
 }
 
 func TestFilesThatChangeBetweenTheCallsAreProgress(t *testing.T) {
+	t.Parallel()
 	check := turnOf{Command: "tsc --noEmit"}
 	t.Run("after the last call", func(t *testing.T) {
 		w := world(t)
@@ -152,6 +154,7 @@ func TestAnAgentThatWaitsIsLeftAlone(t *testing.T) {
 }
 
 func TestStuckSettings(t *testing.T) {
+	t.Parallel()
 	for config, want := range map[string]string{
 		"note = 0": "........D", "deny = 0": "...nnnnnnn", "note = 0\ndeny = 0": "..........",
 		"note = 2\ndeny = 3": ".nnDD", "deny = -1": stuckCourse,
@@ -203,6 +206,7 @@ var hostsOwnID = regexp.MustCompile(`(call_|toolu_|PGID: |shellId: )\w+`)
 
 // Each result comes twice, as it does with a project's hook beside the user's.
 func TestEachHostGetsTheNoteOnceAndInTime(t *testing.T) {
+	t.Parallel()
 	for _, host := range []string{"claude", "codex", "gemini", "copilot", "qwen", "opencode"} {
 		t.Run(host, func(t *testing.T) {
 			w := world(t)

@@ -51,6 +51,7 @@ func wantUsersFiles(w *kit.World, want map[string]string) {
 }
 
 func TestUndoGivesBackTheFiles(t *testing.T) {
+	t.Parallel()
 	for _, tt := range []struct{ name, setup, step string }{
 		{"edit, add, remove", "echo 1 >a; echo 1 >b", "echo 2 >a; rm b; mkdir -p c/d; echo 1 >c/d/e"},
 		{"file to folder", "echo 1 >a", "rm a; mkdir -p a/b a/empty; echo 1 >a/b/c"},
@@ -96,6 +97,7 @@ func TestUndoGivesBackTheFiles(t *testing.T) {
 }
 
 func TestUndoRefusesToLoseALaterEdit(t *testing.T) {
+	t.Parallel()
 	for _, tt := range []struct{ name, setup, step, later, conflict string }{
 		{"edited", "echo 1 >a", "echo 2 >a", "echo 3 >a", "a"},
 		{"removed", "echo 1 >a", "echo 2 >a", "rm a", "a"},
@@ -200,6 +202,7 @@ func TestATaskIsToldOfOutputThatItsCommitLacks(t *testing.T) {
 }
 
 func TestProtectHoldsForIgnoredFiles(t *testing.T) {
+	t.Parallel()
 	const hiddenEdit = "had git ignore it"
 	for _, tt := range []struct{ name, setup, protected, step, warning string }{
 		{"ignored all along", withSecrets, ".env", "echo 2 >.env", "!" + hiddenEdit},
@@ -237,6 +240,7 @@ func TestUndoSparesAnIgnoredFileThatHasChangedAgain(t *testing.T) {
 }
 
 func TestUndoNamesARepositoryThatItCannotTakeBack(t *testing.T) {
+	t.Parallel()
 	t.Run("one that the worker made", func(t *testing.T) {
 		w := world(t)
 		oneRound(w, "mkdir n; (cd n; "+withCommit+")")
@@ -251,6 +255,7 @@ func TestUndoNamesARepositoryThatItCannotTakeBack(t *testing.T) {
 }
 
 func TestUndoWorksInReadOnlyFolders(t *testing.T) {
+	t.Parallel()
 	users := map[string]func(*kit.World) *kit.World{
 		"as this user":        func(w *kit.World) *kit.World { return w },
 		"as an ordinary user": ownedByUser,

@@ -114,6 +114,7 @@ func TestWhatACheckpointLeavesOutIsCopiedIfTheCallAimsAtIt(t *testing.T) {
 }
 
 func TestARunTimeTargetIsSavedWhereTheCallWorks(t *testing.T) {
+	t.Parallel()
 	for _, newName := range []string{`"$(echo same)"`, `"$(echo "$f" | cut -c1-4).mov"`} {
 		t.Run(newName, func(t *testing.T) {
 			w := project(t)
@@ -133,6 +134,7 @@ func TestARunTimeTargetIsSavedWhereTheCallWorks(t *testing.T) {
 }
 
 func TestADroppedCommitOutlastsGitsPruning(t *testing.T) {
+	t.Parallel()
 	for _, tt := range []struct{ before, command, name string }{
 		{"git stash -qu", "git stash drop", "stash@{0}"},
 		{"git switch -qc topic; git commit -qam mine; git switch -q -", "git branch -D topic", "topic"},
@@ -176,6 +178,7 @@ func TestOldVersionsOfLargeFilesMakeRoomFirst(t *testing.T) {
 }
 
 func TestAFolderInAnIgnoredOneIsNoBuildOutput(t *testing.T) {
+	t.Parallel()
 	for _, rule := range []string{"data/", "data/*", "/data/**", "*"} {
 		t.Run(rule, func(t *testing.T) {
 			w := world(t)

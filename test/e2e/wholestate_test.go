@@ -74,6 +74,7 @@ func TestStoredSavesAreListed(t *testing.T) {
 }
 
 func TestStoredSavesAreRestored(t *testing.T) {
+	t.Parallel()
 	t.Run("an ignored file, and what its restore replaced", func(t *testing.T) {
 		w := wholeStateWorld(t, "shop")
 		w.Run("loopguard", "restore", saveBefore(w, "loopguard restore").ID).Want(0, "restored .env")
@@ -146,6 +147,7 @@ func wantShopAsBeforeItsRun(w *kit.World) {
 }
 
 func TestAStoredFinishedRunIsUndone(t *testing.T) {
+	t.Parallel()
 	t.Run("whole, and taken back", func(t *testing.T) {
 		w := wholeStateWorld(t, "shop")
 		w.Run("run_loop", "undo").Want(0)
@@ -178,6 +180,7 @@ func TestAStoredFinishedRunIsUndone(t *testing.T) {
 }
 
 func TestAStoredKilledRun(t *testing.T) {
+	t.Parallel()
 	t.Run("is shown", func(t *testing.T) {
 		w := wholeStateWorld(t, "till")
 		w.Run("run_loop", "list").Want(0, "interrupted", "Count the till")

@@ -53,6 +53,7 @@ func wantShopConverted(w *kit.World) {
 
 // Each kill follows one of the conversion's writes closely, so that it comes in the middle on a machine of any speed.
 func TestAKilledConversionGoesOn(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(6) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			w := wholeStateWorld(t, "shop")
@@ -119,6 +120,7 @@ func TestAnUnchangedTreeOfAStoredRunIsNotVerifiedAgain(t *testing.T) {
 
 // The snapshot before the killed step has no ignored file, and the checkpoint that closes the step has them all.
 func TestAStoredKilledStepHasNotAddedIgnoredFiles(t *testing.T) {
+	t.Parallel()
 	for _, command := range []string{"undo", "--resume"} {
 		t.Run(command, func(t *testing.T) {
 			w := wholeStateWorld(t, "till")
@@ -143,6 +145,7 @@ func TestAStoredSaveOfAnIgnoredFileIsNotShown(t *testing.T) {
 }
 
 func TestAStoredRecordThatCannotBeReadKeepsItsStore(t *testing.T) {
+	t.Parallel()
 	for name, text := range map[string]string{"damaged": `{"v":1,"id":`, "later": `{"v":9}`} {
 		t.Run(name, func(t *testing.T) {
 			w := wholeStateWorld(t, "shop")

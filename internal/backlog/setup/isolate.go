@@ -35,7 +35,11 @@ func Isolate(dir, origin string) (Env, error) {
 		return Env{}, fmt.Errorf("%s is not a checkout with a repository of its own", dir)
 	}
 	gitDir := workspace.GitDir(t.root)
-	err := errors.Join(seedSubmodules(t.userRoot, gitDir), forbidPushes(filepath.Join(gitDir, "modules")), t.isolateNode())
+	err := errors.Join(
+		seedSubmodules(t.userRoot, gitDir),
+		forbidPushes(filepath.Join(gitDir, "modules")),
+		t.isolateNode(),
+	)
 	if err != nil {
 		return Env{}, err
 	}
