@@ -26,8 +26,9 @@ demo: build
 	@sh scripts/demo.sh
 
 # The tests build and run the binaries, which Go's test cache cannot see.
+# The longest package is named first, so that the others run beside it.
 test:
-	go test -count=1 -parallel 4 -timeout 20m ./...
+	go test -count=1 -parallel 6 -timeout 20m ./test/e2e ./...
 
 # The analyser starts no goroutine. The built binaries get the detector too, in the tests where run_loop's meet.
 test-race:
@@ -54,11 +55,12 @@ test-windows:
 	go test -tags wine -count=1 -timeout 20m -v ./test/windows
 
 # Kills 1,000 runs, 200 backlogs, 100 drops and 100 revisions at seeded random moments, and finishes each.
-# Then checks 10,000 random rewinds.
+# Then checks 10,000 random rewinds, the undo of 200 random runs, and each destroying command in ten random projects.
 test-crash:
 	go test -count=1 -timeout 60m -v ./test/e2e -run 'KilledRunsResume|KilledBacklogs|KilledRewrites' \
 		-crashes 1000 -backlogs 200 -rewrites 100
-	go test -count=1 -timeout 60m -v ./test/e2e -run RandomTurns -rewinds 10000
+	go test -count=1 -timeout 60m -v ./test/e2e -run 'RandomTurns|DoneIsTrue|WhateverACommand' \
+		-rewinds 10000 -stories 200 -projects 10
 
 # The linter's cache keeps the paths of the checkout that filled it, and in another one they match no exclusion.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/.lint-cache

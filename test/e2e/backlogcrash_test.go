@@ -14,7 +14,7 @@ import (
 	"loopguard/test/kit"
 )
 
-var backlogs = flag.Int("backlogs", 8, "how many backlogs TestKilledBacklogsResume kills")
+var backlogs = flag.Int("backlogs", 2, "how many backlogs TestKilledBacklogsResume kills")
 
 // The second and third conflict, whichever comes first; the fourth waits for the first.
 var crashList = []string{

@@ -17,7 +17,7 @@ import (
 	"loopguard/test/kit"
 )
 
-var crashes = flag.Int("crashes", 6, "how many runs TestKilledRunsResume kills")
+var crashes = flag.Int("crashes", 3, "how many runs TestKilledRunsResume kills")
 
 // traced notes each step that starts, and the pid of a grandchild that would outlive it.
 const traced = `sleep 600 & echo $! >>~/pids; echo "$LOOPGUARD_ROLE $LOOPGUARD_ROUND" >>~/steps; sleep 0.02; `

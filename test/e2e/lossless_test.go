@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"flag"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
@@ -144,9 +145,11 @@ var losingCommands = []string{
 	"git clean -fd", "git clean -ffdx", "git rm -rqf ./two", "git stash -u -- ./two && git stash drop",
 }
 
+var projects = flag.Int("projects", 1, "in how many random projects each of losingCommands is tried")
+
 func TestWhateverACommandDestroysComesBack(t *testing.T) {
 	t.Parallel()
-	for seed := range 3 * len(losingCommands) {
+	for seed := range *projects * len(losingCommands) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			w, r := world(t), rand.New(rand.NewPCG(uint64(seed), 12))
 			names := randomProject(w, r)

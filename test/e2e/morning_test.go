@@ -228,7 +228,7 @@ func TestStatusAndTheCommitTellOfTheWholeTask(t *testing.T) {
 		"Loop-Task: 2 of run_loop "+b.ID, "Loop-Verify: true", "Loop-Review: approved by echo")
 }
 
-var rewrites = flag.Int("rewrites", 3, "how many drops and revisions TestKilledRewritesLoseNothing kills")
+var rewrites = flag.Int("rewrites", 1, "how many drops and revisions TestKilledRewritesLoseNothing kills")
 
 func TestKilledRewritesLoseNothing(t *testing.T) {
 	t.Parallel()

@@ -14,7 +14,7 @@ import (
 	"loopguard/test/kit"
 )
 
-var stories = flag.Int("stories", 24, "how many runs TestDoneIsTrueAndUndoLosesNothing makes")
+var stories = flag.Int("stories", 8, "how many runs TestDoneIsTrueAndUndoLosesNothing makes")
 
 // Each acts inside the scratch workspace. UNIQUE is a text that no other file has.
 var (

@@ -23,7 +23,7 @@ import (
 	"loopguard/test/kit"
 )
 
-var rewinds = flag.Int("rewinds", 50, "how many rewinds TestRandomTurnsAreTakenBack checks")
+var rewinds = flag.Int("rewinds", 24, "how many rewinds TestRandomTurnsAreTakenBack checks")
 
 // Each story is a workspace with a seed of its own. Most call the packages, which is far quicker. Every tenth goes
 // through the binaries, and kills some of them.

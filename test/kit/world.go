@@ -25,19 +25,24 @@ type World struct {
 // New makes a world whose workspace holds one commit, with src/app.py and README.md.
 func New(t testing.TB) *World {
 	t.Helper()
-	return NewIn(t, t.TempDir())
+	w := NewBare(t)
+	w.writeStart()
+	w.copyRepository()
+	return w
 }
 
-// NewIn is New with the home folder given, which must be empty.
+// NewIn is New with the home folder given, which must be empty. Git itself makes the repository, to suit that disk.
 func NewIn(t testing.TB, home string) *World {
 	t.Helper()
 	w := newBareIn(t, home)
+	w.writeStart()
+	w.makeRepository()
+	return w
+}
+
+func (w *World) writeStart() {
 	w.Write("src/app.py", "print('hi')\n")
 	w.Write("README.md", "# Shop\n")
-	w.Git("init", "-q")
-	w.Git("add", ".")
-	w.Git("commit", "-qm", "start")
-	return w
 }
 
 // NewBare makes a world whose workspace is an empty folder outside git.
