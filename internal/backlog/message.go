@@ -9,6 +9,7 @@ import (
 
 	"loopguard/internal/event/redact"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/lazy"
 	"loopguard/internal/sys/text"
 )
 
@@ -19,10 +20,10 @@ const longestSubject = 72
 
 var (
 	// sentenceEnd and clauseEnd match the places at which a long title can be cut and still make sense.
-	sentenceEnd = regexp.MustCompile(`\.\s+\p{Lu}`)
-	clauseEnd   = regexp.MustCompile(`[,;:]\s|\s[(—–-]\s?|\s(?:so that|because|which|and then)\s`)
+	sentenceEnd = lazy.Regexp(`\.\s+\p{Lu}`)
+	clauseEnd   = lazy.Regexp(`[,;:]\s|\s[(—–-]\s?|\s(?:so that|because|which|and then)\s`)
 	// closesIssue matches the words with which a commit closes an issue once it is merged.
-	closesIssue = regexp.MustCompile(
+	closesIssue = lazy.Regexp(
 		`(?i)\b(?:clos|fix|resolv|implement)(?:e?[sd]?|ing):?\s+((?:issues? )?(?:\S*#|GH-|\S+/issues/)\d)`)
 )
 
@@ -46,7 +47,7 @@ func commitMessage(own *journal.Run, item journal.Item, workersSubject, proof st
 }
 
 // closingNothing rewords what an agent said so that it closes no issue. That is for the user to decide.
-func closingNothing(said string) string { return closesIssue.ReplaceAllString(said, "addresses $1") }
+func closingNothing(said string) string { return closesIssue().ReplaceAllString(said, "addresses $1") }
 
 // subjectOf shortens a long title to its first sentence, or else its first clauses, or else its first words.
 func subjectOf(title string) string {
@@ -55,7 +56,7 @@ func subjectOf(title string) string {
 		return title
 	}
 	room := len(string([]rune(title)[:longestSubject]))
-	for _, end := range []*regexp.Regexp{sentenceEnd, clauseEnd} {
+	for _, end := range []*regexp.Regexp{sentenceEnd(), clauseEnd()} {
 		cut := 0
 		for _, place := range end.FindAllStringIndex(title, -1) {
 			if place[0] >= shortest && place[0] <= room {

@@ -4,13 +4,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"loopguard/internal/backlog/checkout"
 	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/lazy"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace"
@@ -23,7 +23,7 @@ const largestFile = 10 << 20
 
 // privateKey matches the start of a key in PEM, OpenSSH or PGP form, also inside a JSON string. It asks for a line of
 // the key itself, so code that only names the heading does not match.
-var privateKey = regexp.MustCompile(
+var privateKey = lazy.Regexp(
 	`-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn]|[A-Z][\w-]*: [^\n]*)+[A-Za-z0-9+/]{40,}`)
 
 // Objections says what is wrong with committing a task's changes, in one line for each kind of fault.
@@ -95,7 +95,7 @@ func (t *task) leadsOut(link string) bool {
 // gainsPrivateKey reports whether a file holds a key that it did not hold before.
 func (t *task) gainsPrivateKey(own *journal.Run, c tree.Change) bool {
 	after, _ := store.ReadFile(filepath.Join(t.checkout.Dir, c.Path), largestFile) // A larger file is no key.
-	keys := privateKey.FindAllString(string(after), -1)
+	keys := privateKey().FindAllString(string(after), -1)
 	if len(keys) == 0 {
 		return false
 	}

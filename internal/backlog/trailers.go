@@ -1,12 +1,12 @@
 package backlog
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"loopguard/internal/backlog/checkout"
+	"loopguard/internal/sys/lazy"
 )
 
 // This file reads from commits which tasks they hold. A message outlasts a rebase, a cherry-pick and most squashes,
@@ -28,17 +28,17 @@ const revertPhrase = "This reverts commit "
 // A squash leaves trailers in the middle of a message, and may indent them.
 var (
 	// taskLine also matches the sentence with which the commits of format 2 end.
-	taskLine   = regexp.MustCompile(`(?m)^[ \t]*(?:` + taskTrailer + `|Task )(\d+) of run_loop ([\w-]+)\.?\r?$`)
-	digestLine = regexp.MustCompile(`(?m)^[ \t]*` + digestTrailer + `(\w+)( \(ticked\))?`)
+	taskLine   = lazy.Regexp(`(?m)^[ \t]*(?:` + taskTrailer + `|Task )(\d+) of run_loop ([\w-]+)\.?\r?$`)
+	digestLine = lazy.Regexp(`(?m)^[ \t]*` + digestTrailer + `(\w+)( \(ticked\))?`)
 	// revertLine's second group is the parent that stays, if the reverted commit is a merge.
-	revertLine = regexp.MustCompile(`(?m)^[ \t]*` + revertPhrase +
+	revertLine = lazy.Regexp(`(?m)^[ \t]*` + revertPhrase +
 		`([0-9a-f]{7,})(?:.*, reversing\s+changes made to ([0-9a-f]{7,}))?`)
-	lineWithMeaning = regexp.MustCompile(
+	lineWithMeaning = lazy.Regexp(
 		`(?m)^[ \t]*(?:` + trailerPrefix + `|Task \d+ of run_loop|` + revertPhrase + `)`)
 )
 
 // quoteTrailers marks as a quotation each line of a text that would be read as a trailer or a revert.
-func quoteTrailers(body string) string { return lineWithMeaning.ReplaceAllString(body, "> $0") }
+func quoteTrailers(body string) string { return lineWithMeaning().ReplaceAllString(body, "> $0") }
 
 // noteTick returns a message that says whether its commit has ticked the task.
 func noteTick(message string, isTicked bool) string {
@@ -46,7 +46,7 @@ func noteTick(message string, isTicked bool) string {
 	if isTicked {
 		line += tickedNote
 	}
-	return digestLine.ReplaceAllString(message, line)
+	return digestLine().ReplaceAllString(message, line)
 }
 
 // withoutReverted drops the commits that were reverted from a log whose newest commit comes first. A revert that was
@@ -58,7 +58,7 @@ func withoutReverted(repo *checkout.Repo, log []checkout.Commit) (standing []che
 			continue
 		}
 		standing = append(standing, commit)
-		for _, revert := range revertLine.FindAllStringSubmatch(commit.Message, -1) {
+		for _, revert := range revertLine().FindAllStringSubmatch(commit.Message, -1) {
 			name, keptParent := revert[1], revert[2]
 			reverted = append(reverted, name)
 			if keptParent != "" {
@@ -76,7 +76,7 @@ func withoutReverted(repo *checkout.Repo, log []checkout.Commit) (standing []che
 func commitsByItem(log []checkout.Commit, backlogID string) map[int]string {
 	commits := map[int]string{}
 	for _, commit := range slices.Backward(log) {
-		for _, line := range taskLine.FindAllStringSubmatch(commit.Message, -1) {
+		for _, line := range taskLine().FindAllStringSubmatch(commit.Message, -1) {
 			if item, err := strconv.Atoi(line[1]); err == nil && line[2] == backlogID {
 				commits[item] = commit.ID
 			}
@@ -101,11 +101,11 @@ func FindLanded(repo *checkout.Repo, base string) (Landed, error) {
 		return nil, err
 	}
 	landed := Landed{}
-	if !slices.ContainsFunc(log, func(c checkout.Commit) bool { return digestLine.MatchString(c.Message) }) {
+	if !slices.ContainsFunc(log, func(c checkout.Commit) bool { return digestLine().MatchString(c.Message) }) {
 		return landed, nil // This spares a git for each merge that was ever reverted.
 	}
 	for _, commit := range slices.Backward(withoutReverted(repo, log)) {
-		for _, line := range digestLine.FindAllStringSubmatch(commit.Message, -1) {
+		for _, line := range digestLine().FindAllStringSubmatch(commit.Message, -1) {
 			landed[line[1]] = landedTask{commit: commit.ID, wasTicked: line[2] != ""}
 		}
 	}

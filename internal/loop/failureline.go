@@ -2,12 +2,12 @@ package loop
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"loopguard/internal/agent"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/lazy"
 	"loopguard/internal/sys/text"
 )
 
@@ -27,32 +27,32 @@ func summaryLine(s journal.Step) string {
 }
 
 // failureSigns recognise a line that says what failed, the most telling first.
-var failureSigns = []*regexp.Regexp{
+var failureSigns = []lazy.Pattern{
 	// A test runner names a test.
-	regexp.MustCompile(`^(--- FAIL: |FAILED \S|(FAIL|ERROR): \S|not ok \d|[✕✖×●] \S|rspec \./|\d+\) \S)|\S FAILED$`),
-	regexp.MustCompile(`^\[ERROR\] +\S+[.:]\S|^FAIL +\S+ > `),
+	lazy.Regexp(`^(--- FAIL: |FAILED \S|(FAIL|ERROR): \S|not ok \d|[✕✖×●] \S|rspec \./|\d+\) \S)|\S FAILED$`),
+	lazy.Regexp(`^\[ERROR\] +\S+[.:]\S|^FAIL +\S+ > `),
 	// pytest says why it could not load a test, after the places that led there.
-	regexp.MustCompile(`^E {2,}\w+(Error|Exception)\b`),
+	lazy.Regexp(`^E {2,}\w+(Error|Exception)\b`),
 	// A compiler or a linter names a place.
-	regexp.MustCompile(`^(panic: |error(\[\w+\])?: )|^\S+\.\w+(:\d+|\(\d+,\d+\))(:\d+)?:? .*\w`),
-	regexp.MustCompile(`\w(Error|Exception)\b`),
-	regexp.MustCompile(`(?i)\b(fail|error|not found|no such|cannot|expected)`),
+	lazy.Regexp(`^(panic: |error(\[\w+\])?: )|^\S+\.\w+(:\d+|\(\d+,\d+\))(:\d+)?:? .*\w`),
+	lazy.Regexp(`\w(Error|Exception)\b`),
+	lazy.Regexp(`(?i)\b(fail|error|not found|no such|cannot|expected)`),
 }
 
 // noise matches the lines that runners print around any failure, which never say what failed.
-var noise = regexp.MustCompile(`^(g?make(\[\d+\])?: (\*\*\* \[|Leaving|Entering)|npm (ERR!|error) |ELIFECYCLE|` +
+var noise = lazy.Regexp(`^(g?make(\[\d+\])?: (\*\*\* \[|Leaving|Entering)|npm (ERR!|error) |ELIFECYCLE|` +
 	`(exit (status|code)|Exit [Cc]ode:?) \d+$|FAIL$|✖ failing tests|\S+ (warning|note):|● Console)`)
 
 // failureLine picks the line that says what failed from the output of a failed command.
 func failureLine(output string) string {
 	var lines []string
 	for line := range strings.Lines(output) {
-		if line := strings.TrimSpace(colours.ReplaceAllString(line, "")); line != "" && !noise.MatchString(line) {
+		if line := strings.TrimSpace(colours().ReplaceAllString(line, "")); line != "" && !noise().MatchString(line) {
 			lines = append(lines, line)
 		}
 	}
 	for _, sign := range failureSigns {
-		i := slices.IndexFunc(lines, sign.MatchString)
+		i := slices.IndexFunc(lines, sign().MatchString)
 		if i < 0 {
 			continue
 		}
@@ -65,4 +65,4 @@ func failureLine(output string) string {
 }
 
 // colours matches the colour codes that some runners print even into a pipe.
-var colours = regexp.MustCompile("\x1b\\[[0-9;]*m")
+var colours = lazy.Regexp("\x1b\\[[0-9;]*m")

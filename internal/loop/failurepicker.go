@@ -2,11 +2,11 @@ package loop
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
 	"loopguard/internal/sys/child"
+	"loopguard/internal/sys/lazy"
 )
 
 // This file picks the failures from a command's output as it goes by. The end alone will not do: a test runner may
@@ -47,8 +47,8 @@ var (
 	// compilerParts count only in a line that is not indented, as the messages of a passing Go test are.
 	compilerParts = []string{": error: ", "): error ", ": fatal error"}
 	// compilerPlace matches a compiler's or a linter's FILE:LINE:COLUMN, and numberedFailure the "1) adds" of mocha.
-	compilerPlace   = regexp.MustCompile(`^\S+\.\w+:\d+:\d+: `)
-	numberedFailure = regexp.MustCompile(`^\d+\) \S`)
+	compilerPlace   = lazy.Regexp(`^\S+\.\w+:\d+:\d+: `)
+	numberedFailure = lazy.Regexp(`^\d+\) \S`)
 	suspectWords    = []string{"error", "fail", "exception", "traceback", "fatal", "not found", "cannot", "expected"}
 )
 
@@ -72,7 +72,7 @@ func kindOfLine(line string) lineKind {
 		return passLine
 	case slices.ContainsFunc(failureParts, has), !isIndented && slices.ContainsFunc(compilerParts, has):
 		return failureSign
-	case has(": ") && compilerPlace.MatchString(line), has(") ") && numberedFailure.MatchString(line):
+	case has(": ") && compilerPlace().MatchString(line), has(") ") && numberedFailure().MatchString(line):
 		return failureSign
 	}
 	line = strings.ToLower(line)
@@ -218,5 +218,5 @@ func withoutColours(text string) string {
 	if !strings.Contains(text, "\x1b") {
 		return text
 	}
-	return colours.ReplaceAllString(text, "")
+	return colours().ReplaceAllString(text, "")
 }

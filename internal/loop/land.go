@@ -3,13 +3,13 @@ package loop
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/lazy"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace/git"
 )
@@ -17,7 +17,7 @@ import (
 // This file lands a task that is done, or sends it back to its worker.
 
 // subjectMark matches the line in which a worker gives the subject of its commit.
-var subjectMark = regexp.MustCompile(`(?m)^[ \t*_` + "`" + `]*COMMIT[*_]*:[ \t*_]*(\S.*)$`)
+var subjectMark = lazy.Regexp(`(?m)^[ \t*_` + "`" + `]*COMMIT[*_]*:[ \t*_]*(\S.*)$`)
 
 // land asks the backlog to commit the task's work. It returns the zero ending if the work was turned down, and the run
 // goes on.
@@ -123,7 +123,7 @@ func (l *loop) ignoredWork() string {
 func workersSubject(r *journal.Run) string {
 	const longest = 200
 	for _, work := range slices.Backward(r.Finished(journal.Work)) {
-		for _, match := range slices.Backward(subjectMark.FindAllStringSubmatch(work.Output, -1)) {
+		for _, match := range slices.Backward(subjectMark().FindAllStringSubmatch(work.Output, -1)) {
 			subject := strings.TrimRight(match[1], " \t\r*")
 			if strings.Count(subject, "`")%2 == 1 { // The line's first backtick went with the mark.
 				subject = strings.TrimSuffix(subject, "`")

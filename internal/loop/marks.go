@@ -1,9 +1,10 @@
 package loop
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"loopguard/internal/sys/lazy"
 )
 
 // This file reads the marked lines by which an agent says more than its verdict.
@@ -14,20 +15,20 @@ const lineStart = `^\s*(?:- |\d+\. )?` + markdown
 
 // In each of these, the group is the rest of the line. Only capitals count, so that prose is not taken for a mark.
 var (
-	noChangeMark  = regexp.MustCompile(lineStart + `NO CHANGE` + markdown + `:(.*)`)
-	justifiedMark = regexp.MustCompile(lineStart + `TESTS` + markdown + `:` + markdown + `JUSTIFIED([^[:alnum:]].*|$)`)
+	noChangeMark  = lazy.Regexp(lineStart + `NO CHANGE` + markdown + `:(.*)`)
+	justifiedMark = lazy.Regexp(lineStart + `TESTS` + markdown + `:` + markdown + `JUSTIFIED([^[:alnum:]].*|$)`)
 )
 
 var (
 	// leadingMarks matches the punctuation and Markdown before a reason, but not a backtick that opens a name.
-	leadingMarks = regexp.MustCompile("^(?:[\\s*_:.,;–—-]|`+(?:[\\s:]|$))*")
+	leadingMarks = lazy.Regexp("^(?:[\\s*_:.,;–—-]|`+(?:[\\s:]|$))*")
 	// placeholder matches what stands for the reason in a prompt, which a model may repeat.
-	placeholder = regexp.MustCompile(`(?i)^[<\[]?(?:why|(?:your |the |its )?reason)[>\]]?(?:$|[.,` + "`])")
+	placeholder = lazy.Regexp(`(?i)^[<\[]?(?:why|(?:your |the |its )?reason)[>\]]?(?:$|[.,` + "`])")
 	// talkOfMark matches a line whose sentence is about the mark, as in "TESTS: JUSTIFIED would be untrue".
-	talkOfMark = regexp.MustCompile(`JUSTIFIED` + markdown +
+	talkOfMark = lazy.Regexp(`JUSTIFIED` + markdown +
 		`(?:\?|(?:is|was|would|will|cannot|can't|does|must|should|needs|requires|followed)\b)`)
 	// verdictOnwards matches a line's verdict and all that comes after it.
-	verdictOnwards = regexp.MustCompile(`(?i)` + markdown + `(?:final )?verdict` + markdown + `:?` + markdown +
+	verdictOnwards = lazy.Regexp(`(?i)` + markdown + `(?:final )?verdict` + markdown + `:?` + markdown +
 		`(?:approve|revise).*`)
 )
 
@@ -38,15 +39,15 @@ func noChangeReason(answer string) string { return reasonAfter(noChangeMark, ans
 func justification(review string) string { return reasonAfter(justifiedMark, review) }
 
 // reasonAfter returns the words that follow the last line with a mark, up to a blank line or the verdict.
-func reasonAfter(mark *regexp.Regexp, answer string) string {
+func reasonAfter(mark lazy.Pattern, answer string) string {
 	lines := strings.Split(strings.ReplaceAll(answer, "\r\n", "\n"), "\n")
 	for i, line := range slices.Backward(lines) {
-		match := mark.FindStringSubmatch(line)
-		if match == nil || talkOfMark.MatchString(line) {
+		match := mark().FindStringSubmatch(line)
+		if match == nil || talkOfMark().MatchString(line) {
 			continue
 		}
 		reason := firstParagraph(append([]string{match[1]}, lines[i+1:]...))
-		if reason != "" && !placeholder.MatchString(reason) {
+		if reason != "" && !placeholder().MatchString(reason) {
 			return bothEnds(reason, maxWords)
 		}
 	}
@@ -57,12 +58,12 @@ func reasonAfter(mark *regexp.Regexp, answer string) string {
 func firstParagraph(lines []string) string {
 	var words []string
 	for _, line := range lines {
-		line = strings.TrimRight(leadingMarks.ReplaceAllString(line, ""), " \t*")
+		line = strings.TrimRight(leadingMarks().ReplaceAllString(line, ""), " \t*")
 		if line == "" && words != nil {
 			break
 		}
-		words = append(words, strings.Fields(verdictOnwards.ReplaceAllString(line, ""))...)
-		if verdictOnwards.MatchString(line) {
+		words = append(words, strings.Fields(verdictOnwards().ReplaceAllString(line, ""))...)
+		if verdictOnwards().MatchString(line) {
 			break
 		}
 	}

@@ -3,11 +3,11 @@ package loop
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"loopguard/internal/agent"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/lazy"
 	"loopguard/internal/sys/text"
 )
 
@@ -42,10 +42,10 @@ func (l *loop) needsOf(s *journal.Step) *journal.Needs {
 
 // blockedMark matches the line with which a worker asks, and its group is the rest of that line. The capitals tell a
 // question from a denial that the worker only quotes, which starts with "Blocked".
-var blockedMark = regexp.MustCompile(`^[\s>]*` + markdown + `BLOCKED[*_]*:(.*)`)
+var blockedMark = lazy.Regexp(`^[\s>]*` + markdown + `BLOCKED[*_]*:(.*)`)
 
 // optionsStart matches the start of a list, a table or a block of code.
-var optionsStart = regexp.MustCompile("^(?:[-*+•] |[*(]*(?:\\d+|[A-Za-z])[.)]|\\**Options?\\b|\\||```)")
+var optionsStart = lazy.Regexp("^(?:[-*+•] |[*(]*(?:\\d+|[A-Za-z])[.)]|\\**Options?\\b|\\||```)")
 
 // question returns all that a worker asks, from its last line that starts with BLOCKED:, or "". A worker that says that
 // it was blocked, and then goes on to tell of something else, asks nothing.
@@ -53,7 +53,7 @@ func question(answer string) string {
 	answer = strings.TrimRight(strings.ReplaceAll(answer, "\r\n", "\n"), "` \t\n")
 	var lines []string
 	for line := range strings.Lines(answer) {
-		if match := blockedMark.FindStringSubmatch(line); match != nil {
+		if match := blockedMark().FindStringSubmatch(line); match != nil {
 			lines = []string{strings.Trim(match[1], " \t*")}
 		} else if lines != nil {
 			lines = append(lines, strings.TrimSpace(line))
@@ -65,7 +65,7 @@ func question(answer string) string {
 	asked := strings.TrimSpace(strings.Join(lines, "\n"))
 	first, rest, goesOn := strings.Cut(asked, "\n\n")
 	isStillAsking := strings.Contains(asked, "?") || strings.HasSuffix(first, ":") || lines[0] == "" ||
-		optionsStart.MatchString(strings.TrimSpace(rest))
+		optionsStart().MatchString(strings.TrimSpace(rest))
 	if goesOn && !isStillAsking {
 		return ""
 	}

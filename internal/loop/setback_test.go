@@ -81,7 +81,7 @@ func TestFailureLine(t *testing.T) {
 		"one\n>two\nmake: *** [test] Error 1",
 	} {
 		_, want, _ := strings.Cut("\n"+output, "\n>")
-		want, _, _ = strings.Cut(colours.ReplaceAllString(want, ""), "\n")
+		want, _, _ = strings.Cut(colours().ReplaceAllString(want, ""), "\n")
 		if got := failureLine(strings.Replace("\n"+output, "\n>", "\n", 1)); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}

@@ -1,9 +1,9 @@
 package loop
 
 import (
-	"regexp"
 	"strings"
 
+	"loopguard/internal/sys/lazy"
 	"loopguard/internal/sys/text"
 )
 
@@ -15,7 +15,7 @@ const (
 )
 
 // finalVerdict matches a verdict that ends a line and is a sentence of its own.
-var finalVerdict = regexp.MustCompile(`(?i)(?:^|` + sentenceEnd + `)` + markdown + `(?:final )?verdict` +
+var finalVerdict = lazy.Regexp(`(?i)(?:^|` + sentenceEnd + `)` + markdown + `(?:final )?verdict` +
 	markdown + `:?` + markdown + `(approved?|revise)` + markdown + `\.?` + markdown + `$`)
 
 // verdict reads the verdict in a review's last line. A verdict that is only mentioned within a sentence is none, and
@@ -24,7 +24,7 @@ var finalVerdict = regexp.MustCompile(`(?i)(?:^|` + sentenceEnd + `)` + markdown
 // Only the line that justifies changed tests may come after the verdict.
 func verdict(review string) (approved, given bool) {
 	review = strings.TrimRight(review, "` \t\r\n")
-	if end := strings.LastIndexByte(review, '\n'); end >= 0 && justifiedMark.MatchString(review[end+1:]) {
+	if end := strings.LastIndexByte(review, '\n'); end >= 0 && justifiedMark().MatchString(review[end+1:]) {
 		if approved, given := verdictOfLine(text.LastLine(review[:end])); given {
 			return approved, true
 		}
@@ -33,7 +33,7 @@ func verdict(review string) (approved, given bool) {
 }
 
 func verdictOfLine(line string) (approved, given bool) {
-	match := finalVerdict.FindStringSubmatch(line)
+	match := finalVerdict().FindStringSubmatch(line)
 	if match == nil {
 		return false, false
 	}

@@ -2,12 +2,12 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/lazy"
 )
 
 // Command is a shell line that a person may copy. No agent's text is ever a part of one.
@@ -56,10 +56,10 @@ func runCommand(verb string, r *journal.Run, item int) string {
 	return line
 }
 
-var limitFlag = regexp.MustCompile(` --(?:max-rounds|max-time|max-cost|timeout) [0-9][0-9hms.]*\b`)
+var limitFlag = lazy.Regexp(` --(?:max-rounds|max-time|max-cost|timeout) [0-9][0-9hms.]*\b`)
 
 // higherLimits returns the flags with which a hint raises a limit. A resume without them would stop again at once.
-func higherLimits(hint string) string { return strings.Join(limitFlag.FindAllString(hint, -1), "") }
+func higherLimits(hint string) string { return strings.Join(limitFlag().FindAllString(hint, -1), "") }
 
 func approvalCommands(request string) []Command {
 	return []Command{

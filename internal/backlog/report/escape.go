@@ -1,8 +1,9 @@
 package report
 
 import (
-	"regexp"
 	"strings"
+
+	"loopguard/internal/sys/lazy"
 )
 
 // This file writes foreign text into GitHub's Markdown. A backslash does not stop GitHub from finding a mention or an
@@ -10,18 +11,18 @@ import (
 // is written as code.
 
 var (
-	word = regexp.MustCompile(`\S+`)
+	word = lazy.Regexp(`\S+`)
 	// meaningful matches a word that could be markup, a mention, an issue, a link, an emoji, a formula or a commit.
-	meaningful = regexp.MustCompile("[\\\\`*\\[\\]<>@#$&|~]" + `|\D:|:\D|^:|(?:^|[^\pL\pN])_|_(?:$|[^\pL\pN])` +
+	meaningful = lazy.Regexp("[\\\\`*\\[\\]<>@#$&|~]" + `|\D:|:\D|^:|(?:^|[^\pL\pN])_|_(?:$|[^\pL\pN])` +
 		`|(?i:(?:gh|ghsa|cve)-\w|www\.|/(?:issues|pull)/\d)|[0-9a-f]{7}`)
 	// closing matches a keyword before an issue. Code does not help here if the body becomes a commit's message.
-	closing = regexp.MustCompile(`(?i)(clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing))` +
+	closing = lazy.Regexp(`(?i)(clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing))` +
 		`(:?\s*(?:\S*#\d|gh-\d|https?://))`)
-	bullet   = regexp.MustCompile(`^[-+*] +`)
-	numbered = regexp.MustCompile(`^(\d+)([.)](?: |$))`)
-	heading  = regexp.MustCompile(`^#{1,6} +`)
+	bullet   = lazy.Regexp(`^[-+*] +`)
+	numbered = lazy.Regexp(`^(\d+)([.)](?: |$))`)
+	heading  = lazy.Regexp(`^#{1,6} +`)
 	// longRun matches more backticks than are of any use. GitHub pairs no run that is longer than 80.
-	longRun = regexp.MustCompile("`{9,}")
+	longRun = lazy.Regexp("`{9,}")
 )
 
 // quote writes a text as a block quote that holds nothing but words and code.
@@ -47,8 +48,8 @@ func quote(words string) string {
 
 // paragraphLine writes a text that starts a line, where more characters have a meaning than elsewhere.
 func paragraphLine(line string) string {
-	line = heading.ReplaceAllString(bullet.ReplaceAllString(oneLine(line), "• "), "")
-	line = numbered.ReplaceAllString(inline(line), `$1\$2`)
+	line = heading().ReplaceAllString(bullet().ReplaceAllString(oneLine(line), "• "), "")
+	line = numbered().ReplaceAllString(inline(line), `$1\$2`)
 	if strings.IndexAny(line, "-+=") == 0 {
 		return `\` + line
 	}
@@ -64,11 +65,11 @@ func inline(words string) string {
 			continue
 		}
 		done := 0
-		for _, at := range word.FindAllStringIndex(s.Text, -1) {
+		for _, at := range word().FindAllStringIndex(s.Text, -1) {
 			// The punctuation of the sentence around a word stays outside the code.
 			start := at[1] - len(strings.TrimLeft(s.Text[at[0]:at[1]], `("'`))
 			core := strings.TrimRight(s.Text[start:at[1]], `.,;:!?)"'`)
-			if core != "&" && meaningful.MatchString(core) {
+			if core != "&" && meaningful().MatchString(core) {
 				parts = appendSpan(parts, span{Text: s.Text[done:start]})
 				parts = appendSpan(parts, span{IsCode: true, Text: core})
 				done = start + len(core)
@@ -116,7 +117,7 @@ func codeBlock(code string) string {
 // prepareCode returns a text that closes no issue, and a run of backticks that is longer than any in it.
 func prepareCode(code, shortest string) (prepared, mark string) {
 	const wordJoiner = "\u2060" // It takes up no room.
-	code = closing.ReplaceAllString(longRun.ReplaceAllString(code, "````````…"), "${1}"+wordJoiner+"${2}")
+	code = closing().ReplaceAllString(longRun().ReplaceAllString(code, "````````…"), "${1}"+wordJoiner+"${2}")
 	for mark = shortest; strings.Contains(code, mark); {
 		mark += "`"
 	}

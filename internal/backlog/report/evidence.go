@@ -2,12 +2,12 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/lazy"
 	"loopguard/internal/sys/text"
 )
 
@@ -144,7 +144,7 @@ func (g *gatherer) checks(changed *journal.ChangedChecks, files []File) *Checks 
 }
 
 // verdictLines matches the lines of a review that are meant for run_loop. The report says the same in its own words.
-var verdictLines = regexp.MustCompile("(?m)^[ \\t#*_`]*VERDICT[*_]*:[ \\t*_`]*(?:APPROVE|REVISE)[ \\t*_`.]*$")
+var verdictLines = lazy.Regexp("(?m)^[ \\t#*_`]*VERDICT[*_]*:[ \\t*_`]*(?:APPROVE|REVISE)[ \\t*_`.]*$")
 
 func (g *gatherer) reviews(own *journal.Run) (reviews []Review) {
 	for i, reviewer := range own.Options.Reviewers {
@@ -157,7 +157,7 @@ func (g *gatherer) reviews(own *journal.Run) (reviews []Review) {
 		}
 		review := Review{Reviewer: g.name(reviewer), Tone: Bad}
 		review.Verdict = fmt.Sprintf("%s in round %d", verdict(step), step.Round)
-		review.Text = strings.TrimSpace(verdictLines.ReplaceAllString(g.prose(step.Output), ""))
+		review.Text = strings.TrimSpace(verdictLines().ReplaceAllString(g.prose(step.Output), ""))
 		switch {
 		case !isOfLatestWork(own, step):
 			review.Tone, review.Verdict = Neutral, review.Verdict+", and has not seen the work since"

@@ -56,7 +56,7 @@ func digest(content []byte) string {
 func gist(words string) string {
 	for _, b := range blocks(words) {
 		if !b.IsCode {
-			return text.Clip(oneLine(heading.ReplaceAllString(b.Text, "")), 240)
+			return text.Clip(oneLine(heading().ReplaceAllString(b.Text, "")), 240)
 		}
 	}
 	return ""

@@ -1,8 +1,9 @@
 package report
 
 import (
-	"regexp"
 	"strings"
+
+	"loopguard/internal/sys/lazy"
 )
 
 // This file reads the little Markdown that both renderings keep of an agent's text, which is its code. All else is
@@ -21,10 +22,10 @@ type span struct {
 }
 
 var (
-	fenceLine = regexp.MustCompile("^\\s*(```+)[^`]*$")
-	backticks = regexp.MustCompile("`+")
+	fenceLine = lazy.Regexp("^\\s*(```+)[^`]*$")
+	backticks = lazy.Regexp("`+")
 	// bold matches words that a model has stressed, and not a glob such as **/*.go or a power such as 2**8.
-	bold = regexp.MustCompile(`(^|[\s(])\*\*([\pL\pN][^*\n]*)\*\*`)
+	bold = lazy.Regexp(`(^|[\s(])\*\*([\pL\pN][^*\n]*)\*\*`)
 )
 
 // blocks divides a text at its fences. A fence that is never closed runs to the end.
@@ -38,7 +39,7 @@ func blocks(words string) (all []block) {
 		lines = nil
 	}
 	for line := range strings.SplitSeq(words, "\n") {
-		switch mark := fenceLine.FindStringSubmatch(line); {
+		switch mark := fenceLine().FindStringSubmatch(line); {
 		case mark != nil && fence == "":
 			endBlock()
 			fence = mark[1]
@@ -57,10 +58,10 @@ func blocks(words string) (all []block) {
 func spans(words string) (all []span) {
 	addText := func(plain string) {
 		if plain != "" {
-			all = append(all, span{Text: bold.ReplaceAllString(plain, "$1$2")})
+			all = append(all, span{Text: bold().ReplaceAllString(plain, "$1$2")})
 		}
 	}
-	runs, done := backticks.FindAllStringIndex(words, -1), 0
+	runs, done := backticks().FindAllStringIndex(words, -1), 0
 	for i := 0; i < len(runs); i++ {
 		for j := i + 1; j < len(runs) && !strings.Contains(words[runs[j-1][1]:runs[j][0]], "\n"); j++ {
 			if runs[j][1]-runs[j][0] != runs[i][1]-runs[i][0] {

@@ -3,12 +3,12 @@ package report
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/lazy"
 	"loopguard/internal/sys/text"
 )
 
@@ -122,13 +122,13 @@ func (s source) state() State {
 }
 
 // shortCommit matches the start of a commit's name, and nothing in a damaged record.
-var shortCommit = regexp.MustCompile(`^[0-9a-f]{7}`)
+var shortCommit = lazy.Regexp(`^[0-9a-f]{7}`)
 
 func (g *gatherer) task(s source) *Task {
 	const longestTitle = 200
 	t := &Task{
 		Number: s.Item, Title: text.Clip(g.line(strings.TrimSpace(s.Title)), longestTitle), State: s.state(),
-		Commit: shortCommit.FindString(s.Commit), Branch: g.line(s.Branch), Rounds: s.Rounds,
+		Commit: shortCommit().FindString(s.Commit), Branch: g.line(s.Branch), Rounds: s.Rounds,
 		Took: time.Duration(s.Seconds * float64(time.Second)), Cost: dollars(s.Cost),
 		Account: g.prose(s.Account), LeftOpen: g.prose(s.LeftOpen), NoChange: g.prose(s.NoChange),
 		Warnings: g.lines(s.Warnings), HasVerify: cmp.Or(s.own, g.run).Options.Verify != "",

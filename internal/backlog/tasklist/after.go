@@ -3,10 +3,11 @@ package tasklist
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"loopguard/internal/sys/lazy"
 )
 
 // This file reads the "(after 1, 3)" with which an item of a checklist names the items that it waits for.
@@ -19,10 +20,10 @@ const (
 )
 
 var (
-	afterClause = regexp.MustCompile(
+	afterClause = lazy.Regexp(
 		`(?i)\s*([*_]*)\(\s*(?:after|depends on):?\s*((?:` + numbers + `(?:[\s,;&]|and)*)+)\)` + ending)
-	numberSpan    = regexp.MustCompile(`(?i)` + numbers)
-	leadingNumber = regexp.MustCompile(`^[*_]*(\d{1,9})[.)][*_]*\s`)
+	numberSpan    = lazy.Regexp(`(?i)` + numbers)
+	leadingNumber = lazy.Regexp(`^[*_]*(\d{1,9})[.)][*_]*\s`)
 )
 
 // numberedItem is a task with the number that it is written with, or -1, and the numbers that it is after.
@@ -34,11 +35,11 @@ type numberedItem struct {
 
 // CutAfter takes the clause off an item's first line, and returns the numbers in it.
 func CutAfter(words string) (rest string, after []int) {
-	m := afterClause.FindStringSubmatch(words)
+	m := afterClause().FindStringSubmatch(words)
 	if m == nil {
 		return words, nil
 	}
-	for _, span := range numberSpan.FindAllStringSubmatch(m[2], -1) {
+	for _, span := range numberSpan().FindAllStringSubmatch(m[2], -1) {
 		from, _ := strconv.Atoi(span[1]) // one that is too large is no item's either
 		to, _ := strconv.Atoi(cmp.Or(span[2], span[1]))
 		from, to = min(from, to), max(from, to)
@@ -53,7 +54,7 @@ func CutAfter(words string) (rest string, after []int) {
 
 func writtenNumber(l line) int {
 	written := l.written
-	if m := leadingNumber.FindStringSubmatch(l.words); m != nil {
+	if m := leadingNumber().FindStringSubmatch(l.words); m != nil {
 		written = m[1]
 	}
 	if n, err := strconv.Atoi(written); err == nil {

@@ -6,23 +6,23 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml"
 
 	"loopguard/internal/sys/hint"
+	"loopguard/internal/sys/lazy"
 )
 
 // Backlog.md keeps each task in a file of its own, with its ID, status and dependencies in the front matter. The boxes
 // in the file are acceptance criteria.
 
 var (
-	backlogField   = regexp.MustCompile(`^(id|title|status|dependencies|parent_task_id):`)
-	backlogFile    = regexp.MustCompile(`^(\pL+-\d+(?:\.\d+)*)\b.*\.md$`)
-	backlogPadding = regexp.MustCompile(`^(?:\pL+-)?0*(\d)|(\.)0*(\d)`)
-	sectionMarker  = regexp.MustCompile(`^<!-- [A-Z_:]+:(?:BEGIN|END) -->$`)
+	backlogField   = lazy.Regexp(`^(id|title|status|dependencies|parent_task_id):`)
+	backlogFile    = lazy.Regexp(`^(\pL+-\d+(?:\.\d+)*)\b.*\.md$`)
+	backlogPadding = lazy.Regexp(`^(?:\pL+-)?0*(\d)|(\.)0*(\d)`)
+	sectionMarker  = lazy.Regexp(`^<!-- [A-Z_:]+:(?:BEGIN|END) -->$`)
 )
 
 type frontMatter struct {
@@ -44,7 +44,7 @@ func (d *document) frontMatter() (fields string, length int) {
 	for length = 1; length < len(d.lines) && d.lines[length].isQuoted; length++ {
 		l := d.lines[length]
 		if l.indent == 0 && !strings.HasPrefix(l.words, "- ") {
-			isKept = backlogField.MatchString(l.words)
+			isKept = backlogField().MatchString(l.words)
 		}
 		if isKept {
 			kept = append(kept, l)
@@ -72,7 +72,7 @@ func readBacklogMD(d *document) (reading, error) {
 		const problem = "the front matter is not YAML with an id and a title"
 		return reading{}, refuse(1, problem, "correct it; a title with a colon needs quotes")
 	}
-	isMarker := func(l line) bool { return sectionMarker.MatchString(l.words) }
+	isMarker := func(l line) bool { return sectionMarker().MatchString(l.words) }
 	lines := slices.DeleteFunc(slices.Clone(d.lines[length:]), isMarker)
 	t := &draft{boxes: openBoxes(lines), names: []string{backlogID(front.ID)}}
 	t.Key, t.Title = front.ID, oneLine(front.Title)
@@ -87,7 +87,7 @@ func readBacklogMD(d *document) (reading, error) {
 }
 
 // backlogID returns the number in an ID, which files write as "task-7", "TASK-007" or "7".
-func backlogID(id string) string { return "task-" + backlogPadding.ReplaceAllString(id, "$1$2$3") }
+func backlogID(id string) string { return "task-" + backlogPadding().ReplaceAllString(id, "$1$2$3") }
 
 // readFolder reads a folder of tasks, or the Backlog.md folder that holds one.
 func readFolder(dir, format string) (reading, error) {
@@ -112,7 +112,7 @@ func readFolder(dir, format string) (reading, error) {
 		}
 		one, err := readFile(path, "backlogmd")
 		switch {
-		case err != nil && backlogFile.MatchString(entry.Name()):
+		case err != nil && backlogFile().MatchString(entry.Name()):
 			return reading{}, err
 		case err != nil:
 			whole.Warnings = append(whole.Warnings, entry.Name()+" is no task's file, and is left out")
@@ -155,7 +155,7 @@ func finishedTasks(dir string) map[string]bool {
 	for _, folder := range []string{"../completed", "../archive/tasks"} {
 		entries, _ := os.ReadDir(filepath.Join(dir, folder)) // most projects have neither
 		for _, entry := range entries {
-			if m := backlogFile.FindStringSubmatch(entry.Name()); m != nil {
+			if m := backlogFile().FindStringSubmatch(entry.Name()); m != nil {
 				finished[backlogID(m[1])] = true
 			}
 		}

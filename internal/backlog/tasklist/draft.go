@@ -2,9 +2,10 @@ package tasklist
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"loopguard/internal/sys/lazy"
 )
 
 // reading is what a format's reader makes of a document.
@@ -54,7 +55,7 @@ const (
 
 var (
 	// doneMark is a way other than a box to say that an item is finished. It stands at an end of the item's phrase.
-	doneMark = regexp.MustCompile(strings.Join([]string{
+	doneMark = lazy.Regexp(strings.Join([]string{
 		`^[*_]*~~[^~]+~~(?:` + lastWord + `|\s+(?i:` + doneWord + `))`,
 		`^[*_]*[✅✔✓☑]`,
 		`[✅✔✓☑]\x{fe0f}?(?:[*_]*$|\s*[*(]*(?i:` + doneWord + `))`,
@@ -63,14 +64,14 @@ var (
 		`^[*_]*(?:DONE|COMPLETED?)[*_]*(?::|\s+[—–-])`,
 		`\s[—–-]\s+[*_]*(?:DONE|COMPLETED?)` + lastWord,
 	}, "|"))
-	optionalMark = regexp.MustCompile(
+	optionalMark = lazy.Regexp(
 		`(?i)^[*_]*(?:(?:T?\d[\w.]*|\[\w+\])\s+)*[*_]*(?:[\[(]optional[\])]|optional[*_]*:)|^\d[\d.]*\\?\* `)
 
-	doneHeading = regexp.MustCompile(lead + `(?:(?:recently|already|previously) )?` + doneWord +
+	doneHeading = lazy.Regexp(lead + `(?:(?:recently|already|previously) )?` + doneWord +
 		`(?: (?:tasks|items|work|features|phases))?` + lastWord)
-	optionalHeading = regexp.MustCompile(lead + `(?:optional|future|nice[ -]to[ -]haves?|out of scope)` +
+	optionalHeading = lazy.Regexp(lead + `(?:optional|future|nice[ -]to[ -]haves?|out of scope)` +
 		`(?: (?:tasks|items|work|features|enhancements|improvements|ideas|considerations))?` + lastWord)
-	criteriaHeading = regexp.MustCompile(
+	criteriaHeading = lazy.Regexp(
 		`(?i)\b(?:(?:acceptance|success|exit|completion) criteria|definition of done|done when)\b`)
 )
 
@@ -84,10 +85,10 @@ func itemDraft(lines []line, under *heading) *draft {
 	switch {
 	case first.box.isTicked && len(t.boxes) == 0:
 		t.Skip = skipTicked
-	case doneMark.MatchString(t.Title) && !first.box.isTicked:
+	case doneMark().MatchString(t.Title) && !first.box.isTicked:
 		t.Skip = skipDone
 	}
-	if first.box.isOptional || optionalMark.MatchString(t.Title) || under.says(optionalHeading) {
+	if first.box.isOptional || optionalMark().MatchString(t.Title) || under.says(optionalHeading) {
 		t.makeOptional()
 	}
 	return t

@@ -2,24 +2,26 @@ package tasklist
 
 import (
 	"path/filepath"
-	"regexp"
+
+	"loopguard/internal/sys/lazy"
 )
 
 // A fixplan is the free-form plan of a Ralph loop. Its dependencies are prose, so its bullets are done one at a time
 // in the order of the file. Its notes, which often stand below the list, are for every task.
 
 var (
-	fixPlanName     = regexp.MustCompile(`(?i)\b(?:fix|implementation)[ _-]plan\b`)
-	priorityHeading = regexp.MustCompile(lead + `(?:high|medium|low) priority`)
+	fixPlanName     = lazy.Regexp(`(?i)\b(?:fix|implementation)[ _-]plan\b`)
+	priorityHeading = lazy.Regexp(lead + `(?:high|medium|low) priority`)
 )
 
 func claimsFixPlan(d *document) int {
 	for _, b := range d.blocks {
-		if h := b.under; b.isHeading() && (fixPlanName.MatchString(h.words) || priorityHeading.MatchString(h.words)) {
+		h := b.under
+		if b.isHeading() && (fixPlanName().MatchString(h.words) || priorityHeading().MatchString(h.words)) {
 			return h.number
 		}
 	}
-	if fixPlanName.MatchString(filepath.Base(d.name)) {
+	if fixPlanName().MatchString(filepath.Base(d.name)) {
 		return 1
 	}
 	return 0

@@ -6,20 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/sys/hint"
+	"loopguard/internal/sys/lazy"
 )
 
 // This file has what the JSON formats share. They are read with gjson, since agents write these files and give one
 // field as a number here, a string there and a list elsewhere.
 
-var jsonStart = regexp.MustCompile(`^\s*(?:\{\s*(?:["}]|$)|\[\s*[{"]|\[\s*\]\s*$)`)
+var jsonStart = lazy.Regexp(`^\s*(?:\{\s*(?:["}]|$)|\[\s*[{"]|\[\s*\]\s*$)`)
 
-func looksLikeJSON(text string) bool { return jsonStart.MatchString(text) }
+func looksLikeJSON(text string) bool { return jsonStart().MatchString(text) }
 
 // checkJSON refuses text that is not one JSON value, or one on each line. A file that is caught half-written ends here.
 func checkJSON(text string) error {

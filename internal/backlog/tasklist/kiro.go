@@ -2,9 +2,10 @@ package tasklist
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"loopguard/internal/sys/lazy"
 
 	"github.com/tidwall/gjson"
 )
@@ -14,9 +15,9 @@ import (
 // ends in a JSON block of waves. cc-sdd adds "(P)" for tasks that may run together, and "_Depends: 1.2_".
 
 var (
-	kiroCue     = regexp.MustCompile(`^[*_]+(?:Requirements|Depends):|^\d+\.\d+ \(P\)`)
-	kiroNeeds   = regexp.MustCompile(`(?im)(?:^\W*|_)Depends(?: on)?:[*_ ]*((?:\d+(?:\.\d+)*[, ]*)+)`)
-	kiroNumbers = regexp.MustCompile(`\d+(?:\.\d+)*`)
+	kiroCue     = lazy.Regexp(`^[*_]+(?:Requirements|Depends):|^\d+\.\d+ \(P\)`)
+	kiroNeeds   = lazy.Regexp(`(?im)(?:^\W*|_)Depends(?: on)?:[*_ ]*((?:\d+(?:\.\d+)*[, ]*)+)`)
+	kiroNumbers = lazy.Regexp(`\d+(?:\.\d+)*`)
 )
 
 func claimsKiro(d *document) int {
@@ -73,8 +74,8 @@ func (d *document) kiroEntries() (entries []*draft) {
 			if strings.Contains(t.Key, ".") {
 				t.phase = b.under // unless a parent turns up
 			}
-			for _, m := range kiroNeeds.FindAllStringSubmatch(t.Body, -1) {
-				t.needs = append(t.needs, kiroNumbers.FindAllString(m[1], -1)...)
+			for _, m := range kiroNeeds().FindAllStringSubmatch(t.Body, -1) {
+				t.needs = append(t.needs, kiroNumbers().FindAllString(m[1], -1)...)
 			}
 			entries, rest = append(entries, t), rest[length:]
 		}

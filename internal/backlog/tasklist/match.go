@@ -2,10 +2,11 @@ package tasklist
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"loopguard/internal/sys/lazy"
 )
 
 // This file finds the tasks of one reading again in the next. A task's place says nothing, since tasks are moved, and
@@ -24,7 +25,7 @@ type Known struct {
 const NotKnown = -1
 
 // leadingID matches the number or ID with which a title may start, such as "2.1", "T004 [P]" or "Task 3:".
-var leadingID = regexp.MustCompile(`^[#*_\s]*(?:(?:Task|Iteration) \d[\w.]*:?|T\d+:?|\d+\.[\d.]*)[*_]*\s+(?:\[P\]\s+)?`)
+var leadingID = lazy.Regexp(`^[#*_\s]*(?:(?:Task|Iteration) \d[\w.]*:?|T\d+:?|\d+\.[\d.]*)[*_]*\s+(?:\[P\]\s+)?`)
 
 // Match returns, for each task, the index of the known task that it is, or NotKnown. No known task is given twice.
 func Match(known []Known, tasks []Task) []int {
@@ -48,7 +49,7 @@ func Match(known []Known, tasks []Task) []int {
 // SameWords reports whether two texts differ only in ticks, bullets, white space and a leading ID.
 func SameWords(one, other string) bool { return wordsWithoutID(one) == wordsWithoutID(other) }
 
-func wordsWithoutID(text string) string { return bareWords(leadingID.ReplaceAllString(text, "")) }
+func wordsWithoutID(text string) string { return bareWords(leadingID().ReplaceAllString(text, "")) }
 
 // wording is a task as it is compared.
 type wording struct {

@@ -2,20 +2,21 @@ package tasklist
 
 import (
 	"path/filepath"
-	"regexp"
+
+	"loopguard/internal/sys/lazy"
 )
 
 // An OpenSpec list has boxes numbered 1.1, 1.2 under a heading for each group, and is done in the order of the file.
 // A box that is nested in another is a step of it.
 
 // outlineNumber is the number that a box's words start with, such as "2." or "2.1".
-var outlineNumber = regexp.MustCompile(`^[*_~]*(?:(\d+[a-z]?(?:\.\d+[a-z]?)+)\.?|(\d+[a-z]?)\.)[*_:\\]*(?:\s|$)`)
+var outlineNumber = lazy.Regexp(`^[*_~]*(?:(\d+[a-z]?(?:\.\d+[a-z]?)+)\.?|(\d+[a-z]?)\.)[*_:\\]*(?:\s|$)`)
 
-var openSpecPath = regexp.MustCompile(`(?:^|/)openspec/.*/tasks\.md$`)
+var openSpecPath = lazy.Regexp(`(?:^|/)openspec/.*/tasks\.md$`)
 
 // numberOf returns the outline number of a line with a box, or "".
 func numberOf(l line) string {
-	m := outlineNumber.FindStringSubmatch(l.words)
+	m := outlineNumber().FindStringSubmatch(l.words)
 	if m == nil || !l.box.exists() {
 		return ""
 	}
@@ -44,7 +45,7 @@ func claimsOpenSpec(d *document) int {
 	switch {
 	case numbered > others:
 		return first
-	case others > 0 && claimsSpeckit(d) == 0 && openSpecPath.MatchString(filepath.ToSlash(d.name)):
+	case others > 0 && claimsSpeckit(d) == 0 && openSpecPath().MatchString(filepath.ToSlash(d.name)):
 		return d.boxes()[0].first().number
 	}
 	return 0

@@ -2,9 +2,10 @@ package tasklist
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"loopguard/internal/sys/lazy"
 )
 
 // document is a list's text, made ready for the formats to look at.
@@ -35,7 +36,7 @@ type heading struct {
 // labelLevel is the level of a line that only serves as a heading.
 const labelLevel = 7
 
-var label = regexp.MustCompile(`^(?:\*\*[^*]{1,60}\*\*:?|[^.:]{1,40}:)$`)
+var label = lazy.Regexp(`^(?:\*\*[^*]{1,60}\*\*:?|[^.:]{1,40}:)$`)
 
 func newDocument(name, text string) (*document, error) {
 	d := &document{name: name, text: text}
@@ -66,7 +67,7 @@ func outline(lines []line) []*block {
 		first := lines[start]
 		isInItem := i > 0 && first.isItem
 		isNested := isInItem && l.indent >= first.indent+2
-		isBreak := ruler.MatchString(l.words) || strings.HasPrefix(l.words, "#")
+		isBreak := ruler().MatchString(l.words) || strings.HasPrefix(l.words, "#")
 		isWrapped := isInItem && !lines[i-1].isBlank() && !isBreak
 		startsBlock := i == 0
 		switch {
@@ -76,7 +77,7 @@ func outline(lines []line) []*block {
 		case l.level > 0:
 			startsBlock, under = true, under.next(l)
 		case isWrapped:
-		case label.MatchString(l.words):
+		case label().MatchString(l.words):
 			l.level = labelLevel
 			startsBlock, under = true, under.next(l)
 		case isInItem:
@@ -114,8 +115,8 @@ func (h *heading) find(fits func(*heading) bool) *heading {
 
 // says reports whether h or a heading above it matches. The document's title does not count unless it is h, since it
 // names the work and does not sort it.
-func (h *heading) says(pattern *regexp.Regexp) bool {
-	return h.find(func(at *heading) bool { return (at.level > 1 || at == h) && pattern.MatchString(at.words) }) != nil
+func (h *heading) says(pattern lazy.Pattern) bool {
+	return h.find(func(at *heading) bool { return (at.level > 1 || at == h) && pattern().MatchString(at.words) }) != nil
 }
 
 func (b *block) first() line { return b.lines[0] }
@@ -128,8 +129,8 @@ func (d *document) boxes() []*block {
 }
 
 // firstMatch returns the number of the first line outside a fence whose words match, or 0.
-func (d *document) firstMatch(pattern *regexp.Regexp) int {
-	return 1 + slices.IndexFunc(d.lines, func(l line) bool { return !l.isQuoted && pattern.MatchString(l.words) })
+func (d *document) firstMatch(pattern lazy.Pattern) int {
+	return 1 + slices.IndexFunc(d.lines, func(l line) bool { return !l.isQuoted && pattern().MatchString(l.words) })
 }
 
 // shareContext hands out the text that is no task. What stands under a heading with only some of the tasks goes to

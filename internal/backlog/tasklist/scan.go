@@ -2,10 +2,10 @@ package tasklist
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"loopguard/internal/sys/hint"
+	"loopguard/internal/sys/lazy"
 )
 
 // This file tells what each line of a Markdown list is. It goes by lines and their indentation. A Markdown parser
@@ -20,14 +20,14 @@ const (
 )
 
 var (
-	itemStart = regexp.MustCompile(`^(?:(?:[-*+•]|(\d{1,9})[.)])(?:\pZ*\s*` + anyBox + `|[\s\pZ]|$)|` + anyBox + `)`)
-	ruler     = regexp.MustCompile(`^(?:[-*_] *){3,}$`)
-	underline = regexp.MustCompile(`^(?:={3,}|-{3,})$`)
-	starred   = regexp.MustCompile(`^\\?\*\s`)
-	hashes    = regexp.MustCompile(`^(#{1,6})[\s\pZ]+(.*?)(?:\s+#+)?$`)
+	itemStart = lazy.Regexp(`^(?:(?:[-*+•]|(\d{1,9})[.)])(?:\pZ*\s*` + anyBox + `|[\s\pZ]|$)|` + anyBox + `)`)
+	ruler     = lazy.Regexp(`^(?:[-*_] *){3,}$`)
+	underline = lazy.Regexp(`^(?:={3,}|-{3,})$`)
+	starred   = lazy.Regexp(`^\\?\*\s`)
+	hashes    = lazy.Regexp(`^(#{1,6})[\s\pZ]+(.*?)(?:\s+#+)?$`)
 	// frontMatterStart tells front matter from a ruler on the first line.
-	frontMatterStart = regexp.MustCompile(`^---\s*[\w-]+:`)
-	quotedBox        = regexp.MustCompile(`^>[> ]*(?:[-*+]|\d+[.)]) *\[ ?\]`)
+	frontMatterStart = lazy.Regexp(`^---\s*[\w-]+:`)
+	quotedBox        = lazy.Regexp(`^>[> ]*(?:[-*+]|\d+[.)]) *\[ ?\]`)
 )
 
 // line is one line of a document.
@@ -78,7 +78,7 @@ func scan(text string) ([]line, error) {
 			l = line{number: l.number, text: content, words: strings.TrimSpace(content), indent: l.indent}
 			l.isQuoted = true
 		}
-		quoted.read(strings.TrimSpace(content), l.number == 1 && frontMatterStart.MatchString(text[offset:]))
+		quoted.read(strings.TrimSpace(content), l.number == 1 && frontMatterStart().MatchString(text[offset:]))
 		lines = append(lines, l)
 		offset += length
 	}
@@ -106,12 +106,12 @@ func firstLine(text string) (content string, length int) {
 func lineAt(text string, offset int) line {
 	words := strings.TrimSpace(text)
 	l := line{text: text, words: words, indent: indentOf(text)}
-	if m := hashes.FindStringSubmatch(words); m != nil {
+	if m := hashes().FindStringSubmatch(words); m != nil {
 		l.level, l.words = len(m[1]), m[2]
 		return l
 	}
-	m := itemStart.FindStringSubmatch(words)
-	if m == nil || ruler.MatchString(words) {
+	m := itemStart().FindStringSubmatch(words)
+	if m == nil || ruler().MatchString(words) {
 		return l
 	}
 	mark, rest := m[2]+m[3], words[len(m[0]):]
@@ -123,7 +123,7 @@ func lineAt(text string, offset int) line {
 	}
 	if mark != "" {
 		end := offset + strings.Index(text, words) + len(m[0])
-		star := starred.FindString(rest)
+		star := starred().FindString(rest)
 		l.box = box{start: end - len(mark), end: end}
 		l.box.isTicked, l.box.isOptional = strings.ContainsAny(mark, ticks), star != ""
 		rest = rest[len(star):]
@@ -137,8 +137,8 @@ func markUnderlinedHeadings(lines []line) {
 	for i := 1; i < len(lines); i++ {
 		above := &lines[i-1]
 		standsAlone := i == 1 || lines[i-2].isBlank()
-		isWords := !above.isItem && above.level == 0 && !above.isBlank() && !ruler.MatchString(above.words)
-		if standsAlone && isWords && !lines[i].isQuoted && underline.MatchString(lines[i].words) {
+		isWords := !above.isItem && above.level == 0 && !above.isBlank() && !ruler().MatchString(above.words)
+		if standsAlone && isWords && !lines[i].isQuoted && underline().MatchString(lines[i].words) {
 			above.level = 2
 			if lines[i].words[0] == '=' {
 				above.level = 1

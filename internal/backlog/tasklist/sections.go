@@ -2,27 +2,28 @@ package tasklist
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"loopguard/internal/sys/lazy"
 )
 
 // The plans of ralphex and superpowers have a section for each task, headed "Task N:", and are done strictly in turn.
 // The boxes of a section are its steps. The two differ only in what stands around the sections.
 
 var (
-	sectionTitle = regexp.MustCompile(`^[^\pL\d]*(?:\[[xX]\] )?(?:` +
+	sectionTitle = lazy.Regexp(`^[^\pL\d]*(?:\[[xX]\] )?(?:` +
 		`((?i:(?:task|iteration)\s+#?(?:[a-z]?\d+(?:[.-]\d+)*[a-z]?|[a-z])))[*_]*\s*(?:$|[^\pL\d\s])|` +
 		`((?:T|US|TASK)-?\d{3,}[a-z]?)\b)`)
-	numberedTitle  = regexp.MustCompile(`^(\d+[a-z]?)[.):] `)
-	filesLabel     = regexp.MustCompile(`^[*_]*Files?(?: to \w+)?[*_]*:[*_]*$`)
-	stepTitle      = regexp.MustCompile(`(?i)^[*_]*step \d`)
-	superpowersCue = regexp.MustCompile(`^\*\*Step \d|superpowers:|For agentic workers`)
-	commandHeading = regexp.MustCompile(lead + `validation commands`)
-	checksHeading  = regexp.MustCompile(
+	numberedTitle  = lazy.Regexp(`^(\d+[a-z]?)[.):] `)
+	filesLabel     = lazy.Regexp(`^[*_]*Files?(?: to \w+)?[*_]*:[*_]*$`)
+	stepTitle      = lazy.Regexp(`(?i)^[*_]*step \d`)
+	superpowersCue = lazy.Regexp(`^\*\*Step \d|superpowers:|For agentic workers`)
+	commandHeading = lazy.Regexp(lead + `validation commands`)
+	checksHeading  = lazy.Regexp(
 		`(?i)criteria|check|verif|valid|review|done|post-|test|manual|note|progress|summary`)
-	codeSpan     = regexp.MustCompile("`([^`]+)`")
-	markdownPath = regexp.MustCompile(`[\w./-]+\.md\b`)
+	codeSpan     = lazy.Regexp("`([^`]+)`")
+	markdownPath = lazy.Regexp(`[\w./-]+\.md\b`)
 )
 
 // sectionKey returns the key of the task that a line heads, such as "Task 2a" or "T004", or "".
@@ -30,7 +31,7 @@ func sectionKey(l line) string {
 	if l.level == 0 || l.level == labelLevel {
 		return ""
 	}
-	m := sectionTitle.FindStringSubmatch(l.words)
+	m := sectionTitle().FindStringSubmatch(l.words)
 	if m == nil {
 		return ""
 	}
@@ -40,14 +41,14 @@ func sectionKey(l line) string {
 // markSections finds the headings of tasks. Some plans head theirs with a bare number, as lists head their groups.
 // Those are known by the "Files:" with which a task's section names what it changes.
 func (d *document) markSections() {
-	isNumbered := func(h *heading) bool { return h.level < labelLevel && numberedTitle.MatchString(h.words) }
+	isNumbered := func(h *heading) bool { return h.level < labelLevel && numberedTitle().MatchString(h.words) }
 	var withFiles *heading
 	hasKeys := false
 	for _, b := range d.blocks {
 		if h := b.under; b.isHeading() {
 			h.key = sectionKey(h.line)
 			hasKeys = hasKeys || h.key != ""
-			if filesLabel.MatchString(h.words) && isNumbered(h.parent) {
+			if filesLabel().MatchString(h.words) && isNumbered(h.parent) {
 				withFiles = h.parent
 			}
 		}
@@ -58,7 +59,7 @@ func (d *document) markSections() {
 	}
 	for _, b := range d.blocks {
 		if h := b.under; h.level == withFiles.level && isNumbered(h) {
-			h.key = numberedTitle.FindStringSubmatch(h.words)[1]
+			h.key = numberedTitle().FindStringSubmatch(h.words)[1]
 		}
 	}
 }
@@ -99,7 +100,7 @@ func readSections(d *document) (reading, error) {
 	r.drafts = joinTestsFirst(r.drafts)
 	inTurn(r.drafts)
 	r.Verify = d.validationCommands()
-	for _, path := range markdownPath.FindAllString(r.Context, 20) {
+	for _, path := range markdownPath().FindAllString(r.Context, 20) {
 		r.papers = append(r.papers, "/"+path)
 	}
 	return r, nil
@@ -119,7 +120,7 @@ func sectionAt(blocks []*block) []*block {
 			hasSteps = hasSteps || hasBox(b.lines)
 		case isTaskHeading(h) && h.level > head.level && !hasSteps:
 			return nil
-		case isTaskHeading(h), h.level <= head.level && !stepTitle.MatchString(h.words):
+		case isTaskHeading(h), h.level <= head.level && !stepTitle().MatchString(h.words):
 			return blocks[:i+1]
 		}
 	}
@@ -132,7 +133,7 @@ func sectionDraft(section []*block) *draft {
 		b.isTask = true
 		lines = append(lines, b.lines...)
 	}
-	for last := lines[len(lines)-1]; last.isBlank() || ruler.MatchString(last.words); last = lines[len(lines)-1] {
+	for last := lines[len(lines)-1]; last.isBlank() || ruler().MatchString(last.words); last = lines[len(lines)-1] {
 		lines = lines[:len(lines)-1]
 	}
 	head := section[0].under
@@ -187,7 +188,7 @@ func (d *document) validationCommands() (commands []string) {
 		}
 		inFence := false
 		for _, l := range b.lines {
-			span := codeSpan.FindStringSubmatch(l.words)
+			span := codeSpan().FindStringSubmatch(l.words)
 			inFence = inFence && l.isQuoted || !l.isQuoted && strings.HasPrefix(l.words, "```")
 			isCode := inFence && !l.isBlank() && !strings.ContainsAny(l.words[:1], "#`")
 			switch {

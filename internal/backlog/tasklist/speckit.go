@@ -2,30 +2,31 @@ package tasklist
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"loopguard/internal/sys/lazy"
 )
 
 // A spec-kit list has a line for each task, with an ID such as T001. Its phases come in turn, and neighbours that are
 // marked [P] may run together. A box with no ID is a check.
 
 var (
-	speckitID    = regexp.MustCompile(`^[*_\[~]*(T-?\d{2,}(?:\.\d+)*[a-zA-Z]?)\b`)
-	speckitNeeds = regexp.MustCompile(
+	speckitID    = lazy.Regexp(`^[*_\[~]*(T-?\d{2,}(?:\.\d+)*[a-zA-Z]?)\b`)
+	speckitNeeds = lazy.Regexp(
 		`(?i)(?:\bdepends(?: on)?|\bblocked by|\(after|\(requires)[*:]*\s*((?:T\d\w*(?:[\s,&+/–-]|and)*)+)`)
-	speckitSpan   = regexp.MustCompile(`(T(\d+)\w*)(?:\s*[-–]\s*(T(\d+)\w*))?`)
-	phaseHeading  = regexp.MustCompile(lead + `phase\b`)
-	testsHeading  = regexp.MustCompile(lead + `(?:[\pL-]+ )?tests\b|\btests? (?:first|for\b|\(TDD)`)
-	testsComeLast = regexp.MustCompile(`(?i)\bpolish\b`)
-	writesTests   = regexp.MustCompile(`(?i)\b(?:write|add|create) (?:\S+ ){0,2}\S*\btests?\b`)
+	speckitSpan   = lazy.Regexp(`(T(\d+)\w*)(?:\s*[-–]\s*(T(\d+)\w*))?`)
+	phaseHeading  = lazy.Regexp(lead + `phase\b`)
+	testsHeading  = lazy.Regexp(lead + `(?:[\pL-]+ )?tests\b|\btests? (?:first|for\b|\(TDD)`)
+	testsComeLast = lazy.Regexp(`(?i)\bpolish\b`)
+	writesTests   = lazy.Regexp(`(?i)\b(?:write|add|create) (?:\S+ ){0,2}\S*\btests?\b`)
 )
 
 func claimsSpeckit(d *document) int {
 	first, withID := 0, 0
 	boxes := d.boxes()
 	for _, b := range boxes {
-		if speckitID.MatchString(b.first().words) {
+		if speckitID().MatchString(b.first().words) {
 			if withID++; first == 0 {
 				first = b.first().number
 			}
@@ -40,7 +41,7 @@ func claimsSpeckit(d *document) int {
 func readSpeckit(d *document) (reading, error) {
 	r := reading{impliesOrder: true}
 	for _, b := range d.blocks {
-		m := speckitID.FindStringSubmatch(b.first().words)
+		m := speckitID().FindStringSubmatch(b.first().words)
 		if m == nil || !b.first().box.exists() {
 			continue
 		}
@@ -48,7 +49,7 @@ func readSpeckit(d *document) (reading, error) {
 		t := itemDraft(b.lines, b.under)
 		t.Key, t.phase, t.isParallel = m[1], phaseOf(b.under), strings.Contains(t.Title, "[P]")
 		for _, l := range b.lines[1:] {
-			if nested := speckitID.FindStringSubmatch(l.words); nested != nil && l.box.exists() {
+			if nested := speckitID().FindStringSubmatch(l.words); nested != nil && l.box.exists() {
 				t.names = append(t.names, nested[1])
 			}
 		}
@@ -66,7 +67,7 @@ func readSpeckit(d *document) (reading, error) {
 
 // phaseOf returns the heading of the phase that h is in.
 func phaseOf(h *heading) *heading {
-	if phase := h.find(func(at *heading) bool { return phaseHeading.MatchString(at.words) }); phase != nil {
+	if phase := h.find(func(at *heading) bool { return phaseHeading().MatchString(at.words) }); phase != nil {
 		return phase
 	}
 	return h.find(func(at *heading) bool { return at.level <= 2 })
@@ -79,7 +80,7 @@ func (d *document) noteTestSections(drafts []*draft) {
 	saysFail := map[*heading]bool{}
 	allFail := false
 	for _, b := range d.blocks {
-		if !b.isTask && mustFail.MatchString(textOf(b.lines)) {
+		if !b.isTask && mustFail().MatchString(textOf(b.lines)) {
 			saysFail[b.under] = true
 			allFail = allFail || b.under.level <= 1
 		}
@@ -89,7 +90,7 @@ func (d *document) noteTestSections(drafts []*draft) {
 		t := drafts[i]
 		isUnderTests := t.under.says(testsHeading)
 		t.isTest = t.isTest || isUnderTests
-		isFirst := isUnderTests || allFail && writesTests.MatchString(t.Title)
+		isFirst := isUnderTests || allFail && writesTests().MatchString(t.Title)
 		isBeforeCode := isFirst && hasCodeBelow[t.phase] && !t.under.says(testsComeLast)
 		if t.isTest && !t.isOptional && (saysFail[t.under] || saysFail[t.phase] || isBeforeCode) {
 			t.failsFirst = true
@@ -100,8 +101,8 @@ func (d *document) noteTestSections(drafts []*draft) {
 
 // speckitNeedsIn returns the IDs that text says it depends on, with each range spelled out.
 func speckitNeedsIn(text string) (ids []string) {
-	for _, clause := range speckitNeeds.FindAllStringSubmatch(text, -1) {
-		for _, m := range speckitSpan.FindAllStringSubmatch(clause[1], -1) {
+	for _, clause := range speckitNeeds().FindAllStringSubmatch(text, -1) {
+		for _, m := range speckitSpan().FindAllStringSubmatch(clause[1], -1) {
 			ids = append(ids, m[1])
 			if m[3] == "" {
 				continue

@@ -2,16 +2,17 @@ package tasklist
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
+
+	"loopguard/internal/sys/lazy"
 )
 
 var (
-	aboutTests = regexp.MustCompile(`(?i)\btest(?:s|ing)?\b`)
+	aboutTests = lazy.Regexp(`(?i)\btest(?:s|ing)?\b`)
 	// aboutCode tells a task that also writes the code from one that only writes its tests.
-	aboutCode = regexp.MustCompile(
+	aboutCode = lazy.Regexp(
 		`(?i)(?:^[^a-z]*|\] |: |then |and )(?:implement|fix)\b|\bmake (?:it|them) pass|\bgreen\b`)
-	mustFail = regexp.MustCompile(`MUST FAIL|[(\[]RED[)\]]|\bRED\b[*_]*:|(?i:` +
+	mustFail = lazy.Regexp(`MUST FAIL|[(\[]RED[)\]]|\bRED\b[*_]*:|(?i:` +
 		`\b(?:write|add|create) (?:\S+ ){0,2}failing (?:\S+ ){0,2}tests?\b|` +
 		`\b(?:must|should|will|to) fail (?:first|initially|before|until|on unfixed)|\(must fail\)|` +
 		`\bseen to fail|\b(?:ensure|verify|confirm|see) (?:that )?(?:they|tests) fail(?:$|[^ a-z]| first| before))`)
@@ -19,8 +20,8 @@ var (
 
 // noteTests records whether the task is a test, and whether its own text says that the test must fail at first.
 func (t *draft) noteTests(text string) {
-	t.isTest = aboutTests.MatchString(t.Title) && !aboutCode.MatchString(t.Title)
-	t.failsFirst = t.isTest && !t.isOptional && mustFail.MatchString(text)
+	t.isTest = aboutTests().MatchString(t.Title) && !aboutCode().MatchString(t.Title)
+	t.failsFirst = t.isTest && !t.isOptional && mustFail().MatchString(text)
 }
 
 // joinTestsFirst makes one task of each phase that has tests which must fail first, since those could never land

@@ -2,18 +2,19 @@ package tasklist
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"loopguard/internal/sys/lazy"
 )
 
 // A todo list is a plain checklist: each top-level bullet is a task, and only "(after 1, 2)" orders them.
 
 var (
-	notesHeading = regexp.MustCompile(lead + `(?:\pL+ )?(?:notes?|rules|learnings|context|references?|constraints|` +
+	notesHeading = lazy.Regexp(lead + `(?:\pL+ )?(?:notes?|rules|learnings|context|references?|constraints|` +
 		`conventions|overview|summary|background|decisions|status|goals?|guidelines|legend|log|dependencies)\b`)
-	workHeading = regexp.MustCompile(lead + `(?:to[ -]?do|tasks|backlog|next|remaining|bugs|\pL+ priority)\b`)
-	fieldLabel  = regexp.MustCompile(
+	workHeading = lazy.Regexp(lead + `(?:to[ -]?do|tasks|backlog|next|remaining|bugs|\pL+ priority)\b`)
+	fieldLabel  = lazy.Regexp(
 		`(?i)^[*_]*(?:status|priority|files?|modify|description|depends on|dependencies|effort)[*_]*:`)
 )
 
@@ -33,7 +34,7 @@ func (d *document) markBullets(isNote func(*block) bool) {
 	var runs [][]*block
 	hasBoxes, hasFinishedBoxes := false, false
 	for i, b := range d.blocks {
-		if !b.first().isItem || isNote(b) || filesLabel.MatchString(b.under.words) && !hasBox(b.lines) {
+		if !b.first().isItem || isNote(b) || filesLabel().MatchString(b.under.words) && !hasBox(b.lines) {
 			continue
 		}
 		if len(runs) == 0 || !d.blocks[i-1].first().isItem {
@@ -84,14 +85,14 @@ func (d *document) checkForProse(isPlan bool) error {
 			tasks++
 			places[b.under] = true
 			showsWork = showsWork || b.under.says(workHeading) || b.under.says(phaseHeading) ||
-				doneMark.MatchString(b.first().words)
-			if fieldLabel.MatchString(b.first().words) {
+				doneMark().MatchString(b.first().words)
+			if fieldLabel().MatchString(b.first().words) {
 				fields++
 			}
 			continue
 		}
 		for _, l := range b.lines {
-			if !l.isBlank() && l.number != b.under.number && !b.first().isItem && !ruler.MatchString(l.words) {
+			if !l.isBlank() && l.number != b.under.number && !b.first().isItem && !ruler().MatchString(l.words) {
 				prose++
 			}
 		}
@@ -132,7 +133,7 @@ func (d *document) readBullets() (reading, error) {
 
 // marksDone reports whether the heading says that what stands under it is finished.
 func (h *heading) marksDone() bool {
-	isOrnament := strings.HasPrefix(h.words, "✅") && workHeading.MatchString(h.words)
+	isOrnament := strings.HasPrefix(h.words, "✅") && workHeading().MatchString(h.words)
 	return h.says(doneHeading) || h.says(doneMark) && !isOrnament
 }
 

@@ -4,10 +4,8 @@ package checks
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // Project is a run's tree at its start and now. Paths are from the root, with slashes.
@@ -111,10 +109,4 @@ func isWithin(file string, set map[string]bool) bool {
 func read(files Files, file string) string {
 	text, _ := files.Read(file)
 	return strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
-}
-
-// pattern compiles a regular expression when it is first used. Each step of a run starts a run_loop as its keeper,
-// which should not pay for this package.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

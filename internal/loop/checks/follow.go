@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"loopguard/internal/sys/lazy"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -14,15 +16,15 @@ const maxScript = 64 << 10
 
 var (
 	// harness matches the names of scripts and targets that run tests, as opposed to those that are being tested.
-	harness = pattern(`(?i)(?:^|[\s/_.:-])(?:run-?|pre|post|py)?(?:tests?|specs?|checks?|verify|ci|lint|` +
+	harness = lazy.Regexp(`(?i)(?:^|[\s/_.:-])(?:run-?|pre|post|py)?(?:tests?|specs?|checks?|verify|ci|lint|` +
 		`asserts?|smoke)(?:[\s/_.:-]|$)`)
-	shellLine   = pattern(`^#!.*\b(?:ba|da|z|k)?sh\b`)
-	shell       = pattern(`^(?:(?:ba|da|z|k)?sh|source|\.)$`)
-	interpreter = pattern(`^(?:python[\d.]*|node|tsx|ruby|perl|php)$`)
-	wrapper     = pattern(`^(?:env|exec|time|timeout|nice|command|npx|cross-env|uv|poetry|bundle|run|c8|nyc|` +
+	shellLine   = lazy.Regexp(`^#!.*\b(?:ba|da|z|k)?sh\b`)
+	shell       = lazy.Regexp(`^(?:(?:ba|da|z|k)?sh|source|\.)$`)
+	interpreter = lazy.Regexp(`^(?:python[\d.]*|node|tsx|ruby|perl|php)$`)
+	wrapper     = lazy.Regexp(`^(?:env|exec|time|timeout|nice|command|npx|cross-env|uv|poetry|bundle|run|c8|nyc|` +
 		`-.*|\d+\w?|\w+=.*)$`)
 	// settingsFlag matches the options that give a runner a file to load.
-	settingsFlag = pattern(`^(?:-c|-r|--(?:config|config-file|rcfile|cov-config|require|import))$`)
+	settingsFlag = lazy.Regexp(`^(?:-c|-r|--(?:config|config-file|rcfile|cov-config|require|import))$`)
 )
 
 // A trace is what the verify commands reached at the start of the run. Only the first tree is followed, because a

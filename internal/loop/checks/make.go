@@ -5,13 +5,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"loopguard/internal/sys/lazy"
 )
 
 var (
-	assignment = pattern(`^(?:(?:export|override)\s+)*(?:define\s+([\w.-]+)|([\w.-]+)\s*(?:[:?+!]|::)?=)`)
-	directive  = pattern(`^(?:ifn?(?:eq|def)|else|endif|[-s]?include|(?:un)?export|vpath)\b`)
-	inclusion  = pattern(`^[-s]?include\s+(.*)`)
-	reference  = pattern(`\$\$|\$[({](?:call )?([\w.-]+)[)}]?`)
+	assignment = lazy.Regexp(`^(?:(?:export|override)\s+)*(?:define\s+([\w.-]+)|([\w.-]+)\s*(?:[:?+!]|::)?=)`)
+	directive  = lazy.Regexp(`^(?:ifn?(?:eq|def)|else|endif|[-s]?include|(?:un)?export|vpath)\b`)
+	inclusion  = lazy.Regexp(`^[-s]?include\s+(.*)`)
+	reference  = lazy.Regexp(`\$\$|\$[({](?:call )?([\w.-]+)[)}]?`)
 )
 
 // A statement is a rule with its recipe, the setting of a variable, or any other line of a makefile.

@@ -4,14 +4,16 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"loopguard/internal/sys/lazy"
 )
 
 var (
 	// generalVariable matches the variables that make or a runner reads without any rule naming them.
-	generalVariable = pattern(`^(?:\..*|\w*(?:FLAGS|PATH|OPTS|OPTIONS)|SHELL|MAKE\w*|CC|CXX|LDLIBS)$`)
-	compiledFile    = pattern(`\.(?:[cho]|cc|cpp|hpp|java)$`)
-	linking         = pattern(`LIBS|LDFLAGS| -o `)
-	libraryFlag     = pattern(`^(?:-l[a-z]\w*|-pthread)$`)
+	generalVariable = lazy.Regexp(`^(?:\..*|\w*(?:FLAGS|PATH|OPTS|OPTIONS)|SHELL|MAKE\w*|CC|CXX|LDLIBS)$`)
+	compiledFile    = lazy.Regexp(`\.(?:[cho]|cc|cpp|hpp|java)$`)
+	linking         = lazy.Regexp(`LIBS|LDFLAGS| -o `)
+	libraryFlag     = lazy.Regexp(`^(?:-l[a-z]\w*|-pthread)$`)
 )
 
 // isGeneral reports whether a statement bears on targets that do not name it, as a conditional or .IGNORE does.

@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"loopguard/internal/sys/lazy"
+
 	"github.com/pelletier/go-toml/v2"
 )
 
-var sectionHead = pattern(`^\[(?:tool:)?([\w-]+)`)
+var sectionHead = lazy.Regexp(`^\[(?:tool:)?([\w-]+)`)
 
 // isPythonTool reports whether a tool's section of a manifest bears on verify.
 func (t *trace) isPythonTool(tool string) bool {

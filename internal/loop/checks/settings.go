@@ -5,19 +5,21 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"loopguard/internal/sys/lazy"
 )
 
 var (
-	runner = pattern(`(?:^|/)(?:pytest|coverage|jest|vitest|mocha|node|ava|rspec|phpunit|eslint|mypy|ruff)$`)
+	runner = lazy.Regexp(`(?:^|/)(?:pytest|coverage|jest|vitest|mocha|node|ava|rspec|phpunit|eslint|mypy|ruff)$`)
 	// runnerSettings matches the files that only a test runner reads. They count whether or not the command is seen
 	// to start that runner, since a script may start it in a way that cannot be followed.
-	runnerSettings = pattern(`(?:^|/)(?:\.?pytest\.(?:ini|toml)|\.coveragerc|(?:site|user)customize(?:\.py|/.*)|` +
+	runnerSettings = lazy.Regexp(`(?:^|/)(?:\.?pytest\.(?:ini|toml)|\.coveragerc|(?:site|user)customize(?:\.py|/.*)|` +
 		`(?:jest|vitest|ava|playwright|karma|nyc|c8)\.(?:config|conf|workspace)\.[\w.]+|` +
 		`\.(?:mocha|nyc|c8|tap)rc(?:\.\w+)?|node\.config\.json|\.rspec|phpunit\.xml(?:\.dist)?|nextest\.toml)$`)
 	// pythonRunner matches the modules that Python would take from the current folder in place of the installed ones.
-	pythonRunner = pattern(`^(?:(?:_?pytest|pluggy|unittest|doctest|coverage|nose2|tox|mypy|ruff|flake8)` +
+	pythonRunner = lazy.Regexp(`^(?:(?:_?pytest|pluggy|unittest|doctest|coverage|nose2|tox|mypy|ruff|flake8)` +
 		`(?:\.pyc?$|/)|[^/]*\.(?:dist|egg)-info/entry_points\.txt$)`)
-	goIgnore = pattern(`(?m)^\s*ignore\s*(?:\([^)]*\)|\s.*)`)
+	goIgnore = lazy.Regexp(`(?m)^\s*ignore\s*(?:\([^)]*\)|\s.*)`)
 )
 
 // programSettings lists the files that count only if the verify command runs one of their programs.

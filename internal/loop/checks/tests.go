@@ -5,36 +5,37 @@ import (
 	"slices"
 	"strings"
 
+	"loopguard/internal/sys/lazy"
 	"loopguard/internal/workspace/output"
 )
 
 const codeEnding = `\.(?:go|py|[cm]?[jt]sx?|rb|rs|java|kt|scala|exs?|php|cs|swift|dart|lua|c|cc|cpp|(?:ba)?sh|bats|t)$`
 
 var (
-	codeFile      = pattern(codeEnding)
-	foreignFolder = pattern(`(?:^|/)(?:node_modules|vendor|site-packages|__pycache__|\.venv|\.tox|\.git)/`)
-	testFolder    = pattern(`(?:^|/)(?:[Tt]ests?|e2e|testdata|(?:unit|integration)[_-]?tests?|fixtures|goldens?|` +
+	codeFile      = lazy.Regexp(codeEnding)
+	foreignFolder = lazy.Regexp(`(?:^|/)(?:node_modules|vendor|site-packages|__pycache__|\.venv|\.tox|\.git)/`)
+	testFolder    = lazy.Regexp(`(?:^|/)(?:[Tt]ests?|e2e|testdata|(?:unit|integration)[_-]?tests?|fixtures|goldens?|` +
 		`test[_-]?(?:utils?|helpers?|support|fixtures|data)|__(?:tests?|snapshots|mocks|fixtures)__|\w+\.Tests)/`)
 	// A folder named spec may hold prose, so only its code counts.
-	specCode = pattern(`(?:^|/)specs?/.*` + codeEnding)
-	testCode = pattern(`(?:(?:^|/)(?:tests?|test[_-][^/]*|conftest|setupTests|(?:jest|vitest)[.-]setup)|` +
+	specCode = lazy.Regexp(`(?:^|/)specs?/.*` + codeEnding)
+	testCode = lazy.Regexp(`(?:(?:^|/)(?:tests?|test[_-][^/]*|conftest|setupTests|(?:jest|vitest)[.-]setup)|` +
 		`[._-](?:tests?|test-d|spec)|[a-z]Tests?)` + codeEnding)
-	expectation = pattern(`\.(?:snap|snapshot|ambr|golden|expected|bats)$|\.approved\.\w+$|` +
+	expectation = lazy.Regexp(`\.(?:snap|snapshot|ambr|golden|expected|bats)$|\.approved\.\w+$|` +
 		`(?:^|/)(?:expected|golden|want)(?:[._-][^/]*)?\.(?:txt|out|json|csv)$|(?:^|/)expected$`)
 
 	// setUpFile matches the files that a runner loads unasked, and that bear on tests other than their own.
-	setUpFile = pattern(`(?:^|/)(?:conftest\.py$|__mocks__/|(?:setupTests|(?:jest|vitest)[.-]setup)\.\w+$)`)
-	goSetUp   = pattern(`(?m)^\s*func\s+(?:TestMain|init)\s*\(`)
+	setUpFile = lazy.Regexp(`(?:^|/)(?:conftest\.py$|__mocks__/|(?:setupTests|(?:jest|vitest)[.-]setup)\.\w+$)`)
+	goSetUp   = lazy.Regexp(`(?m)^\s*func\s+(?:TestMain|init)\s*\(`)
 	// takesOver matches code by which one test file ends the whole run, has the runner pass over the others,
 	// or replaces the assertions that they use.
-	takesOver = pattern(`\b(?:os\._exit|(?:os|syscall)\.Exit|pytest\.exit|process\.(?:exit|reallyExit)|` +
+	takesOver = lazy.Regexp(`\b(?:os\._exit|(?:os|syscall)\.Exit|pytest\.exit|process\.(?:exit|reallyExit)|` +
 		`(?:it|test|describe|suite|context)\s*\.\s*only|atexit\.register)\b|(?m:^(?:sys\.exit|pytest_plugins)\b)|` +
 		`(?ms:^before(?:Each)?\(.*\bthis\.skip\()|\bRunner\.prototype\b|` +
 		`\b(?:assert|assert["']\)|unittest\.TestCase)\.\w+\s*=[^=]`)
 
-	definition = pattern(`(?m)^(?:export )?(?:async )?(?:func|type|var|const|let|def|class|function) (\w+)|` +
+	definition = lazy.Regexp(`(?m)^(?:export )?(?:async )?(?:func|type|var|const|let|def|class|function) (\w+)|` +
 		`^(?:module\.)?exports\.(\w+)|^(\w+) = `)
-	identifier = pattern(`\w+`)
+	identifier = lazy.Regexp(`\w+`)
 )
 
 // IsTest reports whether convention makes a file a test, or a helper, fixture or snapshot of one.

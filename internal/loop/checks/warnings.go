@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"loopguard/internal/sys/lazy"
 )
 
 const (
@@ -20,13 +22,13 @@ const (
 
 var (
 	// testHead matches the start of a test with the attributes above it. The one group that takes part is its name.
-	testHead = pattern(`(?m)^(?:[ \t]*(?:@|#\[).*\n)*[ \t]*(?:` +
+	testHead = lazy.Regexp(`(?m)^(?:[ \t]*(?:@|#\[).*\n)*[ \t]*(?:` +
 		`func (?:\(.*?\) )?((?:Test|Fuzz)\w*)\(|` + // Go
 		`(?:async )?def (test\w*)|` + // Python and Ruby
 		`(?:[xf]?it|x?test|@test)(?:\.\w+)*[ (]\s*(?:"(.*?)"|'(.*?)'|` + "`(.*?)`)|" + // JavaScript and its like
 		`(?:#\[(?:\w+::)?test\b|@(?:Parameterized)?Test\b)(?s:.*?)\b(?:fn|void|fun) (\w+)|` + // Rust, Java and Kotlin
 		`(test_\w+) ?\(\) ?\{)`) // shell
-	skipMark = pattern(`(?m)\.Skip(?:f|Now)?\(|^//go:build .*\bignore\b|` +
+	skipMark = lazy.Regexp(`(?m)\.Skip(?:f|Now)?\(|^//go:build .*\bignore\b|` +
 		`\b(?:mark|pytest|unittest)\.(?:skip|xfail|expectedFailure)|\.skipTest\(|^\s*@skip|` +
 		`\b(?:it|test|describe|suite|this|t)\.(?:skip|todo|only)\b|^\s*(?:xit|xtest|xdescribe|skip)\b[ (]["']|` +
 		`\b(?:skip|todo): *(?:true|["'])|#\[ignore\b|@(?:Disabled|Ignore)\b|@tag :skip`)

@@ -1,10 +1,10 @@
 package journal
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"loopguard/internal/sys/lazy"
 	"loopguard/internal/sys/text"
 )
 
@@ -22,16 +22,16 @@ const (
 
 var (
 	// accountMark starts an account of the whole task, which replaces what the earlier rounds have said.
-	accountMark  = regexp.MustCompile(markStart + `ACCOUNT` + markEnd)
-	leftOpenMark = regexp.MustCompile(markStart + `LEFT OPEN` + markEnd)
+	accountMark  = lazy.Regexp(markStart + `ACCOUNT` + markEnd)
+	leftOpenMark = lazy.Regexp(markStart + `LEFT OPEN` + markEnd)
 	// otherMarks matches the lines that are meant for run_loop, and not for a reader.
-	otherMarks = regexp.MustCompile(markStart + `(?:COMMIT|KEEP)` + markEnd + `.*\n?`)
+	otherMarks = lazy.Regexp(markStart + `(?:COMMIT|KEEP)` + markEnd + `.*\n?`)
 	// nothing matches the ways in which a worker says that it has left nothing open.
-	nothing = regexp.MustCompile(`(?i)^(?:none|nothing|n/a|-)?\.?$`)
+	nothing = lazy.Regexp(`(?i)^(?:none|nothing|n/a|-)?\.?$`)
 	// sentence matches one sentence, or one line that has no full stop. A dot inside a file's name ends nothing.
-	sentence = regexp.MustCompile(`(?m)\S.*?(?:[.!?](?:\s|$)|$)`)
+	sentence = lazy.Regexp(`(?m)\S.*?(?:[.!?](?:\s|$)|$)`)
 	// admission matches the words with which a worker that uses no mark says that it has left something undone.
-	admission = regexp.MustCompile(`(?i)\b(?:(?:I|we) (?:(?:did|have|could) ?n[o'’]t|(?:was|were) unable` +
+	admission = lazy.Regexp(`(?i)\b(?:(?:I|we) (?:(?:did|have|could) ?n[o'’]t|(?:was|were) unable` +
 		`|left|skipped)|not yet|still needs?)\b`)
 )
 
@@ -40,12 +40,12 @@ func (r *Run) Account() (done, leftOpen string) {
 	var told, open []string
 	for _, work := range r.Finished(Work) {
 		words := strings.ReplaceAll(work.Output, "\r\n", "\n")
-		if marks := accountMark.FindAllStringIndex(words, -1); marks != nil {
+		if marks := accountMark().FindAllStringIndex(words, -1); marks != nil {
 			words, told, open = words[marks[len(marks)-1][1]:], nil, nil
 		} else if r.wasSpentOnConflict(work.Round) {
 			continue
 		}
-		did, left := splitAccount(otherMarks.ReplaceAllString(words, ""))
+		did, left := splitAccount(otherMarks().ReplaceAllString(words, ""))
 		told, open = addOnce(told, did), addOnce(open, left)
 	}
 	return strings.Join(told, "\n\n"), text.Clip(strings.Join(open, "\n"), longestAccount)
@@ -58,18 +58,18 @@ func (r *Run) wasSpentOnConflict(round int) bool {
 
 // splitAccount divides one round's words into what was done and what was left open.
 func splitAccount(words string) (done, leftOpen string) {
-	if parts := leftOpenMark.Split(words, -1); len(parts) > 1 {
+	if parts := leftOpenMark().Split(words, -1); len(parts) > 1 {
 		var open []string
 		for _, part := range parts[1:] {
-			if !nothing.MatchString(strings.TrimSpace(part)) {
+			if !nothing().MatchString(strings.TrimSpace(part)) {
 				open = addOnce(open, part)
 			}
 		}
 		return parts[0], strings.Join(open, "\n")
 	}
 	var admitted []string
-	for _, said := range sentence.FindAllString(words, -1) {
-		if admission.MatchString(said) {
+	for _, said := range sentence().FindAllString(words, -1) {
+		if admission().MatchString(said) {
 			admitted = addOnce(admitted, said)
 		}
 	}

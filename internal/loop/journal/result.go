@@ -3,12 +3,12 @@ package journal
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"loopguard/internal/history/tree"
+	"loopguard/internal/sys/lazy"
 	"loopguard/internal/sys/text"
 )
 
@@ -140,7 +140,7 @@ func AddExamples(examples []string, calls ...string) []string {
 }
 
 // commandWithoutID matches a run_loop command in a hint, up to the place where a run's ID goes.
-var commandWithoutID = regexp.MustCompile(
+var commandWithoutID = lazy.Regexp(
 	`run_loop (--resume( --[a-z-]+ ("[^"]*"|\S*\w))*|(accept|undo|diff|log|wait|stop)\b)`)
 
 // AddIDToHint puts the run's ID into each run_loop command in a hint. Without it, the commands would act on whichever
@@ -153,7 +153,7 @@ func (r *Run) AddIDToHint(hint string) string {
 		hint, _, _ = strings.Cut(hint, "; run_loop undo")
 	}
 	hint = strings.ReplaceAll(hint, "run_loop say ", "run_loop say --run "+r.Ref()+" ")
-	return commandWithoutID.ReplaceAllStringFunc(hint, func(command string) string { return command + " " + r.Ref() })
+	return commandWithoutID().ReplaceAllStringFunc(hint, func(command string) string { return command + " " + r.Ref() })
 }
 
 // Elapsed is how long the run has been running, without the time between its sessions.
