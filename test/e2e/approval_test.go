@@ -323,7 +323,7 @@ func TestAGuardianThatHangsEscalates(t *testing.T) {
 }
 
 func TestFiftyHooksAtOnce(t *testing.T) {
-	w := kit.New(t) // not parallel: it needs the machine
+	w := quietWorld(t)
 	w.Config("[approvals]\n" + gateway)
 	w.Run("loopguard", "approve", held(w, kit.Bash(forcePush))).Want(0)
 	together := func(command string) (passed int) {

@@ -10,7 +10,7 @@ import (
 )
 
 func TestA4BadInputPassesAndSaysWhy(t *testing.T) {
-	w := world(t)
+	w := quietWorld(t)
 	w.StartLoop()
 	edit := strings.TrimSuffix(agy("file_change"), "}")
 	for why, inputs := range map[string][]string{

@@ -98,10 +98,9 @@ var limits = []struct {
 }
 
 func TestJustUnderAndJustPastEachLimit(t *testing.T) {
-	t.Parallel()
 	for _, limit := range limits {
 		t.Run(limit.name, func(t *testing.T) {
-			w := world(t)
+			w := quietWorld(t)
 			w.StartLoop()
 			r, records := atLimit(w, limit.payload(w, limit.most))
 			if r.Denies("run_loop.sh"); r.Stderr != "" || len(records) != 1 || records[0].Verdict != audit.Denied {

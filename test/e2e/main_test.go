@@ -19,6 +19,12 @@ func world(t *testing.T) *kit.World {
 	return kit.New(t)
 }
 
+// quietWorld is for a test that runs alone, since its work would pass a time limit on a busy machine.
+func quietWorld(t *testing.T) *kit.World {
+	t.Helper()
+	return kit.New(t)
+}
+
 // asUser returns w with its commands run by an ordinary user, for whom permissions count.
 func asUser(w *kit.World) *kit.World {
 	if os.Getuid() != 0 {

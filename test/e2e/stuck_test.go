@@ -225,7 +225,7 @@ func TestEachHostGetsTheNoteOnceAndInTime(t *testing.T) {
 }
 
 func TestAResultOfAnyShapePasses(t *testing.T) {
-	w := world(t)
+	w := quietWorld(t)
 	for _, result := range []string{
 		"null", "1e999", "[]", `"\ud800"`, strings.Repeat("[", 900) + strings.Repeat("]", 900),
 		`"` + strings.Repeat("1:", 8<<20) + `"`, `"` + strings.Repeat("1.1 m ", 1<<20) + `"`,

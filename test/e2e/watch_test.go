@@ -66,7 +66,7 @@ func TestANarrowTerminal(t *testing.T) {
 }
 
 func TestAFloodLeavesASmallLog(t *testing.T) {
-	w := world(t)
+	w := quietWorld(t)
 	const size = " | head -c 30000000; "
 	standInAgent(w, "claude", `yes '{"type":"assistant","message":{"content":[{"type":"tool_use","name":"Bash","input":{"command":"ls"}}]}}'`+
 		size+"echo; yes noise"+size+"echo; echo the end; "+approves)

@@ -36,7 +36,7 @@ type Job struct {
 }
 
 // Shell is the command line that runs text, which is the user's own, in the shell. Any args are added to the
-// end of the text, each as one word. Start it with Run or Command.
+// end of the text, each as one word. Start it with Run.
 func Shell(text string, args ...string) []string {
 	sh := "/bin/sh"
 	if runtime.GOOS == "windows" {

@@ -49,11 +49,6 @@ func Run(ctx context.Context, j Job) (int, error) {
 	return exitCode(status), nil
 }
 
-// Command prepares argv, such as Shell gives.
-func Command(ctx context.Context, argv []string) *exec.Cmd {
-	return exec.CommandContext(ctx, argv[0], argv[1:]...)
-}
-
 // endAbandoned kills the job's process group after its keeper was itself killed. The keeper wrote the group's id to the
 // control socket.
 func endAbandoned(control *os.File) {

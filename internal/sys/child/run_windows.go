@@ -21,7 +21,7 @@ func Run(ctx context.Context, j Job) (int, error) {
 		return 0, err
 	}
 	defer group.close()
-	cmd := Command(context.Background(), j.Argv)
+	cmd := command(j.Argv)
 	j.attach(cmd)
 	cmd.WaitDelay = cmp.Or(j.Grace, Grace)
 	process, err := group.start(cmd)
@@ -48,9 +48,9 @@ func Run(ctx context.Context, j Job) (int, error) {
 	return cmd.ProcessState.ExitCode(), nil
 }
 
-// Command prepares argv, such as Shell gives. What cmd.exe is to read gets cmd's own quoting.
-func Command(ctx context.Context, argv []string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+// command prepares argv, such as Shell gives. What cmd.exe is to read gets cmd's own quoting.
+func command(argv []string) *exec.Cmd {
+	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{}
 	if line, ok := cmdLine(cmd.Path, argv[1:]); ok {
 		cmd.Path = cmp.Or(os.Getenv("ComSpec"), `C:\Windows\System32\cmd.exe`)

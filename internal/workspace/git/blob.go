@@ -2,9 +2,6 @@ package git
 
 import (
 	"bufio"
-	"crypto/sha1"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -14,18 +11,6 @@ import (
 
 // ErrNoBlob means that a repository lacks a file's content.
 var ErrNoBlob = errors.New("git no longer holds it")
-
-// BlobID returns the id that git gives to content. like is any id from the same repository: its length tells SHA-1 from
-// SHA-256.
-func BlobID(content io.Reader, size int64, like string) (string, error) {
-	hash := sha1.New()
-	if len(like) == 2*sha256.Size {
-		hash = sha256.New()
-	}
-	fmt.Fprintf(hash, "blob %d\x00", size)
-	_, err := io.Copy(hash, content)
-	return hex.EncodeToString(hash.Sum(nil)), err
-}
 
 // EachBlob streams the content of each blob to use, through one git process. For a missing blob, the reader fails with
 // ErrNoBlob.
