@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -132,8 +131,7 @@ func statusIn(message string) int {
 // oneLine makes an error message fit for a status line. It drops line breaks, colours, and the brackets or the JSON
 // that some hosts put around an error.
 func oneLine(message string) string {
-	colours := regexp.MustCompile(`\x1b\[[0-9;]*m?`)
-	message = strings.Join(strings.Fields(colours.ReplaceAllString(message, "")), " ")
+	message = strings.Join(strings.Fields(text.WithoutColours(message)), " ")
 	if before, inner, found := strings.Cut(message, "[API Error: "); found {
 		return before + strings.Replace(inner, "]", "", 1)
 	}

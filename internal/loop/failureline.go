@@ -47,7 +47,7 @@ var noise = lazy.Regexp(`^(g?make(\[\d+\])?: (\*\*\* \[|Leaving|Entering)|npm (E
 func failureLine(output string) string {
 	var lines []string
 	for line := range strings.Lines(output) {
-		if line := strings.TrimSpace(colours().ReplaceAllString(line, "")); line != "" && !noise().MatchString(line) {
+		if line := strings.TrimSpace(text.WithoutColours(line)); line != "" && !noise().MatchString(line) {
 			lines = append(lines, line)
 		}
 	}
@@ -63,6 +63,3 @@ func failureLine(output string) string {
 	}
 	return cmp.Or(text.LastLine(strings.Join(lines, "\n")), text.LastLine(output))
 }
-
-// colours matches the colour codes that some runners print even into a pipe.
-var colours = lazy.Regexp("\x1b\\[[0-9;]*m")

@@ -7,6 +7,7 @@ import (
 
 	"loopguard/internal/sys/child"
 	"loopguard/internal/sys/lazy"
+	"loopguard/internal/sys/text"
 )
 
 // This file picks the failures from a command's output as it goes by. The end alone will not do: a test runner may
@@ -152,7 +153,7 @@ func (f *failurePicker) Write(p []byte) (int, error) {
 }
 
 func (f *failurePicker) endLine() {
-	line := numberedLine{number: f.count, text: withoutColours(string(f.partial))}
+	line := numberedLine{number: f.count, text: text.WithoutColours(string(f.partial))}
 	f.partial = f.partial[:0]
 	kind := kindOfLine(line.text)
 	if kind == fillerLine {
@@ -175,7 +176,7 @@ func (f *failurePicker) endLine() {
 // maxOutput bytes and a mark. Call it once, when the output has ended.
 func (f *failurePicker) text() string {
 	if f.whole.Dropped() == 0 {
-		return validText(withoutColours(f.whole.String()))
+		return validText(text.WithoutColours(f.whole.String()))
 	}
 	if len(f.partial) > 0 {
 		f.endLine()
@@ -186,7 +187,7 @@ func (f *failurePicker) text() string {
 	}
 	lines := slices.Concat(picked, f.endAfter(picked))
 	if len(lines) == 0 {
-		return gapMark + validText(withoutColours(f.whole.String()))
+		return gapMark + validText(text.WithoutColours(f.whole.String()))
 	}
 	var text strings.Builder
 	next := 0
@@ -212,11 +213,4 @@ func (f *failurePicker) endAfter(picked []numberedLine) []numberedLine {
 		}
 	}
 	return f.recent
-}
-
-func withoutColours(text string) string {
-	if !strings.Contains(text, "\x1b") {
-		return text
-	}
-	return colours().ReplaceAllString(text, "")
 }

@@ -8,6 +8,7 @@ import (
 
 	"loopguard/internal/agent"
 	"loopguard/internal/loop/journal"
+	"loopguard/internal/sys/text"
 )
 
 func TestSetback(t *testing.T) {
@@ -81,7 +82,7 @@ func TestFailureLine(t *testing.T) {
 		"one\n>two\nmake: *** [test] Error 1",
 	} {
 		_, want, _ := strings.Cut("\n"+output, "\n>")
-		want, _, _ = strings.Cut(colours().ReplaceAllString(want, ""), "\n")
+		want, _, _ = strings.Cut(text.WithoutColours(want), "\n")
 		if got := failureLine(strings.Replace("\n"+output, "\n>", "\n", 1)); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}

@@ -116,7 +116,7 @@ func (s *stepStream) Write(p []byte) (int, error) {
 
 // print emits a command's output until outputRoom is used up. After that, it keeps only the end, for close to emit.
 func (s *stepStream) print(output string) {
-	output = colours().ReplaceAllString(output, "")
+	output = text.WithoutColours(output)
 	if s.outputBytes >= outputRoom {
 		_, _ = io.WriteString(&s.tail, output) // a Tail takes anything
 	} else if output != "" {

@@ -146,3 +146,14 @@ func TestTickChangesOneTasksBoxes(t *testing.T) {
 		t.Error("a task that is gone was ticked")
 	}
 }
+
+func TestColourCodesHideNoTask(t *testing.T) {
+	const plain, coloured = "- [ ] a\n- [ ] b\n", "\x1b[32m- [ ] a\x1b[0m\n- [ ] b\n"
+	got, want := essence(must(Parse("list", coloured, ""))), essence(must(Parse("list", plain, "")))
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	if ticked, ok := Tick(coloured, "", "b"); ok || ticked != coloured {
+		t.Errorf("the list became %q", ticked)
+	}
+}

@@ -23,6 +23,7 @@ import (
 
 	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/store"
+	"loopguard/internal/sys/text"
 )
 
 // MostItems bounds the open tasks of a list.
@@ -109,16 +110,17 @@ func readFile(path, format string) (reading, error) {
 	return readText(path, store.Text(data), format)
 }
 
-func readText(name, text, format string) (r reading, err error) {
+func readText(name, content, format string) (r reading, err error) {
+	content = text.WithoutColours(content)
 	switch {
-	case strings.Contains(text, "\x00"):
+	case strings.Contains(content, "\x00"):
 		err = hint.Add(errors.New("the list is not text: it holds a NUL byte"), "save it as plain text in UTF-8")
-	case !utf8.ValidString(text):
+	case !utf8.ValidString(content):
 		err = hint.Add(errors.New("the list is neither UTF-8 nor UTF-16 with a byte order mark"),
 			"save it as UTF-8, or convert it with iconv -f ENCODING -t UTF-8")
 	default:
-		r, err = readAs(name, text, format)
-		r.text = text
+		r, err = readAs(name, content, format)
+		r.text = content
 	}
 	if err != nil {
 		return r, fmt.Errorf("%s: %w", name, err)

@@ -10,6 +10,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"loopguard/internal/sys/lazy"
 )
 
 // Escape spells out the characters that could drive a terminal or reorder what
@@ -33,6 +35,17 @@ func Escape(text string) string {
 
 // reorders reports whether r is one of Unicode's bidirectional overrides, which can make text read as something else.
 func reorders(r rune) bool { return r >= 0x202a && r <= 0x202e || r >= 0x2066 && r <= 0x2069 }
+
+// colours matches a terminal's colour code, also one that is cut short at the end of the text.
+var colours = lazy.Regexp(`\x1b\[[0-9;]*(?:m|$)`)
+
+// WithoutColours removes the colour codes that some programs print even into a pipe.
+func WithoutColours(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	return colours().ReplaceAllString(text, "")
+}
 
 // Line escapes text and puts it on one line.
 func Line(text string) string { return strings.ReplaceAll(Escape(text), "\n", `\n`) }
