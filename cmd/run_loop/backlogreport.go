@@ -25,7 +25,7 @@ var reportOrder = []string{"needs you", "failed", "to revise", "running", "skipp
 // the branch.
 func backlogReport(r *journal.Run, result journal.Result) string {
 	groups := map[string][]journal.Task{}
-	landed, open := 0, 0
+	landed, unchanged, open := 0, 0, 0
 	for i, t := range result.Tasks {
 		item, word := r.Backlog.Items[i], taskWord(t)
 		if item.Ticked {
@@ -34,21 +34,24 @@ func backlogReport(r *journal.Run, result journal.Result) string {
 		if item.IsToBeRevised {
 			word = "to revise"
 		}
-		if list := r.Backlog.List; t.Status == journal.Dropped && isStillListed(list, item) {
-			stillOpen := "it is still open in " + string(list.Name) + ", for the next backlog"
-			t.Reason = strings.TrimSpace(t.Reason + "\n" + stillOpen)
-		}
-		groups[word] = append(groups[word], t)
+		groups[word] = append(groups[word], withNextStep(r, t, item))
 		if t.Status != journal.Dropped {
 			open++
 		}
 		if t.Status == journal.Done {
 			landed++
 		}
+		if t.Status == journal.Done && t.NoChange != "" {
+			unchanged++
+		}
+	}
+	progress := fmt.Sprintf("%d of %s landed", landed, text.Count(open, "task"))
+	if unchanged > 0 {
+		progress += fmt.Sprintf(" (%d with no change)", unchanged)
 	}
 	word := outcome(result)
-	out := fmt.Sprintf("%s: run %s, %d of %s landed, %s\n",
-		colourOf(word).On(os.Stdout, word), r.ID, landed, text.Count(open, "task"), text.Length(r.Elapsed()))
+	out := fmt.Sprintf("%s: run %s, %s, %s\n",
+		colourOf(word).On(os.Stdout, word), r.ID, progress, text.Length(r.Elapsed()))
 	for _, request := range result.Requests {
 		out += field("waiting", short(request.Command)+" (loopguard approve "+request.ID+")")
 	}
@@ -62,6 +65,18 @@ func backlogReport(r *journal.Run, result journal.Result) string {
 		out += field("read", "run_loop report "+r.ID+" --html night.html")
 	}
 	return out
+}
+
+// withNextStep adds to a task that has been taken off the branch what becomes of it.
+func withNextStep(r *journal.Run, t journal.Task, item journal.Item) journal.Task {
+	switch list := r.Backlog.List; {
+	case t.Status == journal.Dropped && isStillListed(list, item):
+		stillOpen := "it is still open in " + string(list.Name) + ", for the next backlog"
+		t.Reason = strings.TrimSpace(t.Reason + "\n" + stillOpen)
+	case t.Status == journal.Waiting && t.Branch != "" && r.Status != journal.Running:
+		t.Hint = cmp.Or(t.Hint, fmt.Sprintf("run_loop --resume %s --item %d, before you merge", r.ID, t.Item))
+	}
+	return t
 }
 
 func isStillListed(list *journal.List, item journal.Item) bool {
@@ -149,6 +164,9 @@ func taskLines(t journal.Task) []string {
 		more = []string{short(activity(t))}
 	default:
 		more = strings.Split(t.Reason, "\n")
+		if t.Status == journal.Failed && t.Needs == nil && t.Account != "" {
+			more = append(more, "the worker said: "+text.Clip(oneLine(t.Account), 200))
+		}
 		if t.Branch != "" {
 			more = append(more, "its work is on "+t.Branch)
 		}

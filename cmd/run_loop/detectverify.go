@@ -1,6 +1,8 @@
 package main
 
 import (
+	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -15,7 +17,7 @@ import (
 
 // A sign is a file that shows how a project is tested.
 type sign struct {
-	file    string
+	file    string                 // a name, or a glob
 	holds   func(text string) bool // nil: the file is enough
 	beside  string                 // another file that must be there
 	tool    string                 // a program that must be installed, since the project can be tested without it
@@ -52,6 +54,13 @@ var suites = [][]sign{
 		{file: "pyproject.toml", beside: "tests", command: pytest},
 		{file: "pytest.ini", command: pytest},
 		{file: "conftest.py", command: pytest},
+		{file: "tox.ini", holds: namesPytest, command: pytest},
+		{file: "setup.cfg", holds: namesPytest, command: pytest},
+		{file: "setup.py", holds: namesPytest, command: pytest},
+		{file: "Pipfile", holds: namesPytest, command: pytest},
+		{file: "*requirements*.txt", holds: namesPytest, command: pytest},
+		{file: "requirements/*.txt", holds: namesPytest, command: pytest},
+		{file: "test_*.py", holds: namesPytest, command: pytest},
 	},
 	{
 		{file: "gradlew", command: "./gradlew test"},
@@ -100,13 +109,20 @@ func testCommand(dir, root string) string {
 // firstFit returns the command of the first sign that dir has, or "".
 func firstFit(signs []sign, dir string) string {
 	for _, s := range signs {
-		data, err := store.ReadFile(filepath.Join(dir, s.file), 4<<20)
-		fits := err == nil && (s.holds == nil || s.holds(store.Text(data)))
-		if fits && workspace.Exists(filepath.Join(dir, s.beside)) && (s.tool == "" || child.OnPath(s.tool)) {
+		if s.isIn(dir) && workspace.Exists(filepath.Join(dir, s.beside)) && (s.tool == "" || child.OnPath(s.tool)) {
 			return s.command
 		}
 	}
 	return ""
+}
+
+// isIn reports whether dir has the sign's file, with what that must hold.
+func (s sign) isIn(dir string) bool {
+	names, _ := fs.Glob(os.DirFS(dir), s.file) // It fails only for a bad pattern.
+	return slices.ContainsFunc(names, func(name string) bool {
+		data, err := store.ReadFile(filepath.Join(dir, name), 4<<20)
+		return err == nil && (s.holds == nil || s.holds(store.Text(data)))
+	})
 }
 
 // pytestCommand runs pytest in the nearest .venv from dir up to root, active or not, since that is where the project's

@@ -81,7 +81,7 @@ func (p preview) print() {
 		}
 	}
 	fmt.Printf("%s to run, %d skipped, read as %s\n", text.Count(open, "task"), len(p.Tasks)-open, text.Line(p.Format))
-	fmt.Printf("  verify   %s\n", text.Line(cmp.Or(p.Verify, none)))
+	fmt.Printf("  verify   %s\n", text.Line(cmp.Or(p.Verify, noVerify)))
 	fmt.Printf("  setup    %s\n", text.Line(cmp.Or(p.Setup, none)))
 	width := len(strconv.Itoa(len(p.Tasks)))
 	for _, t := range p.Tasks {

@@ -48,7 +48,7 @@ func heading(r *journal.Run) string {
 		field("worker", short(o.Worker)) +
 		field("may run", describeAccess(r.Access)...) +
 		field("reviewer", short(cmp.Or(strings.Join(o.Reviewers, ", "), none))) +
-		field("verify", short(cmp.Or(o.Verify, "none, so nothing tests the change"))) +
+		field("verify", short(cmp.Or(o.Verify, noVerify))) +
 		field("protect", short(strings.Join(o.Protect, ", ")))
 }
 
@@ -139,11 +139,14 @@ func runReport(r *journal.Run, result journal.Result) string {
 	return out + field("warning", result.Warnings...) + field("why", result.Reason) + field("try", result.Hint)
 }
 
+// noVerify stands where a verify command would be shown.
+const noVerify = "none, so nothing tests the change; --verify COMMAND names your tests"
+
 // headline returns a report's first line: the outcome, the run, and how far it has come.
 func headline(r *journal.Run, result journal.Result) string {
 	progress := text.Count(result.Rounds, "round")
 	if result.Step != "" {
-		progress = fmt.Sprintf("round %d/%d, %s", result.Rounds, r.RoundLimit(), result.Step)
+		progress = r.RoundName(result.Rounds) + ", " + string(result.Step)
 	}
 	if r.Options.Command != nil {
 		progress = short(strings.Join(r.Options.Command, " "))

@@ -156,7 +156,11 @@ func (b *backlog) replay(ctx context.Context, plan *journal.Rewrite, old placedC
 		item: old.item, round: item.Rounds, output: io.Discard,
 	})
 	if refusal, isRefused := errors.AsType[*loop.Refusal](err); isRefused {
-		move.Reason = fmt.Sprintf("it came off the branch when task %d changed: %s", plan.Moves[0].Item, refusal.Why)
+		first, event := plan.Moves[0], "revised"
+		if first.Commit == "" {
+			event = "dropped"
+		}
+		move.Reason = fmt.Sprintf("it came off the branch when task %d was %s: %s", first.Item, event, refusal.Why)
 		b.emit(journal.Event{Kind: journal.Notice, Item: old.item, Text: move.Reason})
 		err = nil
 	} else if err == nil {

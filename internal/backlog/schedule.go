@@ -244,7 +244,7 @@ func (b *backlog) outcome(outOfTime bool) (status journal.Status, reason, fix st
 		reason = "no more tasks were started, since each would fail in the same way"
 		fix = "put that right, then run_loop --resume"
 	default:
-		reason, fix = text.Count(left, "task")+" did not land", "run_loop --resume gives each of them another try"
+		reason, fix = text.Count(left, "task")+" did not land", "run_loop --resume tries again"
 	}
 	return journal.Failed, reason, fix
 }

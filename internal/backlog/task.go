@@ -80,7 +80,7 @@ func (t *task) execute() {
 		own = cmp.Or(stored, own)
 	case journal.Failed:
 		reason, _, _ := strings.Cut(item.Reason, "\n")
-		t.emitTaskEvent(journal.TaskEnded, "parked: "+reason)
+		t.emitTaskEvent(journal.TaskEnded, "did not land: "+reason)
 	default:
 		return
 	}

@@ -165,7 +165,7 @@ func (r *Rewound) remarkOnOutput(root string) {
 		names = append(names, name)
 	}
 	if len(names) > 0 {
-		r.remark("no checkpoint holds build output, dependencies or ignored logs, so this stays removed: %s",
+		r.remark("no checkpoint holds what tools make, such as build output and logs, so this stays removed: %s",
 			text.Few(names, 5))
 	}
 }

@@ -25,11 +25,11 @@ func (l *loop) stepName(s journal.Step) string {
 	case s.Kind == journal.Landing:
 		return "landing"
 	case s.Kind == journal.Recheck:
-		return fmt.Sprintf("round %d/%d verify with the first checks", s.Round, l.run.RoundLimit())
+		return l.run.RoundName(s.Round) + " verify with the first checks"
 	case s.Kind == journal.Review && len(o.Reviewers) > 1:
-		return fmt.Sprintf("round %d/%d review %d", s.Round, l.run.RoundLimit(), s.Reviewer+1)
+		return fmt.Sprintf("%s review %d", l.run.RoundName(s.Round), s.Reviewer+1)
 	}
-	return fmt.Sprintf("round %d/%d %s", s.Round, l.run.RoundLimit(), s.Kind)
+	return l.run.RoundName(s.Round) + " " + string(s.Kind)
 }
 
 // announce tells the watcher and the observers that a step has finished.

@@ -105,11 +105,15 @@ func failedSetup(r *journal.Run) (journal.Step, bool) {
 
 // anotherRound starts the next round, unless the run is getting nowhere or has had all of its rounds.
 func anotherRound(r *journal.Run, round int, now situation) (journal.Step, ending) {
-	const advice = `give the worker what it lacks with run_loop say "...", then run_loop --resume`
+	const advice = `tell the worker more with run_loop say "...", then run_loop --resume`
 	same := repeatedRound(r, round, now.notes)
 	switch {
 	case wasIdle(r, round) && wasIdle(r, round-1) && notesSeen(r.Steps) >= now.notes:
-		return journal.Step{}, failedAfterRounds(r, now, "the worker changed nothing in two rounds in a row", advice)
+		reason := "the worker changed nothing in two rounds in a row"
+		if now.worked {
+			reason = "its work does not pass, and " + reason
+		}
+		return journal.Step{}, failedAfterRounds(r, now, reason, advice)
 	case same > 0:
 		reason := fmt.Sprintf("it is going in a circle: round %d made the tree that round %d failed with", round, same)
 		return journal.Step{}, failedAfterRounds(r, now, reason, advice)

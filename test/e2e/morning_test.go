@@ -66,7 +66,8 @@ func TestWhatNeedsADroppedTaskLeavesTheBranchToo(t *testing.T) {
 	const verify = "test ! -e uses-a || test -e a"
 	b := night(w, verify, "A | do: touch a", "Says (after 1) | do: touch b", "Needs | do: touch uses-a | do2: touch a",
 		"Follows (after 3) | do: touch c", "Apart | do: touch d")
-	w.Run("run_loop", "drop", "--item", "1").Want(0, "task 1, which was dropped", "verify fails")
+	w.Run("run_loop", "drop", "--item", "1").Want(0, "task 1, which was dropped", "task 1 was dropped: verify fails",
+		"--item 3, before you merge")
 	backlogOf(w, "dropped skipped waiting waiting done")
 	wantBranch(w, b, verify, "Apart")
 	w.Run("run_loop", "--resume").Want(1, "1 task did not land")
@@ -79,7 +80,7 @@ func TestALaterTaskThatConflictsWithARevisionGoesBackToItsWorker(t *testing.T) {
 	b := night(w, noMarkers, "A | do: echo one >README.md | do2: echo uno >README.md",
 		"B | do: echo one two >README.md | do2: echo uno two >README.md", "C | do: touch c")
 	w.Run("run_loop", "say", "--item", "1", "In Spanish").Want(0)
-	w.Run("run_loop", "--resume").Want(0, "came off the branch", "3 of 3")
+	w.Run("run_loop", "--resume").Want(0, "came off the branch when task 1 was revised", "round 2 work", "3 of 3")
 	wantBranch(w, b, noMarkers, "A C B")
 	kit.Contains(t, w.Git("show", b.Branch+":README.md"), "uno two")
 }
@@ -276,4 +277,14 @@ func killAndFinish(w *kit.World, b backlogResult, args []string, nanoseconds flo
 	if got := branch(); got != rewritten {
 		w.T.Fatalf("in the end the branch has %s", got)
 	}
+}
+
+func TestTheMorningNamesNewDependenciesAndTasksThatChangedNothing(t *testing.T) {
+	w := world(t)
+	tasks := []string{"A | do: echo module a >go.mod", "B | do: echo NO CHANGE: it is there", "C | do: echo I am lost"}
+	runList(w, tasks, "--reviewer", "echo VERDICT: APPROVE").
+		Want(1, "2 of 3 tasks landed (1 with no change)", "the worker said: I am lost")
+	w.Run("run_loop", "report").Want(0, "A: changes a list of dependencies", "B: changed nothing")
+	w.Run("run_loop", "report", "--html", w.Path("~/night.html")).Want(0)
+	kit.Contains(t, w.Read("~/night.html"), "</b> It changes go.mod", "<b>No change</b>")
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"loopguard/test/kit"
@@ -96,6 +97,18 @@ func TestALockfileWhoseManagerIsMissing(t *testing.T) {
 		w.Write(name, "{}")
 	}
 	runList(w, []string{"A | do: touch a"}, "--detach").Want(2, "with pnpm, which is not on PATH", "--setup")
+}
+
+func TestPytestIsFoundWhereverAProjectNamesIt(t *testing.T) {
+	t.Parallel()
+	for _, file := range strings.Fields("tox.ini setup.cfg dev-requirements.txt requirements/test.txt test_app.py") {
+		w := kit.New(t)
+		dryRun := []string{"--tasks", w.Write("~/todo.md", "- [ ] A\n"), "--dry-run"}
+		w.Write(file, "flake8\n")
+		w.Run("run_loop", dryRun...).Want(0, "nothing tests the change; --verify")
+		w.Write(file, "pytest\n")
+		w.Run("run_loop", dryRun...).Want(0, "verify   python3 -m pytest")
+	}
 }
 
 func TestAProjectsOwnVenvIsUsed(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"loopguard/internal/backlog/setup"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/lazy"
 	"loopguard/internal/sys/text"
@@ -179,6 +180,17 @@ func (t *Task) IsFinished() bool { return t.State == Landed || t.State == Done }
 // Size adds up the task's work.
 func (t *Task) Size() Size { return sizeOf(t.Files) }
 
+// Manifests names the lists of dependencies that the task has changed.
+func (t *Task) Manifests() string {
+	var names []string
+	for _, file := range t.Files {
+		if setup.ListsDependencies(file.Path) {
+			names = append(names, file.Path)
+		}
+	}
+	return text.Few(names, 3)
+}
+
 // Flags names what a person should know of the task before merging it.
 func (t *Task) Flags() (flags []string) {
 	if t.Checks != nil && t.Checks.AreNeeded {
@@ -186,6 +198,12 @@ func (t *Task) Flags() (flags []string) {
 	}
 	if t.Resolved != "" {
 		flags = append(flags, "resolved a conflict")
+	}
+	if t.Manifests() != "" {
+		flags = append(flags, "changes a list of dependencies")
+	}
+	if t.NoChange != "" {
+		flags = append(flags, "changed nothing")
 	}
 	if t.LeftOpen != "" {
 		flags = append(flags, "left something open")

@@ -79,14 +79,27 @@ func (t trees) pick(managers []manager, folder string) (manager, bool) {
 	return m, t.needs(m, folder)
 }
 
-// ReinstallAdvice tells a person to install the dependencies again, if any of the changed files lists them. Otherwise
-// it returns "".
-func ReinstallAdvice(changed []string) string {
+// fetchedAsBuilt are the manifests of the tools that need no set-up.
+var fetchedAsBuilt = []string{"go.mod", "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts"}
+
+// ListsDependencies reports whether a file is one in which a project names what it depends on.
+func ListsDependencies(file string) bool {
+	return decidesInstall(file) || slices.Contains(fetchedAsBuilt, path.Base(file))
+}
+
+// decidesInstall reports whether a change to a file calls for a new install.
+func decidesInstall(file string) bool {
 	names := append([]string{pyproject, "package.json", ".gitmodules"}, requirementsFiles...)
 	for _, m := range slices.Concat(nodeManagers, pythonManagers, otherManagers) {
 		names = append(names, m.lockfile)
 	}
-	i := slices.IndexFunc(changed, func(file string) bool { return slices.Contains(names, path.Base(file)) })
+	return slices.Contains(names, path.Base(file))
+}
+
+// ReinstallAdvice tells a person to install the dependencies again, if any of the changed files lists them. Otherwise
+// it returns "".
+func ReinstallAdvice(changed []string) string {
+	i := slices.IndexFunc(changed, decidesInstall)
 	if i < 0 {
 		return ""
 	}

@@ -55,6 +55,9 @@ func (m *masker) hideAssigned(w word) {
 		start = i + 1
 		switch {
 		case hasAnyPrefix(rest, " ", "=", ":", "//") || !namesSecret(name):
+		case sign == '=' && slices.Equal(parts(name), []string{"key"}):
+			// A bare "key" names a table's key as often as a secret, and no secret key is short.
+			m.hideValue(start, func(value string) bool { return len(value) >= 6 })
 		case sign == '=':
 			m.hideValue(start, isAnything)
 		default:

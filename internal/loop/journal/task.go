@@ -2,6 +2,7 @@ package journal
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -61,6 +62,15 @@ func (r *Run) RoundLimit() int {
 		}
 	}
 	return before + r.Options.MaxRounds + len(endsInConflict)
+}
+
+// RoundName names a round as "round 2/5". Once a conflict or a new try has added rounds it leaves out the limit, which
+// would no longer be the one that the user set.
+func (r *Run) RoundName(round int) string {
+	if r.RoundLimit() != r.Options.MaxRounds {
+		return fmt.Sprintf("round %d", round)
+	}
+	return fmt.Sprintf("round %d/%d", round, r.Options.MaxRounds)
 }
 
 // TaskChanges lists what a task's commit is made from: all that has changed in its checkout up to now, apart from the
