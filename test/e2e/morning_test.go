@@ -288,3 +288,10 @@ func TestTheMorningNamesNewDependenciesAndTasksThatChangedNothing(t *testing.T) 
 	w.Run("run_loop", "report", "--html", w.Path("~/night.html")).Want(0)
 	kit.Contains(t, w.Read("~/night.html"), "</b> It changes go.mod", "<b>No change</b>")
 }
+
+func TestAnObstacleThatWasOvercomeIsNotLeftOpen(t *testing.T) {
+	w := world(t)
+	b := night(w, "true", "A | do: echo I could 'not' install it. | do2: touch a; echo Declared it.")
+	w.Run("run_loop", "status").Want(0, "Declared it.", "!could not")
+	kit.Contains(t, w.Git("log", "-1", b.Branch), "Declared it.", "!could not")
+}

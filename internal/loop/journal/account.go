@@ -38,7 +38,7 @@ var (
 // Account returns what the workers say that they have done in the whole task, and what they have left open.
 func (r *Run) Account() (done, leftOpen string) {
 	var told, open []string
-	for _, work := range r.Finished(Work) {
+	for _, work := range r.workThatStands() {
 		words := strings.ReplaceAll(work.Output, "\r\n", "\n")
 		if marks := accountMark().FindAllStringIndex(words, -1); marks != nil {
 			words, told, open = words[marks[len(marks)-1][1]:], nil, nil
@@ -49,6 +49,19 @@ func (r *Run) Account() (done, leftOpen string) {
 		told, open = addOnce(told, did), addOnce(open, left)
 	}
 	return strings.Join(told, "\n\n"), text.Clip(strings.Join(open, "\n"), longestAccount)
+}
+
+// workThatStands leaves out the rounds that changed nothing before one that did. Their words tell of an obstacle that
+// has since been overcome.
+func (r *Run) workThatStands() []Step {
+	lastChange := 0
+	for _, work := range r.Finished(Work) {
+		if r.ChangedIn(work.Round) {
+			lastChange = work.Round
+		}
+	}
+	isOvercome := func(work Step) bool { return work.Round < lastChange && !r.ChangedIn(work.Round) }
+	return slices.DeleteFunc(r.Finished(Work), isOvercome)
 }
 
 // wasSpentOnConflict reports whether a round began with a conflict to resolve.
