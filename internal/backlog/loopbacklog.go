@@ -168,8 +168,8 @@ func (t *task) lastSubjects(from, to string) (last []string) {
 	return last
 }
 
-func (t *task) LinesBroughtBack(path, base, tip string) []string {
-	return t.checkout.LinesBroughtBack(path, base, tip)
+func (t *task) LinesBroughtBack(path string, conflict *journal.Conflict, tip string) []string {
+	return t.checkout.LinesBroughtBack(path, checkout.Work{Base: conflict.Base, Commit: conflict.Work}, tip)
 }
 
 func (t *task) HasMarkers(path string) bool { return t.checkout.HasMarkers(path) }

@@ -21,7 +21,10 @@ func failedAfterRounds(r *journal.Run, now situation, reason, hint string) endin
 	// Denied calls explain an idle worker, unless they were the repeats of a worker that was stuck.
 	if len(denied) > 0 && wasIdle(r, round) && !slices.ContainsFunc(r.InRound(journal.Work, round), gotStuck) {
 		reasons = append(reasons, "its calls were denied: "+strings.Join(denied, "; "))
-		hint = "allow those calls (with --allow, or args under [agents.NAME] in the config), then run_loop --resume"
+		hint = "allow those calls (with --allow, or args under [agents.NAME] in the config), then " + resumeCommand(r)
+	}
+	if slices.ContainsFunc(r.InRound(journal.Review, round), func(s journal.Step) bool { return !s.GaveVerdict }) {
+		hint = "have the reviewer end with the line VERDICT: APPROVE or VERDICT: REVISE, then " + resumeCommand(r)
 	}
 	if len(now.changedProtected) > 0 {
 		reasons = append(reasons, "the worker has changed what is protected: "+text.Few(now.changedProtected, 5))
@@ -38,6 +41,14 @@ func failedAfterRounds(r *journal.Run, now situation, reason, hint string) endin
 		}
 	}
 	return failed(strings.Join(reasons, "\n"), hint)
+}
+
+// resumeCommand returns the command that gives a run another round.
+func resumeCommand(r *journal.Run) string {
+	if r.Rounds() >= r.RoundLimit() {
+		return fmt.Sprintf("run_loop --resume --max-rounds %d", 2*r.Rounds())
+	}
+	return "run_loop --resume"
 }
 
 func gotStuck(s journal.Step) bool { return s.Stuck != "" }

@@ -56,10 +56,30 @@ func failureLine(output string) string {
 		if i < 0 {
 			continue
 		}
-		if strings.HasPrefix(lines[i], "--- FAIL: ") && i+1 < len(lines) { // Go says why on the next line
-			return lines[i] + " " + lines[i+1]
+		if rest, isGo := strings.CutPrefix(lines[i], "--- FAIL: "); isGo {
+			test, _, _ := strings.Cut(rest, " ")
+			return strings.TrimSpace(lines[i] + " " + goTestMessage(lines, test))
 		}
 		return lines[i]
 	}
 	return cmp.Or(text.LastLine(strings.Join(lines, "\n")), text.LastLine(output))
+}
+
+// goTestHeading matches a line after which Go prints the messages of the test that it names.
+var goTestHeading = lazy.Regexp(`^(?:=== (?:RUN|CONT|NAME) +|--- \w+: )(\S+)`)
+
+// goTestMessage returns the first thing that a Go test has said, or one of its subtests that has failed. With -v that
+// comes before the line that says FAIL, and otherwise after it.
+func goTestMessage(lines []string, test string) string {
+	isItsTurn := false
+	for _, line := range lines {
+		if heading := goTestHeading().FindStringSubmatch(line); heading != nil {
+			name := heading[1]
+			saysFailed := func(other string) bool { return strings.HasPrefix(other, "--- FAIL: "+name+" ") }
+			isItsTurn = name == test || strings.HasPrefix(name, test+"/") && slices.ContainsFunc(lines, saysFailed)
+		} else if isItsTurn && !strings.HasPrefix(line, "=== ") && !strings.HasPrefix(line, "FAIL") {
+			return line
+		}
+	}
+	return ""
 }

@@ -27,7 +27,7 @@ func (l *loop) land(ctx context.Context) (ending, error) {
 	if err != nil {
 		return ending{}, err
 	}
-	objections := l.Task.Objections(l.run, changes)
+	objections := append(l.Task.Objections(l.run, changes), l.objectionsToResolutions()...)
 	if len(objections) > 0 && !IsCommitAccepted(l.run, l.state.Name) {
 		return l.object(strings.Join(objections, "\n"))
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -94,14 +93,6 @@ func (l *loop) judgeResolution() (ending, error) {
 		faults = append(faults, "the conflict in "+fewPaths(passedOver)+" has no markers, and was left as it was")
 	}
 	s.Conflicts = slices.Concat(marked, passedOver)
-	if files, complaint := l.findLinesBroughtBack(conflict); len(faults) == 0 && len(files) > 0 {
-		// The task may need such a line, so the worker is asked once, and then the reviewer and the user are told.
-		if s.Round-merged.Round < triesForConflict {
-			faults, s.Conflicts = []string{complaint}, files
-		} else {
-			l.warn(complaint)
-		}
-	}
 	if len(faults) > 0 {
 		s.Output = strings.Join(faults, "; ")
 	}
@@ -113,20 +104,20 @@ func (l *loop) judgeResolution() (ending, error) {
 	return ending{}, l.save()
 }
 
-// findLinesBroughtBack names the files in which a resolution has kept lines of a task that was dropped or revised.
-func (l *loop) findLinesBroughtBack(conflict *journal.Conflict) (files []string, complaint string) {
-	if len(conflict.TakenOff) == 0 {
-		return nil, ""
-	}
-	var examples []string
-	for _, file := range conflict.Files {
-		if lines := l.Task.LinesBroughtBack(file, conflict.Base, l.run.AsTask.Base); len(lines) > 0 {
-			files = append(files, file)
-			examples = append(examples, strconv.Quote(masked(text.Clip(lines[0], 80))))
+// objectionsToResolutions names each file in which a resolution has kept lines of a task that was dropped or revised.
+func (l *loop) objectionsToResolutions() (objections []string) {
+	for _, merge := range l.run.Finished(journal.Merge) {
+		if merge.Conflict == nil || len(merge.Conflict.TakenOff) == 0 {
+			continue
+		}
+		for _, file := range merge.Conflict.Files {
+			if lines := l.Task.LinesBroughtBack(file, merge.Conflict, l.run.AsTask.Base); len(lines) > 0 {
+				const format = "%s brings back lines that the user has taken off the branch, such as `%s`"
+				objections = append(objections, fmt.Sprintf(format, file, masked(text.Clip(lines[0], 80))))
+			}
 		}
 	}
-	const format = "the resolution in %s brings back lines that were taken off the branch, such as %s"
-	return files, fmt.Sprintf(format, fewPaths(files), text.Few(examples, 3))
+	return slices.Compact(objections)
 }
 
 // isDecided reports whether someone has dealt with a conflict that has no markers: by changing the file, or by a line

@@ -105,13 +105,13 @@ func failedSetup(r *journal.Run) (journal.Step, bool) {
 
 // anotherRound starts the next round, unless the run is getting nowhere or has had all of its rounds.
 func anotherRound(r *journal.Run, round int, now situation) (journal.Step, ending) {
-	const advice = `tell the worker more with run_loop say "...", then run_loop --resume`
+	advice := `tell the worker more with run_loop say "...", then ` + resumeCommand(r)
 	same := repeatedRound(r, round, now.notes)
 	switch {
 	case wasIdle(r, round) && wasIdle(r, round-1) && notesSeen(r.Steps) >= now.notes:
 		reason := "the worker changed nothing in two rounds in a row"
 		if now.worked {
-			reason = "its work does not pass, and " + reason
+			reason = "its work is not done, and " + reason
 		}
 		return journal.Step{}, failedAfterRounds(r, now, reason, advice)
 	case same > 0:
@@ -119,7 +119,7 @@ func anotherRound(r *journal.Run, round int, now situation) (journal.Step, endin
 		return journal.Step{}, failedAfterRounds(r, now, reason, advice)
 	case round >= r.RoundLimit():
 		return journal.Step{}, failedAfterRounds(r, now, "it has had its "+text.Count(r.Options.MaxRounds, "round"),
-			fmt.Sprintf("run_loop --resume --max-rounds %d goes on; run_loop undo takes the changes back", 2*round))
+			resumeCommand(r)+" goes on; run_loop undo takes the changes back")
 	}
 	return journal.Step{Kind: journal.Work, Round: round + 1}, ending{}
 }

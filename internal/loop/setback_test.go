@@ -88,3 +88,19 @@ func TestFailureLine(t *testing.T) {
 		}
 	}
 }
+
+func TestAGoTestsFailureHasItsOwnMessage(t *testing.T) {
+	const failed, message = "--- FAIL: TestA (0.00s)\n", "    a_test.go:3: got -1\n"
+	const other, subtest = "=== RUN   TestB\n    b_test.go:9: other\n", "    --- FAIL: TestA/two (0.00s)\n"
+	for _, output := range []string{
+		failed + message + "FAIL\n",
+		failed + subtest + message,
+		"=== RUN   TestA\n" + message + failed + other,
+		"=== RUN   TestA\n=== PAUSE TestA\n" + other + "=== CONT  TestA\n" + message + failed,
+		"=== RUN   TestA/one\n    a_test.go:1: fine\n=== RUN   TestA/two\n" + message + failed + subtest,
+	} {
+		if got := failureLine(output); got != "--- FAIL: TestA (0.00s) a_test.go:3: got -1" {
+			t.Errorf("got %q from:\n%s", got, output)
+		}
+	}
+}

@@ -54,8 +54,8 @@ type Checkout interface {
 	// Merge carries that merge out, and leaves its result uncommitted. It returns nil if there is no conflict.
 	Merge(m Merge) (*journal.Conflict, error)
 	HasMarkers(path string) bool
-	// LinesBroughtBack lists the lines of a file that it had at the commit base, and no longer has at tip.
-	LinesBroughtBack(path, base, tip string) []string
+	// LinesBroughtBack lists the lines of a file that had left the branch by tip, and that a resolution has kept.
+	LinesBroughtBack(path string, conflict *journal.Conflict, tip string) []string
 }
 
 // Branch is where a task's work lands.

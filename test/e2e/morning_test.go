@@ -85,28 +85,33 @@ func TestALaterTaskThatConflictsWithARevisionGoesBackToItsWorker(t *testing.T) {
 	kit.Contains(t, w.Git("show", b.Branch+":README.md"), "uno two")
 }
 
+// dropFirstOfTwo drops a task that a second one is built on. The second's worker keeps every line of the conflict that
+// follows, and in its next round runs secondTry.
+func dropFirstOfTwo(w *kit.World, secondTry string) backlogResult {
+	b := night(w, noMarkers, "Add first | do: printf 'first\\nshared\\n' >>README.md",
+		"Add second | do: printf 'second\\nshared\\n' >>README.md | do2: sh ~/resolve | do3: "+secondTry)
+	w.Write("~/resolve", "cp ~/prompt2 ~/asked; cp README.md ~/conflict; awk '!/^[<=>|]/ && !seen[$0]++' ~/conflict >README.md")
+	w.Run("run_loop", "drop", "--item", "1").Want(0, "Task 1 is dropped", "still open in")
+	return b
+}
+
 func TestADroppedTasksLinesDoNotComeBackThroughAConflict(t *testing.T) {
-	t.Parallel()
-	const keepsAll = "awk '!/^[<=>|]/ && !seen[$0]++' README.md >~/kept; cp ~/kept README.md"
-	for name, test := range map[string]struct{ secondTry, readme, report string }{
-		"the worker takes them out": {"printf '# Shop\\nsecond\\n' >README.md", "!first", "!brings back"},
-		"the worker needs them":     {"true", "first", `brings back lines that were taken off the branch, such as "first"`},
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := world(t)
-			b := night(w, noMarkers, "Add first | do: echo first >>README.md",
-				"Add second | do: echo second >>README.md | do2: sh ~/resolve | do3: "+test.secondTry)
-			w.Write("~/resolve", "cp README.md ~/conflict; "+keepsAll)
-			w.Run("run_loop", "drop", "--item", "1").Want(0, "Task 1 is dropped", "still open in")
-			w.Run("run_loop", "--resume").Want(0, "1 of 1")
-			kit.Contains(t, w.Read("~/conflict"), "\n|||||||")
-			kit.Contains(t, w.Read("~/prompt2"), "what was dropped:\n\n    Add first", "brings back lines")
-			kit.Contains(t, w.Run("run_loop", "log", "--item", "2").Stdout, "round 3")
-			kit.Contains(t, w.Git("show", b.Branch+":README.md"), "second", test.readme)
-			w.Run("run_loop", "status").Want(0, test.report)
-			w.Run("run_loop", "report").Want(0, "1 of 1 task landed", "resolved a conflict")
-		})
-	}
+	w := world(t)
+	b := dropFirstOfTwo(w, "printf '# Shop\\nsecond\\nshared\\n' >README.md")
+	w.Run("run_loop", "--resume").Want(0, "1 of 1", "round 3 work")
+	kit.Contains(t, w.Read("~/conflict"), "\n|||||||")
+	kit.Contains(t, w.Read("~/asked"), "what was dropped:\n\n    Add first", "!both sides")
+	kit.Contains(t, w.Read("~/prompt2"), "brings back lines", "`first`", "!markers.")
+	kit.Contains(t, w.Git("show", b.Branch+":README.md"), "second\nshared", "!first")
+	w.Run("run_loop", "report").Want(0, "1 of 1 task landed", "resolved a conflict", "!brings back")
+}
+
+func TestOnlyAPersonBringsBackADroppedTasksLines(t *testing.T) {
+	w := world(t)
+	b := dropFirstOfTwo(w, "true")
+	w.Run("run_loop", "--resume").Want(1, "needs you", "brings back lines", "run_loop accept")
+	w.Run("run_loop", "accept", "--item", "2").Want(0, "1 of 1")
+	kit.Contains(t, w.Git("show", b.Branch+":README.md"), "first")
 }
 
 func TestTheReportSaysToInstallChangedDependencies(t *testing.T) {

@@ -150,3 +150,9 @@ func TestBadFlags(t *testing.T) {
 		t.Error(".mam was left behind")
 	}
 }
+
+func TestTheAdviceFitsTheFailure(t *testing.T) {
+	w := world(t)
+	task(w, "true", "--max-rounds", "2").Want(1, "two rounds in a row", `"...", then run_loop --resume`, "--max-rounds 4")
+	task(w, "echo a >a", "--reviewer", "echo fine").Want(1, "have the reviewer end with", "!tell the worker")
+}

@@ -112,24 +112,32 @@ func (c Checkout) HasMarkers(path string) bool {
 	return slices.ContainsFunc([]string{"<<<<<<<", "|||||||", ">>>>>>>"}, isThere)
 }
 
-// LinesBroughtBack lists the lines of a file that it had at the commit base, and no longer has at tip.
-func (c Checkout) LinesBroughtBack(path, base, tip string) (lines []string) {
-	linesAt := func(commit string) map[string]bool {
+// LinesBroughtBack lists the lines of a file that have left the branch between the work's base and tip, and are there
+// again. Lines are counted, since the work may have a line of its own that reads just like one of those.
+func (c Checkout) LinesBroughtBack(path string, work Work, tip string) (lines []string) {
+	countAt := func(commit string) map[string]int {
 		text, _ := c.git().Text("cat-file", "blob", commit+":"+path) // A file that is not there has no lines.
-		all := map[string]bool{}
-		for line := range strings.Lines(text) {
-			all[strings.TrimSpace(line)] = true
-		}
-		return all
+		return countLines(text)
 	}
-	wasThere, isAtTip := linesAt(base), linesAt(tip)
-	now, _ := store.ReadFile(filepath.Join(c.Dir, path), largestMerged)
-	for line := range strings.Lines(string(now)) {
-		// A line with no letter, such as a closing brace, could be anyone's.
+	data, _ := store.ReadFile(filepath.Join(c.Dir, path), largestMerged)
+	atBase, atWork, atTip, now := countAt(work.Base), countAt(work.Commit), countAt(tip), countLines(string(data))
+	for line := range strings.Lines(string(data)) {
 		line = strings.TrimSpace(line)
-		if wasThere[line] && !isAtTip[line] && strings.ContainsFunc(line, unicode.IsLetter) {
+		own := max(0, atWork[line]-atBase[line])
+		isBack := atBase[line] > atTip[line] && now[line] > atTip[line]+own
+		// A line with no letter, such as a closing brace, could be anyone's.
+		if isBack && strings.ContainsFunc(line, unicode.IsLetter) {
 			lines = append(lines, line)
 		}
 	}
 	return lines
+}
+
+// countLines counts how often a text has each line, whatever its indentation.
+func countLines(text string) map[string]int {
+	counts := map[string]int{}
+	for line := range strings.Lines(text) {
+		counts[strings.TrimSpace(line)]++
+	}
+	return counts
 }

@@ -18,7 +18,7 @@ var (
 	toolsNames = []string{
 		"node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".next", ".nuxt",
 		".svelte-kit", ".turbo", ".parcel-cache", "DerivedData", ".mam", ".nyc_output", ".nox", ".eggs",
-		".docusaurus", ".astro", ".sass-cache",
+		".docusaurus", ".astro", ".sass-cache", ".tap",
 	}
 	// commonNames are folders that a person might make too, so they are output only where something else says so.
 	commonNames = []string{
