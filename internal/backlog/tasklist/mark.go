@@ -25,7 +25,8 @@ func bareWords(text string) string {
 }
 
 // Tick returns text with the open boxes of that task ticked, and every other byte as it was. It reports false if
-// there is nothing to tick: the list is JSON, has colour codes or cannot be read, or the task is gone or has no open box.
+// there is nothing to tick: the list is JSON, has colour codes or cannot be read, or the task is gone or has no
+// open box.
 func Tick(text, format, key string) (string, bool) {
 	r, err := readText("", text, format)
 	i := slices.IndexFunc(r.drafts, func(t *draft) bool { return t.Key == key })
