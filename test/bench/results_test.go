@@ -68,7 +68,7 @@ func (b builds) asInstalled(t *testing.T) (subjects []*subject) {
 
 func installedFor(t *testing.T, binary, tool, input string) *subject {
 	w := withTranscript(t, 0)
-	w.Run(binary, "install", "--host", "claude").Want(0)
+	w.Run(binary, "install", "--user", "--host", "claude").Want(0)
 	w.Env[1] = "PATH=" + filepath.Dir(binary)
 	calls := 0
 	before := func() string { return kit.Claude(tool, strings.Replace(input, "N", strconv.Itoa(calls), 1)) }
@@ -76,7 +76,10 @@ func installedFor(t *testing.T, binary, tool, input string) *subject {
 	for event, payload := range map[string]func() string{
 		"PreToolUse": before, "PostToolUse": func() string { return kit.WithOutput(before(), "ok") },
 	} {
-		group := gjson.Get(w.Read(".claude/settings.json"), "hooks."+event+".0")
+		group := gjson.Get(w.Read("~/.claude/settings.json"), "hooks."+event+".0")
+		if !group.Exists() {
+			t.Fatal("no hook was installed for ", event)
+		}
 		if regexp.MustCompile(group.Get("matcher").Str).MatchString(tool) {
 			line := group.Get("hooks.0.command").Str
 			starts = append(starts, &subject{w: w, copies: []string{"/bin/sh"}, args: []string{"-c", line}, stdin: payload})
