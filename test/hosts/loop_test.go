@@ -51,7 +51,7 @@ func TestEachAgentAsWorkerAndReviewer(t *testing.T) {
 
 func TestTheWholeStory(t *testing.T) {
 	onHosts(t, []host{claude}, func(t *testing.T, r *rig) {
-		const shim = ".claude/skills/" + skillName + "/scripts/run_loop.sh"
+		const shim = "~/.claude/skills/" + skillName + "/scripts/run_loop.sh"
 		r.install()
 		t.Cleanup(func() { r.Run("run_loop", "stop") })
 		orchestrator := r.invoke("say hello")
