@@ -41,10 +41,11 @@ func isQwenStopReason(c *call.Call, last LastTurn) bool {
 
 // isCopilotStopReason looks for the reason in the transcript, which holds the answer of the stop's hooks.
 func isCopilotStopReason(c *call.Call, last LastTurn) bool {
-	// Copilot writes its transcript about 100 ms late. A person types more slowly, and so never waits here.
+	// Copilot writes its transcript after a lull of 100 ms. A person types more slowly, and so never waits here.
 	const longestWait, pause = time.Second, 20 * time.Millisecond
 	path := workspace.Join(c.Dir, c.Transcript)
-	if last.Stopped.IsZero() || !workspace.Exists(path) {
+	// The file itself may be yet to come. Without its folder, as in a sandbox that hides it, waiting is of no use.
+	if last.Stopped.IsZero() || !workspace.Exists(filepath.Dir(path)) {
 		return false
 	}
 	stopped := last.Stopped.Truncate(time.Millisecond)

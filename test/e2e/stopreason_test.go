@@ -56,6 +56,21 @@ func TestCopilotsStopReasonIsNoMessage(t *testing.T) {
 	send(edit).Want(0, "!Blocked")
 }
 
+// Copilot makes the file only at the first lull, which in a quick conversation is the wait for this very hook.
+func TestCopilotsTranscriptMayNotBeThereYet(t *testing.T) {
+	const folder = "~/.copilot/session-state/s1/"
+	w := world(t)
+	payload := func(members string) string { return w.Fill(`{"sessionId":"s1","cwd":"{ws}",` + members + "}") }
+	w.Write(folder+"workspace.yaml", "")
+	w.Hook(payload(`"prompt":"/multi-agent-mux-loop go"`))
+	w.Hook(payload(`"stopReason":"end_turn"`))
+	const answer = `{"type":"hook.end","data":{"hookType":"agentStop","output":{"reason":%q}},"timestamp":%q}` + "\n"
+	w.Write(folder+"unwritten", fmt.Sprintf(answer, stopReason, now()))
+	const writeLate = `(sleep 0.2; mv "$1/unwritten" "$1/events.jsonl") & loopguard hook; wait`
+	w.Feed(payload(`"prompt":`+kit.Quote(stopReason))).Run("sh", "-c", writeLate, "sh", w.Path(folder)).Want(0)
+	w.Hook(payload(`"toolName":"create","toolArgs":{"path":"a"}`)).Want(0, "the user invoked")
+}
+
 // geminiTurn is a process by Gemini's name that ends a turn, runs its first argument, and sends a prompt and an edit.
 const geminiTurn = `send() { echo '{"session_id":"s1","transcript_path":"'$HOME'/tmp/chats/s1","hook_event_name":'"$1}" | loopguard hook; }
 send '"BeforeAgent","prompt":"/multi-agent-mux-loop go"'
