@@ -46,6 +46,7 @@ const (
 // Answer is what an agent said last, and what it reported of itself.
 type Answer struct {
 	Text    string
+	Exit    int // its exit status, or 0 if that only says that a call was refused
 	Failure Failure
 	Cost    float64
 	Priced  bool // Cost is there, and complete

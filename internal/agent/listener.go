@@ -150,7 +150,7 @@ func (l *Listener) Answer(exit int) Answer {
 	l.stdout.close()
 	l.stderr.close()
 	if l.stream == nil {
-		return Answer{Text: l.outTail.String(), Failure: commandFailure(exit, l.errTail.String())}
+		return Answer{Text: l.outTail.String(), Exit: exit, Failure: commandFailure(exit, l.errTail.String())}
 	}
 	defer os.RemoveAll(l.stream.privateDir)
 	if l.stdout.read != nil && !l.sawEvent {

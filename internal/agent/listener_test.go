@@ -103,6 +103,22 @@ func TestTheCapturedStreamsWithADenial(t *testing.T) {
 	}
 }
 
+func TestKilosExitForARefusalIsNoFailure(t *testing.T) {
+	const refusal = `{"type":"error","error":"run ended with an auto-rejected permission; pass --auto for autonomous use"}` + "\n"
+	w := enter(t)
+	h := listen(builtin("kilo"))
+	feed(h, w.Fixture("headless/kilo/stream.jsonl")+refusal)
+	if a := h.Answer(1); a.Exit != 0 || a.Failure.Class != "" || a.Text != "All done." {
+		t.Errorf("after a refusal alone: %+v", a)
+	}
+
+	h = listen(builtin("kilo"))
+	feed(h, w.Fixture("headless/kilo/error-401-stream.jsonl")+refusal)
+	if a := h.Answer(1); a.Exit != 1 || a.Failure.Class != Login {
+		t.Errorf("after a refusal and a real error: %+v", a)
+	}
+}
+
 func TestRefusalsAndDenialsAreToldApart(t *testing.T) {
 	w := enter(t)
 	for _, name := range []string{"claude", "codex", "gemini", "copilot", "qwen", "opencode"} {

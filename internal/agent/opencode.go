@@ -136,6 +136,11 @@ func readOpenCodeError(problem gjson.Result, s *stream) {
 	if name == "MessageAbortedError" { // it was stopped, and has not failed
 		return
 	}
+	// Kilo ends with this even if the agent went on after the refusal and finished its work.
+	if strings.HasPrefix(problem.Str, "run ended with an auto-rejected permission") {
+		s.exitsForRefusal = true
+		return
+	}
 	r := errorReport{status: int(data.Get("statusCode").Int()), message: cmp.Or(data.Text("message"), name)}
 	r.detail = name + " " + data.Text("responseBody")
 	r.until = unixTime(rawjson.Unwrap(data.Get("responseBody")).Get("error.resets_at"))

@@ -43,6 +43,8 @@ type stream struct {
 	shellRan      bool // a shell command has succeeded
 	hookSeen      bool // the trace showed that the hook had been called
 	trace         host.TraceReader
+
+	exitsForRefusal bool // the host has said that it will exit with 1 because it refused a call
 }
 
 // forgetOpenCalls is called after a gap in the stream, in which any call may have returned.
@@ -57,6 +59,10 @@ func (s *stream) finish(exit int, stderrTail string) Answer {
 	if end := s.driver.readExit; end != nil {
 		end(exit, stderrTail, s)
 	}
+	if s.exitsForRefusal && exit == 1 && s.answer.Failure.Class == "" {
+		exit = 0
+	}
+	s.answer.Exit = exit
 	if s.answer.Failure.Class == "" && exit != 0 && !wasSignalled(exit) {
 		s.fail(errorReport{message: cmp.Or(s.causeIn(stderrTail), "it exited with "+strconv.Itoa(exit))})
 	}

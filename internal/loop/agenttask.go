@@ -53,6 +53,7 @@ func recordAnswer(s *journal.Step, answer agent.Answer) {
 	s.Output, s.Error = lastPart(answer.Text, maxOutput), lastPart(answer.Failure.Message, maxOutput/8)
 	s.Failure, s.Until = answer.Failure.Class, answer.Failure.Until
 	s.Cost, s.Tokens, s.Unpriced = answer.Cost, answer.Tokens, !answer.Priced
+	s.Exit = answer.Exit
 	hasFailed := s.Exit != 0 || answer.Failure.Class != ""
 	switch s.Kind {
 	case journal.Work:

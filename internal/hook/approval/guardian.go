@@ -84,8 +84,8 @@ func runGuardian(ask *Request, c *config.Config) (answer string, err error) {
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		err = fmt.Errorf("it took more than %s", guardianTime)
-	case err == nil && (exit != 0 || ctx.Err() != nil):
-		err = fmt.Errorf("it exited with %d: %s", exit, result.Failure.Message)
+	case err == nil && (result.Exit != 0 || ctx.Err() != nil):
+		err = fmt.Errorf("it exited with %d: %s", result.Exit, result.Failure.Message)
 	}
 	return result.Text, err
 }
