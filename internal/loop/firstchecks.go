@@ -29,6 +29,7 @@ func (l *loop) findChangedChecks(ctx context.Context) error {
 		return err
 	}
 	reader := &treeReader{ctx: ctx, contents: l.sourceContents(), checkpoint: l.state}
+	reader.finder = tree.NewFinder(l.recorder.Blobs(), l.state)
 	project := checks.Project{
 		Commands: l.run.Options.VerifyCommands(), Dir: string(l.run.Options.Dir),
 		Before: treeView{reader, first}, Now: treeView{reader, nil}, BaselinePassed: baselinePassed(l.run),
@@ -103,29 +104,23 @@ type treeReader struct {
 	ctx        context.Context
 	contents   tree.Contents
 	checkpoint tree.Checkpoint
-	// nodes has all that is in the checkpoint, by its path. It is nil until it is needed.
-	nodes map[string]tree.Node
-	err   error
+	finder     tree.Finder
+	err        error
 }
 
+// all returns all that is in the checkpoint, by its path.
 func (t *treeReader) all() map[string]tree.Node {
-	if t.nodes == nil {
-		t.nodes = map[string]tree.Node{}
-		err := tree.Walk(t.contents.Blobs, t.checkpoint.Root, func(n tree.Located) bool {
-			t.nodes[n.Path] = n.Node
-			return true
-		})
-		t.err = cmp.Or(t.err, err)
-	}
-	return t.nodes
+	nodes := map[string]tree.Node{}
+	err := tree.Walk(t.contents.Blobs, t.checkpoint.Root, func(n tree.Located) bool {
+		nodes[n.Path] = n.Node
+		return true
+	})
+	t.err = cmp.Or(t.err, err)
+	return nodes
 }
 
 func (t *treeReader) lookup(path string) tree.Node {
-	if node, ok := t.all()[path]; ok {
-		return node
-	}
-	// The path may lie in a folder that the checkpoint leaves out.
-	node, err := tree.Lookup(t.contents.Blobs, t.checkpoint, path)
+	node, err := t.finder.Lookup(path)
 	t.err = cmp.Or(t.err, err)
 	return node
 }
@@ -140,7 +135,7 @@ type treeView struct {
 func (v treeView) Read(path string) (string, bool) {
 	node, ok := v.overlay[path]
 	if !ok {
-		node = v.reader.all()[path]
+		node = v.reader.lookup(path)
 	}
 	if node.Kind != tree.File || node.Size > v.reader.contents.Largest {
 		return "", false
@@ -155,7 +150,7 @@ func (v treeView) Read(path string) (string, bool) {
 
 // List returns the path of every file, in order.
 func (v treeView) List() (paths []string) {
-	nodes := maps.Clone(v.reader.all())
+	nodes := v.reader.all()
 	maps.Copy(nodes, v.overlay)
 	for path, node := range nodes {
 		if node.Kind.HasContent() {

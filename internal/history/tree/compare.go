@@ -2,7 +2,6 @@ package tree
 
 import (
 	"path"
-	"strings"
 
 	"loopguard/internal/history/blob"
 )
@@ -99,27 +98,6 @@ func (n Node) manifestID() blob.ID {
 		return blob.ID{}
 	}
 	return n.Content
-}
-
-// Lookup returns what a checkpoint has at a path. Below a folder that is left out, that is the folder's own node.
-func Lookup(blobs blob.Store, c Checkpoint, name string) (Node, error) {
-	node := Node{Kind: Folder, Content: c.Root}
-	for part := range strings.SplitSeq(name, "/") {
-		if part == "." || node.Kind.IsLeftOut() {
-			break
-		}
-		children, err := readManifest(blobs, node.manifestID())
-		if err != nil {
-			return Node{}, err
-		}
-		node = Node{}
-		for _, c := range children {
-			if c.name == part {
-				node = c.Node
-			}
-		}
-	}
-	return node, nil
 }
 
 // Walk visits all that is below a folder's manifest, each folder before what is in it. It enters a folder only if

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"loopguard/internal/sys/lazy"
 	"loopguard/internal/workspace/output"
@@ -63,7 +64,8 @@ func testSwaps(p Project, verify *trace, others []Swap) []Swap {
 	for _, c := range p.Changes {
 		namedFolders[c.Path] = c.Folder && verify.named[c.Path] && c.Path != "test" // That word is in most commands.
 	}
-	hadTests := slices.ContainsFunc(p.Before.List(), isTestCode)
+	// In a large tree this costs more than the rest of a round, and only a new test calls for it.
+	hadTests := sync.OnceValue(func() bool { return slices.ContainsFunc(p.Before.List(), isTestCode) })
 	var swaps []Swap
 	var staying []string
 	for _, c := range p.Changes {
@@ -75,7 +77,7 @@ func testSwaps(p Project, verify *trace, others []Swap) []Swap {
 		case verify.named[c.Path]: // The command asks for this very file.
 		case isSetUp(p.Now, c.Path):
 			swaps = append(swaps, takeBack(c))
-		case !hadTests || isWithin(c.Path, namedFolders):
+		case !hadTests() || isWithin(c.Path, namedFolders):
 		case p.BaselinePassed && !bearsOnOthers(p.Now, c.Path):
 			staying = append(staying, c.Path)
 		default:
