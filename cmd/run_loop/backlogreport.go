@@ -67,16 +67,27 @@ func backlogReport(r *journal.Run, result journal.Result) string {
 	return out
 }
 
-// withNextStep adds to a task that has been taken off the branch what becomes of it.
+// withNextStep says what becomes of a task that has been taken off the branch, or is to be revised.
 func withNextStep(r *journal.Run, t journal.Task, item journal.Item) journal.Task {
 	switch list := r.Backlog.List; {
 	case t.Status == journal.Dropped && isStillListed(list, item):
 		stillOpen := "it is still open in " + string(list.Name) + ", for the next backlog"
 		t.Reason = strings.TrimSpace(t.Reason + "\n" + stillOpen)
+	case item.IsToBeRevised:
+		t.Reason = "your note: " + text.Clip(oneLine(latestNote(r, item.Item)), 200)
 	case t.Status == journal.Waiting && t.Branch != "" && r.Status != journal.Running:
 		t.Hint = cmp.Or(t.Hint, fmt.Sprintf("run_loop --resume %s --item %d, before you merge", r.ID, t.Item))
 	}
 	return t
+}
+
+func latestNote(r *journal.Run, item int) (latest string) {
+	for _, note := range r.Inbox().All() {
+		if note.Item == item {
+			latest = note.Text
+		}
+	}
+	return latest
 }
 
 func isStillListed(list *journal.List, item journal.Item) bool {
@@ -86,18 +97,19 @@ func isStillListed(list *journal.List, item journal.Item) bool {
 // branchFields says where the landed work is, and what is left to do with it.
 func branchFields(r *journal.Run, result journal.Result) string {
 	b := r.Backlog
+	reinstall := field("then", setup.ReinstallAdvice(tree.Paths(r.Changes)))
 	switch {
 	case !slices.ContainsFunc(b.Items, func(item journal.Item) bool { return item.OnBranch() != "" }):
 		return ""
 	case result.Merged:
-		return field("branch", b.Branch+" has been merged")
+		return field("branch", b.Branch+" has been merged") + reinstall
 	case b.IsDeleted:
 		return field("branch", fmt.Sprintf("%s was deleted; git branch %[1]s %.12s brings it back", b.Branch, b.Tip))
 	}
 	return field("branch", b.Branch) +
 		field("look", fmt.Sprintf("git log -p %.7s..%s", b.Base, b.Branch)) +
 		field("merge", "git merge "+b.Branch) +
-		field("then", setup.ReinstallAdvice(tree.Paths(r.Changes)))
+		reinstall
 }
 
 // describeNotRun names the tasks that were left out for a reason that a look at the list would not show.
@@ -160,12 +172,15 @@ func taskLines(t journal.Task) []string {
 			more = append(more, "left open: "+text.Clip(oneLine(t.LeftOpen), 300))
 		}
 		more = append(more, proofLines(t)...)
+		if t.Reason != "" {
+			more = append(more, t.Reason)
+		}
 	case t.Status == journal.Running:
 		more = []string{short(activity(t))}
 	default:
 		more = strings.Split(t.Reason, "\n")
-		if t.Status == journal.Failed && t.Needs == nil && t.Account != "" {
-			more = append(more, "the worker said: "+text.Clip(oneLine(t.Account), 200))
+		if t.Status == journal.Failed && t.Needs == nil {
+			more = append(more, workersWords(t)...)
 		}
 		if t.Branch != "" {
 			more = append(more, "its work is on "+t.Branch)
@@ -177,6 +192,18 @@ func taskLines(t journal.Task) []string {
 	lines := []string{first}
 	for _, line := range more {
 		lines = append(lines, "   "+strings.TrimSpace(line))
+	}
+	return lines
+}
+
+// workersWords quotes the start of what a task's worker has said, of the task and of a conflict.
+func workersWords(t journal.Task) (lines []string) {
+	const longest = 200
+	if t.Account != "" {
+		lines = append(lines, "the worker said: "+text.Clip(oneLine(t.Account), longest))
+	}
+	if t.OnConflict != "" {
+		lines = append(lines, "of the conflict, it said: "+text.Clip(oneLine(t.OnConflict), longest))
 	}
 	return lines
 }

@@ -183,7 +183,7 @@ func describeChange(c tree.Change) string {
 		return string(c.Kind) + ", ignored by git"
 	case c.Withheld:
 		return string(c.Kind) + ", not shown: its content came from where git does not look"
-	case c.Kind != tree.Changed || c.TooLarge:
+	case c.Kind != tree.Changed || c.TooLarge || c.Added+c.Removed == 0:
 		return string(c.Kind)
 	}
 	return fmt.Sprintf("+%d -%d", c.Added, c.Removed)

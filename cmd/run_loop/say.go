@@ -18,7 +18,7 @@ func sayCommand() *cobra.Command {
 	var id string
 	var item int
 	run := func(words []string) error { return say(id, item, strings.TrimSpace(strings.Join(words, " "))) }
-	cmd := ui.Command("say TEXT...", "tell the worker and the reviewers something, or answer a question", run)
+	cmd := ui.Command("say [ID] TEXT...", "tell the worker and the reviewers something, or answer a question", run)
 	cmd.Flags().StringVar(&id, "run", "", "the run's `ID`; default: the latest")
 	itemFlag(cmd.Flags(), &item)
 	return cmd
@@ -32,6 +32,8 @@ func separateNote(args []string) []string {
 	switch {
 	case last < 0 || args[0] == "--" || args[0] == "--help":
 		return args
+	case journal.IsID(args[0]): // Other commands take the ID in this place.
+		return separateNote(slices.Concat([]string{"--run"}, args))
 	case isFlag(args[0]) && last > 0:
 		return slices.Concat(args[:2], separateNote(args[2:]))
 	case strings.HasPrefix(args[0], "--run=") || strings.HasPrefix(args[0], "--item="):

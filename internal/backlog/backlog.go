@@ -198,6 +198,9 @@ func (b *backlog) begin(spec Spec) error {
 	}
 	self, _ := proc.Find(os.Getpid()) // without a start time, the lock still shows that it is live
 	r.Options, list.Parallel = spec.Options, spec.Backlog.Parallel
+	if !spec.Drop {
+		r.Access, _ = loop.AccessOf(r, b.Config) // A worker that cannot be found fails the first task, with the fix.
+	}
 	r.Status, r.Reason, r.Hint, r.Stopped = journal.Running, "", "", false
 	r.PID, r.Born, r.Updated = os.Getpid(), self.Started, time.Now()
 	// Orders that were meant for an earlier session are dropped.

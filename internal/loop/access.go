@@ -8,23 +8,32 @@ import (
 	"loopguard/internal/loop/journal"
 )
 
-// grantAccess settles what the worker may run: what the user has chosen, cut down to what the project's config names. A
-// project can narrow the user's choice, but never widen it.
-func (l *loop) grantAccess() {
-	o := l.run.Options
+// AccessOf says what the worker of a backlog's tasks will be allowed to run, before any of them has started.
+func AccessOf(r *journal.Run, c *config.Config) (*journal.Access, error) {
+	worker, err := agent.Resolve(r.Options.Worker, c)
+	if err != nil {
+		return nil, err
+	}
+	return recordOf(settleAccess(worker, r)), nil
+}
+
+// settleAccess works out what the worker may run: what the user has chosen, cut down to what the project's config
+// names. A project can narrow the user's choice, but never widen it.
+func settleAccess(worker agent.Agent, r *journal.Run) agent.Access {
+	o := r.Options
 	allow := parseAllow(o.Allow, o.VerifyID())
-	l.grant(allow)
+	access := worker.Access(r.Root, string(o.Dir), allow)
 	if o.ProjectAllow == nil {
-		return
+		return access
 	}
 	narrow := parseAllow(o.ProjectAllow, o.VerifyID())
 	// The project's commands are all taken only if the user would have allowed any command.
-	if allow.Only || !l.access.Shell {
+	if allow.Only || !access.Shell {
 		exceedsUsersChoice := func(command string) bool { return !slices.Contains(allow.Commands, command) }
 		narrow.Commands = slices.DeleteFunc(narrow.Commands, exceedsUsersChoice)
 	}
 	narrow.All, narrow.Only = false, true
-	l.grant(narrow)
+	return worker.Access(r.Root, string(o.Dir), narrow)
 }
 
 // parseAllow turns the values of --allow into the form that an agent takes.
@@ -39,11 +48,11 @@ func parseAllow(choices []string, verify string) agent.Allow {
 	return allow
 }
 
-// grant gives the worker as much of allow as its agent can enforce, and records that for the report.
-func (l *loop) grant(allow agent.Allow) {
-	l.access = l.agents[l.run.Options.Worker].Access(l.run.Root, l.dir(), allow)
-	a := l.access
-	l.run.Access = &journal.Access{Shell: a.Shell, Guarded: a.Guarded, Commands: a.Commands, Why: a.Why}
+// grant gives the worker that access, and records it for the report.
+func (l *loop) grant(a agent.Access) { l.access, l.run.Access = a, recordOf(a) }
+
+func recordOf(a agent.Access) *journal.Access {
+	return &journal.Access{Shell: a.Shell, Guarded: a.Guarded, Commands: a.Commands, Why: a.Why}
 }
 
 // markUnguarded records that the worker ran commands though the hook was never called. Unless the user chose what it
@@ -53,7 +62,8 @@ func (l *loop) markUnguarded() {
 	o := l.run.Options
 	warning := "the worker was not guarded: " + why
 	if len(o.Allow) == 0 {
-		l.grant(parseAllow([]string{config.AllowVerify}, o.VerifyID()))
+		onlyVerify := parseAllow([]string{config.AllowVerify}, o.VerifyID())
+		l.grant(l.agents[o.Worker].Access(l.run.Root, l.dir(), onlyVerify))
 		warning += "; from now on it may run only the verify command, unless you give --allow all"
 	}
 	l.run.Access.Guarded, l.run.Access.Why = false, why

@@ -2,7 +2,9 @@ package loop
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"loopguard/internal/agent"
@@ -22,6 +24,9 @@ func summaryLine(s journal.Step) string {
 	line := cmp.Or(text.LastLine(s.Error), text.LastLine(s.Output))
 	if !s.Kind.RunsAgent() {
 		line = failureLine(s.Output)
+		if count := countFailedTests(s.Output); count > 1 {
+			line = fmt.Sprintf("%d tests fail, first %s", count, line)
+		}
 	}
 	return text.Clip(cmp.Or(line, "it printed nothing"), 300)
 }
@@ -82,4 +87,24 @@ func goTestMessage(lines []string, test string) string {
 		}
 	}
 	return ""
+}
+
+// failedCount matches the line in which a test runner sums up. Whichever group matches is the number of failed tests.
+var failedCount = lazy.Regexp(`(?m)^(?:=+ |\s*Tests:? +|test result: FAILED\. \d+ passed; )?(\d+) failed\b|` +
+	`^\s*(\d+) failing\s*$|^[#ℹ] fail (\d+)\s*$|^\d+ examples, (\d+) failures`)
+
+// goTestFailure matches the line for a Go test that has failed. A subtest's line is indented.
+var goTestFailure = lazy.Regexp(`(?m)^--- FAIL: `)
+
+// countFailedTests returns how many tests an output says have failed, or 0 if it does not tell.
+func countFailedTests(output string) int {
+	summaries := failedCount().FindAllStringSubmatch(output, -1)
+	if len(summaries) > 0 {
+		count, _ := strconv.Atoi(cmp.Or(summaries[len(summaries)-1][1:]...)) // The group holds only digits.
+		return count
+	}
+	if strings.Contains(output, gapMark) { // Go does not sum up, and some of its failures may have been left out.
+		return 0
+	}
+	return len(goTestFailure().FindAllStringIndex(output, -1))
 }

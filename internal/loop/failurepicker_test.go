@@ -57,3 +57,22 @@ func TestAShortOutputIsShownWhole(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestFailedTestsAreCountedByTheRunnersOwnSum(t *testing.T) {
+	for output, want := range map[string]int{
+		"FAILED a.py::x\n===== 4 failed, 275 passed in 0.5s =====\n":             4,
+		"FAILED a.py::x\n4 failed, 275 passed in 0.5s\n":                         4,
+		"Test Suites: 1 failed, 1 total\nTests:       3 failed, 9 total\n":       3,
+		" Test Files  1 failed (1)\n      Tests  2 failed | 1 passed (3)\n":      2,
+		"  8 passing (4ms)\n  2 failing\n\n  1) adds:\n  Error: 7 failed\n":      2,
+		"not ok 1 - adds\n# pass 1\n# fail 5\n":                                  5,
+		"test result: FAILED. 3 passed; 2 failed; 0 ignored\n":                   2,
+		"--- FAIL: TestA (0s)\n    --- FAIL: TestA/b (0s)\n--- FAIL: TestC (0s)": 2,
+		"--- FAIL: TestA (0s)\n--- FAIL: TestC (0s)\n" + gapMark:                 0,
+		"a.c:1:1: error: 3 failed attempts\n":                                    0,
+	} {
+		if got := countFailedTests(output); got != want {
+			t.Errorf("got %d, want %d, for:\n%s", got, want, output)
+		}
+	}
+}

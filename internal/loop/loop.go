@@ -133,7 +133,7 @@ func Run(spec RunSpec, env Env) (ended Ended, err error) {
 	if err := l.begin(r); err != nil {
 		return Ended{}, err
 	}
-	l.grantAccess()
+	l.grant(settleAccess(l.agents[r.Options.Worker], r))
 	l.Watcher.Began(r)
 	ended = l.finish(l.runSteps())
 	// If the entry cannot be written, it only keeps its checkpoints for longer. A failed save is reported by end.

@@ -105,7 +105,7 @@ func failedSetup(r *journal.Run) (journal.Step, bool) {
 
 // anotherRound starts the next round, unless the run is getting nowhere or has had all of its rounds.
 func anotherRound(r *journal.Run, round int, now situation) (journal.Step, ending) {
-	advice := `tell the worker more with run_loop say "...", then ` + resumeCommand(r)
+	advice := journal.TellMoreHint + ` with run_loop say "...", then ` + resumeCommand(r)
 	same := repeatedRound(r, round, now.notes)
 	switch {
 	case wasIdle(r, round) && wasIdle(r, round-1) && notesSeen(r.Steps) >= now.notes:

@@ -36,7 +36,7 @@ func (l *loop) workPrompt(ctx context.Context, task prompts.Task, round int) pro
 	p := prompts.Worker{
 		Task:          task,
 		Round:         round,
-		MaxRounds:     r.RoundLimit(),
+		RoundsLeft:    max(0, r.RoundLimit()-round),
 		Plan:          planOf(r),
 		Checkout:      checkoutOf(r, round),
 		Protected:     lastPart(strings.Join(r.Options.Protect, ", "), maxWords),

@@ -192,7 +192,7 @@ func TestATaskThatNeedsAPersonIsParked(t *testing.T) {
 	report := runList(w, []string{asks, "Waits (after 1) | do: cp whole b", "Fails | do: touch bad", "Fine | do: touch d"},
 		"--verify", "test ! -e bad", "--setup", "true", "--max-rounds", "1").Want(1, "needs you", "1 of 4 tasks landed", "where?", "waits for task 1")
 	b := backlogOf(w, "failed skipped failed done")
-	kit.Contains(t, report.Stdout, "run_loop say --run "+b.ID+` --item 1 "YOUR ANSWER" && run_loop --resume `+b.ID+" --item 1", "!undo")
+	kit.Contains(t, report.Stdout, "run_loop say "+b.ID+` --item 1 "YOUR ANSWER" && run_loop --resume `+b.ID+" --item 1", "!undo")
 	if b.Tasks[0].Needs.Kind != "question" || w.Git("show", b.Tasks[0].Branch+":half") != "half\n" {
 		t.Errorf("got %+v", b.Tasks[0])
 	}

@@ -44,7 +44,7 @@ func TestOneTaskIsDroppedAndAnotherRevised(t *testing.T) {
 	}
 	w.Run("run_loop", "drop", "--item", "2").Want(0)
 	w.Run("run_loop", "say", "--item", "3", "Use the helper").Want(0, "revises it")
-	w.Run("run_loop", "status").Want(0, "to revise 3. C")
+	w.Run("run_loop", "status").Want(0, "to revise 3. C", "your note: Use the helper")
 	w.Run("run_loop", "--resume", "--max-rounds", "1").Want(0, "4 of 4", "Uses the helper now.")
 	kit.Contains(t, w.Read("~/prompt3"), "Use the helper", "was done once")
 	b := backlogOf(w, "done dropped done done done")
@@ -120,6 +120,9 @@ func TestTheReportSaysToInstallChangedDependencies(t *testing.T) {
 	runList(w, []string{"A | do: touch a", "B | do: mkdir web; touch web/yarn.lock"}).Want(0, advice)
 	w.Run("run_loop", "report", "--html", "-").Want(0, "nstall the dependencies again")
 	w.Run("run_loop", "drop", "--item", "2").Want(0, "!dependencies")
+	w.Run("run_loop", "--resume", "--item", "2").Want(0)
+	w.Git("merge", backlogOf(w, "done done").Branch)
+	w.Run("run_loop", "status").Want(0, "has been merged", advice)
 }
 
 func TestACacheThatIgnoresItselfIsNoWarning(t *testing.T) {

@@ -236,3 +236,10 @@ func TestForgetAllLeavesALaterVersionsRecords(t *testing.T) {
 		t.Errorf("the history now has %q", w.Files(historyFolder))
 	}
 }
+
+func TestAChangeOfModeAloneIsNamed(t *testing.T) {
+	w := world(t)
+	w.Play("one", "chmod 644 README.md")
+	w.Play("two", "chmod 755 README.md")
+	w.Run("loopguard", "diff", "--stat").Want(0, "(mode 644 to 755)")
+}

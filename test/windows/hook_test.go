@@ -18,7 +18,9 @@ import (
 // hook calls it as a child of claude.exe, below node.exe, and returns its decision.
 func (s shop) hook(host, payload string) string {
 	r := s.feed(payload).run("node", "claude", "loopguard", "hook", "--host", host).Want(0)
-	if r.Stderr != "" {
+	// A call that is held for removing a whole drive has more to save than fits in the hook's time.
+	isTooMuchToSave := strings.Contains(r.Stdout, `"ask"`) && strings.Contains(r.Stderr, "not fully saved")
+	if r.Stderr != "" && !isTooMuchToSave {
 		s.T.Errorf("the hook says: %s\nof: %s", r.Stderr, payload)
 	}
 	for _, key := range []string{"hookSpecificOutput.permissionDecision", "permissionDecision", "decision"} {

@@ -11,10 +11,23 @@ import (
 	"loopguard/test/kit"
 )
 
+// installForClaude keeps doctor from failing for the stand-in by that name, which is on PATH.
+func installForClaude(s shop) {
+	const file = "~/.claude/settings.json"
+	s.run("loopguard", "install", "--host", "claude").Want(0)
+	kit.Contains(s.T, s.Read(file), "Program Files")
+	s.T.Cleanup(func() {
+		if s.run("loopguard", "uninstall", "--host", "claude").Want(0); s.Exists(file) {
+			s.T.Errorf("uninstall has left %s", file)
+		}
+	})
+}
+
 func TestInstallFromAFolderWithASpace(t *testing.T) {
 	s := newShop(t, `C:\Work\Install`)
+	s.run("loopguard", "doctor").Want(1, "claude")
+	installForClaude(s)
 	for host, file := range map[string]string{
-		"claude":  "~/.claude/settings.json",
 		"codex":   "~/.codex/hooks.json",
 		"gemini":  "~/.gemini/settings.json",
 		"copilot": "~/.copilot/hooks/loopguard.json",
@@ -40,6 +53,7 @@ func TestInstallFromAFolderWithASpace(t *testing.T) {
 func TestCmdRunsTheLineThatIsInstalledForIt(t *testing.T) {
 	const dir = `C:\Work\Line`
 	s := newShop(t, dir)
+	installForClaude(s)
 	s.run("loopguard", "install", "--project", "--host", "qwen").Want(0)
 	s.run("loopguard", "doctor").Want(0, "ok")
 	line := gjson.Get(s.Read(".qwen/settings.json"), "hooks.PreToolUse.0.hooks.0.command").Str
@@ -51,6 +65,7 @@ func TestCmdRunsTheLineThatIsInstalledForIt(t *testing.T) {
 
 func TestDoctorSeesAFileThatDoesNothingOnWindows(t *testing.T) {
 	s := newShop(t, `C:\Work\Doctor`)
+	installForClaude(s)
 	const file = "~/.copilot/hooks/loopguard.json"
 	s.run("loopguard", "install", "--user", "--host", "copilot").Want(0)
 	s.run("loopguard", "doctor").Want(0, "ok")

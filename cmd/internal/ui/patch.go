@@ -78,6 +78,8 @@ func lineCounts(c tree.Change) string {
 		return "(ignored)"
 	case !c.IsShown():
 		return "(not shown)"
+	case c.IsOfModeAlone():
+		return fmt.Sprintf("(mode %o to %o)", c.Before.Mode, c.After.Mode)
 	}
 	return Green.On(os.Stdout, fmt.Sprint("+", c.Added)) + " " + Red.On(os.Stdout, fmt.Sprint("-", c.Removed))
 }

@@ -16,7 +16,7 @@ type Command struct{ Label, Line string }
 // taskCommands lists what a person can do about a task as it stands, the likeliest first.
 func taskCommands(r *journal.Run, s source) []Command {
 	command := func(label, verb string) Command { return Command{label, runCommand(verb, r, s.Item)} }
-	say := func(label string) Command { return Command{label, runCommand("say --run", r, s.Item) + ` "..."`} }
+	say := func(label string) Command { return Command{label, runCommand("say", r, s.Item) + ` "..."`} }
 	resume := func(label string) Command {
 		return Command{label, runCommand("--resume", r, s.Item) + higherLimits(s.Hint)}
 	}

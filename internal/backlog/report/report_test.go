@@ -38,9 +38,9 @@ func TestEachTaskHasTheCommandsThatApply(t *testing.T) {
 		return strings.Join(lines, "; ")
 	}
 	for item, want := range map[int]string{
-		1:  `say --run N "..."; --resume N; drop N`,
-		7:  `accept N; say --run N "..."; --resume N; drop N`,
-		10: `say --run N "..."; --resume N --max-rounds 6; drop N`,
+		1:  `say N "..."; --resume N; drop N`,
+		7:  `accept N; say N "..."; --resume N; drop N`,
+		10: `say N "..."; --resume N --max-rounds 6; drop N`,
 		17: `--resume N`,
 	} {
 		if got := commands(item); got != want {

@@ -42,8 +42,9 @@ type Task struct {
 	Took           time.Duration
 	Cost           string
 
-	// Asked is the task's text after its title.
+	// Asked is the task's text after its title, and Notes what the user has said of it since.
 	Asked    string
+	Notes    []string
 	Account  string
 	LeftOpen string
 	NoChange string
@@ -54,8 +55,9 @@ type Task struct {
 
 	// HasVerify means that it had a verify command. A resume may have given one only to the later tasks.
 	HasVerify bool
-	// Resolved names the files in which its worker has resolved a conflict.
-	Resolved string
+	// Resolved names the files in which its worker has resolved a conflict, and OnConflict is what it said of that.
+	Resolved, OnConflict string
+
 	Evidence []Fact
 	Checks   *Checks
 	Reviews  []Review
@@ -134,7 +136,7 @@ func (g *gatherer) task(s source) *Task {
 		Account: g.prose(s.Account), LeftOpen: g.prose(s.LeftOpen), NoChange: g.prose(s.NoChange),
 		Warnings: g.lines(s.Warnings), HasVerify: cmp.Or(s.own, g.run).Options.Verify != "",
 	}
-	t.Asked = g.prose(s.asked)
+	t.Asked, t.Notes, t.OnConflict = g.prose(s.asked), g.notes(s), g.prose(s.OnConflict)
 	if rest, isRepeated := strings.CutPrefix(t.Asked+"\n", t.Title+"\n"); isRepeated {
 		t.Asked = strings.TrimSpace(rest)
 	}
@@ -155,6 +157,22 @@ func (g *gatherer) task(s source) *Task {
 	return t
 }
 
+// notes returns the user's notes for a task alone, and those for all tasks that have reached it.
+func (g *gatherer) notes(s source) (texts []string) {
+	hasReached := map[string]bool{}
+	if s.own != nil {
+		for _, note := range s.own.Inbox().All() {
+			hasReached[note.Name()] = true
+		}
+	}
+	for _, note := range g.run.Inbox().All() {
+		if note.Item == s.Item || hasReached[note.Name()] {
+			texts = append(texts, g.prose(note.Text))
+		}
+	}
+	return texts
+}
+
 // conflictsOf lists the files that have been in conflict in a task's run.
 func conflictsOf(own *journal.Run) (files []string) {
 	for _, merge := range own.Finished(journal.Merge) {
@@ -168,7 +186,7 @@ func advice(s source) string {
 	switch {
 	case s.Needs != nil:
 		return s.Needs.Fix
-	case strings.HasPrefix(s.Hint, "run_loop --resume"):
+	case strings.HasPrefix(s.Hint, "run_loop --resume"), strings.HasPrefix(s.Hint, journal.TellMoreHint):
 		return ""
 	}
 	return s.Hint

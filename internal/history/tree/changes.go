@@ -38,6 +38,11 @@ const (
 // IsShown reports whether a diff or a prompt may have the file's content.
 func (c Change) IsShown() bool { return !c.Withheld && !c.TooLarge }
 
+// IsOfModeAlone reports whether a file has other permissions, but the same content.
+func (c Change) IsOfModeAlone() bool {
+	return c.Kind == Changed && c.Before.Kind == File && c.Before.SameContent(c.After) && c.Before.Mode != c.After.Mode
+}
+
 // Paths lists the paths of some changes.
 func Paths(changes []Change) []string {
 	paths := make([]string, len(changes))

@@ -51,6 +51,21 @@ func (r *Run) Account() (done, leftOpen string) {
 	return strings.Join(told, "\n\n"), text.Clip(strings.Join(open, "\n"), longestAccount)
 }
 
+// WordsOnConflict returns what the worker said in the last round that it spent on a conflict. It returns "" if those
+// words were an account of the whole task, since Account has them then.
+func (r *Run) WordsOnConflict() string {
+	for _, work := range slices.Backward(r.Finished(Work)) {
+		if !r.wasSpentOnConflict(work.Round) {
+			continue
+		}
+		if accountMark().MatchString(work.Output) {
+			return ""
+		}
+		return text.Clip(strings.TrimSpace(otherMarks().ReplaceAllString(work.Output, "")), longestAccount)
+	}
+	return ""
+}
+
 // workThatStands leaves out the rounds that changed nothing before one that did. Their words tell of an obstacle that
 // has since been overcome.
 func (r *Run) workThatStands() []Step {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"loopguard/internal/sys/child"
+	"loopguard/internal/sys/lazy"
 	"loopguard/internal/sys/proc"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
@@ -31,6 +32,11 @@ func NewID() string {
 
 // IDAt returns the prefix of the IDs of the runs that start at t.
 func IDAt(t time.Time) string { return t.UTC().Format("20060102-150405-") }
+
+var wholeID = lazy.Regexp(`^\d{8}-\d{6}-[0-9a-z]{4}$`)
+
+// IsID reports whether a word has the form of a run's whole ID.
+func IsID(word string) bool { return wholeID().MatchString(word) }
 
 // File is the path of one of the run's files.
 func (r *Run) File(name string) string { return filepath.Join(r.Home.Run(r.ID), name) }
@@ -109,6 +115,9 @@ func (r *Run) hasLateNote() bool {
 
 // ResumeHint is what to do about an interrupted run.
 const ResumeHint = "run_loop --resume goes on from the last finished step"
+
+// TellMoreHint starts what to do about a worker that is getting nowhere.
+const TellMoreHint = "tell the worker more"
 
 // loadStored reads a run as it was stored, from the state folder or else from the workspace.
 func loadStored(root, id string) (*Run, error) {

@@ -99,6 +99,8 @@ type Task struct {
 	LeftOpen string         `json:"left_open,omitempty"`
 	Checks   *ChangedChecks `json:"checks,omitempty"`
 	NoChange string         `json:"no_change,omitempty"` // why its worker found nothing to change
+	// OnConflict is what its worker said of the last conflict that it was given.
+	OnConflict string `json:"on_conflict,omitempty"`
 }
 
 // TaskState is what a run that is a task records about its place in its backlog.
@@ -134,5 +136,5 @@ func (t *Task) CopyProgress(r *Run) {
 	t.Rounds, t.Step, t.LastAction, t.Seconds = result.Rounds, result.Step, result.LastAction, result.Seconds
 	t.Cost, t.Tokens, t.Unpriced, t.Warnings = result.Cost, result.Tokens, result.CostMissing, result.Warnings
 	t.Checks, t.NoChange = result.Checks, result.NoChange
-	t.Account, t.LeftOpen = result.Account, result.LeftOpen
+	t.Account, t.LeftOpen, t.OnConflict = result.Account, result.LeftOpen, r.WordsOnConflict()
 }

@@ -140,8 +140,7 @@ func AddExamples(examples []string, calls ...string) []string {
 }
 
 // commandWithoutID matches a run_loop command in a hint, up to the place where a run's ID goes.
-var commandWithoutID = lazy.Regexp(
-	`run_loop (--resume( --[a-z-]+ ("[^"]*"|\S*\w))*|(accept|undo|diff|log|wait|stop)\b)`)
+var commandWithoutID = lazy.Regexp(`run_loop (?:--resume|say|accept|undo|diff|log|wait|stop)\b`)
 
 // AddIDToHint puts the run's ID into each run_loop command in a hint. Without it, the commands would act on whichever
 // run is the latest by then.
@@ -152,7 +151,6 @@ func (r *Run) AddIDToHint(hint string) string {
 	if r.AsTask != nil { // a task changes nothing in the user's tree, so there is nothing to undo
 		hint, _, _ = strings.Cut(hint, "; run_loop undo")
 	}
-	hint = strings.ReplaceAll(hint, "run_loop say ", "run_loop say --run "+r.Ref()+" ")
 	return commandWithoutID().ReplaceAllStringFunc(hint, func(command string) string { return command + " " + r.Ref() })
 }
 

@@ -42,13 +42,13 @@ type Planner struct{ Task Task }
 // Worker is the prompt of the agent that does the task. Each worker starts afresh, so the prompt holds all that it
 // needs to know of the earlier rounds.
 type Worker struct {
-	Task             Task
-	Round, MaxRounds int
-	Plan             string
-	IsLimited        bool     // it lacks the full shell
-	Commands         []string // what it may run without the full shell
-	Checkout         *Checkout
-	Protected        string // the globs that it may not change
+	Task              Task
+	Round, RoundsLeft int
+	Plan              string
+	IsLimited         bool     // it lacks the full shell
+	Commands          []string // what it may run without the full shell
+	Checkout          *Checkout
+	Protected         string // the globs that it may not change
 
 	Verify                       []string
 	FailedAtStart, PassedAtStart bool

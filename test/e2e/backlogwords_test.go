@@ -1,0 +1,46 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"loopguard/test/kit"
+)
+
+// These tests are of what a backlog tells a person, where its words could mislead.
+
+func TestABacklogSaysWhatItsWorkerMayRunBeforeItDetaches(t *testing.T) {
+	w := world(t)
+	runList(w, []string{"A | do: touch a"}, "--detach").Want(0, "may run   any command; not guarded")
+	w.Run("run_loop", "wait").Want(0)
+}
+
+func TestNotesAreInTheReportOfTheTaskThatTheyWereFor(t *testing.T) {
+	w := world(t)
+	b := night(w, "true", "A | do: touch a | do2: echo new >a", "B | do: touch b")
+	w.Run("run_loop", "say", b.ID, "--item", "1", "Use <b>the helper").Want(0, "Noted for task 1")
+	w.Run("run_loop", "--resume").Want(0)
+	kit.Contains(t, w.Read("~/prompt1"), "Use <b>the helper", "!"+b.ID+" --item")
+	if report := w.Run("run_loop", "report").Want(0, "Asked later").Stdout; strings.Count(report, " helper") != 1 {
+		t.Errorf("the note is not there once:\n%s", report)
+	}
+	w.Run("run_loop", "report", "--html", "-").Want(0, "Your notes", "Use &lt;b&gt;the helper")
+}
+
+func TestAResumeIsNotAdvisedWhereItWouldStartNoWorker(t *testing.T) {
+	w := world(t)
+	const verify = "test ! -e a || { echo FAILED a.py::x; echo '3 failed, 1 passed'; false; }"
+	runList(w, []string{"A | do: touch a"}, "--verify", verify, "--max-rounds", "1").
+		Want(1, "3 tests fail, first FAILED a.py::x", "--item 1 --max-rounds 2 goes on", "own command", "!tries again")
+	w.Run("run_loop", "--resume", "--max-rounds", "5").Want(1, "changed nothing in two rounds", "tries again")
+	w.Run("run_loop", "report", "--html", "-").Want(0, "Go on", "!ell the worker more")
+}
+
+func TestWhatAWorkerSaidOfAConflictIsShown(t *testing.T) {
+	w := world(t)
+	dropFirstOfTwo(w, "echo I kept both sides.")
+	w.Write("~/resolve", "echo I leave the markers.")
+	w.Run("run_loop", "--resume").Want(1, "of the conflict, it said: I kept both sides.", "!I leave the markers")
+	w.Run("run_loop", "report").Want(0, "On the conflict", "I kept both sides.")
+	w.Run("run_loop", "report", "--html", "-").Want(0, "On the conflict", "I kept both sides.")
+}
