@@ -54,6 +54,8 @@ func inNewPrefix(m *testing.M) (status int, err error) {
 	if err := errors.Join(tool("wineboot", "--init"), addRandomness(), removePowerShell(), build()); err != nil {
 		return 0, err
 	}
+	// Wine would otherwise start a desktop for each program, which holds the program's output open for some seconds.
+	wineEnv = append(wineEnv, "WINEDLLOVERRIDES=mscoree,mshtml,explorer.exe=")
 	return m.Run(), nil
 }
 

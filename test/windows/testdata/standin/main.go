@@ -45,7 +45,7 @@ func linger(role, file string) {
 	default:
 		start("middle")
 	}
-	for start := time.Now(); time.Since(start) < 20*time.Minute; time.Sleep(50 * time.Millisecond) {
+	for start := time.Now(); time.Since(start) < 5*time.Minute; time.Sleep(50 * time.Millisecond) {
 		if _, err := os.Stat(file); err == nil && role == "leave" {
 			return
 		}
