@@ -142,11 +142,8 @@ func (a archive) putBack(ctx context.Context, v history.Version, dryRun bool) er
 		return a.storeFailure(fmt.Errorf("nothing was restored, since %w", err))
 	}
 	ui.PrintOutcome(done, a.telling(dryRun))
-	switch {
-	case done.IsEmpty() && len(v.Wishes) > 0:
-		fmt.Println("Its files are as they were then; loopguard saves lists the earlier saves.")
-	case done.IsEmpty() && len(e.Commits) == 0:
-		fmt.Println("It has no file to put back, and restore removes nothing that a turn or a run has added.")
+	if done.IsEmpty() {
+		a.sayWhyNothingChanged(v)
 	}
 	if e.Partial {
 		fmt.Println("This save is partial: a limit or a failure left some files out.")
@@ -162,6 +159,20 @@ func (a archive) putBack(ctx context.Context, v history.Version, dryRun bool) er
 		err = errors.Join(err, failure(problem, "put that right, then run "+commandToRetry(v)))
 	}
 	return err
+}
+
+func (a archive) sayWhyNothingChanged(v history.Version) {
+	switch kept := a.shown(v.KeptFiles()); {
+	case len(kept) > 0:
+		fmt.Printf("None of its files is missing. These differ from it, and were left as they are: %s\n",
+			text.Line(text.Few(kept, namesOnALine)))
+		fmt.Printf("To replace one, name it: loopguard restore %s %s\n",
+			text.Line(v.Entry.ID), text.Line(host.ShellQuote(kept[0])))
+	case len(v.Wishes) > 0:
+		fmt.Println("Its files are as they were then; loopguard saves lists the earlier saves.")
+	case len(v.Entry.Commits) == 0:
+		fmt.Println("It has no file to put back, and restore removes nothing that a turn or a run has added.")
+	}
 }
 
 // commandToRetry names the entry, since a bare restore would now find the save of what this one has replaced.

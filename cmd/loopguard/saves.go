@@ -130,6 +130,9 @@ func (a archive) heldBy(e timeline.Entry) string {
 	if len(e.Spans) > 0 {
 		parts = append(parts, a.foldersHeldBy(folders))
 	}
+	if len(parts) == 0 && len(e.Files) > 0 {
+		return "it replaced no file, and only added some"
+	}
 	line := strings.Join(parts, "; ")
 	if e.Partial {
 		return strings.TrimSpace(line + " (not all could be saved)")

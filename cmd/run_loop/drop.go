@@ -34,15 +34,8 @@ func drop(id string, item int, asJSON bool) error {
 	if !isDropped(r, item) {
 		return dropInSession(r, item, asJSON)
 	}
-	sayDropped(item, asJSON)
+	sayOfTask(item, "is dropped", asJSON)
 	return reportRun(r, 0, asJSON)
-}
-
-// sayDropped comes before the backlog's report, which starts with "failed" while any other task has not landed.
-func sayDropped(item int, asJSON bool) {
-	if !asJSON {
-		fmt.Printf("Task %d is dropped. The backlog now stands as follows.\n", item)
-	}
 }
 
 func isDropped(r *journal.Run, item int) bool {
@@ -87,7 +80,7 @@ func dropInSession(r *journal.Run, item int, asJSON bool) error {
 	switch {
 	case ended.Run != nil && isDropped(ended.Run, item):
 		ui.Report(program, err)
-		sayDropped(item, asJSON)
+		sayOfTask(item, "is dropped", asJSON)
 		return reportEnded(ended.Run, 0, asJSON)
 	case ended.Signal != 0:
 		return &ui.Error{Code: exitOf(ended), Err: errors.New("the drop was interrupted, and the branch is as it was")}

@@ -107,3 +107,10 @@ func reportItem(r *journal.Run, item, exit int, asJSON bool) error {
 	}
 	return ui.Exit(exit)
 }
+
+// sayOfTask comes before the backlog's report, which starts with "failed" while any other task has not landed.
+func sayOfTask(item int, what string, asJSON bool) {
+	if !asJSON {
+		fmt.Printf("Task %d %s. The backlog now stands as follows.\n", item, what)
+	}
+}

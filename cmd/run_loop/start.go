@@ -129,6 +129,9 @@ func launch(f *runFlags, spec backlog.Spec, c *config.Config) error {
 	}
 	// Once a run has begun, its outcome decides the exit code, and an error in winding up is only shown.
 	ui.Report(program, err)
+	if spec.Item != 0 && ended.Run.Backlog != nil && ended.Run.Backlog.Items[spec.Item-1].Status == journal.Done {
+		sayOfTask(spec.Item, "has landed", f.json)
+	}
 	return reportEnded(ended.Run, exitOf(ended), f.json)
 }
 

@@ -84,7 +84,8 @@ func (b *backlog) saveIgnoredFiles(c checkout.Checkout, own *journal.Run) error 
 		return fmt.Errorf("its ignored files cannot be saved: %w", err)
 	}
 	own.Warnings = append(own.Warnings, fmt.Sprintf("the commit lacks what the worker wrote to %s, which git ignores; "+
-		"loopguard restore %s puts that in your tree", text.Line(text.Few(names, 10)), entry.ID))
+		"loopguard restore %s adds that to your tree, but replaces a file of yours only if you add its name",
+		text.Line(text.Few(names, 10)), entry.ID))
 	return nil
 }
 

@@ -35,6 +35,23 @@ func (v Version) Holds() bool {
 	return slices.ContainsFunc(v.Wishes, func(w restore.Wish) bool { return v.Only.Covers(w.Path) })
 }
 
+// KeptFiles lists the files that differ from the version, and that a restore leaves unless it is given their names.
+func (v Version) KeptFiles() (kept []string) {
+	var wishes []restore.Wish
+	for _, wish := range v.Wishes {
+		if wish.IfMissing && wish.Want.Kind.HasContent() {
+			wish.IfMissing = false
+			wishes = append(wishes, wish)
+		}
+	}
+	for _, step := range restore.Toward(wishes, v.Only).Steps {
+		if step.Now.Kind != tree.Absent {
+			kept = append(kept, step.Path)
+		}
+	}
+	return kept
+}
+
 // VersionOf returns the files as they were before an entry. Without a selection, a turn or a run gives the files
 // that it changed or removed.
 func (h History) VersionOf(e timeline.Entry, only restore.Selection) Version {

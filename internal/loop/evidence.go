@@ -39,6 +39,10 @@ func evidenceOf(r *journal.Run, round int, now situation) evidence {
 			e.addLanding(s, i < r.StepsAtLastResume)
 			continue
 		}
+		// The user has had the chance to put the reviewer right, so it is asked again before the worker is.
+		if lacksVerdict(s) && i < r.StepsAtLastRetry {
+			continue
+		}
 		isCurrent := judgesCurrentTree(r, s, now.tree)
 		// A failed recheck rejects nothing by itself: a reviewer or a person decides what it means.
 		if s.Kind == journal.Recheck {
@@ -62,6 +66,10 @@ func evidenceOf(r *journal.Run, round int, now situation) evidence {
 	}
 	e.addReviews(reviews)
 	return e
+}
+
+func lacksVerdict(s journal.Step) bool {
+	return s.Kind == journal.Review && !s.Passed && !s.GaveVerdict
 }
 
 // addLanding takes in a landing, which rejects the round if it has failed in this session. A landing depends on more

@@ -23,8 +23,13 @@ func failedAfterRounds(r *journal.Run, now situation, reason, hint string) endin
 		reasons = append(reasons, "its calls were denied: "+strings.Join(denied, "; "))
 		hint = "allow those calls (with --allow, or args under [agents.NAME] in the config), then " + resumeCommand(r)
 	}
-	if slices.ContainsFunc(r.InRound(journal.Review, round), func(s journal.Step) bool { return !s.GaveVerdict }) {
-		hint = "have the reviewer end with the line VERDICT: APPROVE or VERDICT: REVISE, then " + resumeCommand(r)
+	reviews := latestReviews(r, round)
+	if slices.ContainsFunc(reviews, lacksVerdict) {
+		resume := resumeCommand(r)
+		if !slices.ContainsFunc(reviews, asksForChanges) { // The reviewer is then all that stands in the way.
+			reasons, resume = nil, "run_loop --resume"
+		}
+		hint = "have the reviewer end with the line VERDICT: APPROVE or VERDICT: REVISE, then " + resume
 	}
 	if len(now.changedProtected) > 0 {
 		reasons = append(reasons, "the worker has changed what is protected: "+text.Few(now.changedProtected, 5))
@@ -33,7 +38,7 @@ func failedAfterRounds(r *journal.Run, now situation, reason, hint string) endin
 		reasons = append(reasons, "the tree is as it was at the start: "+takenBack)
 	}
 	for _, s := range slices.Concat(
-		r.InRound(journal.Work, round), r.InRound(journal.Verify, round), r.InRound(journal.Review, round),
+		r.InRound(journal.Work, round), r.InRound(journal.Verify, round), reviews,
 		r.InRound(journal.Merge, round), r.InRound(journal.Landing, round),
 	) {
 		if why := whatWentWrong(r, s); why != "" {
@@ -50,6 +55,17 @@ func resumeCommand(r *journal.Run) string {
 	}
 	return "run_loop --resume"
 }
+
+// latestReviews returns each reviewer's last review of a round, since a resume may have asked one again.
+func latestReviews(r *journal.Run, round int) (reviews []journal.Step) {
+	for _, review := range r.InRound(journal.Review, round) {
+		isEarlier := func(other journal.Step) bool { return other.Reviewer == review.Reviewer }
+		reviews = append(slices.DeleteFunc(reviews, isEarlier), review)
+	}
+	return reviews
+}
+
+func asksForChanges(review journal.Step) bool { return review.GaveVerdict && !review.Passed }
 
 func gotStuck(s journal.Step) bool { return s.Stuck != "" }
 

@@ -123,7 +123,9 @@ func TestNext(t *testing.T) {
 		{"idle pass idle pass retry", 0, "work 3 0"},
 		{"work fail idle pass", 0, "review 2 0"},
 		{"base work fail work fail work fail work fail", 0, "failed it has had its 4 rounds\nverify fails, as it already did"},
-		{"work fail work fail work fail work pass approve mute", 0, "failed it has had its 4 rounds\na reviewer gave no verdict"},
+		{"work fail work fail work fail work pass approve mute", 0, "failed a reviewer gave no verdict"},
+		{"work fail work fail work fail work pass revise mute", 0, "failed it has had its 4 rounds\na reviewer asks"},
+		{"work fail work fail work fail work pass approve mute retry", 0, "review 4 1"},
 
 		// Evidence holds only for what it saw.
 		{"work pass approve resume", 0, "review 1 1"},

@@ -44,3 +44,39 @@ func TestWhatAWorkerSaidOfAConflictIsShown(t *testing.T) {
 	w.Run("run_loop", "report").Want(0, "On the conflict", "I kept both sides.")
 	w.Run("run_loop", "report", "--html", "-").Want(0, "On the conflict", "I kept both sides.")
 }
+
+func TestRestoreSaysWhyAWorkersIgnoredFileDidNotReplaceTheUsers(t *testing.T) {
+	w := world(t)
+	w.Write(".git/info/exclude", "my.lock\n")
+	w.Write("my.lock", "old\n")
+	report := runList(w, []string{"A | do: touch a; echo new >my.lock"}).Want(0, "only if you add its name").Stdout
+	_, rest, _ := strings.Cut(report, "loopguard restore ")
+	id, _, _ := strings.Cut(rest, " ")
+	w.Run("loopguard", "restore", id).Want(0, "loopguard restore "+id+" 'my.lock'", "!as they were then")
+	kit.Contains(t, w.Read("my.lock"), "old")
+	w.Run("loopguard", "restore", id, "my.lock").Want(0, "restored my.lock")
+	w.Run("loopguard", "restore", id).Want(0, "as they were then")
+}
+
+func TestAResumedTaskIsSaidToHaveLandedThoughAnotherHasFailed(t *testing.T) {
+	w := world(t)
+	runList(w, []string{"A | do2: touch a", "B | do: true"}, "--max-rounds", "1").Want(1, "0 of 2")
+	w.Run("run_loop", "--resume", "--item", "1", "--max-rounds", "2").Want(1, "Task 1 has landed. The backlog")
+}
+
+func TestARewindThatOnlyAddedFilesIsListedAsSuch(t *testing.T) {
+	w := world(t)
+	w.Write("clean.sh", "rm README.md")
+	w.Play("clean up", "sh clean.sh")
+	w.Run("loopguard", "rewind").Want(0)
+	w.Run("loopguard", "saves").Want(0, "it replaced no file")
+}
+
+func TestAReviewerThatGaveNoVerdictIsNamedAndAskedAgain(t *testing.T) {
+	w := world(t)
+	w.Write("~/verdict", "VERDICT: PASS")
+	runList(w, []string{"A | do: touch a"}, "--reviewer", "cat ~/verdict", "--max-rounds", "1").
+		Want(1, "did not land: a reviewer gave no verdict", "!--max-rounds")
+	w.Write("~/verdict", "VERDICT: REVISE")
+	w.Run("run_loop", "--resume").Want(1, "a reviewer asks for changes", "!no verdict", "!round 2")
+}

@@ -64,8 +64,7 @@ func TestADryRunReadsEachFormatAndStoresNothing(t *testing.T) {
 
 func TestADryRunShowsVerifyAndSetUp(t *testing.T) {
 	w := world(t)
-	w.Write("package.json", `{"scripts": {"test": "jest"}}`)
-	w.Write("package-lock.json", "{}")
+	commitFiles(w, "package.json", `{"scripts": {"test": "jest"}}`, "package-lock.json", "{}")
 	w.Write("node_modules/jest/index.js", "")
 	w.Program("npm", "true")
 	plan := kit.Repo("testdata", "lists", "ralphex.md")

@@ -84,8 +84,7 @@ func TestEverySuiteIsDetected(t *testing.T) {
 func TestALockfileWhoseManagerIsMissing(t *testing.T) {
 	w := world(t)
 	w.Write(".gitignore", ".venv\nnode_modules\n")
-	w.Write("pyproject.toml", "[tool.pytest.ini_options]\n")
-	w.Write("uv.lock", "")
+	commitFiles(w, "pyproject.toml", "[tool.pytest.ini_options]\n", "uv.lock", "")
 	w.Write(".venv/bin/python", "")
 	list := w.Write("~/todo.md", "- [ ] A\n")
 	w.Run("run_loop", "--tasks", list, "--dry-run").Want(0, "verify   .venv/bin/python -m pytest", "!uv ", "none so far")
@@ -93,9 +92,7 @@ func TestALockfileWhoseManagerIsMissing(t *testing.T) {
 	w.Program("uv", "")
 	w.Run("run_loop", "--tasks", list, "--dry-run").Want(0, "verify   uv run pytest", "uv sync")
 
-	for _, name := range []string{"package.json", "pnpm-lock.yaml", "node_modules/a/index.js"} {
-		w.Write(name, "{}")
-	}
+	commitFiles(w, "package.json", "{}", "pnpm-lock.yaml", "{}", "node_modules/a/index.js", "{}")
 	runList(w, []string{"A | do: touch a"}, "--detach").Want(2, "with pnpm, which is not on PATH", "--setup")
 }
 

@@ -87,7 +87,7 @@ func TestAVerifyThatIsNotFoundEndsTheRunBeforeAnyWork(t *testing.T) {
 	w := world(t)
 	for _, verify := range []string{"nmp test", "cd src && CI=1 ./missing.sh"} {
 		task(w, changes, "--verify", "true", "--verify", verify).
-			Want(1, "was not found", `--verify "COMMAND" 2`, "0 rounds")
+			Want(1, "was not found", `run_loop --resume 2`, `--verify "COMMAND"`, "0 rounds")
 	}
 	w.Run("run_loop", "--resume", "--verify", "test -e work").Want(0, "baseline verify: failed", "1 round")
 	w.Write("check.sh", "test -e made || jest")

@@ -105,7 +105,7 @@ func TestSpellingsOfRunLoop(t *testing.T) {
 		spelled("run_loop say -anything --json", 0, "Noted"),
 		spelled("run_loop say -h", 0, "Noted"),
 		spelled("run_loop say -- --help me", 0, "Noted"),
-		spelled("run_loop say --help", 0, "run_loop say TEXT..."),
+		spelled("run_loop say --help", 0, "run_loop say [ID] TEXT..."),
 		spelled("run_loop say", 2, "nothing to say"),
 		spelled(`run_loop --resume "$(cut -d'"' -f4 ~/run)" --max-rounds=2 --json`, 1, `"rounds":2`),
 		spelled("cat ~/prompt", 0, "-anything --json", "--help me", "!-- --help"),

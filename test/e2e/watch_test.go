@@ -92,7 +92,7 @@ func TestHintsAndListsNameTheirRun(t *testing.T) {
 	const verify = `printf -- '--- FAIL: TestA (0s)\n    a_test.go:9: got 1\nFAIL\nmake: *** [test] Error 1\n'; false`
 	old := resultOf(w, task(w, changes, "--verify", verify, "--max-rounds", "1", "--json").Want(1)).ID
 	task(w, "touch other").Want(0)
-	w.Run("run_loop", "status", old).Want(0, "run_loop undo "+old, "--max-rounds 2 "+old, ": --- FAIL: TestA (0s) a_test.go:9: got 1")
+	w.Run("run_loop", "status", old).Want(0, "run_loop undo "+old, old+" --max-rounds 2", ": --- FAIL: TestA (0s) a_test.go:9: got 1")
 	w.Run("run_loop", "status", old[:2]).Want(2, "fits 2 runs")
 	w.Run("run_loop", "undo", old[len(old)-4:]).Want(0, "removed work", "!other")
 	list := strings.Join(strings.Fields(w.Run("run_loop", "list").Want(0).Stdout), " ")

@@ -36,7 +36,7 @@ func (t trees) otherSteps() []step {
 	var steps []step
 	for _, folder := range t.folders() {
 		for _, m := range otherManagers {
-			if has(folder, m.lockfile) && t.needs(m, folder) {
+			if t.checkoutHas(folder, m.lockfile) && t.needs(m, folder) {
 				steps = append(steps, m.stepIn(folder))
 			}
 		}
@@ -71,7 +71,8 @@ func (t trees) needs(m manager, folder string) bool {
 // pick returns the manager of a folder, among several that do the same job. Of those whose lockfile is there, it
 // prefers the first that is installed.
 func (t trees) pick(managers []manager, folder string) (manager, bool) {
-	locked := slices.DeleteFunc(slices.Clone(managers), func(m manager) bool { return !has(folder, m.lockfile) })
+	lacksLockfile := func(m manager) bool { return !t.checkoutHas(folder, m.lockfile) }
+	locked := slices.DeleteFunc(slices.Clone(managers), lacksLockfile)
 	if len(locked) == 0 {
 		return manager{}, false
 	}

@@ -294,3 +294,20 @@ func TestASubmoduleThatGitHasClonedCannotPush(t *testing.T) {
 	w.sh(w.checkout, w.isolate(), "git -c protocol.file.allow=always submodule -q update --init")
 	w.wantOutput(w.isolate(), `cd deps/lib; git fetch -q; git push -q origin HEAD:refs/heads/new 2>/dev/null || echo refused`, "refused")
 }
+
+func TestThePreviewGoesByTheLockfileThatACheckoutWouldHave(t *testing.T) {
+	w := newWorld(t)
+	w.commit(w.user, files{
+		"package.json": `{"dependencies":{"a":"1"}}`, ".gitignore": "package-lock.json\nnode_modules\n",
+		"package-lock.json": "{}", "node_modules/a": "",
+	})
+	want := func(start string) {
+		t.Helper()
+		if got := strings.Join(Detect(w.user, w.user).Commands, "; "); !strings.HasPrefix(got, start) {
+			t.Errorf("got %q, want %s", got, start)
+		}
+	}
+	want("npm install --no-package-lock")
+	w.write(w.user, files{".worktreeinclude": "*-lock.json\n"})
+	want("npm ci")
+}

@@ -75,6 +75,21 @@ func (t trees) isTracked(path string) bool {
 	return err != nil || len(tracked) > 0
 }
 
+// checkoutHas reports whether a file is in a folder of the checkout. Where the user's own tree stands in for one, a
+// file that git does not track counts only if .worktreeinclude would bring it.
+func (t trees) checkoutHas(folder, name string) bool {
+	if !has(folder, name) {
+		return false
+	}
+	if t.root != t.userRoot || t.isTracked(filepath.Join(folder, name)) {
+		return true
+	}
+	// Without that file git fails, and nothing is brought.
+	brought, _ := git.In(context.Background(), folder).List(nil, "ls-files", "-z", "--others", "--ignored",
+		"--exclude-from", filepath.Join(t.root, ".worktreeinclude"), "--", ":(literal)"+name)
+	return len(brought) > 0
+}
+
 // read returns the content of a file, or "" if it cannot be read. The tool that needs the file then says what is wrong.
 func read(path ...string) string {
 	data, _ := store.ReadFile(filepath.Join(path...), maxFile)
