@@ -26,9 +26,9 @@ demo: build
 	@sh scripts/demo.sh
 
 # The tests build and run the binaries, which Go's test cache cannot see.
-# The longest package is named first, so that the others run beside it.
+# The longest package is named first, so that the others run beside it. The target lint runs vet.
 test:
-	go test -count=1 -parallel 6 -timeout 20m ./test/e2e ./...
+	go test -count=1 -vet=off -parallel 8 -timeout 20m ./test/e2e ./...
 
 # The analyser starts no goroutine. The built binaries get the detector too, in the tests where run_loop's meet.
 test-race:

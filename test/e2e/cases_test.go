@@ -94,7 +94,7 @@ func (c labelled) payload() string {
 	return kit.Bash(c.Command)
 }
 
-func (c labelled) check(t *testing.T, decision, rule, stderr string) {
+func (c labelled) check(t testing.TB, decision, rule, stderr string) {
 	if decision == "ask" && c.Guard == "danger" {
 		decision = "deny"
 	}
@@ -107,37 +107,45 @@ func (c labelled) check(t *testing.T, decision, rule, stderr string) {
 	}
 }
 
-func TestLabelledCommands(t *testing.T) {
-	t.Parallel()
+func TestLabelledCommandsInALoop(t *testing.T) {
+	w := labelledWorld(t)
+	w.StartLoop()
+	wantLabelledVerdicts(w, "delegation")
+}
+
+func TestLabelledCommandsInAGateway(t *testing.T) {
+	wantLabelledVerdicts(labelledWorld(t).With("_HERMES_GATEWAY=1"), "lifecycle")
+}
+
+func TestLabelledCommandsThatMayBeDangerous(t *testing.T) {
+	wantLabelledVerdicts(labelledWorld(t), "danger")
+}
+
+// labelledWorld has the files, the stash and the uncommitted work that the labels take for granted.
+func labelledWorld(t *testing.T) *kit.World {
 	const files = "src/main.go src/index.ts docs/guide.md package.json go.mod Makefile"
-	for _, guard := range []string{"delegation", "lifecycle", "danger"} {
-		t.Run(guard, func(t *testing.T) {
-			w := world(t).With("USER=dev")
-			for name := range strings.FieldsSeq(files) {
-				w.Write(name, "\n")
-			}
-			w.Write(".gitignore", ".env\n")
-			w.Git("add", ".")
-			w.Git("commit", "-qm", "more")
-			w.Write("README.md", "stashed\n")
-			w.Git("stash", "-q")
-			for name := range strings.FieldsSeq("src/app.py src/main.go docs/guide.md src/new.py notes.txt .env") {
-				w.Write(name, "the only copy\n")
-			}
-			switch guard {
-			case "delegation":
-				w.StartLoop()
-			case "lifecycle":
-				w = w.With("_HERMES_GATEWAY=1")
-			}
-			cases, payloads := labelledFor(w, guard)
-			host := startStandIn(w, "node")
-			decisions := host.answer(payloads)
-			rules := host.rules()
-			for i, c := range cases {
-				c.check(t, decisions[i], rules[conversationOf(i)], host.stderr(i))
-			}
-		})
+	w := world(t).With("USER=dev")
+	for name := range strings.FieldsSeq(files) {
+		w.Write(name, "\n")
+	}
+	w.Write(".gitignore", ".env\n")
+	w.Git("add", ".")
+	w.Git("commit", "-qm", "more")
+	w.Write("README.md", "stashed\n")
+	w.Git("stash", "-q")
+	for name := range strings.FieldsSeq("src/app.py src/main.go docs/guide.md src/new.py notes.txt .env") {
+		w.Write(name, "the only copy\n")
+	}
+	return w
+}
+
+func wantLabelledVerdicts(w *kit.World, guard string) {
+	cases, payloads := labelledFor(w, guard)
+	host := startStandIn(w, "node")
+	decisions := host.answer(payloads)
+	rules := host.rules()
+	for i, c := range cases {
+		c.check(w.T, decisions[i], rules[conversationOf(i)], host.stderr(i))
 	}
 }
 
