@@ -32,15 +32,11 @@ func evidenceOf(r *journal.Run, round int, now situation) evidence {
 	var previous journal.Step
 	hasRecheckFailed := false
 	for i, s := range r.Steps {
-		if s.Round != round || !s.Finished || isWork(s) || s.Kind == journal.Setup {
+		if s.Round != round || !isEvidence(r, i) {
 			continue
 		}
 		if s.Kind == journal.Landing {
 			e.addLanding(s, i < r.StepsAtLastResume)
-			continue
-		}
-		// The user has had the chance to put the reviewer right, so it is asked again before the worker is.
-		if lacksVerdict(s) && i < r.StepsAtLastRetry {
 			continue
 		}
 		isCurrent := judgesCurrentTree(r, s, now.tree)
@@ -66,6 +62,14 @@ func evidenceOf(r *journal.Run, round int, now situation) evidence {
 	}
 	e.addReviews(reviews)
 	return e
+}
+
+// isEvidence reports whether step i has judged the work. A review with no verdict is forgotten at the resume of a
+// failed run: the user has had the chance to put the reviewer right, so it is asked again before the worker is.
+func isEvidence(r *journal.Run, i int) bool {
+	s := r.Steps[i]
+	isForgotten := lacksVerdict(s) && i < r.StepsAtLastRetry
+	return s.Finished && !isWork(s) && s.Kind != journal.Setup && !isForgotten
 }
 
 func lacksVerdict(s journal.Step) bool {
