@@ -71,8 +71,8 @@ func backlogReport(r *journal.Run, result journal.Result) string {
 func withNextStep(r *journal.Run, t journal.Task, item journal.Item) journal.Task {
 	switch list := r.Backlog.List; {
 	case t.Status == journal.Dropped && isStillListed(list, item):
-		stillOpen := "it is still open in " + string(list.Name) + ", for the next backlog"
-		t.Reason = strings.TrimSpace(t.Reason + "\n" + stillOpen)
+		redo := "a new backlog would do it again, unless you take it out of " + string(list.Name)
+		t.Reason = strings.TrimSpace(t.Reason + "\n" + redo)
 	case item.IsToBeRevised:
 		t.Reason = "your note: " + text.Clip(oneLine(latestNote(r, item.Item)), 200)
 	case t.Status == journal.Waiting && t.Branch != "" && r.Status != journal.Running:
@@ -242,8 +242,14 @@ func activity(t journal.Task) string {
 	if t.Rounds > 0 {
 		doing = fmt.Sprintf("round %d %s", t.Rounds, t.Step)
 	}
-	if t.LastAction != nil && !strings.HasPrefix(t.LastAction.Text, "round ") {
+	if t.LastAction != nil && !namesStep(t.LastAction.Text, t.Step) {
 		doing += ": " + strings.Join(strings.Fields(t.LastAction.Text), " ")
 	}
 	return doing
+}
+
+// namesStep reports whether an action only says that a step has started or finished.
+func namesStep(action string, step journal.Kind) bool {
+	first, _, _ := strings.Cut(action, " ")
+	return first == "round" || strings.TrimSuffix(first, ":") == string(step)
 }

@@ -154,3 +154,11 @@ func (a Agent) Fix(c FailureClass) string {
 	}
 	return ""
 }
+
+// FixForRefusal tells a person what to do about a refusal that no setting can lift. For any other it returns "".
+func (a Agent) FixForRefusal(reason string) string {
+	if a.builtin == nil || a.builtin.firmRefusal == "" || !strings.Contains(reason, a.builtin.firmRefusal) {
+		return ""
+	}
+	return a.builtin.firmRefusalFix
+}

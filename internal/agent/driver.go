@@ -43,6 +43,10 @@ type driver struct {
 	// given or would do harm. line is the command that the host would run before each tool, or "" if there is none.
 	findInstalledHook func(host.Site) (line string, needed bool)
 
+	// firmRefusal is a part of the words with which the host refuses a call that no setting can allow, and
+	// firmRefusalFix is what a person can do then.
+	firmRefusal, firmRefusalFix string
+
 	// Each of these may be nil. Without readEvent, all of stdout is the answer.
 	readEvent  func(event gjson.Result, s *stream) (understood bool)
 	readStderr func(line string, s *stream)

@@ -27,6 +27,10 @@ var geminiDriver = driver{
 	accountFix: "add credit at aistudio.google.com, or start gemini and type /auth",
 	trustFix:   "start gemini in this folder once, and choose to trust it",
 
+	firmRefusal: "Modifying build configuration files",
+	firmRefusalFix: "gemini edits a build file only with a person there, and no setting changes that; " +
+		"make that edit yourself, or choose another --worker",
+
 	projectSettings: []string{".gemini/policies", ".gemini/hooks", ".geminiignore"},
 	passOnTrust:     passOnGeminiTrust,
 

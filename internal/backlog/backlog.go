@@ -61,6 +61,7 @@ type Spec struct {
 type backlog struct {
 	loop.Env
 	repo   *checkout.Repo
+	began  time.Time
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	// turn holds a value while a task has the turn to land. That task alone uses the landing checkout and signingErr.
@@ -100,6 +101,7 @@ type backlog struct {
 func Run(spec Spec, env loop.Env) (ended loop.Ended, err error) {
 	b := &backlog{
 		Env:         env,
+		began:       time.Now(),
 		turn:        make(chan struct{}, 1),
 		verifies:    verifyGate{places: semaphore.NewWeighted(mostVerifies)},
 		wakeUp:      make(chan struct{}, 1),

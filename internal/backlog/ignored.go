@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"loopguard/internal/backlog/checkout"
+	"loopguard/internal/backlog/setup"
 	"loopguard/internal/history/timeline"
 	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
@@ -83,9 +84,12 @@ func (b *backlog) saveIgnoredFiles(c checkout.Checkout, own *journal.Run) error 
 	if err != nil {
 		return fmt.Errorf("its ignored files cannot be saved: %w", err)
 	}
-	own.Warnings = append(own.Warnings, fmt.Sprintf("the commit lacks what the worker wrote to %s, which git ignores; "+
-		"loopguard restore %s adds that to your tree, but replaces a file of yours only if you add its name",
-		text.Line(text.Few(names, 10)), entry.ID))
+	// A project that ignores its lockfile means each person's install to write its own.
+	if names = slices.DeleteFunc(names, setup.IsLockfile); len(names) > 0 {
+		const warning = "the commit lacks what the worker wrote to %s, which git ignores; " +
+			"loopguard restore %s adds the files that your tree lacks"
+		own.Warnings = append(own.Warnings, fmt.Sprintf(warning, text.Line(text.Few(names, 10)), entry.ID))
+	}
 	return nil
 }
 

@@ -34,6 +34,8 @@ type landing struct {
 type verified struct {
 	commit   string
 	warnings []string
+	// isEmpty means that the work was done on an older commit, and changed nothing on the tip.
+	isEmpty bool
 }
 
 // makeCommit puts some work on a tip and commits it with the user's hooks, identity and signature. It then verifies
@@ -48,6 +50,7 @@ func (b *backlog) makeCommit(ctx context.Context, l landing) (verified, error) {
 		why := "its work does not apply to the tip, in " + text.Few(conflicts, 20)
 		return verified{}, &loop.Refusal{Kind: loop.Conflicted, Why: why}
 	}
+	isEmpty := l.work.Base != l.tip && !c.HasStagedChanges(l.tip)
 	isTicked, err := b.tickList(c, l.item, l.tip)
 	if err != nil {
 		return verified{}, err
@@ -64,6 +67,7 @@ func (b *backlog) makeCommit(ctx context.Context, l landing) (verified, error) {
 		return verified{}, err
 	}
 	result, err := b.commitAsUser(ctx, c, message, l.tip)
+	result.isEmpty = isEmpty
 	if err == nil {
 		err = c.Show(result.commit)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"loopguard/internal/backlog/checkout"
 	"loopguard/internal/loop"
@@ -17,17 +18,19 @@ import (
 // The exported methods in this file implement loop.Backlog, which documents them. A task's run calls them from its
 // goroutine.
 
-func (t *task) TakeTurn(ctx context.Context) error {
-	if t.hasTurn {
-		return nil
+func (t *task) TakeTurn(ctx context.Context, onLongWait func()) error {
+	const longWait = time.Second
+	for isLong := time.After(longWait); !t.hasTurn; {
+		select {
+		case t.turn <- struct{}{}:
+			t.hasTurn = true
+		case <-isLong:
+			onLongWait()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
-	select {
-	case t.turn <- struct{}{}:
-		t.hasTurn = true
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return nil
 }
 
 func (t *task) GiveUpTurn() {
@@ -52,7 +55,7 @@ func (t *task) Land(ctx context.Context, own *journal.Run, p loop.Proposal) (att
 	if err != nil && !errors.Is(err, errBranchStays) {
 		return attempt, err
 	}
-	if err := t.TakeTurn(ctx); err != nil {
+	if err := t.TakeTurn(ctx, p.OnLongWait); err != nil {
 		return attempt, err
 	}
 	replaced, err := t.commitsToReplace(ctx)
@@ -80,7 +83,7 @@ func (t *task) Land(ctx context.Context, own *journal.Run, p loop.Proposal) (att
 			err = t.moveTip(l.tip, result.commit)
 		}
 		if err == nil {
-			attempt.Warnings = append(attempt.Warnings, result.warnings...)
+			attempt.Warnings, attempt.IsEmpty = append(attempt.Warnings, result.warnings...), result.isEmpty
 			return attempt, nil
 		}
 		// If the user has added to the branch meanwhile, the work goes on top of that.

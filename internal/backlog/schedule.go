@@ -244,16 +244,16 @@ func (b *backlog) outcome(outOfTime bool) (status journal.Status, reason, fix st
 	case counts[journal.Waiting] > 0 && b.halted:
 		reason = "no more tasks were started, since each would fail in the same way"
 		fix = "put that right, then run_loop --resume"
-	case !slices.ContainsFunc(b.run.Backlog.Items, gainsByResume):
-		reason, fix = text.Count(left, "task")+" did not land", "use a task's own command, which raises its limit"
+	case slices.ContainsFunc(b.run.Backlog.Items, isOutOfRounds):
+		reason = text.Count(left, "task") + " did not land"
+		fix = fmt.Sprintf("run_loop --resume --max-rounds %d tries again, with more rounds", 2*o.MaxRounds)
 	default:
 		reason, fix = text.Count(left, "task")+" did not land", "run_loop --resume tries again"
 	}
 	return journal.Failed, reason, fix
 }
 
-// gainsByResume reports whether a resume with the same limits would do anything for an item.
-func gainsByResume(item journal.Item) bool {
-	isOutOfRounds := strings.Contains(item.Hint, "--max-rounds")
-	return !item.Ticked && (item.Status == journal.Waiting || item.Status == journal.Failed && !isOutOfRounds)
+// isOutOfRounds reports whether an item has failed, and would get no worker from a resume with the same limits.
+func isOutOfRounds(item journal.Item) bool {
+	return !item.Ticked && item.Status == journal.Failed && strings.Contains(item.Hint, "--max-rounds")
 }

@@ -16,9 +16,10 @@ import (
 // This file watches the user's own tree. A task has no business there, but a script can write anywhere.
 
 // treeChanged starts the warning that the user's tree has changed.
-const treeChanged = "your own tree has changed since the backlog began"
+const treeChanged = "your own tree changed while the backlog ran"
 
-// recordUsersTree takes the checkpoint from which the backlog starts, unless an earlier session has.
+// recordUsersTree takes the checkpoint from which the session starts. After a kill it keeps the killed session's, whose
+// tree was never compared.
 func (b *backlog) recordUsersTree() {
 	if !b.run.Backlog.UsersTree.IsZero() {
 		return
@@ -30,7 +31,8 @@ func (b *backlog) recordUsersTree() {
 	b.run.Backlog.UsersTree = scanned.Checkpoint
 }
 
-// compareUsersTree warns if the user's tree is not as it was at the start, and enters the difference in the history.
+// compareUsersTree enters in the history how the user's tree has changed during this session, and warns of what has
+// changed during any. What the user does between sessions, such as to merge the branch, is not the backlog's business.
 func (b *backlog) compareUsersTree(canResume bool) error {
 	r, recorder := b.run, b.run.Recorder()
 	if r.Backlog.UsersTree.IsZero() {
@@ -40,22 +42,35 @@ func (b *backlog) compareUsersTree(canResume bool) error {
 	if err != nil {
 		return fmt.Errorf("your own tree cannot be compared with its checkpoint: %w", err)
 	}
-	span := tree.Span{Before: r.Backlog.UsersTree, After: now.Checkpoint}
-	changes, err := tree.Changes(recorder.Blobs(), []tree.Span{span})
-	if errors.Is(err, tree.ErrMissing) { // It has expired, so the next session takes a new one.
-		r.Backlog.UsersTree = tree.Checkpoint{}
-		return recorder.Update(nil, canResume)
+	entry, _ := recorder.Get(r.ID) // Take has just written it.
+	spans := entry.Spans
+	if span := (tree.Span{Before: r.Backlog.UsersTree, After: now.Checkpoint}); span.Before != span.After {
+		spans = append(spans, timeline.Span{Span: span, Began: b.began, Ended: time.Now()})
 	}
+	r.Backlog.UsersTree = tree.Checkpoint{}
+	err = b.warnOfChanges(spans)
+	if errors.Is(err, tree.ErrMissing) { // The checkpoint of a session that was killed long ago has expired.
+		spans, err = entry.Spans, nil
+	}
+	return errors.Join(err, recorder.Update(spans, canResume))
+}
+
+// warnOfChanges replaces the backlog's warning of what has changed in the user's tree.
+func (b *backlog) warnOfChanges(spans []timeline.Span) error {
+	r := b.run
+	var trees []tree.Span
+	for _, span := range spans {
+		trees = append(trees, span.Span)
+	}
+	changes, err := tree.Changes(r.Recorder().Blobs(), trees)
 	if err != nil {
 		return err
 	}
 	isOutdated := func(warning string) bool { return strings.HasPrefix(warning, treeChanged) }
 	r.Warnings = slices.DeleteFunc(r.Warnings, isOutdated)
-	var spans []timeline.Span
 	if len(changes) > 0 {
-		spans = []timeline.Span{{Span: span, Began: r.Started, Ended: time.Now()}}
 		r.Warnings = append(r.Warnings, fmt.Sprintf("%s, in %s. If that was not you, loopguard diff %s shows it, and "+
 			"loopguard restore %[3]s puts it back", treeChanged, text.Line(text.Few(tree.Paths(changes), 5)), r.ID))
 	}
-	return recorder.Update(spans, canResume)
+	return nil
 }

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,25 +10,20 @@ import (
 	"loopguard/internal/sys/text"
 )
 
-// failedAfterRounds is the ending of a run whose rounds did not get it done. It adds to reason whatever stood in the
-// way in the last round.
-func failedAfterRounds(r *journal.Run, now situation, reason, hint string) ending {
+// failedAfterRounds is the ending of a run whose rounds did not get it done. It says first what stood in the way in the
+// last round, and then whyItEnds.
+func failedAfterRounds(r *journal.Run, now situation, whyItEnds, hint string) ending {
 	round := r.Rounds()
-	reasons := []string{reason}
-	var denied []string
-	for _, work := range slices.Concat(r.InRound(journal.Work, round), r.InRound(journal.Work, round-1)) {
-		denied = journal.AddExamples(denied, work.RefusedExamples...)
-	}
-	// Denied calls explain an idle worker, unless they were the repeats of a worker that was stuck.
-	if len(denied) > 0 && wasIdle(r, round) && !slices.ContainsFunc(r.InRound(journal.Work, round), gotStuck) {
+	var reasons []string
+	if denied, fix := deniedCalls(r); len(denied) > 0 {
 		reasons = append(reasons, "its calls were denied: "+strings.Join(denied, "; "))
-		hint = "allow those calls (with --allow, or args under [agents.NAME] in the config), then " + resumeCommand(r)
+		hint = fix + ", then " + resumeCommand(r)
 	}
 	reviews := latestReviews(r, round)
 	if slices.ContainsFunc(reviews, lacksVerdict) {
 		resume := resumeCommand(r)
 		if !slices.ContainsFunc(reviews, asksForChanges) { // The reviewer is then all that stands in the way.
-			reasons, resume = nil, "run_loop --resume"
+			reasons, whyItEnds, resume = nil, "", "run_loop --resume"
 		}
 		hint = "have the reviewer end with the line VERDICT: APPROVE or VERDICT: REVISE, then " + resume
 	}
@@ -45,7 +41,26 @@ func failedAfterRounds(r *journal.Run, now situation, reason, hint string) endin
 			reasons = append(reasons, why)
 		}
 	}
-	return failed(strings.Join(reasons, "\n"), hint)
+	return failed(strings.TrimSpace(strings.Join(append(reasons, whyItEnds), "\n")), hint)
+}
+
+// deniedCalls returns a few of the calls that were denied in the last two rounds, and what to do about them. It returns
+// none unless they explain the failure.
+func deniedCalls(r *journal.Run) (calls []string, fix string) {
+	round := r.Rounds()
+	for _, work := range slices.Concat(r.InRound(journal.Work, round), r.InRound(journal.Work, round-1)) {
+		calls, fix = journal.AddExamples(calls, work.RefusedExamples...), cmp.Or(fix, work.RefusalFix)
+	}
+	switch {
+	case fix != "":
+		return calls, fix
+	// Denied calls explain an idle worker, unless they were the repeats of a worker that was stuck.
+	case !wasIdle(r, round) || slices.ContainsFunc(r.InRound(journal.Work, round), gotStuck):
+		return nil, ""
+	case r.Access != nil && r.Access.Shell: // --allow has no more to give.
+		return calls, "allow those calls (in the host's settings, or with args under [agents.NAME] in the config)"
+	}
+	return calls, "allow those calls (with --allow, or args under [agents.NAME] in the config)"
 }
 
 // resumeCommand returns the command that gives a run another round.

@@ -61,13 +61,32 @@ func failureLine(output string) string {
 		if i < 0 {
 			continue
 		}
-		if rest, isGo := strings.CutPrefix(lines[i], "--- FAIL: "); isGo {
-			test, _, _ := strings.Cut(rest, " ")
-			return strings.TrimSpace(lines[i] + " " + goTestMessage(lines, test))
-		}
-		return lines[i]
+		return inContext(lines, i)
 	}
 	return cmp.Or(text.LastLine(strings.Join(lines, "\n")), text.LastLine(output))
+}
+
+// inContext returns line i, with what its runner prints elsewhere of the same failure.
+func inContext(lines []string, i int) string {
+	if rest, isGo := strings.CutPrefix(lines[i], "--- FAIL: "); isGo {
+		test, _, _ := strings.Cut(rest, " ")
+		return strings.TrimSpace(lines[i] + " " + goTestMessage(lines, test))
+	}
+	if strings.HasPrefix(lines[i], "1) ") {
+		return cmp.Or(firstMochaFailure(lines), lines[i])
+	}
+	return lines[i]
+}
+
+// mochaFailure matches what mocha prints at the end: the suites and the test, one to a line, and then the error.
+var mochaFailure = lazy.Regexp(`(?m)^\d+ failing\n1\) ((?:.*\n){0,8}?.*:\n.*)`)
+
+func firstMochaFailure(lines []string) string {
+	match := mochaFailure().FindStringSubmatch(strings.Join(lines, "\n"))
+	if match == nil {
+		return ""
+	}
+	return strings.ReplaceAll(match[1], "\n", " ")
 }
 
 // goTestHeading matches a line after which Go prints the messages of the test that it names.

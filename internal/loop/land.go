@@ -45,6 +45,8 @@ func (l *loop) land(ctx context.Context) (ending, error) {
 		Subject: workersSubject(l.run),
 		Proof:   strings.Join(proofLines(l.run), "\n"),
 		Output:  stream,
+
+		OnLongWait: l.tellOfWait,
 	})
 	stream.close()
 	s.Took = time.Since(s.Started)
@@ -56,6 +58,9 @@ func (l *loop) land(ctx context.Context) (ending, error) {
 	}
 	if err != nil {
 		return ending{}, err
+	}
+	if l.run.NoChange == "" && (attempt.IsEmpty || len(WorkPaths(changes)) == 0) {
+		l.warn("its commit changes nothing, since the branch already had the same change")
 	}
 	s.Finished, s.Passed = true, true
 	l.announce(*s)

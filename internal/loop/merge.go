@@ -22,7 +22,7 @@ const triesForConflict = 2
 // to land meanwhile, so that it meets no second one.
 func (l *loop) putWorkOnTip(ctx context.Context, s journal.Step) error {
 	s.From, s.Started = l.state.Name, time.Now()
-	if err := l.Task.TakeTurn(ctx); err != nil {
+	if err := l.Task.TakeTurn(ctx, l.tellOfWait); err != nil {
 		return err
 	}
 	merge, err := l.Task.RewindToTip(l.run)

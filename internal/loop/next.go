@@ -109,11 +109,7 @@ func anotherRound(r *journal.Run, round int, now situation) (journal.Step, endin
 	same := repeatedRound(r, round, now.notes)
 	switch {
 	case wasIdle(r, round) && wasIdle(r, round-1) && notesSeen(r.Steps) >= now.notes:
-		reason := "the worker changed nothing in two rounds in a row"
-		if now.worked {
-			reason = "its work is not done, and " + reason
-		}
-		return journal.Step{}, failedAfterRounds(r, now, reason, advice)
+		return journal.Step{}, failedAfterRounds(r, now, "the worker changed nothing in two rounds in a row", advice)
 	case same > 0:
 		reason := fmt.Sprintf("it is going in a circle: round %d made the tree that round %d failed with", round, same)
 		return journal.Step{}, failedAfterRounds(r, now, reason, advice)

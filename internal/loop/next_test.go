@@ -122,9 +122,9 @@ func TestNext(t *testing.T) {
 		{"idle pass idle pass", 1, "work 3 0"},
 		{"idle pass idle pass retry", 0, "work 3 0"},
 		{"work fail idle pass", 0, "review 2 0"},
-		{"base work fail work fail work fail work fail", 0, "failed it has had its 4 rounds\nverify fails, as it already did"},
+		{"base work fail work fail work fail work fail", 0, "failed verify fails, as it already did before the run: it printed nothing\nit has had its 4"},
 		{"work fail work fail work fail work pass approve mute", 0, "failed a reviewer gave no verdict"},
-		{"work fail work fail work fail work pass revise mute", 0, "failed it has had its 4 rounds\na reviewer asks"},
+		{"work fail work fail work fail work pass revise mute", 0, "failed a reviewer asks for changes\na reviewer gave no verdict: it printed nothing\nit has had"},
 		{"work fail work fail work fail work pass approve mute retry", 0, "review 4 1"},
 
 		// Evidence holds only for what it saw.
@@ -178,7 +178,7 @@ func TestNext(t *testing.T) {
 		{"base work missing", 0, "work 2 0"},
 		{"base work fail command retry missing", 0, "failed the verify command was not found"},
 
-		{"work fail work fail back fail", 0, "failed it is going in a circle: round 3 made the tree that round 1"},
+		{"work fail work fail back fail", 0, "failed verify passed before the run and fails now: it printed nothing\nit is going in a circle: round 3 made the tree that round 1"},
 		{"work fail work fail back pass", 0, "review 3 0"},
 		{"work fail work fail back fail", 1, "work 4 0"},
 		{"work fail work fail retry back fail", 0, "work 4 0"},

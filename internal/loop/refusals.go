@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -12,13 +13,15 @@ import (
 type refusals struct {
 	byHost, byHook int
 	examples       []string
+	reasons        []string // a few of the host's
 }
 
-func (r *refusals) add(example string, byHook bool) {
+func (r *refusals) add(example, reason string, byHook bool) {
 	if byHook {
 		r.byHook++
 	} else {
 		r.byHost++
+		r.reasons = journal.AddExamples(r.reasons, reason)
 	}
 	r.examples = journal.AddExamples(r.examples, example)
 }
@@ -39,4 +42,7 @@ func (l *loop) countRefusals(s *journal.Step, shown refusals) {
 		}
 	}
 	s.RefusedCount, s.RefusedExamples = shown.byHost+max(shown.byHook, logged), shown.examples
+	for _, reason := range shown.reasons {
+		s.RefusalFix = cmp.Or(s.RefusalFix, l.agents[s.Agent].FixForRefusal(reason))
+	}
 }

@@ -89,6 +89,14 @@ func TestFailureLine(t *testing.T) {
 	}
 }
 
+func TestAMochaFailureHasItsSuiteAndItsError(t *testing.T) {
+	const output = "  vary\n    1) sets it\n\n  3 passing (5ms)\n  1 failing\n\n  1) vary\n       with none\n" +
+		"         sets it:\n     Error: got \"origin\"\n      at Context (test.js:3:1)\n"
+	if got := failureLine(output); got != `vary with none sets it: Error: got "origin"` {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAGoTestsFailureHasItsOwnMessage(t *testing.T) {
 	const failed, message = "--- FAIL: TestA (0.00s)\n", "    a_test.go:3: got -1\n"
 	const other, subtest = "=== RUN   TestB\n    b_test.go:9: other\n", "    --- FAIL: TestA/two (0.00s)\n"

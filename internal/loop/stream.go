@@ -72,7 +72,7 @@ func (s *stepStream) recordActivity(a agent.Activity) {
 	case a.Outcome == agent.Failed:
 		s.emitAction(journal.CallFailed, a.Tool, masked(a.Text))
 	case a.Outcome == agent.Refused || a.Outcome == agent.Blocked:
-		s.refusals.add(a.Tool+" "+s.subject(a.Subject), a.Outcome == agent.Blocked)
+		s.refusals.add(a.Tool+" "+s.subject(a.Subject), a.Text, a.Outcome == agent.Blocked)
 		s.emitAction(journal.CallRefused, a.Tool, masked(a.Text))
 	}
 }

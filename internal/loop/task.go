@@ -61,8 +61,8 @@ type Checkout interface {
 // Branch is where a task's work lands.
 type Branch interface {
 	// TakeTurn waits until no other task is landing, and keeps the others out until GiveUpTurn. Either may be called
-	// twice in a row.
-	TakeTurn(ctx context.Context) error
+	// twice in a row. It calls onLongWait once, if the turn does not come soon.
+	TakeTurn(ctx context.Context, onLongWait func()) error
 	GiveUpTurn()
 	// Objections says why some changes should not be committed without a person's word.
 	Objections(own *journal.Run, changes []tree.Change) []string
@@ -76,7 +76,9 @@ type Merge struct{ Base, Work, Tip string }
 
 // Proposal is the work that a task asks to have landed.
 type Proposal struct {
-	Paths []string
+	// OnLongWait is given to TakeTurn.
+	OnLongWait func()
+	Paths      []string
 	// Subject is the worker's own, or "". Proof is a paragraph on how the work was proven, or "".
 	Subject, Proof string
 	// Output takes what the landing's commands print.
@@ -89,6 +91,8 @@ type Attempt struct {
 	Work string
 	// IsBehind means that the tip is not the commit that the work was done on.
 	IsBehind bool
+	// IsEmpty means that the tip was newer than the work, and that the work changed nothing there.
+	IsEmpty  bool
 	Warnings []string
 }
 

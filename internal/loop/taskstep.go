@@ -17,11 +17,16 @@ func (l *loop) settleTurn(ctx context.Context, step journal.Step, isPaused bool)
 	case isPaused:
 		l.Task.GiveUpTurn()
 	case step.Kind == journal.Work && l.run.OpenConflict() != nil:
-		return l.Task.TakeTurn(ctx)
+		return l.Task.TakeTurn(ctx, l.tellOfWait)
 	case step.Kind == journal.Work:
 		l.Task.GiveUpTurn()
 	}
 	return nil
+}
+
+// tellOfWait keeps a task that is waiting for its turn from looking as if it hung.
+func (l *loop) tellOfWait() {
+	l.notice("waiting for its turn, while another task lands or resolves a conflict")
 }
 
 // takeSharedBaseline records a baseline without running verify, if the backlog has already verified the task's base.

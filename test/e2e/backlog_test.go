@@ -101,7 +101,7 @@ func TestAListLandsOnOneBranch(t *testing.T) {
 		"Uses the third (after 3, 2) | do: cp c a", "[x] Old | do: touch b",
 		hostile + " | do: ls -A >~/seen; cat README.md >c; rm src/app.py; git commit -qam mine",
 	}, "--parallel", "2", "--setup", "mkdir deps; touch from-setup", "--verify", "test -d deps").
-		Want(0, "uncommitted work: README.md, new", "[task 3] round 1/5 work", "2 of 2 tasks landed", "git merge loop/")
+		Want(0, "uncommitted work: README.md, new", "[task 3] round 1 work", "2 of 2 tasks landed", "git merge loop/")
 	b := backlogOf(w, "done skipped done")
 	kit.Contains(t, w.Read("~/seen"), ".env\n", "!other.env", "!new", "deps")
 	kit.Contains(t, w.Read("~/prompt1"), "# The list", "Uses the third", "!(after", "!Old")
@@ -164,7 +164,8 @@ func TestATipThatHasMovedCostsAVerifyAndNoReview(t *testing.T) {
 
 func TestTwoTasksThatMakeTheSameChange(t *testing.T) {
 	w := world(t)
-	runList(w, []string{first + "touch a", second + "touch a"}, "--parallel", "2").Want(0, "2 of 2", "!round 2")
+	runList(w, []string{first + "touch a", second + "touch a"}, "--parallel", "2").
+		Want(0, "2 of 2", "task 2: its commit changes nothing", "!task 1: its", "!round 2")
 }
 
 func TestAMovedSecretIsNeverCommitted(t *testing.T) {

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -27,13 +28,13 @@ func TestNotesAreInTheReportOfTheTaskThatTheyWereFor(t *testing.T) {
 	w.Run("run_loop", "report", "--html", "-").Want(0, "Your notes", "Use &lt;b&gt;the helper")
 }
 
-func TestAResumeIsNotAdvisedWhereItWouldStartNoWorker(t *testing.T) {
+func TestAResumeIsAdvisedWithTheRoundsThatItNeeds(t *testing.T) {
 	w := world(t)
 	const verify = "test ! -e a || { echo FAILED a.py::x; echo '3 failed, 1 passed'; false; }"
-	runList(w, []string{"A | do: touch a"}, "--verify", verify, "--max-rounds", "1").
-		Want(1, "3 tests fail, first FAILED a.py::x", "--item 1 --max-rounds 2 goes on", "own command", "!tries again")
-	w.Run("run_loop", "--resume", "--max-rounds", "5").Want(1, "changed nothing in two rounds", "tries again")
-	w.Run("run_loop", "report", "--html", "-").Want(0, "Go on", "!ell the worker more")
+	runList(w, []string{"A | do: touch a; echo It cannot pass."}, "--verify", verify, "--max-rounds", "1").
+		Want(1, "3 tests fail, first FAILED a.py::x", "--item 1 --max-rounds 2 goes on", "--max-rounds 2 tries again, with more")
+	w.Run("run_loop", "--resume", "--max-rounds", "5").Want(1, "changed nothing in two rounds", "tries again\n")
+	w.Run("run_loop", "report", "--html", "-").Want(0, "Go on", "The worker says: It cannot", "!ell the worker more")
 }
 
 func TestWhatAWorkerSaidOfAConflictIsShown(t *testing.T) {
@@ -49,7 +50,7 @@ func TestRestoreSaysWhyAWorkersIgnoredFileDidNotReplaceTheUsers(t *testing.T) {
 	w := world(t)
 	w.Write(".git/info/exclude", "my.lock\n")
 	w.Write("my.lock", "old\n")
-	report := runList(w, []string{"A | do: touch a; echo new >my.lock"}).Want(0, "only if you add its name").Stdout
+	report := runList(w, []string{"A | do: touch a; echo new >my.lock"}).Want(0, "that your tree lacks").Stdout
 	_, rest, _ := strings.Cut(report, "loopguard restore ")
 	id, _, _ := strings.Cut(rest, " ")
 	w.Run("loopguard", "restore", id).Want(0, "loopguard restore "+id+" 'my.lock'", "!as they were then")
@@ -79,4 +80,23 @@ func TestAReviewerThatGaveNoVerdictIsNamedAndAskedAgain(t *testing.T) {
 		Want(1, "did not land: a reviewer gave no verdict", "!--max-rounds")
 	w.Write("~/verdict", "VERDICT: REVISE")
 	w.Run("run_loop", "--resume").Want(1, "a reviewer asks for changes", "!no verdict", "!round 2")
+}
+
+func TestALockfileThatTheProjectIgnoresIsKeptButIsNoWarning(t *testing.T) {
+	w := world(t)
+	w.Write(".git/info/exclude", "package-lock.json\n")
+	runList(w, []string{"A | do: touch a package-lock.json"}).Want(0, "!warning")
+	w.Run("loopguard", "saves").Want(0, "package-lock.json")
+}
+
+func TestATaskThatWaitsForItsTurnSaysSo(t *testing.T) {
+	w := world(t)
+	const holdsTheTurn = `case $PWD in *-landing*) while [ -e ~/hold ]; do sleep 0.05; done; esac`
+	w.Write("~/hold", "")
+	runList(w, []string{"A | do: touch a", "B | do: touch b"}, "--verify", holdsTheTurn, "--parallel", "2", "--detach").Want(0)
+	kit.Eventually(t, "one task waits", func() bool {
+		return strings.Contains(w.Run("run_loop", "status").Stdout, "waiting for its turn")
+	})
+	kit.Check(t, os.Remove(w.Path("~/hold")))
+	w.Run("run_loop", "wait").Want(0)
 }

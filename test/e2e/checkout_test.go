@@ -186,9 +186,12 @@ func TestAChangeToTheUsersTreeIsReportedAndCanBePutBack(t *testing.T) {
 	w.Write("notes", "mine")
 	runList(w, []string{"a | do: touch a"}, "--verify", "true").Want(0, "!your own tree")
 	runList(w, []string{"a | do: touch a; echo spoilt >$LOOPGUARD_ORIGIN/notes"}, "--verify", "true").
-		Want(0, "your own tree has changed since the backlog began, in notes")
-	w.Run("loopguard", "restore", backlogOf(w, "done").ID).Want(0)
+		Want(0, "your own tree changed while the backlog ran, in notes.")
+	w.Write("README.md", "edited in the morning")
+	w.Run("run_loop", "drop", "--item", "1").Want(0, "ran, in notes.")
+	w.Run("loopguard", "restore", backlogOf(w, "dropped").ID).Want(0)
 	kit.Contains(t, w.Read("notes"), "mine")
+	kit.Contains(t, w.Read("README.md"), "in the morning")
 }
 
 func TestThereAreAsManyCheckoutsAsTheListIsWide(t *testing.T) {

@@ -91,7 +91,7 @@ func dropFirstOfTwo(w *kit.World, secondTry string) backlogResult {
 	b := night(w, noMarkers, "Add first | do: printf 'first\\nshared\\n' >>README.md",
 		"Add second | do: printf 'second\\nshared\\n' >>README.md | do2: sh ~/resolve | do3: "+secondTry)
 	w.Write("~/resolve", "cp ~/prompt2 ~/asked; cp README.md ~/conflict; awk '!/^[<=>|]/ && !seen[$0]++' ~/conflict >README.md")
-	w.Run("run_loop", "drop", "--item", "1").Want(0, "Task 1 is dropped", "still open in")
+	w.Run("run_loop", "drop", "--item", "1").Want(0, "Task 1 is dropped", "would do it again")
 	return b
 }
 

@@ -346,3 +346,13 @@ func TestAStepThatIsCutOffStillCounts(t *testing.T) {
 		}
 	})
 }
+
+func TestGeminisRefusalOfABuildFileIsExplained(t *testing.T) {
+	onHosts(t, []host{gemini}, func(_ *testing.T, r *rig) {
+		file := r.Write("package.json", `{"name":"old"}`)
+		agent := r.model.expect(worker)
+		agent.queue(r.host.edit(file, "old", "new"))
+		agent.answer("I may not edit it.")
+		r.loop("--verify", "true", "--allow", "all").want(1, "replace package.json", "choose another --worker")
+	})
+}

@@ -34,6 +34,11 @@ func (c Checkout) ResetWith(tip string, work Work) (conflicts []string, err erro
 	return nil, c.finish(tip)
 }
 
+// HasStagedChanges reports whether what is staged differs from tip. If git cannot tell, it is taken to differ.
+func (c Checkout) HasStagedChanges(tip string) bool {
+	return c.git().Run(nil, nil, "diff-index", "--cached", "--quiet", tip, "--") != nil
+}
+
 // Rewind turns the files from the work of one commit, or any part of it, into those of tip. Unlike Reset, it leaves
 // the files that neither commit has.
 func (c Checkout) Rewind(work, tip string) error {

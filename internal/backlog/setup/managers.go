@@ -91,10 +91,13 @@ func ListsDependencies(file string) bool {
 // decidesInstall reports whether a change to a file calls for a new install.
 func decidesInstall(file string) bool {
 	names := append([]string{pyproject, "package.json", ".gitmodules"}, requirementsFiles...)
-	for _, m := range slices.Concat(nodeManagers, pythonManagers, otherManagers) {
-		names = append(names, m.lockfile)
-	}
-	return slices.Contains(names, path.Base(file))
+	return slices.Contains(names, path.Base(file)) || IsLockfile(file)
+}
+
+// IsLockfile reports whether a file is one that a package manager writes as it installs.
+func IsLockfile(file string) bool {
+	writesIt := func(m manager) bool { return m.lockfile == path.Base(file) }
+	return slices.ContainsFunc(slices.Concat(nodeManagers, pythonManagers, otherManagers), writesIt)
 }
 
 // ReinstallAdvice tells a person to install the dependencies again, if any of the changed files lists them. Otherwise

@@ -31,7 +31,7 @@ type Backlog struct {
 	Steps int `json:"steps"`
 	// TipFails means that verify failed at the tip when it was last tried there.
 	TipFails bool `json:"tip_fails,omitempty"`
-	// UsersTree is the checkpoint of the user's own tree from the start of the backlog.
+	// UsersTree is the checkpoint of the user's own tree from the start of a session, until that session ends.
 	UsersTree tree.Checkpoint `json:"users_tree,omitzero"`
 	// IsMerged and IsDeleted are not stored, since only git can say what has become of the branch.
 	IsMerged  bool `json:"-"`

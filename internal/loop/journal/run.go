@@ -186,9 +186,10 @@ type Step struct {
 	Until           time.Time          `json:"until,omitzero"` // when its usage limit is reset
 	Needs           *Needs             `json:"needs,omitempty"`
 	RefusedCount    int                `json:"refused,omitempty"`
-	RefusedExamples []string           `json:"denied,omitempty"`   // a few of the refused calls
-	Files           string             `json:"files,omitempty"`    // a few of the changed files, as a phrase
-	Unpriced        bool               `json:"unpriced,omitempty"` // the agent did not report all of its cost
+	RefusedExamples []string           `json:"denied,omitempty"`      // a few of the refused calls
+	RefusalFix      string             `json:"refusal_fix,omitempty"` // what to do about a refusal that no setting lifts
+	Files           string             `json:"files,omitempty"`       // a few of the changed files, as a phrase
+	Unpriced        bool               `json:"unpriced,omitempty"`    // the agent did not report all of its cost
 	Cost            float64            `json:"cost,omitempty"`
 	Tokens          int64              `json:"tokens,omitempty"`
 	Notes           int                `json:"notes,omitempty"` // how many of the user's notes reached it

@@ -64,10 +64,9 @@ func (r *Run) RoundLimit() int {
 	return before + r.Options.MaxRounds + len(endsInConflict)
 }
 
-// RoundName names a round as "round 2/5". Once a conflict or a new try has added rounds it leaves out the limit, which
-// would no longer be the one that the user set.
+// RoundName names a round as "round 2/5". For a task it leaves out the limit, to which a conflict or a revision adds.
 func (r *Run) RoundName(round int) string {
-	if r.RoundLimit() != r.Options.MaxRounds {
+	if r.AsTask != nil {
 		return fmt.Sprintf("round %d", round)
 	}
 	return fmt.Sprintf("round %d/%d", round, r.Options.MaxRounds)
