@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -17,6 +18,7 @@ import (
 	"loopguard/internal/sys/hint"
 	"loopguard/internal/sys/text"
 	"loopguard/internal/workspace"
+	"loopguard/internal/workspace/output"
 )
 
 // backlogFlags is the part of the command line that is about a backlog.
@@ -92,8 +94,8 @@ func (f *runFlags) fillFromList(b *journal.Backlog, root string, landed backlog.
 	backlog.TakeReading(b, root, f.list, landed)
 }
 
-// warnOfUncommitted names the user's uncommitted files, which no task will see. The list and its papers are not among
-// them.
+// warnOfUncommitted names the user's uncommitted files, which no task will see. The list, its papers and installed
+// packages are not among them.
 func (f *runFlags) warnOfUncommitted(repo *checkout.Repo) {
 	dir, _, _ := here() // start has already reported a failure
 	own := workspace.Resolve(workspace.Join(dir, cmp.Or(slices.Concat(f.lists, f.taskFiles)...)))
@@ -105,7 +107,12 @@ func (f *runFlags) warnOfUncommitted(repo *checkout.Repo) {
 			slices.ContainsFunc(f.list.Papers, holdsIt)
 	}
 	unseen := slices.DeleteFunc(repo.Uncommitted(), isLent)
-	if len(unseen) > 0 {
+	isInstalled := func(path string) bool {
+		top, _, _ := strings.Cut(path, "/")
+		isInVenv := workspace.Exists(filepath.Join(repo.Root, top, "pyvenv.cfg"))
+		return isInVenv || slices.ContainsFunc(strings.Split(path, "/"), output.IsToolsName)
+	}
+	if unseen = slices.DeleteFunc(unseen, isInstalled); len(unseen) > 0 {
 		warn("the tasks start from the last commit, and will not see your uncommitted work: " + text.Few(unseen, 5))
 	}
 }

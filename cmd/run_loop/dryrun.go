@@ -54,7 +54,7 @@ func (f *runFlags) dryRun(dir, root string) error {
 		return ui.JSON(p)
 	}
 	if p.Setup == "" && o.Setup != config.NoSetup {
-		p.Setup = "none so far; dependencies that a task adds are installed"
+		p.Setup = "none so far; a task may add a file that calls for one"
 	}
 	p.print()
 	return nil

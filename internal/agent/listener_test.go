@@ -103,6 +103,13 @@ func TestTheCapturedStreamsWithADenial(t *testing.T) {
 	}
 }
 
+func TestAnExcerptOfAFileIsNotTheCauseOfAnExit(t *testing.T) {
+	enter(t)
+	h := listen(builtin("codex"))
+	feed(h.Stderr(), "config.toml:22:2: duplicate key\n   |\n22 | [sandbox]\n   |  ^^^^^^^\n")
+	kit.Contains(t, h.Answer(1).Failure.Message, "duplicate key")
+}
+
 func TestKilosExitForARefusalIsNoFailure(t *testing.T) {
 	const refusal = `{"type":"error","error":"run ended with an auto-rejected permission; pass --auto for autonomous use"}` + "\n"
 	w := enter(t)

@@ -78,7 +78,9 @@ func (s *stream) causeIn(stderr string) string {
 	var last, known string
 	for line := range strings.Lines(stderr) {
 		line = strings.TrimSpace(line)
-		if len(line) < 3 || startsWithAny(line, "at ", "Node.js v") { // a stack trace says nothing to a user
+		// A stack trace says nothing to a user, and nor does the end of an excerpt such as "22 | key = value".
+		isExcerpt := strings.HasPrefix(strings.TrimLeft(line, "0123456789 "), "|")
+		if len(line) < 3 || isExcerpt || startsWithAny(line, "at ", "Node.js v") {
 			continue
 		}
 		last = line

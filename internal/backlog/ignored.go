@@ -84,8 +84,8 @@ func (b *backlog) saveIgnoredFiles(c checkout.Checkout, own *journal.Run) error 
 	if err != nil {
 		return fmt.Errorf("its ignored files cannot be saved: %w", err)
 	}
-	// A project that ignores its lockfile means each person's install to write its own.
-	if names = slices.DeleteFunc(names, setup.IsLockfile); len(names) > 0 {
+	// Each person's own install writes such files again.
+	if names = slices.DeleteFunc(names, setup.IsMadeByInstall); len(names) > 0 {
 		const warning = "the commit lacks what the worker wrote to %s, which git ignores; " +
 			"loopguard restore %s adds the files that your tree lacks"
 		own.Warnings = append(own.Warnings, fmt.Sprintf(warning, text.Line(text.Few(names, 10)), entry.ID))

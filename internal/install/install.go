@@ -50,9 +50,8 @@ func Install(opts Options) []Outcome {
 		_ = o.Host.AwaitCall() // doctor says if the state folder cannot be written
 		p := opts.place(o.Host)
 		if p.sandboxTargets("") != nil {
-			note := "the hook runs inside its sandbox, so that may now read its transcripts and loopguard's " +
-				"config, and write " +
-				ShortPath(opts.Root, store.StateDir())
+			note := o.Host.Title + " runs hooks inside its sandbox. The sandbox may now read the transcripts " +
+				"and loopguard's config, and write " + ShortPath(opts.Root, store.StateDir())
 			outcomes[i].Notes = append(outcomes[i].Notes, note)
 		}
 		text, _, _ := readRaw(p.hookFile())

@@ -25,7 +25,7 @@ func summaryLine(s journal.Step) string {
 	if !s.Kind.RunsAgent() {
 		line = failureLine(s.Output)
 		if count := countFailedTests(s.Output); count > 1 {
-			line = fmt.Sprintf("%d tests fail, first %s", count, line)
+			line = fmt.Sprintf("%d tests fail; the first is: %s", count, line)
 		}
 	}
 	return text.Clip(cmp.Or(line, "it printed nothing"), 300)
@@ -39,14 +39,15 @@ var failureSigns = []lazy.Pattern{
 	// pytest says why it could not load a test, after the places that led there.
 	lazy.Regexp(`^E {2,}\w+(Error|Exception)\b`),
 	// A compiler or a linter names a place.
-	lazy.Regexp(`^(panic: |error(\[\w+\])?: )|^\S+\.\w+(:\d+|\(\d+,\d+\))(:\d+)?:? .*\w`),
+	lazy.Regexp(`^(panic: |go: |error(\[\w+\])?: )|^\S+\.\w+(:\d+|\(\d+,\d+\))(:\d+)?:? .*\w`),
 	lazy.Regexp(`\w(Error|Exception)\b`),
 	lazy.Regexp(`(?i)\b(fail|error|not found|no such|cannot|expected)`),
 }
 
 // noise matches the lines that runners print around any failure, which never say what failed.
 var noise = lazy.Regexp(`^(g?make(\[\d+\])?: (\*\*\* \[|Leaving|Entering)|npm (ERR!|error) |ELIFECYCLE|` +
-	`(exit (status|code)|Exit [Cc]ode:?) \d+$|FAIL$|✖ failing tests|\S+ (warning|note):|● Console)`)
+	`(exit (status|code)|Exit [Cc]ode:?) \d+$|FAIL$|go: (downloading|finding|found) |` +
+	`✖ failing tests|\S+ (warning|note):|● Console)`)
 
 // failureLine picks the line that says what failed from the output of a failed command.
 func failureLine(output string) string {
@@ -74,6 +75,15 @@ func inContext(lines []string, i int) string {
 	}
 	if strings.HasPrefix(lines[i], "1) ") {
 		return cmp.Or(firstMochaFailure(lines), lines[i])
+	}
+	// pytest cuts its summary to the width of a terminal, and has the whole message further up.
+	isMessage := func(line string) bool { return strings.HasPrefix(line, "E  ") }
+	if at := slices.IndexFunc(lines, isMessage); at >= 0 && strings.HasSuffix(lines[i], "...") {
+		test, _, _ := strings.Cut(lines[i], " - ")
+		return test + " - " + strings.TrimSpace(lines[at][1:])
+	}
+	if strings.HasSuffix(lines[i], ":") && i+1 < len(lines) {
+		return lines[i] + " " + lines[i+1]
 	}
 	return lines[i]
 }

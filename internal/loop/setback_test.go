@@ -89,6 +89,18 @@ func TestFailureLine(t *testing.T) {
 	}
 }
 
+func TestAMessageThatIsCutOrSplitIsMadeWhole(t *testing.T) {
+	for output, want := range map[string]string{
+		"E   assert 10 == 20\nE   assert 3\nFAILED t.py::a - assert 1...\nFAILED t.py::b": "FAILED t.py::a - assert 10 == 20",
+		"go: downloading a v1\ngo: a@v1: missing go.sum entry; to add it:\n\tgo get a":    "go: a@v1: missing go.sum entry; to add it: go get a",
+		"a.go:3:2: no module provides a; to add it:\n\tgo get a\nFAIL":                    "a.go:3:2: no module provides a; to add it: go get a",
+	} {
+		if got := failureLine(output); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestAMochaFailureHasItsSuiteAndItsError(t *testing.T) {
 	const output = "  vary\n    1) sets it\n\n  3 passing (5ms)\n  1 failing\n\n  1) vary\n       with none\n" +
 		"         sets it:\n     Error: got \"origin\"\n      at Context (test.js:3:1)\n"

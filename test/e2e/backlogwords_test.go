@@ -32,7 +32,7 @@ func TestAResumeIsAdvisedWithTheRoundsThatItNeeds(t *testing.T) {
 	w := world(t)
 	const verify = "test ! -e a || { echo FAILED a.py::x; echo '3 failed, 1 passed'; false; }"
 	runList(w, []string{"A | do: touch a; echo It cannot pass."}, "--verify", verify, "--max-rounds", "1").
-		Want(1, "3 tests fail, first FAILED a.py::x", "--item 1 --max-rounds 2 goes on", "--max-rounds 2 tries again, with more")
+		Want(1, "3 tests fail; the first is: FAILED a.py::x", "--item 1 --max-rounds 2 goes on", "--max-rounds 2 tries again, with more")
 	w.Run("run_loop", "--resume", "--max-rounds", "5").Want(1, "changed nothing in two rounds", "tries again\n")
 	w.Run("run_loop", "report", "--html", "-").Want(0, "Go on", "The worker says: It cannot", "!ell the worker more")
 }
@@ -82,10 +82,10 @@ func TestAReviewerThatGaveNoVerdictIsNamedAndAskedAgain(t *testing.T) {
 	w.Run("run_loop", "--resume").Want(1, "a reviewer asks for changes", "!no verdict", "!round 2")
 }
 
-func TestALockfileThatTheProjectIgnoresIsKeptButIsNoWarning(t *testing.T) {
+func TestWhatAnInstallWritesIsKeptButIsNoWarning(t *testing.T) {
 	w := world(t)
-	w.Write(".git/info/exclude", "package-lock.json\n")
-	runList(w, []string{"A | do: touch a package-lock.json"}).Want(0, "!warning")
+	w.Write(".git/info/exclude", "package-lock.json\n*.egg-info\n")
+	runList(w, []string{"A | do: mkdir a.egg-info; touch a package-lock.json a.egg-info/PKG-INFO"}).Want(0, "!warning")
 	w.Run("loopguard", "saves").Want(0, "package-lock.json")
 }
 
@@ -99,4 +99,12 @@ func TestATaskThatWaitsForItsTurnSaysSo(t *testing.T) {
 	})
 	kit.Check(t, os.Remove(w.Path("~/hold")))
 	w.Run("run_loop", "wait").Want(0)
+}
+
+func TestPackagesThatGitDoesNotIgnoreAreNoUncommittedWork(t *testing.T) {
+	w := world(t)
+	for _, name := range []string{".venv/bin/pip", ".venv/pyvenv.cfg", "web/node_modules/a/index.js", "notes.txt"} {
+		w.Write(name, "")
+	}
+	runList(w, []string{"A | do: touch a"}).Want(0, "uncommitted work: notes.txt\n")
 }

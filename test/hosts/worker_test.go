@@ -356,3 +356,21 @@ func TestGeminisRefusalOfABuildFileIsExplained(t *testing.T) {
 		r.loop("--verify", "true", "--allow", "all").want(1, "replace package.json", "choose another --worker")
 	})
 }
+
+// The guide for a night advises this setting, so the folders that run_loop adds must not replace it.
+func TestACodexWorkerKeepsTheUsersWritableRoots(t *testing.T) {
+	onHosts(t, []host{codex}, func(t *testing.T, r *rig) {
+		const table = "[sandbox_workspace_write]\n"
+		r.Write("~/go/README", "")
+		r.Write("~/other/README", "")
+		roots := "writable_roots = [" + kit.Quote(r.Path("~/go")) + "]\n"
+		r.Write(codexConfig, strings.Replace(r.Read(codexConfig), table, table+roots, 1))
+		agent := r.model.expect(worker)
+		agent.queue(r.host.shell("touch ~/go/fetched ~/other/fetched changed"))
+		agent.answer("It is fetched.")
+		r.loop("--verify", "true").want(0)
+		if !r.Exists("~/go/fetched") || r.Exists("~/other/fetched") {
+			t.Errorf("~/go has %v, and ~/other has %v", r.Files("~/go"), r.Files("~/other"))
+		}
+	})
+}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"loopguard/internal/sys/child"
 	"loopguard/internal/workspace/git"
@@ -91,11 +92,15 @@ func ListsDependencies(file string) bool {
 // decidesInstall reports whether a change to a file calls for a new install.
 func decidesInstall(file string) bool {
 	names := append([]string{pyproject, "package.json", ".gitmodules"}, requirementsFiles...)
-	return slices.Contains(names, path.Base(file)) || IsLockfile(file)
+	return slices.Contains(names, path.Base(file)) || isLockfile(file)
 }
 
-// IsLockfile reports whether a file is one that a package manager writes as it installs.
-func IsLockfile(file string) bool {
+// IsMadeByInstall reports whether a file is a lockfile, or a Python package's record of its install.
+func IsMadeByInstall(file string) bool {
+	return isLockfile(file) || strings.Contains(file, ".egg-info/")
+}
+
+func isLockfile(file string) bool {
 	writesIt := func(m manager) bool { return m.lockfile == path.Base(file) }
 	return slices.ContainsFunc(slices.Concat(nodeManagers, pythonManagers, otherManagers), writesIt)
 }

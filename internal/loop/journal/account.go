@@ -104,11 +104,11 @@ func splitAccount(words string) (done, leftOpen string) {
 	return words, strings.Join(admitted, " ")
 }
 
-// addOnce adds some words to a list, unless they are blank or there already.
+// addOnce adds some words to the end of a list, unless they are blank. If they were there already, they move there.
 func addOnce(list []string, words string) []string {
 	words = text.Clip(strings.TrimSpace(words), longestAccount)
-	if words == "" || slices.Contains(list, words) {
+	if words == "" {
 		return list
 	}
-	return append(list, words)
+	return append(slices.DeleteFunc(list, func(earlier string) bool { return earlier == words }), words)
 }

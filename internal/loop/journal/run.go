@@ -187,7 +187,7 @@ type Step struct {
 	Needs           *Needs             `json:"needs,omitempty"`
 	RefusedCount    int                `json:"refused,omitempty"`
 	RefusedExamples []string           `json:"denied,omitempty"`      // a few of the refused calls
-	RefusalFix      string             `json:"refusal_fix,omitempty"` // what to do about a refusal that no setting lifts
+	RefusalFix      string             `json:"refusal_fix,omitempty"` // for a refusal that no setting lifts
 	Files           string             `json:"files,omitempty"`       // a few of the changed files, as a phrase
 	Unpriced        bool               `json:"unpriced,omitempty"`    // the agent did not report all of its cost
 	Cost            float64            `json:"cost,omitempty"`
