@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/term"
 
+	"loopguard/internal/backlog"
 	"loopguard/internal/backlog/setup"
 	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/journal"
@@ -24,7 +25,7 @@ var reportOrder = []string{"needs you", "failed", "to revise", "running", "skipp
 // backlogReport returns the report of a backlog: what needs a person, then what has landed, and then what to do with
 // the branch.
 func backlogReport(r *journal.Run, result journal.Result) string {
-	groups := map[string][]journal.Task{}
+	groups, notes := map[string][]journal.Task{}, backlog.UnseenNotes(r)
 	landed, unchanged, open := 0, 0, 0
 	for i, t := range result.Tasks {
 		item, word := r.Backlog.Items[i], taskWord(t)
@@ -34,7 +35,7 @@ func backlogReport(r *journal.Run, result journal.Result) string {
 		if item.IsToBeRevised {
 			word = "to revise"
 		}
-		groups[word] = append(groups[word], withNextStep(r, t, item))
+		groups[word] = append(groups[word], withNote(withNextStep(r, t, item), notes[t.Item]))
 		if t.Status != journal.Dropped {
 			open++
 		}
@@ -67,27 +68,28 @@ func backlogReport(r *journal.Run, result journal.Result) string {
 	return out
 }
 
-// withNextStep says what becomes of a task that has been taken off the branch, or is to be revised.
+// withNextStep says what becomes of a task that has been taken off the branch.
 func withNextStep(r *journal.Run, t journal.Task, item journal.Item) journal.Task {
 	switch list := r.Backlog.List; {
 	case t.Status == journal.Dropped && isStillListed(list, item):
 		redo := "a new backlog would do it again, unless you take it out of " + string(list.Name)
 		t.Reason = strings.TrimSpace(t.Reason + "\n" + redo)
-	case item.IsToBeRevised:
-		t.Reason = "your note: " + text.Clip(oneLine(latestNote(r, item.Item)), 200)
 	case t.Status == journal.Waiting && t.Branch != "" && r.Status != journal.Running:
 		t.Hint = cmp.Or(t.Hint, fmt.Sprintf("run_loop --resume %s --item %d, before you merge", r.ID, t.Item))
 	}
 	return t
 }
 
-func latestNote(r *journal.Run, item int) (latest string) {
-	for _, note := range r.Inbox().All() {
-		if note.Item == item {
-			latest = note.Text
-		}
+// withNote shows a note that is waiting for a task's next worker, in place of the advice to leave one.
+func withNote(t journal.Task, note string) journal.Task {
+	if note == "" || t.Status == journal.Running {
+		return t
 	}
-	return latest
+	t.Reason = strings.TrimSpace(t.Reason + "\nyour note: " + text.Clip(oneLine(note), 200))
+	if _, resume, found := strings.Cut(t.Hint, ", then "); found && strings.HasPrefix(t.Hint, journal.TellMoreHint) {
+		t.Hint = resume
+	}
+	return t
 }
 
 func isStillListed(list *journal.List, item journal.Item) bool {

@@ -18,18 +18,29 @@ import (
 
 // itemsToRevise lists the landed items for which the user has left a note that came too late for their workers.
 func itemsToRevise(r *journal.Run) (items []int) {
+	unseen := UnseenNotes(r)
+	for _, item := range r.Backlog.Items {
+		if _, hasNote := unseen[item.Item]; hasNote && item.Status == journal.Done {
+			items = append(items, item.Item)
+		}
+	}
+	return items
+}
+
+// UnseenNotes returns, by item, the text of the latest note for each task that has had a run, if that run never saw it.
+func UnseenNotes(r *journal.Run) map[int]string {
 	latest := map[int]inbox.Note{}
 	for _, note := range r.Inbox().All() {
 		latest[note.Item] = note
 	}
-	for _, item := range r.Backlog.Items {
-		if note, hasNote := latest[item.Item]; hasNote && item.Status == journal.Done {
-			if own, err := r.ItemRun(item.Item); err == nil && !hasSeen(own, note) {
-				items = append(items, item.Item)
-			}
+	delete(latest, 0) // Those notes are for all tasks.
+	unseen := map[int]string{}
+	for item, note := range latest {
+		if own, err := r.ItemRun(item); err == nil && !hasSeen(own, note) {
+			unseen[item] = note.Text
 		}
 	}
-	return items
+	return unseen
 }
 
 // hasSeen reports whether a task's run had a note when it last decided what to do.

@@ -244,16 +244,25 @@ func (b *backlog) outcome(outOfTime bool) (status journal.Status, reason, fix st
 	case counts[journal.Waiting] > 0 && b.halted:
 		reason = "no more tasks were started, since each would fail in the same way"
 		fix = "put that right, then run_loop --resume"
-	case slices.ContainsFunc(b.run.Backlog.Items, isOutOfRounds):
+	case roundsToAdvise(b.run.Backlog.Items) > 0:
 		reason = text.Count(left, "task") + " did not land"
-		fix = fmt.Sprintf("run_loop --resume --max-rounds %d tries again, with more rounds", 2*o.MaxRounds)
+		fix = fmt.Sprintf("run_loop --resume --max-rounds %d tries again, with more rounds",
+			roundsToAdvise(b.run.Backlog.Items))
 	default:
 		reason, fix = text.Count(left, "task")+" did not land", "run_loop --resume tries again"
 	}
 	return journal.Failed, reason, fix
 }
 
-// isOutOfRounds reports whether an item has failed, and would get no worker from a resume with the same limits.
-func isOutOfRounds(item journal.Item) bool {
-	return !item.Ticked && item.Status == journal.Failed && strings.Contains(item.Hint, "--max-rounds")
+// roundsToAdvise returns the highest --max-rounds that the hint of a failed item asks for, or 0. With the same limit,
+// such an item would get no worker.
+func roundsToAdvise(items []journal.Item) (most int) {
+	for _, item := range items {
+		_, rest, _ := strings.Cut(item.Hint, "--max-rounds ")
+		var rounds int
+		if _, err := fmt.Sscanf(rest, "%d", &rounds); err == nil && !item.Ticked && item.Status == journal.Failed {
+			most = max(most, rounds)
+		}
+	}
+	return most
 }

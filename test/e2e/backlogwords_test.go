@@ -35,6 +35,8 @@ func TestAResumeIsAdvisedWithTheRoundsThatItNeeds(t *testing.T) {
 		Want(1, "3 tests fail; the first is: FAILED a.py::x", "--item 1 --max-rounds 2 goes on", "--max-rounds 2 tries again, with more")
 	w.Run("run_loop", "--resume", "--max-rounds", "5").Want(1, "changed nothing in two rounds", "tries again\n")
 	w.Run("run_loop", "report", "--html", "-").Want(0, "Go on", "The worker says: It cannot", "!ell the worker more")
+	w.Run("run_loop", "say", "--item", "1", "Try b").Want(0)
+	w.Run("run_loop", "status").Want(0, "your note: Try b", "try: run_loop --resume", "!tell the worker more")
 }
 
 func TestWhatAWorkerSaidOfAConflictIsShown(t *testing.T) {
