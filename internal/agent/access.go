@@ -42,7 +42,7 @@ func (a Agent) Access(root, dir string, allow Allow) Access {
 	unguarded := a.whyUnguarded(dir)
 	access := Access{Guarded: unguarded == ""}
 	access.Shell = !allow.Only && (allow.All || access.Guarded)
-	var caveat string
+	caveat := d.catch
 	switch {
 	case d.ownLimits != "" && (!access.Shell || !access.Guarded):
 		access.Shell, caveat = true, d.ownLimits

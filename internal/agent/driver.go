@@ -18,6 +18,8 @@ type driver struct {
 	reportsCost bool
 	// ownLimits is set for a host that cannot be kept to a list of commands. It tells the user what limits it instead.
 	ownLimits string
+	// catch is what a user should know of a worker that is guarded and has the shell, if anything.
+	catch string
 	// shellOrNone means that a writer either has the whole shell or runs no command at all.
 	shellOrNone bool
 	// nameablePrefix, if set, cuts a command down to the part that the host's allow rules can name.

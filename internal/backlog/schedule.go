@@ -244,6 +244,9 @@ func (b *backlog) outcome(outOfTime bool) (status journal.Status, reason, fix st
 	case counts[journal.Waiting] > 0 && b.halted:
 		reason = "no more tasks were started, since each would fail in the same way"
 		fix = "put that right, then run_loop --resume"
+	case counts[journal.Waiting] == 0 && !slices.ContainsFunc(b.run.Backlog.Items, hasFailedByItself):
+		reason = text.Count(left, "task") + " did not land"
+		fix = "do what each task's own line says, then run_loop --resume"
 	case roundsToAdvise(b.run.Backlog.Items) > 0:
 		reason = text.Count(left, "task") + " did not land"
 		fix = fmt.Sprintf("run_loop --resume --max-rounds %d tries again, with more rounds",
@@ -252,6 +255,11 @@ func (b *backlog) outcome(outOfTime bool) (status journal.Status, reason, fix st
 		reason, fix = text.Count(left, "task")+" did not land", "run_loop --resume tries again"
 	}
 	return journal.Failed, reason, fix
+}
+
+// hasFailedByItself reports whether an item has failed without asking a person for anything.
+func hasFailedByItself(item journal.Item) bool {
+	return !item.Ticked && item.Status == journal.Failed && item.Needs == nil
 }
 
 // roundsToAdvise returns the highest --max-rounds that the hint of a failed item asks for, or 0. With the same limit,

@@ -10,7 +10,7 @@ import (
 	"loopguard/internal/workspace/runs"
 )
 
-// prepareAgentTask picks the step's agent and writes its prompt. It records in s how many of the user's notes the
+// prepareAgentTask writes the prompt of the step's agent. It records in s how many of the user's notes the
 // prompt holds.
 func (l *loop) prepareAgentTask(ctx context.Context, s *journal.Step) agent.Task {
 	o := l.run.Options
@@ -21,7 +21,6 @@ func (l *loop) prepareAgentTask(ctx context.Context, s *journal.Step) agent.Task
 	if l.Task != nil {
 		task.Origin = l.Task.Origin
 	}
-	s.Agent = agentOf(o, *s)
 	var notes []string
 	for _, note := range l.run.Inbox().All() {
 		notes = append(notes, note.Text)

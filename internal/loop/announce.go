@@ -53,7 +53,7 @@ func (l *loop) describeOutcome(s journal.Step) string {
 		return cmp.Or(s.Output, "its work is put on the tip")
 	}
 	if s.Kind == journal.Landing && !s.Passed {
-		return whyNotLanded(s)
+		return strings.ReplaceAll(whyNotLanded(s), "\n", "; ")
 	}
 	var words []string
 	add := func(applies bool, text string) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"loopguard/internal/config"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/text"
 )
@@ -18,6 +19,10 @@ func failedAfterRounds(r *journal.Run, now situation, whyItEnds, hint string) en
 	if denied, fix := deniedCalls(r); len(denied) > 0 {
 		reasons = append(reasons, "its calls were denied: "+strings.Join(denied, "; "))
 		hint = fix + ", then " + resumeCommand(r)
+	}
+	if r.Options.Setup == config.NoSetup && slices.ContainsFunc(r.InRound(journal.Landing, round), hasFailedCommand) {
+		hint = "set-up is off, so a fresh checkout lacks whatever the worker installed; " +
+			resumeCommand(r) + ` --setup "COMMAND" gives it one`
 	}
 	reviews := latestReviews(r, round)
 	if slices.ContainsFunc(reviews, lacksVerdict) {
@@ -81,6 +86,8 @@ func latestReviews(r *journal.Run, round int) (reviews []journal.Step) {
 }
 
 func asksForChanges(review journal.Step) bool { return review.GaveVerdict && !review.Passed }
+
+func hasFailedCommand(landing journal.Step) bool { return !landing.Passed && landing.Output != "" }
 
 func gotStuck(s journal.Step) bool { return s.Stuck != "" }
 

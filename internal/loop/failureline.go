@@ -89,7 +89,7 @@ func inContext(lines []string, i int) string {
 }
 
 // mochaFailure matches what mocha prints at the end: the suites and the test, one to a line, and then the error.
-var mochaFailure = lazy.Regexp(`(?m)^\d+ failing\n1\) ((?:.*\n){0,8}?.*:\n.*)`)
+var mochaFailure = lazy.Regexp(`(?m)^\d+ failing\n1\) ((?:.*\n){0,8}?.*:\n(?:.*:\n)?.*)`)
 
 func firstMochaFailure(lines []string) string {
 	match := mochaFailure().FindStringSubmatch(strings.Join(lines, "\n"))

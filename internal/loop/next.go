@@ -40,7 +40,7 @@ func next(r *journal.Run, now situation) (journal.Step, ending) {
 	// round is the last round whose work has finished. r.Rounds also counts a round whose work was cut short.
 	round := len(r.Finished(journal.Work))
 	if setup, ok := failedSetup(r); ok {
-		const fix = "put that right, then run_loop --resume; it takes a new --setup too"
+		const fix = `put that right, then run_loop --resume; or add --setup "COMMAND" to that, to install another way`
 		what := "--setup"
 		if o.Setup == "" {
 			what = "set-up"

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"loopguard/internal/config"
 	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/checks"
 	"loopguard/internal/loop/journal"
@@ -100,7 +101,7 @@ func checkoutOf(r *journal.Run, round int) *prompts.Checkout {
 	if r.AsTask == nil {
 		return nil
 	}
-	c := &prompts.Checkout{IsRevision: round == r.AsTask.RevisionRound}
+	c := &prompts.Checkout{HasSetUp: r.Options.Setup != config.NoSetup, IsRevision: round == r.AsTask.RevisionRound}
 	for _, merge := range r.InRound(journal.Merge, round-1) {
 		c.IsOnNewTip = merge.Passed
 		if !merge.Passed {

@@ -168,6 +168,9 @@ func WouldStopOtherTasks(r *journal.Run) bool {
 	if _, isMissing := missingVerify(r); isMissing {
 		return true
 	}
+	if _, hasFailed := failedSetup(r); hasFailed && r.Rounds() == 0 { // It ran on the branch, with no work of the task's.
+		return true
+	}
 	everyTasksNeeds := []journal.NeedsKind{journal.Login, journal.Account, journal.Trust}
 	return r.Needs != nil && slices.Contains(everyTasksNeeds, r.Needs.Kind)
 }

@@ -23,6 +23,9 @@ func (l *loop) runStep(ctx context.Context, planned journal.Step) error {
 	if planned.Kind.MayChangeTree() {
 		planned.Open(l.state)
 	}
+	if planned.Kind.RunsAgent() {
+		planned.Agent = agentOf(l.run.Options, planned)
+	}
 	if planned.Kind == journal.Work {
 		planned.Head = l.head(ctx)
 		l.hold.Protect(l.run.Options.Protect, l.now.changedProtected)

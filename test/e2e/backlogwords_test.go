@@ -110,3 +110,32 @@ func TestPackagesThatGitDoesNotIgnoreAreNoUncommittedWork(t *testing.T) {
 	}
 	runList(w, []string{"A | do: touch a"}).Want(0, "uncommitted work: notes.txt\n")
 }
+
+func TestASetUpThatFailsOnTheBranchStopsTheBacklogOnce(t *testing.T) {
+	w := world(t)
+	runList(w, []string{"A | do: touch a", "B | do: touch b"}, "--setup", "false").Want(1, "fail in the same way", "--setup")
+	backlogOf(w, "failed waiting")
+	w.Run("run_loop", "--resume", "--setup", "true").Want(0)
+}
+
+func TestAFailedLandingWithNoSetUpPointsToIt(t *testing.T) {
+	w := world(t)
+	w.Write(".git/info/exclude", "installed\n")
+	const verify = "test ! -e a || ls installed"
+	runList(w, []string{"A | do: touch a installed"}, "--setup", "none", "--verify", verify).Want(1, "set-up is off")
+	kit.Contains(t, w.Read("~/prompt1"), "!set-up runs")
+}
+
+func TestABacklogWhoseTasksAllAskDoesNotAdviseABareResume(t *testing.T) {
+	runList(world(t), []string{"A | do: echo BLOCKED: where?"}).Want(1, "each task's own line", "!tries again")
+}
+
+func TestABuiltInAgentsWarningIsNotItsLastAction(t *testing.T) {
+	w := world(t)
+	standInAgent(w, "claude", "echo WARNING: prompts are on >&2; sleep 0.3; touch ~/warned; sleep 600")
+	task(w, "claude", "--reviewer", "none", "--detach").Want(0)
+	w.Await("~/warned")
+	w.Run("run_loop", "status").Want(0, "!WARNING")
+	w.Run("run_loop", "stop").Want(0)
+	w.Run("run_loop", "log").Want(0, "WARNING")
+}

@@ -45,7 +45,10 @@ func (r *Run) Account() (done, leftOpen string) {
 		} else if r.wasSpentOnConflict(work.Round) {
 			continue
 		}
-		did, left := splitAccount(otherMarks().ReplaceAllString(words, ""))
+		did, left, isGuess := splitAccount(otherMarks().ReplaceAllString(words, ""))
+		if isGuess && r.wasMendedLater(work.Round) {
+			left = ""
+		}
 		told, open = addOnce(told, did), addOnce(open, left)
 	}
 	return strings.Join(told, "\n\n"), text.Clip(strings.Join(open, "\n"), longestAccount)
@@ -66,17 +69,21 @@ func (r *Run) WordsOnConflict() string {
 	return ""
 }
 
-// workThatStands leaves out the rounds that changed nothing before one that did. Their words tell of an obstacle that
-// has since been overcome.
+// wasMendedLater reports whether a round failed its verify, and a later one passed. What its worker could not do is
+// then likely to be what has since been done.
+func (r *Run) wasMendedLater(round int) bool {
+	last, _ := r.Last(Verify)
+	hasFailed := func(verify Step) bool { return !verify.Passed }
+	return last.Passed && last.Round > round && slices.ContainsFunc(r.InRound(Verify, round), hasFailed)
+}
+
+// workThatStands leaves out the rounds that changed nothing, but for the last. Their words tell of an obstacle that has
+// since been overcome, or are said again.
 func (r *Run) workThatStands() []Step {
-	lastChange := 0
-	for _, work := range r.Finished(Work) {
-		if r.ChangedIn(work.Round) {
-			lastChange = work.Round
-		}
-	}
-	isOvercome := func(work Step) bool { return work.Round < lastChange && !r.ChangedIn(work.Round) }
-	return slices.DeleteFunc(r.Finished(Work), isOvercome)
+	works := r.Finished(Work)
+	last := len(works)
+	isOutdated := func(work Step) bool { return work.Round < last && !r.ChangedIn(work.Round) }
+	return slices.DeleteFunc(works, isOutdated)
 }
 
 // wasSpentOnConflict reports whether a round began with a conflict to resolve.
@@ -84,8 +91,9 @@ func (r *Run) wasSpentOnConflict(round int) bool {
 	return slices.ContainsFunc(r.InRound(Merge, round-1), func(s Step) bool { return len(s.Conflicts) > 0 })
 }
 
-// splitAccount divides one round's words into what was done and what was left open.
-func splitAccount(words string) (done, leftOpen string) {
+// splitAccount divides one round's words into what was done and what was left open. isGuess means that the worker
+// did not mark the latter.
+func splitAccount(words string) (done, leftOpen string, isGuess bool) {
 	if parts := leftOpenMark().Split(words, -1); len(parts) > 1 {
 		var open []string
 		for _, part := range parts[1:] {
@@ -93,7 +101,7 @@ func splitAccount(words string) (done, leftOpen string) {
 				open = addOnce(open, part)
 			}
 		}
-		return parts[0], strings.Join(open, "\n")
+		return parts[0], strings.Join(open, "\n"), false
 	}
 	var admitted []string
 	for _, said := range sentence().FindAllString(words, -1) {
@@ -101,7 +109,7 @@ func splitAccount(words string) (done, leftOpen string) {
 			admitted = addOnce(admitted, said)
 		}
 	}
-	return words, strings.Join(admitted, " ")
+	return words, strings.Join(admitted, " "), true
 }
 
 // addOnce adds some words to the end of a list, unless they are blank. If they were there already, they move there.

@@ -1,9 +1,12 @@
 package journal
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestTheAccountIsOfTheWholeTask(t *testing.T) {
-	const conflict = "a conflict"
+	const conflict, fails, passes, idle = "a conflict", "verify fails", "verify passes", "idle: "
 	tests := []struct {
 		rounds         []string
 		done, leftOpen string
@@ -19,6 +22,9 @@ func TestTheAccountIsOfTheWholeTask(t *testing.T) {
 			"Fixed lib.js. I did not touch the copy in cli.js. Tests pass.", "I did not touch the copy in cli.js.",
 		},
 		{[]string{"The old code did not check for nil."}, "The old code did not check for nil.", ""},
+		{[]string{"I could not fetch it.", fails, "Fetched.", passes}, "I could not fetch it.\n\nFetched.", ""},
+		{[]string{"A.\nLEFT OPEN: docs", fails, "B.", passes}, "A.\n\nB.", "docs"},
+		{[]string{"Added it.", idle + "No way.", idle + "Still no way."}, "Added it.\n\nStill no way.", ""},
 	}
 	for _, test := range tests {
 		r, round := &Run{}, 0
@@ -27,8 +33,16 @@ func TestTheAccountIsOfTheWholeTask(t *testing.T) {
 				r.Steps = append(r.Steps, Step{Kind: Merge, Round: round, Finished: true, Conflicts: []string{"a"}})
 				continue
 			}
+			if words == fails || words == passes {
+				r.Steps = append(r.Steps, Step{Kind: Verify, Round: round, Finished: true, Passed: words == passes})
+				continue
+			}
 			round++
-			r.Steps = append(r.Steps, Step{Kind: Work, Round: round, Finished: true, Output: words})
+			work := Step{Kind: Work, Round: round, Finished: true, Before: "old", After: "new"}
+			if work.Output = strings.TrimPrefix(words, idle); work.Output != words {
+				work.After = work.Before
+			}
+			r.Steps = append(r.Steps, work)
 		}
 		if done, leftOpen := r.Account(); done != test.done || leftOpen != test.leftOpen {
 			t.Errorf("%q: got %q and %q", test.rounds, done, leftOpen)

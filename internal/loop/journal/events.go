@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"loopguard/internal/config"
+	"loopguard/internal/host"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/sys/text"
 )
@@ -120,13 +122,17 @@ type Action struct {
 
 // lastAction returns the latest event that shows what the run is doing, or nil.
 func (r *Run) lastAction() *Action {
+	// What a built-in agent prints beside its calls is warnings, which would read as the state of the run.
+	name, _ := config.AgentName(r.Steps[len(r.Steps)-1].Agent)
+	reportsItsCalls := host.IsAgent(name)
 	events, _ := r.Recent()
 	for _, e := range slices.Backward(events) {
 		what := strings.TrimSpace(e.Tool + " " + e.Text)
 		if e.Kind == Printed || e.Kind == Said {
 			what = text.LastLine(what)
 		}
-		if e.Kind != CallFailed && e.Kind != CallRefused && what != "" && !e.Time.IsZero() {
+		isNoise := e.Kind == Printed && reportsItsCalls
+		if e.Kind != CallFailed && e.Kind != CallRefused && !isNoise && what != "" && !e.Time.IsZero() {
 			return &Action{text.Clip(what, 200), e.Time}
 		}
 	}

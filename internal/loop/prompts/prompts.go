@@ -75,6 +75,7 @@ type Worker struct {
 
 // Checkout is where a task of a backlog is done, and what became of its last try at landing.
 type Checkout struct {
+	HasSetUp     bool
 	IsOnNewTip   bool
 	IsRevision   bool // the work had landed, and the user has asked for a change
 	WhyNotLanded string
