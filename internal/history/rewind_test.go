@@ -68,6 +68,18 @@ func TestWhatTheUserChangedBetweenTurnsStays(t *testing.T) {
 	}
 }
 
+func TestTheUsersFileStaysWhereATurnHadRemovedAnEmptyFolder(t *testing.T) {
+	p := newProject(t, someFiles)
+	first := p.turn("rmdir empty")
+	p.user("echo mine >empty; chmod 644 empty")
+	p.turn("echo agent >empty")
+	p.rewind(first)
+	p.wantFile("empty", "mine")
+	if got := p.state()["/empty"]; !strings.HasPrefix(got, "-rw-r--r-- ") {
+		t.Errorf("it is %s", got)
+	}
+}
+
 func TestRewindCanBeRepeated(t *testing.T) {
 	p := newProject(t, "echo 0 >f")
 	p.turn("echo 1 >f")

@@ -135,7 +135,7 @@ func (t *takingBack) planPath(path string, edits []tree.Edit) {
 		}
 	}
 	if now.Kind == want.Kind && now.Kind == last.Kind {
-		want.Mode = modeBefore(now.Mode, edits)
+		want.Mode = modeBefore(now, edits)
 	}
 	now.Ignored = isIgnored
 	if !now.SameContent(want) || now.Mode != want.Mode {
@@ -146,8 +146,12 @@ func (t *takingBack) planPath(path string, edits []tree.Edit) {
 
 // modeBefore takes back the permissions that some edits have changed, the last edit first. Those that someone else
 // has set, between the edits or since, stay.
-func modeBefore(mode fs.FileMode, edits []tree.Edit) fs.FileMode {
+func modeBefore(now tree.Node, edits []tree.Edit) fs.FileMode {
+	mode, isFile := now.Mode, now.Kind.HasContent()
 	for _, e := range edits {
+		if isFile && isOfAFolderAlone(e) {
+			continue
+		}
 		if e.Before.Kind != e.After.Kind {
 			mode = e.Before.Mode
 			continue
@@ -171,9 +175,13 @@ func follow(now tree.Node, edits []tree.Edit) (was tree.Node, fits bool) {
 		switch {
 		case now.SameContent(e.After) || now.SameContent(e.Before):
 			now, fits = e.Before, true
-		case fits:
+		case fits && !isOfAFolderAlone(e): // An empty folder gives way to a file that someone has put in its place.
 			return now, false
 		}
 	}
 	return now, fits
+}
+
+func isOfAFolderAlone(e tree.Edit) bool {
+	return !e.Before.Kind.HasContent() && !e.After.Kind.HasContent()
 }
