@@ -80,6 +80,15 @@ func TestTheUsersFileStaysWhereATurnHadRemovedAnEmptyFolder(t *testing.T) {
 	}
 }
 
+func TestAFolderWithFilesComesBackWhereTheUsersFileHasComeAndGone(t *testing.T) {
+	p := newProject(t, someFiles)
+	first := p.turn("rm -r src")
+	p.user("echo mine >src")
+	p.turn("rm src")
+	p.rewind(first)
+	p.wantFile("src/a", "a")
+}
+
 func TestRewindCanBeRepeated(t *testing.T) {
 	p := newProject(t, "echo 0 >f")
 	p.turn("echo 1 >f")

@@ -118,6 +118,7 @@ func (t *takingBack) planPath(path string, edits []tree.Edit) {
 	if err == nil {
 		err = readContent(path, &now)
 	}
+	edits = t.withoutEmptyFolder(path, edits)
 	first, last := edits[len(edits)-1].Before, edits[0].After
 	want, fits := follow(now, edits)
 	isIgnored := last.Ignored || first.Ignored && last.Kind == tree.Absent
@@ -135,7 +136,7 @@ func (t *takingBack) planPath(path string, edits []tree.Edit) {
 		}
 	}
 	if now.Kind == want.Kind && now.Kind == last.Kind {
-		want.Mode = modeBefore(now, edits)
+		want.Mode = modeBefore(now.Mode, edits)
 	}
 	now.Ignored = isIgnored
 	if !now.SameContent(want) || now.Mode != want.Mode {
@@ -144,14 +145,27 @@ func (t *takingBack) planPath(path string, edits []tree.Edit) {
 	}
 }
 
+// withoutEmptyFolder drops the removal of an empty folder in whose place someone has then put a file, which later work
+// has edited. The file is worth more than the folder, so the path goes back only as far as that file.
+func (t *takingBack) withoutEmptyFolder(path string, edits []tree.Edit) []tree.Edit {
+	removal := len(edits) - 1
+	isReplaced := removal > 0 && edits[removal].Before.Kind == tree.Folder && edits[removal].After.Kind == tree.Absent &&
+		edits[removal-1].Before.Kind.HasContent()
+	if !isReplaced {
+		return edits
+	}
+	for other := range t.edits {
+		if other != path && workspace.Contains(path, other) {
+			return edits
+		}
+	}
+	return edits[:removal]
+}
+
 // modeBefore takes back the permissions that some edits have changed, the last edit first. Those that someone else
 // has set, between the edits or since, stay.
-func modeBefore(now tree.Node, edits []tree.Edit) fs.FileMode {
-	mode, isFile := now.Mode, now.Kind.HasContent()
+func modeBefore(mode fs.FileMode, edits []tree.Edit) fs.FileMode {
 	for _, e := range edits {
-		if isFile && isOfAFolderAlone(e) {
-			continue
-		}
 		if e.Before.Kind != e.After.Kind {
 			mode = e.Before.Mode
 			continue
@@ -175,13 +189,9 @@ func follow(now tree.Node, edits []tree.Edit) (was tree.Node, fits bool) {
 		switch {
 		case now.SameContent(e.After) || now.SameContent(e.Before):
 			now, fits = e.Before, true
-		case fits && !isOfAFolderAlone(e): // An empty folder gives way to a file that someone has put in its place.
+		case fits:
 			return now, false
 		}
 	}
 	return now, fits
-}
-
-func isOfAFolderAlone(e tree.Edit) bool {
-	return !e.Before.Kind.HasContent() && !e.After.Kind.HasContent()
 }
