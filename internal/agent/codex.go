@@ -22,7 +22,7 @@ var codexDriver = driver{
 	Host: host.Named("codex"), envSigns: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID"},
 	takesHook:  true,
 	ownLimits:  "in Codex's sandbox, which cannot be narrowed to commands",
-	catch:      "in Codex's sandbox; to fetch a dependency it needs network_access and writable_roots in Codex's config",
+	catch:      "in Codex's sandbox; to fetch a dependency it needs network_access and writable_roots in its config",
 	loginFix:   "run codex login, or correct the API key of its model provider",
 	accountFix: "add credit at platform.openai.com/settings/organization/billing, or run codex login",
 

@@ -168,7 +168,8 @@ func WouldStopOtherTasks(r *journal.Run) bool {
 	if _, isMissing := missingVerify(r); isMissing {
 		return true
 	}
-	if _, hasFailed := failedSetup(r); hasFailed && r.Rounds() == 0 { // It ran on the branch, with no work of the task's.
+	// Before the first round, set-up runs on the branch as every task would get it.
+	if _, hasFailed := failedSetup(r); hasFailed && r.Rounds() == 0 {
 		return true
 	}
 	everyTasksNeeds := []journal.NeedsKind{journal.Login, journal.Account, journal.Trust}

@@ -149,8 +149,8 @@ func (t *takingBack) planPath(path string, edits []tree.Edit) {
 // has edited. The file is worth more than the folder, so the path goes back only as far as that file.
 func (t *takingBack) withoutEmptyFolder(path string, edits []tree.Edit) []tree.Edit {
 	removal := len(edits) - 1
-	isReplaced := removal > 0 && edits[removal].Before.Kind == tree.Folder && edits[removal].After.Kind == tree.Absent &&
-		edits[removal-1].Before.Kind.HasContent()
+	removesFolder := edits[removal].Before.Kind == tree.Folder && edits[removal].After.Kind == tree.Absent
+	isReplaced := removesFolder && removal > 0 && edits[removal-1].Before.Kind.HasContent()
 	if !isReplaced {
 		return edits
 	}
