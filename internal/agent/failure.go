@@ -27,6 +27,7 @@ type FailureClass string
 const (
 	Limit    FailureClass = "limit"    // a usage or rate limit, or an overload
 	Server   FailureClass = "server"   // a 5xx, or a lost connection
+	Busy     FailureClass = "busy"     // another copy of the host was writing to its database
 	Login    FailureClass = "login"    // none, or a bad one
 	Account  FailureClass = "account"  // no credit
 	Trust    FailureClass = "trust"    // the host does not trust the folder

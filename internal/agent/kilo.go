@@ -34,4 +34,5 @@ var kiloDriver = driver{
 	setUpLast:    func(l *launch) { l.setEnv("KILO_NO_DAEMON", "1") },
 	hookOffFlags: []string{"--pure", "--attach"},
 	readEvent:    readOpenCode,
+	readExit:     endOpenCode,
 }

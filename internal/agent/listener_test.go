@@ -110,6 +110,17 @@ func TestAnExcerptOfAFileIsNotTheCauseOfAnExit(t *testing.T) {
 	kit.Contains(t, h.Answer(1).Failure.Message, "duplicate key")
 }
 
+func TestACrashOverASharedDatabaseIsWorthAnotherTry(t *testing.T) {
+	enter(t)
+	for _, name := range []string{"opencode", "kilo"} {
+		h := listen(builtin(name))
+		feed(h.Stderr(), "Error: Unexpected error\n\nFailed query: \n  CREATE TABLE `workspace` (\n  );\nparams: \n")
+		if got := h.Answer(1).Failure; got.Class != Busy {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
+}
+
 func TestKilosExitForARefusalIsNoFailure(t *testing.T) {
 	const refusal = `{"type":"error","error":"run ended with an auto-rejected permission; pass --auto for autonomous use"}` + "\n"
 	w := enter(t)

@@ -39,6 +39,7 @@ var openCodeDriver = driver{
 	setUpReader:  openCodeReader,
 	hookOffFlags: []string{"--pure", "--attach"},
 	readEvent:    readOpenCode,
+	readExit:     endOpenCode,
 }
 
 // openCodeReadOnly defines a read-only agent. OpenCode's plan agent would not do, since it lets the shell write. An
@@ -150,4 +151,13 @@ func readOpenCodeError(problem gjson.Result, s *stream) {
 		r.until = s.now().Add(time.Duration(wait) * time.Second)
 	}
 	s.fail(r)
+}
+
+// endOpenCode recognises the crash of a copy that started together with another. Both set up the same database, as they
+// do on first use and after an update, and one of them loses.
+func endOpenCode(exit int, stderr string, s *stream) {
+	isOfDatabase := containsAny(stderr, "Failed query", "DrizzleQueryError", "database is locked")
+	if exit != 0 && isOfDatabase && !s.sawCall && s.answer.Failure.Class == "" {
+		s.answer.Failure = Failure{Class: Busy, Message: "a query of its own database failed as it started"}
+	}
 }

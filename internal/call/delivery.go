@@ -16,10 +16,12 @@ type Delivery struct {
 
 // IsSameCall reports whether next is a second delivery of this call, and not a retry. Without ids, it must be an echo.
 func (d Delivery) IsSameCall(next Delivery) bool {
-	if d.ID != "" && next.ID != "" {
-		return d.ID == next.ID && d.Input == next.Input
-	}
-	return d.IsEchoedBy(next)
+	return d.HasSameID(next) || d.IsEchoedBy(next)
+}
+
+// HasSameID reports whether the host itself says that next is this call.
+func (d Delivery) HasSameID(next Delivery) bool {
+	return d.ID != "" && d.ID == next.ID && d.Input == next.Input
 }
 
 // IsEchoedBy reports whether next brings the same input within two seconds, through another hook line.

@@ -79,7 +79,9 @@ func backoff(tries int) time.Duration {
 const stalled agent.FailureClass = "stalled"
 
 // transientFailures names the failures that are worth a few more attempts.
-var transientFailures = map[agent.FailureClass]string{agent.Server: "server error", stalled: "stall"}
+var transientFailures = map[agent.FailureClass]string{
+	agent.Server: "server error", agent.Busy: "busy database", stalled: "stall",
+}
 
 // failedInARow counts the failed attempts since the last finished step: with byLimit those that met a usage limit, and
 // otherwise the rest. The two are kept apart because a usage limit is never given up on.

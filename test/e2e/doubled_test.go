@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"loopguard/test/kit"
 )
@@ -60,6 +61,21 @@ func TestTwoInstallsActAsOne(t *testing.T) {
 			wantCount(t, log, `"fail-open"`, 1)
 		})
 	}
+}
+
+// Hooks that a host starts together may reach the ledger in either order.
+func TestOnceIsOnceWhicheverInstallGetsTheRetryFirst(t *testing.T) {
+	w := observed(t, gateway)
+	push := withoutID(kit.Bash(forcePush))
+	w.Run("loopguard", "approve", held(w, kit.Bash(forcePush))).Want(0)
+	time.Sleep(2 * time.Second) // A person takes longer to answer than a second delivery does to come.
+	through := func(program string) kit.Reply {
+		return w.Feed(w.Fill(push)).Run("sh", "-c", `exec "$0" hook --host claude`, program).Want(0).Reply()
+	}
+	projects, users := "loopguard", filepath.Join(kit.Bin, "loopguard")
+	through(projects).Passes()
+	through(users).Passes()
+	through(users).Denies("loopguard approve")
 }
 
 func TestTwoInstallsAskTheGuardianOnce(t *testing.T) {

@@ -81,12 +81,14 @@ func (c *contents) expire() {
 
 // findApproval looks for something that lets the call pass: an approval that an earlier delivery of the same call has
 // used, a grant for each of its keys, or an unused "once", which it then uses up.
+//
+// Only a call's id shows here that it has come before. The ledger does not hear of every delivery, so without an id it
+// would take a retry through the other hook line for one.
 func (c *contents) findApproval(ask *Request) (Outcome, bool) {
 	ran := c.find(func(r *Request) bool {
-		return r.Spent && r.Surface != config.CLI && r.isForSameCall(ask) && r.Call.IsSameCall(ask.Call)
+		return r.Spent && r.Surface != config.CLI && r.isForSameCall(ask) && r.Call.HasSameID(ask.Call)
 	})
 	if ran != nil {
-		ran.Call.HookLines, c.changed = append(ran.Call.HookLines, ask.Call.HookLines...), true
 		return Outcome{Basis: ByRequest, Request: ran.ID, Redelivered: true}, true
 	}
 	isUngranted := func(key call.Key) bool { return !c.isGranted(key, ask) }
