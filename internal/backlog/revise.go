@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"loopguard/internal/loop/journal"
@@ -17,27 +18,28 @@ import (
 // passed. A revision that fails is parked like any other task, and changes nothing there.
 
 // itemsToRevise lists the landed items for which the user has left a note that came too late for their workers.
-func itemsToRevise(r *journal.Run) (items []int) {
-	unseen := UnseenNotes(r)
-	for _, item := range r.Backlog.Items {
-		if _, hasNote := unseen[item.Item]; hasNote && item.Status == journal.Done {
-			items = append(items, item.Item)
-		}
-	}
-	return items
+func itemsToRevise(r *journal.Run) []int {
+	hasLanded := func(item journal.Item) bool { return item.Status == journal.Done }
+	return slices.Sorted(maps.Keys(unseenNotes(r, hasLanded)))
 }
 
-// UnseenNotes returns, by item, the text of the latest note for each task that has had a run, if that run never saw it.
+// UnseenNotes returns, by item, the latest note for each task whose run has yet to see it.
 func UnseenNotes(r *journal.Run) map[int]string {
+	return unseenNotes(r, func(journal.Item) bool { return true })
+}
+
+// unseenNotes returns, by item, the text of the latest note for each chosen task, if the task's run never saw it.
+func unseenNotes(r *journal.Run, isChosen func(journal.Item) bool) map[int]string {
 	latest := map[int]inbox.Note{}
 	for _, note := range r.Inbox().All() {
 		latest[note.Item] = note
 	}
-	delete(latest, 0) // Those notes are for all tasks.
 	unseen := map[int]string{}
-	for item, note := range latest {
-		if own, err := r.ItemRun(item); err == nil && !hasSeen(own, note) {
-			unseen[item] = note.Text
+	for _, item := range r.Backlog.Items {
+		if note, hasNote := latest[item.Item]; hasNote && isChosen(item) {
+			if own, err := r.ItemRun(item.Item); err == nil && !hasSeen(own, note) {
+				unseen[item.Item] = note.Text
+			}
 		}
 	}
 	return unseen

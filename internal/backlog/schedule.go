@@ -244,17 +244,22 @@ func (b *backlog) outcome(outOfTime bool) (status journal.Status, reason, fix st
 	case counts[journal.Waiting] > 0 && b.halted:
 		reason = "no more tasks were started, since each would fail in the same way"
 		fix = "put that right, then run_loop --resume"
-	case counts[journal.Waiting] == 0 && !slices.ContainsFunc(b.run.Backlog.Items, hasFailedByItself):
-		reason = text.Count(left, "task") + " did not land"
-		fix = "do what each task's own line says, then run_loop --resume"
-	case roundsToAdvise(b.run.Backlog.Items) > 0:
-		reason = text.Count(left, "task") + " did not land"
-		fix = fmt.Sprintf("run_loop --resume --max-rounds %d tries again, with more rounds",
-			roundsToAdvise(b.run.Backlog.Items))
 	default:
-		reason, fix = text.Count(left, "task")+" did not land", "run_loop --resume tries again"
+		reason = text.Count(left, "task") + " did not land"
+		fix = adviceToGoOn(b.run.Backlog.Items, counts[journal.Waiting] > 0)
 	}
 	return journal.Failed, reason, fix
+}
+
+// adviceToGoOn says what to do about the tasks that are left, when nothing has stopped the backlog as a whole.
+func adviceToGoOn(items []journal.Item, isAnyWaiting bool) string {
+	if !isAnyWaiting && !slices.ContainsFunc(items, hasFailedByItself) {
+		return "do what each task's own line says, then run_loop --resume"
+	}
+	if rounds := roundsToAdvise(items); rounds > 0 {
+		return fmt.Sprintf("run_loop --resume --max-rounds %d tries again, with more rounds", rounds)
+	}
+	return "run_loop --resume tries again"
 }
 
 // hasFailedByItself reports whether an item has failed without asking a person for anything.

@@ -92,6 +92,7 @@ func TestFailureLine(t *testing.T) {
 func TestAMessageThatIsCutOrSplitIsMadeWhole(t *testing.T) {
 	for output, want := range map[string]string{
 		"E   assert 10 == 20\nE   assert 3\nFAILED t.py::a - assert 1...\nFAILED t.py::b": "FAILED t.py::a - assert 10 == 20",
+		"1 failing\n1) a\nb:\nAssertionError: it is falsy:\nassert(x)\nat f":              "a b: AssertionError: it is falsy: assert(x)",
 		"go: downloading a v1\ngo: a@v1: missing go.sum entry; to add it:\n\tgo get a":    "go: a@v1: missing go.sum entry; to add it: go get a",
 		"a.go:3:2: no module provides a; to add it:\n\tgo get a\nFAIL":                    "a.go:3:2: no module provides a; to add it: go get a",
 	} {

@@ -24,6 +24,7 @@ func TestTheAccountIsOfTheWholeTask(t *testing.T) {
 		{[]string{"The old code did not check for nil."}, "The old code did not check for nil.", ""},
 		{[]string{"I could not fetch it.", fails, "Fetched.", passes}, "I could not fetch it.\n\nFetched.", ""},
 		{[]string{"A.\nLEFT OPEN: docs", fails, "B.", passes}, "A.\n\nB.", "docs"},
+		{[]string{"A.", "B.", "A."}, "B.\n\nA.", ""},
 		{[]string{"Added it.", idle + "No way.", idle + "Still no way."}, "Added it.\n\nStill no way.", ""},
 	}
 	for _, test := range tests {
