@@ -42,15 +42,10 @@ type verified struct {
 // that commit as a stranger would get it. It moves no branch. If the work is at fault, the error is a *loop.Refusal.
 func (b *backlog) makeCommit(ctx context.Context, l landing) (verified, error) {
 	c := b.landingCheckout()
-	conflicts, err := c.ResetWith(l.tip, l.work)
+	overlap, err := b.stageOnTip(c, l)
 	if err != nil {
-		return verified{}, fmt.Errorf("the landing checkout cannot be made ready: %w", err)
+		return verified{}, err
 	}
-	if len(conflicts) > 0 {
-		why := "its work does not apply to the tip, in " + text.Few(conflicts, 20)
-		return verified{}, &loop.Refusal{Kind: loop.Conflicted, Why: why}
-	}
-	isEmpty := l.work.Base != l.tip && !c.HasStagedChanges(l.tip)
 	isTicked, err := b.tickList(c, l.item, l.tip)
 	if err != nil {
 		return verified{}, err
@@ -67,7 +62,7 @@ func (b *backlog) makeCommit(ctx context.Context, l landing) (verified, error) {
 		return verified{}, err
 	}
 	result, err := b.commitAsUser(ctx, c, message, l.tip)
-	result.isEmpty = isEmpty
+	result.isEmpty = overlap.IsWhole
 	if err == nil {
 		err = c.Show(result.commit)
 	}
@@ -75,6 +70,27 @@ func (b *backlog) makeCommit(ctx context.Context, l landing) (verified, error) {
 		err = sh.verify(ctx)
 	}
 	return result, err
+}
+
+// stageOnTip resets the landing checkout to the tip, with the work staged. It refuses work that no longer fits there.
+func (b *backlog) stageOnTip(c checkout.Checkout, l landing) (none checkout.Overlap, err error) {
+	conflicts, err := c.ResetWith(l.tip, l.work)
+	if err != nil {
+		return none, fmt.Errorf("the landing checkout cannot be made ready: %w", err)
+	}
+	if len(conflicts) > 0 {
+		why := "its work does not apply to the tip, in " + text.Few(conflicts, 20)
+		return none, &loop.Refusal{Kind: loop.Conflicted, Why: why}
+	}
+	lost, err := b.lostReliance(c, l.item, l.work.Base, l.tip)
+	if err != nil {
+		return none, err
+	}
+	if len(lost) > 0 {
+		why := "it relied on another task's change in " + text.Few(lost, 5)
+		return none, &loop.Refusal{Kind: loop.Conflicted, Why: why}
+	}
+	return b.noteOverlap(c, l.item, l.tip, l.work)
 }
 
 // commitAsUser commits what is staged, and signs it if the user signs theirs. Once signing has failed, the rest of the

@@ -46,6 +46,11 @@ func (t *task) Land(ctx context.Context, own *journal.Run, p loop.Proposal) (att
 		return attempt, err
 	}
 	attempt.Work = work.Commit
+	if len(p.Paths) == 0 {
+		if err := t.noteNoChange(work.Base); err != nil {
+			return attempt, err
+		}
+	}
 	if work.Base != own.AsTask.Base {
 		const moved = "the worker moved HEAD back to %.7s; what the branch has gained since is kept"
 		attempt.Warnings = append(attempt.Warnings, fmt.Sprintf(moved, work.Base))
@@ -147,11 +152,18 @@ func (t *task) RewindToTip(own *journal.Run) (m loop.Merge, err error) {
 	if err := t.checkout.Rewind(m.Work, m.Tip); err != nil {
 		return m, err
 	}
+	if m.LostReliance, err = t.lostReliance(t.checkout, t.number, m.Base, m.Tip); err != nil {
+		return m, err
+	}
 	return m, t.copyHostSettings()
 }
 
 func (t *task) Merge(m loop.Merge) (*journal.Conflict, error) {
-	files, err := t.checkout.Merge(m.Tip, checkout.Work{Base: m.Base, Commit: m.Work})
+	work := checkout.Work{Base: m.Base, Commit: m.Work}
+	files, err := t.checkout.Merge(m.Tip, work)
+	if err == nil {
+		_, err = t.noteOverlap(t.checkout, t.number, m.Tip, work)
+	}
 	if err != nil || len(files) == 0 {
 		return nil, err
 	}

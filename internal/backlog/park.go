@@ -117,6 +117,9 @@ func (t *task) park(own *journal.Run) error {
 		// The branch is recorded, and not the commit, so that what the user adds to it is taken up too.
 		state.SavedWork = "refs/heads/" + branch
 	}
+	if err == nil && own.Needs != nil && own.Needs.Kind == journal.Unchanged {
+		err = t.noteNoChange(state.Base)
+	}
 	if err == nil {
 		state.WasDone = false
 		err = t.vacate(own)

@@ -59,12 +59,19 @@ func (l *loop) land(ctx context.Context) (ending, error) {
 	if err != nil {
 		return ending{}, err
 	}
-	if l.run.NoChange == "" && (attempt.IsEmpty || len(WorkPaths(changes)) == 0) {
-		l.warn("its commit changes nothing, since the branch already had the same change")
-	}
+	l.warnOfEmptyCommit(l.run.NoChange == "" && (attempt.IsEmpty || len(WorkPaths(changes)) == 0))
 	s.Finished, s.Passed = true, true
 	l.announce(*s)
 	return ending{status: journal.Done}, nil
+}
+
+// warnOfEmptyCommit makes the run's warnings true of its latest commit, since a task may land more than once.
+func (l *loop) warnOfEmptyCommit(isEmpty bool) {
+	const warning = "its commit changes nothing, since the branch already had the same change"
+	l.run.Warnings = slices.DeleteFunc(l.run.Warnings, func(earlier string) bool { return earlier == warning })
+	if isEmpty {
+		l.warn(warning)
+	}
 }
 
 func (l *loop) addLandingStep() *journal.Step {

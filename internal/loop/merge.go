@@ -53,6 +53,11 @@ func (l *loop) putWorkOnTip(ctx context.Context, s journal.Step) error {
 	}
 	// The step, the new base and the cleared SavedWork go in one write, so a kill before it only repeats the step.
 	l.run.AsTask.Base, l.run.AsTask.SavedWork = merge.Tip, ""
+	if len(merge.LostReliance) > 0 {
+		nextRound := len(l.run.Finished(journal.Work)) + 1
+		l.run.AsTask.WasDone = false
+		l.run.AsTask.Redo = journal.Redo{Round: nextRound, Files: firstFew(merge.LostReliance)}
+	}
 	l.addMergeStep(s)
 	if err := l.refreshChanges(ctx); err != nil {
 		return err

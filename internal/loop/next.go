@@ -64,7 +64,7 @@ func next(r *journal.Run, now situation) (journal.Step, ending) {
 		return journal.Step{Kind: journal.Plan}, ending{}
 	case round == 0 || r.Rounds() > round: // the first round, or one whose work was cut short
 		return journal.Step{Kind: journal.Work, Round: round + 1}, ending{}
-	case r.AsTask != nil && round < r.AsTask.RevisionRound:
+	case r.AsTask != nil && round < max(r.AsTask.RevisionRound, r.AsTask.Redo.Round):
 		return journal.Step{Kind: journal.Work, Round: round + 1}, ending{}
 	}
 	return afterWork(r, round, now)

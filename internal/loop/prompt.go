@@ -102,6 +102,9 @@ func checkoutOf(r *journal.Run, round int) *prompts.Checkout {
 		return nil
 	}
 	c := &prompts.Checkout{HasSetUp: r.Options.Setup != config.NoSetup, IsRevision: round == r.AsTask.RevisionRound}
+	if round == r.AsTask.Redo.Round {
+		c.ReliedOn = r.AsTask.Redo.Files
+	}
 	for _, merge := range r.InRound(journal.Merge, round-1) {
 		c.IsOnNewTip = merge.Passed
 		if !merge.Passed {

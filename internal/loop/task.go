@@ -72,7 +72,11 @@ type Branch interface {
 }
 
 // Merge puts the difference from the commit Base to the commit Work on Tip.
-type Merge struct{ Base, Work, Tip string }
+type Merge struct {
+	Base, Work, Tip string
+	// LostReliance lists the files in which the work relied on another task's change that the tip may now lack.
+	LostReliance []string
+}
 
 // Proposal is the work that a task asks to have landed.
 type Proposal struct {

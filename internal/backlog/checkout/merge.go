@@ -34,11 +34,6 @@ func (c Checkout) ResetWith(tip string, work Work) (conflicts []string, err erro
 	return nil, c.finish(tip)
 }
 
-// HasStagedChanges reports whether what is staged differs from tip. If git cannot tell, it is taken to differ.
-func (c Checkout) HasStagedChanges(tip string) bool {
-	return c.git().Run(nil, nil, "diff-index", "--cached", "--quiet", tip, "--") != nil
-}
-
 // Rewind turns the files from the work of one commit, or any part of it, into those of tip. Unlike Reset, it leaves
 // the files that neither commit has.
 func (c Checkout) Rewind(work, tip string) error {
@@ -95,7 +90,7 @@ func (c Checkout) keepListOf(tip string, conflicts []string) []string {
 	if _, err := g.Text("restore", "--source="+tip, "--staged", "--worktree", "--", list); err != nil {
 		return conflicts // The list is not committed.
 	}
-	return slices.DeleteFunc(conflicts, func(path string) bool { return workspace.Contains(list, path) })
+	return slices.DeleteFunc(conflicts, c.repo.isList)
 }
 
 // removeDroppedSubmodules removes the folders of the submodules that a merge has taken out of the index, which git

@@ -45,6 +45,8 @@ type Item struct {
 	LandedAs string `json:"landed_as,omitempty"`
 	// GoesWithoutDropped means that the user wants the item done although it waits for one that was dropped.
 	GoesWithoutDropped bool `json:"without_dropped,omitempty"`
+	// ReliesOn lists the files in which other tasks had made some of this one's change, so that its commit lacks that.
+	ReliesOn []store.Name `json:"relies_on,omitempty"`
 	// IsToBeRevised is not stored. It means that the item has landed, and that a note for it has come since.
 	IsToBeRevised bool `json:"-"`
 	Task
@@ -127,7 +129,14 @@ type TaskState struct {
 	// RoundsBefore is how many rounds the task had had when it last landed. They no longer count against --max-rounds.
 	RoundsBefore int `json:"rounds_before,omitempty"`
 	// RevisionRound is the round that a note for the landed task calls for, however well its work stands.
-	RevisionRound int `json:"revision_round,omitempty"`
+	RevisionRound int  `json:"revision_round,omitempty"`
+	Redo          Redo `json:"redo,omitzero"`
+}
+
+// Redo is a round that a task gets however well its work stands, since it relied on another task's change in Files.
+type Redo struct {
+	Round int      `json:"round"`
+	Files []string `json:"files"`
 }
 
 // CopyProgress copies the rounds, time, cost, warnings and findings of the task's run.

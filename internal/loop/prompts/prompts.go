@@ -82,6 +82,8 @@ type Checkout struct {
 	// Output is what failed at the landing has printed, and Ignored names the worker's files that the commit lacked.
 	Output, Ignored string
 	Conflict        *Conflict
+	// ReliedOn names files in which a task that was since dropped or revised had made some of this task's change.
+	ReliedOn []string
 }
 
 // Conflict is a merge that a worker is to finish.
