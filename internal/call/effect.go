@@ -57,6 +57,9 @@ type Unplaced struct {
 	Op Op
 	// Dir is the folder in which its command works, or "" if that is not known either.
 	Dir string
+	// ListedIn is the file that the paths are read from, or "". Entry and Tree are then as in a Write.
+	ListedIn    string
+	Entry, Tree bool
 }
 
 // Op is what a write does to whatever is at its path. It follows from the command alone,

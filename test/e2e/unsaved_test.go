@@ -104,6 +104,44 @@ func TestRunTimeTargetsAreHeldOnlyIfTheyReachWhatIsUnsaved(t *testing.T) {
 	}
 }
 
+func TestWhatAListNamesIsSavedOrHeld(t *testing.T) {
+	t.Parallel()
+	for _, command := range []string{
+		"rm -r $(cat list)", "rm -r $(<list)", "xargs rm -r <list", "sort list | xargs rm -r", "xargs -a list rm -r",
+		`while read -r f; do rm -r "$f"; done <list`, `for f in $(cat list); do rm -r "$f"; done`,
+	} {
+		t.Run(command, func(t *testing.T) {
+			w := project(t)
+			kit.Check(t, os.Truncate(w.Write("video/huge.mov", ""), 300<<20))
+			w.Write("~/papers/thesis", "the only copy")
+			w.Write("list", "src/new.py\n"+w.Path("~/papers")+"\n")
+			w.Hook(kit.Bash(command)).Passes()
+			w.Write("~/papers/thesis", "gone")
+			w.Run("loopguard", "restore", w.Path("~/papers/thesis")).Want(0)
+			kit.Contains(t, w.Read("~/papers/thesis"), "the only copy")
+
+			w.Write("list", "src/new.py\nvideo\n")
+			wantHeld(t, w.Hook(kit.Bash(command)), "video/huge.mov", "too large")
+		})
+	}
+}
+
+func TestAListMayEndItsNamesInAnyWay(t *testing.T) {
+	w := project(t)
+	kit.Check(t, os.Truncate(w.Write("my film.mov", ""), 300<<20))
+	for list, command := range map[string]string{
+		"a\x00my film.mov\x00": "xargs -0 rm <list",
+		"a\n'my film.mov'\n":   "xargs rm <list",
+		"a\nmy film.mov":       `while read -r f; do : >"$f"; done <list`,
+		"a *.mov\n":            "rm $(cat list)",
+	} {
+		w.Write("list", list)
+		wantHeld(t, w.Hook(kit.Bash(command)), "my film.mov")
+	}
+	w.Hook(kit.Bash("echo a >list; rm $(cat list)")).Passes()
+	w.Hook(kit.Bash("wc -l $(cat list)")).Passes()
+}
+
 func TestWhatACheckpointLeavesOutIsCopiedIfTheCallAimsAtIt(t *testing.T) {
 	w := project(t)
 	w.Write(".gitignore", "dataset/\n")

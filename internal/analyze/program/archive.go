@@ -39,7 +39,7 @@ func (c *cmd) unpackInto(dir string) {
 	c.writeByRow(dir)
 	inFolder := c.Process
 	if inFolder.Dir = c.Chdir(dir); call.Known(inFolder.Dir) {
-		inFolder.addUnplaced(call.Replace)
+		inFolder.addUnplaced(call.Unplaced{Op: call.Replace})
 	}
 }
 

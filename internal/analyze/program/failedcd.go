@@ -44,6 +44,10 @@ func (p Process) WriteTo(name string, w call.Write) {
 	if name == "" {
 		return
 	}
+	if list := p.originOf(name).file; list != "" {
+		p.addUnplaced(call.Unplaced{Op: w.Op, ListedIn: list, Entry: w.Entry, Tree: w.Tree})
+		return
+	}
 	w.Path = p.Path(name)
 	p.Write(w)
 	if p.WrongDir.Intended == p.Dir && w.Op.Destroys() && !paths.IsAbs(name) {

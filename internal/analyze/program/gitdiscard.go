@@ -82,7 +82,7 @@ func (c *cmd) discard(d call.Discard) {
 	case !call.Known(c.Dir) && c.isInNewFolder():
 		return
 	case !call.Known(c.Dir):
-		c.addUnplaced(call.Replace)
+		c.addUnplaced(call.Unplaced{Op: call.Replace})
 	case c.variableOr("GIT_DIR", "") != "":
 		d.Repo, d.Apart = c.Dir, true
 	case c.WrongDir.Intended == c.Dir:

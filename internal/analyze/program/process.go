@@ -129,7 +129,7 @@ func (p Process) Note(argv []string) *call.Command {
 // Write records a write to an absolute path. If the path is wholly unknown, only the operation is recorded.
 func (p Process) Write(w call.Write) {
 	if !paths.IsAbs(w.Path) {
-		p.addUnplaced(w.Op)
+		p.addUnplaced(call.Unplaced{Op: w.Op})
 	}
 	if !paths.IsAbs(w.Path) || isStream(w.Path) || !p.Spend(len(w.Path)) {
 		return
@@ -148,13 +148,13 @@ func (p Process) Write(w call.Write) {
 }
 
 // addUnplaced records that the call destroys some file whose path is known only at run time.
-func (p Process) addUnplaced(op call.Op) {
+func (p Process) addUnplaced(u call.Unplaced) {
 	isHereAndNow := !p.Remote && !p.Later
-	u := call.Unplaced{Op: op}
 	if call.Known(p.Dir) {
 		u.Dir = p.Dir
 	}
-	if op.Destroys() && isHereAndNow && !p.InProject && !slices.Contains(p.Effects.Unplaced, u) && p.Spend(len(u.Dir)) {
+	isNew := !slices.Contains(p.Effects.Unplaced, u)
+	if u.Op.Destroys() && isHereAndNow && !p.InProject && isNew && p.Spend(len(u.Dir)) {
 		p.Effects.Unplaced = append(p.Effects.Unplaced, u)
 	}
 }

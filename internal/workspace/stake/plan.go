@@ -54,7 +54,7 @@ func (p Plan) IsEmpty() bool {
 // Plan finds what the effects would destroy. capacity is the most bytes that the history takes, or 0 if saves are off.
 // It is asked only if the effects name something.
 func (s *Survey) Plan(e *call.Effects, capacity func() int64) Plan {
-	writes := slices.DeleteFunc(destroying(e), func(w call.Write) bool {
+	writes := slices.DeleteFunc(append(destroying(e), listedWrites(e)...), func(w call.Write) bool {
 		return isKnown(w.Path) && !workspace.IsGlob(w.Path) && !workspace.Exists(w.Path)
 	})
 	if len(writes)+len(e.Discards)+len(e.Unplaced) == 0 || capacity() == 0 {
