@@ -97,3 +97,21 @@ func TestAcceptingNoChangeAfterADropGivesItBackToTheWorker(t *testing.T) {
 	w.Run("run_loop", "--resume").Want(0, "1 of 1")
 	wantBranch(w, backlogOf(w, "dropped done"), "grep -q shared a", "Same")
 }
+
+func TestNoChangeOutlivesATaskThatOnlyAddsToTheBranch(t *testing.T) {
+	w := world(t)
+	const waitsForSame = "First (after 1) | do: until [ -e ~/prompt3 ]; do sleep 0.02; done; echo more >>a"
+	tasks := []string{"A | do: echo shared >a", waitsForSame, "Same (after 1) | do: " + afterFirst + "echo NO CHANGE: it is there"}
+	runList(w, tasks, "--parallel", "2", "--reviewer", "echo VERDICT: APPROVE").Want(0, "3 of 3", "!round 2")
+}
+
+func TestNoChangeDoesNotRelyOnATickInTheList(t *testing.T) {
+	w := world(t)
+	w.Write("TODO.md", "- [ ] One\n- [ ] Two\n")
+	w.Git("add", "TODO.md")
+	w.Git("commit", "-qm", "list")
+	w.Run("run_loop", "--tasks", "TODO.md", "--verify", "true", "--worker", "echo NO CHANGE: all is well",
+		"--reviewer", "echo VERDICT: APPROVE").Want(0)
+	w.Run("run_loop", "drop", "--item", "1").Want(0)
+	backlogOf(w, "dropped done")
+}
