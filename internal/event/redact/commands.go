@@ -26,6 +26,7 @@ var passwordOptions = []passwordOption{
 	{programs: "curl", options: "-u --user -U --proxy-user -b --oauth2-bearer"},
 	{programs: "http https xh", options: "-a"},
 	{programs: "smbclient rpcclient", options: "-U"},
+	{programs: "lftp", options: "-u"},
 	{programs: "ldapsearch ldapadd ldapmodify ldapdelete add-generic-password add-internet-password", options: "-w"},
 	{programs: "openssl nuget", options: "-k"},
 	{programs: "ssh-keygen", options: "-N -P"},
@@ -37,12 +38,19 @@ type passwordOperand struct {
 	names         int    // how many operands come before the secret
 }
 
+// isItsWord reports whether the operands follow w. The key of a setting may go on after a dot, as in pypi-token.pypi.
+func (row passwordOperand) isItsWord(w word) bool {
+	key, _, _ := strings.Cut(w.text, ".")
+	return strings.EqualFold(key, row.word)
+}
+
 var passwordOperands = []passwordOperand{
 	{"vault", "login", 0}, {"vault", "unseal", 0}, {"cargo", "login", 0}, {"snyk", "auth", 0},
 	{"ngrok", "authtoken", 0}, {"ngrok", "add-authtoken", 0}, {"redis-cli", "auth", 0}, {"mysqladmin", "password", 0},
 	{"rabbitmqctl", "add_user", 1}, {"rabbitmqctl", "change_password", 1}, {"wpa_passphrase", "wpa_passphrase", 1},
 	{"htpasswd", "-b", 2}, {"htpasswd", "-bc", 2}, {"htpasswd", "-cb", 2}, {"htpasswd", "-nb", 1}, {"mc", "set", 3},
-	{"pulumi", "--secret", 1}, {"machine", "password", 0},
+	{"pulumi", "--secret", 1}, {"machine", "password", 0}, {"poetry", "pypi-token", 0}, {"poetry", "http-basic", 1},
+	{"sqlplus", "sqlplus", 0}, {"expdp", "expdp", 0}, {"impdp", "impdp", 0},
 }
 
 const (
@@ -65,7 +73,7 @@ func (m *masker) hideArguments(c command) {
 		}
 	}
 	for _, row := range passwordOperands {
-		at := slices.IndexFunc(c.words, func(w word) bool { return strings.EqualFold(w.text, row.word) })
+		at := slices.IndexFunc(c.words, row.isItsWord)
 		if at >= 0 && (command{words: c.words[:at+1]}).has(row.program) {
 			m.hideOperand(c.words[at+1:], row.names)
 		}

@@ -14,6 +14,8 @@ const (
 		"credential credentials authorization cookie signature requirepass storepass keypass masterauth"
 	// secretParts name a secret only as a whole part, since they also end ordinary words.
 	secretParts = "pass pwd pw key auth pat jwt sig otp totp passin passout"
+	// secretLists end the name of several secrets. A plural alone more often counts something, as in max_tokens.
+	secretLists = "apikeys apitokens authtokens accesstokens accesskeys secretkeys"
 	// aboutSecret ends the name of something that only describes a secret, as in TOKEN_FILE or --secret-id.
 	aboutSecret = "file path dir id name arn url uri endpoint host type kind length len size count limit stdin fd " +
 		"env ttl expiry expires timeout policy helper provider mode method header field user username " +
@@ -171,6 +173,8 @@ func namesSecret(name string) bool {
 	case len(all) == 0 || hasExtension(name):
 		return false
 	case len(all) > 1 && slices.Contains(all, "webhook") && isListed("url uri webhook", all[len(all)-1]):
+		return true
+	case isListed(secretLists, strings.Join(all[max(0, len(all)-2):], "")):
 		return true
 	case isListed(aboutSecret, all[len(all)-1]) || isListed("no with ask", all[0]):
 		return false

@@ -77,10 +77,25 @@ func (m *masker) value(start int) (value span, isQuoted bool) {
 	if inside, _, isClosed := strings.Cut(rest, quote); quote != "" && isClosed && isOneValue(inside) {
 		return span{start, start + len(inside)}, true
 	}
-	return span{start, start + lengthUntil(rest, valueEnds)}, false
+	return span{start, start + unquotedLength(rest)}, false
 }
 
-// argument returns the value that starts with the word: the word itself, or all that is in the quotes that it opens.
+// unquotedLength returns the length of the value that text starts with. A comma is a part of it, as in a list of keys,
+// unless a blank or another named value follows.
+func unquotedLength(text string) int {
+	length := lengthUntil(text, valueEnds)
+	for length > 0 && strings.HasPrefix(text[length:], ",") {
+		rest := text[length+1:]
+		more := rest[:lengthUntil(rest, valueEnds)]
+		if more == "" || strings.ContainsAny(strings.TrimRight(more, "="), "=:") {
+			break
+		}
+		length += len(",") + len(more)
+	}
+	return length
+}
+
+// argument returns the value that starts with the word: the shell's word, or all that is in its quotes.
 func (m *masker) argument(w word) span {
 	for _, quote := range []string{`\"`, `"`, `'`} {
 		if strings.HasSuffix(m.text[:w.start], " "+quote) {
@@ -88,7 +103,8 @@ func (m *masker) argument(w word) span {
 			return value
 		}
 	}
-	return w.span
+	rest := m.text[w.start:min(len(m.text), w.start+longestValue)]
+	return span{w.start, max(w.end, w.start+unquotedLength(rest))}
 }
 
 func openingQuote(text string) string {
