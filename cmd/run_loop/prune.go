@@ -66,10 +66,21 @@ func (p pruneFlags) run() error {
 	}
 	left := len(journal.IDs(root))
 	fmt.Printf("Deleted %s; the workspace's files are as they were.\n", text.Count(len(before)-left, "run"))
-	if left > 0 && len(p.ids) == 0 && !p.all {
-		fmt.Printf("Kept %s to undo, resume or merge; run_loop prune --all takes those too.\n", text.Count(left, "run"))
+	if kept := p.countKept(root, latest); kept > 0 && len(p.ids) == 0 {
+		fmt.Printf("Kept %s to undo or resume; run_loop prune --all takes those too.\n", text.Count(kept, "run"))
 	}
 	return nil
+}
+
+// countKept counts the runs that are left only because they were not selected.
+func (p pruneFlags) countKept(root, latest string) (kept int) {
+	for _, id := range journal.IDs(root) {
+		r, err := journal.Load(root, id)
+		if err == nil && !p.selects(r, r.Backlog == nil && id == latest) {
+			kept++
+		}
+	}
+	return kept
 }
 
 // pruneBacklogs deletes the selected backlogs, unless they hold unmerged work, and reports whether ids has ordinary

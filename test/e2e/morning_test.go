@@ -61,6 +61,17 @@ func TestOneTaskIsDroppedAndAnotherRevised(t *testing.T) {
 	}
 }
 
+func TestADroppedTaskShowsItsWorkAndNoClaim(t *testing.T) {
+	w := world(t)
+	runList(w, []string{"A | do: echo mine >a", "B | do: touch b; printf 'All %s pass.' tests"},
+		"--verify", "test ! -e b", "--max-rounds", "1").Want(1)
+	w.Run("run_loop", "drop", "--item", "1").Want(0)
+	w.Run("run_loop", "drop", "--item", "2").Want(0)
+	w.Run("run_loop", "diff", "--item", "1").Want(0, "+mine")
+	w.Run("run_loop", "report", "--html", "-").Want(0, "All tests pass.", `!"gist">All tests`)
+	w.Run("run_loop", "prune").Want(0, "--force", "!--all")
+}
+
 func TestWhatNeedsADroppedTaskLeavesTheBranchToo(t *testing.T) {
 	w := world(t)
 	const verify = "test ! -e uses-a || test -e a"
@@ -90,7 +101,7 @@ func TestALaterTaskThatConflictsWithARevisionGoesBackToItsWorker(t *testing.T) {
 func dropFirstOfTwo(w *kit.World, secondTry string) backlogResult {
 	b := night(w, noMarkers, "Add first | do: printf 'first\\nshared\\n' >>README.md",
 		"Add second | do: printf 'second\\nshared\\n' >>README.md | do2: sh ~/resolve | do3: "+secondTry)
-	w.Write("~/resolve", "cp ~/prompt2 ~/asked; cp README.md ~/conflict; awk '!/^[<=>|]/ && !seen[$0]++' ~/conflict >README.md")
+	w.Write("~/resolve", "cp ~/prompt2 ~/asked; cp README.md ~/conflict; awk '!/^[<=>|]/ && !seen[$0]++' ~/conflict >README.md; echo I kept both.")
 	w.Run("run_loop", "drop", "--item", "1").Want(0, "Task 1 is dropped", "would do it again")
 	return b
 }
@@ -103,7 +114,7 @@ func TestADroppedTasksLinesDoNotComeBackThroughAConflict(t *testing.T) {
 	kit.Contains(t, w.Read("~/asked"), "what was dropped:\n\n    Add first", "!both sides")
 	kit.Contains(t, w.Read("~/prompt2"), "brings back lines", "`first`", "!markers.")
 	kit.Contains(t, w.Git("show", b.Branch+":README.md"), "second\nshared", "!first")
-	w.Run("run_loop", "report").Want(0, "1 of 1 task landed", "resolved a conflict", "!brings back")
+	w.Run("run_loop", "report").Want(0, "1 of 1 task landed", "resolved a conflict", "!brings back", "!I kept both.")
 }
 
 func TestOnlyAPersonBringsBackADroppedTasksLines(t *testing.T) {
@@ -116,7 +127,7 @@ func TestOnlyAPersonBringsBackADroppedTasksLines(t *testing.T) {
 
 func TestTheReportSaysToInstallChangedDependencies(t *testing.T) {
 	w := world(t)
-	const advice = "install the dependencies again after the merge, since web/yarn.lock has changed"
+	const advice = "install the dependencies again once you have merged, since web/yarn.lock has changed"
 	runList(w, []string{"A | do: touch a", "B | do: mkdir web; touch web/yarn.lock"}).Want(0, advice)
 	w.Run("run_loop", "report", "--html", "-").Want(0, "nstall the dependencies again")
 	w.Run("run_loop", "drop", "--item", "2").Want(0, "!dependencies")

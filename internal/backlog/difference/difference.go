@@ -43,9 +43,9 @@ func OfBranch(r *journal.Run) Difference {
 // OfTask returns the work of one task of the backlog r. own is the task's run, or nil if it has had none.
 func OfTask(r *journal.Run, task journal.Task, own *journal.Run) (Difference, error) {
 	repo := &checkout.Repo{Root: r.Root}
-	switch {
-	case task.Commit != "": // It has landed.
-		return between(repo, task.Commit+"~", task.Commit), nil
+	switch landed := cmp.Or(task.Commit, r.Backlog.Items[task.Item-1].LandedAs); {
+	case landed != "": // It has landed, though it may have left the branch since.
+		return between(repo, landed+"~", landed), nil
 	case own == nil || own.AsTask == nil: // It has not started.
 		return between(repo, r.Backlog.Base, r.Backlog.Base), nil
 	case own.AsTask.IsInCheckout && own.AsTask.SavedWork == "": // Its work is in its checkout.

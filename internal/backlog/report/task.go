@@ -195,6 +195,14 @@ func advice(s source) string {
 // IsFinished reports whether the task's work is done, and stands.
 func (t *Task) IsFinished() bool { return t.State == Landed || t.State == Done }
 
+// WordsThatStand returns what the worker has said of the task, if a proof backs that. Otherwise it returns "".
+func (t *Task) WordsThatStand() string {
+	if !t.IsFinished() {
+		return ""
+	}
+	return cmp.Or(t.Account, t.NoChange)
+}
+
 // Size adds up the task's work.
 func (t *Task) Size() Size { return sizeOf(t.Files) }
 

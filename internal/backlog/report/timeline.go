@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// This file lays the tasks' steps along one axis of time. A long gap in which nothing ran, as before a resume in the
+// This file lays the tasks' steps along one axis of time. A long gap between steps, as before a resume in the
 // morning, is folded, so that it does not squash the rest.
 
 // Timeline is the picture of the night. Places and widths are percentages of the axis.

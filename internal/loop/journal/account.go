@@ -54,19 +54,27 @@ func (r *Run) Account() (done, leftOpen string) {
 	return strings.Join(told, "\n\n"), text.Clip(strings.Join(open, "\n"), longestAccount)
 }
 
-// WordsOnConflict returns what the worker said in the last round that it spent on a conflict. It returns "" if those
-// words were an account of the whole task, since Account has them then.
+// WordsOnConflict returns what the worker said in the last round that it spent on a conflict. It returns "" if that
+// resolution was turned down, or if the words were an account of the whole task, since Account has them then.
 func (r *Run) WordsOnConflict() string {
 	for _, work := range slices.Backward(r.Finished(Work)) {
 		if !r.wasSpentOnConflict(work.Round) {
 			continue
 		}
-		if accountMark().MatchString(work.Output) {
+		if r.wasObjectedTo(work.Round) || accountMark().MatchString(work.Output) {
 			return ""
 		}
 		return text.Clip(strings.TrimSpace(otherMarks().ReplaceAllString(work.Output, "")), longestAccount)
 	}
 	return ""
+}
+
+// wasObjectedTo reports whether a round's work met an objection at landing, and a later round has changed it.
+func (r *Run) wasObjectedTo(round int) bool {
+	hasObjection := func(landing Step) bool { return landing.Objection != "" }
+	changesItLater := func(work Step) bool { return work.Round > round && r.ChangedIn(work.Round) }
+	return slices.ContainsFunc(r.InRound(Landing, round), hasObjection) &&
+		slices.ContainsFunc(r.Finished(Work), changesItLater)
 }
 
 // wasMendedLater reports whether a round failed its verify, and a later one passed. What its worker could not do is
