@@ -9,13 +9,13 @@ import (
 
 // read applies a file's top-level table to c.
 func (c *Config) read(top table) {
+	c.readRules(top) // A rule that has strayed into another table must be taken out before that is read.
 	top.table("delegation", c.Delegation.read)
 	top.table("lifecycle", func(t table) { c.Lifecycle.Services = t.list("services", "a quoted name", anything) })
 	top.table("stuck", func(t table) {
 		t.count("note", &c.Stuck.Note, 0)
 		t.count("deny", &c.Stuck.Deny, 0)
 	})
-	c.readRules(top)
 	if top.file.inWorkspace {
 		refuseUserOnly(top)
 	}

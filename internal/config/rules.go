@@ -11,8 +11,9 @@ import (
 // whatever can be made of a rule is kept, and the rest is marked as a loss.
 
 func (c *Config) readRules(top table) {
-	before := len(top.file.problems)
+	before, rulesBefore := len(top.file.problems), len(c.Rules)
 	top.tables("rules", c.readRule)
+	c.readStrayRules(top)
 	if name := top.spelling("rule"); top.values[name] != nil {
 		top.report(name, "unknown key "+name+" is skipped; write [[rules]]")
 		delete(top.values, name)
@@ -20,6 +21,47 @@ func (c *Config) readRules(top table) {
 	for i := range top.file.problems[before:] {
 		top.file.problems[before+i].LosesRule = true
 	}
+	for _, r := range c.Rules[rulesBefore:] {
+		if looksLikeWildcard(r.Match) {
+			const message = "the * in %q matches only a typed *; leave it out, and any words may follow"
+			top.report("rules", fmt.Sprintf(message, r.Match))
+		}
+	}
+}
+
+// looksLikeWildcard reports whether a rule ends in a star that is more likely a pattern than a part of the command.
+func looksLikeWildcard(match string) bool {
+	words, hasStar := strings.CutSuffix(strings.TrimSpace(match), "*")
+	takesFiles := strings.HasPrefix(words, "rm ") || strings.HasSuffix(words, "/") || strings.HasSuffix(words, "-- ")
+	return hasStar && !takesFiles
+}
+
+// readStrayRules takes the ask and deny rules that stand in any table but [[rules]], as after a slip in a header.
+func (c *Config) readStrayRules(t table) {
+	if _, isRule := t.values[t.spelling("match")].(string); isRule {
+		t.report("match", "this rule is not under a header [[rules]]; only ask and deny count until it is")
+		c.salvageRule(t)
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.values)) {
+		items, isArray := t.values[name].([]any)
+		if !isArray {
+			items = []any{t.values[name]}
+		}
+		for _, item := range items {
+			if values, isTable := item.(map[string]any); isTable {
+				c.readStrayRules(table{t.file, t.key + "." + name, values})
+			}
+		}
+	}
+}
+
+// salvageRule adds a table's rule unless it is a pass rule. It reports nothing, since its caller has done that.
+func (c *Config) salvageRule(t table) {
+	var found Config
+	t.file.markUsed(".rules")
+	t.file = &file{path: t.file.path, inWorkspace: t.file.inWorkspace}
+	found.readRule(t)
+	c.Rules = append(c.Rules, slices.DeleteFunc(found.Rules, func(r Rule) bool { return r.Action == Pass })...)
 }
 
 func (c *Config) readRule(t table) {
@@ -53,23 +95,24 @@ func takeAction(rule table) Action {
 	return ""
 }
 
-// salvageRules adds the ask and deny rules of a file that does not parse. It parses each of their lines alone.
+// salvageRules adds the ask and deny rules of a file that does not parse. It parses each line alone, and takes a header
+// or a key that comes again for the start of another table.
 func (f *file) salvageRules(c *Config) {
-	var rules []map[string]any
-	inRule := false
-	for line := range strings.Lines(f.source) {
-		if header, isHeader := strings.CutPrefix(strings.TrimSpace(line), "["); isHeader {
-			name, _, _ := strings.Cut(header, "]")
-			if inRule = strings.EqualFold(strings.Trim(name, "[ \t"), "rules"); inRule {
-				rules = append(rules, map[string]any{})
-			}
-		} else if values, err := parse(line); err == nil && inRule {
-			maps.Copy(rules[len(rules)-1], values)
-		}
-	}
 	unreported := &file{path: f.path, inWorkspace: f.inWorkspace} // The file's one problem is that it does not parse.
-	for _, values := range rules {
-		c.readRule(table{file: unreported, values: values})
+	current := map[string]any{}
+	isRepeated := func(key string) bool { return current[key] != nil }
+	for line := range strings.Lines(f.source) {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "{") { // It is an item of a list that has a line for each.
+			line = "rules = [" + strings.TrimSuffix(line, "]") + "]"
+		}
+		values, _ := parse(line) // A line that does not parse has no values.
+		if strings.HasPrefix(line, "[") || slices.ContainsFunc(slices.Collect(maps.Keys(values)), isRepeated) {
+			c.readStrayRules(table{file: unreported, values: current})
+			current = map[string]any{}
+		}
+		maps.Copy(current, values)
 	}
+	c.readStrayRules(table{file: unreported, values: current})
 	c.Rules = slices.DeleteFunc(c.Rules, func(r Rule) bool { return r.Action == Pass })
 }
