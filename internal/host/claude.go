@@ -55,8 +55,8 @@ var claude = Host{
 	record:          claudeRecord,
 }
 
-// claudeHooksOff finds a setting of the user's or an administrator's that switches hooks off. A project's shared file
-// is not read, since the settings that a run is given outrank it.
+// claudeHooksOff finds a setting that switches the hook off. The disableAllHooks of a project's shared file does not
+// count, since the settings that a run is given outrank it.
 func claudeHooksOff(s Site) string {
 	managed := []string{
 		"/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json",
@@ -64,10 +64,14 @@ func claudeHooksOff(s Site) string {
 	if only, file := settings.Find("allowManagedHooksOnly", managed...); only.Bool() {
 		return SwitchedOff("allowManagedHooksOnly", file)
 	}
-	local := filepath.Join(workspace.Root(s.Dir), ".claude", "settings.local.json")
-	files := append(managed, local, filepath.Join(ClaudeHome(), "settings.json"))
-	if off, file := settings.Find("disableAllHooks", files...); off.Bool() {
+	project, user := filepath.Join(workspace.Root(s.Dir), ".claude"), filepath.Join(ClaudeHome(), "settings.json")
+	local, shared := filepath.Join(project, "settings.local.json"), filepath.Join(project, "settings.json")
+	if off, file := settings.Find("disableAllHooks", append(managed, local, user)...); off.Bool() {
 		return SwitchedOff("disableAllHooks", file)
+	}
+	const variable = "env.LOOPGUARD_OFF"
+	if off, file := settings.Find(variable, append(managed, local, shared, user)...); off.String() == "1" {
+		return SwitchedOff(variable, file)
 	}
 	return ""
 }

@@ -148,8 +148,8 @@ func (t target) contentAfterUninstall(s state, rest, backup string) content {
 		return s.receipt.Original
 	case t.isWholeFile():
 		return contentOf(backup)
-	case rest == "" && s.receipt.Original.Exists:
-		return s.receipt.Original
+	case rest == "" && s.receipt.Original.Exists: // The user has deleted whatever else was in it.
+		return contentOf(s.style.restore(emptySettings))
 	}
 	return contentOf(s.style.restore(rest))
 }

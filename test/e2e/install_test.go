@@ -168,6 +168,26 @@ func TestUninstallKeepsLaterEdits(t *testing.T) {
 	}
 }
 
+func TestUninstallBringsBackNothingThatTheUserHasDeleted(t *testing.T) {
+	w := world(t)
+	const setting = `"model": "x",`
+	w.Write("~/"+claudeSettings, `{"model": "x"}`)
+	w.Run("loopguard", "install", "--host", "claude").Want(0)
+	kit.Contains(t, w.Read("~/"+claudeSettings), setting)
+	w.Write("~/"+claudeSettings, strings.Replace(w.Read("~/"+claudeSettings), setting, "", 1))
+	w.Run("loopguard", "uninstall").Want(0)
+	wantText(w, "~/"+claudeSettings, "{}\n")
+}
+
+func TestDoctorFailsForAHookThatIsNotAwaited(t *testing.T) {
+	w := kit.New(t)
+	w.Run("loopguard", "install", "--host", "claude").Want(0)
+	w.Write("~/"+claudeSettings, strings.ReplaceAll(w.Read("~/"+claudeSettings), `"type"`, `"async": true, "type"`))
+	w.Run("loopguard", "doctor").Want(1, "does not wait", "loopguard install")
+	w.Run("loopguard", "install", "--host", "claude").Want(0)
+	w.Run("loopguard", "doctor").Want(0)
+}
+
 func TestSymlinkedSettingsStayALink(t *testing.T) {
 	w := world(t)
 	w.In("~/.claude")
@@ -287,6 +307,7 @@ func TestDoctor(t *testing.T) {
 func TestDoctorFailsWhereASettingSwitchesTheHookOff(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ host, file, key, value string }{
+		{"claude", ".claude/settings.json", "env", `{"LOOPGUARD_OFF":"1"}`},
 		{"copilot", "~/.copilot/settings.json", "disableAllHooks", "true"},
 		{"copilot", ".github/copilot/settings.local.json", "disableAllHooks", "true"},
 		{"gemini", ".gemini/settings.json", "hooksConfig", `{"enabled":false}`},

@@ -56,6 +56,8 @@ func distrustBelowAParent(r *rig) {
 var switchesOff = []switchOff{
 	{claude, "disableAllHooks", false, setting("~/.claude/settings.json", `"disableAllHooks":true`)},
 	{claude, "disableAllHooks", true, file(".claude/settings.local.json", `{"disableAllHooks":true}`)},
+	{claude, "env.LOOPGUARD_OFF", true, file(".claude/settings.json", `{"env":{"LOOPGUARD_OFF":"1"}}`)},
+	{claude, "async", true, rewrite("~/.claude/settings.json", `"type"`, `"async": true, "type"`)},
 	{claude, "CLAUDE_CODE_SIMPLE", false, variable("CLAUDE_CODE_SIMPLE=1")},
 	{claude, "CLAUDE_CODE_SAFE_MODE", false, variable("CLAUDE_CODE_SAFE_MODE=1")},
 	{claude, "CLAUDE_CONFIG_DIR", true, variable("CLAUDE_CONFIG_DIR={home}/other")},
