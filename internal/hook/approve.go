@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
+	"slices"
 	"strconv"
 	"time"
 
@@ -63,8 +64,15 @@ func (p *pipeline) seekApproval(v call.Verdict) approval.Outcome {
 
 func (p *pipeline) decide(v call.Verdict, c *config.Config) approval.Outcome {
 	const maxShown = 16 << 10
+	effects, _ := p.effects() // Its problems have been reported.
+	forObservers := ""
+	fillsFile := func(w call.Write) bool { return w.Op == call.Replace || w.Op == call.Append }
+	if slices.ContainsFunc(effects.Writes, fillsFile) {
+		forObservers = redact.Secrets(text.Clip(p.subjectWithoutContents(effects), maxShown))
+	}
 	return p.ledger().Decide(approval.Request{
 		Command:      redact.Secrets(text.Clip(p.subject(), maxShown)),
+		ForObservers: forObservers,
 		Description:  v.What(),
 		Keys:         v.Keys(),
 		Surface:      surface(p.call.Asking, c.Approvals.Surface),

@@ -20,6 +20,16 @@ func TestAnObserverGetsNoSecretOfARun(t *testing.T) {
 		"!"+inTask, "!"+inVerify, "!"+inWords)
 }
 
+func TestAnObserverGetsNoFilesContent(t *testing.T) {
+	w := world(t)
+	w.Config("[approvals]\nsurface = 'gateway'\n[[observers]]\ncommand = 'cat >>~/events'")
+	w.Hook(kit.Bash("dropdb shop; cat >.env <<END\nPIN=493817\nEND")).Denies()
+	events(w, 1)
+	w.Run("loopguard", "deny").Want(0)
+	events(w, 2)
+	kit.Contains(t, w.Read("~/events"), "dropdb shop", "!493817")
+}
+
 func TestAnObserverCanTellConversationsApart(t *testing.T) {
 	const conversation, secret = "ses_4f9aK2xQ7ZpR7vN3mB8cYw1Ht", "Xk29fLq0ZpR7vN3mB8cYw1Ht"
 	w := world(t)

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -21,6 +22,8 @@ type Request struct {
 	Dir          string         `json:"dir"`
 	Created      time.Time      `json:"created"`
 	Expires      time.Time      `json:"expires"`
+	// ForObservers is Command without the text that it puts in files, or "" if it puts none there.
+	ForObservers string `json:"for_observers,omitempty"`
 	// Refused means that the guardian has denied it.
 	Refused bool `json:"guardian_denied,omitempty"`
 	// InRun means that Conversation is a run of run_loop.
@@ -82,7 +85,8 @@ type Event struct {
 // Event describes the request as it stands.
 func (r *Request) Event(name config.Event) Event {
 	return Event{
-		Event: name, ID: r.ID, Command: r.Command, Description: r.Description, Key: r.Keys[0], Keys: r.Keys,
+		Event: name, ID: r.ID, Command: cmp.Or(r.ForObservers, r.Command), Description: r.Description,
+		Key: r.Keys[0], Keys: r.Keys,
 		SessionKey: r.Host + ":" + r.Conversation, Surface: r.Surface, Workspace: r.Workspace, Choice: r.Choice,
 	}
 }
