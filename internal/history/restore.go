@@ -145,7 +145,9 @@ type Undo struct {
 func (h History) Undo(ctx context.Context, u Undo) (done Outcome, err error) {
 	done.Plan = &restore.Plan{}
 	err = h.aside(ctx, func(w *timeline.Writing) error {
-		plan, err := restore.TakeBack(u.From, restore.Work{Root: h.Root, Spans: u.Spans})
+		run, _ := h.Get(u.Run) // A run in a sandbox has its entry elsewhere.
+		work := restore.Work{Root: h.Root, Spans: u.Spans, Others: h.busyInside(run.Spans)}
+		plan, err := restore.TakeBack(u.From, work)
 		if err != nil {
 			return err
 		}
@@ -154,7 +156,6 @@ func (h History) Undo(ctx context.Context, u Undo) (done Outcome, err error) {
 		}
 		e := timeline.NewEntry(timeline.Restore, h.Root, "run_loop undo "+u.Run)
 		e.Restore.IsWhole = true
-		run, _ := h.Get(u.Run) // A run in a sandbox has its entry elsewhere.
 		for i, span := range run.Spans {
 			if slices.Contains(u.Spans, span.Span) && !span.TakenBack {
 				e.Restore.Flipped = append(e.Restore.Flipped, timeline.SpanRef{Entry: u.Run, Index: i, TakenBack: true})

@@ -107,7 +107,7 @@ func (h History) stillStands(e timeline.Entry, asked Rewind) bool {
 // mayHideChanges reports whether a span that has not been taken back may have changed more than it shows. One that
 // is still open here was so when its workspace was moved.
 func mayHideChanges(span timeline.Span) bool {
-	return !span.TakenBack && (span.Late || span.LacksEnd || span.After.IsZero())
+	return !span.TakenBack && (span.Late || span.LacksEnd || span.After.IsZero() || span.InDoubt != "")
 }
 
 // standingSpans lists, oldest first, the spans of some turns that changed something and have not been taken back.
@@ -126,7 +126,10 @@ func (h History) planRewind(turns []timeline.Entry, asked Rewind) (*restore.Plan
 	if first := turns[len(turns)-1]; len(first.Spans) == 0 {
 		return nil, fmt.Errorf("turn %s cannot be taken back, since it has %s", first.ID, first.Turn.Shortfall)
 	}
-	work := restore.Work{Root: h.Root, Spans: closedSpans(standingSpans(turns)), Only: asked.Only, Force: asked.Force}
+	spans := standingSpans(turns)
+	work := restore.Work{
+		Root: h.Root, Spans: closedSpans(spans), Only: asked.Only, Force: asked.Force, Others: h.busyInside(spans),
+	}
 	return restore.TakeBack(h.Blobs(), work)
 }
 
@@ -213,6 +216,9 @@ func (r *Rewound) remarkOnGaps(e timeline.Entry) {
 		case !mayHideChanges(span):
 		case span.Late:
 			r.remark("the checkpoint of turn %s was late, so the turn's first changes may be in it, and stay", e.ID)
+		case span.InDoubt != "":
+			r.remark("turn %s was cut off in a call, so what changed next may be yours, and stays: %s; "+
+				"loopguard restore %[1]s PATH gives a file back as the turn found it", e.ID, span.InDoubt)
 		default:
 			r.remark("turn %s has no checkpoint at its end, so its changes stay; loopguard restore %s PATH "+
 				"gives a file back as the turn found it", e.ID, e.ID)

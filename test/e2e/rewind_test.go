@@ -353,7 +353,56 @@ func TestEditsAfterAnInterruptedFirstCallAreTheUsers(t *testing.T) {
 	time.Sleep(2100 * time.Millisecond)
 	w.Write("notes.txt", "written after Esc")
 	w.Play("never mind", "true")
-	w.Run("loopguard", "rewind").Want(0, "restored src/app.py", "!notes.txt")
+	w.Run("loopguard", "rewind").Want(0, "restored src/app.py", "stays: notes.txt")
+	wantText(w, "notes.txt", "written after Esc")
+}
+
+func TestWhatChangedAfterAnInterruptedCallIsNamed(t *testing.T) {
+	w := shop(t)
+	w.Play("good work", "echo good >good.txt")
+	w.Begin("reformat").Run("true").Send(kit.Bash("./slow.sh")).Passes()
+	userEdits(w, "README.md", "the agent's, or mine")
+	w.Play("what have you done?")
+	done := w.Run("loopguard", "rewind").Want(0, "cut off in a call", "stays: README.md", "!good.txt")
+	_, advice, _ := strings.Cut(done.Stdout, "loopguard restore ")
+	w.Run("loopguard", "restore", strings.Fields(advice)[0], "README.md").Want(0, "restored README.md")
+	w.Run("loopguard", "rewind").Want(0, "removed good.txt")
+}
+
+func TestRewindLeavesAWorktreeInWhichAnotherAgentWorked(t *testing.T) {
+	w := shop(t)
+	w.Write(".git/info/exclude", "trees/\n")
+	w.Git("worktree", "add", "-q", "trees/busy")
+	w.Git("worktree", "add", "-q", "trees/idle")
+	w.In("trees/idle").BeginIn("earlier", "old work").Run("echo 1 >old.txt").Stop()
+	outer := w.Begin("main work").Run("echo 1 >mine.txt", "echo 1 >trees/idle/mine.txt")
+	w.In("trees/busy").BeginIn("other", "side work").Run("echo 1 >theirs.txt").Stop()
+	outer.Stop()
+	w.Run("loopguard", "rewind").Want(0, "removed mine.txt", "removed trees/idle/mine.txt", "at work: trees/busy")
+	wantText(w, "trees/busy/theirs.txt", "1\n")
+}
+
+func TestADatabaseIsRestoredWithItsOwnLog(t *testing.T) {
+	const header = "SQLite format 3\x00"
+	w := shop(t)
+	for name, text := range map[string]string{"a.db": "a", "store": header, "store-wal": "its own", "notes": "n"} {
+		w.Write(name, text)
+	}
+	w.Play("migrate", "echo 1 | tee -a a.db store notes")
+	for _, name := range []string{"a.db-wal", "store-wal", "store-shm", "notes-journal"} {
+		w.Write(name, "later")
+	}
+	w.Run("loopguard", "restore", turnsOf(w)[0].ID, "a.db", "store", "notes").
+		Want(0, "removed a.db-wal", "restored store-wal", "removed store-shm", "!notes-journal")
+	wantText(w, "store-wal", "its own")
+	w.Run("loopguard", "restore", "a.db-wal").Want(0)
+	wantText(w, "a.db-wal", "later")
+}
+
+func TestABackupOfANewIgnoredFileIsWithheld(t *testing.T) {
+	w := shop(t)
+	w.Play("set up", "echo KEY=fresh | tee .env .env.backup", "echo plain | tee other.txt other.txt.bak")
+	w.Run("loopguard", "diff").Want(0, ".env.backup", "+plain", "!fresh")
 }
 
 func TestAnIgnoredFileThatIsRenamedAndExtendedIsWithheld(t *testing.T) {

@@ -1,17 +1,21 @@
 package restore
 
 import (
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"loopguard/internal/history/tree"
 	"loopguard/internal/sys/proc"
+	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 )
 
 // This file keeps a rewind or an undo from replacing a database that is in use. The program that has it open would go
 // on writing to the old file, or apply its log to the new one, and either loses data.
+
+const sqliteHeader = "SQLite format 3\x00"
 
 var (
 	databaseEndings = []string{".db", ".db3", ".sqlite", ".sqlite3", ".duckdb", ".mdb", ".rdb", ".realm"}
@@ -31,6 +35,46 @@ func databaseOf(path string) string {
 		return path
 	}
 	return ""
+}
+
+// belongsTo reports whether a path is one of the files that a database keeps beside itself.
+func belongsTo(path, database string) bool {
+	ending, isBeside := strings.CutPrefix(path, database)
+	return isBeside && slices.Contains(sideEndings, ending) && isDatabase(database)
+}
+
+// isDatabase tells a database from a file that only has a neighbour with such a name, as notes has notes-journal.
+func isDatabase(path string) bool {
+	if slices.Contains(databaseEndings, filepath.Ext(path)) {
+		return true
+	}
+	f, _, err := store.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	start := make([]byte, len(sqliteHeader))
+	_, err = io.ReadFull(f, start)
+	return err == nil && string(start) == sqliteHeader
+}
+
+// removeStaleLogs adds the removal of each log that belongs to a database which a step replaces, unless a wish says
+// what should be there. The next program to open the database would apply that log, and so damage it.
+func (p *Plan) removeStaleLogs(wishes []Wish) {
+	for _, step := range slices.Clone(p.Steps) {
+		if step.Now.Kind != tree.File || step.Want.Kind != tree.File || step.Now.SameContent(step.Want) {
+			continue
+		}
+		for _, ending := range sideEndings {
+			log := step.Path + ending
+			now, err := Look(log)
+			isWished := func(w Wish) bool { return w.Path == log && !w.IfMissing }
+			if err == nil && now.Kind == tree.File && isDatabase(step.Path) && !slices.ContainsFunc(wishes, isWished) {
+				now.Ignored = step.Want.Ignored
+				p.Steps = append(p.Steps, Step{Wish: Wish{Path: log}, Now: now})
+			}
+		}
+	}
 }
 
 // spareOpenDatabases drops the steps that would touch a database that is open, or one of its files.

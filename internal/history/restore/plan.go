@@ -87,9 +87,10 @@ func (p *Plan) IsWorthRepeating() bool {
 // Selection is the paths that a person has named. Without any, it selects everything.
 type Selection []string
 
-// Covers reports whether a path is at or below one that was named.
+// Covers reports whether a path is at or below one that was named. A database's name covers its logs too.
 func (s Selection) Covers(path string) bool {
-	return len(s) == 0 || slices.ContainsFunc(s, func(named string) bool { return workspace.Contains(named, path) })
+	covers := func(named string) bool { return workspace.Contains(named, path) || belongsTo(path, named) }
+	return len(s) == 0 || slices.ContainsFunc(s, covers)
 }
 
 // LeadsTo reports whether a folder lies above a path that was named.
@@ -132,6 +133,7 @@ func Toward(wishes []Wish, only Selection, moves ...Move) *Plan {
 			p.Steps = append(p.Steps, Step{Wish: wish, Now: now, Err: err})
 		}
 	}
+	p.removeStaleLogs(wishes)
 	p.checkWays(d)
 	return p
 }

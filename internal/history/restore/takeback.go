@@ -18,6 +18,8 @@ type Work struct {
 	Only  Selection
 	// Force takes a file back even if it has been edited since. Conflicts still names it.
 	Force bool
+	// Others are the folders in which other work went on meanwhile. What has changed there stays.
+	Others []string
 }
 
 // TakeBack plans to put back what the work changed or removed, and to remove what it added. What changed between its
@@ -70,8 +72,11 @@ func (t *takingBack) takeIn(edits []tree.Edit) {
 		if moved.departures[e.Path] {
 			e.Before = tree.Node{}
 		}
+		others := slices.IndexFunc(t.Others, func(folder string) bool { return workspace.Contains(folder, path) })
 		switch {
 		case !t.Only.selects(path, e.Before) || e.Before == e.After:
+		case others >= 0:
+			t.leaveToOthers(t.Others[others])
 		case e.IsLeftOut():
 			t.noteLeftOut(path, e)
 		case e.MovesIn() && e.Before.Kind == tree.Absent:
@@ -81,6 +86,13 @@ func (t *takingBack) takeIn(edits []tree.Edit) {
 		default:
 			t.edits[path] = append(t.edits[path], e)
 		}
+	}
+}
+
+func (t *takingBack) leaveToOthers(folder string) {
+	note := Note{folder, "is a workspace in which another agent was at work"}
+	if !slices.Contains(t.Left, note) {
+		t.Left = append(t.Left, note)
 	}
 }
 

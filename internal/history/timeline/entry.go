@@ -63,6 +63,9 @@ type Span struct {
 	Late bool `json:"late,omitempty"`
 	// LacksEnd means that no checkpoint could be taken after the work, so the span shows none of its changes.
 	LacksEnd bool `json:"lacks_end,omitempty"`
+	// InDoubt names, for a person, the files that changed after a call which never ended, as after Esc.
+	// They count as the user's.
+	InDoubt string `json:"in_doubt,omitempty"`
 	// IfMissing is set in a save whose call may have removed files, but cannot have changed any.
 	IfMissing bool `json:"if_missing,omitempty"`
 

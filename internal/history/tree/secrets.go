@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"strings"
 
 	"loopguard/internal/history/blob"
 )
@@ -29,13 +30,14 @@ func newSecrets(blobs blob.Store, start Checkpoint) *secrets {
 func (s *secrets) follow(edits []Edit) error {
 	edits = slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool { return e.Before.SameContent(e.After) })
 	newlyIgnored := map[blob.ID]bool{}
+	ignoredNow := map[string]blob.ID{}
 	var removedSecrets []Node
 	for _, e := range edits {
 		if e.Before.Ignored && e.After.Kind == Absent && isSmallFile(e.Before) {
 			removedSecrets = append(removedSecrets, e.Before)
 		}
 		if e.After.Ignored && e.After.Kind == File && e.After.Size > 0 {
-			newlyIgnored[e.After.Content] = true
+			newlyIgnored[e.After.Content], ignoredNow[e.Path] = true, e.After.Content
 		}
 	}
 	for _, e := range edits {
@@ -49,11 +51,24 @@ func (s *secrets) follow(edits []Edit) error {
 	for _, e := range edits {
 		// A file that was there before is more likely the source of an ignored file's new bytes than a copy of them.
 		isNewCopy := e.Before.Kind == Absent && s.derived[e.After.Content] && !s.isPublic(e.After)
+		// Of two files that were written together, only a name can say which is the copy.
+		original, isBackup := ignoredNow[withoutBackupEnding(e.Path)]
+		isNewCopy = isNewCopy || isBackup && original == e.After.Content && !s.isPublic(e.After)
 		if isNewCopy || s.isCopy(e.After) || e.Before.Kind == Absent && s.holdsAny(e.After, removedSecrets) {
 			s.mark(e)
 		}
 	}
 	return s.err
+}
+
+// withoutBackupEnding returns the path of the file that a backup is named after, and "" for any other file.
+func withoutBackupEnding(path string) string {
+	for _, ending := range []string{".bak", ".backup", ".copy", ".old", ".orig", ".save", ".tmp", "~"} {
+		if original, isBackup := strings.CutSuffix(path, ending); isBackup {
+			return original
+		}
+	}
+	return ""
 }
 
 func isSmallFile(n Node) bool { return n.Kind == File && n.Size > 0 && n.Size <= blob.Small }
@@ -97,6 +112,10 @@ func IgnoredContents(blobs blob.Store, c Checkpoint) (map[blob.ID]bool, error) {
 	contents := s.contentsAtStart(leadsToIgnored)
 	return contents, s.err
 }
+
+// SecretsOf returns a test for whether a node has the bytes of a file that a checkpoint has as ignored, and of no
+// tracked one. The test reads the checkpoint when it first needs it, and is not for use by several goroutines at once.
+func SecretsOf(blobs blob.Store, c Checkpoint) func(Node) bool { return newSecrets(blobs, c).isCopy }
 
 // isPublic is for the .env that is still the same as the committed .env.example, and so holds no secret.
 func (s *secrets) isPublic(n Node) bool {

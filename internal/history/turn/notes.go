@@ -88,6 +88,11 @@ func (a activity) with(other activity) activity {
 	return a
 }
 
+// hasOpenCall reports whether the last call since a moment has no result.
+func (a activity) hasOpenCall(since time.Time) bool {
+	return a.Call.After(since) && a.Call.After(a.Result)
+}
+
 // end returns the moment until which a span's changes are the agent's, for a span that began at one moment and is
 // closed at another with no word from the host. It is zero if the agent has done nothing in the span.
 //
@@ -96,7 +101,7 @@ func (a activity) with(other activity) activity {
 // then given a moment in which to have done its work, too short for a person to have begun to edit.
 func (a activity) end(began, closed time.Time, mayBeRunning bool) time.Time {
 	hasResult := a.Result.After(began)
-	hasOpenCall := a.Call.After(began) && a.Call.After(a.Result)
+	hasOpenCall := a.hasOpenCall(began)
 	switch {
 	case hasOpenCall && mayBeRunning:
 		return closed

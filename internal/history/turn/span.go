@@ -8,6 +8,7 @@ import (
 	"loopguard/internal/history/blob"
 	"loopguard/internal/history/timeline"
 	"loopguard/internal/history/tree"
+	"loopguard/internal/sys/text"
 )
 
 // This file opens and closes the spans of a turn.
@@ -75,6 +76,13 @@ func (l *Line) close(now moment, end time.Time) {
 	}
 	span.After, span.Ended = after, end
 	span.HeadAfter, span.Merged = followHead(l.ctx, l.root, *span, now.head)
+}
+
+// changedSince names a few of the files that have changed between a checkpoint and now.
+func (l *Line) changedSince(then tree.Checkpoint, now moment) string {
+	since := tree.Span{Before: then, After: now.Checkpoint}
+	changes, _ := tree.Changes(l.Writer.Store, []tree.Span{since}) // Both were just read.
+	return text.Few(tree.Paths(changes), 5)
 }
 
 // closeNow ends the open span with the workspace as it is.

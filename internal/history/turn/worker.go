@@ -163,7 +163,11 @@ func (l *Line) begin(e event, facts timeline.TurnFacts) error {
 	}
 	now := l.checkpoint()
 	if span := l.current.OpenSpan(); span != nil {
-		l.close(now, l.activityUntil(e).end(span.Began, e.Time, false))
+		calls := l.activityUntil(e)
+		l.close(now, calls.end(span.Began, e.Time, false))
+		if calls.hasOpenCall(span.Began) && !now.IsZero() {
+			span.InDoubt = l.changedSince(span.After, now)
+		}
 		if err := l.Put(l.current); err != nil {
 			return err
 		}
