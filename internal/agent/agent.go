@@ -36,6 +36,7 @@ type Task struct {
 	Origin   string // the user's workspace, if Dir is in a task's checkout of it
 	MayWrite bool
 	Access   Access  // of a writer
+	Verify   string  // the command that a writer is asked to try its work with, or ""
 	Budget   float64 // the dollars that it may spend, or 0 for no limit
 	Scratch  string  // a folder for any file that the command line needs
 	Readable string  // a folder with files that the prompt names, or ""
@@ -123,6 +124,7 @@ func (a Agent) Job(t Task) (child.Job, error) {
 		prompt: t.Prompt, model: a.model, budget: t.Budget, origin: t.Origin,
 		scratch: t.Scratch, readable: t.Readable, privateDir: a.privateDir(t),
 		mayWrite: t.MayWrite, hasShell: t.Access.Shell, commands: t.Access.Commands, userArgs: a.args,
+		verify: t.Verify,
 	}
 	if t.MayWrite && t.Access.Guarded {
 		l.binary = findHook()

@@ -9,6 +9,7 @@ import (
 	"loopguard/internal/host"
 	"loopguard/internal/host/rawjson"
 	"loopguard/internal/host/settings"
+	"loopguard/internal/workspace"
 )
 
 const copilotUsageFile = "usage.json"
@@ -49,6 +50,10 @@ func copilotPrefix(words []string) []string {
 func copilotWriter(l *launch) {
 	l.addArgs("--allow-tool", "write")
 	l.allowCommands("--allow-tool", "shell", "shell(", ":*)")
+	// Copilot refuses a command whose program is a link that leads out of its folders, as a venv's python does.
+	for _, folder := range l.linkedProgramFolders() {
+		l.addArgs("--add-dir=" + folder)
+	}
 	if l.binary == "" {
 		return
 	}
@@ -56,6 +61,21 @@ func copilotWriter(l *launch) {
 	l.writePrivate("plugin/hooks.json", rawjson.ObjectOf("version", "1", "hooks", hooks))
 	manifest := l.writePrivate("plugin/plugin.json", `{"name":"loopguard-run","version":"1.0.0","hooks":"hooks.json"}`)
 	l.addArgs("--plugin-dir", filepath.Dir(manifest))
+}
+
+// linkedProgramFolders lists the folders outside the workspace to which the verify command's programs are links.
+// Only a folder named bin counts, so that a link in a clone cannot open any other.
+func (l *launch) linkedProgramFolders() (folders []string) {
+	root := workspace.Root(l.Dir)
+	for _, command := range plainCommands(l.verify) {
+		program := command.words[0]
+		target := workspace.Resolve(workspace.Join(l.Dir, program))
+		isInBin := filepath.Base(filepath.Dir(target)) == "bin" && workspace.Exists(target)
+		if filepath.IsLocal(program) && isInBin && !workspace.Contains(root, target) {
+			folders = appendIfNew(folders, filepath.Dir(target))
+		}
+	}
+	return folders
 }
 
 // readCopilot reads an event of Copilot's stream. Events that say nothing useful still count as understood, or they

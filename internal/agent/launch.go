@@ -36,6 +36,7 @@ type launch struct {
 	// The rest applies only to a writer.
 	hasShell bool     // it may run any command
 	commands []string // without the shell, it may run the commands that start with one of these
+	verify   string   // the verify command
 	binary   string   // the loopguard to give it as a hook, or "" for no hook
 	userArgs []string // the user's arguments
 

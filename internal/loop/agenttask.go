@@ -41,6 +41,7 @@ func (l *loop) prepareAgentTask(ctx context.Context, s *journal.Step) agent.Task
 		s.Notes = len(notes)
 		task.Prompt = l.reviewPrompt(ctx, asked, s.Reviewer).Text()
 	}
+	task.Verify = l.run.Options.Verify
 	if workspace.IsDir(l.lentFolder()) {
 		task.Readable = l.lentFolder()
 	}

@@ -374,3 +374,19 @@ func TestACodexWorkerKeepsTheUsersWritableRoots(t *testing.T) {
 		}
 	})
 }
+
+// The python of a virtual environment is such a link.
+func TestAWorkerMayRunAVerifyCommandThatIsALink(t *testing.T) {
+	onHosts(t, []host{copilot}, func(t *testing.T, r *rig) {
+		const verify = "tools/bin/check -m all"
+		program := r.In("~/python/bin").Dir + "/check"
+		kit.Check(t, os.Rename(r.Program("check", "echo it is checked"), program))
+		kit.Check(t, os.Symlink(program, r.In("tools/bin").Dir+"/check"))
+		agent := r.model.expect(worker)
+		agent.queue(r.host.edit(r.Path(appFile), oldLine, newLine))
+		checked := agent.queue(r.host.shell(verify))
+		agent.answer("It is changed.")
+		r.loop("--verify", verify).want(0)
+		kit.Contains(t, agent.result(checked), "it is checked")
+	})
+}
