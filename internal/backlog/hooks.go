@@ -61,8 +61,7 @@ func (sh landingShell) runPreCommit(ctx context.Context, program, tip string) er
 	}
 	for run := 1; ; run++ {
 		failure := sh.runHook(ctx, "pre-commit", program)
-		rewritten, err := sh.checkout.Edited()
-		rewritten = slices.DeleteFunc(rewritten, func(path string) bool { return slices.Contains(editedBySetUp, path) })
+		rewritten, err := sh.rewrittenByHook(editedBySetUp)
 		if err == nil {
 			err = sh.checkout.Stage(rewritten)
 		}
@@ -76,6 +75,21 @@ func (sh landingShell) runPreCommit(ctx context.Context, program, tip string) er
 			return failure
 		}
 	}
+}
+
+// rewrittenByHook lists the files that a hook has changed. One that set-up had changed counts only if the hook has
+// staged it.
+func (sh landingShell) rewrittenByHook(editedBySetUp []string) ([]string, error) {
+	edited, err := sh.checkout.Edited()
+	if err != nil {
+		return nil, err
+	}
+	staged, err := sh.checkout.StagedByOthers()
+	isNotTheHooks := func(path string) bool {
+		return slices.Contains(editedBySetUp, path) && !slices.Contains(staged, path)
+	}
+	edited = slices.DeleteFunc(edited, sh.checkout.Includes) // A hook's git add -A must not commit the user's secrets.
+	return slices.DeleteFunc(edited, isNotTheHooks), err
 }
 
 // runHook starts a hook by way of sh, which like git also runs a script that has no "#!" line.

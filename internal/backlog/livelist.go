@@ -179,7 +179,7 @@ func changesItems(r *journal.Run, list tasklist.List, landed Landed) bool {
 }
 
 // ListHasNews reports whether a backlog that is done has a reason to be resumed: its list has a task that it has not
-// run, or cannot be read.
+// run, has new words for one that has landed, or cannot be read.
 func ListHasNews(r *journal.Run) bool {
 	if list := r.Backlog.List; list == nil || !list.IsOnDisk {
 		return false
@@ -189,7 +189,10 @@ func ListHasNews(r *journal.Run) bool {
 	if err != nil {
 		return !errors.Is(err, fs.ErrNotExist) // A list is often thrown away once it is done.
 	}
-	return slices.ContainsFunc(afterReading(r, list, w.landed).Items, journal.Item.IsLeft)
+	isNews := func(item journal.Item) bool {
+		return item.IsLeft() || item.IsReworded && !r.Backlog.Items[item.Item-1].IsReworded
+	}
+	return slices.ContainsFunc(afterReading(r, list, w.landed).Items, isNews)
 }
 
 // stampOf returns a text that changes whenever a list's file, or any file in its folder, is written. It also returns

@@ -149,6 +149,7 @@ func (t *task) RewindToTip(own *journal.Run) (m loop.Merge, err error) {
 		return m, err
 	}
 	m.Base = t.repo.BaseOf(checkout.Work{Base: own.AsTask.Base, Commit: m.Work}, m.Tip)
+	t.keepUsersEditOfList(own, checkout.Work{Base: m.Base, Commit: m.Work})
 	if err := t.checkout.Rewind(m.Work, m.Tip); err != nil {
 		return m, err
 	}

@@ -13,6 +13,7 @@ import (
 	"loopguard/internal/loop"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/loop/swap"
+	"loopguard/internal/sys/text"
 )
 
 // This file deals with what a task leaves behind.
@@ -39,6 +40,9 @@ func (b *backlog) vacate(own *journal.Run) error {
 
 // deleteTaskBranch deletes the branch of a task that has landed. own is the task's run, or nil if that cannot be read.
 func (b *backlog) deleteTaskBranch(item int, own *journal.Run) error {
+	if own != nil && own.AsTask.KeepsBranch {
+		return nil
+	}
 	var known []string
 	if own != nil {
 		known = own.AsTask.KnownTips
@@ -68,8 +72,14 @@ func (b *backlog) moveTaskBranch(branch string, known []string, to string) error
 
 // commitWork commits the paths that a task has changed, in its checkout. The label starts the subject.
 func (t *task) commitWork(own *journal.Run, paths []string, label string) (work checkout.Work, err error) {
-	if err := t.checkout.StageWork(own.AsTask.Base, paths); err != nil {
+	leftOut, err := t.checkout.StageWork(own.AsTask.Base, paths)
+	if err != nil {
 		return work, err
+	}
+	if len(leftOut) > 0 {
+		const format = "the commit lacks %s: the worker staged it, but it is as set-up made it, and so is not its work"
+		warning := fmt.Sprintf(format, text.Line(text.Few(leftOut, 5)))
+		own.Warnings = journal.AddWarnings(own.Warnings, []string{warning})
 	}
 	work.Base = t.checkout.Fork(own.AsTask.Base)
 	parents := []string{work.Base}

@@ -59,7 +59,7 @@ func TakeReading(b *journal.Backlog, root string, list tasklist.List, landed Lan
 	}
 	for i, task := range list.Tasks {
 		item := &b.Items[numbers[i]-1]
-		item.Key, item.Place, item.IsUnlisted = task.Key, i+1, false
+		item.Key, item.Section, item.Place, item.IsUnlisted = task.Key, task.Section, i+1, false
 		for _, place := range task.After {
 			item.After = append(item.After, numbers[place-1])
 		}
@@ -67,7 +67,7 @@ func TakeReading(b *journal.Backlog, root string, list tasklist.List, landed Lan
 			item.File = store.Name(nameIn(root, task.File))
 		}
 		takeWords(item, task, b.List)
-		whyClosed[item.Item] = cmp.Or(task.Skip, landed.whyDone(item.Digest, task))
+		whyClosed[item.Item] = cmp.Or(task.Skip, landed.whyDone(string(b.List.Name), task))
 	}
 	for i := range b.Items {
 		if item := &b.Items[i]; hasBegun(*item) {
@@ -97,7 +97,7 @@ func numberTasks(b *journal.Backlog, tasks []tasklist.Task) (numbers []int) {
 	var known []tasklist.Known
 	for _, item := range listed {
 		known = append(known, tasklist.Known{
-			Key: item.Key, Title: item.Title, Body: item.Text,
+			Key: item.Key, Title: item.Title, Body: item.Text, Section: item.Section,
 			HasBegun: hasBegun(item), IsGone: item.IsUnlisted,
 		})
 	}
@@ -131,12 +131,15 @@ func setOpen(item *journal.Item, whyClosed string) {
 }
 
 // whyDone names the commit that has a task already, or returns "".
-func (l Landed) whyDone(digest string, task tasklist.Task) string {
-	earlier, isLanded := l[digest]
-	if !isLanded || earlier.wasTicked && task.OpenBoxes > 0 {
-		return ""
+func (l Landed) whyDone(list string, task tasklist.Task) string {
+	for _, digest := range tasklist.Digests(list, task) {
+		earlier, isLanded := l[digest]
+		isOpenedAgain := earlier.wasTicked && task.OpenBoxes > 0
+		if isLanded && !isOpenedAgain {
+			return fmt.Sprintf("%s%.7s", journal.LandedBefore, earlier.commit)
+		}
 	}
-	return fmt.Sprintf("%s%.7s", journal.LandedBefore, earlier.commit)
+	return ""
 }
 
 // takeAdditions makes an item of each task that run_loop add has left, and reports whether any was new.

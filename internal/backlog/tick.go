@@ -2,6 +2,7 @@ package backlog
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"loopguard/internal/backlog/checkout"
 	"loopguard/internal/backlog/tasklist"
+	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 )
@@ -56,8 +58,25 @@ func (t *task) hasRewordedList() bool {
 		return false
 	}
 	const largest = 16 << 20
-	name := string(cmp.Or(t.atStart.File, t.run.Backlog.List.Name))
+	name := t.fileInList()
 	workers, _ := store.ReadFile(filepath.Join(t.checkout.Dir, name), largest)
 	landed, _ := store.ReadFile(filepath.Join(t.landingCheckout().Dir, name), largest)
 	return !tasklist.SameWords(store.Text(workers), store.Text(landed))
+}
+
+// fileInList names the file that has the task, from the repository's root.
+func (t *task) fileInList() string { return string(cmp.Or(t.atStart.File, t.run.Backlog.List.Name)) }
+
+// keepUsersEditOfList keeps a task's branch if the user has committed an edit of the list there. No task's commit
+// holds such an edit, so that branch is its only place.
+func (t *task) keepUsersEditOfList(own *journal.Run, work checkout.Work) {
+	if t.repo.List == "" || own.AsTask.KeepsBranch {
+		return
+	}
+	name := t.fileInList()
+	if !tasklist.SameWords(t.repo.FileAt(work.Base, name), t.repo.FileAt(work.Commit, name)) {
+		const warning = "the commit lacks your edit of the list, %s, so the branch %s stays"
+		own.AsTask.KeepsBranch = true
+		own.Warnings = append(own.Warnings, fmt.Sprintf(warning, name, taskBranch(t.run, t.number)))
+	}
 }

@@ -108,6 +108,27 @@ func FindLanded(repo *checkout.Repo, base string) (Landed, error) {
 		for _, line := range digestLine().FindAllStringSubmatch(commit.Message, -1) {
 			landed[line[1]] = landedTask{commit: commit.ID, wasTicked: line[2] != ""}
 		}
+		if len(landed) > 0 {
+			landed.takeRevertsOfSquashed(repo, commit, log)
+		}
 	}
 	return landed, nil
+}
+
+// takeRevertsOfSquashed forgets the tasks whose commits a commit reverts, although the log lacks those. After a squash
+// the log has such a task only in the message of another commit.
+func (l Landed) takeRevertsOfSquashed(repo *checkout.Repo, commit checkout.Commit, log []checkout.Commit) {
+	var names []string
+	for _, revert := range revertLine().FindAllStringSubmatch(commit.Message, -1) {
+		isReverted := func(c checkout.Commit) bool { return strings.HasPrefix(c.ID, revert[1]) }
+		if !slices.ContainsFunc(log, isReverted) {
+			names = append(names, revert[1])
+		}
+	}
+	reverted, _ := repo.Find(names) // A commit that is gone cannot say which task it was.
+	for _, c := range reverted {
+		for _, line := range digestLine().FindAllStringSubmatch(c.Message, -1) {
+			delete(l, line[1])
+		}
+	}
 }

@@ -33,6 +33,10 @@ func (l *loop) refreshChanges(ctx context.Context) error {
 		return err
 	}
 	l.now = situation{tree: l.state.Name, worked: len(WorkPaths(worked)) > 0 || landedByAnotherTask(l.run)}
+	if l.Task != nil {
+		copies := append(l.Task.CopiesOfUsersFiles(worked), l.run.AsTask.Copies...)
+		l.run.AsTask.Copies = slices.Compact(slices.Sorted(slices.Values(copies)))
+	}
 	hidden, err := l.hiddenEdits(worked)
 	if err != nil {
 		return err

@@ -25,7 +25,7 @@ func summaryLine(s journal.Step) string {
 	if !s.Kind.RunsAgent() {
 		line = failureLine(s.Output)
 		if count := countFailedTests(s.Output); count > 1 {
-			line = fmt.Sprintf("%d tests fail; the first is: %s", count, line)
+			line = fmt.Sprintf("%d tests fail; one is: %s", count, line)
 		}
 	}
 	return text.Clip(cmp.Or(line, "it printed nothing"), 300)

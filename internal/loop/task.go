@@ -54,6 +54,8 @@ type Checkout interface {
 	// Merge carries that merge out, and leaves its result uncommitted. It returns nil if there is no conflict.
 	Merge(m Merge) (*journal.Conflict, error)
 	HasMarkers(path string) bool
+	// CopiesOfUsersFiles lists the changed files that git would commit, and that are copies of the user's ignored ones.
+	CopiesOfUsersFiles(changes []tree.Change) []string
 	// LinesBroughtBack lists the lines of a file that had left the branch by tip, and that a resolution has kept.
 	LinesBroughtBack(path string, conflict *journal.Conflict, tip string) []string
 }

@@ -32,7 +32,7 @@ func TestAResumeIsAdvisedWithTheRoundsThatItNeeds(t *testing.T) {
 	w := world(t)
 	const verify = "test ! -e a || { echo FAILED a.py::x; echo '3 failed, 1 passed'; false; }"
 	runList(w, []string{"A | do: touch a; echo It cannot pass."}, "--verify", verify, "--max-rounds", "1").
-		Want(1, "3 tests fail; the first is: FAILED a.py::x", "--item 1 --max-rounds 2 goes on", "--max-rounds 2 tries again, with more")
+		Want(1, "3 tests fail; one is: FAILED a.py::x", "--item 1 --max-rounds 2 goes on", "--max-rounds 2 tries again, with more")
 	w.Run("run_loop", "--resume", "--max-rounds", "5").Want(1, "changed nothing in two rounds", "tries again\n")
 	w.Run("run_loop", "report", "--html", "-").Want(0, "Go on", "The worker says: It cannot", "!ell the worker more")
 	w.Run("run_loop", "say", "--item", "1", "Try b").Want(0)

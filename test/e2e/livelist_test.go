@@ -223,3 +223,33 @@ func TestATickNeverHidesATaskThatHasFailed(t *testing.T) {
 	task.Hook(kit.Edit(w.Path("~/todo.md"))).Denies("the user's list")
 	task.Hook(kit.Bash("cat ~/todo.md >notes")).Passes()
 }
+
+func TestTasksWithTheSameWordsAreToldApartByTheirHeadings(t *testing.T) {
+	w := world(t)
+	const api, web = "## api\n- [ ] Add tests\n", "## web\n- [ ] Add tests\n"
+	const worker = "cat >/dev/null; [ $LOOPGUARD_ITEM = 1 ] && touch f$LOOPGUARD_ITEM"
+	list := w.Write("~/todo.md", api+web)
+	w.Run("run_loop", "--tasks", list, "--verify", "true", "--worker", worker, "--max-rounds", "1").Want(1)
+	w.Git("merge", "-q", backlogOf(w, "done failed").Branch)
+	w.Write("~/todo.md", web)
+	w.Run("run_loop", "--tasks", list, "--dry-run").Want(0, "1 task to run")
+	w.Write("~/todo.md", api)
+	w.Run("run_loop", "--tasks", list, "--dry-run").Want(0, "0 tasks to run")
+}
+
+func TestASquashedTaskThatIsRevertedRunsAgain(t *testing.T) {
+	w := world(t)
+	b := night(w, "true", "A | do: touch a", "B | do: touch b")
+	w.Git("merge", "-q", "--squash", b.Branch)
+	w.Git("commit", "-q", "--no-edit")
+	w.Git("revert", "--no-edit", b.Tasks[0].Commit)
+	w.Run("run_loop", "--tasks", w.Path("~/todo.md"), "--dry-run").Want(0, "1 task to run", "waiting  1. A")
+}
+
+func TestAResumeSaysThatNewWordsCameTooLate(t *testing.T) {
+	w := world(t)
+	list := w.Write("~/todo.md", checklist("Add the login page"))
+	w.Run("run_loop", "--tasks", list, "--verify", "true", "--worker", logsItsTask).Want(0)
+	w.Write("~/todo.md", checklist("Add tests for the login page"))
+	w.Run("run_loop", "--resume").Want(0, "that did not count", "run_loop add")
+}

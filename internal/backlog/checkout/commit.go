@@ -29,10 +29,11 @@ const signingTime = time.Minute
 // Work is what a task has done: the difference from Base to Commit.
 type Work struct{ Base, Commit string }
 
-// StageWork makes run_loop's index hold base's files, with the given paths as they are on disk.
-func (c Checkout) StageWork(base string, paths []string) error {
+// StageWork makes run_loop's index hold base's files, with the given paths as they are on disk. It lists the new files
+// that the worker has staged, and that are not among those paths.
+func (c Checkout) StageWork(base string, paths []string) (leftOut []string, err error) {
 	if err := c.open(); err != nil {
-		return err
+		return nil, err
 	}
 	// Most workers stage nothing, and then both indexes are still as the last reset left them.
 	isAtBase := c.isIndexAt(base)
@@ -45,14 +46,22 @@ func (c Checkout) StageWork(base string, paths []string) error {
 		_, err = c.git().Text("read-tree", "--reset", base)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	gone = append(gone, c.noLongerTracked(staged)...)
+	gone = append(gone, c.stagedRemovals(staged)...)
 	isGone := func(path string) bool { return slices.Contains(gone, path) || slices.Contains(gone, "./"+path) }
 	if err := c.updateIndex("--force-remove", gone); err != nil {
-		return err
+		return nil, err
 	}
-	return c.Stage(slices.DeleteFunc(slices.Clone(paths), isGone))
+	if err := c.Stage(slices.DeleteFunc(slices.Clone(paths), isGone)); err != nil {
+		return nil, err
+	}
+	for _, change := range staged {
+		if change.isAdded && !slices.Contains(paths, change.path) && c.hasFile(change.path) {
+			leftOut = append(leftOut, change.path)
+		}
+	}
+	return leftOut, c.stageIndexOnlyChanges(staged)
 }
 
 // noteIndexAt records that run_loop's index, as it is now, holds a commit's files.
@@ -136,6 +145,14 @@ func (c Checkout) Fork(base string) string {
 		return base
 	}
 	g := git.In(context.Background(), c.Dir).WithEnv("GIT_DIR=" + c.dotGit())
+	// An amend also leaves base behind, but it changes no file.
+	moves, _ := g.Lines("reflog", "show", "--format=%gs", "HEAD", "--")
+	mayChangeFiles := func(move string) bool {
+		return !strings.HasPrefix(move, "commit") && move != "reset: moving to HEAD"
+	}
+	if len(moves) > 0 && !slices.ContainsFunc(moves, mayChangeFiles) {
+		return base
+	}
 	shared, _ := g.Text("merge-base", "--end-of-options", base, "HEAD") // There may be none.
 	return cmp.Or(shared, base)
 }
@@ -162,40 +179,6 @@ func (c Checkout) withWorkersIndex() git.Git {
 func (c Checkout) keepsModes() bool {
 	info, err := os.Lstat(c.private("objects", "info", "alternates"))
 	return runtime.GOOS != "windows" && err == nil && info.Mode()&0o100 == 0
-}
-
-// stagedChange is how the worker's index differs from base at one path.
-type stagedChange struct {
-	path, modeBefore, mode string
-	isRemoval              bool
-}
-
-// staged lists how the worker's index differs from base. An index that cannot be read says nothing.
-func (c Checkout) staged(base string) (changes []stagedChange) {
-	records, _ := c.withWorkersIndex().List(nil, "diff-index", "--cached", "-z", "--ignore-submodules=none", base, "--")
-	for ; len(records) >= 2; records = records[2:] {
-		if fields := strings.Fields(records[0]); len(fields) == 5 {
-			changes = append(changes, stagedChange{
-				path: records[1], modeBefore: fields[0][1:], mode: fields[1], isRemoval: fields[4] == "D",
-			})
-		}
-	}
-	return changes
-}
-
-// noLongerTracked lists the files that stay on disk, but were taken out of the index and are now ignored.
-func (c Checkout) noLongerTracked(staged []stagedChange) []string {
-	var names []string
-	for _, change := range staged {
-		if change.isRemoval && c.hasFile(change.path) {
-			names = append(names, "./"+change.path) // a leading colon would be pathspec magic
-		}
-	}
-	if len(names) == 0 || !workspace.Exists(c.dotGit("index")) {
-		return nil
-	}
-	ignored, _ := c.withWorkersIndex().List(names, "check-ignore", "-z", "--stdin") // it fails if there are none
-	return ignored
 }
 
 // goneSubmodules lists the submodules that were removed, and refuses any other change to one. Git would commit the rest

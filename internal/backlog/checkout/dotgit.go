@@ -23,6 +23,7 @@ func (c Checkout) writeRepository(head string) error {
 		c.borrowObjects(),
 		c.copyRefs(),
 		c.copyUsersFiles(),
+		c.ignoreIncluded(),
 		c.Show(head),
 	)
 }

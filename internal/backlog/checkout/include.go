@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"loopguard/internal/sys/store"
@@ -29,6 +30,24 @@ func (r *Repo) included() ([]string, error) {
 		return nil, nil
 	}
 	return ignored, err
+}
+
+// Includes reports whether each checkout gets a copy of the user's ignored file at a path.
+func (c Checkout) Includes(path string) bool {
+	return c.repo.read() == nil && slices.Contains(c.repo.settings.included, "./"+path)
+}
+
+// ignoreIncluded keeps the copies of the user's files ignored in the checkout, whatever a task does to .gitignore.
+func (c Checkout) ignoreIncluded() error {
+	if len(c.repo.settings.included) == 0 {
+		return nil
+	}
+	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?").Replace
+	rules, _ := os.ReadFile(c.dotGit("info", "exclude")) // The user may have none.
+	for _, name := range c.repo.settings.included {
+		rules = append(rules, "\n"+escape(strings.TrimPrefix(name, "."))...)
+	}
+	return writeFile(c.dotGit("info", "exclude"), string(rules)+"\n")
 }
 
 // include copies in the files that .worktreeinclude names. It leaves a file that the commit has, and one that has

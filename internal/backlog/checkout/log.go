@@ -43,6 +43,20 @@ func (r *Repo) log(args ...string) (commits []Commit, err error) {
 	return commits, err
 }
 
+// Find returns those of the named commits that the repository has.
+func (r *Repo) Find(names []string) ([]Commit, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	return r.log(append([]string{"--no-walk", "--ignore-missing", "--end-of-options"}, names...)...)
+}
+
+// FileAt returns the text of a file in a commit, or "" if it has no such file.
+func (r *Repo) FileAt(commit, path string) string {
+	text, _ := r.git().Text("cat-file", "blob", commit+":"+path)
+	return text
+}
+
 // CurrentBranch names the branch that the user is on, or returns "".
 func (r *Repo) CurrentBranch() string {
 	ref, _ := r.git().Text("symbolic-ref", "--quiet", "HEAD") // It fails if HEAD is detached.

@@ -55,6 +55,7 @@ func (c Checkout) Rewind(work, tip string) error {
 func (c Checkout) Merge(tip string, work Work) (conflicts []string, err error) {
 	// A merge may write a ref, so it runs in the checkout's repository, which is new.
 	g := c.git().WithEnv("GIT_DIR="+c.dotGit(), "GITHEAD_"+tip+"=landed", "GITHEAD_"+work.Commit+"=yours")
+	g = g.With(c.repo.settings.honestDrivers...)
 	if work.Base != tip && !c.repo.Holds(tip, work.Base) {
 		// Lines that have left the branch would look like the work's own, unless the markers show its base too.
 		g = g.With("merge.conflictStyle=diff3")

@@ -3,6 +3,7 @@ package checkout
 import (
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,6 +22,8 @@ type settings struct {
 	hooksPath string
 	signs     bool
 	included  []string
+	// honestDrivers are settings that replace the merge drivers which would drop a task's side in silence.
+	honestDrivers []string
 }
 
 // setting is one line of git's config. Its key has the section and the name in lower case.
@@ -34,12 +37,24 @@ func (r *Repo) read() error {
 			return
 		}
 		r.settings.config = r.checkoutConfig(all)
+		r.settings.honestDrivers = honestDrivers(all)
 		r.settings.hooksPath = r.hooksPath()
 		signs, _ := r.git().Text("config", "--type=bool", "commit.gpgsign") // Git fails if it is not set.
 		r.settings.signs = signs == "true"
 		r.settings.included, r.readErr = r.included()
 	})
 	return r.readErr
+}
+
+// honestDrivers returns a plain merge of texts for each driver that does nothing, as the usual merge=ours is.
+func honestDrivers(all []setting) (replacements []string) {
+	for _, s := range all {
+		isDriver := strings.HasPrefix(s.key, "merge.") && strings.HasSuffix(s.key, ".driver")
+		if isDriver && slices.Contains([]string{"true", ":", "exit 0"}, path.Base(strings.TrimSpace(s.value))) {
+			replacements = append(replacements, s.key+"=git merge-file -L landed -L base -L yours %A %O %B")
+		}
+	}
+	return replacements
 }
 
 // Signs reports whether the user's commits are signed.
@@ -86,6 +101,7 @@ func (r *Repo) checkoutConfig(all []setting) string {
 	writeSetting(&config, "url."+noPush+".pushinsteadof", "") // Every address starts with the empty text.
 	writeSetting(&config, "core.repositoryformatversion", "1")
 	writeSetting(&config, "core.bare", "false")
+	writeSetting(&config, "core.logallrefupdates", "true") // Fork reads how a worker has moved HEAD.
 	writeSetting(&config, "gc.auto", "0")
 	writeSetting(&config, "maintenance.auto", "false")
 	return config.String()

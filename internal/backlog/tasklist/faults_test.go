@@ -271,3 +271,13 @@ func TestListsThatTheirPlaceExplains(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestATwinIsFoundAgainByItsSection(t *testing.T) {
+	var known []Known
+	for _, task := range must(Parse("list", spell("# A / - test / # B / - test"), "")).Tasks {
+		known = append(known, Known{Key: task.Key, Title: task.Title, Body: task.Body, Section: task.Section})
+	}
+	if got := Match(known, must(Parse("list", spell("# B / - test"), "")).Tasks); got[0] != 1 {
+		t.Errorf("it is taken for task %d", got[0]+1)
+	}
+}

@@ -46,6 +46,7 @@ func (r *reading) link(path string) (List, error) {
 	}
 	list := r.List
 	list.Path, list.Tasks = path, number(ordered)
+	list.countRepeats()
 	return list, nil
 }
 
@@ -200,7 +201,6 @@ func number(ordered []*draft) []Task {
 		numbers[t] = i + 1
 	}
 	tasks := make([]Task, 0, len(ordered))
-	repeats := map[string]int{}
 	for _, t := range ordered {
 		for _, earlier := range t.after {
 			t.After = append(t.After, numbers[earlier])
@@ -208,9 +208,6 @@ func number(ordered []*draft) []Task {
 		slices.Sort(t.After)
 		t.After = slices.Compact(t.After)
 		t.Open, t.OpenBoxes = t.Skip == "", len(t.boxes)
-		words := bareWords(t.Body)
-		t.Repeat = repeats[words]
-		repeats[words]++
 		tasks = append(tasks, t.Task)
 	}
 	return tasks

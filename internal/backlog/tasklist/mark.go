@@ -1,6 +1,7 @@
 package tasklist
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -11,8 +12,56 @@ import (
 
 // Digest names a task of the list at path by its title and body. Ticks, bullets, indentation and line endings do not
 // change it. Give the path from the repository's root, so that the digest holds in every clone.
+//
+// Tasks with the same words are told apart by their headings, since their order changes when a section is deleted.
 func Digest(path string, t Task) string {
-	return store.Digest(filepath.ToSlash(path), bareWords(t.Title), bareWords(t.Body), strconv.Itoa(t.Repeat))
+	if t.HasTwin {
+		return digestInSection(path, t)
+	}
+	return digestAlone(path, t)
+}
+
+// Digests lists the digests that a task may have landed with, since it may have gained or lost a twin meanwhile.
+func Digests(path string, t Task) []string {
+	if t.Repeat > 0 {
+		return []string{digestInSection(path, t)}
+	}
+	return []string{digestInSection(path, t), digestAlone(path, t)}
+}
+
+func digestAlone(path string, t Task) string {
+	return store.Digest(filepath.ToSlash(path), bareWords(t.Title), bareWords(t.Body), "0")
+}
+
+func digestInSection(path string, t Task) string {
+	return store.Digest(digestAlone(path, t), t.Section, strconv.Itoa(t.RepeatInSection))
+}
+
+// lastHeading returns the words of a text's last heading, or "".
+func lastHeading(text string) string {
+	for _, line := range slices.Backward(strings.Split(text, "\n")) {
+		if strings.HasPrefix(line, "#") {
+			return bareWords(strings.TrimLeft(line, "#"))
+		}
+	}
+	return ""
+}
+
+// countRepeats tells each task of its section, and of the other tasks that have its words.
+func (l *List) countRepeats() {
+	inList, inSection := map[string]int{}, map[string]int{}
+	overAll := lastHeading(l.Context)
+	for i := range l.Tasks {
+		t := &l.Tasks[i]
+		t.Section = cmp.Or(lastHeading(t.Context), overAll)
+		words := bareWords(t.Body)
+		t.Repeat, t.RepeatInSection = inList[words], inSection[t.Section+"\n"+words]
+		inList[words]++
+		inSection[t.Section+"\n"+words]++
+	}
+	for i, t := range l.Tasks {
+		l.Tasks[i].HasTwin = inList[bareWords(t.Body)] > 1
+	}
 }
 
 // bareWords returns the words of text with one space between them, and without bullets and boxes.

@@ -14,7 +14,7 @@ import (
 
 // Known is a task of an earlier reading.
 type Known struct {
-	Key, Title, Body string
+	Key, Title, Body, Section string
 	// HasBegun means that work has been done on it. Taking a new task for this one would lose the new task.
 	HasBegun bool
 	// IsGone means that the last reading lacked it, so it is found again only by its very words.
@@ -34,8 +34,10 @@ func Match(known []Known, tasks []Task) []int {
 		m.known = append(m.known, newWording(k))
 	}
 	for _, t := range tasks {
-		m.tasks = append(m.tasks, newWording(Known{Key: t.Key, Title: t.Title, Body: t.Body}))
+		m.tasks = append(m.tasks, newWording(Known{Key: t.Key, Title: t.Title, Body: t.Body, Section: t.Section}))
 	}
+	m.pairAlike(func(w wording) string { return w.Section + "\n" + w.Key + "\n" + w.words })
+	m.pairAlike(func(w wording) string { return w.Section + "\n" + w.words })
 	m.pairAlike(func(w wording) string { return w.Key + "\n" + w.words })
 	m.pairAlike(func(w wording) string { return w.words })
 	for i, k := range known {

@@ -63,8 +63,12 @@ type Task struct {
 	Skip string
 	// OpenBoxes counts the boxes that Tick would tick.
 	OpenBoxes int
-	// Repeat counts the earlier tasks that have the same words, so that each has a digest of its own.
-	Repeat int
+	// Section is the words of the heading that the task stands under, or "".
+	Section string
+	// Repeat counts the earlier tasks that have the same words, and RepeatInSection those of them that also have the
+	// same Section. HasTwin means that any other task has the same words.
+	Repeat, RepeatInSection int
+	HasTwin                 bool
 	// File is the task's own file, in a list that is a folder.
 	File string
 }

@@ -153,7 +153,7 @@ func (r *Run) tasks() (tasks []Task) {
 		}
 		if item.IsReworded {
 			const warning = "its words in the list were changed after it had begun, and that did not count; " +
-				`run_loop say %s --item %d "..." passes a change on`
+				`run_loop say %s --item %d "..." passes a change on, and run_loop add "..." adds a task`
 			t.Warnings = AddWarnings(t.Warnings, []string{fmt.Sprintf(warning, r.ID, t.Item)})
 		}
 		if t.Status == Dropped {

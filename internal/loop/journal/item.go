@@ -25,8 +25,9 @@ type Item struct {
 	// Ticked means that the task is not open in the list, for whatever reason, so it is no part of the backlog's work.
 	Ticked bool `json:"ticked,omitempty"`
 
-	// Key, File and Place say where the last reading of the list had the task. IsUnlisted means that it lacked it.
+	// These say where the last reading of the list had the task. IsUnlisted means that it lacked it.
 	Key        string     `json:"key,omitempty"`
+	Section    string     `json:"section,omitempty"`
 	File       store.Name `json:"file,omitempty"`
 	Place      int        `json:"place,omitempty"`
 	IsUnlisted bool       `json:"unlisted,omitempty"`
@@ -126,6 +127,10 @@ type TaskState struct {
 	WasDone bool `json:"was_done,omitempty"`
 	// List is the path in the checkout of the backlog's list, or "". An edit of it is no work.
 	List store.Name `json:"list,omitempty"`
+	// KeepsBranch means that the task's branch stays once it has landed, since it has the user's edit of the list.
+	KeepsBranch bool `json:"keeps_branch,omitempty"`
+	// Copies lists the files that have held the bytes of one that the user's tree has and git ignores.
+	Copies []string `json:"copies,omitempty"`
 	// RoundsBefore is how many rounds the task had had when it last landed. They no longer count against --max-rounds.
 	RoundsBefore int `json:"rounds_before,omitempty"`
 	// RevisionRound is the round that a note for the landed task calls for, however well its work stands.

@@ -95,6 +95,9 @@ func (r *Run) changesOver(spans []tree.Span) ([]tree.Change, error) {
 	if err != nil || r.AsTask == nil || len(spans) == 0 {
 		return changes, err
 	}
+	for i, c := range changes {
+		changes[i].Withheld = c.Withheld || slices.Contains(r.AsTask.Copies, c.Path)
+	}
 	whole, err := tree.Changes(blobs, []tree.Span{{Before: spans[0].Before, After: spans[len(spans)-1].After}})
 	byPath := func(a, b tree.Change) int { return strings.Compare(a.Path, b.Path) }
 	cameIntoView := slices.DeleteFunc(whole, func(c tree.Change) bool {
