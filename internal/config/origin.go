@@ -26,6 +26,8 @@ func InEffect(root string, isBuiltin func(agent string) bool) []Setting {
 		for _, f := range files {
 			if line := f.lineOf(s.Key); line > 0 {
 				settings[i].From = append(settings[i].From, f.path+":"+strconv.Itoa(line))
+			} else if s.Key == "rules" && slices.ContainsFunc(f.problems, Problem.WeakensGuards) {
+				settings[i].From = append(settings[i].From, f.path) // Its rules were salvaged, and have no line.
 			}
 		}
 		if from := settings[i].From; len(from) > 1 && !slices.Contains(additiveKeys, s.Key) {

@@ -299,8 +299,8 @@ func TestDoctor(t *testing.T) {
 	}
 	w.Write(".claude/settings.local.json", `{"disableAllHooks":true}`)
 	w.Run("loopguard", "doctor").Want(1, "settings.local.json: disableAllHooks")
-	w.Config("nonsense")
-	w.Run("loopguard", "doctor").Want(1, "config.toml:1")
+	w.Config("nonsense\n[[rules]]\nmatch = 'a'\naction = 'deny'")
+	w.Run("loopguard", "doctor").Want(1, "config.toml:1", `rules = ["deny: a"], from`)
 }
 
 // test/hosts has more of these, with the real host as the judge. Copilot's are from its help.

@@ -62,10 +62,12 @@ func TestWhatAWorkerHasOnlyStagedLands(t *testing.T) {
 	kit.Contains(t, landedFile(w, "dos.txt")+landedFile(w, "kept"), "a\nkept\n", "!debug")
 }
 
-func TestAStagedFileOfSetUpIsNamed(t *testing.T) {
+func TestAFileOfSetUpLandsOnlyIfTheWorkerWritesAndStagesIt(t *testing.T) {
 	w := world(t)
-	runList(w, []string{"a | do: touch a; git add -A", "b | do: touch b"}, "--verify", "true", "--setup", "echo 1 >made").
-		Want(0, "task 1: the commit lacks made", "!task 2: the commit lacks")
+	tasks := []string{"a | do: touch a; git add -A", "b | do: touch b", "c | do: sleep 0.05; echo 1 >made; touch c; git add -A"}
+	runList(w, tasks, "--verify", "true", "--setup", "echo 1 >made; sleep 0.05").
+		Want(0, "task 1: the commit lacks made", "!task 2: the commit lacks", "!task 3: the commit lacks")
+	kit.Contains(t, w.Git("log", "--format=%s", backlogOf(w, "").Branch, "--", "made"), "c\n", "!a\n", "!b\n")
 }
 
 func TestAWorkersAmendTakesNothingBack(t *testing.T) {
