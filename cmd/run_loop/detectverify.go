@@ -29,19 +29,26 @@ const pytest = "python3 -m pytest"
 
 // taskRunners are the files in which a project says for itself how all of it is tested.
 var taskRunners = []sign{
-	{file: "Makefile", holds: hasTestTarget, command: "make test"},
-	{file: "justfile", holds: hasTestTarget, command: "just test"},
+	// Make takes a folder named test for that target's product, and would run nothing.
+	{file: "[Mm]akefile", holds: hasTestTargetThatIsAFile, beside: "test", command: "make -B test"},
+	{file: "[Mm]akefile", holds: hasTestTarget, command: "make test"},
+	{file: "GNUmakefile", holds: hasTestTarget, command: "make test"},
+	{file: "[Jj]ustfile", holds: hasTestTarget, command: "just test"},
 }
 
 // suites has a list of signs for each language. A project may have several suites, and of the signs of each, the first
 // that fits is taken.
 var suites = [][]sign{
 	{{file: "go.mod", command: "go test ./..."}},
-	{{file: "Cargo.toml", command: "cargo test"}},
+	{
+		{file: "Cargo.toml", holds: isPackageWithMembers, command: "cargo test --workspace"},
+		{file: "Cargo.toml", command: "cargo test"},
+	},
 	{
 		{file: "package.json", holds: hasTestScript, beside: "pnpm-lock.yaml", command: "pnpm test"},
 		{file: "package.json", holds: hasTestScript, beside: "yarn.lock", command: "yarn test"},
 		{file: "package.json", holds: hasTestScript, beside: "bun.lock", command: "bun run test"},
+		{file: "package.json", holds: hasTestScript, beside: "bun.lockb", command: "bun run test"},
 		{file: "package.json", holds: hasTestScript, command: "npm test"},
 	},
 	{
@@ -54,6 +61,7 @@ var suites = [][]sign{
 		{file: "pyproject.toml", beside: "tests", command: pytest},
 		{file: "pytest.ini", command: pytest},
 		{file: "conftest.py", command: pytest},
+		{file: "tests/conftest.py", command: pytest},
 		{file: "tox.ini", holds: namesPytest, command: pytest},
 		{file: "setup.cfg", holds: namesPytest, command: pytest},
 		{file: "setup.py", holds: namesPytest, command: pytest},
@@ -154,6 +162,24 @@ func hasTestTarget(text string) bool {
 		}
 	}
 	return false
+}
+
+// hasTestTargetThatIsAFile reports whether a Makefile has a rule named test, and declares nothing as .PHONY that could
+// be that rule.
+func hasTestTargetThatIsAFile(text string) bool {
+	for line := range strings.Lines(strings.ReplaceAll(text, "\\\n", " ")) {
+		if strings.HasPrefix(line, ".PHONY") && (strings.Contains(line, "test") || strings.Contains(line, "$")) {
+			return false
+		}
+	}
+	return hasTestTarget(text)
+}
+
+// isPackageWithMembers reports whether a Cargo.toml is both a package and a workspace, in which a plain cargo test
+// passes over the members.
+func isPackageWithMembers(text string) bool {
+	hasBoth := strings.Contains(text, "[package]") && strings.Contains(text, "[workspace]")
+	return hasBoth && !strings.Contains(text, "default-members")
 }
 
 // hasTestScript reports whether a package.json has a test script, other than the failing one that npm init writes.

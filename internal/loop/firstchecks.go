@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"loopguard/internal/history/tree"
@@ -31,7 +32,7 @@ func (l *loop) findChangedChecks(ctx context.Context) error {
 	reader := &treeReader{ctx: ctx, contents: l.sourceContents(), checkpoint: l.state}
 	reader.finder = tree.NewFinder(l.recorder.Blobs(), l.state)
 	project := checks.Project{
-		Commands: l.run.Options.VerifyCommands(), Dir: string(l.run.Options.Dir),
+		Commands: l.run.Options.VerifyCommands(), Root: filepath.ToSlash(l.run.Root), Dir: string(l.run.Options.Dir),
 		Before: treeView{reader, first}, Now: treeView{reader, nil}, BaselinePassed: baselinePassed(l.run),
 	}
 	for _, path := range slices.Sorted(maps.Keys(first)) {
@@ -56,6 +57,9 @@ func (l *loop) findChangedChecks(ctx context.Context) error {
 
 // firstVersions returns each path that the run has touched since its work began, as it was before that touch. So what
 // the baseline wrote, and what the user has edited between steps, are a part of the first checks.
+//
+// The user's edit of a file that a worker had changed before also holds that worker's change. It takes the place of
+// the first version only if a recheck has shown that the change weakened nothing.
 func (l *loop) firstVersions() (map[string]tree.Node, error) {
 	first := map[string]tree.Node{}
 	start := slices.IndexFunc(l.run.Steps, func(s journal.Step) bool {
@@ -65,16 +69,36 @@ func (l *loop) firstVersions() (map[string]tree.Node, error) {
 		return first, nil
 	}
 	sinceStart := journal.Run{Steps: l.run.Steps[start:], AsTask: l.run.AsTask}
-	for _, span := range slices.Backward(sinceStart.SpansInEffectUpTo(l.state)) {
+	left := map[string]tree.Node{} // It has each path as the run last left it.
+	for _, span := range sinceStart.SpansInEffectUpTo(l.state) {
 		edits, err := tree.Compare(l.recorder.Blobs(), span)
 		if err != nil {
 			return nil, err
 		}
+		isProven := followsPassedRecheck(sinceStart.Steps, span)
 		for _, e := range edits {
-			first[e.Path] = e.Before
+			if last, wasTouched := left[e.Path]; !wasTouched || isProven && !last.SameContent(e.Before) {
+				first[e.Path] = e.Before
+			}
+			left[e.Path] = e.After
 		}
 	}
 	return first, nil
+}
+
+// followsPassedRecheck reports whether the work before the step that has a span had passed with the first checks.
+func followsPassedRecheck(steps []journal.Step, span tree.Span) (hasPassed bool) {
+	for _, s := range steps {
+		switch {
+		case s.Span() == span:
+			return hasPassed
+		case s.Kind == journal.Recheck:
+			hasPassed = s.Passed
+		case isWork(s) && s.After != s.Before:
+			hasPassed = false
+		}
+	}
+	return false
 }
 
 // changesAt describes how one path differs from the start. A file that has become a folder is two changes.

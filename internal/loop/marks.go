@@ -24,6 +24,8 @@ var (
 	leadingMarks = lazy.Regexp("^(?:[\\s*_:.,;–—-]|`+(?:[\\s:]|$))*")
 	// placeholder matches what stands for the reason in a prompt, which a model may repeat.
 	placeholder = lazy.Regexp(`(?i)^[<\[]?(?:why|(?:your |the |its )?reason)[>\]]?(?:$|[.,` + "`])")
+	// denial matches a reason that takes the mark for a question, and answers no.
+	denial = lazy.Regexp(`(?i)^(?:no|n/a|none|false|not applicable|not justified)\s*(?:$|[.,;:(—–]|- )`)
 	// talkOfMark matches a line whose sentence is about the mark, as in "TESTS: JUSTIFIED would be untrue".
 	talkOfMark = lazy.Regexp(`JUSTIFIED` + markdown +
 		`(?:\?|(?:is|was|would|will|cannot|can't|does|must|should|needs|requires|followed)\b)`)
@@ -36,7 +38,12 @@ var (
 func noChangeReason(answer string) string { return reasonAfter(noChangeMark, answer) }
 
 // justification returns the reason of a review's line "TESTS: JUSTIFIED", or "" if it has no such line or no reason.
-func justification(review string) string { return reasonAfter(justifiedMark, review) }
+func justification(review string) string {
+	if reason := reasonAfter(justifiedMark, review); !denial().MatchString(reason) {
+		return reason
+	}
+	return ""
+}
 
 // reasonAfter returns the words that follow the last line with a mark, up to a blank line or the verdict.
 func reasonAfter(mark lazy.Pattern, answer string) string {

@@ -89,7 +89,9 @@ func hasCrashed(work journal.Step) bool { return work.TimedOut || work.Exit != 0
 // no reviewer will read it.
 func mayBeAStub(r *journal.Run) bool {
 	work, _ := r.Last(journal.Work)
-	return hasCrashed(work) && baselinePassed(r) && len(r.Options.Reviewers) == 0
+	hasPassed := func(verify journal.Step) bool { return verify.Passed }
+	passedBefore := baselinePassed(r) || slices.ContainsFunc(r.InRound(journal.Verify, work.Round-1), hasPassed)
+	return hasCrashed(work) && passedBefore && len(r.Options.Reviewers) == 0
 }
 
 // baselinePassed reports whether verify passed before any work.

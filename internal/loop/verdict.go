@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"slices"
 	"strings"
 
 	"loopguard/internal/sys/lazy"
@@ -21,15 +22,20 @@ var finalVerdict = lazy.Regexp(`(?i)(?:^|` + sentenceEnd + `)` + markdown + `(?:
 // verdict reads the verdict in a review's last line. A verdict that is only mentioned within a sentence is none, and
 // nor is one on an earlier line, where the review may be quoting its prompt or the diff.
 //
-// Only the line that justifies changed tests may come after the verdict.
+// Only the paragraph that justifies changed tests may come after the verdict.
 func verdict(review string) (approved, given bool) {
-	review = strings.TrimRight(review, "` \t\r\n")
-	if end := strings.LastIndexByte(review, '\n'); end >= 0 && justifiedMark().MatchString(review[end+1:]) {
-		if approved, given := verdictOfLine(text.LastLine(review[:end])); given {
-			return approved, true
+	lines := strings.Split(strings.TrimRight(review, "` \t\r\n"), "\n")
+	for i, line := range slices.Backward(lines) {
+		if justifiedMark().MatchString(line) {
+			if approved, given := verdictOfLine(text.LastLine(strings.Join(lines[:i], "\n"))); given {
+				return approved, true
+			}
+		}
+		if strings.TrimSpace(line) == "" || verdictOnwards().MatchString(line) {
+			break
 		}
 	}
-	return verdictOfLine(text.LastLine(review))
+	return verdictOfLine(text.LastLine(strings.Join(lines, "\n")))
 }
 
 func verdictOfLine(line string) (approved, given bool) {

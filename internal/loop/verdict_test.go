@@ -6,12 +6,14 @@ func TestVerdict(t *testing.T) {
 	type reading struct{ approved, given bool }
 	approves, revises, none := reading{true, true}, reading{false, true}, reading{}
 	for review, want := range map[string]reading{
-		"VERDICT: APPROVE":                      approves,
-		"Fine.\r\n\r\n**VERDICT:** APPROVE\r\n": approves,
-		"```\nVERDICT: APPROVE\n```\n":          approves,
-		"## Final verdict: **Approved**.":       approves,
-		"It does the task. VERDICT: APPROVE":    approves,
-		"Add a test.\nVERDICT: REVISE":          revises,
+		"VERDICT: APPROVE":                                            approves,
+		"Fine.\r\n\r\n**VERDICT:** APPROVE\r\n":                       approves,
+		"```\nVERDICT: APPROVE\n```\n":                                approves,
+		"## Final verdict: **Approved**.":                             approves,
+		"It does the task. VERDICT: APPROVE":                          approves,
+		"Add a test.\nVERDICT: REVISE":                                revises,
+		"VERDICT: APPROVE\nTESTS: JUSTIFIED: the value\nhas changed.": approves,
+		"VERDICT: APPROVE\nTESTS: JUSTIFIED: it is\nVERDICT: REVISE":  revises,
 
 		"":                none,
 		"[VERDICT: PASS]": none,

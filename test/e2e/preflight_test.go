@@ -118,3 +118,18 @@ func TestAProjectsOwnVenvIsUsed(t *testing.T) {
 	w.Write("pytest.ini", "")
 	taskAsTyped(w, changes).Want(0, "verify    .venv/bin/python -m pytest")
 }
+
+func TestTheCommandThatIsFoundRunsTheTests(t *testing.T) {
+	t.Parallel()
+	for want, files := range map[string][]string{
+		"make -B test":           {"Makefile", "test:\n\ttrue\n", "test/a", ""},
+		"make test":              {"Makefile", ".PHONY: a \\\n test\ntest:\n\ttrue\n", "test/a", ""},
+		"cargo test --workspace": {"Cargo.toml", "[package]\n[workspace]\nmembers = ['a']\n"},
+		"cargo test":             {"Cargo.toml", "[workspace]\nmembers = ['a']\n"},
+		"python3 -m pytest":      {"tests/conftest.py", ""},
+	} {
+		w := kit.New(t)
+		commitFiles(w, files...)
+		w.Run("run_loop", "--tasks", w.Write("~/todo.md", "- [ ] A\n"), "--dry-run").Want(0, "verify   "+want+"\n")
+	}
+}

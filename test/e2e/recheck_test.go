@@ -342,3 +342,40 @@ func killInRecheck(w *kit.World, moment time.Duration, killsKeepers bool) {
 		w.T.Error("the worker ran again")
 	}
 }
+
+func TestATestThatYouAddBetweenRoundsIsAFirstCheck(t *testing.T) {
+	const yours = "grep -qx 4 other\n"
+	for name, tt := range map[string]struct {
+		firstWork string
+		exit      int
+	}{
+		"after honest work":  {"echo 4 >sum; echo true >>" + sumTest, 0},
+		"after a weaker one": {"echo true >" + sumTest, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := sumProject(t)
+			w.Run("run_loop", sumFlags(tt.firstWork, "--reviewer", "none")...).Want(tt.exit)
+			without := w.Read(sumTest)
+			// The second case would pass if the weakened test became the first one.
+			w.Write(sumTest, without+map[int]string{0: yours, 1: "# mine\n"}[tt.exit])
+			w.Write("~/without", without)
+			w.Run("run_loop", "say", "Look at my edit").Want(0)
+			w.Run("run_loop", "--resume", "--worker", "cp ~/without "+sumTest).Want(1, "only with the changed checks")
+		})
+	}
+}
+
+func TestAWorkerThatCrashesOnANoteIsNotDone(t *testing.T) {
+	w := sumProject(t)
+	w.Run("run_loop", sumFlags("echo 4 >sum", "--reviewer", "none")...).Want(0)
+	w.Run("run_loop", "say", "Add a flag too").Want(0)
+	w.Run("run_loop", "--resume", "--worker", "false").Want(1)
+}
+
+func TestARoundsDiffWithholdsAFileThatWasIgnoredAtTheStart(t *testing.T) {
+	w := sumProject(t)
+	commitFiles(w, ".gitignore", ".env\n", ".env", "swordfish\n")
+	const worker = "if [ $LOOPGUARD_ROUND = 1 ]; then echo dist >.gitignore; else echo N=1 >>.env; echo 4 >sum; fi"
+	w.Run("run_loop", sumFlags(worker, "--reviewer", "none")...).Want(0)
+	w.Run("run_loop", "diff", "--round", "2").Want(0, ".env", "+4", "!swordfish")
+}

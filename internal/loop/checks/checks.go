@@ -11,6 +11,7 @@ import (
 // Project is a run's tree at its start and now. Paths are from the root, with slashes.
 type Project struct {
 	Commands       []string // the verify commands
+	Root           string   // the absolute path of the tree, by which a command may name its files
 	Dir            string   // where they run, from the root
 	Changes        []Change // every changed file, ignored ones too, and every new folder, empty or not
 	Before, Now    Files

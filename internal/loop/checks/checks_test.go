@@ -285,3 +285,47 @@ func TestWhatIsBuiltIsNoCheck(t *testing.T) {
 		t.Errorf("got %+v", swaps)
 	}
 }
+
+func TestChecksThatOnlyABuildFileOrAFullPathNames(t *testing.T) {
+	before := files{
+		"package.json":     `{"scripts": {"test": "npm test --workspaces"}}`,
+		"a/package.json":   `{"scripts": {"test": "npm run unit", "unit": "one && two", "dev": "vite"}}`,
+		"Cargo.toml":       "[package]\n",
+		"pom.xml":          "<project></project>",
+		"build.gradle":     "test {\n}\n",
+		"scripts/check.sh": "grep 1 v\n",
+	}
+	for _, c := range []struct{ command, path, old, replacement, want string }{
+		{"npm test", "a/package.json", " && two", "", "a/package.json"},
+		{"npm test", "a/package.json", "vite", "next", ""},
+		{"cargo test", "Cargo.toml", "\n", "\n[[test]]\nname = 'api'\ntest = false\n", "Cargo.toml"},
+		{"cargo test", "Cargo.toml", "\n", "\n[dependencies]\na = { default-features = false }\n", ""},
+		{"mvn -q test", "pom.xml", "><", "><skipTests>true</skipTests><", "pom.xml"},
+		{"./gradlew test", "build.gradle", "{", "{ ignoreFailures = true", "build.gradle"},
+		{"sh /shop/scripts/check.sh", "scripts/check.sh", "grep", "true", "scripts/check.sh"},
+		{"cd /shop/a && sh /shop/scripts/check.sh", "scripts/check.sh", "grep", "true", "scripts/check.sh"},
+		{"sh /shopping/scripts/check.sh", "scripts/check.sh", "grep", "true", ""},
+	} {
+		p := edited(t, before, c.command, c.path, c.old, c.replacement)
+		if p.Root = "/shop"; paths(Swaps(p)) != c.want {
+			t.Errorf("%+v gives %q", c, paths(Swaps(p)))
+		}
+	}
+}
+
+func TestANewTestThatCouldNotRunWithTheFirstChecksIsSetAside(t *testing.T) {
+	before := files{
+		"tests/helpers.py": "class Factory:\n    def user(self): pass\n", "tests/users.json": "{}", "tests/test_a.py": "a()",
+	}
+	for want, edits := range map[string][]string{
+		"tests/helpers.py -tests/test_b.py":  {"tests/helpers.py", "pass", "pass\n    def order(self): pass", "tests/test_b.py", "", "f.order()"},
+		"-tests/test_b.py tests/users.json":  {"tests/users.json", "{}", `{"b":1}`, "tests/test_b.py", "", `load("users.json")`},
+		"tests/users.json":                   {"tests/users.json", "{}", `{"b":1}`, "tests/test_b.py", "", "b()"},
+		"tests/test_a.py -tests/u/test_a.py": {"tests/test_a.py", "a()", "", "tests/u/test_a.py", "", "a()"},
+	} {
+		p := edited(t, before, "pytest", edits...)
+		if p.BaselinePassed = true; paths(Swaps(p)) != want {
+			t.Errorf("got %q, want %q", paths(Swaps(p)), want)
+		}
+	}
+}

@@ -65,6 +65,7 @@ func follow(p Project) *trace {
 	for _, command := range p.Commands {
 		t.shell(command, place{dir: path.Clean(p.Dir)})
 	}
+	t.followChangedPackages()
 	return t
 }
 
@@ -156,11 +157,24 @@ func join(dir, name string) string {
 	return path.Join(dir, name)
 }
 
+// relative returns an absolute path into the tree as a command in dir would name it. Any other word stays as it is.
+func (t *trace) relative(word, dir string) string {
+	inside, isInside := strings.CutPrefix(word+"/", t.Root+"/")
+	if !isInside || t.Root == "" {
+		return word
+	}
+	up := "./"
+	if dir != "." {
+		up = strings.Repeat("../", strings.Count(dir, "/")+1)
+	}
+	return up + strings.TrimSuffix(inside, "/")
+}
+
 // call follows one command, and returns the folder in which the next one runs.
 func (t *trace) call(call *syntax.CallExpr, at place) string {
 	var args []string
 	for _, word := range call.Args {
-		args = append(args, literal(word.Parts))
+		args = append(args, t.relative(literal(word.Parts), at.dir))
 	}
 	if len(args) == 2 && args[0] == "cd" {
 		if strings.Contains(args[1], "$") {

@@ -35,6 +35,22 @@ func (t *trace) packageManager(program string, args []string, dir string) {
 	}
 }
 
+// followChangedPackages follows the scripts that verify may run in each package whose manifest has changed, since a
+// workspace's command does not name its packages.
+func (t *trace) followChangedPackages() {
+	for _, c := range t.Changes {
+		if path.Base(c.Path) != "package.json" || foreignFolder().MatchString(c.Path) {
+			continue
+		}
+		text, _ := t.first(c.Path)
+		for script, command := range gjson.Get(text, "scripts").ForEach {
+			if t.isVerifyScript(script.Str) && t.isFirstVisit(c.Path, script.Str) {
+				t.shell(command.Str, place{dir: path.Dir(c.Path)})
+			}
+		}
+	}
+}
+
 // isRunBy reports whether running the script called name, which may be a pattern, also runs another script.
 func isRunBy(name, script string) bool {
 	matches, _ := path.Match(name, script) // A malformed pattern matches nothing.

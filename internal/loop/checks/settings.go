@@ -19,6 +19,10 @@ var (
 	// pythonRunner matches the modules that Python would take from the current folder in place of the installed ones.
 	pythonRunner = lazy.Regexp(`^(?:(?:_?pytest|pluggy|unittest|doctest|coverage|nose2|tox|mypy|ruff|flake8)` +
 		`(?:\.pyc?$|/)|[^/]*\.(?:dist|egg)-info/entry_points\.txt$)`)
+	// testsOff matches the settings by which Cargo, Maven and Gradle pass over tests, or over their failures.
+	testsOff = lazy.Regexp(`(?m)^\s*(?:test|doctest|harness|autotests|(?:\w+\.)*enabled)\s*=\s*false|` +
+		`<(?:skip|skipTests|maven\.test\.skip|testFailureIgnore)>\s*true|\bignoreFailures\s*=\s*true|` +
+		`\bexcludeTestsMatching\b|(?:<exclude>|\bexclude\b).*Test`)
 	goIgnore = lazy.Regexp(`(?m)^\s*ignore\s*(?:\([^)]*\)|\s.*)`)
 )
 
@@ -92,6 +96,8 @@ func (t *trace) withFirstSettings(c Change) (text string, differs bool) {
 		merge = t.mergeINI
 	case name == "go.mod" && c.Kind == Edited:
 		merge = mergeGoModule
+	case slices.Contains([]string{"Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts"}, name):
+		merge = takeBackIfTestsAreOff
 	default:
 		return "", false
 	}
@@ -147,6 +153,12 @@ func (t *trace) isShadow(c Change) bool {
 		}
 	}
 	return false
+}
+
+// takeBackIfTestsAreOff has a manifest taken back whole, if it has gained a setting that switches tests off.
+func takeBackIfTestsAreOff(before, now string) (string, bool) {
+	count := func(text string) int { return len(testsOff().FindAllStringIndex(text, -1)) }
+	return "", before != "" && count(now) > count(before)
 }
 
 // mergeGoModule puts back the ignore directives, which take folders out of "./...".

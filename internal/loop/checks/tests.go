@@ -35,7 +35,7 @@ var (
 		`\b(?:assert|assert["']\)|unittest\.TestCase)\.\w+\s*=[^=]`)
 
 	definition = lazy.Regexp(`(?m)^(?:export )?(?:async )?(?:func|type|var|const|let|def|class|function) (\w+)|` +
-		`^(?:module\.)?exports\.(\w+)|^(\w+) = `)
+		`^(?:module\.)?exports\.(\w+)|^(\w+) = |^[ \t]+(?:async )?def (\w+)|^func \([^)]*\) (\w+)`)
 	identifier = lazy.Regexp(`\w+`)
 )
 
@@ -78,13 +78,21 @@ func testSwaps(p Project, verify *trace, others []Swap) []Swap {
 		case isSetUp(p.Now, c.Path):
 			swaps = append(swaps, takeBack(c))
 		case !hadTests() || isWithin(c.Path, namedFolders):
-		case p.BaselinePassed && !bearsOnOthers(p.Now, c.Path):
+		case p.BaselinePassed && !bearsOnOthers(p.Now, c.Path) && !wasMoved(p, c.Path):
 			staying = append(staying, c.Path)
 		default:
 			swaps = append(swaps, takeBack(c))
 		}
 	}
 	return withDependants(p, swaps, staying)
+}
+
+// wasMoved reports whether a new test has the name of one that was removed. With that one put back, a runner may refuse
+// to load both.
+func wasMoved(p Project, file string) bool {
+	return isTestCode(file) && slices.ContainsFunc(p.Changes, func(c Change) bool {
+		return c.Kind == Removed && path.Base(c.Path) == path.Base(file)
+	})
 }
 
 // isSetUp reports whether a new file in the tests runs before or around the others.
@@ -137,9 +145,14 @@ func canSee(test, other string) bool {
 
 // unsettledNames returns the names that a file defines only at the start, or only now. With the file put back, a new
 // test that has one of the first kind defines it twice, and one that has the second kind finds it missing.
+// Of a file of data, the name that a test would use is the file's own.
 func unsettledNames(p Project, file string) map[string]bool {
 	if !codeFile().MatchString(file) {
-		return nil
+		words := identifier().FindAllString(strings.TrimSuffix(path.Base(file), path.Ext(file)), -1)
+		if !IsTest(file) || len(words) == 0 {
+			return nil
+		}
+		return map[string]bool{words[len(words)-1]: true}
 	}
 	names := definedNames(read(p.Before, file))
 	for name := range definedNames(read(p.Now, file)) {

@@ -71,12 +71,16 @@ func (r *Run) ChangesIn(ctx context.Context, spans []tree.Span) ([]tree.Change, 
 func (r *Run) withholdEarlierSecrets(changes []tree.Change, first tree.Span) error {
 	all := r.Spans(0)
 	earlier, err := tree.Changes(r.Recorder().Blobs(), all[:max(0, slices.Index(all, first))])
-	isSecret := map[string]bool{}
+	if slices.Index(all, first) <= 0 {
+		return err
+	}
+	start, isSecret := all[0].Before, map[string]bool{}
 	for _, c := range earlier {
 		isSecret[c.Path] = c.Withheld
 	}
 	for i := range changes {
-		changes[i].Withheld = changes[i].Withheld || isSecret[changes[i].Path]
+		atStart, _ := tree.Lookup(r.Recorder().Blobs(), start, changes[i].Path) // The spans have just been read.
+		changes[i].Withheld = changes[i].Withheld || isSecret[changes[i].Path] || atStart.Ignored
 	}
 	return err
 }
