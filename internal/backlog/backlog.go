@@ -125,7 +125,7 @@ func Run(spec Spec, env loop.Env) (ended loop.Ended, err error) {
 	if err == nil {
 		b.Watcher.Began(b.run)
 		b.recordUsersTree()
-		b.isUsersSecret = tree.SecretsOf(b.run.Recorder().Blobs(), b.run.Backlog.UsersTree)
+		b.isUsersSecret = tree.SecretsOf(b.run.Recorder().Blobs(), b.run.Backlog.UsersTree, secretName().MatchString)
 		_ = b.update(func() {}) // A failed save is reported below.
 		ended = b.finish(b.schedule())
 		err = errors.Join(b.saveErr, b.save())

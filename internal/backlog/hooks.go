@@ -59,9 +59,15 @@ func (sh landingShell) runPreCommit(ctx context.Context, program, tip string) er
 	if err != nil {
 		return err
 	}
+	madeBySetUp, err := sh.checkout.Untracked()
+	if err != nil {
+		return err
+	}
 	for run := 1; ; run++ {
 		failure := sh.runHook(ctx, "pre-commit", program)
 		rewritten, err := sh.rewrittenByHook(editedBySetUp)
+		// A hook's git add -A must not commit these, since they may be copies of the user's secrets.
+		rewritten = slices.DeleteFunc(rewritten, func(path string) bool { return slices.Contains(madeBySetUp, path) })
 		if err == nil {
 			err = sh.checkout.Stage(rewritten)
 		}
@@ -88,7 +94,6 @@ func (sh landingShell) rewrittenByHook(editedBySetUp []string) ([]string, error)
 	isNotTheHooks := func(path string) bool {
 		return slices.Contains(editedBySetUp, path) && !slices.Contains(staged, path)
 	}
-	edited = slices.DeleteFunc(edited, sh.checkout.Includes) // A hook's git add -A must not commit the user's secrets.
 	return slices.DeleteFunc(edited, isNotTheHooks), err
 }
 

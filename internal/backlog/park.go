@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -74,11 +73,14 @@ func (b *backlog) moveTaskBranch(branch string, known []string, to string) error
 // commitWork commits the paths that a task has changed, in its checkout. The label starts the subject.
 func (t *task) commitWork(own *journal.Run, paths []string, label string) (work checkout.Work, err error) {
 	leftOut, err := t.checkout.StageWork(own.AsTask.Base, paths)
-	if err == nil && len(leftOut) > 0 {
-		err = t.stageRewritten(own, leftOut)
-	}
 	if err != nil {
 		return work, err
+	}
+	// No reviewer has seen such a file, and no objection has been raised to it.
+	if len(leftOut) > 0 {
+		const format = "the commit lacks %s: the worker staged it, but it is as set-up made it, and so is not its work"
+		warning := fmt.Sprintf(format, text.Line(text.Few(leftOut, 5)))
+		own.Warnings = journal.AddWarnings(own.Warnings, []string{warning})
 	}
 	work.Base = t.checkout.Fork(own.AsTask.Base)
 	parents := []string{work.Base}
@@ -91,30 +93,6 @@ func (t *task) commitWork(own *journal.Run, paths []string, label string) (work 
 	}
 	work.Commit, err = t.checkout.Commit(unfinishedMessage(label, t.run, t.atStart), parents...)
 	return work, err
-}
-
-// stageRewritten takes those of set-up's new files that a worker has staged and has also written itself, such as a
-// lockfile. Their bytes are the same, so no checkpoint shows that work. It warns of the others.
-func (t *task) stageRewritten(own *journal.Run, staged []string) error {
-	var rewritten, leftOut []string
-	start := own.SpansInEffect()
-	for _, path := range staged {
-		var before tree.Node
-		if len(start) > 0 {
-			before, _ = tree.Lookup(own.Recorder().Blobs(), start[0].Before, path) // What is not found is left out.
-		}
-		if before.Kind == tree.File && !before.Ignored && changedDuringWork(filepath.Join(t.checkout.Dir, path), own) {
-			rewritten = append(rewritten, path)
-		} else {
-			leftOut = append(leftOut, path)
-		}
-	}
-	if len(leftOut) > 0 {
-		const format = "the commit lacks %s: the worker staged it, but it is as set-up made it, and so is not its work"
-		warning := fmt.Sprintf(format, text.Line(text.Few(leftOut, 5)))
-		own.Warnings = journal.AddWarnings(own.Warnings, []string{warning})
-	}
-	return t.checkout.Stage(rewritten)
 }
 
 // keepWork makes the task's branch name a commit of its checkout.

@@ -84,7 +84,7 @@ func (h History) VersionOf(e timeline.Entry, only restore.Selection) Version {
 
 // add takes a wish if it is selected. A file that was asked for by name is put back whatever is at its path.
 func (v *Version) add(wish restore.Wish) {
-	wish.IfMissing = wish.IfMissing && !slices.Contains(v.Only, wish.Path)
+	wish.IfMissing = wish.IfMissing && !v.Only.Names(wish.Path)
 	if v.Only.Covers(wish.Path) || wish.Want.Kind == tree.Folder && v.Only.LeadsTo(wish.Path) {
 		v.Wishes = append(v.Wishes, wish)
 	}

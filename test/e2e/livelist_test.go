@@ -226,7 +226,7 @@ func TestATickNeverHidesATaskThatHasFailed(t *testing.T) {
 
 func TestTasksWithTheSameWordsAreToldApartByTheirHeadings(t *testing.T) {
 	w := world(t)
-	const api, web = "## api\n- [ ] Add tests\n", "## web\n- [ ] Add tests\n"
+	const api, web = "## api\n### Tests\n- [ ] Add tests\n", "## web\n### Tests\n- [ ] Add tests\n"
 	const worker = "cat >/dev/null; [ $LOOPGUARD_ITEM = 1 ] && touch f$LOOPGUARD_ITEM"
 	list := w.Write("~/todo.md", api+web)
 	w.Run("run_loop", "--tasks", list, "--verify", "true", "--worker", worker, "--max-rounds", "1").Want(1)

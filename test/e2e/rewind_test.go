@@ -374,9 +374,9 @@ func TestRewindLeavesAWorktreeInWhichAnotherAgentWorked(t *testing.T) {
 	w.Write(".git/info/exclude", "trees/\n")
 	w.Git("worktree", "add", "-q", "trees/busy")
 	w.Git("worktree", "add", "-q", "trees/idle")
-	w.In("trees/idle").BeginIn("earlier", "old work").Run("echo 1 >old.txt").Stop()
+	w.In("trees/idle").BeginIn("earlier", "old work").Run("echo 1 >old.txt") // It is never stopped, as after Esc.
 	outer := w.Begin("main work").Run("echo 1 >mine.txt", "echo 1 >trees/idle/mine.txt")
-	w.In("trees/busy").BeginIn("other", "side work").Run("echo 1 >theirs.txt").Stop()
+	w.In("trees/busy").BeginIn("other", "side work").Run("echo 1 >theirs.txt")
 	outer.Stop()
 	w.Run("loopguard", "rewind").Want(0, "removed mine.txt", "removed trees/idle/mine.txt", "at work: trees/busy")
 	wantText(w, "trees/busy/theirs.txt", "1\n")
@@ -399,9 +399,25 @@ func TestADatabaseIsRestoredWithItsOwnLog(t *testing.T) {
 	wantText(w, "a.db-wal", "later")
 }
 
+func TestADatabaseIsSavedWithItsLog(t *testing.T) {
+	t.Parallel()
+	for _, command := range []string{"cp README.md a.db", "rm a.db"} {
+		t.Run(command, func(t *testing.T) {
+			w := shop(t)
+			w.Write("a.db", "old rows")
+			w.Write("a.db-wal", "new rows")
+			really(w, command)
+			w.Write("a.db", "another")
+			w.Write("a.db-wal", "another's")
+			w.Run("loopguard", "restore").Want(0)
+			wantText(w, "a.db-wal", "new rows")
+		})
+	}
+}
+
 func TestABackupOfANewIgnoredFileIsWithheld(t *testing.T) {
 	w := shop(t)
-	w.Play("set up", "echo KEY=fresh | tee .env .env.backup", "echo plain | tee other.txt other.txt.bak")
+	w.Play("set up", "echo KEY=fresh | tee .env .env.backup; echo N=1 >>.env", "echo plain | tee other.txt other.txt.bak")
 	w.Run("loopguard", "diff").Want(0, ".env.backup", "+plain", "!fresh")
 }
 

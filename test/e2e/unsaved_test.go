@@ -138,6 +138,10 @@ func TestAListMayEndItsNamesInAnyWay(t *testing.T) {
 		w.Write("list", list)
 		wantHeld(t, w.Hook(kit.Bash(command)), "my film.mov")
 	}
+	kit.Check(t, os.Truncate(w.Write("film/large.mov", ""), 300<<20))
+	w.Write("old film", "")
+	w.Write("list", "old film\n")
+	w.Hook(kit.Bash(`xargs -d '\n' rm -r <list`)).Passes()
 	w.Hook(kit.Bash("echo a >list; rm $(cat list)")).Passes()
 	w.Hook(kit.Bash("wc -l $(cat list)")).Passes()
 }

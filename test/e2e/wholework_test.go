@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"loopguard/test/kit"
@@ -38,10 +39,10 @@ func TestAnIncludedFileStaysOutWhateverBecomesOfTheIgnoreRules(t *testing.T) {
 func TestACopyFromTheUsersTreeIsWithheld(t *testing.T) {
 	w := world(t)
 	const example = "DB_PASSWORD=change-me\n"
-	commitFiles(w, ".gitignore", "*.env\n", "example", example, "real.env", usersSecret, "fresh.env", example, "a.env", "{}\n")
+	commitFiles(w, ".gitignore", "*.env\n*.out\n", "x.out", "what a generator prints\n", "example", example, "real.env", usersSecret, "fresh.env", example, "a.env", "{}\n")
 	tasks := []string{
 		"a | do: cp $LOOPGUARD_ORIGIN/real.env copy | do2: echo MORE=1 >>copy",
-		"b | do: cp example other; echo {} >empty.json",
+		"b | do: cp example other; echo {} >empty.json; echo what a generator prints >golden",
 	}
 	runList(w, tasks, "--verify", "true", "--reviewer", "cat >>~/reviews; echo VERDICT: APPROVE").Want(1, "may be secret")
 	backlogOf(w, "failed done")
@@ -62,18 +63,28 @@ func TestWhatAWorkerHasOnlyStagedLands(t *testing.T) {
 	kit.Contains(t, landedFile(w, "dos.txt")+landedFile(w, "kept"), "a\nkept\n", "!debug")
 }
 
-func TestAFileOfSetUpLandsOnlyIfTheWorkerWritesAndStagesIt(t *testing.T) {
+func TestAFileOfSetUpNeverLands(t *testing.T) {
 	w := world(t)
-	tasks := []string{"a | do: touch a; git add -A", "b | do: touch b", "c | do: sleep 0.05; echo 1 >made; touch c; git add -A"}
-	runList(w, tasks, "--verify", "true", "--setup", "echo 1 >made; sleep 0.05").
-		Want(0, "task 1: the commit lacks made", "!task 2: the commit lacks", "!task 3: the commit lacks")
-	kit.Contains(t, w.Git("log", "--format=%s", backlogOf(w, "").Branch, "--", "made"), "c\n", "!a\n", "!b\n")
+	writeHook(w, ".git/hooks/pre-commit", "touch by-hook; git add -A")
+	runList(w, []string{"a | do: touch a; echo 1 >made; git add -A", "b | do: touch b"}, "--verify", "true", "--setup", "echo 1 >made").
+		Want(0, "task 1: the commit lacks made", "!task 2: the commit lacks")
+	kit.Contains(t, landedTree(w), "by-hook", "!made")
+}
+
+func TestASubmoduleThatIsTurnedIntoAFolderIsRefused(t *testing.T) {
+	w := world(t)
+	w.Write(".gitmodules", "[submodule \"lib\"]\n\tpath = lib\n\turl = ./nowhere\n")
+	w.Git("update-index", "--add", "--cacheinfo", "160000,"+strings.TrimSpace(w.Git("rev-parse", "HEAD"))+",lib")
+	w.Git("add", ".gitmodules")
+	w.Git("commit", "-qm", "a submodule")
+	runList(w, []string{"a | do: git rm -q --cached lib; git rm -qf .gitmodules; git add -A"},
+		"--verify", "true", "--setup", "mkdir -p lib; touch lib/code").Want(1, "changed the submodule lib")
 }
 
 func TestAWorkersAmendTakesNothingBack(t *testing.T) {
 	w := world(t)
 	commitFiles(w, "debug", "debug\n")
-	runList(w, []string{"a | do: git rm -q debug; touch a; git add a; git commit -q --amend --no-edit"}, "--verify", "true").
+	runList(w, []string{"a | do: git checkout -qb fix; git rm -q debug; touch a; git add a; git commit -q --amend --no-edit"}, "--verify", "true").
 		Want(0, "!moved HEAD back")
 	kit.Contains(t, landedTree(w), "\ta\n", "!debug")
 }

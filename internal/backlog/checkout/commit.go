@@ -145,16 +145,26 @@ func (c Checkout) Fork(base string) string {
 		return base
 	}
 	g := git.In(context.Background(), c.Dir).WithEnv("GIT_DIR=" + c.dotGit())
-	// An amend also leaves base behind, but it changes no file.
-	moves, _ := g.Lines("reflog", "show", "--format=%gs", "HEAD", "--")
-	mayChangeFiles := func(move string) bool {
-		return !strings.HasPrefix(move, "commit") && move != "reset: moving to HEAD"
-	}
-	if len(moves) > 0 && !slices.ContainsFunc(moves, mayChangeFiles) {
+	if hasOnlyCommitted(g, base) {
 		return base
 	}
 	shared, _ := g.Text("merge-base", "--end-of-options", base, "HEAD") // There may be none.
 	return cmp.Or(shared, base)
+}
+
+// hasOnlyCommitted reports whether nothing but commits have moved HEAD from base. An amend leaves base behind as a
+// checkout of an older commit does, but it changes no file.
+func hasOnlyCommitted(g git.Git, base string) bool {
+	moves, _ := g.Lines("reflog", "show", "--format=%H %gs", "HEAD", "--") // There may be no log.
+	at := base
+	for _, move := range slices.Backward(moves) {
+		commit, how, _ := strings.Cut(move, " ")
+		if commit != at && !strings.HasPrefix(how, "commit") {
+			return false
+		}
+		at = commit
+	}
+	return len(moves) > 0
 }
 
 // IsInLFS reports whether Git LFS stores the file at a path.
@@ -205,7 +215,7 @@ func (c Checkout) goneSubmodules(base string, paths []string, staged []stagedCha
 		case !strings.HasPrefix(entry, gitlink+" "):
 		case listChanged && !isListed && !workspace.IsDir(filepath.Join(c.Dir, name)):
 			gone = append(gone, name)
-		case slices.ContainsFunc(paths, isInside):
+		case listChanged && !isListed, slices.ContainsFunc(paths, isInside):
 			return nil, c.changedSubmodule(name)
 		}
 	}

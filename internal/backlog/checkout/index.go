@@ -100,3 +100,9 @@ func (c Checkout) StagedByOthers() (paths []string, err error) {
 	}
 	return paths, err
 }
+
+// Untracked lists the files that the checkout's own index lacks, and that git does not ignore there.
+func (c Checkout) Untracked() ([]string, error) {
+	g := c.repo.in(c.Dir).WithEnv("GIT_DIR=" + c.dotGit())
+	return g.List(nil, "ls-files", "-z", "--others", "--exclude-standard")
+}

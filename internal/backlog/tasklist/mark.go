@@ -1,7 +1,6 @@
 package tasklist
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -37,23 +36,23 @@ func digestInSection(path string, t Task) string {
 	return store.Digest(digestAlone(path, t), t.Section, strconv.Itoa(t.RepeatInSection))
 }
 
-// lastHeading returns the words of a text's last heading, or "".
-func lastHeading(text string) string {
-	for _, line := range slices.Backward(strings.Split(text, "\n")) {
+// headingsIn returns the words of a text's headings.
+func headingsIn(text string) (headings []string) {
+	for line := range strings.Lines(text) {
 		if strings.HasPrefix(line, "#") {
-			return bareWords(strings.TrimLeft(line, "#"))
+			headings = append(headings, bareWords(strings.TrimLeft(line, "#")))
 		}
 	}
-	return ""
+	return headings
 }
 
 // countRepeats tells each task of its section, and of the other tasks that have its words.
 func (l *List) countRepeats() {
 	inList, inSection := map[string]int{}, map[string]int{}
-	overAll := lastHeading(l.Context)
+	overAll := headingsIn(l.Context)
 	for i := range l.Tasks {
 		t := &l.Tasks[i]
-		t.Section = cmp.Or(lastHeading(t.Context), overAll)
+		t.Section = strings.Join(slices.Concat(overAll, headingsIn(t.Context)), " / ")
 		words := bareWords(t.Body)
 		t.Repeat, t.RepeatInSection = inList[words], inSection[t.Section+"\n"+words]
 		inList[words]++

@@ -63,7 +63,7 @@ type Task struct {
 	Skip string
 	// OpenBoxes counts the boxes that Tick would tick.
 	OpenBoxes int
-	// Section is the words of the heading that the task stands under, or "".
+	// Section is the words of the headings that the task stands under, or "".
 	Section string
 	// Repeat counts the earlier tasks that have the same words, and RepeatInSection those of them that also have the
 	// same Section. HasTwin means that any other task has the same words.

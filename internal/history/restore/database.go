@@ -43,6 +43,16 @@ func belongsTo(path, database string) bool {
 	return isBeside && slices.Contains(sideEndings, ending) && isDatabase(database)
 }
 
+// LogsOf lists the files that a database has beside itself. It lists none for any other file.
+func LogsOf(database string) (logs []string) {
+	for _, ending := range sideEndings {
+		if log := database + ending; workspace.Exists(log) && isDatabase(database) {
+			logs = append(logs, log)
+		}
+	}
+	return logs
+}
+
 // isDatabase tells a database from a file that only has a neighbour with such a name, as notes has notes-journal.
 func isDatabase(path string) bool {
 	if slices.Contains(databaseEndings, filepath.Ext(path)) {
@@ -65,11 +75,10 @@ func (p *Plan) removeStaleLogs(wishes []Wish) {
 		if step.Now.Kind != tree.File || step.Want.Kind != tree.File || step.Now.SameContent(step.Want) {
 			continue
 		}
-		for _, ending := range sideEndings {
-			log := step.Path + ending
+		for _, log := range LogsOf(step.Path) {
 			now, err := Look(log)
-			isWished := func(w Wish) bool { return w.Path == log && !w.IfMissing }
-			if err == nil && now.Kind == tree.File && isDatabase(step.Path) && !slices.ContainsFunc(wishes, isWished) {
+			isWished := func(w Wish) bool { return w.Path == log }
+			if err == nil && now.Kind == tree.File && !slices.ContainsFunc(wishes, isWished) {
 				now.Ignored = step.Want.Ignored
 				p.Steps = append(p.Steps, Step{Wish: Wish{Path: log}, Now: now})
 			}

@@ -93,6 +93,11 @@ func (s Selection) Covers(path string) bool {
 	return len(s) == 0 || slices.ContainsFunc(s, covers)
 }
 
+// Names reports whether a path is one that was named, or the log of one.
+func (s Selection) Names(path string) bool {
+	return slices.ContainsFunc(s, func(named string) bool { return named == path || belongsTo(path, named) })
+}
+
 // LeadsTo reports whether a folder lies above a path that was named.
 func (s Selection) LeadsTo(dir string) bool {
 	return slices.ContainsFunc(s, func(named string) bool { return workspace.Contains(dir, named) })

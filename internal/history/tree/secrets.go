@@ -30,14 +30,14 @@ func newSecrets(blobs blob.Store, start Checkpoint) *secrets {
 func (s *secrets) follow(edits []Edit) error {
 	edits = slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool { return e.Before.SameContent(e.After) })
 	newlyIgnored := map[blob.ID]bool{}
-	ignoredNow := map[string]blob.ID{}
+	writtenIgnored := map[string]bool{}
 	var removedSecrets []Node
 	for _, e := range edits {
 		if e.Before.Ignored && e.After.Kind == Absent && isSmallFile(e.Before) {
 			removedSecrets = append(removedSecrets, e.Before)
 		}
 		if e.After.Ignored && e.After.Kind == File && e.After.Size > 0 {
-			newlyIgnored[e.After.Content], ignoredNow[e.Path] = true, e.After.Content
+			newlyIgnored[e.After.Content], writtenIgnored[e.Path] = true, true
 		}
 	}
 	for _, e := range edits {
@@ -52,8 +52,7 @@ func (s *secrets) follow(edits []Edit) error {
 		// A file that was there before is more likely the source of an ignored file's new bytes than a copy of them.
 		isNewCopy := e.Before.Kind == Absent && s.derived[e.After.Content] && !s.isPublic(e.After)
 		// Of two files that were written together, only a name can say which is the copy.
-		original, isBackup := ignoredNow[withoutBackupEnding(e.Path)]
-		isNewCopy = isNewCopy || isBackup && original == e.After.Content && !s.isPublic(e.After)
+		isNewCopy = isNewCopy || writtenIgnored[withoutBackupEnding(e.Path)] && !s.isPublic(e.After)
 		if isNewCopy || s.isCopy(e.After) || e.Before.Kind == Absent && s.holdsAny(e.After, removedSecrets) {
 			s.mark(e)
 		}
@@ -113,9 +112,23 @@ func IgnoredContents(blobs blob.Store, c Checkpoint) (map[blob.ID]bool, error) {
 	return contents, s.err
 }
 
-// SecretsOf returns a test for whether a node has the bytes of a file that a checkpoint has as ignored, and of no
-// tracked one. The test reads the checkpoint when it first needs it, and is not for use by several goroutines at once.
-func SecretsOf(blobs blob.Store, c Checkpoint) func(Node) bool { return newSecrets(blobs, c).isCopy }
+// SecretsOf returns a test for whether a node has the bytes of a chosen file that a checkpoint has as ignored, and of
+// no tracked one. The test reads the checkpoint when it first needs it, and is not for several goroutines at once.
+func SecretsOf(blobs blob.Store, c Checkpoint, isChosen func(path string) bool) func(Node) bool {
+	s := newSecrets(blobs, c)
+	return func(n Node) bool {
+		if s.ignored == nil {
+			s.ignored = map[blob.ID]bool{}
+			_ = Walk(blobs, c.Root, func(file Located) bool { // A checkpoint that cannot be read has no secrets to tell.
+				if file.Kind == File && file.Ignored && isChosen(file.Path) {
+					s.ignored[file.Content] = true
+				}
+				return leadsToIgnored(file.Node)
+			})
+		}
+		return s.isCopy(n)
+	}
+}
 
 // isPublic is for the .env that is still the same as the committed .env.example, and so holds no secret.
 func (s *secrets) isPublic(n Node) bool {

@@ -248,3 +248,12 @@ func (l *Line) forgetCalls() {
 func HasAny(s timeline.Store, root string) bool {
 	return workspace.Exists(s.Path(turnsFolder, queueName(root)))
 }
+
+// LastCall returns when a call of a turn that is still open last began or ended.
+func LastCall(s timeline.Store, open timeline.Entry) time.Time {
+	var latest activity
+	for _, caller := range open.Turn.Callers {
+		latest = latest.with(notesOf(s.Path(turnsFolder), caller).activity())
+	}
+	return slices.MaxFunc([]time.Time{latest.Call, latest.Result}, time.Time.Compare)
+}

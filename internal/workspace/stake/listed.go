@@ -20,7 +20,7 @@ func listedWrites(e *call.Effects) (writes []call.Write) {
 			continue
 		}
 		text, _ := store.ReadFile(u.ListedIn, largestList) // The call itself may be about to make it.
-		for _, name := range namesIn(string(text)) {
+		for _, name := range namesIn(string(text), u.Dir) {
 			path := workspace.Join(u.Dir, name)
 			writes = append(writes, call.Write{Op: u.Op, Path: path, Entry: u.Entry, Tree: u.Tree})
 		}
@@ -28,12 +28,15 @@ func listedWrites(e *call.Effects) (writes []call.Write) {
 	return writes
 }
 
-// namesIn returns each line of a list and each word, since a command may split it either way.
-func namesIn(list string) (names []string) {
+// namesIn returns the lines of a list. A line that names nothing in dir is taken for several names, or a quoted one.
+func namesIn(list, dir string) (names []string) {
 	endsLine := func(r rune) bool { return r == '\n' || r == '\r' || r == 0 }
 	for line := range strings.FieldsFuncSeq(list, endsLine) {
-		names = append(names, line, strings.Trim(line, `"'`))
-		names = append(names, strings.Fields(line)...)
+		if workspace.Exists(workspace.Join(dir, line)) {
+			names = append(names, line)
+		} else {
+			names = append(append(names, strings.Trim(line, `"'`)), strings.Fields(line)...)
+		}
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"loopguard/internal/call"
+	"loopguard/internal/history/restore"
 	"loopguard/internal/workspace"
 )
 
@@ -155,6 +156,7 @@ func (c *collection) addWrite(w call.Write) {
 				c.addArea(Area{Dir: path, OnlyRemoves: true, IsAimed: true, isDeep: true, search: c.search})
 			} else {
 				c.add(path, w.Tree)
+				c.addLogsOf(path)
 			}
 		}
 		return
@@ -187,6 +189,7 @@ func (c *collection) addReplaced(w call.Write, from, typed string) {
 	switch {
 	case !workspace.IsDir(path):
 		c.add(path, false)
+		c.addLogsOf(path)
 	case w.Entry || c.IsScratch(path): // a move never lands on a folder that holds anything
 	case filepath.IsAbs(from) && workspace.IsDir(from):
 		c.addOverlaid(w.Op, from, path)
@@ -194,6 +197,13 @@ func (c *collection) addReplaced(w call.Write, from, typed string) {
 		c.addArea(Area{Dir: path, IsAimed: true, isDeep: true})
 	case w.Some || from != "" && !workspace.Exists(from):
 		c.addArea(Area{Dir: path})
+	}
+}
+
+// addLogsOf takes the logs of a database. They hold its latest rows, and the next program to open it may empty them.
+func (c *collection) addLogsOf(path string) {
+	for _, log := range restore.LogsOf(path) {
+		c.add(log, false)
 	}
 }
 
