@@ -108,7 +108,9 @@ type Danger struct {
 // Command is one program that would run, with its arguments.
 type Command struct {
 	Words []string // the first is the program's name, without its folder
-	By    *Command // the command that runs it, if any
+	// Program is the first word as it was typed, and Dir the folder in which the command runs.
+	Program, Dir string
+	By           *Command // the command that runs it, if any
 }
 
 // Lease is a push with --force-with-lease. It needs approval if it goes to the trunk, which only git can say.

@@ -136,13 +136,13 @@ func TestADenyRuleOutlastsItsNeighbours(t *testing.T) {
 
 func TestARuleThatCannotBeAppliedIsMarked(t *testing.T) {
 	for source, want := range map[string]bool{
-		"[[rule]]\nmatch = 'a'\naction = 'deny'":    true,
-		"[[rules]]\nmatch = ['a']\naction = 'deny'": true,
-		"[[rulse]]\nmatch = 'a'\naction = 'deny'":   true,
-		"[[rules]]\nmatch = 'a *'\naction = 'deny'": false,
-		"rules = ['npm publish']":                   true,
-		"[[rules]]\nmatch = 'a'\naction = 'block'":  true,
-		"[loop]\nmax_rounds = 'a'":                  false,
+		"[[rule]]\nmatch = 'a'\naction = 'deny'":      true,
+		"[[rules]]\nmatch = ['a']\naction = 'deny'":   true,
+		"[[rulse]]\nmatch = 'a'\naction = 'deny'":     true,
+		"[[rules]]\nmatch = 'A=1 a'\naction = 'deny'": true,
+		"rules = ['npm publish']":                     true,
+		"[[rules]]\nmatch = 'a'\naction = 'block'":    true,
+		"[loop]\nmax_rounds = 'a'":                    false,
 	} {
 		if _, problems := read(t, source, false); problems[0].WeakensGuards() != want {
 			t.Errorf("%q gave %+v", source, problems)

@@ -11,7 +11,7 @@ import (
 // whatever can be made of a rule is kept, and the rest is marked as a loss.
 
 func (c *Config) readRules(top table) {
-	before, rulesBefore := len(top.file.problems), len(c.Rules)
+	before := len(top.file.problems)
 	top.tables("rules", c.readRule)
 	c.readStrayRules(top)
 	if name := top.spelling("rule"); top.values[name] != nil {
@@ -21,19 +21,18 @@ func (c *Config) readRules(top table) {
 	for i := range top.file.problems[before:] {
 		top.file.problems[before+i].LosesRule = true
 	}
-	for _, r := range c.Rules[rulesBefore:] {
-		if looksLikeWildcard(r.Match) {
-			const message = "the * in %q matches only a typed *; leave it out, and any words may follow"
-			top.report("rules", fmt.Sprintf(message, r.Match))
-		}
-	}
 }
 
-// looksLikeWildcard reports whether a rule ends in a star that is more likely a pattern than a part of the command.
-func looksLikeWildcard(match string) bool {
-	words, hasStar := strings.CutSuffix(strings.TrimSpace(match), "*")
-	takesFiles := strings.HasPrefix(words, "rm ") || strings.HasSuffix(words, "/") || strings.HasSuffix(words, "-- ")
-	return hasStar && !takesFiles
+// withoutWildcard takes off a star at the end of a rule, as other tools' rules have one for "and any words". After a
+// program that is given files, the star is more likely a part of the command.
+func withoutWildcard(match string) string {
+	words := strings.TrimSuffix(strings.TrimSuffix(match, " *"), ":*")
+	takesFiles := func(program string) bool { return strings.HasPrefix(match, program+" ") }
+	programs := []string{"rm", "mv", "cp", "chmod", "chown", "git add", "git rm", "git checkout", "git restore"}
+	if slices.ContainsFunc(programs, takesFiles) && !strings.HasSuffix(match, ":*") {
+		return match
+	}
+	return words
 }
 
 // readStrayRules takes the ask and deny rules that stand in any table but [[rules]], as after a slip in a header.
@@ -68,10 +67,15 @@ func (c *Config) readRule(t table) {
 	var r Rule
 	t.text("match", &r.Match)
 	t.text("reason", &r.Reason)
-	r.Action = takeAction(t)
-	switch {
+	if r.Action = takeAction(t); r.Action != Pass {
+		r.Match = withoutWildcard(r.Match)
+	}
+	switch program, _, _ := strings.Cut(strings.TrimSpace(r.Match), " "); {
 	case strings.TrimSpace(r.Match) == "":
 		t.report("", "a rule needs words to match; it is skipped")
+		return
+	case strings.Contains(program, "="):
+		t.report("match", fmt.Sprintf("the rule for %q matches nothing, since it must start with a program", r.Match))
 		return
 	case t.file.inWorkspace && r.Action == Pass:
 		t.report("action", fmt.Sprintf("the pass rule for %q is not allowed in a workspace's file", r.Match))

@@ -21,7 +21,9 @@ func (h History) busyInside(spans []timeline.Span) (folders []string) {
 		}
 		for _, other := range e.Spans {
 			ended := h.endOfWork(e, other)
-			isMeanwhile := func(own timeline.Span) bool { return other.Began.Before(own.Ended) && ended.After(own.Began) }
+			isMeanwhile := func(own timeline.Span) bool {
+				return other.Began.Before(own.Ended) && ended.After(own.Began)
+			}
 			if slices.ContainsFunc(spans, isMeanwhile) {
 				folders = append(folders, folder)
 			}

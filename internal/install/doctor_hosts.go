@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"loopguard/internal/call"
 	"loopguard/internal/host"
 	"loopguard/internal/sys/child"
@@ -185,11 +183,8 @@ func (d *doctor) checkFile(p place, file string) []entry {
 		return nil
 	}
 	d.checkTrust(p, file, entries)
-	isNotAwaited := func(e entry) bool {
-		return kindOf(p.Host, e) == call.BeforeTool && gjson.Get(e.Entry, "async").Bool()
-	}
-	if slices.ContainsFunc(entries, isNotAwaited) {
-		d.add(Broken, p.Name, name+`: with "async", the host does not wait for the hook's verdict`, p.installCommand())
+	if p.isNotAwaited(entries) {
+		d.add(Broken, p.Name, name+": "+notAwaited, p.installCommand())
 	}
 	tried := map[string]bool{}
 	for _, e := range entries {

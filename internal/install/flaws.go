@@ -1,8 +1,12 @@
 package install
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
+	"loopguard/internal/call"
 	"loopguard/internal/host"
 	"loopguard/internal/install/edit"
 	"loopguard/internal/sys/store"
@@ -33,4 +37,13 @@ func (p place) whyIgnored(text string) []string {
 		problems = append(problems, "disableAllHooks switches the hook off")
 	}
 	return problems
+}
+
+const notAwaited = `with "async", the host does not wait for the hook's verdict`
+
+// isNotAwaited reports whether the host would run a tool without waiting for one of the entries.
+func (p place) isNotAwaited(entries []entry) bool {
+	return slices.ContainsFunc(entries, func(e entry) bool {
+		return kindOf(p.Host, e) == call.BeforeTool && gjson.Get(e.Entry, "async").Bool()
+	})
 }

@@ -1,13 +1,16 @@
 package install
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"loopguard/internal/sys/store"
+	"loopguard/internal/workspace/git"
 )
 
 // state is a target's file as it is now.
@@ -30,11 +33,24 @@ func (t target) readState() (state, error) {
 	return s, err
 }
 
-// editedByUser reports whether a file that install wrote whole has since been changed by hand.
+// editedByUser reports whether a file that install wrote whole has since been changed by hand. With no receipt, as in a
+// clone, an edit cannot be told from another release's text, so only what git can give back counts as unedited.
 func (t target) editedByUser(s state) bool {
 	whole, isWhole := t.editor.(wholeFile)
-	changedSinceInstall := s.Exists && s.hasReceipt && !s.untouched
-	return isWhole && changedSinceInstall && s.text != whole.content
+	if !isWhole || !s.Exists || s.untouched || s.text == whole.content || s.text == "" {
+		return false
+	}
+	if s.hasReceipt || t.obsolete {
+		return s.hasReceipt
+	}
+	return withoutProgram(s.text) != withoutProgram(whole.content) && !isAsCommitted(t.resolved())
+}
+
+// isAsCommitted reports whether git tracks a file, and it has no change.
+func isAsCommitted(path string) bool {
+	g := git.In(context.Background(), filepath.Dir(path))
+	_, err := g.Text("ls-files", "--error-unmatch", "--", filepath.Base(path))
+	return err == nil && g.Run(nil, nil, "diff", "--quiet", "HEAD", "--", filepath.Base(path)) == nil
 }
 
 // isUpToDate reports whether the file already holds text, and is executable if it has to be.

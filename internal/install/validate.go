@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"loopguard/internal/call"
 	"loopguard/internal/config"
 	"loopguard/internal/host"
@@ -41,11 +43,21 @@ func (p place) filesWithTheHook() (files []string) {
 		return nil
 	}
 	for _, file := range p.files() {
-		if text, _, err := readRaw(file); err != nil || strings.Contains(text, "loopguard") {
+		if text, _, err := readRaw(file); err != nil || strings.Contains(withoutPermissions(text), "loopguard") {
 			files = append(files, file)
 		}
 	}
 	return files
+}
+
+// withoutPermissions leaves out the lists of commands that a host's settings allow, which may well name loopguard.
+func withoutPermissions(text string) string {
+	for _, key := range []string{"permissions", "tools", "commandAllowlist"} {
+		if list := gjson.Get(text, key).Raw; list != "" {
+			text = strings.Replace(text, list, "", 1)
+		}
+	}
+	return text
 }
 
 // Validate checks a host's hook config, or a config file of loopguard's own.
@@ -120,6 +132,14 @@ func (v *Validation) check(p place, file, text string) {
 	}
 	v.add(p.whyIgnored(text)...)
 	v.add(coverageProblems(p, entries)...)
+	if p.isNotAwaited(entries) {
+		v.add(notAwaited)
+	}
+	for _, off := range [][2]string{{"env.LOOPGUARD_OFF", "1"}, {"hooksConfig.enabled", "false"}} {
+		if key, value := off[0], off[1]; gjson.Get(text, key).String() == value {
+			v.add(key + " switches the hook off")
+		}
+	}
 	if i := slices.IndexFunc(entries, holdsHomePath); i >= 0 && !p.inHome() {
 		v.add("the hook holds a path in someone's home (" + entries[i].program +
 			"), which no teammate has; loopguard install --project writes a line that finds it on PATH")

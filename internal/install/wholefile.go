@@ -59,6 +59,9 @@ func skillTargets(dir string) []target {
 // source names is presented as an entry, with the line that would do the same.
 func pluginFile(h *host.Host, binary string) wholeFile {
 	hooks := func(source string) (entries []entry) {
+		if _, rest, _ := strings.Cut(source, host.PluginProgram); strings.HasPrefix(rest, "'") {
+			source = strings.ReplaceAll(source, "'", `"`) // A formatter has changed the quotes.
+		}
 		_, rest, _ := strings.Cut(source, host.PluginProgram)
 		line := host.ShellQuote(gjson.Parse(rest).Str) + hookArgs(h)
 		if strings.Contains(source, "usualFolders") {
@@ -74,4 +77,11 @@ func pluginFile(h *host.Host, binary string) wholeFile {
 		return entries
 	}
 	return wholeFile{h.Plugin(cmp.Or(binary, "loopguard"), strings.Fields(hookArgs(h))), hooks}
+}
+
+// withoutProgram returns a plugin without the path of the binary, which differs from one machine to the next.
+func withoutProgram(source string) string {
+	before, rest, _ := strings.Cut(source, host.PluginProgram)
+	_, after, _ := strings.Cut(rest, "\n")
+	return before + after
 }

@@ -295,6 +295,24 @@ action = "pass"
 	w.Hook(kit.Bash(forcePush)).Passes()
 }
 
+func TestARuleNamesWhatItsAuthorMeant(t *testing.T) {
+	w := world(t)
+	config := ""
+	for _, match := range []string{"infra/prod/apply.sh", "./deploy/test", "npm publish *", "cargo publish:*", "rm -f *"} {
+		config += "[[rules]]\naction = 'deny'\nmatch = '" + match + "'\n"
+	}
+	w.Config(config)
+	for _, command := range []string{
+		"./infra/prod/apply.sh now", "cd infra/prod && ./apply.sh", "bash infra/prod/apply.sh", "cd infra/prod; sh apply.sh",
+		"npm publish", "cargo publish --dry-run", "rm -f *",
+	} {
+		w.Hook(kit.Bash(command)).Denies("forbids")
+	}
+	for _, command := range []string{"infra/staging/apply.sh", "sh infra/staging/apply.sh", "test -f a", "rm -f a"} {
+		w.Hook(kit.Bash(command)).Passes()
+	}
+}
+
 func TestGuardian(t *testing.T) {
 	t.Parallel()
 	for says, want := range map[string]string{

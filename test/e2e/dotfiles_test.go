@@ -35,6 +35,7 @@ func TestUninstallNeverDeletesWhatALinkLeadsTo(t *testing.T) {
 		forgetReceipts(w)
 		if again { // an install that changes both files, on a machine that got them with the dotfiles
 			w.Run("sh", "-c", `echo "// older" >>~/dotfiles/b; sed -i.old 's/: 300/: 299/' ~/dotfiles/a`).Want(0)
+			w.In("~/dotfiles").Run("sh", "-c", "git init -q && git add b && git commit -qm older").Want(0)
 			w.Run("loopguard", "install", "--user", "--host", "claude,opencode").Want(0, "updated")
 		}
 		w.Run("loopguard", "uninstall", "--user").Want(0)

@@ -188,6 +188,37 @@ func TestDoctorFailsForAHookThatIsNotAwaited(t *testing.T) {
 	w.Run("loopguard", "doctor").Want(0)
 }
 
+func TestInACloneOnlyACommittedSkillIsReplaced(t *testing.T) {
+	const skill = ".claude/skills/multi-agent-mux-loop/SKILL.md"
+	w := world(t)
+	w.Run("loopguard", "install", "--project", "--host", "claude").Want(0)
+	w.Write(skill, w.Read(skill)+"of another release\n")
+	w.Git("add", "-A")
+	w.Git("commit", "-qm", "hooks")
+	w.Git("clone", "-q", ".", w.Path("~/clone"))
+	clone := w.In("~/clone")
+	w.Write("~/clone/"+skill, w.Read(skill)+"my own note\n")
+	clone.Run("loopguard", "install", "--project", "--host", "claude").Want(1, "--replace")
+	clone.Run("loopguard", "uninstall").Want(0, "SKILL.md stays")
+	kit.Contains(t, w.Read("~/clone/"+skill), "my own note")
+	clone.Git("checkout", "-q", ".")
+	clone.Run("loopguard", "install", "--project", "--host", "claude").Want(0, "updated")
+}
+
+func TestValidateJudgesWhatAHostWouldObey(t *testing.T) {
+	const plugin = ".opencode/plugins/loopguard.js"
+	w := world(t)
+	w.Run("loopguard", "install", "--project", "--host", "claude", "--host", "opencode").Want(0)
+	w.Write(".claude/settings.local.json", `{"permissions":{"allow":["Bash(loopguard history:*)"]}}`)
+	w.Write(plugin, strings.ReplaceAll(w.Read(plugin), `"`, "'"))
+	w.Run("loopguard", "validate").Want(0, "loopguard.js")
+	settings := w.Read(claudeSettings)
+	w.Write(claudeSettings, strings.ReplaceAll(settings, `"type"`, `"async": true, "type"`))
+	w.Run("loopguard", "validate").Want(1, "does not wait")
+	w.Write(claudeSettings, strings.Replace(settings, "{", `{"env":{"LOOPGUARD_OFF":"1"},`, 1))
+	w.Run("loopguard", "validate").Want(1, "LOOPGUARD_OFF")
+}
+
 func TestSymlinkedSettingsStayALink(t *testing.T) {
 	w := world(t)
 	w.In("~/.claude")

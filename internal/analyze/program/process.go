@@ -119,7 +119,7 @@ func (p Process) Note(argv []string) *call.Command {
 	if subcommand, ok := strings.CutPrefix(argv[0], "git-"); ok {
 		words = []string{"git", subcommand}
 	}
-	command := &call.Command{Words: append(words, argv[1:]...), By: p.By}
+	command := &call.Command{Words: append(words, argv[1:]...), Program: argv[0], Dir: p.Dir, By: p.By}
 	if !p.InProject {
 		p.Effects.Commands = append(p.Effects.Commands, command)
 	}

@@ -119,7 +119,7 @@ func SecretsOf(blobs blob.Store, c Checkpoint, isChosen func(path string) bool) 
 	return func(n Node) bool {
 		if s.ignored == nil {
 			s.ignored = map[blob.ID]bool{}
-			_ = Walk(blobs, c.Root, func(file Located) bool { // A checkpoint that cannot be read has no secrets to tell.
+			_ = Walk(blobs, c.Root, func(file Located) bool { // What cannot be read has no secrets to tell.
 				if file.Kind == File && file.Ignored && isChosen(file.Path) {
 					s.ignored[file.Content] = true
 				}
