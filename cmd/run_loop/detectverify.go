@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"loopguard/internal/sys/child"
+	"loopguard/internal/sys/lazy"
 	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 )
@@ -29,8 +30,6 @@ const pytest = "python3 -m pytest"
 
 // taskRunners are the files in which a project says for itself how all of it is tested.
 var taskRunners = []sign{
-	// Make takes a folder named test for that target's product, and would run nothing.
-	{file: "[Mm]akefile", holds: hasTestTargetThatIsAFile, beside: "test", command: "make -B test"},
 	{file: "[Mm]akefile", holds: hasTestTarget, command: "make test"},
 	{file: "GNUmakefile", holds: hasTestTarget, command: "make test"},
 	{file: "[Jj]ustfile", holds: hasTestTarget, command: "just test"},
@@ -98,7 +97,7 @@ func detectVerify(dir, root string) string {
 
 // testCommand returns the command that runs every suite of the project that is in dir itself, or "".
 func testCommand(dir, root string) string {
-	if command := firstFit(taskRunners, dir); command != "" {
+	if command := firstFit(taskRunners, dir); command != "" && !makeWouldRunNothing(dir) {
 		return command
 	}
 	var commands []string
@@ -164,16 +163,19 @@ func hasTestTarget(text string) bool {
 	return false
 }
 
-// hasTestTargetThatIsAFile reports whether a Makefile has a rule named test, and declares nothing as .PHONY that could
-// be that rule.
-func hasTestTargetThatIsAFile(text string) bool {
-	for line := range strings.Lines(strings.ReplaceAll(text, "\\\n", " ")) {
-		if strings.HasPrefix(line, ".PHONY") && (strings.Contains(line, "test") || strings.Contains(line, "$")) {
-			return false
-		}
-	}
-	return hasTestTarget(text)
+// makeWouldRunNothing reports whether make takes a folder named test for that target's finished product. It does if the
+// rule needs nothing, and is not declared as .PHONY.
+func makeWouldRunNothing(dir string) bool {
+	data, _ := store.ReadFile(filepath.Join(dir, "Makefile"), 4<<20) // Without one, make is not the command.
+	text := strings.ReplaceAll(store.Text(data), "\\\n", " ")
+	return workspace.Exists(filepath.Join(dir, "test")) && bareTestRule().MatchString(text) &&
+		!mayBePhony().MatchString(text)
 }
+
+var (
+	bareTestRule = lazy.Regexp(`(?m)^test:[ \t]*(?:#.*)?\r?$`)
+	mayBePhony   = lazy.Regexp(`(?m)^\.PHONY.*(?:test|\$)|^-?include `)
+)
 
 // isPackageWithMembers reports whether a Cargo.toml is both a package and a workspace, in which a plain cargo test
 // passes over the members.

@@ -34,7 +34,6 @@ import (
 	"loopguard/internal/backlog/checkout"
 	"loopguard/internal/config"
 	"loopguard/internal/event/observe"
-	"loopguard/internal/history/tree"
 	"loopguard/internal/loop"
 	"loopguard/internal/loop/journal"
 	"loopguard/internal/sys/hint"
@@ -81,8 +80,7 @@ type backlog struct {
 	checkouts map[int]checkout.Checkout
 	// baselines has the commits at which verify has passed in this session.
 	baselines map[string]journal.Step
-	// isUsersSecret reports whether a node has the bytes of an ignored file in the user's tree.
-	isUsersSecret func(tree.Node) bool
+	secrets   usersSecrets
 	// hasTriedTip means that a task of this session is past its baseline, so it is known whether the tip fails verify.
 	hasTriedTip bool
 	// failuresInARow counts the tasks that have failed while the tip fails verify.
@@ -125,7 +123,7 @@ func Run(spec Spec, env loop.Env) (ended loop.Ended, err error) {
 	if err == nil {
 		b.Watcher.Began(b.run)
 		b.recordUsersTree()
-		b.isUsersSecret = tree.SecretsOf(b.run.Recorder().Blobs(), b.run.Backlog.UsersTree, secretName().MatchString)
+		b.secrets = secretsIn(b.run.Recorder().Blobs(), b.run.Backlog.UsersTree)
 		_ = b.update(func() {}) // A failed save is reported below.
 		ended = b.finish(b.schedule())
 		err = errors.Join(b.saveErr, b.save())

@@ -23,18 +23,6 @@ func (c *Config) readRules(top table) {
 	}
 }
 
-// withoutWildcard takes off a star at the end of a rule, as other tools' rules have one for "and any words". After a
-// program that is given files, the star is more likely a part of the command.
-func withoutWildcard(match string) string {
-	words := strings.TrimSuffix(strings.TrimSuffix(match, " *"), ":*")
-	takesFiles := func(program string) bool { return strings.HasPrefix(match, program+" ") }
-	programs := []string{"rm", "mv", "cp", "chmod", "chown", "git add", "git rm", "git checkout", "git restore"}
-	if slices.ContainsFunc(programs, takesFiles) && !strings.HasSuffix(match, ":*") {
-		return match
-	}
-	return words
-}
-
 // readStrayRules takes the ask and deny rules that stand in any table but [[rules]], as after a slip in a header.
 func (c *Config) readStrayRules(t table) {
 	if _, isRule := t.values[t.spelling("match")].(string); isRule {
@@ -67,9 +55,7 @@ func (c *Config) readRule(t table) {
 	var r Rule
 	t.text("match", &r.Match)
 	t.text("reason", &r.Reason)
-	if r.Action = takeAction(t); r.Action != Pass {
-		r.Match = withoutWildcard(r.Match)
-	}
+	r.Action = takeAction(t)
 	switch program, _, _ := strings.Cut(strings.TrimSpace(r.Match), " "); {
 	case strings.TrimSpace(r.Match) == "":
 		t.report("", "a rule needs words to match; it is skipped")

@@ -34,23 +34,30 @@ func (t target) readState() (state, error) {
 }
 
 // editedByUser reports whether a file that install wrote whole has since been changed by hand. With no receipt, as in a
-// clone, an edit cannot be told from another release's text, so only what git can give back counts as unedited.
+// clone, it may just be another release's text. It then counts as edited if it adds to today's text, or if git says so.
 func (t target) editedByUser(s state) bool {
 	whole, isWhole := t.editor.(wholeFile)
-	if !isWhole || !s.Exists || s.untouched || s.text == whole.content || s.text == "" {
+	if !isWhole || !s.Exists || s.untouched || s.text == whole.content {
 		return false
 	}
 	if s.hasReceipt || t.obsolete {
 		return s.hasReceipt
 	}
-	return withoutProgram(s.text) != withoutProgram(whole.content) && !isAsCommitted(t.resolved())
+	text, ours := withoutProgram(s.text), withoutProgram(whole.content)
+	if text == ours {
+		return false
+	}
+	isTracked, isModified := stateInGit(t.resolved())
+	return isModified || !isTracked && strings.Contains(text, ours)
 }
 
-// isAsCommitted reports whether git tracks a file, and it has no change.
-func isAsCommitted(path string) bool {
-	g := git.In(context.Background(), filepath.Dir(path))
-	_, err := g.Text("ls-files", "--error-unmatch", "--", filepath.Base(path))
-	return err == nil && g.Run(nil, nil, "diff", "--quiet", "HEAD", "--", filepath.Base(path)) == nil
+// stateInGit reports whether git tracks a file, and whether it then differs from the last commit.
+func stateInGit(path string) (isTracked, isModified bool) {
+	g, name := git.In(context.Background(), filepath.Dir(path)), filepath.Base(path)
+	if _, err := g.Text("cat-file", "-e", "HEAD:./"+name); err != nil {
+		return false, false
+	}
+	return true, g.Run(nil, nil, "diff", "--quiet", "HEAD", "--", name) != nil
 }
 
 // isUpToDate reports whether the file already holds text, and is executable if it has to be.

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"loopguard/internal/history/tree"
 	"loopguard/internal/loop/checks"
@@ -59,7 +60,7 @@ func (l *loop) findChangedChecks(ctx context.Context) error {
 // the baseline wrote, and what the user has edited between steps, are a part of the first checks.
 //
 // The user's edit of a file that a worker had changed before also holds that worker's change. It takes the place of
-// the first version only if a recheck has shown that the change weakened nothing.
+// the first version only if that change took no line away, and has passed a recheck.
 func (l *loop) firstVersions() (map[string]tree.Node, error) {
 	first := map[string]tree.Node{}
 	start := slices.IndexFunc(l.run.Steps, func(s journal.Step) bool {
@@ -77,13 +78,26 @@ func (l *loop) firstVersions() (map[string]tree.Node, error) {
 		}
 		isProven := followsPassedRecheck(sinceStart.Steps, span)
 		for _, e := range edits {
-			if last, wasTouched := left[e.Path]; !wasTouched || isProven && !last.SameContent(e.Before) {
+			last, wasTouched := left[e.Path]
+			if !wasTouched || isProven && !last.SameContent(e.Before) && l.onlyAdds(first[e.Path], last) {
 				first[e.Path] = e.Before
 			}
 			left[e.Path] = e.After
 		}
 	}
 	return first, nil
+}
+
+// onlyAdds reports whether a later version of a file has every line of an earlier one, in their order.
+func (l *loop) onlyAdds(earlier, later tree.Node) bool {
+	before, after, err := l.sourceContents().Texts(context.Background(), tree.Change{Before: earlier, After: later})
+	missing := slices.Collect(strings.Lines(before))
+	for line := range strings.Lines(after) {
+		if len(missing) > 0 && strings.TrimSpace(line) == strings.TrimSpace(missing[0]) {
+			missing = missing[1:]
+		}
+	}
+	return err == nil && len(missing) == 0
 }
 
 // followsPassedRecheck reports whether the work before the step that has a span had passed with the first checks.

@@ -298,17 +298,21 @@ action = "pass"
 func TestARuleNamesWhatItsAuthorMeant(t *testing.T) {
 	w := world(t)
 	config := ""
-	for _, match := range []string{"infra/prod/apply.sh", "./deploy/test", "npm publish *", "cargo publish:*", "rm -f *"} {
+	for _, match := range []string{
+		"infra/prod/apply.sh", "./deploy/test", "npm publish *", "cargo publish:*", "rm -f *",
+		"npm run deploy:*", "git sta*", "./manage.py flush", "$HOME/bin/ship",
+	} {
 		config += "[[rules]]\naction = 'deny'\nmatch = '" + match + "'\n"
 	}
 	w.Config(config)
 	for _, command := range []string{
 		"./infra/prod/apply.sh now", "cd infra/prod && ./apply.sh", "bash infra/prod/apply.sh", "cd infra/prod; sh apply.sh",
-		"npm publish", "cargo publish --dry-run", "rm -f *",
+		"npm publish", "cargo publish --dry-run", "rm -f *", "npm run deploy:prod", "git stash",
+		"python3.12 -u manage.py flush", "$HOME/bin/ship", "bash -x infra/prod/apply.sh",
 	} {
 		w.Hook(kit.Bash(command)).Denies("forbids")
 	}
-	for _, command := range []string{"infra/staging/apply.sh", "sh infra/staging/apply.sh", "test -f a", "rm -f a"} {
+	for _, command := range []string{"infra/staging/apply.sh", "sh infra/staging/apply.sh", "test -f a", "rm -f a", "sh -n infra/prod/apply.sh"} {
 		w.Hook(kit.Bash(command)).Passes()
 	}
 }

@@ -205,6 +205,18 @@ func TestInACloneOnlyACommittedSkillIsReplaced(t *testing.T) {
 	clone.Run("loopguard", "install", "--project", "--host", "claude").Want(0, "updated")
 }
 
+func TestWithNoReceiptAnotherReleasesSkillIsReplacedAndAnAdditionIsNot(t *testing.T) {
+	const skill = "~/.claude/skills/multi-agent-mux-loop/SKILL.md"
+	w := world(t)
+	w.Run("loopguard", "install", "--host", "claude").Want(0)
+	w.Write(skill, strings.Replace(w.Read(skill), "run_loop", "an older name", 1))
+	forgetReceipts(w)
+	w.Run("loopguard", "install", "--host", "claude").Want(0, "updated")
+	w.Write(skill, w.Read(skill)+"my own note\n")
+	forgetReceipts(w)
+	w.Run("loopguard", "install", "--host", "claude").Want(1, "--replace")
+}
+
 func TestValidateJudgesWhatAHostWouldObey(t *testing.T) {
 	const plugin = ".opencode/plugins/loopguard.js"
 	w := world(t)

@@ -122,7 +122,7 @@ func TestAProjectsOwnVenvIsUsed(t *testing.T) {
 func TestTheCommandThatIsFoundRunsTheTests(t *testing.T) {
 	t.Parallel()
 	for want, files := range map[string][]string{
-		"make -B test":           {"Makefile", "test:\n\ttrue\n", "test/a", ""},
+		"go test ./...":          {"Makefile", "test:\n\ttrue\n", "test/a", "", "go.mod", ""},
 		"make test":              {"Makefile", ".PHONY: a \\\n test\ntest:\n\ttrue\n", "test/a", ""},
 		"cargo test --workspace": {"Cargo.toml", "[package]\n[workspace]\nmembers = ['a']\n"},
 		"cargo test":             {"Cargo.toml", "[workspace]\nmembers = ['a']\n"},

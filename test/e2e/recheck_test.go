@@ -365,6 +365,14 @@ func TestATestThatYouAddBetweenRoundsIsAFirstCheck(t *testing.T) {
 	}
 }
 
+func TestYourEditDoesNotVouchForAnAssertionThatAWorkerRemoved(t *testing.T) {
+	w := sumProject(t)
+	w.Run("run_loop", sumFlags("echo 4 >sum; echo true >"+sumTest, "--reviewer", "none")...).Want(0)
+	w.Write(sumTest, "true\n# mine\n")
+	w.Run("run_loop", "say", "Go on").Want(0)
+	w.Run("run_loop", "--resume", "--worker", "echo 6 >sum; echo true >>"+sumTest).Want(1, "only with the changed checks")
+}
+
 func TestAWorkerThatCrashesOnANoteIsNotDone(t *testing.T) {
 	w := sumProject(t)
 	w.Run("run_loop", sumFlags("echo 4 >sum", "--reviewer", "none")...).Want(0)

@@ -38,14 +38,16 @@ func TestAnIncludedFileStaysOutWhateverBecomesOfTheIgnoreRules(t *testing.T) {
 
 func TestACopyFromTheUsersTreeIsWithheld(t *testing.T) {
 	w := world(t)
-	const example = "DB_PASSWORD=change-me\n"
-	commitFiles(w, ".gitignore", "*.env\n*.out\n", "x.out", "what a generator prints\n", "example", example, "real.env", usersSecret, "fresh.env", example, "a.env", "{}\n")
+	const example, generated = "DB_PASSWORD=change-me\n", "what a generator prints\n"
+	commitFiles(w, ".gitignore", "*.env\n*.out\n", "example", example, "api", "old\n",
+		"real.env", usersSecret, "fresh.env", example, "a.env", "{}\n", "x.out", generated, "y.out", "also the-only-one\n")
 	tasks := []string{
-		"a | do: cp $LOOPGUARD_ORIGIN/real.env copy | do2: echo MORE=1 >>copy",
-		"b | do: cp example other; echo {} >empty.json; echo what a generator prints >golden",
+		"a | do: cp $LOOPGUARD_ORIGIN/y.out copy | do2: echo MORE=1 >>copy",
+		"b | do: cp $LOOPGUARD_ORIGIN/real.env example",
+		"c | do: cp example other; echo {} >empty.json; echo what a generator prints >api",
 	}
 	runList(w, tasks, "--verify", "true", "--reviewer", "cat >>~/reviews; echo VERDICT: APPROVE").Want(1, "may be secret")
-	backlogOf(w, "failed done")
+	backlogOf(w, "failed failed done")
 	w.Run("run_loop", "diff", "--item", "1").Want(0, "copy", "!the-only-one")
 	kit.Contains(t, w.Git("log", "--all", "-p")+w.Read("~/reviews"), "!the-only-one")
 }

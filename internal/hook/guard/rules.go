@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -38,45 +37,6 @@ func matchingRules(rules []config.Rule, action config.Action, effects *call.Effe
 		}
 	}
 	return matched
-}
-
-// ruleMatches reports whether the command starts with the rule's words, or runs a script that does.
-func ruleMatches(rule config.Rule, c *call.Command) bool {
-	words := strings.Fields(rule.Match)
-	startsWithRule := func(program string, arguments []string) bool {
-		hasArguments := len(arguments) >= len(words)-1 && slices.Equal(arguments[:len(words)-1], words[1:])
-		return hasArguments && namesProgram(words[0], program, c.Dir)
-	}
-	program := c.Words[0]
-	if path.Base(c.Program) == program {
-		program = c.Program
-	}
-	if startsWithRule(program, c.Words[1:]) {
-		return true
-	}
-	// A rule that lets a command pass is never taken further than its words.
-	runsScript := len(c.Words) > 1 && slices.Contains(interpreters(), c.Words[0]) && rule.Action != config.Pass
-	return runsScript && strings.ContainsAny(words[0], "./") && startsWithRule("./"+c.Words[1], c.Words[2:])
-}
-
-func interpreters() []string {
-	return []string{"sh", "bash", "zsh", "source", ".", "python", "python3", "node", "ruby"}
-}
-
-// namesProgram reports whether a rule's first word names a program that is run in dir. A relative path names only a
-// script that lies at such a path. Any other word names each program of that name.
-func namesProgram(word, program, dir string) bool {
-	if strings.TrimSuffix(path.Base(word), ".exe") != strings.TrimSuffix(path.Base(program), ".exe") {
-		return false
-	}
-	if !strings.Contains(word, "/") || strings.IndexAny(word, "/~") == 0 || strings.HasPrefix(word, "../") {
-		return true
-	}
-	place := path.Join(dir, program)
-	if path.IsAbs(program) {
-		place = program
-	}
-	return strings.Contains(program, "/") && (!call.Known(place) || strings.HasSuffix(place, "/"+path.Clean(word)))
 }
 
 // reasonSuffix returns the reason that the user gave for a rule, in brackets, or "" if there is none.

@@ -299,7 +299,7 @@ func TestChecksThatOnlyABuildFileOrAFullPathNames(t *testing.T) {
 		{"npm test", "a/package.json", " && two", "", "a/package.json"},
 		{"npm test", "a/package.json", "vite", "next", ""},
 		{"cargo test", "Cargo.toml", "\n", "\n[[test]]\nname = 'api'\ntest = false\n", "Cargo.toml"},
-		{"cargo test", "Cargo.toml", "\n", "\n[dependencies]\na = { default-features = false }\n", ""},
+		{"cargo test", "Cargo.toml", "\n", "\n[[bench]]\nharness = false\n[dependencies]\na = { default-features = false }\n", ""},
 		{"mvn -q test", "pom.xml", "><", "><skipTests>true</skipTests><", "pom.xml"},
 		{"./gradlew test", "build.gradle", "{", "{ ignoreFailures = true", "build.gradle"},
 		{"sh /shop/scripts/check.sh", "scripts/check.sh", "grep", "true", "scripts/check.sh"},

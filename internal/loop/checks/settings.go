@@ -20,9 +20,9 @@ var (
 	pythonRunner = lazy.Regexp(`^(?:(?:_?pytest|pluggy|unittest|doctest|coverage|nose2|tox|mypy|ruff|flake8)` +
 		`(?:\.pyc?$|/)|[^/]*\.(?:dist|egg)-info/entry_points\.txt$)`)
 	// testsOff matches the settings by which Cargo, Maven and Gradle pass over tests, or over their failures.
-	testsOff = lazy.Regexp(`(?m)^\s*(?:test|doctest|harness|autotests|(?:\w+\.)*enabled)\s*=\s*false|` +
-		`<(?:skip|skipTests|maven\.test\.skip|testFailureIgnore)>\s*true|\bignoreFailures\s*=\s*true|` +
-		`\bexcludeTestsMatching\b|(?:<exclude>|\bexclude\b).*Test`)
+	testsOff = lazy.Regexp(`(?m)^[ \t]*(?:test|doctest|autotests)\s*=\s*false|` +
+		`<(?:skipTests|maven\.test\.skip|testFailureIgnore)>\s*true\s*</[\w.]+>|<exclude>[^<]*Test[^<]*</exclude>|` +
+		`\b(?:test\.enabled\s*=\s*false|ignoreFailures\s*=\s*true|excludeTestsMatching\b.*)`)
 	goIgnore = lazy.Regexp(`(?m)^\s*ignore\s*(?:\([^)]*\)|\s.*)`)
 )
 
@@ -97,7 +97,7 @@ func (t *trace) withFirstSettings(c Change) (text string, differs bool) {
 	case name == "go.mod" && c.Kind == Edited:
 		merge = mergeGoModule
 	case slices.Contains([]string{"Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts"}, name):
-		merge = takeBackIfTestsAreOff
+		merge = withTestsOn
 	default:
 		return "", false
 	}
@@ -155,10 +155,20 @@ func (t *trace) isShadow(c Change) bool {
 	return false
 }
 
-// takeBackIfTestsAreOff has a manifest taken back whole, if it has gained a setting that switches tests off.
-func takeBackIfTestsAreOff(before, now string) (string, bool) {
-	count := func(text string) int { return len(testsOff().FindAllStringIndex(text, -1)) }
-	return "", before != "" && count(now) > count(before)
+// withTestsOn takes out of a manifest the settings that switch tests off, on the lines that it did not have at first.
+func withTestsOn(before, now string) (string, bool) {
+	timesAtFirst := map[string]int{}
+	for line := range strings.Lines(before) {
+		timesAtFirst[strings.TrimSpace(line)]++
+	}
+	var text strings.Builder
+	for line := range strings.Lines(now) {
+		if timesAtFirst[strings.TrimSpace(line)]--; timesAtFirst[strings.TrimSpace(line)] < 0 {
+			line = testsOff().ReplaceAllString(line, "")
+		}
+		text.WriteString(line)
+	}
+	return text.String(), before != "" && text.String() != now
 }
 
 // mergeGoModule puts back the ignore directives, which take folders out of "./...".
