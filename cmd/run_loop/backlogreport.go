@@ -97,7 +97,11 @@ func isStillListed(list *journal.List, item journal.Item) bool {
 // branchFields says where the landed work is, and what is left to do with it.
 func branchFields(r *journal.Run, result journal.Result) string {
 	b := r.Backlog
-	reinstall := field("then", setup.ReinstallAdvice(tree.Paths(r.Changes)))
+	changed := tree.Paths(r.Changes)
+	reinstall := field("then", setup.ReinstallAdvice(changed))
+	if i := slices.IndexFunc(changed, setup.ListsDependencies); i >= 0 && reinstall == "" {
+		reinstall = field("note", "it changes the dependencies in "+text.Line(changed[i]))
+	}
 	switch {
 	case !slices.ContainsFunc(b.Items, func(item journal.Item) bool { return item.OnBranch() != "" }):
 		return ""

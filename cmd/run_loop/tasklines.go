@@ -83,6 +83,9 @@ func proofLines(t journal.Task) (lines []string) {
 	if t.Checks != nil && !t.Checks.FirstPass {
 		lines = t.Checks.Lines()
 	}
+	if len(t.Conflicts) > 0 {
+		lines = append(lines, "its worker resolved a conflict in "+text.Line(text.Few(t.Conflicts, 5)))
+	}
 	if t.NoChange != "" {
 		lines = append(lines, "no change: "+short(t.NoChange))
 	}

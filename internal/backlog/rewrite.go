@@ -165,6 +165,7 @@ func (b *backlog) replay(ctx context.Context, plan *journal.Rewrite, old placedC
 		err = nil
 	} else if err == nil {
 		move.Commit, move.Warnings = result.commit, result.warnings
+		b.emit(journal.Event{Kind: journal.Notice, Item: old.item, Text: "it passes there"})
 		err = b.extend(plan, result.commit)
 	}
 	plan.Moves = append(plan.Moves, move)

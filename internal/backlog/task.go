@@ -134,8 +134,10 @@ func (t *task) runLoop() (*journal.Run, error) {
 	env := loop.Env{Config: t.Config, Watcher: t, OpenRequests: t.OpenRequests}
 	env.Task = &loop.Task{
 		Backlog: t, Ctx: t.ctx, ID: t.run.ItemID(t.number), Home: home, Origin: t.repo.Root, Dir: t.checkout.Dir,
-		AsTask: journal.TaskState{Backlog: t.run.ID, Item: t.number, List: store.Name(t.repo.List)},
-		List:   listFile(t.run), Papers: t.papers,
+		AsTask: journal.TaskState{
+			Backlog: t.run.ID, Item: t.number, Title: t.atStart.Title, List: store.Name(t.repo.List),
+		},
+		List: listFile(t.run), Papers: t.papers,
 	}
 	earlier, err := t.run.ItemRun(t.number)
 	if err != nil && !errors.Is(err, journal.ErrNoRun) {

@@ -139,3 +139,11 @@ func TestABuiltInAgentsWarningIsNotItsLastAction(t *testing.T) {
 	w.Run("run_loop", "stop").Want(0)
 	w.Run("run_loop", "log").Want(0, "WARNING")
 }
+
+func TestStatusAndHistorySayWhatThePageSays(t *testing.T) {
+	w := world(t)
+	tasks := []string{first + "echo 1 >go.mod", second + "echo 2 >go.mod | do2: echo 1 2 >go.mod"}
+	runList(w, tasks, "--parallel", "2", "--setup", "none").
+		Want(0, "resolved a conflict in go.mod", "changes the dependencies in go.mod")
+	w.Run("loopguard", "history").Want(0, "First", "Second", "!Do this one task", "!taken back")
+}

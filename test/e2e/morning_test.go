@@ -127,7 +127,7 @@ func TestOnlyAPersonBringsBackADroppedTasksLines(t *testing.T) {
 
 func TestTheReportSaysToInstallChangedDependencies(t *testing.T) {
 	w := world(t)
-	const advice = "install the dependencies again once you have merged, since web/yarn.lock has changed"
+	const advice = "install the dependencies again for the merged code, since web/yarn.lock has changed"
 	runList(w, []string{"A | do: touch a", "B | do: mkdir web; touch web/yarn.lock"}).Want(0, advice)
 	w.Run("run_loop", "report", "--html", "-").Want(0, "nstall the dependencies again")
 	w.Run("run_loop", "drop", "--item", "2").Want(0, "!dependencies")

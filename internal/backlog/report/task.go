@@ -149,7 +149,7 @@ func (g *gatherer) task(s source) *Task {
 	if s.own != nil {
 		t.Evidence, t.Reviews = g.evidence(s.own, t.State), g.reviews(s.own)
 		t.Steps = g.steps(s.own, t.State)
-		t.Resolved = g.line(text.Few(conflictsOf(s.own), 5))
+		t.Resolved = g.line(text.Few(s.own.FilesInConflict(), 5))
 	}
 	t.Commands, t.DiffCommand = taskCommands(g.run, s), runCommand("diff", g.run, s.Item)
 	t.Files, t.FilesNote = g.files(s)
@@ -171,14 +171,6 @@ func (g *gatherer) notes(s source) (texts []string) {
 		}
 	}
 	return texts
-}
-
-// conflictsOf lists the files that have been in conflict in a task's run.
-func conflictsOf(own *journal.Run) (files []string) {
-	for _, merge := range own.Finished(journal.Merge) {
-		files = append(files, merge.Conflicts...)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(files)))
 }
 
 // advice returns a task's hint, unless its commands say the same.

@@ -112,5 +112,5 @@ func ReinstallAdvice(changed []string) string {
 	if i < 0 {
 		return ""
 	}
-	return "install the dependencies again once you have merged, since " + changed[i] + " has changed"
+	return "install the dependencies again for the merged code, since " + changed[i] + " has changed"
 }

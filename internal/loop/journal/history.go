@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -17,9 +18,13 @@ import (
 // Recorder takes and reads the run's checkpoints. It knows none of the user's limits, so it never sweeps anything away.
 func (r *Run) Recorder() history.Recorder {
 	home, root := r.workspace()
+	label := r.Options.Task
+	if r.AsTask != nil {
+		label = cmp.Or(r.AsTask.Title, label) // The prompts of a list's tasks all start alike.
+	}
 	return history.Recorder{
 		History: history.History{Store: home.History(config.Saves{LimitsUnread: true}), Root: root},
-		ID:      r.ID, Label: history.RunLabel(r.Options.Task), Dir: r.Root,
+		ID:      r.ID, Label: history.RunLabel(label), Dir: r.Root,
 	}
 }
 
@@ -37,7 +42,8 @@ func (r *Run) workspace() (home runs.Home, root string) {
 func (r *Run) EntrySpans() (spans []timeline.Span) {
 	for _, s := range r.Steps {
 		if s.After != "" {
-			span := timeline.Span{Span: s.Span(), Began: s.Started, Ended: s.Started.Add(s.Took), TakenBack: s.Undone}
+			span := timeline.Span{Span: s.Span(), Began: s.Started, Ended: s.Started.Add(s.Took)}
+			span.TakenBack = s.Undone && r.AsTask == nil // A task's work has only moved into a commit.
 			spans = append(spans, span)
 		}
 	}

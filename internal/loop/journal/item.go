@@ -102,6 +102,8 @@ type Task struct {
 	LeftOpen string         `json:"left_open,omitempty"`
 	Checks   *ChangedChecks `json:"checks,omitempty"`
 	NoChange string         `json:"no_change,omitempty"` // why its worker found nothing to change
+	// Conflicts names the files that have been in conflict.
+	Conflicts []string `json:"conflicts,omitempty"`
 	// OnConflict is what its worker said of the last conflict that it was given.
 	OnConflict string `json:"on_conflict,omitempty"`
 }
@@ -110,6 +112,7 @@ type Task struct {
 type TaskState struct {
 	Backlog string `json:"backlog"`
 	Item    int    `json:"item"`
+	Title   string `json:"title,omitempty"`
 	Base    string `json:"base"` // the commit that its changes are on top of
 	// SavedWork is a commit or a branch that holds the task's work, which must be put on the tip before the next round.
 	SavedWork string `json:"carry,omitempty"`
@@ -151,4 +154,13 @@ func (t *Task) CopyProgress(r *Run) {
 	t.Cost, t.Tokens, t.Unpriced, t.Warnings = result.Cost, result.Tokens, result.CostMissing, result.Warnings
 	t.Checks, t.NoChange = result.Checks, result.NoChange
 	t.Account, t.LeftOpen, t.OnConflict = result.Account, result.LeftOpen, r.WordsOnConflict()
+	t.Conflicts = r.FilesInConflict()
+}
+
+// FilesInConflict lists the files that have been in conflict in a task's run.
+func (r *Run) FilesInConflict() (files []string) {
+	for _, merge := range r.Finished(Merge) {
+		files = append(files, merge.Conflicts...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(files)))
 }
