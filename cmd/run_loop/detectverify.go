@@ -102,11 +102,14 @@ func testCommand(dir, root string) string {
 	}
 	var commands []string
 	for _, signs := range suites {
-		switch command := firstFit(signs, dir); command {
-		case "":
-		case pytest:
-			commands = append(commands, pytestCommand(dir, root))
-		default:
+		command := firstFit(signs, dir)
+		if command == pytest {
+			command = pytestCommand(dir, root)
+		}
+		if strings.HasSuffix(command, " pytest") {
+			command += toxDoctests(dir)
+		}
+		if command != "" {
 			commands = append(commands, command)
 		}
 	}

@@ -108,6 +108,27 @@ func TestPytestIsFoundWhereverAProjectNamesIt(t *testing.T) {
 	}
 }
 
+func TestTheDoctestsThatToxRunsAreVerified(t *testing.T) {
+	w := world(t)
+	commitFiles(w, "src/shop/__init__.py", "", "tests/test_shop.py", "", "a;b", "")
+	list := w.Write("~/todo.md", "- [ ] A\n")
+	const doctests = "pytest --doctest-modules"
+	for settings, want := range map[string]string{
+		"commands = " + doctests + " {env_site_packages_dir}/shop {tox_root}/tests {posargs}":      doctests + " src/shop tests",
+		"deps =\r\n pytest\r\ncommands =\r\n python -m " + doctests + " \\\r\n -v {posargs:src}\r": doctests + " src",
+		"commands = " + doctests + " --cov=shop\n[testenv:slow]\ncommands = pytest -m slow":        doctests,
+		// Each of these could leave out tests that a bare pytest runs, or is no plain path.
+		"commands = " + doctests + " --cov shop":                             "pytest",
+		"commands = " + doctests + " src {env:SUITE}":                        "pytest",
+		"commands = " + doctests + " a;b":                                    "pytest",
+		"commands =\n pytest\n " + doctests + " src":                         "pytest",
+		"commands = pytest\n[testenv:docs]\ncommands = " + doctests + " src": "pytest",
+	} {
+		w.Write("tox.ini", "[testenv]\n"+settings+"\n")
+		w.Run("run_loop", "--tasks", list, "--dry-run").Want(0, "verify   python3 -m "+want+"\n")
+	}
+}
+
 func TestAProjectsOwnVenvIsUsed(t *testing.T) {
 	w := world(t)
 	w.Write(".gitignore", ".venv\n")
