@@ -84,7 +84,7 @@ func takeWords(item *journal.Item, task tasklist.Task, list *journal.List) {
 	item.IsReworded = isSettled(*item) && !tasklist.SameWords(item.Text, task.Body)
 	if !isSettled(*item) {
 		item.Title, item.Text, item.Under = text.Clip(task.Title, longestTitle), task.Body, task.Context
-		item.Digest = tasklist.Digest(string(list.Name), task)
+		item.Digest = strings.Join(tasklist.Digests(string(list.Name), task), " ")
 	}
 }
 

@@ -1,6 +1,7 @@
 package backlog
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,7 +30,7 @@ const revertPhrase = "This reverts commit "
 var (
 	// taskLine also matches the sentence with which the commits of format 2 end.
 	taskLine   = lazy.Regexp(`(?m)^[ \t]*(?:` + taskTrailer + `|Task )(\d+) of run_loop ([\w-]+)\.?\r?$`)
-	digestLine = lazy.Regexp(`(?m)^[ \t]*` + digestTrailer + `(\w+)( \(ticked\))?`)
+	digestLine = lazy.Regexp(`(?m)^[ \t]*` + digestTrailer + `(\w+(?: \w+)*)( \(ticked\))?`)
 	// revertLine's second group is the parent that stays, if the reverted commit is a merge.
 	revertLine = lazy.Regexp(`(?m)^[ \t]*` + revertPhrase +
 		`([0-9a-f]{7,})(?:.*, reversing\s+changes made to ([0-9a-f]{7,}))?`)
@@ -105,14 +106,23 @@ func FindLanded(repo *checkout.Repo, base string) (Landed, error) {
 		return landed, nil // This spares a git for each merge that was ever reverted.
 	}
 	for _, commit := range slices.Backward(withoutReverted(repo, log)) {
-		for _, line := range digestLine().FindAllStringSubmatch(commit.Message, -1) {
-			landed[line[1]] = landedTask{commit: commit.ID, wasTicked: line[2] != ""}
-		}
+		maps.Copy(landed, landedBy(commit))
 		if len(landed) > 0 {
 			landed.takeRevertsOfSquashed(repo, commit, log)
 		}
 	}
 	return landed, nil
+}
+
+// landedBy returns the tasks that one commit's message names.
+func landedBy(commit checkout.Commit) Landed {
+	landed := Landed{}
+	for _, line := range digestLine().FindAllStringSubmatch(commit.Message, -1) {
+		for digest := range strings.FieldsSeq(line[1]) {
+			landed[digest] = landedTask{commit: commit.ID, wasTicked: line[2] != ""}
+		}
+	}
+	return landed
 }
 
 // takeRevertsOfSquashed forgets the tasks whose commits a commit reverts, although the log lacks those. After a squash
@@ -127,8 +137,8 @@ func (l Landed) takeRevertsOfSquashed(repo *checkout.Repo, commit checkout.Commi
 	}
 	reverted, _ := repo.Find(names) // A commit that is gone cannot say which task it was.
 	for _, c := range reverted {
-		for _, line := range digestLine().FindAllStringSubmatch(c.Message, -1) {
-			delete(l, line[1])
+		for digest := range landedBy(c) {
+			delete(l, digest)
 		}
 	}
 }

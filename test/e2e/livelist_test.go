@@ -237,6 +237,18 @@ func TestTasksWithTheSameWordsAreToldApartByTheirHeadings(t *testing.T) {
 	w.Run("run_loop", "--tasks", list, "--dry-run").Want(0, "0 tasks to run")
 }
 
+func TestATaskThatIsAddedAboveItsLandedTwinRuns(t *testing.T) {
+	w := world(t)
+	const api, web = "## api\n- [ ] Add tests\n", "## web\n- [ ] Add tests\n"
+	list := w.Write("~/todo.md", web)
+	w.Run("run_loop", "--tasks", list, "--verify", "true", "--worker", "cat >/dev/null; touch f").Want(0)
+	w.Git("merge", "-q", backlogOf(w, "done").Branch)
+	w.Write("~/todo.md", api+web)
+	w.Run("run_loop", "--tasks", list, "--dry-run").Want(0, "1 task to run", "waiting  1. Add tests")
+	w.Write("~/todo.md", "## The shop\n- [ ] Add tests\n")
+	w.Run("run_loop", "--tasks", list, "--dry-run").Want(0, "0 tasks to run")
+}
+
 func TestASquashedTaskThatIsRevertedRunsAgain(t *testing.T) {
 	w := world(t)
 	b := night(w, "true", "A | do: touch a", "B | do: touch b")

@@ -198,11 +198,11 @@ func TestWorkThatIsLeftOutIsNamed(t *testing.T) {
 
 func TestDigestsDiffer(t *testing.T) {
 	tasks := must(Parse("list", spell("# A / - test / # B / - test / - test /   more"), "")).Tasks
-	digests := []string{Digest("other", tasks[0])}
+	digests := Digests("other", tasks[0])
 	for _, task := range tasks {
-		digests = append(digests, Digest("list", task))
+		digests = append(digests, Digests("list", task)...)
 	}
-	if slices.Sort(digests); len(slices.Compact(digests)) != 4 {
+	if slices.Sort(digests); len(slices.Compact(digests)) != len(digests) {
 		t.Errorf("got %v", digests)
 	}
 }

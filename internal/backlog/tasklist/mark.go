@@ -9,31 +9,18 @@ import (
 	"loopguard/internal/sys/store"
 )
 
-// Digest names a task of the list at path by its title and body. Ticks, bullets, indentation and line endings do not
-// change it. Give the path from the repository's root, so that the digest holds in every clone.
+// Digests name a task of the list at path by its title and body. Ticks, bullets, indentation and line endings do not
+// change them. Give the path from the repository's root, so that they hold in every clone.
 //
-// Tasks with the same words are told apart by their headings, since their order changes when a section is deleted.
-func Digest(path string, t Task) string {
-	if t.HasTwin {
-		return digestInSection(path, t)
-	}
-	return digestAlone(path, t)
-}
-
-// Digests lists the digests that a task may have landed with, since it may have gained or lost a twin meanwhile.
+// One digest has the task's headings too. It tells apart tasks with the same words, even if the second is added later.
+// A task with no such twin also has a digest without the headings, so that it may be moved.
 func Digests(path string, t Task) []string {
-	if t.Repeat > 0 {
-		return []string{digestInSection(path, t)}
+	ofWords := store.Digest(filepath.ToSlash(path), bareWords(t.Title), bareWords(t.Body), "0")
+	inSection := store.Digest(ofWords, t.Section, strconv.Itoa(t.RepeatInSection))
+	if t.HasTwin {
+		return []string{inSection}
 	}
-	return []string{digestInSection(path, t), digestAlone(path, t)}
-}
-
-func digestAlone(path string, t Task) string {
-	return store.Digest(filepath.ToSlash(path), bareWords(t.Title), bareWords(t.Body), "0")
-}
-
-func digestInSection(path string, t Task) string {
-	return store.Digest(digestAlone(path, t), t.Section, strconv.Itoa(t.RepeatInSection))
+	return []string{ofWords, inSection}
 }
 
 // headingsIn returns the words of a text's headings.
@@ -54,7 +41,7 @@ func (l *List) countRepeats() {
 		t := &l.Tasks[i]
 		t.Section = strings.Join(slices.Concat(overAll, headingsIn(t.Context)), " / ")
 		words := bareWords(t.Body)
-		t.Repeat, t.RepeatInSection = inList[words], inSection[t.Section+"\n"+words]
+		t.RepeatInSection = inSection[t.Section+"\n"+words]
 		inList[words]++
 		inSection[t.Section+"\n"+words]++
 	}

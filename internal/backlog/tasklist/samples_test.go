@@ -83,7 +83,7 @@ var savings = map[string]func(string) string{
 // essence is what must not depend on how a list was saved.
 func essence(list List) (all []string) {
 	for _, task := range list.Tasks {
-		all = append(all, fmt.Sprintln(list.Format, task.Key, task.Title, task.After, task.Skip, Digest("list", task)))
+		all = append(all, fmt.Sprintln(list.Format, task.Key, task.Title, task.After, task.Skip, Digests("list", task)))
 	}
 	return all
 }
@@ -123,7 +123,7 @@ func checkTick(t *testing.T, text string, list List, index int) {
 		}
 		got := again.Tasks[i]
 		if got.Key != want.Key || got.OpenBoxes != want.OpenBoxes || got.Open != want.Open ||
-			Digest("list", got) != Digest("list", want) {
+			Digests("list", got)[0] != Digests("list", want)[0] {
 			t.Errorf("after a tick of %s in %q\n got: %+v\nwant: %+v", task.Key, text, got, want)
 		}
 	}

@@ -6,7 +6,7 @@
 //
 //   - [List.Prompt] is what a task's worker is told.
 //   - Task.After names the tasks that must land first, and List.OneAtATime forbids work side by side.
-//   - [ReadAgain] and [Match] find the tasks again after an edit, and [Digest] names one in a commit.
+//   - [ReadAgain] and [Match] find the tasks again after an edit, and [Digests] name one in a commit.
 //   - [Tick] marks a task as done in the list's text. Give it List.Format, and for a folder the text of Task.File.
 //
 // Each format has a file of its own and a row in formats.go. Its reader turns a document (scan.go and outline.go) or
@@ -65,10 +65,10 @@ type Task struct {
 	OpenBoxes int
 	// Section is the words of the headings that the task stands under, or "".
 	Section string
-	// Repeat counts the earlier tasks that have the same words, and RepeatInSection those of them that also have the
-	// same Section. HasTwin means that any other task has the same words.
-	Repeat, RepeatInSection int
-	HasTwin                 bool
+	// RepeatInSection counts the earlier tasks that have the same words and the same Section.
+	RepeatInSection int
+	// HasTwin means that any other task has the same words.
+	HasTwin bool
 	// File is the task's own file, in a list that is a folder.
 	File string
 }

@@ -33,7 +33,8 @@ type Item struct {
 	IsUnlisted bool       `json:"unlisted,omitempty"`
 	// IsReworded means that the list has other words for the task than those that it was begun with.
 	IsReworded bool `json:"reworded,omitempty"`
-	// Digest names the task in its commit, so that a later backlog of the same list skips it.
+	// Digest names the task in its commit, so that a later backlog of the same list skips it. It may be several
+	// digests, with spaces between them.
 	Digest string `json:"digest,omitempty"`
 	// Addition names the note by which run_loop add made the item. Such an item is in no list.
 	Addition string `json:"addition,omitempty"`
