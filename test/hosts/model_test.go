@@ -40,9 +40,10 @@ type toolResult struct{ callID, text string }
 
 // model serves any number of conversations at once, in every protocol.
 type model struct {
-	t       testing.TB
-	url     string
-	replies atomic.Int64 // to the hosts' own requests too
+	t          testing.TB
+	url        string
+	replies    atomic.Int64
+	ownReplies atomic.Int64 // those of them that answer a host's own request
 
 	mu            sync.Mutex
 	conversations []*conversation
@@ -129,6 +130,8 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			case <-m.t.Context().Done():
 			}
 		}
+	} else {
+		m.ownReplies.Add(1)
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	if next.call != nil {

@@ -33,12 +33,12 @@ func (r *rig) result() result {
 	return kit.Decode[result](r.T, r.Run("run_loop", "status", "--json").Stdout)
 }
 
-// wantTokens allows for the request for a title, which OpenCode and Kilo make and do not report.
+// wantTokens allows for a request for a title, which OpenCode and Kilo do not report. Kilo does not always make one.
 func (r *rig) wantTokens(got int64) {
 	r.T.Helper()
 	served := r.model.replies.Load() * tokensPerReply
 	if r.host.name == opencode.name || r.host.name == kilo.name {
-		served -= tokensPerReply
+		served -= r.model.ownReplies.Load() * tokensPerReply
 	}
 	if got != served {
 		r.T.Errorf("%d tokens are reported, and %d were served", got, served)
