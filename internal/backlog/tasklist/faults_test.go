@@ -202,7 +202,7 @@ func TestDigestsDiffer(t *testing.T) {
 	for _, task := range tasks {
 		digests = append(digests, Digests("list", task)...)
 	}
-	if slices.Sort(digests); len(slices.Compact(digests)) != len(digests) {
+	if slices.Sort(digests); len(digests) != 5 || len(slices.Compact(digests)) != 5 {
 		t.Errorf("got %v", digests)
 	}
 }

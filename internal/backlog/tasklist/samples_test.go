@@ -123,7 +123,7 @@ func checkTick(t *testing.T, text string, list List, index int) {
 		}
 		got := again.Tasks[i]
 		if got.Key != want.Key || got.OpenBoxes != want.OpenBoxes || got.Open != want.Open ||
-			Digests("list", got)[0] != Digests("list", want)[0] {
+			!slices.Equal(Digests("list", got), Digests("list", want)) {
 			t.Errorf("after a tick of %s in %q\n got: %+v\nwant: %+v", task.Key, text, got, want)
 		}
 	}
