@@ -130,9 +130,15 @@ func firstFit(signs []sign, dir string) string {
 func (s sign) isIn(dir string) bool {
 	names, _ := fs.Glob(os.DirFS(dir), s.file) // It fails only for a bad pattern.
 	return slices.ContainsFunc(names, func(name string) bool {
-		data, err := store.ReadFile(filepath.Join(dir, name), 4<<20)
-		return err == nil && (s.holds == nil || s.holds(store.Text(data)))
+		text, err := readProjectFile(dir, name)
+		return err == nil && (s.holds == nil || s.holds(text))
 	})
+}
+
+// readProjectFile returns the text of a file in dir that may say how the project is tested.
+func readProjectFile(dir, name string) (string, error) {
+	data, err := store.ReadFile(filepath.Join(dir, name), 4<<20)
+	return store.Text(data), err
 }
 
 // pytestCommand runs pytest in the nearest .venv from dir up to root, active or not, since that is where the project's
@@ -169,8 +175,8 @@ func hasTestTarget(text string) bool {
 // makeWouldRunNothing reports whether make takes a folder named test for that target's finished product. It does if the
 // rule needs nothing, and is not declared as .PHONY.
 func makeWouldRunNothing(dir string) bool {
-	data, _ := store.ReadFile(filepath.Join(dir, "Makefile"), 4<<20) // Without one, make is not the command.
-	text := strings.ReplaceAll(store.Text(data), "\\\n", " ")
+	text, _ := readProjectFile(dir, "Makefile") // Without one, make is not the command.
+	text = strings.ReplaceAll(text, "\\\n", " ")
 	return workspace.Exists(filepath.Join(dir, "test")) && bareTestRule().MatchString(text) &&
 		!mayBePhony().MatchString(text)
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"loopguard/internal/sys/lazy"
-	"loopguard/internal/sys/store"
 	"loopguard/internal/workspace"
 )
 
@@ -51,8 +50,8 @@ func toxDoctests(dir string) string {
 
 // toxPytestArguments returns what follows pytest in tox's default environment, or "" unless that runs it just once.
 func toxPytestArguments(dir string) string {
-	data, _ := store.ReadFile(filepath.Join(dir, "tox.ini"), 4<<20) // Most projects have none.
-	text := strings.NewReplacer("\\\r\n", " ", "\\\n", " ").Replace(store.Text(data))
+	text, _ := readProjectFile(dir, "tox.ini") // Most projects have none.
+	text = strings.NewReplacer("\\\r\n", " ", "\\\n", " ").Replace(text)
 	commands := toxCommands().FindString(toxDefaultSection().FindString(text))
 	lines := pytestLine().FindAllStringSubmatch(commands, -1)
 	if len(lines) != 1 {
